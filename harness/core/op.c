@@ -1,0 +1,31 @@
+#include <gputune/op.h>
+
+#include <math.h>
+#include <string.h>
+
+static int metric_index(const gt_metrics *metrics, const char *name) {
+    int i = 0;
+    while (i < metrics->count &&
+           strncmp(metrics->items[i].name, name, GT_METRIC_NAME_SIZE - 1) != 0)
+        i++;
+    return i;
+}
+
+void gt_metrics_set(gt_metrics *metrics, const char *name, double value) {
+    const int i = metric_index(metrics, name);
+    if (i == GT_MAX_METRICS) return;
+    if (i == metrics->count) metrics->count++;
+    snprintf(metrics->items[i].name, GT_METRIC_NAME_SIZE, "%s", name);
+    metrics->items[i].value = value;
+}
+
+double gt_metrics_get(const gt_metrics *metrics, const char *name) {
+    const int i = metric_index(metrics, name);
+    return i < metrics->count ? metrics->items[i].value : NAN;
+}
+
+int gt_op_operand_count(const gt_op *op) {
+    int count = 0;
+    while (op->ports[count].name) count++;
+    return count;
+}

@@ -1,0 +1,87 @@
+#include <gputune/operand.h>
+
+static const struct {
+    const char *name;
+    size_t size;
+} dtypes[] = {
+    [GT_F32] = {"f32", 4},    [GT_F64] = {"f64", 8}, [GT_C64] = {"c64", 8},
+    [GT_C128] = {"c128", 16}, [GT_I32] = {"i32", 4},
+};
+
+static bool is_known(gt_dtype dtype) { return (size_t)dtype < sizeof dtypes / sizeof *dtypes; }
+
+const char *gt_dtype_name(gt_dtype dtype) {
+    return is_known(dtype) ? dtypes[dtype].name : "unknown";
+}
+
+size_t gt_dtype_size(gt_dtype dtype) { return is_known(dtype) ? dtypes[dtype].size : 0; }
+
+bool gt_dtype_is_complex(gt_dtype dtype) { return dtype == GT_C64 || dtype == GT_C128; }
+
+bool gt_dtype_is_single(gt_dtype dtype) { return dtype == GT_F32 || dtype == GT_C64; }
+
+double gt_dtype_roundoff(gt_dtype dtype) { return gt_dtype_is_single(dtype) ? 0x1p-24 : 0x1p-53; }
+
+gt_operand gt_dense(gt_dtype dtype, gt_home home, int rank, const int64_t *shape, void *values) {
+    gt_operand operand = {
+        .format = GT_DENSE, .dtype = dtype, .home = home, .rank = rank, .data = {values}};
+    uint64_t stride = 1;
+    for (int i = rank <= GT_MAX_RANK ? rank - 1 : -1; i >= 0; i--) {
+        operand.shape[i] = shape[i];
+        operand.strides[i] = (int64_t)stride;
+        stride *= (uint64_t)shape[i];
+    }
+    return operand;
+}
+
+gt_operand gt_csr(gt_dtype dtype, gt_home home, int64_t rows, int64_t columns, int64_t nonzeros,
+                  void *values, int32_t *row_starts, int32_t *column_indices) {
+    return (gt_operand){.format = GT_CSR,
+                        .dtype = dtype,
+                        .home = home,
+                        .rank = 2,
+                        .shape = {rows, columns},
+                        .nonzeros = nonzeros,
+                        .data = {values, row_starts, column_indices}};
+}
+
+static size_t times(size_t bytes, int64_t count) {
+    size_t product = 0;
+    return count < 0 || __builtin_mul_overflow(bytes, (size_t)count, &product) ? SIZE_MAX : product;
+}
+
+size_t gt_operand_part_bytes(const gt_operand *operand, gt_part part) {
+    size_t bytes = part == GT_VALUES ? gt_dtype_size(operand->dtype) : sizeof(int32_t);
+    if (operand->format == GT_CSR)
+        return times(bytes, part == GT_ROW_STARTS ? operand->shape[0] + 1 : operand->nonzeros);
+    if (part != GT_VALUES) return 0;
+    for (int i = 0; i < operand->rank; i++) bytes = times(bytes, operand->shape[i]);
+    return bytes;
+}
+
+size_t gt_operand_bytes(const gt_operand *operand) {
+    size_t total = 0;
+    for (int part = 0; part < GT_PARTS; part++)
+        if (__builtin_add_overflow(total, gt_operand_part_bytes(operand, part), &total))
+            return SIZE_MAX;
+    return total;
+}
+
+bool gt_operand_is_packed(const gt_operand *operand) {
+    if (operand->format == GT_CSR) return true;
+    const gt_operand packed =
+        gt_dense(operand->dtype, operand->home, operand->rank, operand->shape, NULL);
+    return gt_operand_same_layout(operand, &packed);
+}
+
+bool gt_operand_same_layout(const gt_operand *a, const gt_operand *b) {
+    if (a->format != b->format || a->dtype != b->dtype || a->rank != b->rank ||
+        a->nonzeros != b->nonzeros)
+        return false;
+    for (int i = 0; i < a->rank && i < GT_MAX_RANK; i++) {
+        /* The stride of a dimension of length one is never used. */
+        if (a->shape[i] != b->shape[i] || (a->shape[i] > 1 && a->strides[i] != b->strides[i]))
+            return false;
+    }
+    return true;
+}

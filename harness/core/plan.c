@@ -1,0 +1,240 @@
+/* The three steps of a plan. This file enforces what each step may see and do, and copies operands
+ * to and from the side that the variant works on. */
+#include <gputune/op.h>
+#include <gputune/plan.h>
+
+#include "harness/core/resources.h"
+
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Sets of roles. */
+enum {
+    FIXED = 1U << GT_FIXED,
+    READ_EACH_RUN = 1U << GT_VARYING | 1U << GT_IN_PLACE,
+    WRITTEN = 1U << GT_OUTPUT | 1U << GT_IN_PLACE,
+    EVERYTHING = FIXED | READ_EACH_RUN | WRITTEN
+};
+
+struct gt_plan {
+    gt_case *spec;
+    gt_candidate candidate;
+    gt_stream stream;
+    void *state;
+    gt_home side; /* where the variant works */
+    int count;
+    const gt_port *ports;
+    gt_operand layouts[GT_MAX_OPERANDS]; /* the caller's, as given to create */
+    gt_operand mirrors[GT_MAX_OPERANDS]; /* on `side`; with pointers only where the caller's home
+                                            differs */
+    resources owned;
+    size_t created_depth;
+    bool prepared, running;
+};
+
+static bool has_role(const gt_plan *plan, int i, unsigned roles) {
+    return roles >> plan->ports[i].role & 1U;
+}
+
+static bool is_mirrored(const gt_plan *plan, int i) { return plan->layouts[i].home != plan->side; }
+
+static bool any_mirrored(const gt_plan *plan, unsigned roles) {
+    for (int i = 0; i < plan->count; i++)
+        if (has_role(plan, i, roles) && is_mirrored(plan, i)) return true;
+    return false;
+}
+
+static gt_status check_layout(const gt_operand *operand, const char *name, gt_error *error) {
+    if (operand->rank < 0 || operand->rank > GT_MAX_RANK || operand->home > GT_DEVICE ||
+        gt_dtype_size(operand->dtype) == 0 || gt_operand_bytes(operand) == SIZE_MAX)
+        return GT_FAIL(error, GT_INVALID, "operand %s has an impossible rank, home, dtype or size",
+                       name);
+    if (!gt_operand_is_packed(operand))
+        return GT_FAIL(error, GT_INVALID, "operand %s must be packed, in row-major order", name);
+    return GT_OK;
+}
+
+static gt_status make_mirrors(gt_plan *plan, gt_error *error) {
+    const gt_memory memory = plan->side == GT_DEVICE ? GT_DEVICE_MEMORY : GT_PINNED_MEMORY;
+    for (int i = 0; i < plan->count; i++) {
+        for (int part = 0; part < GT_PARTS && is_mirrored(plan, i); part++) {
+            const size_t bytes = gt_operand_part_bytes(&plan->mirrors[i], part);
+            if (bytes)
+                GT_TRY(resources_alloc(&plan->owned, memory, bytes, &plan->mirrors[i].data[part],
+                                       error));
+        }
+    }
+    return GT_OK;
+}
+
+static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *operands,
+                       gt_error *error) {
+    const gt_op *op = gt_case_op(spec);
+    const gt_variant *variant = plan->candidate.variant;
+    GT_TRY(gt_case_copy(spec, &plan->spec, error));
+    gt_operand shapes[GT_MAX_OPERANDS];
+    for (int i = 0; i < plan->count; i++) {
+        GT_TRY(check_layout(&operands[i], plan->ports[i].name, error));
+        shapes[i] = plan->layouts[i] = operands[i];
+        shapes[i].home = plan->side;
+        memset(shapes[i].data, 0, sizeof shapes[i].data);
+        plan->mirrors[i] = shapes[i];
+    }
+    if (op->validate) GT_TRY(op->validate(shapes, error));
+    if (plan->side == GT_DEVICE) {
+        int devices = 0;
+        GT_TRY_CUDA(cudaGetDeviceCount(&devices), error);
+    }
+    GT_TRY(resources_alloc(&plan->owned, GT_HOST_MEMORY, variant->state_size, &plan->state, error));
+    memset(plan->state, 0, variant->state_size);
+    if (variant->create) GT_TRY(variant->create(plan, shapes, error));
+    return make_mirrors(plan, error);
+}
+
+gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
+                         const gt_operand *operands, gt_stream stream, gt_plan **out,
+                         gt_error *error) {
+    gt_plan *plan = calloc(1, sizeof *plan);
+    if (!plan) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    plan->candidate = *candidate;
+    plan->stream = stream;
+    plan->side = candidate->variant->kind == GT_CPU ? GT_HOST : GT_DEVICE;
+    plan->ports = gt_case_op(spec)->ports;
+    plan->count = gt_op_operand_count(gt_case_op(spec));
+    const gt_status status = build(plan, spec, operands, error);
+    if (status != GT_OK) {
+        (void)gt_plan_destroy(plan, NULL); /* the first error is the one to report */
+        return status;
+    }
+    plan->created_depth = plan->owned.depth;
+    *out = plan;
+    return GT_OK;
+}
+
+/* Gives the variant's view of the operands: on its side, and with pointers only for `roles`. */
+static gt_status view_of(const gt_plan *plan, const gt_operand *operands, unsigned roles,
+                         gt_operand *view, gt_error *error) {
+    for (int i = 0; i < plan->count; i++) {
+        view[i] = plan->mirrors[i];
+        if (!has_role(plan, i, roles)) {
+            memset(view[i].data, 0, sizeof view[i].data);
+            continue;
+        }
+        if (operands[i].home != plan->layouts[i].home ||
+            !gt_operand_same_layout(&operands[i], &plan->layouts[i]))
+            return GT_FAIL(
+                error, GT_INVALID,
+                "operand %s differs in layout or home from the one the plan was made for",
+                plan->ports[i].name);
+        for (int part = 0; part < GT_PARTS; part++) {
+            if (!operands[i].data[part] && gt_operand_part_bytes(&operands[i], part))
+                return GT_FAIL(error, GT_INVALID, "operand %s has a null pointer",
+                               plan->ports[i].name);
+            if (!is_mirrored(plan, i)) view[i].data[part] = operands[i].data[part];
+        }
+    }
+    return GT_OK;
+}
+
+/* Copies the mirrored operands with `roles` in to the mirrors, or back out. */
+static gt_status transfer(const gt_plan *plan, const gt_operand *operands, unsigned roles,
+                          bool inward, gt_error *error) {
+    if (!any_mirrored(plan, roles)) return GT_OK;
+    const bool to_host = inward == (plan->side == GT_HOST);
+    for (int i = 0; i < plan->count; i++) {
+        for (int part = 0; part < GT_PARTS && has_role(plan, i, roles) && is_mirrored(plan, i);
+             part++) {
+            void *theirs = operands[i].data[part], *ours = plan->mirrors[i].data[part];
+            const size_t bytes = gt_operand_part_bytes(&operands[i], part);
+            if (bytes)
+                GT_TRY_CUDA(
+                    cudaMemcpyAsync(inward ? ours : theirs, inward ? theirs : ours, bytes,
+                                    to_host ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice,
+                                    plan->stream),
+                    error);
+        }
+    }
+    /* Also after a copy out of a pinned mirror, which the next run would otherwise overwrite in
+     * flight. */
+    if (to_host || !inward) GT_TRY_CUDA(cudaStreamSynchronize(plan->stream), error);
+    return GT_OK;
+}
+
+gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error) {
+    plan->prepared = false;
+    return resources_unwind(&plan->owned, plan->created_depth, error);
+}
+
+gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    gt_operand view[GT_MAX_OPERANDS];
+    GT_TRY(gt_plan_unprepare(plan, error));
+    GT_TRY(view_of(plan, operands, FIXED, view, error));
+    GT_TRY(transfer(plan, operands, FIXED, true, error));
+    if (plan->candidate.variant->prepare)
+        GT_TRY(plan->candidate.variant->prepare(plan, view, error));
+    plan->prepared = true;
+    return GT_OK;
+}
+
+bool gt_plan_has_preparation(const gt_plan *plan) {
+    return plan->candidate.variant->prepare || any_mirrored(plan, FIXED);
+}
+
+gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    if (!plan->prepared && gt_plan_has_preparation(plan))
+        return GT_FAIL(error, GT_INVALID, "the plan is not prepared: call gt_plan_prepare first");
+    gt_operand view[GT_MAX_OPERANDS];
+    GT_TRY(view_of(plan, operands, EVERYTHING, view, error));
+    GT_TRY(transfer(plan, operands, READ_EACH_RUN, true, error));
+    const size_t depth = plan->owned.depth;
+    plan->running = true;
+    const gt_status ran = plan->candidate.variant->run(plan, view, error);
+    plan->running = false;
+    const gt_status released = resources_unwind(&plan->owned, depth, ran == GT_OK ? error : NULL);
+    GT_TRY(ran);
+    GT_TRY(released);
+    return transfer(plan, operands, WRITTEN, false, error);
+}
+
+gt_status gt_plan_destroy(gt_plan *plan, gt_error *error) {
+    if (!plan) return GT_OK;
+    const gt_status status = resources_unwind(&plan->owned, 0, error);
+    gt_case_free(plan->spec);
+    free(plan);
+    return status;
+}
+
+static gt_status may_acquire(const gt_plan *plan, gt_error *error) {
+    if (plan->running && !(plan->candidate.variant->flags & GT_ALLOCATES_IN_RUN))
+        return GT_FAIL(error, GT_FAILED,
+                       "it allocates in run without saying so: allocate in create or prepare");
+    return GT_OK;
+}
+
+gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *pointer,
+                        gt_error *error) {
+    void *block = NULL;
+    GT_TRY(may_acquire(plan, error));
+    GT_TRY(resources_alloc(&plan->owned, memory, bytes, &block, error));
+    memcpy(pointer, &block, sizeof block);
+    return GT_OK;
+}
+
+gt_status gt_plan_own(gt_plan *plan, void *resource, gt_release *release, gt_error *error) {
+    /* If this is refused, gt_plan_run still releases the resource. */
+    GT_TRY(resources_own(&plan->owned, resource, release, error));
+    return may_acquire(plan, error);
+}
+
+size_t gt_plan_peak_bytes(const gt_plan *plan, gt_home home) {
+    return plan->owned.peak_bytes[home == GT_DEVICE];
+}
+
+void *gt_plan_state(gt_plan *plan) { return plan->state; }
+
+gt_stream gt_plan_stream(const gt_plan *plan) { return plan->stream; }
+
+const gt_case *gt_plan_case(const gt_plan *plan) { return plan->spec; }
+
+const gt_candidate *gt_plan_candidate(const gt_plan *plan) { return &plan->candidate; }

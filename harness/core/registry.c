@@ -1,0 +1,196 @@
+#include <gputune/registry.h>
+
+#include "harness/core/builtins.h"
+#include "harness/core/candidate.h"
+#include "harness/core/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Lists, so that the pointers handed out survive later additions. */
+typedef struct variant_node {
+    gt_variant variant;
+    struct variant_node *next;
+} variant_node;
+
+typedef struct op_node {
+    gt_op op;
+    variant_node *variants;
+    struct op_node *next;
+} op_node;
+
+struct gt_registry {
+    op_node *ops;
+};
+
+gt_status gt_registry_create(gt_registry **out, gt_error *error) {
+    gt_registry *registry = calloc(1, sizeof *registry);
+    if (!registry) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    const gt_status status = register_builtins(registry, error);
+    if (status == GT_OK)
+        *out = registry;
+    else
+        gt_registry_free(registry);
+    return status;
+}
+
+void gt_registry_free(gt_registry *registry) {
+    while (registry && registry->ops) {
+        op_node *node = registry->ops;
+        registry->ops = node->next;
+        while (node->variants) {
+            variant_node *next = node->variants->next;
+            free(node->variants);
+            node->variants = next;
+        }
+        free(node);
+    }
+    free(registry);
+}
+
+static op_node *node_named(const gt_registry *registry, const char *name) {
+    op_node *node = registry->ops;
+    while (node && strcmp(node->op.name, name) != 0) node = node->next;
+    return node;
+}
+
+/* Names go into keys, patterns and command lines, where other characters have meanings. */
+static gt_status check_name(const char *name, gt_error *error) {
+    bool plain = name && name[0] && strlen(name) < 64;
+    for (const char *c = name; plain && *c; c++)
+        plain = isalnum((unsigned char)*c) || strchr("-_.", *c);
+    if (plain) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "'%s' cannot be a name: use 1 to 63 letters, digits, '-', '_' and '.'",
+                   name ? name : "");
+}
+
+/* Copies a struct that starts with its size, and may come from an older header. */
+static gt_status copy_sized(void *copy, size_t size, const size_t *source, gt_error *error) {
+    if (*source < sizeof *source || *source > size)
+        return GT_FAIL(error, GT_INVALID,
+                       "a definition gives its size as %zu, and gputune " GT_VERSION
+                       " knows up to %zu: set it with sizeof, from these headers",
+                       *source, size);
+    memcpy(copy, source, *source);
+    return GT_OK;
+}
+
+static gt_status check_op(const gt_op *op, gt_error *error) {
+    GT_TRY(check_name(op->name, error));
+    if (!op->description || !op->revision || !op->ports || !op->describe || !op->fill || !op->check)
+        return GT_FAIL(
+            error, GT_INVALID,
+            "operation %s needs a description, a revision, ports, describe, fill and check",
+            op->name);
+    if (gt_op_operand_count(op) > GT_MAX_OPERANDS)
+        return GT_FAIL(error, GT_INVALID, "operation %s has more than %d operands", op->name,
+                       GT_MAX_OPERANDS);
+    for (const gt_axis *axis = op->axes; axis && axis->name; axis++)
+        GT_TRY(check_name(axis->name, error));
+    return GT_OK;
+}
+
+static gt_status check_variant(const gt_variant *variant, gt_error *error) {
+    GT_TRY(check_name(variant->name, error));
+    if (!variant->description || !variant->revision || !variant->run)
+        return GT_FAIL(error, GT_INVALID, "variant %s needs a description, a revision and run",
+                       variant->name);
+    if ((variant->flags & GT_ALLOCATES_IN_RUN) && variant->kind != GT_NAIVE)
+        return GT_FAIL(error, GT_INVALID, "variant %s allocates in run, which only a naive one may",
+                       variant->name);
+    size_t longest_name = strlen(variant->name);
+    for (int i = 0; i < variant_param_count(variant); i++) {
+        const gt_param *param = &variant->params[i];
+        GT_TRY(check_name(param->name, error));
+        if (!param->values || !param->values[0])
+            return GT_FAIL(error, GT_INVALID, "parameter %s of %s has no values", param->name,
+                           variant->name);
+        size_t longest = 0;
+        for (const char *const *value = param->values; *value; value++) {
+            GT_TRY(check_name(*value, error));
+            longest = strlen(*value) > longest ? strlen(*value) : longest;
+        }
+        longest_name += strlen(param->name) + longest + 2;
+    }
+    if (variant_param_count(variant) > GT_MAX_PARAMS || longest_name >= GT_CANDIDATE_NAME_SIZE)
+        return GT_FAIL(error, GT_INVALID,
+                       "variant %s has more than %d parameters, or too long a name with them",
+                       variant->name, GT_MAX_PARAMS);
+    return GT_OK;
+}
+
+gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *error) {
+    gt_op copy = {0};
+    GT_TRY(copy_sized(&copy, sizeof copy, &op->size, error));
+    GT_TRY(check_op(&copy, error));
+    if (node_named(registry, copy.name))
+        return GT_FAIL(error, GT_INVALID, "there is already an operation named %s", copy.name);
+    op_node **end = &registry->ops;
+    while (*end) end = &(*end)->next;
+    *end = calloc(1, sizeof **end);
+    if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    (*end)->op = copy;
+    return GT_OK;
+}
+
+gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const gt_variant *variant,
+                                  gt_error *error) {
+    const gt_op *owner = NULL;
+    GT_TRY(gt_registry_find_op(registry, op, &owner, error));
+    gt_variant copy = {0};
+    GT_TRY(copy_sized(&copy, sizeof copy, &variant->size, error));
+    GT_TRY(check_variant(&copy, error));
+    variant_node **end = &node_named(registry, op)->variants;
+    for (; *end; end = &(*end)->next)
+        if (strcmp((*end)->variant.name, copy.name) == 0)
+            return GT_FAIL(error, GT_INVALID, "%s already has a variant named %s", op, copy.name);
+    *end = calloc(1, sizeof **end);
+    if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    (*end)->variant = copy;
+    return GT_OK;
+}
+
+const gt_op *gt_registry_op(const gt_registry *registry, int index) {
+    const op_node *node = registry->ops;
+    for (; node && index > 0; index--) node = node->next;
+    return node ? &node->op : NULL;
+}
+
+const gt_variant *gt_registry_variant(const gt_registry *registry, const gt_op *op, int index) {
+    const op_node *owner = node_named(registry, op->name);
+    const variant_node *node = owner ? owner->variants : NULL;
+    for (; node && index > 0; index--) node = node->next;
+    return node ? &node->variant : NULL;
+}
+
+gt_status gt_registry_find_op(const gt_registry *registry, const char *name, const gt_op **out,
+                              gt_error *error) {
+    const op_node *found = node_named(registry, name);
+    if (found) {
+        *out = &found->op;
+        return GT_OK;
+    }
+    gt_text_options options = {.given = name};
+    for (const op_node *node = registry->ops; node; node = node->next)
+        gt_text_offer(&options, node->op.name);
+    gt_text_unknown(&options, "operation", error);
+    return GT_INVALID;
+}
+
+gt_status gt_registry_find_candidate(const gt_registry *registry, const gt_op *op,
+                                     const char *pattern, gt_candidate *out, gt_error *error) {
+    const gt_variant *variant = NULL;
+    for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++)
+        for (bool more = gt_candidate_first(variant, out); more; more = gt_candidate_next(out))
+            if (gt_candidate_matches(out, pattern)) return GT_OK;
+
+    gt_text_options options = {.given = pattern};
+    for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++) {
+        if (variant_explain_mismatch(variant, pattern, error)) return GT_INVALID;
+        gt_text_offer(&options, variant->name);
+    }
+    gt_text_unknown(&options, "variant", error);
+    return GT_CONTEXT(error, GT_INVALID, "%s", op->name);
+}

@@ -1,0 +1,20 @@
+/* The stack of memory and handles that a plan owns, so that variants need no clean-up code. */
+#ifndef HARNESS_CORE_RESOURCES_H
+#define HARNESS_CORE_RESOURCES_H
+
+#include <gputune/plan.h>
+
+typedef struct resources {
+    struct resource *top;
+    size_t depth;
+    size_t bytes[2], peak_bytes[2]; /* by gt_home */
+} resources;
+
+gt_status resources_alloc(resources *stack, gt_memory memory, size_t bytes, void **out,
+                          gt_error *error);
+gt_status resources_own(resources *stack, void *handle, gt_release *release, gt_error *error);
+
+/* Releases everything above `depth`, and returns the first failure. */
+gt_status resources_unwind(resources *stack, size_t depth, gt_error *error);
+
+#endif

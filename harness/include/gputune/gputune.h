@@ -1,0 +1,11 @@
+/* All of libgputune. */
+#ifndef GPUTUNE_GPUTUNE_H
+#define GPUTUNE_GPUTUNE_H
+
+#include <gputune/matrix_market.h>
+#include <gputune/npy.h>
+#include <gputune/plan.h>
+#include <gputune/random.h>
+#include <gputune/registry.h>
+
+#endif

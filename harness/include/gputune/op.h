@@ -1,0 +1,104 @@
+/* What an operation declares: axes, operands, inputs and a check. */
+#ifndef GPUTUNE_OP_H
+#define GPUTUNE_OP_H
+
+#include <gputune/case.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { GT_MAX_METRICS = 16, GT_METRIC_NAME_SIZE = 32 };
+
+typedef struct gt_metrics {
+    int count;
+    struct {
+        char name[GT_METRIC_NAME_SIZE];
+        double value;
+    } items[GT_MAX_METRICS];
+} gt_metrics;
+
+/* Adds or replaces a named number. Names are cut to fit, and those past GT_MAX_METRICS are dropped.
+ */
+void gt_metrics_set(gt_metrics *metrics, const char *name, double value);
+
+/* NaN if there is no such name. */
+double gt_metrics_get(const gt_metrics *metrics, const char *name);
+
+typedef enum gt_role {
+    GT_FIXED = 0,   /* an input that `prepare` sees, shared by `reuse` runs */
+    GT_VARYING = 1, /* an input that is new for each run */
+    GT_OUTPUT = 2,
+    GT_IN_PLACE = 3 /* a varying input that the run overwrites with an output */
+} gt_role;
+
+typedef struct gt_port {
+    const char *name;
+    gt_role role;
+    const char *description; /* with the layout */
+} gt_port;
+
+/* A case made concrete. Owned by the harness, and filled in by `describe`. */
+typedef struct gt_problem {
+    const gt_case *spec;
+    gt_operand operands[GT_MAX_OPERANDS]; /* layouts, with no pointers */
+    double flops, bytes; /* of one run; for an iterative method, of one matrix product */
+    gt_metrics features; /* numbers that a tuning table can match on */
+    void *state;         /* the operation's own */
+} gt_problem;
+
+/* The harness passes an output only if error <= tolerance, so NaN never passes. */
+typedef struct gt_verdict {
+    double error, tolerance;
+    gt_metrics metrics;
+} gt_verdict;
+
+/* Grows at the end only: set `size` to sizeof(gt_op), and later fields read as zero.
+ * Callbacks that take a problem get operands on the host, and must not call CUDA. */
+struct gt_op {
+    size_t size;
+    const char *name;
+    const char *description;
+    const char *revision; /* changes whenever the inputs or the check do */
+    const gt_axis *axes;  /* ends with a NULL name; add new axes at the end */
+    const gt_port *ports; /* one for each operand; ends with a NULL name */
+
+    /* Optional. Applies the defaults that depend on other axes. */
+    gt_status (*settle)(gt_case *spec, gt_error *error);
+
+    /* Optional. Refuses operands whose layouts do not make an instance of the operation. */
+    gt_status (*validate)(const gt_operand *operands, gt_error *error);
+
+    /* Reads any files, refuses unusable input, and gives the layouts. It generates nothing. */
+    gt_status (*describe)(gt_problem *problem, gt_error *error);
+
+    /* Optional. Frees problem->state; it is also called when `describe` fails. */
+    void (*release)(gt_problem *problem);
+
+    /* Round 0 writes every input. Round 1 finds the fixed ones in place, and writes varying ones
+     * that have a clearly different answer. */
+    gt_status (*fill)(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                      int round, gt_error *error);
+
+    /* Optional. Computes what every check of these inputs needs, as one block for free(). */
+    gt_status (*reference)(const gt_problem *problem, const gt_operand *operands, void **out,
+                           gt_error *error);
+
+    /* Measures the error. Returns GT_FAILED if the outputs admit failure, GT_WRONG to give its own
+     * reason. */
+    gt_status (*check)(const gt_problem *problem, const void *reference, const gt_operand *operands,
+                       gt_verdict *verdict, gt_error *error);
+
+    /* Optional. Writes the answer, in the format of `extension`, one of `extensions`. */
+    const char *const *extensions; /* such as ".mtx"; ends with NULL */
+    gt_status (*write)(const gt_operand *operands, const char *extension, FILE *file,
+                       gt_error *error);
+};
+
+int gt_op_operand_count(const gt_op *op);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

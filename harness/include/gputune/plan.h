@@ -1,0 +1,68 @@
+/* A plan: one candidate, set up for one case. Programs and the harness run variants only through
+ * this. */
+#ifndef GPUTUNE_PLAN_H
+#define GPUTUNE_PLAN_H
+
+#include <gputune/case.h>
+#include <gputune/variant.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The same type as cudaStream_t, without CUDA's headers. */
+typedef struct CUstream_st *gt_stream;
+
+/* For callers. A plan belongs to one thread at a time, and to the device current at its creation.
+ */
+
+/* Sizes come from `operands`, whose pointers are not read; `spec` gives the rest, such as a
+ * tolerance. Operands on the other side from the variant get mirrors, and each later step pays for
+ * the copies. */
+gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
+                         const gt_operand *operands, gt_stream stream, gt_plan **out,
+                         gt_error *error);
+
+/* Takes the fixed inputs, which must stay in place and unchanged until the next prepare.
+ * It is needed before the first run only where the operation has fixed inputs or the variant has
+ * the step. */
+gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error);
+
+/* Outputs on the host are complete on return; those on the device, in stream order. */
+gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error);
+
+/* Frees what `prepare` acquired. The next prepare would do so too. */
+gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error);
+
+/* Frees the plan even when it returns an error. Takes NULL. */
+gt_status gt_plan_destroy(gt_plan *plan, gt_error *error);
+
+/* False when `prepare` would neither compute nor copy anything. */
+bool gt_plan_has_preparation(const gt_plan *plan);
+
+/* The most that the plan has held at once through gt_plan_alloc, mirrors included. */
+size_t gt_plan_peak_bytes(const gt_plan *plan, gt_home home);
+
+/* For variants. What `create` acquires lasts as long as the plan, what `prepare` acquires lasts
+ * until the next prepare, and what `run` acquires (see GT_ALLOCATES_IN_RUN) until it returns. */
+
+/* `state_size` bytes, zero at first. */
+void *gt_plan_state(gt_plan *plan);
+gt_stream gt_plan_stream(const gt_plan *plan);
+const gt_case *gt_plan_case(const gt_plan *plan);
+const gt_candidate *gt_plan_candidate(const gt_plan *plan);
+
+typedef enum gt_memory { GT_HOST_MEMORY = 0, GT_DEVICE_MEMORY = 1, GT_PINNED_MEMORY = 2 } gt_memory;
+
+/* `pointer` is the address of a pointer of any type. The memory is not cleared. */
+gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *pointer,
+                        gt_error *error);
+
+/* Has the plan release `resource`, latest first. If this call fails, it releases it at once. */
+typedef gt_status gt_release(void *resource, gt_error *error);
+gt_status gt_plan_own(gt_plan *plan, void *resource, gt_release *release, gt_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

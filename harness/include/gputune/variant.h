@@ -1,0 +1,79 @@
+/* Variants, their parameter spaces, and candidates: the points in those spaces. */
+#ifndef GPUTUNE_VARIANT_H
+#define GPUTUNE_VARIANT_H
+
+#include <gputune/operand.h>
+#include <gputune/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gt_plan gt_plan;
+typedef struct gt_variant gt_variant;
+
+/* A GT_CPU variant gets its operands on the host; the others get them on the device. */
+typedef enum gt_kind { GT_NAIVE = 0, GT_VENDOR = 1, GT_CUSTOM = 2, GT_CPU = 3 } gt_kind;
+
+enum {
+    GT_BLOCKS_HOST = 1,     /* `run` waits for the device */
+    GT_CAPTURABLE = 2,      /* `run` can be captured in a CUDA graph */
+    GT_ALLOCATES_IN_RUN = 4 /* naive variants only */
+};
+
+enum { GT_MAX_PARAMS = 8, GT_CANDIDATE_NAME_SIZE = 256 };
+
+typedef struct gt_param {
+    const char *name;
+    const char *description;
+    const char *const *values; /* ends with NULL; ties go to the earlier value */
+} gt_param;
+
+typedef struct gt_candidate {
+    const gt_variant *variant;
+    int choice[GT_MAX_PARAMS]; /* for each parameter, an index into its values */
+} gt_candidate;
+
+/* One step of a plan. `operands` are in the operation's order; those the step may not see have NULL
+ * pointers. */
+typedef gt_status gt_step(gt_plan *plan, const gt_operand *operands, gt_error *error);
+
+/* Grows at the end only: set `size` to sizeof(gt_variant), and later fields read as zero. */
+struct gt_variant {
+    size_t size;
+    const char *name; /* letters, digits, '-', '_' and '.' */
+    const char *description;
+    const char *revision; /* changes whenever the code does, which makes stored results stale */
+    gt_kind kind;
+    unsigned flags;
+    const gt_param *params;                        /* optional; ends with a NULL name */
+    bool (*allows)(const gt_candidate *candidate); /* optional constraint on the parameters */
+    size_t state_size;                             /* see gt_plan_state */
+    gt_step *create;                               /* optional; sees shapes only; may decline */
+    gt_step *prepare; /* optional; sees the fixed inputs; may decline */
+    gt_step *run;
+};
+
+const char *gt_kind_name(gt_kind kind);
+
+/* Walks the candidates that the constraint allows, in the fixed order. False when there are no
+ * more. */
+bool gt_candidate_first(const gt_variant *variant, gt_candidate *out);
+bool gt_candidate_next(gt_candidate *candidate);
+
+/* A parameter's value; NULL, 0 or false if the variant has no such parameter. */
+const char *gt_candidate_text(const gt_candidate *candidate, const char *param);
+int gt_candidate_int(const gt_candidate *candidate, const char *param);
+bool gt_candidate_is(const gt_candidate *candidate, const char *param, const char *value);
+
+/* Writes "variant:param=value:param=value". Returns where the parameters start in `name`. */
+const char *gt_candidate_name(const gt_candidate *candidate, char name[GT_CANDIDATE_NAME_SIZE]);
+
+/* Whether "GLOB" or "GLOB:param=value:..." names the candidate. Parameters left out match anything.
+ */
+bool gt_candidate_matches(const gt_candidate *candidate, const char *pattern);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
