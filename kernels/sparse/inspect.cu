@@ -1,0 +1,55 @@
+#include "kernels/sparse/inspect.h"
+
+#include "kernels/scalar.cuh"
+#include "kernels/sparse/iteration.h"
+
+namespace {
+
+constexpr int LANES = 16, THREADS = 256;
+
+template <class T> __device__ T entry_at(const kernel_csr &a, int row, int column) {
+    int low = a.row_starts[row], high = a.row_starts[row + 1];
+    while (low < high) {
+        const int middle = low + (high - low) / 2, found = a.columns[middle];
+        if (found == column) return static_cast<const T *>(a.values)[middle];
+        if (found < column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return 0;
+}
+
+template <class T>
+__global__ void inspect(kernel_csr a, bool test_symmetry, T *inverse_diagonal, csr_faults *faults) {
+    constexpr T SLACK = SYMMETRY_ROUNDOFFS * (sizeof(T) == 4 ? 0x1p-24 : 0x1p-53);
+    const int64_t row = (static_cast<int64_t>(blockIdx.x) * THREADS + threadIdx.x) / LANES;
+    const int lane = threadIdx.x % LANES;
+    if (row >= a.rows) return;
+    if (inverse_diagonal && lane == 0) {
+        const T inverse = inverse_diagonal[row] = 1 / entry_at<T>(a, row, row);
+        if (!isfinite(inverse)) atomicMin(&faults->zero_diagonal_row, row);
+    }
+    if (!test_symmetry) return;
+    for (int64_t i = static_cast<int64_t>(a.row_starts[row]) + lane; i < a.row_starts[row + 1];
+         i += LANES) {
+        const T value = static_cast<const T *>(a.values)[i];
+        if (!(fabs(value - entry_at<T>(a, a.columns[i], row)) <= SLACK * fabs(value))) {
+            atomicMin(&faults->asymmetric_row, row);
+            return;
+        }
+    }
+}
+
+} // namespace
+
+cudaError_t csr_inspect_launch(kernel_csr a, bool test_symmetry, void *inverse_diagonal,
+                               csr_faults *faults, cudaStream_t stream) {
+    const cudaError_t cleared = cudaMemsetAsync(faults, 0xFF, sizeof *faults, stream);
+    if (cleared != cudaSuccess) return cleared;
+    return for_real_type(a.type, [&](auto element) {
+        inspect<<<ceil_div(a.rows, THREADS / LANES), THREADS, 0, stream>>>(
+            a, test_symmetry, static_cast<decltype(element) *>(inverse_diagonal), faults);
+        return cudaGetLastError();
+    });
+}

@@ -1,0 +1,23 @@
+/* cuBLAS handles that a plan owns, and the constants that go with each dtype. */
+#ifndef VARIANTS_COMMON_CUBLAS_H
+#define VARIANTS_COMMON_CUBLAS_H
+
+#include "variants/common/variant.h"
+
+#include <cublas_v2.h>
+
+typedef struct cublas_type {
+    cudaDataType data;
+    cublasComputeType_t compute; /* full precision: never TF32 */
+    const void *one, *zero;
+} cublas_type;
+
+const cublas_type *cublas_type_of(gt_dtype dtype);
+
+gt_status cublas_status(cublasStatus_t code, const char *what, gt_error *error);
+#define TRY_CUBLAS(call, error) GT_TRY(cublas_status((call), #call, (error)))
+
+/* The handle has a workspace of its own, so its calls can be captured in a graph. */
+gt_status cublas_open(gt_plan *plan, cudaStream_t stream, cublasHandle_t *out, gt_error *error);
+
+#endif

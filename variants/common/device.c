@@ -1,0 +1,64 @@
+#include "variants/common/device.h"
+
+_Static_assert((int)KERNEL_F32 == GT_F32 && (int)KERNEL_F64 == GT_F64 &&
+                   (int)KERNEL_C64 == GT_C64 && (int)KERNEL_C128 == GT_C128,
+               "kernel_type follows gt_dtype");
+
+kernel_type kernel_type_of(gt_dtype dtype) { return (kernel_type)dtype; }
+
+kernel_csr kernel_csr_of(const gt_operand *matrix) {
+    return (kernel_csr){.type = kernel_type_of(matrix->dtype),
+                        .rows = (int32_t)matrix->shape[0],
+                        .row_starts = matrix->data[GT_ROW_STARTS],
+                        .columns = matrix->data[GT_COLUMNS],
+                        .values = matrix->data[GT_VALUES]};
+}
+
+gt_status device_fits(cudaError_t answer, gt_error *error) {
+    if (answer == cudaErrorLaunchOutOfResources)
+        return GT_FAIL(error, GT_DECLINED,
+                       "it needs more registers or shared memory than this GPU gives a block");
+    if (answer == cudaErrorNotSupported)
+        return GT_FAIL(error, GT_DECLINED, "it needs a feature that this GPU lacks");
+    return gt_cuda_status(answer, "loading the kernel", error);
+}
+
+static gt_status destroy_stream(void *stream, gt_error *error) {
+    return gt_cuda_status(cudaStreamDestroy(stream), "cudaStreamDestroy", error);
+}
+
+static gt_status destroy_event(void *event, gt_error *error) {
+    return gt_cuda_status(cudaEventDestroy(event), "cudaEventDestroy", error);
+}
+
+static gt_status destroy_graph(void *graph, gt_error *error) {
+    return gt_cuda_status(cudaGraphDestroy(graph), "cudaGraphDestroy", error);
+}
+
+static gt_status destroy_executable(void *graph, gt_error *error) {
+    return gt_cuda_status(cudaGraphExecDestroy(graph), "cudaGraphExecDestroy", error);
+}
+
+gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error) {
+    GT_TRY_CUDA(cudaStreamCreateWithFlags(out, cudaStreamNonBlocking), error);
+    return gt_plan_own(plan, *out, destroy_stream, error);
+}
+
+gt_status device_event(gt_plan *plan, cudaEvent_t *out, gt_error *error) {
+    GT_TRY_CUDA(cudaEventCreateWithFlags(out, cudaEventDisableTiming), error);
+    return gt_plan_own(plan, *out, destroy_event, error);
+}
+
+gt_status device_capture(gt_plan *plan, cudaStream_t stream,
+                         gt_status (*enqueue)(void *context, gt_error *error), void *context,
+                         cudaGraphExec_t *out, gt_error *error) {
+    cudaGraph_t graph = NULL;
+    GT_TRY_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), error);
+    const gt_status enqueued = enqueue(context, error);
+    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
+    if (graph) GT_TRY(gt_plan_own(plan, graph, destroy_graph, error));
+    GT_TRY(enqueued);
+    GT_TRY(gt_cuda_status(ended, "cudaStreamEndCapture", error));
+    GT_TRY_CUDA(cudaGraphInstantiate(out, graph, 0), error);
+    return gt_plan_own(plan, *out, destroy_executable, error);
+}

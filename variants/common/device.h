@@ -1,0 +1,24 @@
+/* The step from a plan to the CUDA runtime and to our kernels. */
+#ifndef VARIANTS_COMMON_DEVICE_H
+#define VARIANTS_COMMON_DEVICE_H
+
+#include "kernels/launch.h"
+#include "variants/common/variant.h"
+
+kernel_type kernel_type_of(gt_dtype dtype);
+kernel_csr kernel_csr_of(const gt_operand *matrix);
+
+/* Turns a kernel's answer about whether it fits this device into a status; "no" declines. */
+gt_status device_fits(cudaError_t answer, gt_error *error);
+
+/* Each makes something that the plan owns. The stream does not wait for the default stream, and the
+ * event has no time. */
+gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error);
+gt_status device_event(gt_plan *plan, cudaEvent_t *out, gt_error *error);
+
+/* Captures what `enqueue` puts on `stream` as a graph that the plan owns. */
+gt_status device_capture(gt_plan *plan, cudaStream_t stream,
+                         gt_status (*enqueue)(void *context, gt_error *error), void *context,
+                         cudaGraphExec_t *out, gt_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+#include "variants/common/openblas.h"
+
+#include <cblas.h>
+#include <omp.h>
+
+void openblas_for_members(int64_t count, bool over_batch,
+                          void (*work)(const void *context, int64_t i, int thread),
+                          const void *context) {
+    if (!over_batch || count == 1) {
+        for (int64_t i = 0; i < count; i++) work(context, i, 0);
+        return;
+    }
+    /* An OpenMP build of OpenBLAS notices the parallel region. A pthreads build must be told. */
+    const int own_threads =
+        openblas_get_parallel() == OPENBLAS_THREAD ? openblas_get_num_threads() : 0;
+    if (own_threads) openblas_set_num_threads(1);
+#pragma omp parallel for schedule(static)
+    for (int64_t i = 0; i < count; i++) work(context, i, omp_get_thread_num());
+    if (own_threads) openblas_set_num_threads(own_threads);
+}
+
+void openblas_product(batch shape, const void *a, const void *b, void *c) {
+    static const float single[] = {1, 0, 0, 0};
+    static const double twice[] = {1, 0, 0, 0};
+    const int n = shape.n;
+    if (shape.dtype == GT_F32)
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, b, n, 0, c, n);
+    else if (shape.dtype == GT_F64)
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, b, n, 0, c, n);
+    else if (shape.dtype == GT_C64)
+        cblas_cgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, single, a, n, b, n,
+                    single + 2, c, n);
+    else
+        cblas_zgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, twice, a, n, b, n,
+                    twice + 2, c, n);
+}

@@ -1,0 +1,26 @@
+/* What every built-in variant's file starts from. */
+#ifndef VARIANTS_COMMON_VARIANT_H
+#define VARIANTS_COMMON_VARIANT_H
+
+#include <gputune/op.h>
+#include <gputune/plan.h>
+
+/* The build defines REVISION for each file, as a hash of it and of all the code it reaches. */
+#define BUILT_IN_VARIANT .size = sizeof(gt_variant), .revision = REVISION
+#define BUILT_IN_OP .size = sizeof(gt_op), .revision = REVISION
+
+/* A list of names that ends with NULL. */
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* A list of parameters that ends with a NULL name. */
+#define PARAMS(...) ((const gt_param[]){__VA_ARGS__, {0}})
+
+static inline int param_int(const gt_plan *plan, const char *name) {
+    return gt_candidate_int(gt_plan_candidate(plan), name);
+}
+
+static inline bool param_is(const gt_plan *plan, const char *name, const char *value) {
+    return gt_candidate_is(gt_plan_candidate(plan), name, value);
+}
+
+#endif

@@ -1,0 +1,11 @@
+#ifndef VARIANTS_GEMM_CHECK_H
+#define VARIANTS_GEMM_CHECK_H
+
+#include <gputune/op.h>
+
+gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, void **out,
+                         gt_error *error);
+gt_status gemm_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
+                     gt_verdict *verdict, gt_error *error);
+
+#endif

@@ -1,0 +1,76 @@
+/* The loop, captured once and replayed as a CUDA graph, which takes the launches off the host.
+ * A graph's addresses are fixed, so it works in buffers of its own and pays to copy through them.
+ */
+#include "variants/common/cublas_product.h"
+#include "variants/common/device.h"
+#include "variants/gemm/gemm.h"
+
+/* Bounds the buffers and the time to instantiate. A larger batch replays the graph. */
+enum { MOST_IN_A_GRAPH = 256 };
+
+typedef struct state {
+    cublasHandle_t handle;
+    gt_operand buffers[3];
+    int64_t capturing; /* how many products `enqueue` makes */
+    cudaGraphExec_t whole, remainder;
+} state;
+
+static gt_status enqueue(void *context, gt_error *error) {
+    const state *s = context;
+    for (int64_t i = 0; i < s->capturing; i++)
+        GT_TRY(cublas_product(s->handle, batch_of(s->buffers), member(&s->buffers[GEMM_A], i),
+                              member(&s->buffers[GEMM_B], i), member(&s->buffers[GEMM_C], i),
+                              error));
+    return GT_OK;
+}
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    state *s = gt_plan_state(plan);
+    const batch shape = batch_of(&operands[GEMM_A]);
+    const int64_t chunk = shape.count < MOST_IN_A_GRAPH ? shape.count : MOST_IN_A_GRAPH;
+    for (int i = GEMM_A; i <= GEMM_C; i++) {
+        s->buffers[i] =
+            gt_dense(shape.dtype, GT_DEVICE, 3, (int64_t[]){chunk, shape.n, shape.n}, NULL);
+        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(&s->buffers[i]),
+                             &s->buffers[i].data[GT_VALUES], error));
+    }
+    /* The caller's stream may be the default one, which cannot capture. */
+    cudaStream_t recorder = NULL;
+    GT_TRY(device_stream(plan, &recorder, error));
+    GT_TRY(cublas_open(plan, recorder, &s->handle, error));
+    s->capturing = chunk;
+    GT_TRY(device_capture(plan, recorder, enqueue, s, &s->whole, error));
+    s->capturing = shape.count % chunk;
+    return s->capturing ? device_capture(plan, recorder, enqueue, s, &s->remainder, error) : GT_OK;
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const state *s = gt_plan_state(plan);
+    const batch shape = batch_of(&operands[GEMM_A]);
+    const int64_t chunk = batch_of(s->buffers).count;
+    cudaStream_t stream = gt_plan_stream(plan);
+    for (int64_t first = 0; first < shape.count; first += chunk) {
+        const bool is_whole = first + chunk <= shape.count;
+        const size_t bytes = matrix_bytes(shape) * (size_t)(is_whole ? chunk : shape.count - first);
+        for (int i = GEMM_A; i <= GEMM_B; i++)
+            GT_TRY_CUDA(cudaMemcpyAsync(member(&s->buffers[i], 0), member(&operands[i], first),
+                                        bytes, cudaMemcpyDeviceToDevice, stream),
+                        error);
+        GT_TRY_CUDA(cudaGraphLaunch(is_whole ? s->whole : s->remainder, stream), error);
+        GT_TRY_CUDA(cudaMemcpyAsync(member(&operands[GEMM_C], first),
+                                    member(&s->buffers[GEMM_C], 0), bytes, cudaMemcpyDeviceToDevice,
+                                    stream),
+                    error);
+    }
+    return GT_OK;
+}
+
+const gt_variant gemm_cublas_graph = {
+    BUILT_IN_VARIANT,
+    .name = "cublas-graph",
+    .description = "the loop of cuBLAS calls, replayed as a CUDA graph",
+    .kind = GT_VENDOR,
+    .state_size = sizeof(state),
+    .create = create,
+    .run = run,
+};
