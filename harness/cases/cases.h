@@ -1,0 +1,26 @@
+/* Expands groups into cases, and refuses bad input before anything is measured. */
+#ifndef HARNESS_CASES_CASES_H
+#define HARNESS_CASES_CASES_H
+
+#include "harness/config/group.h"
+
+typedef struct sweep_case {
+    const group *group;
+    gt_case *spec;
+    char *key;       /* canonical: no axes at their defaults, and a hash for each file */
+    char *label;     /* for people: the axes that were given, and files by name */
+    char *arguments; /* "OP AXIS=VALUE..." for a shell */
+    double flops, bytes;
+    gt_metrics features;
+} sweep_case;
+
+typedef struct cases {
+    sweep_case *items;
+    size_t count;
+} cases;
+
+/* Each group gives its grid, the last axis changing fastest, with no case twice. */
+gt_status cases_expand(const groups *from, bool has_gpu, cases *out, gt_error *error);
+void cases_clear(cases *list);
+
+#endif

@@ -1,0 +1,55 @@
+/* What a command declares, and what it is given. */
+#ifndef HARNESS_CLI_COMMAND_H
+#define HARNESS_CLI_COMMAND_H
+
+#include <gputune/registry.h>
+
+enum { MOST_OPTIONS = 16 };
+
+typedef struct option_spec {
+    const char *name;
+    const char *value; /* its name in the help; NULL for a switch */
+    const char *help;
+    char letter; /* optional short form */
+} option_spec;
+
+typedef struct command command;
+
+typedef struct invocation {
+    const gt_registry *registry;
+    const command *command;
+    const char *line;                 /* the whole command, to record */
+    const char *values[MOST_OPTIONS]; /* read with option() */
+    char **words;                     /* what is not an option */
+    int word_count;
+} invocation;
+
+struct command {
+    const char *name, *summary, *usage, *details, *example;
+    option_spec options[MOST_OPTIONS]; /* ends with a NULL name */
+    /* GT_WRONG is bad news, with exit status 1. Any other failure has status 2. */
+    gt_status (*run)(const invocation *call, gt_error *error);
+};
+
+/* NULL if it was not given; "" for a switch that was. */
+const char *option(const invocation *call, const char *name);
+
+/* --db, or its default. */
+const char *database_option(const invocation *call);
+
+/* --device as a GPU's index; -1 if it was not given. */
+gt_status device_option(const invocation *call, int *out, gt_error *error);
+
+/* Refuses to let -o replace a file that the command reads. */
+gt_status protect_input(const invocation *call, const char *input, gt_error *error);
+
+#define DATABASE_OPTION                                                                            \
+    { "db", "FILE", "the database (default: results/gputune.db)", 0 }
+#define DEVICE_OPTION                                                                              \
+    { "device", "N", "which GPU, counting from 0 (default: the first)", 0 }
+#define SEED_OPTION                                                                                \
+    { "seed", "N", "for generated inputs (default: 1)", 0 }
+
+extern const command list_command, sweep_command, table_command, report_command, run_command;
+
+#endif

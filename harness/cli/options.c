@@ -1,0 +1,105 @@
+/* getopt_long is not used because it takes any prefix of an option, and a script that came to rely
+ * on one would break when a later release added another option with that prefix. */
+#include "harness/cli/options.h"
+
+#include "harness/config/values.h"
+#include "harness/core/text.h"
+#include "harness/store/store.h"
+#include "harness/util/output.h"
+
+#include <string.h>
+
+/* Gives the option that `word` names, and the value attached to it if any. */
+static const option_spec *match(const command *of, const char *word, const char **attached) {
+    for (const option_spec *spec = of->options; spec->name; spec++) {
+        const size_t length = strlen(spec->name);
+        if (spec->letter && word[1] == spec->letter) {
+            *attached = word[2] ? word + 2 : NULL;
+            return spec;
+        }
+        if (word[1] == '-' && strncmp(word + 2, spec->name, length) == 0 &&
+            strchr("=", word[2 + length])) {
+            *attached = word[2 + length] ? word + 3 + length : NULL;
+            return spec;
+        }
+    }
+    return NULL;
+}
+
+static gt_status unknown_option(const command *of, const char *word, gt_error *error) {
+    char names[MOST_OPTIONS][32];
+    gt_text_options options = {.given = word};
+    for (int i = 0; of->options[i].name; i++) {
+        snprintf(names[i], sizeof names[i], "--%s", of->options[i].name);
+        gt_text_offer(&options, names[i]);
+    }
+    gt_text_offer(&options, "--help");
+    gt_text_unknown(&options, "option", error);
+    return GT_INVALID;
+}
+
+gt_status options_parse(invocation *call, int argc, char **argv, bool *wants_help,
+                        gt_error *error) {
+    call->words = argv;
+    bool options_ended = false;
+    for (int i = 0; i < argc && !*wants_help; i++) {
+        const char *word = argv[i], *value = NULL;
+        if (options_ended || word[0] != '-' || !word[1]) {
+            call->words[call->word_count++] = argv[i];
+            continue;
+        }
+        options_ended = strcmp(word, "--") == 0;
+        *wants_help = strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+        if (options_ended || *wants_help) continue;
+        const option_spec *spec = match(call->command, word, &value);
+        if (!spec) return unknown_option(call->command, word, error);
+        if (!spec->value && value)
+            return GT_FAIL(error, GT_INVALID, "--%s takes no value", spec->name);
+        if (spec->value && !value && i + 1 < argc && strncmp(argv[i + 1], "--", 2) != 0)
+            value = argv[++i];
+        if (spec->value && (!value || !value[0]))
+            return GT_FAIL(error, GT_INVALID, "--%s needs a value: %s", spec->name, spec->help);
+        const char **slot = &call->values[spec - call->command->options];
+        if (*slot) return GT_FAIL(error, GT_INVALID, "--%s is given twice", spec->name);
+        *slot = value ? value : "";
+    }
+    return GT_OK;
+}
+
+void options_write_help(const command *of) {
+    printf("usage: %s\n\n%s\n", of->usage, of->details);
+    if (of->options[0].name) puts("\noptions:");
+    for (const option_spec *spec = of->options; spec->name; spec++) {
+        char form[64];
+        const char short_form[] = {'-', spec->letter, ',', ' ', '\0'};
+        snprintf(form, sizeof form, "%s--%s %s", spec->letter ? short_form : "", spec->name,
+                 spec->value ? spec->value : "");
+        printf("  %-20s %s\n", form, spec->help);
+    }
+    printf("\nexample:\n  %s\n", of->example);
+}
+
+const char *option(const invocation *call, const char *name) {
+    for (int i = 0; call->command->options[i].name; i++)
+        if (strcmp(call->command->options[i].name, name) == 0) return call->values[i];
+    return NULL;
+}
+
+const char *database_option(const invocation *call) {
+    return option(call, "db") ? option(call, "db") : DEFAULT_DATABASE;
+}
+
+gt_status device_option(const invocation *call, int *out, gt_error *error) {
+    int64_t index = -1;
+    if (option(call, "device"))
+        GT_TRY(values_whole("--device", option(call, "device"), 1023, &index, error));
+    *out = (int)index;
+    return GT_OK;
+}
+
+gt_status protect_input(const invocation *call, const char *input, gt_error *error) {
+    if (!same_file(option(call, "output"), input)) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "-o %s would replace a file that this command reads; choose another name",
+                   option(call, "output"));
+}

@@ -1,0 +1,108 @@
+#include "harness/cli/command.h"
+
+#include "harness/core/text.h"
+#include "harness/table/formats.h"
+#include "harness/util/units.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *name, *extension;
+    output_writer *write;
+} formats[] = {
+    {"text", ".txt", table_write_text},
+    {"csv", ".csv", table_write_csv},
+    {"json", ".json", table_write_json},
+    {"header", ".h", table_write_header},
+};
+
+static gt_status choose_format(const char *name, const char *path, output_writer **out,
+                               gt_error *error) {
+    gt_text_options options = {.given = name ? name : ""};
+    *out = table_write_text;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        gt_text_offer(&options, formats[i].name);
+        if (name ? strcasecmp(name, formats[i].name) != 0
+                 : !path || !has_extension(path, formats[i].extension))
+            continue;
+        *out = formats[i].write;
+        return GT_OK;
+    }
+    if (!name) return GT_OK;
+    gt_text_unknown(&options, "format", error);
+    return GT_INVALID;
+}
+
+/* A whole name wins over a part of one. With no name, the only GPU wins over CPUs. */
+static gt_status choose_device(const all_results *all, const char *model,
+                               const device_results **out, gt_error *error) {
+    gt_text_options options = {.given = ""};
+    size_t matches = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const device_results *device = &all->devices[i];
+        gt_text_offer(&options, device->name);
+        if (model ? !strcasestr(device->name, model) : !device->is_gpu && all->count > 1) continue;
+        *out = device;
+        if (model && strcasecmp(device->name, model) == 0) return GT_OK;
+        matches++;
+    }
+    if (matches == 1) return GT_OK;
+    if (all->count == 0)
+        return GT_FAIL(error, GT_INVALID, "it holds no results; run a sweep first");
+    return GT_FAIL(error, GT_INVALID, "%s; give --device with one of: %s",
+                   model && !matches ? "no device has that name" : "more than one device fits",
+                   options.list);
+}
+
+static gt_status write_table(const invocation *call, all_results *all, gt_error *error) {
+    const char *path = option(call, "output");
+    output_writer *write = NULL;
+    const device_results *device = NULL;
+    if (call->word_count)
+        return GT_FAIL(error, GT_INVALID,
+                       "table takes only options, not '%s'; a database is named with --db",
+                       call->words[0]);
+    GT_TRY(choose_format(option(call, "format"), path, &write, error));
+    GT_TRY(protect_input(call, database_option(call), error));
+    GT_TRY(results_load(database_option(call), all, error));
+    if (choose_device(all, option(call, "device"), &device, error) != GT_OK)
+        return GT_CONTEXT(error, GT_INVALID, "%s", database_option(call));
+    GT_TRY(output_write(path, write, device, error));
+
+    size_t stale = 0;
+    for (size_t i = 0; i < device->count; i++)
+        stale += device->cases[i].stale && !results_winner(&device->cases[i]);
+    if (stale)
+        fprintf(stderr,
+                "Left out: %zu case%s measured with other code or software. A sweep brings them "
+                "back.\n",
+                stale, plural((double)stale));
+    if (path && strcmp(path, "-") != 0) fprintf(stderr, "Tuning table: %s\n", path);
+    return GT_OK;
+}
+
+static gt_status run(const invocation *call, gt_error *error) {
+    all_results all = {0};
+    const gt_status status = write_table(call, &all, error);
+    all_results_clear(&all);
+    return status;
+}
+
+const command table_command = {
+    .name = "table",
+    .summary = "write the winners as a tuning table",
+    .usage = "gputune table [OPTION...]",
+    .details = "Writes the fastest correct candidate for each case on one device.",
+    .example = "gputune table --format json -o tuning.json",
+    .options =
+        {
+            DATABASE_OPTION,
+            {"device", "MODEL", "the device, or part of its name, if the database holds several",
+             0},
+            {"format", "NAME",
+             "text, csv, json or header (default: by the file's extension, else text)", 0},
+            {"output", "FILE", "where to write it (default: standard output)", 'o'},
+        },
+    .run = run,
+};

@@ -1,0 +1,53 @@
+/* A group: an operation with a list of values for each axis. It is a config's section, or a command
+ * line. */
+#ifndef HARNESS_CONFIG_GROUP_H
+#define HARNESS_CONFIG_GROUP_H
+
+#include "harness/util/alloc.h"
+
+#include <gputune/registry.h>
+
+#define LARGEST_SEED INT64_C(9007199254740991)
+
+/* How to measure. The command line's settings override a section's. */
+typedef struct settings {
+    strings variants; /* patterns; none means all */
+    double timeout;   /* 0 if not given */
+    bool has_seed;
+    int64_t seed;
+} settings;
+
+typedef struct axis_values {
+    const gt_axis *axis;
+    strings values;
+} axis_values;
+
+typedef struct group {
+    char *name;   /* the section's; NULL on the command line */
+    char *origin; /* "file:line" for messages; NULL on the command line */
+    const gt_op *op;
+    axis_values *axes;
+    size_t axis_count;
+    settings settings;
+} group;
+
+typedef struct groups {
+    group *items;
+    size_t count;
+} groups;
+
+/* Takes "variants", "timeout" or "seed"; gives GT_DECLINED for any other name. */
+gt_status settings_set(settings *into, const char *name, const char *text, gt_error *error);
+
+/* Parses and checks an axis's values. A relative path is taken from `folder`, which is "" or ends
+ * in '/'. */
+gt_status group_set_axis(group *into, const char *name, const char *text, const char *folder,
+                         gt_error *error);
+
+/* Adds the group that "OP AXIS=VALUES..." describes. */
+gt_status groups_from_words(const gt_registry *registry, char *const *words, int count, groups *out,
+                            gt_error *error);
+
+void groups_clear(groups *list);
+
+#endif

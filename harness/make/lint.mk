@@ -1,0 +1,29 @@
+# Format, clang-tidy and warnings as errors. A stamp for each file keeps a second run short.
+
+CODE_FOLDERS := harness variants kernels reports tests docs
+C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
+CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
+HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)
+FORMATTED := $(C_FILES) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
+PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""'
+
+.PHONY: lint format check-format
+
+lint: check-format $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES))
+	@echo "lint passed"
+
+format:
+	@clang-format -i $(FORMATTED)
+
+check-format:
+	@clang-format --dry-run --Werror $(FORMATTED)
+
+build/lint/%.c.ok: %.c $(filter %.h,$(HEADERS)) .clang-tidy
+	$(call quietly,LINT) $(COMPILE) $(PLACEHOLDERS) -Werror -c $< -o $@.o
+	@clang-tidy --quiet $< -- $(PREPROCESS) $(PLACEHOLDERS) $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@rm $@.o && touch $@
+
+# clang-tidy cannot parse CUDA 13's device headers, so kernels are held to the compilers' warnings.
+build/lint/%.cu.ok: %.cu $(filter kernels/%,$(HEADERS))
+	$(call quietly,LINT) $(COMPILE_KERNEL) -gencode=arch=compute_90,code=compute_90 -Werror all-warnings -Xcompiler -Werror -c $< -o $@.o
+	@rm $@.o && touch $@

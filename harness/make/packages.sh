@@ -1,0 +1,68 @@
+#!/bin/sh
+# Usage: packages.sh build|test|lint
+# Installs the Debian or Ubuntu packages that the goal needs and the machine lacks, or names them and
+# fails. With DEPS set, it looks there too and installs nothing.
+set -eu
+goal=$1
+missing=
+includes=
+for root in ${DEPS:+"$DEPS" "$DEPS/usr"}; do
+    includes="$includes -I$root/include"
+    for folder in "$root"/include/*-linux-gnu "$root"/include/*-linux-gnu/openblas-*; do
+        includes="$includes -I$folder"
+    done
+done
+
+program() {
+    command -v "$2" >/dev/null || missing="$missing $1"
+}
+
+# Usage: header PACKAGE HEADER [A MACRO THAT IT DEFINES]
+header() {
+    # shellcheck disable=SC2086
+    echo "#include <$2>" | ${CC:-cc} $includes -E -dM -x c - 2>/dev/null | grep -q "${3:-.}" ||
+        missing="$missing $1"
+}
+
+script() {
+    for root in ${DEPS:+"$DEPS" "$DEPS/usr"} /usr; do
+        [ -f "$root/share/javascript/$2" ] && return
+    done
+    missing="$missing $1"
+}
+
+program gcc "${CC:-cc}"
+program g++ g++
+header libsqlite3-dev sqlite3.h
+header zlib1g-dev zlib.h
+header libinih-dev ini.h
+header libjansson-dev jansson.h
+header libxxhash-dev xxhash.h
+header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
+script libjs-chart.js chart.js/chart.min.js
+[ "$goal" = build ] || header libcmocka-dev cmocka.h
+if [ "$goal" = lint ]; then
+    program clang-format clang-format
+    program clang-tidy clang-tidy
+    ls /usr/lib/llvm-*/lib/clang/*/include/omp.h >/dev/null 2>&1 || missing="$missing libomp-dev"
+fi
+[ -n "$missing" ] || exit 0
+
+give_up() {
+    echo "These packages are missing:$missing" >&2
+    echo "$1 Install them, or unpack them under a folder and pass DEPS=FOLDER (see docs/building.md)." >&2
+    exit 2
+}
+
+[ -z "${DEPS:-}" ] || give_up "They are not under $DEPS either."
+command -v apt-get >/dev/null || give_up "There is no apt-get here."
+as_root=
+if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || give_up "You are not root, and there is no sudo."
+    as_root=sudo
+fi
+echo "Installing the missing packages:$missing" >&2
+# shellcheck disable=SC2086
+{ $as_root apt-get update -qq &&
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing; } >&2 ||
+    give_up "apt-get could not install them."

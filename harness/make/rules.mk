@@ -1,0 +1,94 @@
+# How everything is built. The top Makefile runs this once the packages are in place.
+
+include harness/make/toolchain.mk
+
+sources = $(sort $(shell find $(1) -name '$(2)'))
+LIBRARY_SOURCES := $(call sources,harness/core harness/inputs variants,*.c)
+PROGRAM_SOURCES := $(filter-out $(LIBRARY_SOURCES) harness/cli/main.c,$(call sources,harness reports,*.c))
+MEASURE_KERNELS := $(call sources,kernels/measure,*.cu)
+LIBRARY_KERNELS := $(filter-out $(MEASURE_KERNELS),$(call sources,kernels,*.cu))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+EXAMPLES := $(patsubst docs/%.c,$(BUILD)/%,$(wildcard docs/examples/*.c))
+
+# Kernels are slow to compile and no host sanitizer applies to them, so every build shares one set.
+objects = $(patsubst %.cu,build/obj/%.cu.o,$(patsubst %.c,$(BUILD)/obj/%.o,$(1)))
+
+CFLAGS ?= -O3 -g1
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g)
+PREPROCESS := -I. -Iharness/include $(addprefix -isystem ,$(INCLUDE_DIRS)) -D_GNU_SOURCE -DSHARE='"$(SHARE)"' $(CPPFLAGS)
+LANGUAGE := -std=c11 -fopenmp -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+COMPILE := $(CC) $(PREPROCESS) $(LANGUAGE) -fPIC -fno-semantic-interposition $(CFLAGS) $(SANITIZERS)
+COMPILE_KERNEL := $(NVCC) -I. -std=c++17 -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
+LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
+        $(addprefix -Wl$(comma)-rpath$(comma),'$$ORIGIN' '$$ORIGIN/lib' '$$ORIGIN/../lib' $(LIBRARY_DIRS))
+LIBRARY_LIBS := -lcublas -lcusparse -lcudart -lopenblas -lz -lstdc++ -lm
+PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -ljansson -ldl
+
+LIBRARY := $(BUILD)/lib/libgputune.so
+HARNESS := $(BUILD)/obj/libharness.a
+quietly = @mkdir -p $(@D) && echo "  $(1) $@" &&
+
+.PHONY: program tests always
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+program: $(BUILD)/gputune
+tests: $(TESTS) $(EXAMPLES) $(BUILD)/tests/gputune-rigged
+
+# Each of these files changes only when its text does, so that new flags rebuild what they affect.
+remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+$(BUILD)/obj/host.flags: always
+	$(call remember,$(subst ',,$(COMPILE)))
+build/obj/kernel.flags: always
+	$(call remember,$(COMPILE_KERNEL) $(GENCODE))
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/host.flags
+	$(call quietly,CC) $(COMPILE) $(DEFINES) -MMD -MP -c $< -o $@
+
+build/obj/%.cu.o: %.cu build/obj/kernel.flags
+	$(call quietly,NVCC) $(COMPILE_KERNEL) $(GENCODE) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
+
+$(BUILD)/obj/variants/%.o: DEFINES = -DREVISION=\"$$(sh harness/make/revision.sh $< $@)\"
+
+# The build's id is a hash of everything in it, so it also works outside a git clone.
+PRODUCT := $(sort $(shell find harness variants kernels reports -type f ! -name '*.html'))
+$(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
+$(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) | sha256sum | cut -c1-12)\"
+
+# Files that are embedded with .incbin, which the compiler's dependency lists miss.
+$(call objects,$(wildcard harness/store/*.c)): $(wildcard harness/store/*.sql)
+$(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
+$(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/*)
+
+# Copies small libraries beside the build, so that it runs on a machine that lacks them.
+bring = for name in $(1); do \
+            file=$$(ldd $@ | awk -v name="$$name" '$$1 ~ "^lib" name "\\.so" { print $$3 }'); \
+            case $$file in /*) [ "$$file" -ef $(BUILD)/lib/$${file\#\#*/} ] || cp -L $$file $(BUILD)/lib/ ;; esac; \
+        done
+
+$(LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_SOURCES)) harness/make/exports.map
+	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@
+
+$(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(MEASURE_KERNELS))
+	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/gputune: $(call objects,harness/cli/main.c) $(HARNESS) | $(LIBRARY)
+	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih jansson)
+
+# The program again, with an operation whose variants misbehave on purpose.
+$(BUILD)/tests/gputune-rigged: $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) $(HARNESS) | $(LIBRARY)
+	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@
+
+$(BUILD)/tests/test_%: $(call objects,tests/test_%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)
+	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -lcmocka -o $@
+
+tests: $(BUILD)/lib/cmocka.stamp
+$(BUILD)/lib/cmocka.stamp: $(TESTS) $(BUILD)/gputune $(BUILD)/tests/gputune-rigged
+	@$(subst $@,$<,$(call bring,cmocka)) && touch $@
+
+$(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o | $(LIBRARY)
+	$(call quietly,LINK) $(LINK) $^ -lgputune -lcudart -lm -o $@
+
+include harness/make/lint.mk
+-include $(shell find $(sort build/obj $(BUILD)/obj) -name '*.d' -o -name '*.reach' 2>/dev/null)

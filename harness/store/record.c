@@ -1,0 +1,156 @@
+#include "harness/store/record.h"
+
+#include "harness/core/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static gt_status put_machine(recorder *to, const gt_registry *registry, const environment *machine,
+                             gt_error *error) {
+    GT_TRY(store_run(to->db, "put_device", VALUES(TEXT(machine->device), INT(machine->has_gpu)),
+                     &to->device_id, error));
+    const gt_op *op = NULL;
+    const gt_variant *variant = NULL;
+    for (int i = 0; (op = gt_registry_op(registry, i)); i++) {
+        for (int j = 0; (variant = gt_registry_variant(registry, op, j)); j++) {
+            int64_t id = 0;
+            GT_TRY(store_run(to->db, "put_variant",
+                             VALUES(TEXT(op->name), TEXT(variant->name),
+                                    TEXT(gt_kind_name(variant->kind)), TEXT(variant->description)),
+                             &id, error));
+            GT_TRY(store_run(to->db, "put_revision",
+                             VALUES(INT(to->device_id), INT(id), TEXT(variant->revision),
+                                    TEXT(op->revision), TEXT(machine->fingerprint)),
+                             NULL, error));
+        }
+    }
+    return GT_OK;
+}
+
+gt_status record_machine(recorder *to, const gt_registry *registry, const environment *machine,
+                         gt_error *error) {
+    GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
+    return store_end(to->db, put_machine(to, registry, machine, error), error);
+}
+
+static gt_status add_run(recorder *to, const environment *machine, const gt_metrics *ceilings,
+                         const char *command, int64_t seed, gt_error *error) {
+    GT_TRY(
+        store_run(to->db, "add_run",
+                  VALUES(INT(to->device_id), TEXT(command), INT(seed), TEXT(machine->fingerprint)),
+                  &to->run_id, error));
+    for (int i = 0; i < machine->fact_count; i++)
+        GT_TRY(store_run(to->db, "add_fact",
+                         VALUES(INT(to->run_id), INT(i), TEXT(machine->facts[i].name),
+                                TEXT(machine->facts[i].value)),
+                         NULL, error));
+    for (int i = 0; i < ceilings->count; i++)
+        GT_TRY(store_run(
+            to->db, "add_ceiling",
+            VALUES(INT(to->run_id), TEXT(ceilings->items[i].name), REAL(ceilings->items[i].value)),
+            NULL, error));
+    return GT_OK;
+}
+
+gt_status record_run(recorder *to, const environment *machine, const gt_metrics *ceilings,
+                     const char *command, int64_t seed, gt_error *error) {
+    GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
+    return store_end(to->db, add_run(to, machine, ceilings, command, seed, error), error);
+}
+
+static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *item,
+                                 gt_error *error) {
+    GT_TRY(store_run(db, "clear_case_values", VALUES(INT(case_id)), NULL, error));
+    int position = 0;
+    for (const gt_axis *axis = NULL; (axis = gt_case_axis(item->spec, position)); position++) {
+        const char *text = gt_case_text(item->spec, axis->name);
+        if (!text) continue;
+        const bool is_file = gt_case_is_file(item->spec, axis->name),
+                   is_number = axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL;
+        GT_TRY(store_run(db, "add_case_value",
+                         VALUES(INT(case_id), INT(position), TEXT(is_file ? "file" : "axis"),
+                                TEXT(axis->name), TEXT(is_file ? basename(text) : text),
+                                REAL(is_number ? gt_case_real(item->spec, axis->name) : NAN)),
+                         NULL, error));
+    }
+    for (int i = 0; i < item->features.count; i++) {
+        char text[GT_NUMBER_SIZE];
+        gt_text_from_number(item->features.items[i].value, text);
+        GT_TRY(store_run(db, "add_case_value",
+                         VALUES(INT(case_id), INT(position + i), TEXT("feature"),
+                                TEXT(item->features.items[i].name), TEXT(text),
+                                REAL(item->features.items[i].value)),
+                         NULL, error));
+    }
+    return GT_OK;
+}
+
+static gt_status add_details(store *db, int64_t outcome_id, const entrant *e, gt_error *error) {
+    static const char *const peak_names[] = {
+        [GT_HOST] = "peak_host_bytes", [GT_DEVICE] = "peak_device_bytes"};
+    for (size_t i = 0; i < e->sample_count; i++) {
+        const sample *s = &e->samples[i];
+        GT_TRY(store_run(db, "add_sample",
+                         VALUES(INT(outcome_id), INT(i), REAL(s->prepare.timed_s),
+                                REAL(s->run.timed_s), REAL(s->prepare.host_s), REAL(s->run.host_s),
+                                INT(s->sm_mhz), INT(s->throttle_reasons)),
+                         NULL, error));
+    }
+    const gt_metrics *metrics = &e->verdict.metrics;
+    for (int i = 0; i < metrics->count; i++)
+        GT_TRY(store_run(
+            db, "add_metric",
+            VALUES(INT(outcome_id), TEXT(metrics->items[i].name), REAL(metrics->items[i].value)),
+            NULL, error));
+    for (int home = GT_HOST; home <= GT_DEVICE; home++) {
+        const size_t bytes = e->memory.plan_bytes[home] + e->memory.operand_bytes[home];
+        if (bytes)
+            GT_TRY(store_run(db, "add_metric",
+                             VALUES(INT(outcome_id), TEXT(peak_names[home]), REAL((double)bytes)),
+                             NULL, error));
+    }
+    return GT_OK;
+}
+
+static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const entrant *e,
+                             gt_error *error) {
+    const gt_variant *variant = e->candidate.variant;
+    char name[GT_CANDIDATE_NAME_SIZE];
+    const char *params = gt_candidate_name(&e->candidate, name);
+    int64_t candidate_id = 0, outcome_id = 0;
+    GT_TRY(store_run(db, "put_candidate", VALUES(TEXT(op->name), TEXT(variant->name), TEXT(params)),
+                     &candidate_id, error));
+    GT_TRY(store_run(db, "add_outcome",
+                     VALUES(INT(race_id), INT(candidate_id), TEXT(variant->revision),
+                            TEXT(op->revision), TEXT(outcome_name(e->status)), TEXT(e->reason),
+                            REAL(e->score.median), REAL(e->prepare_s), REAL(e->run_s),
+                            REAL(e->score.low), REAL(e->score.high), INT(e->sample_count),
+                            REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won),
+                            INT(e->tied)),
+                     &outcome_id, error));
+    return add_details(db, outcome_id, e, error);
+}
+
+static gt_status put_case(const recorder *to, const sweep_case *item, int64_t seed,
+                          const entrants *field, gt_error *error) {
+    const gt_op *op = gt_case_op(item->spec);
+    int64_t case_id = 0, race_id = 0;
+    GT_TRY(store_run(to->db, "put_case",
+                     VALUES(INT(to->device_id), TEXT(op->name), TEXT(item->key),
+                            TEXT(item->group->name), TEXT(item->label), TEXT(item->arguments),
+                            REAL(item->flops), REAL(item->bytes)),
+                     &case_id, error));
+    GT_TRY(put_case_values(to->db, case_id, item, error));
+    if (field->count)
+        GT_TRY(store_run(to->db, "add_race", VALUES(INT(to->run_id), INT(case_id), INT(seed)),
+                         &race_id, error));
+    for (size_t i = 0; i < field->count; i++)
+        GT_TRY(add_outcome(to->db, race_id, op, &field->items[i], error));
+    return GT_OK;
+}
+
+gt_status record_case(const recorder *to, const sweep_case *item, int64_t seed,
+                      const entrants *field, gt_error *error) {
+    GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
+    return store_end(to->db, put_case(to, item, seed, field, error), error);
+}

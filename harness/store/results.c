@@ -1,0 +1,224 @@
+#include "harness/store/results.h"
+
+#include "harness/util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *text_at(sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return xformat("%s", text ? text : "");
+}
+
+static double real_at(sqlite3_stmt *row, int column) {
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
+}
+
+static void take_value(sqlite3_stmt *row, void *context) {
+    named_values *values = context;
+    *PUSH(values->items, values->count) =
+        (named_value){.name = text_at(row, 0), .text = text_at(row, 1), .number = real_at(row, 2)};
+}
+
+static void take_case_value(sqlite3_stmt *row, void *context) {
+    case_results *out = context;
+    char *role = text_at(row, 3);
+    named_values *values = strcmp(role, "feature") == 0 ? &out->features : &out->axes;
+    take_value(row, values);
+    values->items[values->count - 1].is_file = strcmp(role, "file") == 0;
+    free(role);
+}
+
+static void take_case(sqlite3_stmt *row, void *context) {
+    *(case_results *)context = (case_results){.op = text_at(row, 0),
+                                              .name = text_at(row, 1),
+                                              .key = text_at(row, 2),
+                                              .label = text_at(row, 3),
+                                              .arguments = text_at(row, 4)};
+}
+
+static void take_result(sqlite3_stmt *row, void *context) {
+    enum {
+        VARIANT,
+        KIND,
+        PARAMS,
+        STATUS,
+        REASON,
+        SCORE,
+        PREPARE,
+        RUN,
+        LOW,
+        HIGH,
+        SAMPLES,
+        ERROR,
+        TOLERANCE,
+        WINNER,
+        TIED,
+        CURRENT,
+        PEAK,
+        METRICS
+    };
+    case_results *out = context;
+    if (!sqlite3_column_int(row, CURRENT)) {
+        out->stale++;
+        return;
+    }
+    result *added = PUSH(out->rows, out->count);
+    *added = (result){.variant = text_at(row, VARIANT),
+                      .kind = text_at(row, KIND),
+                      .params = text_at(row, PARAMS),
+                      .status = text_at(row, STATUS),
+                      .reason = text_at(row, REASON),
+                      .metrics = text_at(row, METRICS),
+                      .score_s = real_at(row, SCORE),
+                      .prepare_s = real_at(row, PREPARE),
+                      .run_s = real_at(row, RUN),
+                      .ci_low_s = real_at(row, LOW),
+                      .ci_high_s = real_at(row, HIGH),
+                      .error = real_at(row, ERROR),
+                      .tolerance = real_at(row, TOLERANCE),
+                      .peak_device_bytes = real_at(row, PEAK),
+                      .samples = sqlite3_column_int(row, SAMPLES),
+                      .winner = sqlite3_column_int(row, WINNER),
+                      .tied = sqlite3_column_int(row, TIED)};
+    added->name = xformat("%s%s%s", added->variant, added->params[0] ? ":" : "", added->params);
+    added->ok = strcmp(added->status, "ok") == 0;
+}
+
+static gt_status load_case(store *db, int64_t id, case_results *out, gt_error *error) {
+    GT_TRY(store_query(db, "case", VALUES(INT(id)), take_case, out, error));
+    GT_TRY(store_query(db, "case_values", VALUES(INT(id)), take_case_value, out, error));
+    return store_query(db, "case_results", VALUES(INT(id)), take_result, out, error);
+}
+
+gt_status results_of_case(store *db, const char *device, const char *key, case_results *out,
+                          gt_error *error) {
+    int64_t id = 0;
+    GT_TRY(store_run(db, "find_case", VALUES(TEXT(device), TEXT(key)), &id, error));
+    return id ? load_case(db, id, out, error) : GT_OK;
+}
+
+static void take_device(sqlite3_stmt *row, void *context) {
+    all_results *out = context;
+    *PUSH(out->devices, out->count) = (device_results){.id = sqlite3_column_int64(row, 0),
+                                                       .name = text_at(row, 1),
+                                                       .is_gpu = sqlite3_column_int(row, 2),
+                                                       .run_id = sqlite3_column_int64(row, 3),
+                                                       .swept_at = text_at(row, 4)};
+}
+
+typedef struct ids {
+    int64_t *items;
+    size_t count;
+} ids;
+
+static void take_case_id(sqlite3_stmt *row, void *context) {
+    ids *list = context;
+    *PUSH(list->items, list->count) = sqlite3_column_int64(row, 0);
+}
+
+static gt_status load_device(store *db, device_results *device, gt_error *error) {
+    GT_TRY(
+        store_query(db, "facts", VALUES(INT(device->run_id)), take_value, &device->facts, error));
+    GT_TRY(store_query(db, "ceilings", VALUES(INT(device->run_id)), take_value, &device->ceilings,
+                       error));
+    ids cases = {0};
+    gt_status status =
+        store_query(db, "cases", VALUES(INT(device->id)), take_case_id, &cases, error);
+    for (size_t i = 0; i < cases.count && status == GT_OK; i++)
+        status = load_case(db, cases.items[i], PUSH(device->cases, device->count), error);
+    free(cases.items);
+    return status;
+}
+
+static gt_status load_all(store *db, all_results *out, gt_error *error) {
+    GT_TRY(store_run(db, "begin_reading", NULL, NULL, error));
+    gt_status status = store_query(db, "devices", NULL, take_device, out, error);
+    for (size_t i = 0; i < out->count && status == GT_OK; i++)
+        status = load_device(db, &out->devices[i], error);
+    return store_end(db, status, error);
+}
+
+gt_status results_load(const char *path, all_results *out, gt_error *error) {
+    store *db = NULL;
+    GT_TRY(store_open(path, false, &db, error));
+    return store_close(db, load_all(db, out, error), error);
+}
+
+static void clear_values(named_values *values) {
+    for (size_t i = 0; i < values->count; i++) {
+        free(values->items[i].name);
+        free(values->items[i].text);
+    }
+    free(values->items);
+}
+
+static void free_each(char *const *texts, size_t count) {
+    for (size_t i = 0; i < count; i++) free(texts[i]);
+}
+
+void case_results_clear(case_results *results) {
+    for (size_t i = 0; i < results->count; i++) {
+        const result *row = &results->rows[i];
+        free_each((char *[]){row->name, row->variant, row->kind, row->params, row->status,
+                             row->reason, row->metrics},
+                  7);
+    }
+    free_each(
+        (char *[]){results->op, results->name, results->key, results->label, results->arguments},
+        5);
+    clear_values(&results->axes);
+    clear_values(&results->features);
+    free(results->rows);
+    *results = (case_results){0};
+}
+
+void all_results_clear(all_results *results) {
+    for (size_t d = 0; d < results->count; d++) {
+        device_results *device = &results->devices[d];
+        for (size_t i = 0; i < device->count; i++) case_results_clear(&device->cases[i]);
+        clear_values(&device->facts);
+        clear_values(&device->ceilings);
+        free(device->cases);
+        free(device->name);
+        free(device->swept_at);
+    }
+    free(results->devices);
+    *results = (all_results){0};
+}
+
+const result *results_winner(const case_results *results) {
+    return results->count && results->rows[0].winner ? results->rows : NULL;
+}
+
+const result *results_best_of_kind(const case_results *results, const char *kind) {
+    for (size_t i = 0; i < results->count; i++)
+        if (results->rows[i].ok && strcmp(results->rows[i].kind, kind) == 0)
+            return &results->rows[i];
+    return NULL;
+}
+
+const result *results_named(const case_results *results, const char *name) {
+    for (size_t i = 0; i < results->count; i++)
+        if (strcmp(results->rows[i].name, name) == 0) return &results->rows[i];
+    return NULL;
+}
+
+const named_value *values_named(const named_values *values, const char *name) {
+    for (size_t i = 0; i < values->count; i++)
+        if (strcmp(values->items[i].name, name) == 0) return &values->items[i];
+    return NULL;
+}
+
+bool results_leads_variant(const case_results *results, const result *row) {
+    for (const result *earlier = results->rows; earlier < row; earlier++)
+        if (strcmp(earlier->variant, row->variant) == 0) return false;
+    return row->ok;
+}
+
+double results_speedup(const case_results *results, const char *kind) {
+    const result *winner = results_winner(results), *best = results_best_of_kind(results, kind);
+    return winner && best ? best->score_s / winner->score_s : NAN;
+}

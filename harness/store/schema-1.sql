@@ -1,0 +1,160 @@
+-- Version 1 of the database. Once released, a schema file never changes: the next version is a new file
+-- that migrates this one.
+
+CREATE TABLE devices (
+    id      INTEGER PRIMARY KEY,
+    name    TEXT NOT NULL UNIQUE, -- a GPU's model, or the CPU's where there is none
+    is_gpu  INTEGER NOT NULL
+);
+
+CREATE TABLE runs (
+    id          INTEGER PRIMARY KEY,
+    uuid        TEXT NOT NULL UNIQUE, -- identifies the run in any database
+    device_id   INTEGER NOT NULL REFERENCES devices,
+    purpose     TEXT NOT NULL,        -- only 'sweep' chooses winners
+    started_at  TEXT NOT NULL,        -- UTC
+    command     TEXT NOT NULL,
+    seed        INTEGER NOT NULL,
+    environment TEXT NOT NULL         -- a fingerprint of the facts that change results
+);
+
+-- The card's UUID, versions, the CPU, the build and environment variables.
+CREATE TABLE run_facts (
+    run_id   INTEGER NOT NULL REFERENCES runs,
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    value    TEXT NOT NULL,
+    PRIMARY KEY (run_id, name)
+) WITHOUT ROWID;
+
+CREATE TABLE run_ceilings (
+    run_id INTEGER NOT NULL REFERENCES runs,
+    name   TEXT NOT NULL,
+    value  REAL,
+    PRIMARY KEY (run_id, name)
+) WITHOUT ROWID;
+
+-- A case belongs to a device, because the default of `data` depends on whether that is a GPU.
+CREATE TABLE cases (
+    id        INTEGER PRIMARY KEY,
+    device_id INTEGER NOT NULL REFERENCES devices,
+    op        TEXT NOT NULL,
+    key       TEXT NOT NULL,
+    name      TEXT, -- the config section that last named it
+    label     TEXT NOT NULL,
+    arguments TEXT NOT NULL,
+    flops     REAL,
+    bytes     REAL,
+    UNIQUE (device_id, key)
+);
+
+CREATE TABLE case_values (
+    case_id  INTEGER NOT NULL REFERENCES cases,
+    position INTEGER NOT NULL,
+    role     TEXT NOT NULL, -- 'axis', 'file' (an axis that names one) or 'feature'
+    name     TEXT NOT NULL,
+    text     TEXT NOT NULL,
+    number   REAL,
+    PRIMARY KEY (case_id, position)
+) WITHOUT ROWID;
+
+CREATE TABLE variants (
+    id          INTEGER PRIMARY KEY,
+    op          TEXT NOT NULL,
+    name        TEXT NOT NULL,
+    kind        TEXT NOT NULL,
+    description TEXT NOT NULL,
+    UNIQUE (op, name)
+);
+
+CREATE TABLE candidates (
+    id         INTEGER PRIMARY KEY,
+    variant_id INTEGER NOT NULL REFERENCES variants,
+    params     TEXT NOT NULL,
+    UNIQUE (variant_id, params)
+);
+
+-- What each variant's fingerprints were at the last sweep on each device. An outcome with others is stale.
+CREATE TABLE revisions (
+    device_id   INTEGER NOT NULL REFERENCES devices,
+    variant_id  INTEGER NOT NULL REFERENCES variants,
+    code        TEXT NOT NULL,
+    operation   TEXT NOT NULL, -- its generator and check
+    environment TEXT NOT NULL,
+    PRIMARY KEY (device_id, variant_id)
+) WITHOUT ROWID;
+
+CREATE TABLE races (
+    id      INTEGER PRIMARY KEY,
+    run_id  INTEGER NOT NULL REFERENCES runs,
+    case_id INTEGER NOT NULL REFERENCES cases,
+    seed    INTEGER NOT NULL
+);
+CREATE INDEX races_by_case ON races (case_id);
+
+CREATE TABLE outcomes (
+    id           INTEGER PRIMARY KEY,
+    race_id      INTEGER NOT NULL REFERENCES races,
+    candidate_id INTEGER NOT NULL REFERENCES candidates,
+    code         TEXT NOT NULL,
+    operation    TEXT NOT NULL,
+    status       TEXT NOT NULL,
+    reason       TEXT,
+    score_s      REAL,
+    prepare_s    REAL,
+    run_s        REAL,
+    ci_low_s     REAL,
+    ci_high_s    REAL,
+    samples      INTEGER NOT NULL,
+    error        REAL,
+    tolerance    REAL,
+    won          INTEGER NOT NULL,
+    tied         INTEGER NOT NULL,
+    UNIQUE (race_id, candidate_id)
+);
+
+CREATE TABLE samples (
+    outcome_id       INTEGER NOT NULL REFERENCES outcomes,
+    position         INTEGER NOT NULL,
+    prepare_s        REAL NOT NULL,
+    run_s            REAL NOT NULL,
+    host_prepare_s   REAL NOT NULL,
+    host_run_s       REAL NOT NULL,
+    sm_mhz           INTEGER,
+    throttle_reasons INTEGER,
+    PRIMARY KEY (outcome_id, position)
+) WITHOUT ROWID;
+
+CREATE TABLE metrics (
+    outcome_id INTEGER NOT NULL REFERENCES outcomes,
+    name       TEXT NOT NULL,
+    value      REAL,
+    PRIMARY KEY (outcome_id, name)
+) WITHOUT ROWID;
+
+-- Each candidate's latest outcome in a sweep, on each case and device. The winner is that of the case's
+-- latest race that had one, for as long as that outcome is its candidate's latest and is current.
+CREATE VIEW results AS
+SELECT op, case_name, case_key, device, variant, kind, params, status, reason, score_s, prepare_s, run_s,
+       ci_low_s, ci_high_s, samples, error,
+       won AND is_current AND race_id = deciding_race AS winner,
+       tied AND is_current AND race_id = deciding_race AS tied,
+       is_current, tolerance, case_label, case_id, run_id, outcome_id
+FROM (
+    SELECT cases.op, coalesce(cases.name, cases.op) AS case_name, cases.key AS case_key,
+           cases.label AS case_label, devices.name AS device, variants.name AS variant, variants.kind,
+           candidates.params, outcomes.*, outcomes.id AS outcome_id, races.case_id, races.run_id,
+           (outcomes.code, outcomes.operation, runs.environment)
+               IS (revisions.code, revisions.operation, revisions.environment) AS is_current,
+           max(CASE WHEN outcomes.won THEN races.id ELSE 0 END) OVER (PARTITION BY races.case_id) AS deciding_race,
+           max(outcomes.id) OVER (PARTITION BY races.case_id, outcomes.candidate_id) AS latest
+    FROM outcomes
+    JOIN races ON races.id = outcomes.race_id
+    JOIN runs ON runs.id = races.run_id AND runs.purpose = 'sweep'
+    JOIN cases ON cases.id = races.case_id
+    JOIN devices ON devices.id = cases.device_id
+    JOIN candidates ON candidates.id = outcomes.candidate_id
+    JOIN variants ON variants.id = candidates.variant_id
+    LEFT JOIN revisions ON revisions.device_id = devices.id AND revisions.variant_id = variants.id
+)
+WHERE outcome_id = latest;

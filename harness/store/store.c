@@ -1,0 +1,177 @@
+#include "harness/store/store.h"
+
+#include "harness/util/alloc.h"
+#include "harness/util/embed.h"
+#include "harness/util/output.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+EMBED(queries_sql, "harness/store/queries.sql");
+EMBED(schema_1_sql, "harness/store/schema-1.sql");
+
+/* migrations[i] takes a database from version i to version i + 1. */
+static const char *const migrations[] = {schema_1_sql};
+
+enum {
+    VERSION = sizeof migrations / sizeof *migrations,
+    APPLICATION_ID = 0x67707574, /* "gput" */
+    BUSY_WAIT_MS = 120000        /* for another sweep's commit */
+};
+
+typedef struct statement {
+    const char *name;
+    sqlite3_stmt *prepared;
+} statement;
+
+struct store {
+    sqlite3 *connection;
+    char *path;
+    statement *statements;
+    size_t statement_count;
+};
+
+static gt_status checked(const store *db, int code, gt_error *error) {
+    if (code == SQLITE_OK || code == SQLITE_DONE) return GT_OK;
+    if (code == SQLITE_NOTADB)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s is not a gputune database; name another file with --db", db->path);
+    return GT_FAIL(error, GT_FAILED, "%s: %s", db->path, sqlite3_errmsg(db->connection));
+}
+
+static gt_status find_statement(store *db, const char *name, sqlite3_stmt **out, gt_error *error) {
+    for (size_t i = 0; i < db->statement_count; i++) {
+        *out = db->statements[i].prepared;
+        if (strcmp(db->statements[i].name, name) == 0) return GT_OK;
+    }
+    char *heading = xformat("-- name: %s\n", name);
+    const char *text = strstr(queries_sql, heading);
+    free(heading);
+    if (!text) return GT_FAIL(error, GT_FAILED, "there is no statement named %s", name);
+    GT_TRY(checked(db, sqlite3_prepare_v2(db->connection, text, -1, out, NULL), error));
+    *PUSH(db->statements, db->statement_count) = (statement){name, *out};
+    return GT_OK;
+}
+
+static int bind(sqlite3_stmt *prepared, int index, const store_value *value) {
+    if (value->type == VALUE_INT) return sqlite3_bind_int64(prepared, index, value->integer);
+    if (value->type == VALUE_TEXT)
+        return sqlite3_bind_text(prepared, index, value->text, -1, SQLITE_STATIC);
+    return isnan(value->real) ? sqlite3_bind_null(prepared, index)
+                              : sqlite3_bind_double(prepared, index, value->real);
+}
+
+gt_status store_query(store *db, const char *name, const store_value *values, store_row *take,
+                      void *context, gt_error *error) {
+    sqlite3_stmt *prepared = NULL;
+    GT_TRY(find_statement(db, name, &prepared, error));
+    for (int i = 0; values && values[i].type != VALUE_END; i++)
+        GT_TRY(checked(db, bind(prepared, i + 1, &values[i]), error));
+    int code = SQLITE_OK;
+    while ((code = sqlite3_step(prepared)) == SQLITE_ROW)
+        if (take) take(prepared, context);
+    const gt_status status = checked(db, code, error);
+    code = sqlite3_reset(prepared);
+    return status == GT_OK ? checked(db, code, error) : status;
+}
+
+static void take_id(sqlite3_stmt *row, void *id) { *(int64_t *)id = sqlite3_column_int64(row, 0); }
+
+gt_status store_run(store *db, const char *name, const store_value *values, int64_t *id,
+                    gt_error *error) {
+    return store_query(db, name, values, id ? take_id : NULL, id, error);
+}
+
+gt_status store_end(store *db, gt_status status, gt_error *error) {
+    if (status == GT_OK) status = store_run(db, "commit", NULL, NULL, error);
+    /* SQLite may have rolled back already. If this fails too, closing the connection does it. */
+    if (status != GT_OK && !sqlite3_get_autocommit(db->connection))
+        (void)store_run(db, "rollback", NULL, NULL, NULL);
+    return status;
+}
+
+typedef struct identity {
+    int application, version, objects;
+} identity;
+
+static void take_identity(sqlite3_stmt *row, void *out) {
+    *(identity *)out = (identity){sqlite3_column_int(row, 0), sqlite3_column_int(row, 1),
+                                  sqlite3_column_int(row, 2)};
+}
+
+static gt_status read_version(store *db, bool may_be_new, int *version, gt_error *error) {
+    identity found = {0};
+    GT_TRY(store_query(db, "identify", NULL, take_identity, &found, error));
+    const bool is_new = found.application == 0 && found.version == 0 && found.objects == 0;
+    if (is_new ? !may_be_new : found.application != APPLICATION_ID || found.version < 1)
+        return checked(db, SQLITE_NOTADB, error);
+    if (found.version > VERSION)
+        return GT_FAIL(
+            error, GT_INVALID,
+            "%s has format version %d, and this gputune reads up to %d; use a later gputune",
+            db->path, found.version, VERSION);
+    *version = found.version;
+    return GT_OK;
+}
+
+static gt_status execute(const store *db, const char *sql, gt_error *error) {
+    return checked(db, sqlite3_exec(db->connection, sql, NULL, NULL, NULL), error);
+}
+
+/* The version is read again under the write lock, because another sweep may have got there first.
+ */
+static gt_status migrate(store *db, gt_error *error) {
+    int version = 0;
+    GT_TRY(read_version(db, true, &version, error));
+    for (; version < VERSION; version++) GT_TRY(execute(db, migrations[version], error));
+    char stamp[96];
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             APPLICATION_ID, VERSION);
+    return execute(db, stamp, error);
+}
+
+static gt_status connect_to(store *db, bool create, gt_error *error) {
+    /* "./" keeps SQLite from giving a name such as ":memory:" a meaning of its own. */
+    char *plain = xformat("%s%s", db->path[0] == '/' ? "" : "./", db->path);
+    const int code = sqlite3_open_v2(
+        plain, &db->connection, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), NULL);
+    free(plain);
+    GT_TRY(checked(db, code, error));
+    GT_TRY(checked(db, sqlite3_busy_timeout(db->connection, BUSY_WAIT_MS), error));
+    GT_TRY(execute(db, "PRAGMA foreign_keys = ON", error));
+    int version = 0;
+    GT_TRY(read_version(db, create, &version, error));
+    if (version == VERSION) return GT_OK;
+    GT_TRY(store_run(db, "begin", NULL, NULL, error));
+    return store_end(db, migrate(db, error), error);
+}
+
+gt_status store_open(const char *path, bool create, store **out, gt_error *error) {
+    if (create)
+        GT_TRY(output_make_way(path, error));
+    else if (access(path, R_OK) != 0)
+        return GT_FAIL(error, GT_INVALID, "%s: %s; run a sweep first, or name a database with --db",
+                       path, strerror(errno));
+    store *db = xcalloc(1, sizeof *db);
+    db->path = xstrdup(path);
+    const gt_status status = connect_to(db, create, error);
+    if (status != GT_OK) return store_close(db, status, error);
+    *out = db;
+    return GT_OK;
+}
+
+gt_status store_close(store *db, gt_status status, gt_error *error) {
+    if (!db) return status;
+    /* Finalising only repeats a statement's last error, which was reported when it happened. */
+    for (size_t i = 0; i < db->statement_count; i++)
+        (void)sqlite3_finalize(db->statements[i].prepared);
+    const int code = sqlite3_close(db->connection);
+    if (status == GT_OK) status = checked(db, code, error);
+    free(db->statements);
+    free(db->path);
+    free(db);
+    return status;
+}

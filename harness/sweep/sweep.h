@@ -1,0 +1,25 @@
+/* A sweep: for each case, race what the database lacks, store it, and print the result. */
+#ifndef HARNESS_SWEEP_SWEEP_H
+#define HARNESS_SWEEP_SWEEP_H
+
+#include "harness/cases/cases.h"
+#include "harness/race/session.h"
+
+enum { DEFAULT_SEED = 1 };
+
+typedef struct sweep_options {
+    const char *database;
+    const char *command; /* to record */
+    settings settings;   /* over each group's own */
+    double deadline;     /* on the monotonic clock; may be infinite */
+    bool fresh;
+} sweep_options;
+
+/* Counts in *bad_news the cases that have candidates and no correct one. */
+gt_status sweep_run(const gt_registry *registry, session *worker, const cases *list,
+                    const sweep_options *options, size_t *bad_news, gt_error *error);
+
+/* Prints the cases and counts their candidates, measuring nothing. */
+void sweep_preview(const gt_registry *registry, const cases *list, const sweep_options *options);
+
+#endif

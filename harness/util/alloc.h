@@ -1,0 +1,28 @@
+/* Small allocations for the program, which ends with a message if one fails. The library uses none
+ * of these. */
+#ifndef HARNESS_UTIL_ALLOC_H
+#define HARNESS_UTIL_ALLOC_H
+
+#include <stddef.h>
+
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text); /* NULL gives NULL */
+char *xformat(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Adds to a string from malloc, which may start as NULL. */
+void xappend(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds a zeroed element to an array that starts as NULL, and gives its address. Earlier addresses
+ * go stale. */
+#define PUSH(array, count) ((array) = xgrow((array), (count), sizeof *(array)), &(array)[(count)++])
+void *xgrow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+typedef struct strings {
+    char **items;
+    size_t count;
+} strings;
+
+void strings_add(strings *list, const char *text);
+void strings_clear(strings *list);
+
+#endif

@@ -1,0 +1,83 @@
+#include "harness/util/output.h"
+
+#include "harness/util/alloc.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static gt_status cannot_write(const char *path, gt_error *error) {
+    return GT_FAIL(error, GT_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+gt_status output_make_way(const char *path, gt_error *error) {
+    struct stat info;
+    if (!path[0]) return GT_FAIL(error, GT_INVALID, "the name of the file to write is empty");
+    if (stat(path, &info) == 0) {
+        if (S_ISDIR(info.st_mode))
+            return GT_FAIL(error, GT_INVALID, "%s is a folder: name a file", path);
+        return access(path, W_OK) == 0 ? GT_OK : cannot_write(path, error);
+    }
+    char *folder = xstrdup(path);
+    bool made = true;
+    for (char *slash = strchr(folder + 1, '/'); slash && made; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        made = mkdir(folder, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+    }
+    char *last = strrchr(folder, '/');
+    if (last) last[1] = '\0';
+    const gt_status status =
+        made && access(last ? folder : ".", W_OK) == 0 ? GT_OK : cannot_write(path, error);
+    free(folder);
+    return status;
+}
+
+static gt_status fill(FILE *file, const char *name, output_writer *write, const void *context,
+                      gt_error *error) {
+    const gt_status status = write(file, context, error);
+    if (status != GT_OK) return GT_CONTEXT(error, status, "%s", name);
+    return fflush(file) == 0 && !ferror(file) ? GT_OK : cannot_write(name, error);
+}
+
+gt_status output_write(const char *path, output_writer *write, const void *context,
+                       gt_error *error) {
+    if (!path || strcmp(path, "-") == 0)
+        return fill(stdout, "standard output", write, context, error);
+    GT_TRY(output_make_way(path, error));
+
+    /* A device or a pipe is written in place, and a link is followed: a rename would replace them.
+     */
+    struct stat old;
+    const bool exists = stat(path, &old) == 0, in_place = exists && !S_ISREG(old.st_mode);
+    char *resolved = exists && !in_place ? realpath(path, NULL) : NULL;
+    const char *target = resolved ? resolved : path;
+    char *draft = in_place ? xstrdup(path) : xformat("%s.%ld.part", target, (long)getpid());
+
+    FILE *file = fopen(draft, "we");
+    gt_status status = file ? fill(file, path, write, context, error) : cannot_write(path, error);
+    if (status == GT_OK && !in_place &&
+        ((exists && fchmod(fileno(file), old.st_mode) != 0) || fsync(fileno(file)) != 0))
+        status = cannot_write(path, error);
+    if (file && fclose(file) != 0 && status == GT_OK) status = cannot_write(path, error);
+    if (status == GT_OK && !in_place && rename(draft, target) != 0)
+        status = cannot_write(path, error);
+    if (status != GT_OK && file && !in_place) unlink(draft);
+    free(draft);
+    free(resolved);
+    return status;
+}
+
+bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}

@@ -1,0 +1,23 @@
+/* Output files that appear whole or not at all. */
+#ifndef HARNESS_UTIL_OUTPUT_H
+#define HARNESS_UTIL_OUTPUT_H
+
+#include <gputune/status.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef gt_status output_writer(FILE *file, const void *context, gt_error *error);
+
+/* Writes beside `path`, then renames over it. A NULL path or "-" is standard output. */
+gt_status output_write(const char *path, output_writer *write, const void *context,
+                       gt_error *error);
+
+/* Makes the folders above `path`, and refuses it if it cannot be written. */
+gt_status output_make_way(const char *path, gt_error *error);
+
+bool same_file(const char *a, const char *b);
+
+/* Ignores case. */
+bool has_extension(const char *path, const char *extension);
+
+#endif

@@ -1,0 +1,154 @@
+#include "harness/worker/arena.h"
+
+#include "harness/worker/host.h"
+#include "kernels/measure/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GUARD = 4096, GUARD_WORDS = GUARD / sizeof(uint32_t) };
+
+static char *contents(const arena_array *array) { return array->block + GUARD; }
+
+static const void *original(const arena *stage, const arena_array *array) {
+    return stage->source->rounds[stage->round][array->operand].data[array->part];
+}
+
+/* NaN in either precision, so that reading a guard spoils the answer. Each array's differs, so that
+ * copying past the end of one to past the end of another shows. */
+static void make_guard(int index, uint32_t words[GUARD_WORDS]) {
+    for (size_t i = 0; i < GUARD_WORDS; i++) words[i] = 0xFFFA5A00U + (uint32_t)index;
+}
+
+static gt_status copy(const arena *stage, void *to, const void *from, size_t bytes,
+                      gt_error *error) {
+    if (stage->home == GT_HOST) {
+        memcpy(to, from, bytes);
+        return GT_OK;
+    }
+    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stage->card->stream), error);
+    return gt_cuda_status(cudaStreamSynchronize(stage->card->stream), "copying an operand", error);
+}
+
+static gt_status hash_on_device(const arena *stage, const arena_array *array, uint64_t *out,
+                                gt_error *error) {
+    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes / sizeof(uint32_t),
+                                  stage->card->hash, stage->card->stream),
+                error);
+    return copy(stage, out, stage->card->hash, sizeof *out, error);
+}
+
+gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home home,
+                     gt_error *error) {
+    *out = (arena){.card = card, .source = source, .home = home};
+    for (int i = 0; i < source->count; i++) {
+        out->operands[i] = source->problem.operands[i];
+        out->operands[i].home = home;
+        for (int part = 0; part < GT_PARTS; part++) {
+            const size_t bytes = gt_operand_part_bytes(&out->operands[i], part),
+                         guarded = GUARD + bytes + GUARD;
+            if (!bytes) continue;
+            void *block = NULL;
+            if (home == GT_DEVICE)
+                GT_TRY_CUDA(cudaMalloc(&block, guarded), error);
+            else if (posix_memalign(&block, GUARD, guarded) != 0)
+                return GT_FAIL(error, GT_NO_MEMORY, "out of host memory for %zu bytes of operands",
+                               bytes);
+            arena_array *array = &out->arrays[out->array_count++];
+            *array = (arena_array){.operand = i,
+                                   .part = part,
+                                   .role = source->op->ports[i].role,
+                                   .block = block,
+                                   .bytes = bytes};
+            out->operands[i].data[part] = contents(array);
+        }
+    }
+    return GT_OK;
+}
+
+gt_status arena_close(arena *stage, gt_error *error) {
+    while (stage->array_count > 0) {
+        char *block = stage->arrays[--stage->array_count].block;
+        if (stage->home == GT_DEVICE)
+            GT_TRY_CUDA(cudaFree(block), error);
+        else
+            free(block);
+    }
+    return GT_OK;
+}
+
+gt_status arena_load(arena *stage, int round, gt_error *error) {
+    stage->round = round;
+    for (int i = 0; i < stage->array_count; i++) {
+        arena_array *array = &stage->arrays[i];
+        uint32_t guard[GUARD_WORDS];
+        make_guard(i, guard);
+        GT_TRY(copy(stage, array->block, guard, GUARD, error));
+        GT_TRY(copy(stage, contents(array) + array->bytes, guard, GUARD, error));
+        if (!role_is_read(array->role)) continue;
+        GT_TRY(copy(stage, contents(array), original(stage, array), array->bytes, error));
+        if (stage->home == GT_DEVICE) GT_TRY(hash_on_device(stage, array, &array->hash, error));
+    }
+    return GT_OK;
+}
+
+gt_status arena_reset(const arena *stage, bool poison, gt_error *error) {
+    for (const arena_array *array = stage->arrays; array < stage->arrays + stage->array_count;
+         array++) {
+        if (array->role == GT_IN_PLACE)
+            GT_TRY(copy(stage, contents(array), original(stage, array), array->bytes, error));
+        if (array->role != GT_OUTPUT || !poison) continue;
+        /* All ones: NaN as a float, and -1 as an integer. */
+        if (stage->home == GT_HOST)
+            memset(contents(array), 0xFF, array->bytes);
+        else
+            GT_TRY_CUDA(cudaMemsetAsync(contents(array), 0xFF, array->bytes, stage->card->stream),
+                        error);
+    }
+    return GT_OK;
+}
+
+gt_status arena_flush(const arena *stage, bool on_cpu, gt_error *error) {
+    for (int i = 0; i < stage->array_count && stage->home == GT_HOST; i++)
+        host_evict(contents(&stage->arrays[i]), stage->arrays[i].bytes);
+    if (on_cpu && stage->home == GT_HOST) return GT_OK;
+    GT_TRY_CUDA(
+        words_read_launch(stage->card->flush, stage->card->flush_bytes, stage->card->stream),
+        error);
+    return GT_OK;
+}
+
+static gt_status verify_array(const arena *stage, int index, gt_error *error) {
+    const arena_array *array = &stage->arrays[index];
+    const char *name = stage->source->op->ports[array->operand].name;
+    uint32_t expected[GUARD_WORDS], found[GUARD_WORDS];
+    make_guard(index, expected);
+    for (int after = 0; after < 2; after++) {
+        GT_TRY(copy(stage, found, after ? contents(array) + array->bytes : array->block, GUARD,
+                    error));
+        if (memcmp(found, expected, GUARD) != 0)
+            return GT_FAIL(error, GT_WRONG, "it wrote %s of %s",
+                           after ? "past the end" : "before the start", name);
+    }
+    if (role_is_written(array->role)) return GT_OK;
+    uint64_t hash = 0;
+    if (stage->home == GT_DEVICE) GT_TRY(hash_on_device(stage, array, &hash, error));
+    const bool intact = stage->home == GT_DEVICE
+                            ? hash == array->hash
+                            : memcmp(contents(array), original(stage, array), array->bytes) == 0;
+    return intact ? GT_OK : GT_FAIL(error, GT_WRONG, "it changed its read-only input %s", name);
+}
+
+gt_status arena_verify(const arena *stage, gt_error *error) {
+    for (int i = 0; i < stage->array_count; i++) GT_TRY(verify_array(stage, i, error));
+    return GT_OK;
+}
+
+gt_status arena_fetch(const arena *stage, gt_error *error) {
+    for (const arena_array *array = stage->arrays; array < stage->arrays + stage->array_count;
+         array++)
+        if (role_is_written(array->role))
+            GT_TRY(copy(stage, stage->source->answer[array->operand].data[array->part],
+                        contents(array), array->bytes, error));
+    return GT_OK;
+}

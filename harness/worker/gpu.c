@@ -1,0 +1,58 @@
+#include "harness/worker/gpu.h"
+
+#include <stdio.h>
+
+/* L2 does not evict strictly by age, so one pass of its own size would leave some lines behind. */
+enum { FLUSH_IN_L2S = 3 };
+
+static void format_uuid(const cudaUUID_t *uuid, char out[41]) {
+    int used = snprintf(out, 41, "GPU");
+    for (int i = 0; i < 16; i++)
+        used += snprintf(out + used, (size_t)(41 - used), "%s%02x",
+                         i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
+                         (unsigned char)uuid->bytes[i]);
+}
+
+gt_status gpu_open(gpu *out, int index, gt_error *error) {
+    int count = 0;
+    const cudaError_t code = cudaGetDeviceCount(&count);
+    if (code != cudaSuccess) {
+        int driver = 0;
+        const bool has_driver = cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
+        gt_error_set(&out->absence, "%s",
+                     has_driver ? cudaGetErrorString(code) : "no CUDA driver is installed");
+        return index < 0 ? GT_OK
+                         : GT_FAIL(error, GT_INVALID, "--device %d: there is no GPU (%s)", index,
+                                   out->absence.message);
+    }
+    if (index >= count)
+        return GT_FAIL(error, GT_INVALID, "--device %d: the GPUs here are numbered from 0 to %d",
+                       index, count - 1);
+    index = index < 0 ? 0 : index;
+    GT_TRY_CUDA(cudaSetDevice(index), error);
+    GT_TRY_CUDA(cudaGetDeviceProperties(&out->properties, index), error);
+    GT_TRY_CUDA(cudaStreamCreateWithFlags(&out->stream, cudaStreamNonBlocking), error);
+    GT_TRY_CUDA(cudaEventCreate(&out->start), error);
+    GT_TRY_CUDA(cudaEventCreate(&out->stop), error);
+    out->flush_bytes = FLUSH_IN_L2S * (size_t)out->properties.l2CacheSize;
+    GT_TRY_CUDA(cudaMalloc(&out->flush, out->flush_bytes), error);
+    GT_TRY_CUDA(cudaMemsetAsync(out->flush, 0, out->flush_bytes, out->stream), error);
+    GT_TRY_CUDA(cudaMalloc((void **)&out->hash, sizeof *out->hash), error);
+    format_uuid(&out->properties.uuid, out->uuid);
+    nvml_open(&out->nvml, out->uuid);
+    out->present = true;
+    return gpu_drain(out, error);
+}
+
+gt_status gpu_drain(const gpu *card, gt_error *error) {
+    if (!card->present) return GT_OK;
+    GT_TRY(gt_cuda_status(cudaDeviceSynchronize(), "on the device", error));
+    return gt_cuda_status(cudaGetLastError(), "an unchecked CUDA call", error);
+}
+
+gt_status gpu_free_bytes(const gpu *card, size_t *out, gt_error *error) {
+    size_t total = 0;
+    *out = 0;
+    return card->present ? gt_cuda_status(cudaMemGetInfo(out, &total), "cudaMemGetInfo", error)
+                         : GT_OK;
+}

@@ -1,0 +1,33 @@
+/* The worker's hold on its GPU. Where there is none, `present` is false and nothing else may be
+ * used. */
+#ifndef HARNESS_WORKER_GPU_H
+#define HARNESS_WORKER_GPU_H
+
+#include "harness/worker/nvml.h"
+
+#include <cuda_runtime_api.h>
+#include <gputune/status.h>
+
+typedef struct gpu {
+    bool present;
+    gt_error absence; /* why it is not present */
+    struct cudaDeviceProp properties;
+    char uuid[41];
+    cudaStream_t stream;
+    cudaEvent_t start, stop;
+    void *flush; /* zeros, larger than L2 */
+    size_t flush_bytes;
+    uint64_t *hash;
+    double idle_gap_s; /* how far the host's clock exceeds the events when nothing escapes */
+    nvml nvml;
+} gpu;
+
+/* `index` -1 takes the first GPU if there is one. What is acquired lasts until the worker exits. */
+gt_status gpu_open(gpu *out, int index, gt_error *error);
+
+/* Waits for all work on the device, and reports any error that it left. */
+gt_status gpu_drain(const gpu *card, gt_error *error);
+
+gt_status gpu_free_bytes(const gpu *card, size_t *out, gt_error *error);
+
+#endif

@@ -1,0 +1,65 @@
+#include "harness/worker/host.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
+
+/* Finds the first line that starts with `key`, and gives what follows it and any colon. */
+static bool read_field(const char *path, const char *key, char *value, size_t size) {
+    FILE *file = fopen(path, "re");
+    char line[512];
+    bool found = false;
+    while (file && !found && fgets(line, sizeof line, file))
+        found = strncmp(line, key, strlen(key)) == 0;
+    if (file) fclose(file);
+    if (!found) return false;
+    const char *start = line + strlen(key) + strspn(line + strlen(key), " \t:");
+    snprintf(value, size, "%.*s", (int)strcspn(start, "\n"), start);
+    return true;
+}
+
+/* NaN if there is none. */
+static double read_number(const char *path, const char *key) {
+    char text[64], *end = NULL;
+    if (!read_field(path, key, text, sizeof text)) return NAN;
+    const double value = strtod(text, &end);
+    return end == text ? NAN : value;
+}
+
+void host_cpu_name(char *name, size_t size) {
+    struct utsname system;
+    if (!read_field("/proc/cpuinfo", "model name", name, size) || strcmp(name, "unknown") == 0)
+        snprintf(name, size, "%s CPU", uname(&system) == 0 ? system.machine : "unknown");
+}
+
+size_t host_free_bytes(void) {
+    /* fmin passes over NaN. A limit counts whole, because much of what counts against it is file
+     * cache. */
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    bytes = fmin(bytes, 1024 * read_number("/proc/meminfo", "MemAvailable"));
+    bytes = fmin(bytes, read_number("/sys/fs/cgroup/memory.max", ""));
+    return (size_t)fmin(bytes, read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
+}
+
+#ifdef __x86_64__
+__attribute__((target("clflushopt"))) void host_evict(const void *memory, size_t bytes) {
+    /* Of an operand larger than any cache, only the part touched last can still be there. */
+    enum { LINE = 64, LARGEST_CACHE = 512 << 20 };
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    if (!bytes || !__get_cpuid_count(7, 0, &a, &b, &c, &d) || !(b & bit_CLFLUSHOPT)) return;
+    for (size_t i = bytes > LARGEST_CACHE ? bytes - LARGEST_CACHE : 0; i < bytes; i += LINE)
+        _mm_clflushopt((char *)memory + i);
+    _mm_mfence();
+}
+#else
+void host_evict(const void *memory, size_t bytes) { (void)memory, (void)bytes; }
+#endif

@@ -1,0 +1,92 @@
+#include "harness/worker/inputs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+gt_status inputs_open(inputs *out, const gt_case *spec, uint64_t seed, gt_error *error) {
+    out->op = gt_case_op(spec);
+    out->problem.spec = spec;
+    out->seed = seed;
+    out->count = gt_op_operand_count(out->op);
+    return out->op->describe(&out->problem, error);
+}
+
+static bool round_owns(const inputs *in, int round, int i) {
+    return role_is_read(in->op->ports[i].role) && (round == 0 || in->op->ports[i].role != GT_FIXED);
+}
+
+double inputs_bytes(const inputs *in) {
+    double bytes = 0;
+    for (int i = 0; i < in->count; i++)
+        bytes +=
+            (double)gt_operand_bytes(&in->problem.operands[i]) *
+            (round_owns(in, 0, i) + round_owns(in, 1, i) + role_is_written(in->op->ports[i].role));
+    return bytes;
+}
+
+static gt_status allocate(gt_operand *out, const gt_operand *layout, gt_error *error) {
+    if (out->data[GT_VALUES]) return GT_OK;
+    *out = *layout;
+    for (int part = 0; part < GT_PARTS; part++) {
+        const size_t bytes = gt_operand_part_bytes(layout, part);
+        out->data[part] = bytes ? malloc(bytes) : NULL;
+        if (bytes && !out->data[part])
+            return GT_FAIL(error, GT_NO_MEMORY, "out of host memory for %zu bytes of operands",
+                           bytes);
+    }
+    return GT_OK;
+}
+
+static gt_status make_round(inputs *in, int round, gt_error *error) {
+    if (in->made[round]) return GT_OK;
+    gt_operand *operands = in->rounds[round];
+    for (int i = 0; i < in->count; i++) {
+        if (round_owns(in, round, i))
+            GT_TRY(allocate(&operands[i], &in->problem.operands[i], error));
+        else
+            operands[i] = round == 0 ? in->problem.operands[i] : in->rounds[0][i];
+    }
+    GT_TRY(in->op->fill(&in->problem, operands, in->seed, round, error));
+    if (in->op->reference)
+        GT_TRY(in->op->reference(&in->problem, operands, &in->references[round], error));
+    in->made[round] = true;
+    return GT_OK;
+}
+
+gt_status inputs_select(inputs *in, int round, gt_error *error) {
+    GT_TRY(make_round(in, 0, error));
+    GT_TRY(make_round(in, round, error));
+    for (int i = 0; i < in->count; i++) {
+        if (role_is_written(in->op->ports[i].role))
+            GT_TRY(allocate(&in->answer[i], &in->problem.operands[i], error));
+        else
+            in->answer[i] = in->rounds[round][i];
+    }
+    return GT_OK;
+}
+
+gt_status inputs_check(const inputs *in, int round, gt_verdict *verdict, gt_error *error) {
+    *verdict = (gt_verdict){.error = NAN, .tolerance = NAN};
+    GT_TRY(in->op->check(&in->problem, in->references[round], in->answer, verdict, error));
+    if (verdict->error <= verdict->tolerance) return GT_OK;
+    if (isnan(verdict->error))
+        return GT_FAIL(error, GT_WRONG, "the output holds NaN, or was not written");
+    return GT_FAIL(error, GT_WRONG, "the error is %.3g, and the tolerance %.3g", verdict->error,
+                   verdict->tolerance);
+}
+
+static void release(gt_operand *operand) {
+    for (int part = 0; part < GT_PARTS; part++) free(operand->data[part]);
+}
+
+void inputs_close(inputs *in) {
+    for (int i = 0; i < in->count; i++) {
+        for (int round = 0; round < ROUNDS; round++)
+            if (round_owns(in, round, i)) release(&in->rounds[round][i]);
+        if (role_is_written(in->op->ports[i].role)) release(&in->answer[i]);
+    }
+    for (int round = 0; round < ROUNDS; round++) free(in->references[round]);
+    if (in->op && in->op->release) in->op->release(&in->problem);
+    memset(in, 0, sizeof *in);
+}

@@ -1,0 +1,43 @@
+#include "harness/worker/nvml.h"
+
+#include "harness/util/clock.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+
+enum { NVML_OK = 0, CLOCK_SM = 1, CLOCK_MEMORY = 2 };
+
+/* A reading costs more than a short kernel does. */
+static const double FRESH_S = 0.02;
+
+static unsigned clock_mhz(int (*get)(void *, int, unsigned *), void *device, int clock) {
+    unsigned mhz = 0;
+    return get && get(device, clock, &mhz) == NVML_OK ? mhz : 0;
+}
+
+void nvml_open(nvml *out, const char *uuid) {
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    if (!library) return;
+    int (*init)(void) = dlsym(library, "nvmlInit_v2");
+    int (*get_driver)(char *, unsigned) = dlsym(library, "nvmlSystemGetDriverVersion");
+    int (*get_device)(const char *, void **) = dlsym(library, "nvmlDeviceGetHandleByUUID");
+    if (!init || init() != NVML_OK) return;
+    if (!get_driver || get_driver(out->driver, sizeof out->driver) != NVML_OK)
+        out->driver[0] = '\0';
+    if (!get_device || get_device(uuid, &out->device) != NVML_OK) return;
+    out->get_clock = dlsym(library, "nvmlDeviceGetClockInfo");
+    out->get_throttle_reasons = dlsym(library, "nvmlDeviceGetCurrentClocksEventReasons");
+    if (!out->get_throttle_reasons)
+        out->get_throttle_reasons = dlsym(library, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    out->max_sm_mhz = clock_mhz(dlsym(library, "nvmlDeviceGetMaxClockInfo"), out->device, CLOCK_SM);
+    out->memory_mhz = clock_mhz(out->get_clock, out->device, CLOCK_MEMORY);
+}
+
+void nvml_refresh(nvml *state) {
+    if (!state->get_clock || clock_now() - state->read_at < FRESH_S) return;
+    state->sm_mhz = clock_mhz(state->get_clock, state->device, CLOCK_SM);
+    if (!state->get_throttle_reasons ||
+        state->get_throttle_reasons(state->device, &state->throttle_reasons) != NVML_OK)
+        state->throttle_reasons = 0;
+    state->read_at = clock_now();
+}

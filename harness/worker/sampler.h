@@ -1,0 +1,30 @@
+/* Runs and times one plan on an arena. It knows nothing of races or of the database. */
+#ifndef HARNESS_WORKER_SAMPLER_H
+#define HARNESS_WORKER_SAMPLER_H
+
+#include "harness/worker/arena.h"
+#include "harness/worker/protocol.h"
+
+#include <gputune/plan.h>
+
+typedef struct sampler {
+    char name[GT_CANDIDATE_NAME_SIZE];
+    gt_plan *plan;
+    gpu *card;
+    const arena *stage;
+    double last_run_s;
+} sampler;
+
+/* Creates and prepares the plan. After a failure there may still be one to destroy. */
+gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
+                       gt_error *error);
+
+/* One run on poisoned outputs, for a check. */
+gt_status sampler_run(sampler *s, gt_error *error);
+
+gt_status sampler_warm(sampler *s, gt_error *error);
+
+/* Times a prepare, if the plan has one, and a run. */
+gt_status sampler_take(sampler *s, sample *out, gt_error *error);
+
+#endif
