@@ -1,0 +1,63 @@
+/* GPU variants of rig. */
+#include "tests/rigged/kernel.h"
+#include "tests/rigged/rigged.h"
+
+enum { MILLISECOND = 1000000 };
+
+static gt_status launch(const gt_operand *operands, double *y, int64_t nanoseconds,
+                        cudaStream_t stream, gt_error *error) {
+    GT_TRY_CUDA(rig_launch(operands[RIG_A].shape[0], rig_values(operands, RIG_K),
+                           rig_values(operands, RIG_A), y, rig_values(operands, RIG_TOTAL),
+                           nanoseconds, stream),
+                error);
+    return GT_OK;
+}
+
+static gt_status honest(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return launch(operands, rig_values(operands, RIG_Y), MILLISECOND, gt_plan_stream(plan), error);
+}
+
+static gt_status fault(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return launch(operands, NULL, 0, gt_plan_stream(plan), error);
+}
+
+static gt_status escape(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)plan;
+    return launch(operands, rig_values(operands, RIG_Y), 30 * (int64_t)MILLISECOND,
+                  cudaStreamPerThread, error);
+}
+
+static gt_status scribble(gt_plan *plan, const gt_operand *operands, double *where,
+                          gt_error *error) {
+    GT_TRY(launch(operands, rig_values(operands, RIG_Y), 0, gt_plan_stream(plan), error));
+    GT_TRY_CUDA(cudaMemsetAsync(where, 1, 1, gt_plan_stream(plan)), error);
+    return GT_OK;
+}
+
+static gt_status overrun(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return scribble(plan, operands, rig_values(operands, RIG_Y) + operands[RIG_Y].shape[0], error);
+}
+
+static gt_status vandal(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return scribble(plan, operands, rig_values(operands, RIG_A) + 3, error);
+}
+
+static gt_status take_64_mib(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)operands;
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)64 << 20, &(void *){NULL}, error);
+}
+
+static gt_status take_too_much(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)operands;
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)1 << 44, &(void *){NULL}, error);
+}
+
+const gt_variant rig_device_variants[] = {
+    {.name = "gpu-fault", .kind = GT_CUSTOM, .run = fault},
+    {.name = "gpu-vandal", .kind = GT_CUSTOM, .run = vandal},
+    {.name = "gpu-escape", .kind = GT_CUSTOM, .run = escape},
+    {.name = "gpu-greedy", .kind = GT_CUSTOM, .create = take_too_much, .run = honest},
+    {.name = "gpu-honest", .kind = GT_CUSTOM, .create = take_64_mib, .run = honest},
+    {.name = "gpu-overrun", .kind = GT_CUSTOM, .run = overrun},
+    {0},
+};

@@ -1,0 +1,124 @@
+/* CPU variants of rig. The good ones sleep, so that a bad one would win if it were not caught. */
+#include "tests/rigged/rigged.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define STEP(name)                                                                                 \
+    static gt_status name(gt_plan *plan __attribute__((unused)),                                   \
+                          const gt_operand *operands __attribute__((unused)),                      \
+                          gt_error *error __attribute__((unused)))
+
+/* A variant computes the right answer first, and then misbehaves. */
+STEP(compute) {
+    for (int64_t i = 0; i < operands[RIG_A].shape[0]; i++) {
+        if (rig_values(operands, RIG_TOTAL)[i] != 0)
+            return GT_FAIL(error, GT_FAILED, "total was not restored");
+        rig_values(operands, RIG_Y)[i] =
+            rig_values(operands, RIG_K)[i] * rig_values(operands, RIG_A)[i];
+        rig_values(operands, RIG_TOTAL)[i] += rig_values(operands, RIG_A)[i];
+    }
+    return GT_OK;
+}
+
+#define AFTER_COMPUTING(name, misdeed)                                                             \
+    STEP(name) {                                                                                   \
+        GT_TRY(compute(plan, operands, error));                                                    \
+        misdeed;                                                                                   \
+        return GT_OK;                                                                              \
+    }
+
+static void die_of(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static int count_run(gt_plan *plan) { return ++*(int *)gt_plan_state(plan); }
+
+AFTER_COMPUTING(honest, usleep(4000))
+AFTER_COMPUTING(slow, usleep(40000))
+AFTER_COMPUTING(slow_at_first, usleep(count_run(plan) == 1 ? 300000 : 1000))
+AFTER_COMPUTING(chatty, (puts("chatter"), fflush(stdout), usleep(40000)))
+AFTER_COMPUTING(not_a_number, rig_values(operands, RIG_Y)[1] = NAN)
+AFTER_COMPUTING(inexact, rig_values(operands, RIG_Y)[1] += 1e-9)
+AFTER_COMPUTING(vandal, rig_values(operands, RIG_K)[1] = 7)
+AFTER_COMPUTING(overrun, rig_values(operands, RIG_Y)[operands[RIG_Y].shape[0]] = 0)
+AFTER_COMPUTING(underrun, rig_values(operands, RIG_Y)[-1] = 0)
+AFTER_COMPUTING(segfault, die_of(SIGSEGV))
+AFTER_COMPUTING(late_abort, if (count_run(plan) == 3) die_of(SIGABRT))
+AFTER_COMPUTING(hang, sleep(20))
+AFTER_COMPUTING(hoard, GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 8, &(void *){NULL}, error)))
+
+STEP(silent) {
+    memcpy(rig_values(operands, RIG_TOTAL), rig_values(operands, RIG_A),
+           gt_operand_bytes(&operands[RIG_A]));
+    return GT_OK;
+}
+
+STEP(remember) {
+    double *first = gt_plan_state(plan);
+    GT_TRY(compute(plan, operands, error));
+    if (*first == 0) *first = rig_values(operands, RIG_Y)[0];
+    rig_values(operands, RIG_Y)[0] = *first;
+    return GT_OK;
+}
+
+STEP(give_up) { return GT_FAIL(error, GT_FAILED, "=it <b>gave</b> up"); }
+
+STEP(decline) { return GT_FAIL(error, GT_DECLINED, "it is picky"); }
+
+STEP(prepare_slowly) {
+    usleep(80000);
+    return GT_OK;
+}
+
+STEP(see_nothing) {
+    return rig_values(operands, RIG_K) || rig_values(operands, RIG_A)
+               ? GT_FAIL(error, GT_FAILED, "create saw values")
+               : GT_OK;
+}
+
+STEP(see_fixed_only) {
+    const bool saw_more = rig_values(operands, RIG_A) || rig_values(operands, RIG_Y) ||
+                          rig_values(operands, RIG_TOTAL);
+    return saw_more || !rig_values(operands, RIG_K)
+               ? GT_FAIL(error, GT_FAILED, "prepare saw the wrong operands")
+               : GT_OK;
+}
+
+static const char *const digits[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", NULL};
+
+/* More candidates than one heat holds, with the fastest near the end. */
+AFTER_COMPUTING(many, usleep(gt_candidate_is(gt_plan_candidate(plan), "a", "8") &&
+                                     gt_candidate_is(gt_plan_candidate(plan), "b", "3")
+                                 ? 0
+                                 : 5000))
+
+#define ON_CPU(label) .name = (label), .kind = GT_CPU, .state_size = sizeof(double)
+
+const gt_variant rig_host_variants[] = {
+    {ON_CPU("bad-segfault"), .run = segfault},
+    {ON_CPU("bad-fails"), .run = give_up},
+    {ON_CPU("bad-vandal"), .run = vandal},
+    {ON_CPU("honest"), .create = see_nothing, .prepare = see_fixed_only, .run = honest},
+    {ON_CPU("bad-silent"), .run = silent},
+    {ON_CPU("bad-nan"), .run = not_a_number},
+    {ON_CPU("bad-inexact"), .run = inexact},
+    {ON_CPU("bad-overrun"), .run = overrun},
+    {ON_CPU("bad-underrun"), .run = underrun},
+    {ON_CPU("bad-remembers"), .run = remember},
+    {ON_CPU("bad-late-abort"), .run = late_abort},
+    {ON_CPU("bad-allocates"), .run = hoard},
+    {ON_CPU("picky"), .create = decline, .run = compute},
+    {ON_CPU("hangs"), .run = hang},
+    {ON_CPU("slow"), .run = slow},
+    {ON_CPU("chatty"), .run = chatty},
+    {ON_CPU("slow-at-first"), .run = slow_at_first},
+    {ON_CPU("prepares"), .prepare = prepare_slowly, .run = compute},
+    {ON_CPU("many"), .params = (const gt_param[]){{"a", "", digits}, {"b", "", digits}, {0}},
+     .run = many},
+    {0},
+};

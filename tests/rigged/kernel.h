@@ -1,0 +1,10 @@
+#ifndef TESTS_RIGGED_KERNEL_H
+#define TESTS_RIGGED_KERNEL_H
+
+#include "kernels/launch.h"
+
+/* Spins for `nanoseconds`, then computes rig's answer. */
+KERNEL_API cudaError_t rig_launch(int64_t n, const double *k, const double *a, double *y,
+                                  double *total, int64_t nanoseconds, cudaStream_t stream);
+
+#endif

@@ -1,0 +1,19 @@
+/* The operation `rig`: y = k a and total += a, on vectors of doubles. Its variants misbehave on
+ * purpose. */
+#ifndef TESTS_RIGGED_RIGGED_H
+#define TESTS_RIGGED_RIGGED_H
+
+#include <gputune/gputune.h>
+
+enum { RIG_K, RIG_A, RIG_Y, RIG_TOTAL };
+
+extern const gt_op rig_op;
+
+/* Each ends with a NULL name. main.c fills in their sizes, descriptions and revisions. */
+extern const gt_variant rig_host_variants[], rig_device_variants[], rigged_gemm_variants[];
+
+static inline double *rig_values(const gt_operand *operands, int which) {
+    return operands[which].data[GT_VALUES];
+}
+
+#endif

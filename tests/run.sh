@@ -1,0 +1,41 @@
+#!/bin/sh
+# Usage: tests/run.sh BUILD
+# Runs every test program, each in an empty folder of its own, and ends with the totals.
+set -eu
+TEST_BUILD=$(cd "$1" && pwd)
+TEST_ROOT=$(pwd)
+TEST_DATA=${TEST_DATA:-$TEST_ROOT/../shared/data}
+[ ! -d "$TEST_DATA" ] || TEST_DATA=$(cd "$TEST_DATA" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export TEST_BUILD TEST_ROOT TEST_DATA scratch CMOCKA_MESSAGE_OUTPUT=TAP PATH="$TEST_BUILD:$TEST_BUILD/tests:$PATH"
+
+# The programs share the cores, so their threads must not spin.
+export OMP_WAIT_POLICY=passive OMP_NUM_THREADS=4
+names=$(cd tests && ls test_*.c | sed 's/\.c$//')
+echo "$names" | xargs -P "$(nproc)" -I{} sh -c '
+    mkdir "$scratch/{}" && cd "$scratch/{}" && "$TEST_BUILD/tests/{}" >../{}.log 2>&1
+    echo "exit $?" >>"$scratch/{}.log"'
+
+for name in $names; do
+    echo "program $name"
+    cat "$scratch/$name.log"
+done | awk '
+    /^program / { name = $2; failed_before = failed; planned = -1; seen = 0; next }
+    /^1\.\.[0-9]+$/ { planned = substr($0, 4) + 0; next }
+    /^(not )?ok [0-9]+ # SKIP/ { skipped++; seen++; print "skip  " name ": " $NF; next }
+    /^ok [0-9]/ { passed++; seen++; print "ok    " name ": " $NF; next }
+    /^not ok [0-9]/ { failed++; seen++; print "FAIL  " name ": " $NF; next }
+    /^# (not )?ok - / { next }
+    /^exit [0-9]+$/ {
+        if (seen != planned || ($2 != 0 && failed == failed_before)) {
+            failed++
+            print "FAIL  " name " ended with status " $2 " after " seen " tests"
+        }
+        next
+    }
+    { print "      " $0 }
+    END {
+        printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+        exit failed > 0 || passed == 0
+    }'

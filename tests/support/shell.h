@@ -1,0 +1,21 @@
+/* Runs the program as a user would, and reads its database. */
+#ifndef TESTS_SUPPORT_SHELL_H
+#define TESTS_SUPPORT_SHELL_H
+
+#include "tests/support/test.h"
+
+/* What the last command printed. */
+extern char *printed, *complained;
+
+/* Runs a shell command and requires its exit status. HOST hides any GPU from it. */
+#define HOST(status, ...) shell_at(__FILE__, __LINE__, false, (status), __VA_ARGS__)
+#define GPU(status, ...) shell_at(__FILE__, __LINE__, true, (status), __VA_ARGS__)
+void shell_at(const char *file, int line, bool with_gpu, int status, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+
+/* Columns joined by '|' and rows by ' '. The text lasts until the next call. */
+const char *query(const char *database, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define SELECTS(expected, ...) assert_string_equal(query(__VA_ARGS__), (expected))
+
+#endif

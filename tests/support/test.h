@@ -1,0 +1,60 @@
+/* cmocka, and what the tests share. tests/run.sh starts each program in an empty folder, with the
+ * built programs on PATH. */
+#ifndef TESTS_SUPPORT_TEST_H
+#define TESTS_SUPPORT_TEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <gputune/gputune.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#define CASE(name) cmocka_unit_test(name)
+#define RUN_TESTS(...)                                                                             \
+    int main(void) {                                                                               \
+        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        return cmocka_run_group_tests(tests, NULL, NULL);                                          \
+    }
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* Ends the test as failed. */
+_Noreturn void fail_at(const char *file, int line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : fail_at(__FILE__, __LINE__, __VA_ARGS__))
+
+/* For a call that writes to `why`. */
+extern gt_error why;
+#define OK(call) REQUIRE((call) == GT_OK, "%s: %s", #call, why.message)
+#define REFUSED(call, status, words)                                                               \
+    do {                                                                                           \
+        why.message[0] = '\0';                                                                     \
+        assert_int_equal((call), (status));                                                        \
+        HAS(why.message, (words));                                                                 \
+    } while (0)
+
+#define HAS(text, words) REQUIRE(strstr((text), (words)), "expected '%s' in:\n%s", (words), (text))
+#define LACKS(text, words)                                                                         \
+    REQUIRE(!strstr((text), (words)), "did not expect '%s' in:\n%s", (words), (text))
+#define NEAR(value, expected, slack)                                                               \
+    REQUIRE(fabs((value) - (expected)) <= (slack), "%s is %.17g, not %.17g", #value,               \
+            (double)(value), (double)(expected))
+
+/* Each skips the test, saying why, if what it needs is absent. */
+void need_gpu(void);
+const char *need_data(const char *name);
+
+const gt_registry *builtins(void);
+
+/* Returns `path`. */
+const char *write_file(const char *path, const char *text);
+
+/* The text lasts until the next call. */
+const char *read_file(const char *path);
+
+#endif

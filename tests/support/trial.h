@@ -1,0 +1,20 @@
+/* Runs and checks candidates inside the test's own process, as a worker would. */
+#ifndef TESTS_SUPPORT_TRIAL_H
+#define TESTS_SUPPORT_TRIAL_H
+
+#include "harness/worker/bench.h"
+#include "tests/support/test.h"
+
+/* Opens a case such as "gemm n=4 data=host", with its first inputs in place. It stays open until
+ * the next. */
+bench *trial_open(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Calls `inspect` with the status of each matching candidate that does not decline; its message is
+ * in `why`, and its outputs in b->inputs.answer. Returns how many there were. */
+typedef void trial_inspector(const bench *b, const char *candidate, gt_status status,
+                             const gt_verdict *verdict);
+int trial_each(bench *b, const char *pattern, trial_inspector *inspect);
+
+trial_inspector must_pass;
+
+#endif

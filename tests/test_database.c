@@ -1,0 +1,108 @@
+/* What a database holds after several sweeps, and the files that must be left alone. */
+#include "tests/support/shell.h"
+
+#define RIG "gputune-rigged sweep rig "
+
+TEST(the_results_view_starts_with_its_promised_columns) {
+    HOST(0, "printf '[small]\\nop = gemm\\nn = 2\\nbatch = 3\\n' >c.ini && gputune sweep c.ini");
+    HAS(complained, "Database: results/gputune.db");
+    SELECTS("op case_name case_key device variant kind params status reason score_s prepare_s "
+            "run_s ci_low_s ci_high_s samples error winner",
+            "results/gputune.db", "SELECT name FROM pragma_table_info('results') LIMIT 17");
+    SELECTS("gemm|small|gemm n=2 batch=3|openblas|cpu|ok|1", "results/gputune.db",
+            "SELECT op, case_name, case_key, variant, kind, status, ci_low_s <= score_s AND "
+            "score_s <= ci_high_s FROM results WHERE winner");
+    SELECTS("skipped|0", "results/gputune.db",
+            "SELECT DISTINCT status, winner FROM results WHERE kind != 'cpu'");
+}
+
+TEST(a_rerun_measures_nothing_and_fresh_deletes_nothing) {
+    HOST(0, RIG "--variants honest,picky,gpu-honest --db again.db && " RIG
+                "--variants honest,picky,gpu-honest --db again.db");
+    HAS(printed, "(from the database)");
+    SELECTS("1|3", "again.db", "SELECT (SELECT count(*) FROM runs), count(*) FROM outcomes");
+    HOST(0, RIG "--variants winner --fresh --db again.db");
+    SELECTS("2|4", "again.db", "SELECT (SELECT count(*) FROM runs), count(*) FROM outcomes");
+    SELECTS("3|1", "again.db", "SELECT count(*), sum(winner) FROM results");
+}
+
+TEST(a_new_variant_races_the_standing_winner) {
+    HOST(0, RIG "--variants honest --db new.db && " RIG "--variants slow --db new.db");
+    SELECTS("honest|1|2 slow|0|2", "new.db",
+            "SELECT variant, winner, run_id FROM results ORDER BY variant");
+}
+
+TEST(an_outcome_of_changed_code_or_software_does_not_compete) {
+    HOST(0, RIG "n=1,2 --variants honest,slow --db stale.db && RIG_REVISED=honest " RIG
+                "n=1 --variants honest,slow --db stale.db");
+    SELECTS("rig n=1|1|1|2 rig n=2|0|0|1", "stale.db",
+            "SELECT case_key, winner, is_current, run_id FROM results WHERE variant = 'honest' "
+            "ORDER BY case_key");
+    HOST(0, "gputune table --db stale.db");
+    HAS(complained, "Left out: 1 case");
+    HOST(0, "RIG_REVISED=honest NVIDIA_TF32_OVERRIDE=0 " RIG "n=3 --variants honest --db stale.db");
+    SELECTS("rig n=3", "stale.db", "SELECT case_key FROM results WHERE is_current");
+}
+
+TEST(cases_past_the_budget_are_skipped_and_taken_up_later) {
+    HOST(0, RIG "n=1..3 --variants honest --budget 1ms --db budget.db");
+    SELECTS("skipped|no budget left|3", "budget.db",
+            "SELECT status, reason, count(*) FROM results GROUP BY status");
+    HOST(0, RIG "n=1..3 --variants honest --db budget.db && " RIG
+                "n=1..3 --variants honest --fresh --budget 1ms --db budget.db");
+    SELECTS("3", "budget.db", "SELECT sum(winner) FROM results");
+}
+
+/* Signals a sweep once it has printed its first case, and exits with its status. */
+#define SIGNALLED(name, database)                                                                  \
+    RIG "n=1..4 --variants slow --db " database                                                    \
+        " >log & until grep -q winner log; do sleep 0.05; done; kill -" name " $!; wait $!"
+
+TEST(a_stopped_or_killed_sweep_keeps_its_cases_and_resumes) {
+    HOST(143, "rm -f log; " SIGNALLED("TERM", "stop.db"));
+    HAS(complained, "the same command goes on");
+    HOST(137, "rm -f log; " SIGNALLED("KILL", "kill.db"));
+    SELECTS("ok|1", "kill.db",
+            "SELECT integrity_check, (SELECT sum(winner) BETWEEN 1 AND 3 FROM results) FROM "
+            "pragma_integrity_check");
+    HOST(0, RIG "n=1..4 --variants slow --budget 2s --db kill.db && " RIG
+                "n=1..4 --variants slow --db kill.db");
+    SELECTS("4", "kill.db", "SELECT count(*) FROM outcomes WHERE status = 'ok'");
+}
+
+TEST(two_sweeps_share_a_database) {
+    HOST(0, RIG "n=1..3 --variants honest --db two.db & " RIG
+                "n=4..6 --variants honest --db two.db && wait $!");
+    SELECTS("6", "two.db", "SELECT sum(winner) FROM results");
+}
+
+TEST(a_foreign_or_later_database_is_left_alone) {
+    write_file("notes.db", "These are notes, and not a database of any kind at all.\n");
+    query("other.db", "CREATE TABLE mine (x)");
+    HOST(0, RIG "--variants honest --db later.db");
+    query("later.db", "PRAGMA user_version = 99");
+    static const char *const files[][2] = {{"notes.db", "not a gputune database"},
+                                           {"other.db", "not a gputune database"},
+                                           {"later.db", "format version 99"}};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        HOST(2, "cp %s before; " RIG "--variants honest --db %s", files[i][0], files[i][0]);
+        HAS(complained, files[i][1]);
+        HOST(2, "gputune table --db %s", files[i][0]);
+        HOST(0, "cmp before %s", files[i][0]);
+    }
+}
+
+TEST(output_never_replaces_the_database) {
+    HOST(2, RIG "--variants honest --db keep.db && gputune table --db keep.db -o ./keep.db");
+    HOST(2, "gputune report --db keep.db -o keep.db");
+    SELECTS("1", "keep.db", "SELECT count(*) FROM results");
+}
+
+RUN_TESTS(CASE(the_results_view_starts_with_its_promised_columns),
+          CASE(a_rerun_measures_nothing_and_fresh_deletes_nothing),
+          CASE(a_new_variant_races_the_standing_winner),
+          CASE(an_outcome_of_changed_code_or_software_does_not_compete),
+          CASE(cases_past_the_budget_are_skipped_and_taken_up_later),
+          CASE(a_stopped_or_killed_sweep_keeps_its_cases_and_resumes),
+          CASE(two_sweeps_share_a_database), CASE(a_foreign_or_later_database_is_left_alone),
+          CASE(output_never_replaces_the_database))

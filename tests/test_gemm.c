@@ -1,0 +1,104 @@
+#include "tests/support/shell.h"
+#include "tests/support/trial.h"
+#include "variants/gemm/gemm.h"
+
+static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
+
+static double as_it_is(double value) { return value; }
+
+static double to_tf32(double value) {
+    int exponent = 0;
+    const double fraction = frexp(value, &exponent);
+    return ldexp(rint(ldexp(fraction, 11)), exponent - 11);
+}
+
+/* Writes the plain f32 product of the rounded inputs as the answer, and checks it. */
+static gt_status check_f32_product(const bench *b, double (*rounded)(double)) {
+    const gt_operand *operands = b->inputs.answer;
+    const batch shape = batch_of(operands);
+    const int n = shape.n;
+    for (int64_t m = 0; m < shape.count; m++) {
+        const float *left = member(&operands[GEMM_A], m), *right = member(&operands[GEMM_B], m);
+        float *product = member(&operands[GEMM_C], m);
+        for (int i = 0; i < n * n; i++) {
+            product[i] = 0;
+            for (int k = 0; k < n; k++)
+                product[i] +=
+                    (float)rounded(left[i / n * n + k]) * (float)rounded(right[k * n + i % n]);
+        }
+    }
+    return inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why);
+}
+
+TEST(the_check_passes_plain_f32_and_fails_tf32) {
+    static const int sizes[] = {1, 2, 16, 80, 256};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        const bench *b =
+            trial_open("gemm n=%d batch=%d data=host", sizes[i], sizes[i] > 16 ? 1 : 100);
+        OK(check_f32_product(b, as_it_is));
+        REFUSED(check_f32_product(b, to_tf32), GT_WRONG, "not A B to the dtype's precision");
+    }
+}
+
+static void spoil_the_last_element(const bench *b, const char *candidate, gt_status status,
+                                   const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    const gt_operand *c = &b->inputs.answer[GEMM_C];
+    const bool single = gt_dtype_is_single(c->dtype);
+    const int64_t last = (int64_t)(gt_operand_bytes(c) / (single ? 4 : 8)) - 1;
+    gt_real_put(c->data[GT_VALUES], single, last,
+                gt_real_at(c->data[GT_VALUES], single, last) + (single ? 1e-4 : 1e-12));
+    REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "row 6 of member 49");
+    gt_real_put(c->data[GT_VALUES], single, last, NAN);
+    REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "NaN");
+}
+
+TEST(the_check_sees_one_bad_element) {
+    for (size_t d = 0; d < COUNT(dtypes); d++)
+        assert_int_equal(trial_each(trial_open("gemm n=7 batch=50 dtype=%s data=host", dtypes[d]),
+                                    "openblas", spoil_the_last_element),
+                         2);
+}
+
+TEST(openblas_is_right) {
+    static const int shapes[][2] = {{1, 20000}, {3, 1}, {33, 9}, {256, 2}};
+    for (size_t d = 0; d < COUNT(dtypes); d++)
+        for (size_t i = 0; i < COUNT(shapes); i++)
+            assert_int_equal(trial_each(trial_open("gemm n=%d batch=%d dtype=%s data=host",
+                                                   shapes[i][0], shapes[i][1], dtypes[d]),
+                                        "openblas", must_pass),
+                             2);
+}
+
+TEST(every_variant_is_right_in_both_homes) {
+    need_gpu();
+    static const int shapes[][2] = {{1, 1}, {5, 300}, {80, 9}, {256, 2}};
+    for (size_t d = 0; d < COUNT(dtypes); d++) {
+        for (size_t i = 0; i < COUNT(shapes); i++)
+            assert_true(trial_each(trial_open("gemm n=%d batch=%d dtype=%s", shapes[i][0],
+                                              shapes[i][1], dtypes[d]),
+                                   "*", must_pass) >= 7);
+        assert_true(trial_each(trial_open("gemm n=17 batch=11 dtype=%s data=host", dtypes[d]), "*",
+                               must_pass) >= 10);
+    }
+}
+
+TEST(a_million_members_work) {
+    need_gpu();
+    bench *b = trial_open("gemm n=3 batch=1000000 dtype=c64");
+    assert_int_equal(trial_each(b, "tiled", must_pass), 1);
+    assert_int_equal(trial_each(b, "cublas-strided", must_pass), 2);
+    assert_int_equal(trial_each(b, "cublas-batched", must_pass), 1);
+}
+
+TEST(tf32_on_the_card_is_wrong_and_does_not_win) {
+    need_gpu();
+    GPU(0,
+        "gputune-rigged sweep gemm n=64,256 batch=64 --variants tf32,cublas-strided --db tf32.db");
+    SELECTS("wrong|0 wrong|0", "tf32.db",
+            "SELECT status, winner FROM results WHERE variant = 'tf32'");
+}
+
+RUN_TESTS(CASE(the_check_passes_plain_f32_and_fails_tf32), CASE(the_check_sees_one_bad_element),
+          CASE(openblas_is_right), CASE(every_variant_is_right_in_both_homes),
+          CASE(a_million_members_work), CASE(tf32_on_the_card_is_wrong_and_does_not_win))
