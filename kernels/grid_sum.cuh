@@ -1,6 +1,8 @@
 // A sum over every thread of a cooperative launch, which is also a barrier across the grid.
 #pragma once
 
+#include "kernels/warp.cuh"
+
 #include <cooperative_groups.h>
 
 // The order of addition is fixed, so every thread gets the same bits and takes the same branches.
@@ -39,11 +41,7 @@ class GridSum {
     __device__ static double2 plus(double2 a, double2 b) { return {a.x + b.x, a.y + b.y}; }
 
     __device__ static double2 over_warp(double2 value) {
-#pragma unroll
-        for (int step = 16; step > 0; step /= 2)
-            value = plus(
-                value, {__shfl_xor_sync(~0U, value.x, step), __shfl_xor_sync(~0U, value.y, step)});
-        return value;
+        return {sum_over_lanes<32>(value.x), sum_over_lanes<32>(value.y)};
     }
 
     double2 *partials_;

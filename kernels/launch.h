@@ -10,7 +10,14 @@
 #ifdef __cplusplus
 #define KERNEL_API extern "C"
 #else
-#define KERNEL_API
+#define KERNEL_API extern
+#endif
+
+/* For a rule that host code and kernels must share. */
+#ifdef __CUDACC__
+#define KERNEL_INLINE __host__ __device__ inline
+#else
+#define KERNEL_INLINE static inline
 #endif
 
 typedef enum kernel_type {
@@ -19,6 +26,13 @@ typedef enum kernel_type {
     KERNEL_C64 = 2,
     KERNEL_C128 = 3
 } kernel_type;
+
+/* A batch of packed n x n matrices. */
+typedef struct dense_shape {
+    kernel_type type;
+    int n;
+    int64_t batch;
+} dense_shape;
 
 /* Indices are from zero, and ascend within a row. */
 typedef struct kernel_csr {

@@ -8,6 +8,32 @@ template <class R> struct alignas(2 * sizeof(R)) Complex { R re, im; };
 // N elements moved by one load or store.
 template <class T, int N> struct alignas(N * sizeof(T)) Pack { T at[N]; };
 
+template <class T> struct Parts {
+    using Real = T;
+    static constexpr int COUNT = 1;
+};
+template <class R> struct Parts<Complex<R>> {
+    using Real = R;
+    static constexpr int COUNT = 2;
+};
+template <class T> using RealOf = typename Parts<T>::Real;
+template <class T> constexpr double ROUNDOFF = sizeof(RealOf<T>) == 4 ? 0x1p-24 : 0x1p-53;
+
+template <class R> __device__ inline R real_part(R a) { return a; }
+template <class R> __device__ inline R real_part(Complex<R> a) { return a.re; }
+template <class R> __device__ inline R conjugate(R a) { return a; }
+template <class R> __device__ inline Complex<R> conjugate(Complex<R> a) { return {a.re, -a.im}; }
+template <class R> __device__ inline Complex<R> operator-(Complex<R> a) { return {-a.re, -a.im}; }
+template <class R> __device__ inline Complex<R> operator+(Complex<R> a, Complex<R> b) {
+    return {a.re + b.re, a.im + b.im};
+}
+template <class R> __device__ inline Complex<R> operator*(Complex<R> a, R b) {
+    return {a.re * b, a.im * b};
+}
+template <class R> __device__ inline Complex<R> operator*(Complex<R> a, Complex<R> b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
 // sum += a * b
 __device__ inline void add_product(float &sum, float a, float b) { sum = fmaf(a, b, sum); }
 __device__ inline void add_product(double &sum, double a, double b) { sum = fma(a, b, sum); }
@@ -16,6 +42,36 @@ template <class R> __device__ inline void add_product(Complex<R> &sum, Complex<R
     add_product(sum.im, a.re, b.im);
     add_product(sum.re, -a.im, b.im);
     add_product(sum.im, a.im, b.re);
+}
+
+// sum += |a|^2, in the precision of the sum.
+template <class S, class R> __device__ inline void add_square(S &sum, R a) {
+    add_product(sum, static_cast<S>(a), static_cast<S>(a));
+}
+template <class S, class R> __device__ inline void add_square(S &sum, Complex<R> a) {
+    add_square(sum, a.re);
+    add_square(sum, a.im);
+}
+
+// |re| + |im|, which is what LAPACK compares pivots by.
+template <class R> __device__ inline R magnitude(R a) { return fabs(a); }
+template <class R> __device__ inline R magnitude(Complex<R> a) { return fabs(a.re) + fabs(a.im); }
+
+// The sign, exponent and leading digits. Magnitudes order as these integers do.
+__device__ inline unsigned high_bits(float a) { return __float_as_uint(a); }
+__device__ inline unsigned high_bits(double a) { return __double2hiint(a); }
+
+// The power of two that takes a positive normal number into [2, 4).
+__device__ inline float scale_of(float a) { return __uint_as_float(~high_bits(a) & 0x7F800000U); }
+__device__ inline double scale_of(double a) {
+    return __hiloint2double(~high_bits(a) & 0x7FF00000U, 0);
+}
+
+template <class R> __device__ inline R reciprocal(R a) { return 1 / a; }
+template <class R> __device__ inline Complex<R> reciprocal(Complex<R> a) {
+    const R scale = scale_of(fmax(fabs(a.re), fabs(a.im))); // or the square could overflow
+    a = a * scale;
+    return conjugate(a) * (scale * (1 / (a.re * a.re + a.im * a.im)));
 }
 
 // Calls visit(T{}) for the T that `type` names.

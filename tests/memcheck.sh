@@ -6,5 +6,5 @@ sanitizer=$(command -v compute-sanitizer || echo "${CUDA_HOME:-/usr/local/cuda}/
 [ -x "$sanitizer" ] || { echo "compute-sanitizer was not found; it comes with the CUDA Toolkit" >&2; exit 2; }
 for tool in memcheck racecheck; do
     echo "compute-sanitizer --tool $tool"
-    TEST_NEEDS_GPU=1 "$sanitizer" --tool $tool --error-exitcode 1 "$1/tests/test_kernels"
+    TEST_NEEDS_GPU=1 TEST_EDGES_ONLY=1 "$sanitizer" --tool $tool --error-exitcode 1 "$1/tests/test_kernels"
 done

@@ -105,7 +105,7 @@ TEST(a_bad_config_is_refused_with_its_line_and_cause) {
         {"[a]\nop = gemm\nvariants = tilde\n", "did you mean 'tiled'"},
         {"[a]\nop = gemm\nvariants = tiled:tile=7\n", "unknown tile '7'"},
         {"[a]\nop = gemm\nvariants = tiled:tyle=8\n", "unknown parameter 'tyle'"},
-        {"[a]\nop = gemm\nvariants = tiled:tile=8:per_thread=5\n", "not allowed"},
+        {"[a]\nop = gemm\nvariants = tiled:tile=8:threads=256\n", "not allowed"},
         {"[a]\nop = gemm\ntimeout = soon\n", "timeout 'soon'"},
         {"[a]\nop = gemm\nseed = -1\n", "seed '-1'"},
         {"[a]\nop = solve\nmatrix = poison2d\n", "did you mean 'poisson2d'"},

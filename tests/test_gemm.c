@@ -6,12 +6,6 @@ static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
 
 static double as_it_is(double value) { return value; }
 
-static double to_tf32(double value) {
-    int exponent = 0;
-    const double fraction = frexp(value, &exponent);
-    return ldexp(rint(ldexp(fraction, 11)), exponent - 11);
-}
-
 /* Writes the plain f32 product of the rounded inputs as the answer, and checks it. */
 static gt_status check_f32_product(const bench *b, double (*rounded)(double)) {
     const gt_operand *operands = b->inputs.answer;

@@ -72,7 +72,7 @@ TEST(a_field_too_large_for_one_heat_still_finds_its_best) {
 TEST(a_case_too_large_for_memory_is_declined_with_its_size) {
     HOST(1, "gputune-rigged sweep rig n=1e14,4 --variants honest --db huge.db");
     SELECTS("declined ok", "huge.db", "SELECT status FROM results ORDER BY case_key");
-    HAS(printed, "the case needs 10200000000000000 bytes");
+    HAS(printed, "the case needs 8800000000000000 bytes");
 }
 
 TEST(a_run_records_its_machine) {

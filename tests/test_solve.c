@@ -9,15 +9,6 @@ typedef struct side {
 static const side cpu = {"host", "*-cpu", "cg-cpu", "bicgstab-cpu"},
                   card = {"device", "*", "cg-*", "bicgstab-*"};
 
-#define ON_BOTH(name)                                                                              \
-    static void name(const side *on);                                                              \
-    TEST(name##_on_the_cpu) { name(&cpu); }                                                        \
-    TEST(name##_on_the_gpu) {                                                                      \
-        need_gpu();                                                                                \
-        name(&card);                                                                               \
-    }                                                                                              \
-    static void name(const side *on)
-
 /* A 2 x 2 system, the matrix by columns. */
 static bench *open_system(const side *on, const char *matrix, const char *rhs, const char *axes) {
     char text[256];
@@ -45,6 +36,7 @@ static void must_fail(const bench *b, const char *candidate, gt_status status,
 }
 
 ON_BOTH(grids_are_solved) {
+    const side *on = on_gpu ? &card : &cpu;
     static const char *const grids[] = {"poisson2d n=1", "poisson2d n=24", "poisson3d n=7",
                                         "convection2d n=19"};
     for (size_t i = 0; i < COUNT(grids); i++) {
@@ -56,6 +48,7 @@ ON_BOTH(grids_are_solved) {
 }
 
 ON_BOTH(cg_declines_what_is_not_symmetric) {
+    const side *on = on_gpu ? &card : &cpu;
     assert_int_equal(trial_each(trial_open("solve matrix=convection2d n=5 data=%s", on->home),
                                 on->cg, must_pass),
                      0);
@@ -67,6 +60,7 @@ ON_BOTH(cg_declines_what_is_not_symmetric) {
 }
 
 ON_BOTH(a_drifted_residual_is_not_success) {
+    const side *on = on_gpu ? &card : &cpu;
     expected_failure = "not converged";
     assert_true(trial_each(open_system(on, "1\n1\n1\n1.00000095367431640625", "0.1\n0.7",
                                        "dtype=f32 tol=1e-6"),
@@ -81,11 +75,13 @@ static void must_give_two_and_minus_one(const bench *b, const char *candidate, g
 }
 
 ON_BOTH(converging_at_a_half_step_gives_no_nan) {
+    const side *on = on_gpu ? &card : &cpu;
     assert_true(trial_each(open_system(on, "4\n0\n0\n4", "8\n-4", "dtype=f64"), on->all,
                            must_give_two_and_minus_one) >= 8);
 }
 
 ON_BOTH(a_breakdown_is_reported) {
+    const side *on = on_gpu ? &card : &cpu;
     expected_failure = "breakdown";
     /* Jacobi declines the zero diagonal, which leaves the candidates with no preconditioner. */
     assert_true(
@@ -100,11 +96,13 @@ static void must_give_zero_at_once(const bench *b, const char *candidate, gt_sta
 }
 
 ON_BOTH(a_zero_right_hand_side_takes_no_iterations) {
+    const side *on = on_gpu ? &card : &cpu;
     assert_true(trial_each(open_system(on, "4\n1\n1\n3", "0\n0", "dtype=f64"), on->all,
                            must_give_zero_at_once) >= 8);
 }
 
 ON_BOTH(the_scale_of_the_system_does_not_matter) {
+    const side *on = on_gpu ? &card : &cpu;
     assert_true(trial_each(open_system(on, "4e14\n1e14\n1e14\n3e14", "1e25\n2e25", "dtype=f32"),
                            on->all, must_pass) >= 8);
     assert_true(trial_each(open_system(on, "4e-9\n1e-9\n1e-9\n3e-9", "1e-25\n2e-25", "dtype=f32"),
@@ -112,6 +110,7 @@ ON_BOTH(the_scale_of_the_system_does_not_matter) {
 }
 
 ON_BOTH(running_out_of_iterations_is_a_failure) {
+    const side *on = on_gpu ? &card : &cpu;
     expected_failure = "max_iterations";
     assert_true(trial_each(trial_open("solve n=24 max_iterations=5 data=%s", on->home), on->all,
                            must_fail) >= 8);
@@ -125,6 +124,7 @@ static void must_take_as_many_as_scipy(const bench *b, const char *candidate, gt
 }
 
 ON_BOTH(plain_cg_on_bcsstk16_takes_the_known_iterations) {
+    const side *on = on_gpu ? &card : &cpu;
     char pattern[64];
     snprintf(pattern, sizeof pattern, "%s:precond=none", on->cg);
     assert_true(trial_each(trial_open("solve matrix=%s data=%s",
@@ -167,8 +167,6 @@ TEST(the_grids_are_the_standard_stencils) {
     NEAR(entry_of(a, 13, 22), -1, 0);
     NEAR(entry_of(a, 13, 13), 6, 0);
 }
-
-#define BOTH(name) CASE(name##_on_the_cpu), CASE(name##_on_the_gpu)
 
 RUN_TESTS(BOTH(grids_are_solved), BOTH(cg_declines_what_is_not_symmetric),
           BOTH(a_drifted_residual_is_not_success), BOTH(converging_at_a_half_step_gives_no_nan),

@@ -16,10 +16,6 @@ const char *gt_dtype_name(gt_dtype dtype) {
 
 size_t gt_dtype_size(gt_dtype dtype) { return is_known(dtype) ? dtypes[dtype].size : 0; }
 
-bool gt_dtype_is_complex(gt_dtype dtype) { return dtype == GT_C64 || dtype == GT_C128; }
-
-bool gt_dtype_is_single(gt_dtype dtype) { return dtype == GT_F32 || dtype == GT_C64; }
-
 double gt_dtype_roundoff(gt_dtype dtype) { return gt_dtype_is_single(dtype) ? 0x1p-24 : 0x1p-53; }
 
 gt_operand gt_dense(gt_dtype dtype, gt_home home, int rank, const int64_t *shape, void *values) {

@@ -39,6 +39,7 @@ header libinih-dev ini.h
 header libjansson-dev jansson.h
 header libxxhash-dev xxhash.h
 header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
+header liblapacke-dev lapack.h
 script libjs-chart.js chart.js/chart.min.js
 [ "$goal" = build ] || header libcmocka-dev cmocka.h
 if [ "$goal" = lint ]; then

@@ -18,10 +18,10 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize
 PREPROCESS := -I. -Iharness/include $(addprefix -isystem ,$(INCLUDE_DIRS)) -D_GNU_SOURCE -DSHARE='"$(SHARE)"' $(CPPFLAGS)
 LANGUAGE := -std=c11 -fopenmp -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 COMPILE := $(CC) $(PREPROCESS) $(LANGUAGE) -fPIC -fno-semantic-interposition $(CFLAGS) $(SANITIZERS)
-COMPILE_KERNEL := $(NVCC) -I. -std=c++17 -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
+COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),'$$ORIGIN' '$$ORIGIN/lib' '$$ORIGIN/../lib' $(LIBRARY_DIRS))
-LIBRARY_LIBS := -lcublas -lcusparse -lcudart -lopenblas -lz -lstdc++ -lm
+LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lcudart -lopenblas -lz -lstdc++ -lm
 PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -ljansson -ldl
 
 LIBRARY := $(BUILD)/lib/libgputune.so

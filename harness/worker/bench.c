@@ -33,8 +33,6 @@ static gt_status must_fit(double needed, size_t available, const char *where, gt
 }
 
 gt_status bench_open(bench *b, const char *words, uint64_t seed, gt_error *error) {
-    /* For the operation's references, whose size is its own affair. */
-    static const double HOST_SLACK = 1.25;
     GT_TRY(bench_close(b, error));
     GT_TRY(parse_case(b, words, error));
     GT_TRY(inputs_open(&b->inputs, b->spec, seed, error));
@@ -42,8 +40,7 @@ gt_status bench_open(bench *b, const char *words, uint64_t seed, gt_error *error
     size_t on_device = 0;
     GT_TRY(gpu_free_bytes(b->card, &on_device, error));
     if (home == GT_DEVICE) GT_TRY(must_fit(operand_bytes(&b->inputs), on_device, "device", error));
-    GT_TRY(must_fit(HOST_SLACK * inputs_bytes(&b->inputs) +
-                        (home == GT_HOST ? operand_bytes(&b->inputs) : 0),
+    GT_TRY(must_fit(inputs_bytes(&b->inputs) + (home == GT_HOST ? operand_bytes(&b->inputs) : 0),
                     host_free_bytes(), "host", error));
     return arena_open(&b->stage, b->card, &b->inputs, home, error);
 }

@@ -7,6 +7,7 @@
 
 #include <cblas.h>
 #include <cublas_v2.h>
+#include <cusolverDn.h>
 #include <cusparse.h>
 #include <omp.h>
 #include <stdarg.h>
@@ -47,14 +48,16 @@ static __attribute__((format(printf, 4, 5))) void note(notes *into, bool in_fing
 }
 
 static gt_status note_gpu(notes *into, const gpu *card, gt_error *error) {
-    int driver = 0, toolkit = 0, blas[3], sparse[3];
+    int driver = 0, toolkit = 0, blas[3], sparse[3], solver[3];
     GT_TRY_CUDA(cudaDriverGetVersion(&driver), error);
     GT_TRY_CUDA(cudaRuntimeGetVersion(&toolkit), error);
     const libraryPropertyType parts[] = {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL};
     for (int i = 0; i < 3; i++)
         if (cublasGetProperty(parts[i], &blas[i]) != CUBLAS_STATUS_SUCCESS ||
-            cusparseGetProperty(parts[i], &sparse[i]) != CUSPARSE_STATUS_SUCCESS)
-            return GT_FAIL(error, GT_FAILED, "cannot read the versions of cuBLAS and cuSPARSE");
+            cusparseGetProperty(parts[i], &sparse[i]) != CUSPARSE_STATUS_SUCCESS ||
+            cusolverGetProperty(parts[i], &solver[i]) != CUSOLVER_STATUS_SUCCESS)
+            return GT_FAIL(error, GT_FAILED,
+                           "cannot read the versions of cuBLAS, cuSPARSE and cuSOLVER");
     note(into, true, "gpu", "%s", card->properties.name);
     note(into, false, "gpu_uuid", "%s", card->uuid);
     note(into, true, "compute_capability", "%d.%d", card->properties.major, card->properties.minor);
@@ -66,6 +69,7 @@ static gt_status note_gpu(notes *into, const gpu *card, gt_error *error) {
     note(into, true, "toolkit", "%d.%d", toolkit / 1000, toolkit % 1000 / 10);
     note(into, true, "cublas", "%d.%d.%d", blas[0], blas[1], blas[2]);
     note(into, true, "cusparse", "%d.%d.%d", sparse[0], sparse[1], sparse[2]);
+    note(into, true, "cusolver", "%d.%d.%d", solver[0], solver[1], solver[2]);
     return GT_OK;
 }
 

@@ -17,7 +17,7 @@ static bool round_owns(const inputs *in, int round, int i) {
 }
 
 double inputs_bytes(const inputs *in) {
-    double bytes = 0;
+    double bytes = ROUNDS * in->problem.reference_bytes;
     for (int i = 0; i < in->count; i++)
         bytes +=
             (double)gt_operand_bytes(&in->problem.operands[i]) *

@@ -30,7 +30,7 @@ static inline bool role_is_written(gt_role role) {
 gt_status inputs_open(inputs *out, const gt_case *spec, uint64_t seed, gt_error *error);
 void inputs_close(inputs *in);
 
-/* What both rounds and the answer will take. */
+/* What both rounds, their references and the answer will take. */
 double inputs_bytes(const inputs *in);
 
 /* Makes a round if need be, and points the answer at its inputs. */

@@ -22,7 +22,7 @@ template <class T> __device__ T entry_at(const kernel_csr &a, int row, int colum
 
 template <class T>
 __global__ void inspect(kernel_csr a, bool test_symmetry, T *inverse_diagonal, csr_faults *faults) {
-    constexpr T SLACK = SYMMETRY_ROUNDOFFS * (sizeof(T) == 4 ? 0x1p-24 : 0x1p-53);
+    constexpr T SLACK = SYMMETRY_ROUNDOFFS * ROUNDOFF<T>;
     const int64_t row = (static_cast<int64_t>(blockIdx.x) * THREADS + threadIdx.x) / LANES;
     const int lane = threadIdx.x % LANES;
     if (row >= a.rows) return;

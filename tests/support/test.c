@@ -57,3 +57,9 @@ const char *read_file(const char *path) {
     fclose(file);
     return is_empty ? "" : text;
 }
+
+double to_tf32(double value) {
+    int exponent = 0;
+    const double fraction = frexp(value, &exponent);
+    return ldexp(rint(ldexp(fraction, 11)), exponent - 11);
+}

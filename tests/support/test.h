@@ -21,6 +21,17 @@
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
         return cmocka_run_group_tests(tests, NULL, NULL);                                          \
     }
+/* A test that runs twice, with `on_gpu` false and true. */
+#define ON_BOTH(name)                                                                              \
+    static void name(bool on_gpu);                                                                 \
+    TEST(name##_on_the_cpu) { name(false); }                                                       \
+    TEST(name##_on_the_gpu) {                                                                      \
+        need_gpu();                                                                                \
+        name(true);                                                                                \
+    }                                                                                              \
+    static void name(bool on_gpu)
+#define BOTH(name) CASE(name##_on_the_cpu), CASE(name##_on_the_gpu)
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Ends the test as failed. */
@@ -48,6 +59,8 @@ extern gt_error why;
 /* Each skips the test, saying why, if what it needs is absent. */
 void need_gpu(void);
 const char *need_data(const char *name);
+
+double to_tf32(double value);
 
 const gt_registry *builtins(void);
 

@@ -14,6 +14,17 @@ kernel_csr kernel_csr_of(const gt_operand *matrix) {
                         .values = matrix->data[GT_VALUES]};
 }
 
+dense_shape dense_shape_of(batch shape) {
+    return (dense_shape){kernel_type_of(shape.dtype), shape.n, shape.count};
+}
+
+gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_error *error) {
+    GT_TRY_CUDA(cudaMemcpyAsync(to, from->data[GT_VALUES], gt_operand_bytes(from),
+                                cudaMemcpyDeviceToDevice, gt_plan_stream(plan)),
+                error);
+    return GT_OK;
+}
+
 gt_status device_fits(cudaError_t answer, gt_error *error) {
     if (answer == cudaErrorLaunchOutOfResources)
         return GT_FAIL(error, GT_DECLINED,

@@ -3,10 +3,14 @@
 #define VARIANTS_COMMON_DEVICE_H
 
 #include "kernels/launch.h"
-#include "variants/common/variant.h"
+#include "variants/common/batch.h"
 
 kernel_type kernel_type_of(gt_dtype dtype);
 kernel_csr kernel_csr_of(const gt_operand *matrix);
+dense_shape dense_shape_of(batch shape);
+
+/* Copies all of `from`, in the plan's stream. */
+gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_error *error);
 
 /* Turns a kernel's answer about whether it fits this device into a status; "no" declines. */
 gt_status device_fits(cudaError_t answer, gt_error *error);

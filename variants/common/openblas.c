@@ -3,10 +3,10 @@
 #include <cblas.h>
 #include <omp.h>
 
-void openblas_for_members(int64_t count, bool over_batch,
+void openblas_for_members(int64_t count, int threads,
                           void (*work)(const void *context, int64_t i, int thread),
                           const void *context) {
-    if (!over_batch || count == 1) {
+    if (threads == 1 || count == 1) {
         for (int64_t i = 0; i < count; i++) work(context, i, 0);
         return;
     }
@@ -14,9 +14,27 @@ void openblas_for_members(int64_t count, bool over_batch,
     const int own_threads =
         openblas_get_parallel() == OPENBLAS_THREAD ? openblas_get_num_threads() : 0;
     if (own_threads) openblas_set_num_threads(1);
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) num_threads(threads)
     for (int64_t i = 0; i < count; i++) work(context, i, omp_get_thread_num());
     if (own_threads) openblas_set_num_threads(own_threads);
+}
+
+gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out, gt_error *error) {
+    enum { CACHE_LINE = 64 };
+    out->each = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    out->threads = omp_get_max_threads();
+    return gt_plan_alloc(plan, GT_HOST_MEMORY, out->each * (size_t)out->threads, &out->start,
+                         error);
+}
+
+double sum_of_squares(gt_dtype dtype, const void *values, int64_t count) {
+    const bool single = gt_dtype_is_single(dtype);
+    const int64_t reals = gt_dtype_is_complex(dtype) ? 2 * count : count;
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t i = 0; i < reals; i++)
+        sum += gt_real_at(values, single, i) * gt_real_at(values, single, i);
+    return sum;
 }
 
 void openblas_product(batch shape, const void *a, const void *b, void *c) {

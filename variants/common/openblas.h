@@ -4,15 +4,27 @@
 
 #include "variants/common/batch.h"
 
-#define PARALLEL_PARAM                                                                             \
-    { "parallel", "what the threads share: the batch, or each matrix", NAMES("batch", "matrix") }
-
-/* Calls work(context, i, thread) for each member. With `over_batch`, OpenMP's threads share the
- * members and each OpenBLAS call keeps to one; otherwise the calls come in turn and OpenBLAS may
- * use them all. */
-void openblas_for_members(int64_t count, bool over_batch,
+/* Calls work(context, i, thread) for each member. Several `threads` share the members, and each
+ * OpenBLAS call then keeps to its own. With one, the calls come in turn, and OpenBLAS may use every
+ * core. */
+void openblas_for_members(int64_t count, int threads,
                           void (*work)(const void *context, int64_t i, int thread),
                           const void *context);
+
+/* Room for each thread, which the plan owns. */
+typedef struct thread_scratch {
+    char *start;
+    size_t each;
+    int threads;
+} thread_scratch;
+
+gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out, gt_error *error);
+
+static inline void *thread_scratch_of(const thread_scratch *scratch, int thread) {
+    return scratch->start + (size_t)thread * scratch->each;
+}
+
+double sum_of_squares(gt_dtype dtype, const void *values, int64_t count);
 
 /* c = a b, row-major. */
 void openblas_product(batch shape, const void *a, const void *b, void *c);

@@ -16,24 +16,25 @@
 
 enum { TOLERANCE_IN_ROUNDOFFS = 8 };
 
-typedef struct wide {
+typedef struct extended {
     long double re, im;
-} wide;
+} extended;
 
 typedef struct row_sum {
-    wide product;
+    extended product;
     long double scale;
 } row_sum;
 
-static void make_probe(int n, wide *probe) {
+static void make_probe(int n, extended *probe) {
     for (int j = 0; j < n; j++) {
         const double draw = gt_random_uniform(0, (uint64_t)j);
-        probe[j] = (wide){draw + copysign(0.5, draw), 0};
+        probe[j] = (extended){draw + copysign(0.5, draw), 0};
     }
 }
 
 /* Gives row . v, and as the scale the squared norm of the row, weighted by the real v if asked. */
-static row_sum row_times(const gt_operand *matrices, int64_t row, const wide *v, bool weighted) {
+static row_sum row_times(const gt_operand *matrices, int64_t row, const extended *v,
+                         bool weighted) {
     const int64_t n = matrices->shape[1];
     const bool single = gt_dtype_is_single(matrices->dtype),
                is_complex = gt_dtype_is_complex(matrices->dtype);
@@ -52,16 +53,20 @@ static row_sum row_times(const gt_operand *matrices, int64_t row, const wide *v,
     return (row_sum){{sum_re, sum_im}, squares};
 }
 
+double gemm_reference_bytes(const gt_operand *a) {
+    return (double)(a->shape[0] * a->shape[1]) * sizeof(row_sum);
+}
+
 gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, void **out,
                          gt_error *error) {
     const batch shape = batch_of(&problem->operands[GEMM_A]);
     row_sum *rows = malloc((size_t)(shape.count * shape.n) * sizeof *rows);
     if (!rows) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    wide probe[GEMM_LARGEST_N] = {0};
+    extended probe[GEMM_LARGEST_N] = {0};
     make_probe(shape.n, probe);
 #pragma omp parallel for
     for (int64_t first = 0; first < shape.count * shape.n; first += shape.n) {
-        wide b_probe[GEMM_LARGEST_N];
+        extended b_probe[GEMM_LARGEST_N];
         long double b_squares = 0;
         for (int k = 0; k < shape.n; k++) {
             const row_sum sum = row_times(&operands[GEMM_B], first + k, probe, true);
@@ -82,7 +87,7 @@ gt_status gemm_check(const gt_problem *problem, const void *reference, const gt_
     const batch shape = batch_of(&problem->operands[GEMM_A]);
     const row_sum *expected = reference;
     const double tolerance = TOLERANCE_IN_ROUNDOFFS * gt_dtype_roundoff(shape.dtype);
-    wide probe[GEMM_LARGEST_N] = {0};
+    extended probe[GEMM_LARGEST_N] = {0};
     make_probe(shape.n, probe);
     double worst = 0;
     int64_t first_bad = INT64_MAX;

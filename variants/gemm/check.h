@@ -3,6 +3,7 @@
 
 #include <gputune/op.h>
 
+double gemm_reference_bytes(const gt_operand *a);
 gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, void **out,
                          gt_error *error);
 gt_status gemm_check(const gt_problem *problem, const void *reference, const gt_operand *operands,

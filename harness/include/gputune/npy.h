@@ -10,6 +10,21 @@
 extern "C" {
 #endif
 
+typedef struct gt_npy gt_npy;
+
+/* Takes real, complex and integer arrays of either byte order, in C or Fortran order. The file is
+ * mapped, not loaded. Every message names it. */
+gt_status gt_npy_open(const char *path, gt_npy **out, gt_error *error);
+void gt_npy_close(gt_npy *file);
+
+/* The shape and the dtype, with no pointers. Integers count as GT_F64. */
+const gt_operand *gt_npy_layout(const gt_npy *file);
+
+/* Converts `count` elements from `first` on, counting in C order. It refuses NaN, infinity, and
+ * whatever `dtype` cannot hold. */
+gt_status gt_npy_read(const gt_npy *file, int64_t first, int64_t count, gt_dtype dtype, void *out,
+                      gt_error *error);
+
 /* Writes a packed array on the host, in C order. */
 gt_status gt_npy_write(const gt_operand *dense, FILE *file, gt_error *error);
 

@@ -43,15 +43,18 @@ typedef struct gt_port {
 typedef struct gt_problem {
     const gt_case *spec;
     gt_operand operands[GT_MAX_OPERANDS]; /* layouts, with no pointers */
-    double flops, bytes; /* of one run; for an iterative method, of one matrix product */
-    gt_metrics features; /* numbers that a tuning table can match on */
-    void *state;         /* the operation's own */
+    double flops, bytes;    /* of one run; for an iterative method, of one matrix product */
+    gt_metrics features;    /* numbers that a tuning table can match on */
+    void *state;            /* the operation's own */
+    double reference_bytes; /* what `reference` will allocate, so that a case too large is declined
+                               first */
 } gt_problem;
 
 /* The harness passes an output only if error <= tolerance, so NaN never passes. */
 typedef struct gt_verdict {
     double error, tolerance;
     gt_metrics metrics;
+    char remark[256]; /* what the user should know about an answer that passes; may stay empty */
 } gt_verdict;
 
 /* Grows at the end only: set `size` to sizeof(gt_op), and later fields read as zero.
@@ -90,7 +93,8 @@ struct gt_op {
     gt_status (*check)(const gt_problem *problem, const void *reference, const gt_operand *operands,
                        gt_verdict *verdict, gt_error *error);
 
-    /* Optional. Writes the answer, in the format of `extension`, one of `extensions`. */
+    /* Optional. Writes the answer, in the format of `extension`, one of `extensions`. It may change
+     * the outputs. */
     const char *const *extensions; /* such as ".mtx"; ends with NULL */
     gt_status (*write)(const gt_operand *operands, const char *extension, FILE *file,
                        gt_error *error);

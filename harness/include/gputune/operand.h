@@ -51,8 +51,11 @@ bool gt_operand_same_layout(const gt_operand *a, const gt_operand *b);
 
 const char *gt_dtype_name(gt_dtype dtype);
 size_t gt_dtype_size(gt_dtype dtype);
-bool gt_dtype_is_complex(gt_dtype dtype);
-bool gt_dtype_is_single(gt_dtype dtype);
+
+static inline bool gt_dtype_is_complex(gt_dtype dtype) {
+    return dtype == GT_C64 || dtype == GT_C128;
+}
+static inline bool gt_dtype_is_single(gt_dtype dtype) { return dtype == GT_F32 || dtype == GT_C64; }
 
 /* The unit round-off: 2^-24 or 2^-53. */
 double gt_dtype_roundoff(gt_dtype dtype);

@@ -1,0 +1,67 @@
+#include "kernels/dense/diagonal.h"
+
+#include "kernels/dense/elements.cuh"
+
+// Element i of the batch is in row `down` of the large matrix, and in column `within` of its own
+// block.
+struct Place {
+    int64_t down, within;
+    __device__ Place(int64_t i, int n) : down(i / (n * n) * n + i % n), within(i / n % n) {}
+};
+
+template <class T>
+static cudaError_t spread(T, dense_shape shape, const void *members, void *large, void *stack,
+                          cudaStream_t stream) {
+    const int64_t n = shape.n, side = shape.batch * n;
+    const cudaError_t cleared = cudaMemsetAsync(large, 0, side * side * sizeof(T), stream);
+    if (cleared != cudaSuccess) return cleared;
+    return launch_each(side * n, stream, [=] __device__(int64_t i) {
+        const Place at(i, n);
+        static_cast<T *>(large)[(at.down / n * n + at.within) * side + at.down] =
+            static_cast<const T *>(members)[i];
+        static_cast<T *>(stack)[at.within * side + at.down] = at.down % n == at.within ? T{1} : T{};
+    });
+}
+
+template <class T>
+static cudaError_t isolate(T, dense_shape shape, void *large, int32_t *info, cudaStream_t stream) {
+    const int64_t n = shape.n, side = shape.batch * n;
+    return launch_each(shape.batch, stream, [=] __device__(int64_t member) {
+        info[member] = 0;
+        for (int64_t row = member * n; row < (member + 1) * n; row++) {
+            T &pivot = static_cast<T *>(large)[row * (side + 1)];
+            if (isfinite(magnitude(reciprocal(pivot)))) continue;
+            pivot = T{1};
+            info[member] = 1;
+        }
+    });
+}
+
+template <class T>
+static cudaError_t collect(T, dense_shape shape, const void *stack, void *members,
+                           cudaStream_t stream) {
+    const int64_t n = shape.n, side = shape.batch * n;
+    return launch_each(side * n, stream, [=] __device__(int64_t i) {
+        const Place at(i, n);
+        static_cast<T *>(members)[i] = static_cast<const T *>(stack)[at.within * side + at.down];
+    });
+}
+
+cudaError_t diagonal_spread_launch(dense_shape shape, const void *members, void *large, void *stack,
+                                   cudaStream_t stream) {
+    return for_type(shape.type, [&](auto element) {
+        return spread(element, shape, members, large, stack, stream);
+    });
+}
+
+cudaError_t diagonal_isolate_launch(dense_shape shape, void *large, int32_t *info,
+                                    cudaStream_t stream) {
+    return for_type(shape.type,
+                    [&](auto element) { return isolate(element, shape, large, info, stream); });
+}
+
+cudaError_t diagonal_collect_launch(dense_shape shape, const void *stack, void *members,
+                                    cudaStream_t stream) {
+    return for_type(shape.type,
+                    [&](auto element) { return collect(element, shape, stack, members, stream); });
+}

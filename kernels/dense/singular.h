@@ -1,0 +1,41 @@
+/* When a member of a batch is flagged. Every variant applies these rules, on the host or the
+ * device.
+ *
+ * An exact zero pivot would be too narrow a test: rounding usually leaves a singular matrix with a
+ * tiny one, and an answer that is finite and meaningless. NaN and infinity always flag. */
+#ifndef KERNELS_DENSE_SINGULAR_H
+#define KERNELS_DENSE_SINGULAR_H
+
+#include "kernels/launch.h"
+
+enum { MEMBER_OK = 0, MEMBER_FLAGGED = 1 };
+
+/* The relative error allowed of an inverse, in units of roundoff * |A| |A^-1|. */
+#define INVERSE_ROUNDOFFS 4.0
+
+/* True where that allowance reaches 1, so that no digit is promised. It takes squared Frobenius
+ * norms. */
+KERNEL_INLINE bool inverse_is_singular(double roundoff, double a_squares, double inverse_squares) {
+    const double allowance = INVERSE_ROUNDOFFS * roundoff;
+    return !(a_squares * inverse_squares * (allowance * allowance) < 1);
+}
+
+/* What solving w' P = y' shows of P without its inverse. A pivot's size is |re| + |im|. */
+typedef struct solve_signs {
+    double least_pivot, greatest_pivot, w_squares, y_squares;
+} solve_signs;
+
+/* The least starts at infinity, and the greatest at zero. */
+KERNEL_INLINE void solve_signs_add_pivot(solve_signs *signs, double size) {
+    signs->least_pivot = size < signs->least_pivot ? size : signs->least_pivot;
+    signs->greatest_pivot = size > signs->greatest_pivot ? size : signs->greatest_pivot;
+}
+
+/* True where a pivot is lost in the rounding of the greatest, or w has grown as if one were. */
+KERNEL_INLINE bool solve_is_singular(double roundoff, int n, solve_signs signs) {
+    const double noise = roundoff * signs.greatest_pivot, growth = 32 * noise;
+    return !(signs.least_pivot > 4 * n * noise &&
+             signs.w_squares * growth * growth * n <= signs.y_squares);
+}
+
+#endif

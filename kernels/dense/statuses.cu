@@ -1,0 +1,61 @@
+#include "kernels/dense/statuses.h"
+
+#include "kernels/dense/chain_sums.cuh"
+
+namespace {
+
+constexpr int THREADS = 128; // a warp for each member
+
+__device__ int64_t member_of_warp() {
+    return (static_cast<int64_t>(blockIdx.x) * THREADS + threadIdx.x) / 32;
+}
+
+template <class T>
+__global__ void inverse_statuses(dense_shape shape, const T *a, const T *inverse,
+                                 int32_t *statuses) {
+    const int64_t member = member_of_warp(), size = shape.n * shape.n;
+    if (member >= shape.batch) return;
+    double a_squares = 0, inverse_squares = 0;
+#pragma unroll 8
+    for (int i = threadIdx.x % 32; i < size; i += 32) {
+        add_square(a_squares, a[member * size + i]);
+        add_square(inverse_squares, inverse[member * size + i]);
+    }
+    const bool singular = inverse_is_singular(ROUNDOFF<T>, sum_over_lanes<32>(a_squares),
+                                              sum_over_lanes<32>(inverse_squares));
+    if (threadIdx.x % 32 == 0)
+        statuses[member] = singular || statuses[member] != 0 ? MEMBER_FLAGGED : MEMBER_OK;
+}
+
+template <class T> __global__ void chain_end(dense_shape shape, chain_ending in) {
+    const int64_t member = member_of_warp(), n = shape.n;
+    if (member >= shape.batch) return;
+    ChainSums<T> sums;
+    for (int64_t i = threadIdx.x % 32, at = member * n + i; i < n; i += 32, at += 32)
+        sums.add(static_cast<const T *>(in.w)[at], static_cast<const T *>(in.x)[at],
+                 static_cast<const T *>(in.y)[at],
+                 magnitude(static_cast<const T *>(in.factors)[at * n + i]));
+    const bool stores = threadIdx.x % 32 == 0;
+    sums.template finish<32>(n, stores && in.z ? static_cast<T *>(in.z) + member : nullptr,
+                             stores ? in.statuses + member : nullptr);
+}
+
+} // namespace
+
+cudaError_t inverse_statuses_launch(dense_shape shape, const void *a, const void *inverse,
+                                    int32_t *statuses, cudaStream_t stream) {
+    return for_type(shape.type, [&](auto element) {
+        using T = decltype(element);
+        inverse_statuses<<<ceil_div(shape.batch, THREADS / 32), THREADS, 0, stream>>>(
+            shape, static_cast<const T *>(a), static_cast<const T *>(inverse), statuses);
+        return cudaGetLastError();
+    });
+}
+
+cudaError_t chain_end_launch(dense_shape shape, chain_ending ending, cudaStream_t stream) {
+    return for_type(shape.type, [&](auto element) {
+        chain_end<decltype(element)>
+            <<<ceil_div(shape.batch, THREADS / 32), THREADS, 0, stream>>>(shape, ending);
+        return cudaGetLastError();
+    });
+}

@@ -1,0 +1,89 @@
+/* The definition of chain, and its inputs. */
+#include "variants/chain/chain.h"
+#include "variants/chain/check.h"
+#include "variants/common/batch_op.h"
+#include "variants/common/lapack.h"
+#include "variants/common/members.h"
+#include "variants/common/wide.h"
+
+#include <math.h>
+
+static const batch_forms forms = {LAPACK_LARGEST_N,
+                                  {MATRIX, MATRIX, VECTOR, VECTOR, SCALAR, STATUS}};
+
+static gt_status settle(gt_case *spec, gt_error *error) {
+    return batch_settle(&forms, spec, error);
+}
+
+static gt_status validate(const gt_operand *operands, gt_error *error) {
+    return batch_validate(&forms, operands, error);
+}
+
+static gt_status describe(gt_problem *problem, gt_error *error) {
+    GT_TRY(
+        batch_describe(&forms, pow(gt_case_real(problem->spec, "n"), 3) * 4 / 3, problem, error));
+    problem->reference_bytes = chain_reference_bytes(problem->operands);
+    return GT_OK;
+}
+
+/* Takes nearly all of A's first row out of B's first column, which leaves the product's leading
+ * entry tiny. */
+static void plant(const gt_operand *a, const gt_operand *b, int64_t index) {
+    const int64_t n = batch_of(a).n, start = index * n * n;
+    wide leading = 0;
+    double squares = 0;
+    for (int64_t k = 0; k < n; k++) {
+        leading += wide_at(a, start + k) * wide_at(b, start + k * n);
+        squares += wide_squares(&(wide){wide_at(a, start + k)}, 1);
+    }
+    const wide share = (1 - PLANTED_SIZE) * leading / squares;
+    for (int64_t k = 0; k < n; k++)
+        wide_put(b, start + k * n, wide_at(b, start + k * n) - share * conj(wide_at(a, start + k)));
+}
+
+static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                      int round, gt_error *error) {
+    GT_TRY(batch_fill(problem, operands, seed, round, error));
+    for (int64_t i = 0; i < batch_of(operands).count && !batch_has_files(problem->spec);
+         i += PLANT_EVERY)
+        plant(&operands[CHAIN_A], &operands[CHAIN_B], i);
+    return GT_OK;
+}
+
+static gt_status write_z(const gt_operand *operands, const char *extension, FILE *file,
+                         gt_error *error) {
+    (void)extension;
+    return members_write(&operands[CHAIN_Z], &operands[CHAIN_STATUS], file, error);
+}
+
+const gt_op chain_op = {
+    BUILT_IN_OP,
+    .name = "chain",
+    .description =
+        "z = y' (A B)^-1 x for each member of a batch, where ' is the conjugate transpose",
+    .axes = (const gt_axis[]){BATCH_AXES(LAPACK_LARGEST_N),
+                              MATRIX_FILE_AXIS("a"),
+                              MATRIX_FILE_AXIS("b"),
+                              VECTOR_FILE_AXIS("x"),
+                              VECTOR_FILE_AXIS("y"),
+                              {0}},
+    .ports =
+        (const gt_port[]){
+            {"a", GT_VARYING, "(batch, n, n), row-major"},
+            {"b", GT_VARYING, "(batch, n, n), row-major"},
+            {"x", GT_VARYING, "(batch, n)"},
+            {"y", GT_VARYING, "(batch, n)"},
+            {"z", GT_OUTPUT, "(batch); meaningless where the member is flagged"},
+            {"status", GT_OUTPUT,
+             "(batch) in i32: 0, or 1 where A B is singular to working precision"},
+            {0},
+        },
+    .settle = settle,
+    .validate = validate,
+    .describe = describe,
+    .fill = fill,
+    .reference = chain_reference,
+    .check = chain_check,
+    .extensions = NAMES(".npy"),
+    .write = write_z,
+};

@@ -1,0 +1,64 @@
+/* What the operations on batches share: their axes, their layouts, and inputs from a generator or
+ * from .npy files. Each input has a file axis with the name of its port. */
+#ifndef VARIANTS_COMMON_BATCH_OP_H
+#define VARIANTS_COMMON_BATCH_OP_H
+
+#include "variants/common/batch.h"
+
+/* What an operand holds for each member. The first three are its rank. */
+typedef enum member_form { SCALAR = 1, VECTOR = 2, MATRIX = 3, STATUS } member_form;
+
+typedef struct batch_forms {
+    int largest_n;
+    member_form of[GT_MAX_OPERANDS]; /* zero after the last; the first is a matrix, and the inputs
+                                        come first */
+} batch_forms;
+
+#define BATCH_AXES(largest_n)                                                                      \
+    {.name = "n",                                                                                  \
+     .description = "rows and columns of each matrix",                                             \
+     .type = GT_AXIS_INT,                                                                          \
+     .preset = "32",                                                                               \
+     .min = 1,                                                                                     \
+     .max = (largest_n)},                                                                          \
+        {.name = "batch",                                                                          \
+         .description = "members of the batch",                                                    \
+         .type = GT_AXIS_INT,                                                                      \
+         .preset = "1000",                                                                         \
+         .min = 1,                                                                                 \
+         .max = 1e6},                                                                              \
+    {                                                                                              \
+        .name = "dtype", .description = "element type", .type = GT_AXIS_CHOICE, .preset = "f32",   \
+        .choices = NAMES("f32", "f64", "c64", "c128")                                              \
+    }
+
+#define MATRIX_FILE_AXIS(port)                                                                     \
+    {                                                                                              \
+        .name = (port),                                                                            \
+        .description = "a .npy file shaped (batch, n, n), which then gives n, batch and dtype",    \
+        .type = GT_AXIS_FILE                                                                       \
+    }
+#define VECTOR_FILE_AXIS(port)                                                                     \
+    { .name = (port), .description = "a .npy file shaped (batch, n)", .type = GT_AXIS_FILE }
+
+/* Random matrices seldom expose an elimination that does not pivot. So every PLANT_EVERY-th member,
+ * from the first on, has the leading entry of the matrix to be eliminated scaled down by
+ * PLANTED_SIZE. */
+enum { PLANT_EVERY = 7 };
+#define PLANTED_SIZE 1e-7
+
+gt_status batch_settle(const batch_forms *forms, gt_case *spec, gt_error *error);
+gt_status batch_validate(const batch_forms *forms, const gt_operand *operands, gt_error *error);
+
+/* Gives the layouts and the bytes, and the flops from the multiply-adds that one member takes. */
+gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_problem *problem,
+                         gt_error *error);
+
+/* Generated entries are uniform in (-1, 1). In round 1, files give their members moved along by
+ * one, with the first operand halved: new answers, and the very same singular members. */
+gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                     int round, gt_error *error);
+
+bool batch_has_files(const gt_case *spec);
+
+#endif

@@ -1,0 +1,77 @@
+#include "variants/common/members.h"
+
+#include <gputune/npy.h>
+
+#include "kernels/dense/singular.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* What is wrong with a member's status; NULL if nothing is. */
+static const char *status_fault(const member_check *check, int64_t i) {
+    const int32_t status = ((const int32_t *)check->statuses->data[GT_VALUES])[i];
+    const standing expected = check->standing_of(check->context, i);
+    if (status != MEMBER_OK && status != MEMBER_FLAGGED) return "has no status";
+    if (status == MEMBER_OK && expected == SINGULAR) return "is singular, and was not flagged";
+    return status == MEMBER_FLAGGED && expected == SOUND ? "was flagged, and is not singular"
+                                                         : NULL;
+}
+
+static void list_flagged(const gt_operand *statuses, gt_verdict *verdict) {
+    enum { MOST_LISTED = 12 };
+    char list[MOST_LISTED * 10] = "";
+    int64_t flagged = 0;
+    for (int64_t i = 0; i < statuses->shape[0]; i++) {
+        if (((const int32_t *)statuses->data[GT_VALUES])[i] != MEMBER_FLAGGED ||
+            ++flagged > MOST_LISTED)
+            continue;
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%" PRId64,
+                 flagged > 1 ? ", " : "", i);
+    }
+    if (!flagged) return;
+    gt_metrics_set(&verdict->metrics, "flagged", (double)flagged);
+    snprintf(
+        verdict->remark, sizeof verdict->remark,
+        "Flagged as singular (or not definite, for Cholesky), and written as NaN: member%s %s%s",
+        flagged > 1 ? "s" : "", list, flagged > MOST_LISTED ? " and more" : "");
+}
+
+gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error *error) {
+    const int32_t *statuses = check->statuses->data[GT_VALUES];
+    double worst = 0;
+    int64_t first_bad = INT64_MAX;
+#pragma omp parallel for reduction(max : worst) reduction(min : first_bad)
+    for (int64_t i = 0; i < check->statuses->shape[0]; i++) {
+        const bool has_answer =
+            statuses[i] == MEMBER_OK && check->standing_of(check->context, i) < BORDERLINE;
+        const double found = has_answer ? check->error_of(check->context, i) : 0;
+        worst = fmax(worst, isnan(found) ? INFINITY : found);
+        if ((!(found <= check->tolerance) || status_fault(check, i)) && i < first_bad)
+            first_bad = i;
+    }
+    verdict->error = worst;
+    verdict->tolerance = check->tolerance;
+    list_flagged(check->statuses, verdict);
+    if (first_bad == INT64_MAX) return GT_OK;
+    if (status_fault(check, first_bad))
+        return GT_FAIL(error, GT_WRONG, "member %" PRId64 " %s", first_bad,
+                       status_fault(check, first_bad));
+    const double found = check->error_of(check->context, first_bad);
+    if (!isfinite(found))
+        return GT_FAIL(error, GT_WRONG,
+                       "member %" PRId64 " holds NaN or infinity, or was not written", first_bad);
+    return GT_FAIL(error, GT_WRONG,
+                   "member %" PRId64 " has %.3g times the error that its conditioning allows",
+                   first_bad, found / check->tolerance);
+}
+
+gt_status members_write(const gt_operand *answer, const gt_operand *statuses, FILE *file,
+                        gt_error *error) {
+    const int64_t reals = answer->strides[0] * (gt_dtype_is_complex(answer->dtype) ? 2 : 1);
+    for (int64_t i = 0; i < statuses->shape[0]; i++)
+        for (int64_t at = 0;
+             at < reals && ((const int32_t *)statuses->data[GT_VALUES])[i] != MEMBER_OK; at++)
+            gt_real_put(member(answer, i), gt_dtype_is_single(answer->dtype), at, NAN);
+    return gt_npy_write(answer, file, error);
+}

@@ -1,0 +1,37 @@
+/* Judges a batch whose members each have a status, and writes its answer. */
+#ifndef VARIANTS_COMMON_MEMBERS_H
+#define VARIANTS_COMMON_MEMBERS_H
+
+#include "variants/common/batch.h"
+
+/* Where the reference puts a member. */
+typedef enum standing {
+    SOUND,
+    NOT_AS_PROMISED, /* it lacks the case's structure: a variant flags it, or else gets it right */
+    BORDERLINE, /* singular to working precision, or nearly: rounding decides, and either status is
+                   right */
+    SINGULAR
+} standing;
+
+/* The reference applies singular.h's rules with the round-off multiplied by these. A variant's own
+ * estimate is off by much less than the first; by the second, the member is singular beyond doubt.
+ */
+#define BORDERLINE_MARGIN 8.0
+#define SINGULAR_MARGIN 0x1p-20
+
+typedef struct member_check {
+    const gt_operand *statuses;
+    double tolerance;
+    standing (*standing_of)(const void *context, int64_t i);
+    double (*error_of)(const void *context,
+                       int64_t i); /* asked only where there must be an answer */
+    const void *context;
+} member_check;
+
+gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error *error);
+
+/* Flagged members are written as NaN, so that they cannot pass for answers. */
+gt_status members_write(const gt_operand *answer, const gt_operand *statuses, FILE *file,
+                        gt_error *error);
+
+#endif

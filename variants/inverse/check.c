@@ -1,0 +1,139 @@
+/* Compares every element of every member with an inverse computed in FP64. Where the variants are
+ * in FP64 themselves, a Newton step from a residual with 20 more bits puts the reference well ahead
+ * of them.
+ *
+ * The error is |X - A^-1| / |A^-1|, divided by the condition number |A| |A^-1|, in Frobenius norms.
+ */
+#include "variants/inverse/check.h"
+
+#include "kernels/dense/singular.h"
+#include "variants/common/lapack.h"
+#include "variants/common/members.h"
+#include "variants/common/wide.h"
+#include "variants/inverse/inverse.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The reference is one of these for each member, then the inverses, then for FP64 their
+ * corrections. */
+typedef struct summary {
+    double error_unit; /* the gap from the inverse that counts as an error of 1 */
+    standing standing;
+} summary;
+
+typedef struct view {
+    const gt_operand *operands;
+    bool is_hpd;
+    summary *summaries;
+    gt_operand inverses, corrections;
+} view;
+
+static view view_of(const gt_problem *problem, const gt_operand *operands, const void *reference) {
+    view v = {operands,
+              gt_case_is(problem->spec, "structure", "hpd"),
+              (summary *)reference,
+              *operands,
+              {0}};
+    v.inverses.dtype = gt_dtype_is_complex(operands->dtype) ? GT_C128 : GT_F64;
+    v.inverses.data[GT_VALUES] = v.summaries + operands->shape[0];
+    if (gt_dtype_is_single(operands->dtype)) return v;
+    v.corrections = v.inverses;
+    v.corrections.data[GT_VALUES] = member(&v.inverses, operands->shape[0]);
+    return v;
+}
+
+double inverse_reference_bytes(const gt_operand *a) {
+    return 2 * (double)gt_operand_bytes(a) + (double)a->shape[0] * sizeof(summary);
+}
+
+/* Rounds to 21 bits below the largest entry, so that a product of two such matrices is exact. */
+static void split(const wide *values, int count, wide *high, wide *low) {
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = fmax(largest, fmax(fabs(creal(values[i])), fabs(cimag(values[i]))));
+    const double shift = ldexp(1.5, ilogb(largest) + 32);
+    for (int i = 0; i < count; i++) {
+        high[i] = (creal(values[i]) + shift - shift) + (cimag(values[i]) + shift - shift) * I;
+        low[i] = values[i] - high[i];
+    }
+}
+
+/* Leaves X (I - A X) at the start of `scratch`, which holds six matrices. */
+static void correct(int n, const wide *a, const wide *x, wide *scratch) {
+    const int size = n * n;
+    wide *a_high = scratch, *a_low = a_high + size, *x_high = a_low + size, *x_low = x_high + size,
+         *term = x_low + size, *residual = term + size;
+    split(a, size, a_high, a_low);
+    split(x, size, x_high, x_low);
+    const wide *const factors[3][2] = {{a_high, x_high}, {a_high, x_low}, {a_low, x}};
+    for (int i = 0; i < size; i++) residual[i] = i % (n + 1) == 0;
+    for (int pair = 0; pair < 3; pair++) {
+        wide_product(n, factors[pair][0], factors[pair][1], term);
+        for (int i = 0; i < size; i++) residual[i] -= term[i];
+    }
+    wide_product(n, x, residual, scratch);
+}
+
+static void invert_member(const void *context, int64_t i, wide *scratch) {
+    const view *v = context;
+    const batch shape = {GT_C128, batch_of(v->operands).n, 1};
+    const int size = shape.n * shape.n;
+    const double roundoff = gt_dtype_roundoff(v->operands->dtype);
+    wide *a = scratch, *x = a + size, *rest = x + size;
+    wide_load(&v->operands[INVERSE_A], i, a);
+    memcpy(x, a, matrix_bytes(shape));
+    const bool breaks_down = lapack_invert(shape, x, rest) != 0;
+    const double a_squares = wide_squares(a, size), x_squares = wide_squares(x, size),
+                 condition = sqrt(a_squares * x_squares);
+
+    /* Cholesky's square roots are rounded, and then squared: that shows where the condition is
+     * near 1. */
+    summary *out = &v->summaries[i];
+    *out = (summary){(condition + v->is_hpd) * sqrt(x_squares), SINGULAR};
+    if (breaks_down || inverse_is_singular(SINGULAR_MARGIN * roundoff, a_squares, x_squares))
+        return;
+    out->standing = inverse_is_singular(BORDERLINE_MARGIN * roundoff, a_squares, x_squares)
+                        ? BORDERLINE
+                        : SOUND;
+    wide_store(&v->inverses, i, x);
+    if (v->corrections.rank) {
+        correct(shape.n, a, x, rest);
+        wide_store(&v->corrections, i, rest);
+    }
+    if (v->is_hpd && out->standing == SOUND && lapack_invert_definite(shape, a) != 0)
+        out->standing = NOT_AS_PROMISED;
+}
+
+gt_status inverse_reference(const gt_problem *problem, const gt_operand *operands, void **out,
+                            gt_error *error) {
+    *out = malloc((size_t)inverse_reference_bytes(operands));
+    if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
+    const view v = view_of(problem, operands, *out);
+    return wide_for_members(batch_of(operands), 8, invert_member, &v, error);
+}
+
+static standing standing_of(const void *context, int64_t i) {
+    return ((const view *)context)->summaries[i].standing;
+}
+
+static double error_of(const void *context, int64_t i) {
+    const view *v = context;
+    double squares = 0;
+    for (int64_t at = i * v->inverses.strides[0]; at < (i + 1) * v->inverses.strides[0]; at++) {
+        const wide gap = wide_at(&v->operands[INVERSE_X], at) - wide_at(&v->inverses, at) -
+                         (v->corrections.rank ? wide_at(&v->corrections, at) : 0);
+        squares += creal(gap) * creal(gap) + cimag(gap) * cimag(gap);
+    }
+    return sqrt(squares) / v->summaries[i].error_unit;
+}
+
+gt_status inverse_check(const gt_problem *problem, const void *reference,
+                        const gt_operand *operands, gt_verdict *verdict, gt_error *error) {
+    const view v = view_of(problem, operands, reference);
+    return members_check(&(member_check){&operands[INVERSE_STATUS],
+                                         INVERSE_ROUNDOFFS * gt_dtype_roundoff(operands->dtype),
+                                         standing_of, error_of, &v},
+                         verdict, error);
+}

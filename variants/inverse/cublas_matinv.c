@@ -1,0 +1,45 @@
+/* cuBLAS's one-call inverse, which needs no copy of the input. It stops at n = 32. */
+#include "variants/common/cublas_batch.h"
+#include "variants/inverse/statuses.h"
+
+enum { LARGEST_N = 32 };
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    if (batch_of(operands).n > LARGEST_N)
+        return GT_FAIL(error, GT_DECLINED, "matinvBatched stops at n=%d", LARGEST_N);
+    return cublas_batch_open(plan, batch_of(operands), gt_plan_state(plan), error);
+}
+
+static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const cublas_batch *b = gt_plan_state(plan);
+    const batch shape = batch_of(operands);
+    const int n = shape.n, count = (int)shape.count;
+    void *in = b->pointers, *out = b->pointers + count;
+    int *info = member(&operands[INVERSE_STATUS], 0);
+    GT_TRY(cublas_batch_point(
+        b, count, (const gt_operand *[]){&operands[INVERSE_A], &operands[INVERSE_X], NULL}, error));
+    if (shape.dtype == GT_F32)
+        TRY_CUBLAS(cublasSmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
+    else if (shape.dtype == GT_F64)
+        TRY_CUBLAS(cublasDmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
+    else if (shape.dtype == GT_C64)
+        TRY_CUBLAS(cublasCmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
+    else
+        TRY_CUBLAS(cublasZmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
+    return inverse_finish(plan, operands, error);
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return cublas_batch_run(plan, gt_plan_state(plan), operands, run_chunk, error);
+}
+
+const gt_variant inverse_cublas_matinv = {
+    BUILT_IN_VARIANT,
+    .name = "cublas-matinv",
+    .description = "cuBLAS matinvBatched",
+    .kind = GT_VENDOR,
+    .flags = GT_CAPTURABLE,
+    .state_size = sizeof(cublas_batch),
+    .create = create,
+    .run = run,
+};

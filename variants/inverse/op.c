@@ -1,0 +1,131 @@
+/* The definition of inverse, and its inputs. */
+#include <gputune/npy.h>
+
+#include "variants/common/batch_op.h"
+#include "variants/common/lapack.h"
+#include "variants/common/members.h"
+#include "variants/common/wide.h"
+#include "variants/inverse/check.h"
+#include "variants/inverse/inverse.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const batch_forms forms = {LAPACK_LARGEST_N, {MATRIX, MATRIX, STATUS}};
+
+static gt_status settle(gt_case *spec, gt_error *error) {
+    return batch_settle(&forms, spec, error);
+}
+
+static gt_status validate(const gt_operand *operands, gt_error *error) {
+    return batch_validate(&forms, operands, error);
+}
+
+static bool is_hermitian(const wide *a, batch shape) {
+    enum { ROUNDOFFS = 8 };
+    double gap = 0;
+    for (int i = 0; i < shape.n; i++)
+        for (int j = 0; j < shape.n; j++)
+            gap += wide_squares(&(wide){a[i * shape.n + j] - conj(a[j * shape.n + i])}, 1);
+    return sqrt(gap) <=
+           ROUNDOFFS * gt_dtype_roundoff(shape.dtype) * sqrt(wide_squares(a, shape.n * shape.n));
+}
+
+/* Cholesky reads one triangle, so it would quietly invert some other matrix. */
+static gt_status require_hermitian(const char *path, batch shape, gt_error *error) {
+    const int64_t size = (int64_t)shape.n * shape.n;
+    gt_npy *file = NULL;
+    wide *a = malloc((size_t)size * sizeof *a);
+    if (!a) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    gt_status status = gt_npy_open(path, &file, error);
+    for (int64_t i = 0; i < shape.count && status == GT_OK; i++) {
+        status = gt_npy_read(file, i * size, size, GT_C128, a, error);
+        if (status == GT_OK && !is_hermitian(a, shape))
+            status = GT_FAIL(error, GT_INVALID,
+                             "%s: member %" PRId64 " is not Hermitian; leave out structure=hpd",
+                             path, i);
+    }
+    gt_npy_close(file);
+    free(a);
+    return status;
+}
+
+static gt_status describe(gt_problem *problem, gt_error *error) {
+    const bool is_hpd = gt_case_is(problem->spec, "structure", "hpd");
+    GT_TRY(batch_describe(&forms, pow(gt_case_real(problem->spec, "n"), 3) / (is_hpd ? 2 : 1),
+                          problem, error));
+    problem->reference_bytes = inverse_reference_bytes(problem->operands);
+    return is_hpd && batch_has_files(problem->spec)
+               ? require_hermitian(gt_case_text(problem->spec, "a"), batch_of(problem->operands),
+                                   error)
+               : GT_OK;
+}
+
+/* G G' / n + I / 100 from the random G: dense, far from diagonally dominant, and safely definite in
+ * f32. */
+static void make_definite(const void *context, int64_t index, wide *scratch) {
+    const gt_operand *matrices = context;
+    const int64_t n = batch_of(matrices).n;
+    wide *g = scratch, *adjoint = g + n * n, *a = adjoint + n * n;
+    wide_load(matrices, index, g);
+    for (int64_t i = 0; i < n * n; i++) adjoint[i] = conj(g[i % n * n + i / n]) / (double)n;
+    wide_product((int)n, g, adjoint, a);
+    for (int64_t i = 0; i < n; i++) {
+        a[i * n + i] = creal(a[i * n + i]) + 0.01;
+        for (int64_t j = 0; j < i; j++) a[j * n + i] = conj(a[i * n + j]);
+    }
+    wide_store(matrices, index, a);
+}
+
+static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                      int round, gt_error *error) {
+    const gt_operand *a = &operands[INVERSE_A];
+    GT_TRY(batch_fill(problem, operands, seed, round, error));
+    if (batch_has_files(problem->spec)) return GT_OK;
+    if (gt_case_is(problem->spec, "structure", "hpd"))
+        return wide_for_members(batch_of(a), 3, make_definite, a, error);
+    for (int64_t at = 0; at < a->shape[0] * a->strides[0]; at += PLANT_EVERY * a->strides[0])
+        wide_put(a, at, wide_at(a, at) * PLANTED_SIZE);
+    return GT_OK;
+}
+
+static gt_status write_inverse(const gt_operand *operands, const char *extension, FILE *file,
+                               gt_error *error) {
+    (void)extension;
+    return members_write(&operands[INVERSE_X], &operands[INVERSE_STATUS], file, error);
+}
+
+const gt_op inverse_op = {
+    BUILT_IN_OP,
+    .name = "inverse",
+    .description = "the inverse of each member of a batch of small square matrices",
+    .axes =
+        (const gt_axis[]){
+            BATCH_AXES(LAPACK_LARGEST_N),
+            {.name = "structure",
+             .description = "hpd promises Hermitian positive definite matrices",
+             .type = GT_AXIS_CHOICE,
+             .preset = "general",
+             .choices = NAMES("general", "hpd")},
+            MATRIX_FILE_AXIS("a"),
+            {0},
+        },
+    .ports =
+        (const gt_port[]){
+            {"a", GT_VARYING, "(batch, n, n), row-major, with both triangles"},
+            {"inverse", GT_OUTPUT,
+             "(batch, n, n), row-major; meaningless where the member is flagged"},
+            {"status", GT_OUTPUT,
+             "(batch) in i32: 0, or 1 for a member that is singular to working precision"},
+            {0},
+        },
+    .settle = settle,
+    .validate = validate,
+    .describe = describe,
+    .fill = fill,
+    .reference = inverse_reference,
+    .check = inverse_check,
+    .extensions = NAMES(".npy"),
+    .write = write_inverse,
+};
