@@ -34,6 +34,13 @@ template <class R> __device__ inline Complex<R> operator*(Complex<R> a, Complex<
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+// By value. `?:` on two array elements can become one load at a computed index, which moves the
+// whole array out of registers.
+template <class R> __device__ inline R either(bool first, R a, R b) { return first ? a : b; }
+template <class R> __device__ inline Complex<R> either(bool first, Complex<R> a, Complex<R> b) {
+    return {either(first, a.re, b.re), either(first, a.im, b.im)};
+}
+
 // sum += a * b
 __device__ inline void add_product(float &sum, float a, float b) { sum = fmaf(a, b, sum); }
 __device__ inline void add_product(double &sum, double a, double b) { sum = fma(a, b, sum); }
@@ -67,11 +74,17 @@ __device__ inline double scale_of(double a) {
     return __hiloint2double(~high_bits(a) & 0x7FF00000U, 0);
 }
 
-template <class R> __device__ inline R reciprocal(R a) { return 1 / a; }
+// 1 / a, all but correctly rounded, without division's branch for operands near the ends of the
+// range.
+__device__ inline float reciprocal(float a) {
+    const float rough = __fdividef(1, a);
+    return fmaf(rough, fmaf(-a, rough, 1), rough);
+}
+__device__ inline double reciprocal(double a) { return 1 / a; }
 template <class R> __device__ inline Complex<R> reciprocal(Complex<R> a) {
     const R scale = scale_of(fmax(fabs(a.re), fabs(a.im))); // or the square could overflow
     a = a * scale;
-    return conjugate(a) * (scale * (1 / (a.re * a.re + a.im * a.im)));
+    return conjugate(a) * (scale * reciprocal(a.re * a.re + a.im * a.im));
 }
 
 // Calls visit(T{}) for the T that `type` names.

@@ -72,10 +72,12 @@ TEST(a_tie_goes_to_the_earlier_candidate_every_time) {
         assert_int_equal(simulate((double[]){2, 1.005, 1, 1.002}, 0.005, seed, false, scores), 1);
 }
 
-TEST(a_hurried_race_takes_three_samples) {
+TEST(a_hurried_race_takes_few_samples) {
     estimate scores[FIELD];
     simulate((double[]){1, 1, 1, 1}, 0.2, 1, true, scores);
     for (size_t i = 0; i < FIELD; i++) assert_int_equal(scores[i].count, 3);
+    simulate((double[]){1e-3, 1e-3, 1e-3, 1e-3}, 0.05, 1, true, scores);
+    assert_int_equal(scores[ranking_leader(scores, FIELD)].count, 10);
 }
 
 TEST(a_candidate_with_no_samples_cannot_win) {
@@ -87,4 +89,4 @@ TEST(a_candidate_with_no_samples_cannot_win) {
 RUN_TESTS(CASE(the_interval_uses_the_binomial_ranks), CASE(the_interval_covers_a_skewed_median),
           CASE(clear_losers_leave_early), CASE(close_rivals_are_sampled_until_told_apart),
           CASE(a_tie_goes_to_the_earlier_candidate_every_time),
-          CASE(a_hurried_race_takes_three_samples), CASE(a_candidate_with_no_samples_cannot_win))
+          CASE(a_hurried_race_takes_few_samples), CASE(a_candidate_with_no_samples_cannot_win))

@@ -21,6 +21,7 @@ static const struct {
     {&gemm_op, &gemm_cublas_strided},
     {&gemm_op, &gemm_cublas_batched},
     {&gemm_op, &gemm_tiled},
+    {&gemm_op, &gemm_tensor},
     {&gemm_op, &gemm_cublas_loop},
     {&gemm_op, &gemm_cublas_graph},
     {&gemm_op, &gemm_cublas_streams},

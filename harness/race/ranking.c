@@ -42,8 +42,9 @@ static bool is_shown_to_tie(const estimate *score, const estimate *leader) {
 }
 
 size_t ranking_next_round(const estimate *scores, size_t count, bool hurry, bool *wanted) {
-    const size_t leader = ranking_leader(scores, count),
-                 most = hurry ? FEWEST_IN_A_HURRY : MOST_SAMPLES;
+    const size_t leader = ranking_leader(scores, count);
+    const bool is_cheap = leader < count && scores[leader].median < LONG_RUN_S;
+    const size_t most = !hurry ? MOST_SAMPLES : is_cheap ? FEWEST_FOR_A_LEADER : FEWEST_IN_A_HURRY;
     size_t rivals = 0;
     for (size_t i = 0; i < count; i++) {
         const estimate *score = &scores[i];

@@ -6,8 +6,7 @@
 #include "kernels/dense/slabs.cuh"
 
 template <class T, class L>
-constexpr int SOLVE_REGISTERS = TILE_REGISTERS<T, L> + (L::ROWS + 2 * L::COLUMNS) * sizeof(T) / 4 +
-                                24;
+constexpr int SOLVE_REGISTERS = TILE_REGISTERS<T, L> + (L::ROWS + L::COLUMNS) * sizeof(T) / 4 + 24;
 
 template <class T> __device__ inline Factors<T> chain_factors(const dense_job &job, Group group) {
     const size_t start = static_cast<size_t>(group.piece) * job.n * job.n;
@@ -22,27 +21,22 @@ __device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const den
     const int n = job.n;
     const T *x = static_cast<const T *>(job.operands[2]) + static_cast<size_t>(group.piece) * n;
     const T *y = static_cast<const T *>(job.operands[3]) + static_cast<size_t>(group.piece) * n;
-    Elimination<T, L> elimination(shared, n, group.thread);
-    T row[L::COLUMNS];
-#pragma unroll
-    for (int j = 0; j < L::COLUMNS; j++) {
-        const int column = L::column_of(group.thread, j);
-        row[j] = elimination.carries_row() && column < n ? conjugate(y[column]) : T{};
-    }
-    elimination.solve(product, row);
-    if (!elimination.carries_row()) return;
+    // Thread t carries the element of y' whose column has place t.
+    const unsigned thread = group.thread;
+    const int column = thread < L::TILE ? L::column_of(thread, thread / L::ACROSS) : n;
+    const T carried = Elimination<T, L>(shared, n, thread)
+                          .solve(product, column < n ? conjugate(y[column]) : T{});
+    T *w = shared.carried[n % 2];
+    if (column < n) w[shared.row_of[thread]] = carried;
+    L::barrier();
+    if (thread >= L::LANES) return;
 
     ChainSums<T> sums;
-#pragma unroll
-    for (int j = 0; j < L::COLUMNS; j++) {
-        const int column = L::column_of(group.thread, j);
-        if (column >= n) continue;
-        const T inverse = shared.reciprocal[elimination.place(j)];
-        sums.add(row[j] * inverse, x[shared.step_of[elimination.place(j)]], y[column],
-                 magnitude(reciprocal(inverse)));
-    }
-    const bool stores = group.stores && group.thread == L::THREADS - 1;
-    sums.template finish<L::ACROSS>(
+    for (int k = thread; k < n; k += L::LANES)
+        sums.add(w[k] * shared.reciprocal[k], x[k], y[k],
+                 magnitude(reciprocal(shared.reciprocal[k])));
+    const bool stores = group.stores && thread == 0;
+    sums.template finish<L::LANES>(
         n, stores ? static_cast<T *>(job.operands[4]) + group.piece : nullptr,
         stores ? static_cast<int32_t *>(job.operands[5]) + group.piece : nullptr);
 }

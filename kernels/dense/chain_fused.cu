@@ -16,14 +16,13 @@ template <class T, class Plain> struct FusedChain : KernelDefaults {
     };
 
     __device__ static void run(const dense_job &job, Shared &shared, Group group) {
-        Product product;
-        product.compute(shared.slabs, chain_factors<T>(job, group), group.thread);
+        Product product(group.thread);
+        product.compute(shared.slabs, chain_factors<T>(job, group));
         chain_finish<T, L>(product.sum, job, shared.elimination, group);
     }
 };
 
 const tiled_kernel chain_fused_kernel =
-    TiledKernel<FusedChain, Tiling<4, 1, 4>, Tiling<8, 1, 8>, Tiling<16, 1, 16>, Tiling<16, 4, 8>,
-                Tiling<24, 4, 8>, Tiling<32, 4, 8>, Tiling<32, 4, 16>, Tiling<48, 8, 16>,
-                Tiling<64, 8, 16>, Tiling<64, 16, 16>, Tiling<80, 8, 16>, Tiling<80, 16, 16>,
-                Tiling<96, 16, 16>, Tiling<128, 16, 32>>::table();
+    TiledKernel<FusedChain, Tiling<4, 1, 4>, Tiling<8, 1, 8>, Tiling<16, 1, 16>, Tiling<24, 4, 8>,
+                Tiling<32, 4, 16>, Tiling<48, 8, 16>, Tiling<64, 8, 16>, Tiling<80, 8, 16>,
+                Tiling<80, 16, 16>, Tiling<96, 16, 16>, Tiling<128, 16, 16>>::table();

@@ -21,10 +21,10 @@ template <class T, class L> struct TensorChain : KernelDefaults {
     };
 
     __device__ static void run(const dense_job &job, Shared &shared, Group group) {
-        Product product;
-        product.compute(shared.slabs, chain_factors<T>(job, group), group.thread);
+        Product product(group.thread);
+        product.compute(shared.slabs, chain_factors<T>(job, group));
         L::barrier();
-        product.for_runs(group.thread, [&](int row, int column, Pack<T, Product::RUN> run) {
+        product.for_runs([&](int row, int column, Pack<T, Product::RUN> run) {
             *reinterpret_cast<Pack<T, Product::RUN> *>(&shared.square[row][column]) = run;
         });
         L::barrier();
@@ -39,6 +39,6 @@ template <class T, class L> struct TensorChain : KernelDefaults {
 };
 
 const tiled_kernel chain_tensor_kernel =
-    TiledKernel<TensorChain, Tiling<16, 2, 16>, Tiling<32, 4, 16>, Tiling<48, 6, 16>,
-                Tiling<64, 8, 16>, Tiling<64, 16, 16>, Tiling<80, 10, 16>, Tiling<80, 20, 16>,
-                Tiling<96, 12, 16>, Tiling<96, 24, 16>>::table();
+    TiledKernel<TensorChain, Tiling<32, 4, 16>, Tiling<48, 4, 16>, Tiling<64, 8, 16>,
+                Tiling<80, 8, 16>, Tiling<80, 20, 16>, Tiling<96, 12, 16>,
+                Tiling<128, 16, 16>>::table();

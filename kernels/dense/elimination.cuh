@@ -4,7 +4,11 @@
 // adds multiples of that column to the others to clear the rest of the row. Nothing is swapped or
 // scaled; the pivots are recorded. A row lies in one warp, so its search needs no barrier, and
 // every warp holds its own part of the pivot column, so that needs none either. That leaves one
-// barrier a step, to publish the multiples.
+// barrier a step.
+//
+// The search is a long chain of dependent instructions that the rest of the group waits for. Only
+// other groups on the multiprocessor can fill that time, so tilings with few threads and many
+// registers do best.
 #pragma once
 
 #include "kernels/dense/tiling.cuh"
@@ -13,53 +17,87 @@
 // A column is known here by its place: j * ACROSS + lane, for a thread's column j.
 template <class T, class L> class Elimination {
   public:
-    struct Shared {
+    struct alignas(16) Shared {
+        T columns[L::DOWN]
+                 [(L::ROWS + 3) / 4 * 4 + 4]; // the pivot column, as each row of threads needs it
         T multiples[2][L::TILE];
-        T reciprocal[L::TILE];           // by place: of the pivot taken there
-        unsigned char step_of[L::TILE];  // by place: the row that took it
-        unsigned char place_of[L::TILE]; // by row
+        T carried[2][L::TILE];
+        T reciprocal[L::TILE];           // by row: of its pivot
+        unsigned char row_of[L::TILE];   // by place: the row whose pivot is there
+        unsigned char place_of[L::TILE]; // by row: of its pivot
     };
     using Row = T[L::COLUMNS];
 
     __device__ Elimination(Shared &shared, int n, unsigned thread)
         : shared_(shared), n_(n), thread_(thread) {
 #pragma unroll
-        for (int j = 0; j < L::COLUMNS; j++) used_ |= (L::column_of(thread, j) >= n) << j;
+        for (int j = 0; j < L::COLUMNS; j++) unused_ |= (L::column_of(thread, j) < n) << j;
     }
+
+    // Replaces A by the operations that reduced it. Its element in row i and place p, times
+    // reciprocal[row_of[p]], is the inverse's element in row place_of[i] and column row_of[p].
+    __device__ void invert(Row (&a)[L::ROWS]) {
+        sweep<0, true>(a);
+        const Update last = fetch<0>(a, n_ - 1);
+#pragma unroll
+        for (int i = 0; i < L::ROWS; i++) last.apply(a, i);
+    }
+
+    // Applies the operations to a row vector, of which thread t carries the element in place t.
+    // What it gets back, times reciprocal[row_of[t]], is element row_of[t] of that vector times the
+    // inverse.
+    __device__ T solve(Row (&a)[L::ROWS], T carried) {
+        carried_ = carried;
+        sweep<0, false>(a);
+        carry(n_ - 1);
+        return carried_;
+    }
+
+  private:
+    static_assert(L::TILE <= 128 && L::TILE <= L::THREADS,
+                  "a place fits in 7 bits, and has a thread to carry it");
+
+    // A thread's share of one step.
+    struct Update {
+        T column[L::ROWS];
+        Row multiples;
+
+        __device__ void apply(Row (&a)[L::ROWS], int i) const {
+#pragma unroll
+            for (int j = 0; j < L::COLUMNS; j++) add_product(a[i][j], column[i], multiples[j]);
+        }
+    };
 
     __device__ int place(int j) const { return j * L::ACROSS + thread_ % L::ACROSS; }
 
-    // Replaces A by the operations that reduced it. Element (i, j) of that, times reciprocal[place
-    // j], is the inverse's element in row place_of[i] and column step_of[place j].
-    __device__ void invert(Row (&a)[L::ROWS]) {
-        Row unused;
-        sweep<0, true>(a, unused, false);
+    // Finishes step k - 1 and chooses pivot k, for each row k that the threads hold as their row I.
+    // A register can be named only at compile time, so each I has its own copy of the loop. A solve
+    // leaves finished rows behind.
+    template <int I, bool INVERTS> __device__ void sweep(Row (&a)[L::ROWS]) {
+        constexpr int FIRST = INVERTS ? 0 : I;
+        const int end = min((I + 1) * L::DOWN, n_);
+        if constexpr (I == 0) {
+            choose<INVERTS>(a[0], 0, 0);
+            L::barrier();
+        }
+#pragma unroll 1
+        for (int k = I == 0 ? 1 : I * L::DOWN; k < end; k++) {
+            const Update update = fetch<FIRST>(a, k - 1);
+            if constexpr (!INVERTS) carry(k - 1);
+            update.apply(a, I);
+            choose<INVERTS>(a[I], I, k);
+#pragma unroll
+            for (int i = FIRST; i < L::ROWS; i++)
+                if (i != I) update.apply(a, i);
+            L::barrier();
+        }
+        if constexpr (I + 1 < L::ROWS) sweep<I + 1, INVERTS>(a);
     }
 
-    // Applies the operations to a row that the last warp carries, and leaves `a` meaningless.
-    // Element j of it, times reciprocal[place j], is then element step_of[place j] of row A^-1.
-    __device__ void solve(Row (&a)[L::ROWS], Row &row) { sweep<0, false>(a, row, carries_row()); }
-
-    __device__ bool carries_row() const { return L::THREADS <= 32 || thread_ >= L::THREADS - 32; }
-
-  private:
-    static_assert(L::TILE <= 128, "a place must fit in 7 bits");
-    static constexpr bool SHARES_WARP = L::THREADS < 32;
-
-    // A register can be named only at compile time, so each of a thread's rows has its own copy of
-    // the loop.
-    template <int I, bool INVERTS>
-    __device__ void sweep(Row (&a)[L::ROWS], Row &row, bool carries) {
-        const int steps = min(L::DOWN, n_ - I * L::DOWN);
-#pragma unroll 1
-        for (int owner = 0; owner < steps; owner++) {
-            const int k = I * L::DOWN + owner;
-            if (L::THREADS <= 32 || thread_ / 32 == owner / (32 / L::ACROSS))
-                publish<INVERTS>(a[I], k, thread_ / L::ACROSS == owner);
-            L::barrier();
-            update<INVERTS ? 0 : I>(a, row, carries, k);
-        }
-        if constexpr (I + 1 < L::ROWS) sweep<I + 1, INVERTS>(a, row, carries);
+    template <bool INVERTS> __device__ void choose(Row &entries, int i, int k) {
+        if (!INVERTS && thread_ < L::TILE) shared_.carried[k % 2][thread_] = carried_;
+        const bool owns = L::DOWN == 1 || L::row_of(thread_, i) == k;
+        if (L::THREADS <= 32 || __any_sync(~0U, owns)) publish<INVERTS>(entries, k, owns);
     }
 
     // The whole warp comes here, and the lanes that own row k do the work.
@@ -70,76 +108,64 @@ template <class T, class L> class Elimination {
 #pragma unroll
         for (int j = 0; j < L::COLUMNS; j++) {
             const unsigned key =
-                used_ >> j & 1 ? 0 : (high_bits(magnitude(entries[j])) & ~0xFFU) | 0x80U | place(j);
-            if (key > best) pivot = entries[j];
+                unused_ >> j & 1 ? (high_bits(magnitude(entries[j])) & ~0xFFU) | (0x80U + place(j))
+                                 : 0;
+            pivot = either(key > best, entries[j], pivot);
             best = max(best, key);
         }
         // Each lane inverts its own best while the winner is being found. The others take 1, since
-        // inverting a zero would send the warp down a slow path.
-        const T own = reciprocal(owns && best ? pivot : T{1});
-        const int chosen =
-            max_over_lanes < SHARES_WARP ? L::ACROSS : 32 > (owns ? best : 0) & 0x7FU;
-        const T inverse = from_lane<L::ACROSS>(own, chosen);
+        // dividing by zero would send the warp down a slow path.
+        const unsigned chosen =
+            max_over_lanes<(L::THREADS < 32 ? L::ACROSS : 32)>(owns ? best : 0) & 0x7FU;
+        const T inverse =
+            from_lane<L::ACROSS>(reciprocal(either(owns && best, pivot, T{1})), chosen);
         if (!owns) return;
 #pragma unroll
         for (int j = 0; j < L::COLUMNS; j++) {
-            shared_.multiples[k % 2][place(j)] = place(j) == chosen ? T{} : entries[j] * -inverse;
-            if constexpr (INVERTS) entries[j] = place(j) == chosen ? T{1} : T{};
+            shared_.multiples[k % 2][place(j)] = entries[j] * -inverse;
+            if constexpr (INVERTS) entries[j] = T{place(j) == chosen ? RealOf<T>{1} : 0};
         }
-        if (thread_ % L::ACROSS != 0) return;
-        shared_.reciprocal[chosen] = inverse;
-        shared_.step_of[chosen] = k;
+        if (chosen % L::ACROSS != thread_ % L::ACROSS) return;
+        shared_.multiples[k % 2][chosen] = T{};
+        shared_.reciprocal[k] = inverse;
+        shared_.row_of[chosen] = k;
         shared_.place_of[k] = chosen;
     }
 
-    // Gives each thread the pivot column's entries in its own rows. The column is j, within [LOW,
-    // HIGH).
-    template <int LOW, int HIGH, int FIRST, int COUNT>
-    __device__ static void gather(const Row *rows, int j, int lane, T (&column)[COUNT]) {
-        if constexpr (SHARES_WARP) {
-            // The warp's groups have different pivots, so it selects instead of branching.
-#pragma unroll
-            for (int i = FIRST; i < COUNT; i++) {
-                column[i] = rows[i][0];
-#pragma unroll
-                for (int other = 1; other < L::COLUMNS; other++)
-                    column[i] = j == other ? rows[i][other] : column[i];
-                column[i] = from_lane<L::ACROSS>(column[i], lane);
-            }
-        } else if constexpr (LOW + 1 == HIGH) {
-#pragma unroll
-            for (int i = FIRST; i < COUNT; i++)
-                column[i] = from_lane<L::ACROSS>(rows[i][LOW], lane);
-        } else if (j < (LOW + HIGH) / 2) {
-            gather<LOW, (LOW + HIGH) / 2, FIRST>(rows, j, lane, column);
-        } else {
-            gather<(LOW + HIGH) / 2, HIGH, FIRST>(rows, j, lane, column);
-        }
-    }
-
-    template <int FIRST, int COUNT>
-    __device__ static void add_multiples(Row *rows, const Row &multiples, unsigned chosen) {
-        T column[COUNT];
-        gather<0, L::COLUMNS, FIRST>(rows, chosen / L::ACROSS, chosen, column);
-#pragma unroll
-        for (int i = FIRST; i < COUNT; i++)
-#pragma unroll
-            for (int j = 0; j < L::COLUMNS; j++) add_product(rows[i][j], column[i], multiples[j]);
-    }
-
-    // Rows before FIRST are finished.
-    template <int FIRST> __device__ void update(Row (&a)[L::ROWS], Row &row, bool carries, int k) {
+    template <int FIRST> __device__ Update fetch(const Row (&a)[L::ROWS], int k) {
         const unsigned chosen = shared_.place_of[k];
-        Row multiples;
+        Update update;
 #pragma unroll
-        for (int j = 0; j < L::COLUMNS; j++) multiples[j] = shared_.multiples[k % 2][place(j)];
-        used_ |= (chosen % L::ACROSS == thread_ % L::ACROSS) << (chosen / L::ACROSS);
-        add_multiples<FIRST, L::ROWS>(a, multiples, chosen);
-        if (carries) add_multiples<0, 1>(&row, multiples, chosen);
+        for (int j = 0; j < L::COLUMNS; j++)
+            update.multiples[j] = shared_.multiples[k % 2][place(j)];
+        unused_ &= ~((chosen % L::ACROSS == thread_ % L::ACROSS) << (chosen / L::ACROSS));
+        if constexpr (L::COLUMNS == 1) {
+#pragma unroll
+            for (int i = FIRST; i < L::ROWS; i++)
+                update.column[i] = from_lane<L::ACROSS>(a[i][0], chosen);
+        } else {
+            T *column = shared_.columns[thread_ / L::ACROSS];
+#pragma unroll
+            for (int j = 0; j < L::COLUMNS; j++)
+#pragma unroll
+                for (int i = FIRST; i < L::ROWS; i++)
+                    if (place(j) == chosen) column[i] = a[i][j];
+            __syncwarp();
+#pragma unroll
+            for (int i = FIRST; i < L::ROWS; i++) update.column[i] = column[i];
+        }
+        return update;
+    }
+
+    __device__ void carry(int k) {
+        if (thread_ < L::TILE)
+            add_product(carried_, shared_.carried[k % 2][shared_.place_of[k]],
+                        shared_.multiples[k % 2][thread_]);
     }
 
     Shared &shared_;
     const int n_;
     const unsigned thread_;
-    unsigned used_ = 0; // a bit for each of the thread's columns
+    unsigned unused_ = 0; // a bit for each of the thread's columns
+    T carried_ = {};
 };

@@ -10,7 +10,7 @@ template <class T, class Plain> struct FmaProduct {
     static constexpr int RUN = Plain::COLUMNS % VECTOR == 0 ? VECTOR
                                : Plain::COLUMNS % 2 == 0    ? 2
                                                             : 1;
-    using L = typename Plain::template WithRun<RUN>;
+    using L = InRuns<Plain, RUN>;
     static constexpr int REGISTERS =
         TILE_REGISTERS<T, L> + 4 * L::ROWS + L::COLUMNS * sizeof(T) / 4 + 36;
 
@@ -18,17 +18,20 @@ template <class T, class Plain> struct FmaProduct {
     static constexpr int DEPTH = L::TILE <= 24 ? L::TILE : sizeof(T) == 16 ? 8 : 16;
     using Shared = Slabs<T, L, DEPTH, L::TILE <= 24 ? 1 : 2, VECTOR, 0>;
 
+    const unsigned thread;
     T sum[L::ROWS][L::COLUMNS] = {};
 
-    __device__ void compute(Shared &shared, const Factors<T> &in, unsigned thread) {
+    __device__ explicit FmaProduct(unsigned thread_in_group) : thread(thread_in_group) {}
+
+    __device__ void compute(Shared &shared, const Factors<T> &in) {
         shared.for_each(in, thread, [&](const typename Shared::Slab &slab, int depth) {
 #pragma unroll 1
-            for (int k = 0; k < depth; k += VECTOR) multiply(slab, k, thread);
+            for (int k = 0; k < depth; k += VECTOR) multiply(slab, k);
         });
     }
 
     // Calls visit(row, column, Pack<T, RUN>) for each of the thread's runs.
-    template <class Visit> __device__ void for_runs(unsigned thread, Visit visit) const {
+    template <class Visit> __device__ void for_runs(Visit visit) const {
 #pragma unroll
         for (int i = 0; i < L::ROWS; i++) {
 #pragma unroll
@@ -42,7 +45,7 @@ template <class T, class Plain> struct FmaProduct {
     }
 
   private:
-    __device__ void multiply(const typename Shared::Slab &slab, int k, unsigned thread) {
+    __device__ void multiply(const typename Shared::Slab &slab, int k) {
         Pack<T, VECTOR> a[L::ROWS];
 #pragma unroll
         for (int i = 0; i < L::ROWS; i++)

@@ -19,15 +19,14 @@ template <class T, class L, class Product> struct Gemm {
         }
         const int rows = n - top, columns = n - left;
         const size_t start = static_cast<size_t>(member) * n * n;
-        Product product;
+        Product product(group.thread);
         product.compute(shared,
                         {static_cast<const T *>(job.operands[0]) + start + top * n,
-                         static_cast<const T *>(job.operands[1]) + start + left, n, rows, columns},
-                        group.thread);
+                         static_cast<const T *>(job.operands[1]) + start + left, n, rows, columns});
 
         T *c = static_cast<T *>(job.operands[2]) + start + top * n + left;
         const bool aligned = rows_are_aligned(c, n);
-        product.for_runs(group.thread, [&](int row, int column, Pack<T, Product::RUN> run) {
+        product.for_runs([&](int row, int column, Pack<T, Product::RUN> run) {
             if (!group.stores || row >= rows || column >= columns) return;
             if (aligned) *reinterpret_cast<Pack<T, Product::RUN> *>(c + row * n + column) = run;
 #pragma unroll

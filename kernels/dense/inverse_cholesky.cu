@@ -53,7 +53,7 @@ template <class T, class L> struct CholeskyInverse : KernelDefaults {
             L::barrier();
             const T *column = shared.column[owner % 2];
             const R pivot = shared.pivot[owner % 2],
-                    scale = pivot > 0 ? -1 / pivot : static_cast<R>(NAN);
+                    scale = pivot > 0 ? -reciprocal(pivot) : static_cast<R>(NAN);
             T right[EACH];
 #pragma unroll
             for (int i = 0; i < EACH; i++) {
@@ -107,5 +107,5 @@ template <class T, class L> struct CholeskyInverse : KernelDefaults {
 const tiled_kernel inverse_cholesky_kernel =
     TiledKernel<CholeskyInverse, Tiling<4, 2, 2>, Tiling<8, 4, 4>, Tiling<16, 4, 4>,
                 Tiling<24, 4, 4>, Tiling<32, 8, 8>, Tiling<48, 8, 8>, Tiling<64, 8, 8>,
-                Tiling<64, 16, 16>, Tiling<80, 16, 16>, Tiling<96, 16, 16>,
+                Tiling<80, 8, 8>, Tiling<80, 16, 16>, Tiling<96, 16, 16>,
                 Tiling<128, 16, 16>>::table();

@@ -36,7 +36,9 @@ template <class T, class L> struct PivotedInverse : KernelDefaults {
         shared.conditioning.take_matrix(thread, values);
         Elimination<T, L>(shared.elimination, n, thread).invert(a);
         for_elements([&](T &value, int, int column) {
-            value = column < n ? value * shared.elimination.reciprocal[column] : T{};
+            value = column < n
+                        ? value * shared.elimination.reciprocal[shared.elimination.row_of[column]]
+                        : T{};
         });
         store(a, shared, n, group, static_cast<T *>(job.operands[1]) + start);
         const int status = shared.conditioning.take_inverse(thread, values);
@@ -54,7 +56,7 @@ template <class T, class L> struct PivotedInverse : KernelDefaults {
 #pragma unroll
             for (int j = 0; j < L::COLUMNS; j++)
                 if (const int column = L::column_of(group.thread, j); column < n)
-                    buffer[shared.elimination.step_of[column]] = a[i][j];
+                    buffer[shared.elimination.row_of[column]] = a[i][j];
             __syncwarp();
 #pragma unroll
             for (int j = 0; j < L::COLUMNS; j++)
@@ -68,7 +70,6 @@ template <class T, class L> struct PivotedInverse : KernelDefaults {
 
 const tiled_kernel inverse_pivoted_kernel =
     TiledKernel<PivotedInverse, Tiling<4, 1, 4>, Tiling<8, 1, 8>, Tiling<16, 1, 16>,
-                Tiling<16, 2, 16>, Tiling<24, 4, 8>, Tiling<32, 2, 16>, Tiling<32, 4, 16>,
-                Tiling<48, 4, 16>, Tiling<48, 8, 16>, Tiling<64, 8, 16>, Tiling<64, 16, 16>,
-                Tiling<80, 8, 16>, Tiling<80, 16, 16>, Tiling<96, 16, 16>, Tiling<96, 24, 16>,
-                Tiling<128, 16, 32>>::table();
+                Tiling<24, 4, 8>, Tiling<32, 4, 16>, Tiling<48, 4, 16>, Tiling<64, 8, 16>,
+                Tiling<80, 8, 16>, Tiling<80, 16, 16>, Tiling<96, 16, 16>,
+                Tiling<128, 16, 16>>::table();

@@ -52,30 +52,37 @@ __device__ inline void add_products(R (&sum)[4], const Fragment<R, 4> (&a)[TERMS
     }
 }
 
-// Each warp has 16 rows of the tile, and BLOCKS blocks of 8 columns. Of L, only the tile and the
-// threads matter.
-template <class T, class L> struct TensorProduct {
-    using R = RealOf<T>;
-    static constexpr int ARCHITECTURE = 80, PARTS = Parts<T>::COUNT;
-    static constexpr int WARPS_DOWN = L::TILE / 16,
-                         BLOCKS = L::TILE / 8 / (L::THREADS / 32 / WARPS_DOWN);
-    static_assert(L::THREADS * BLOCKS * 4 == L::TILE * L::TILE);
-    static constexpr int REGISTERS = TILE_REGISTERS<T, L> + (PARTS == 2 ? 56 : 44);
+// A warp's share of a tile: 16 rows, by BLOCKS blocks of 8 columns. With CLIPPED, the last blocks
+// may lie outside the tile.
+template <class T, int TILE, int BLOCKS, bool CLIPPED> class Strip {
+  public:
     static constexpr int RUN = sizeof(T) == 16 ? 1 : 2;
-    using Shared = Slabs<T, L, sizeof(T) == 16 ? 8 : 16, 2, 4, 32 / sizeof(T)>;
 
-    R sum[BLOCKS][PARTS][4] = {};
+    __device__ Strip(int top, int left, unsigned lane)
+        : row_(top + lane / 4), left_(left), lane_(lane) {}
 
-    __device__ void compute(Shared &shared, const Factors<T> &in, unsigned thread) {
-        shared.for_each(in, thread, [&](const typename Shared::Slab &slab, int depth) {
-#pragma unroll 1
-            for (int k = 0; k < depth; k += 8)
-                multiply(slab, k + thread % 4, top_of(thread), left_of(thread) + thread % 32 / 4);
-        });
+    // Adds terms k to k + 7 of a slab.
+    template <class Slab> __device__ void multiply(const Slab &slab, int k) {
+        Fragment<R, 4> a[PARTS];
+#pragma unroll
+        for (int i = 0; i < 4; i++) set(a, i, slab.a[row_ + i % 2 * 8][k + lane_ % 4 + i / 2 * 4]);
+#pragma unroll
+        for (int block = 0; block < BLOCKS; block++) {
+            if (is_outside(block)) break;
+            Fragment<R, 2> b[PARTS];
+#pragma unroll
+            for (int i = 0; i < 2; i++)
+                set(b, i, slab.b[k + lane_ % 4 + 4 * i][left_ + 8 * block + lane_ / 4]);
+            if constexpr (PARTS == 1) {
+                add_products<1>(sum_[block][0], a, b);
+            } else {
+                add_products<2>(sum_[block][0], {a[0], -a[1]}, b);
+                add_products<2>(sum_[block][1], a, {b[1], b[0]});
+            }
+        }
     }
 
-    // Calls visit(row, column, Pack<T, RUN>) for each of the thread's runs.
-    template <class Visit> __device__ void for_runs(unsigned thread, Visit visit) const {
+    template <class Visit> __device__ void for_runs(Visit visit) const {
 #pragma unroll
         for (int block = 0; block < BLOCKS; block++) {
 #pragma unroll
@@ -84,42 +91,70 @@ template <class T, class L> struct TensorProduct {
 #pragma unroll
                 for (int w = 0; w < RUN; w++) {
                     if constexpr (PARTS == 1)
-                        run.at[w] = sum[block][0][i + w];
+                        run.at[w] = sum_[block][0][i + w];
                     else
-                        run.at[w] = {sum[block][0][i + w], sum[block][1][i + w]};
+                        run.at[w] = {sum_[block][0][i + w], sum_[block][1][i + w]};
                 }
-                visit(top_of(thread) + i / 2 * 8,
-                      left_of(thread) + 8 * block + thread % 4 * 2 + i % 2, run);
+                if (!is_outside(block))
+                    visit(row_ + i / 2 * 8, left_ + 8 * block + lane_ % 4 * 2 + i % 2, run);
             }
         }
     }
 
   private:
-    __device__ static int top_of(unsigned thread) {
-        return thread / 32 % WARPS_DOWN * 16 + thread % 32 / 4;
-    }
-    __device__ static int left_of(unsigned thread) { return thread / 32 / WARPS_DOWN * BLOCKS * 8; }
+    using R = RealOf<T>;
+    static constexpr int PARTS = Parts<T>::COUNT;
+
+    __device__ bool is_outside(int block) const { return CLIPPED && left_ + 8 * block >= TILE; }
 
     template <int N> __device__ static void set(Fragment<R, N> (&parts)[PARTS], int i, T value) {
         parts[0].set(i, real_part(value));
         if constexpr (PARTS == 2) parts[1].set(i, value.im);
     }
 
-    __device__ void multiply(const typename Shared::Slab &slab, int k, int row, int column) {
-        Fragment<R, 4> a[PARTS];
-#pragma unroll
-        for (int i = 0; i < 4; i++) set(a, i, slab.a[row + i % 2 * 8][k + i / 2 * 4]);
-#pragma unroll
-        for (int block = 0; block < BLOCKS; block++) {
-            Fragment<R, 2> b[PARTS];
-#pragma unroll
-            for (int i = 0; i < 2; i++) set(b, i, slab.b[k + 4 * i][column + 8 * block]);
-            if constexpr (PARTS == 1) {
-                add_products<1>(sum[block][0], a, b);
-            } else {
-                add_products<2>(sum[block][0], {a[0], -a[1]}, b);
-                add_products<2>(sum[block][1], a, {b[1], b[0]});
+    const int row_, left_;
+    const unsigned lane_;
+    R sum_[BLOCKS][PARTS][4] = {};
+};
+
+// Of L, only the tile and the number of threads matter. Where the warps do not divide the tile's
+// bands of 16 rows, they all share the last band: a multiprocessor's registers are best used by
+// four warps or eight.
+template <class T, class L> class TensorProduct {
+    static constexpr int WARPS = L::THREADS / 32, BANDS = L::TILE / 16, ACROSS = L::TILE / 8;
+    static constexpr bool SHARES_BAND = WARPS % BANDS != 0;
+    static constexpr int WARPS_DOWN = BANDS - SHARES_BAND, OWN = ACROSS / (WARPS / WARPS_DOWN),
+                         SHARE = ceil_div(ACROSS, WARPS);
+    static_assert(OWN * WARPS == ACROSS * WARPS_DOWN);
+
+    const unsigned thread_;
+    Strip<T, L::TILE, OWN, false> own_;
+    Strip<T, L::TILE, SHARE, ACROSS % WARPS != 0> shared_band_;
+
+  public:
+    static constexpr int ARCHITECTURE = 80, RUN = decltype(own_)::RUN;
+    static constexpr int REGISTERS =
+        (OWN + SHARES_BAND * SHARE) * sizeof(T) + (Parts<T>::COUNT == 2 ? 56 : 44);
+    using Shared = Slabs<T, L, sizeof(T) == 16 ? 8 : 16, 2, 4, 32 / sizeof(T)>;
+
+    __device__ explicit TensorProduct(unsigned thread)
+        : thread_(thread),
+          own_(thread / 32 % WARPS_DOWN * 16, thread / 32 / WARPS_DOWN * OWN * 8, thread % 32),
+          shared_band_(L::TILE - 16, thread / 32 * SHARE * 8, thread % 32) {}
+
+    __device__ void compute(Shared &shared, const Factors<T> &in) {
+        shared.for_each(in, thread_, [&](const typename Shared::Slab &slab, int depth) {
+#pragma unroll 1
+            for (int k = 0; k < depth; k += 8) {
+                own_.multiply(slab, k);
+                if constexpr (SHARES_BAND) shared_band_.multiply(slab, k);
             }
-        }
+        });
+    }
+
+    // Calls visit(row, column, Pack<T, RUN>) for each of the thread's runs.
+    template <class Visit> __device__ void for_runs(Visit visit) const {
+        own_.for_runs(visit);
+        if constexpr (SHARES_BAND) shared_band_.for_runs(visit);
     }
 };

@@ -6,27 +6,30 @@
 #include "kernels/scalar.cuh"
 
 // A group is DOWN x ACROSS threads, each holding ROWS x COLUMNS elements. A thread's rows are DOWN
-// apart, and its columns come in runs of RUN, so that neighbouring lanes touch neighbouring memory.
-template <int TILE_, int DOWN_, int ACROSS_, int RUN_ = 1> struct Tiling {
-    static constexpr int TILE = TILE_, DOWN = DOWN_, ACROSS = ACROSS_, RUN = RUN_;
+// apart and its columns ACROSS apart, so that neighbouring lanes touch neighbouring memory.
+template <int TILE_, int DOWN_, int ACROSS_> struct Tiling {
+    static constexpr int TILE = TILE_, DOWN = DOWN_, ACROSS = ACROSS_;
     static constexpr int THREADS = DOWN * ACROSS, ROWS = TILE / DOWN, COLUMNS = TILE / ACROSS;
     static constexpr int LANES = THREADS < 32 ? THREADS : 32; // of a warp that are in one group
     static constexpr int GROUPS = THREADS < 64 ? 64 / THREADS : 1; // in a block
     static_assert(ROWS * DOWN == TILE && COLUMNS * ACROSS == TILE && LANES % ACROSS == 0 &&
                   THREADS % LANES == 0);
 
-    template <int NEW_RUN> using WithRun = Tiling<TILE, DOWN, ACROSS, NEW_RUN>;
-
     __device__ static int row_of(unsigned thread, int i) { return thread / ACROSS + DOWN * i; }
-    __device__ static int column_of(unsigned thread, int j) {
-        return (thread % ACROSS + ACROSS * (j / RUN)) * RUN + j % RUN;
-    }
+    __device__ static int column_of(unsigned thread, int j) { return thread % ACROSS + ACROSS * j; }
 
     __device__ static void barrier() {
         if constexpr (THREADS <= 32)
             __syncwarp();
         else
             __syncthreads();
+    }
+};
+
+// L with each thread's columns in runs of RUN, for wider loads and stores.
+template <class L, int RUN> struct InRuns : L {
+    __device__ static int column_of(unsigned thread, int j) {
+        return L::column_of(thread, j / RUN) * RUN + j % RUN;
     }
 };
 
@@ -52,6 +55,19 @@ struct KernelDefaults {
 template <class K, class L>
 constexpr int BLOCKS_WANTED = 65536 / (L::THREADS * L::GROUPS) / ((K::REGISTERS + 7) / 8 * 8);
 
+// Keeps an address in shared memory in a register. On Hopper the compiler would rather work it out
+// again in every loop, from a special register that is slow to read; it cannot see through a
+// shuffle.
+template <class T> __device__ inline T *pinned(T *shared) {
+#ifdef __CUDA_ARCH__
+    unsigned address = __cvta_generic_to_shared(shared);
+    address = __shfl_sync(~0U, address, threadIdx.x % 32);
+    return static_cast<T *>(__cvta_shared_to_generic(address));
+#else
+    return shared;
+#endif
+}
+
 template <class K, class L>
 __global__ void __launch_bounds__(L::THREADS *L::GROUPS,
                                   BLOCKS_WANTED<K, L> < 16 ? BLOCKS_WANTED<K, L> : 16)
@@ -60,7 +76,7 @@ __global__ void __launch_bounds__(L::THREADS *L::GROUPS,
     const unsigned group = L::GROUPS == 1 ? 0 : threadIdx.x / L::THREADS,
                    wanted = blockIdx.x * L::GROUPS + group;
     const bool stores = L::GROUPS == 1 || wanted < pieces;
-    K::run(job, reinterpret_cast<typename K::Shared *>(shared)[group],
+    K::run(job, *pinned(reinterpret_cast<typename K::Shared *>(shared) + group),
            {threadIdx.x - group * L::THREADS, stores ? wanted : pieces - 1, stores});
 }
 
