@@ -54,6 +54,7 @@ TEST(a_matrix_that_solve_cannot_use_exits_2_with_the_cause) {
         {BANNER "coordinate real general\n1 1 1\n1 1 NaN\n", "", "a.mtx:3: entry (1, 1) is NaN"},
         {BANNER "coordinate real general\n2 2 2\n1 1 1\n", "", "truncated"},
         {BANNER "coordinate real general\n1 1 1\n1 1 1e60\n", "dtype=f32", "too large for f32"},
+        {BANNER "coordinate real general\n1 1 1\n1 1 1e-60\n", "dtype=f32", "too small for f32"},
         {BANNER "coordinate real general\n1 1 1\n1 1 1\n", "rhs=b3.mtx", "needs a vector of 1"},
     };
     for (size_t i = 0; i < COUNT(files); i++) {

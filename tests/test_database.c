@@ -44,6 +44,28 @@ TEST(an_outcome_of_changed_code_or_software_does_not_compete) {
     SELECTS("rig n=3", "stale.db", "SELECT case_key FROM results WHERE is_current");
 }
 
+TEST(a_longer_timeout_or_another_seed_measures_again) {
+    HOST(1, RIG "--variants slow --timeout 5ms --db retry.db");
+    HOST(0, RIG "--variants slow --db retry.db && " RIG "--variants slow --seed 5 --db retry.db");
+    SELECTS("timeout|1 ok|1 ok|5", "retry.db",
+            "SELECT status, seed FROM outcomes JOIN races ON races.id = race_id ORDER BY races.id");
+    HOST(1,
+         RIG "n=1e14 --variants slow --db memory.db; " RIG "n=1e14 --variants slow --db memory.db");
+    SELECTS("declined declined", "memory.db", "SELECT status FROM outcomes");
+}
+
+TEST(a_newcomer_must_beat_the_best_so_far_when_the_winner_is_stale) {
+    HOST(0, RIG "--variants slow-at-first,honest --db best.db && RIG_REVISED=slow-at-first " RIG
+                "--variants slow --db best.db");
+    SELECTS("honest", "best.db", "SELECT variant FROM results WHERE winner");
+}
+
+TEST(a_variant_that_is_gone_stops_competing) {
+    HOST(0, "gputune-rigged sweep gemm n=2 batch=2 --db gone.db && gputune sweep gemm n=2 batch=2 "
+            "--db gone.db");
+    SELECTS("tf32", "gone.db", "SELECT variant FROM results WHERE NOT is_current");
+}
+
 TEST(cases_past_the_budget_are_skipped_and_taken_up_later) {
     HOST(0, RIG "n=1..3 --variants honest --budget 1ms --db budget.db");
     SELECTS("skipped|no budget left|3", "budget.db",
@@ -102,6 +124,9 @@ RUN_TESTS(CASE(the_results_view_starts_with_its_promised_columns),
           CASE(a_rerun_measures_nothing_and_fresh_deletes_nothing),
           CASE(a_new_variant_races_the_standing_winner),
           CASE(an_outcome_of_changed_code_or_software_does_not_compete),
+          CASE(a_longer_timeout_or_another_seed_measures_again),
+          CASE(a_newcomer_must_beat_the_best_so_far_when_the_winner_is_stale),
+          CASE(a_variant_that_is_gone_stops_competing),
           CASE(cases_past_the_budget_are_skipped_and_taken_up_later),
           CASE(a_stopped_or_killed_sweep_keeps_its_cases_and_resumes),
           CASE(two_sweeps_share_a_database), CASE(a_foreign_or_later_database_is_left_alone),

@@ -74,6 +74,42 @@ ON_BOTH(a_singular_member_is_flagged_when_rounding_hides_its_zero_pivot) {
     for (size_t d = 0; d < COUNT(dtypes); d++) flags_member_1(on_gpu, dtypes[d], false);
 }
 
+static void must_flag_the_only_member(const bench *b, const char *candidate, gt_status status,
+                                      const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    NEAR(gt_metrics_get(&verdict->metrics, "flagged"), 1, 0);
+}
+
+ON_BOTH(a_singular_product_is_flagged_when_its_terms_cancel) {
+    WRITE_DOUBLES("a.npy", "2, 2", 1, 1, 3, 3);
+    WRITE_DOUBLES("b.npy", "2, 2", 1100.11, 770.33, -1100, -770);
+    WRITE_DOUBLES("v.npy", "2,", 1, 1);
+    each_variant(
+        trial_open("chain a=a.npy b=b.npy x=v.npy y=v.npy dtype=f32 data=%s", home_of(on_gpu)),
+        on_gpu, must_flag_the_only_member);
+}
+
+TEST(a_chain_whose_norm_is_in_one_entry_is_allowed_its_own_rounding) {
+    enum { N = 80 };
+    static double a[N * N], first[N] = {1};
+    for (int i = 0; i < N * N; i += N + 1) a[i] = i ? 1.1 : 130.7;
+    write_doubles("a.npy", "80, 80", a, COUNT(a));
+    write_doubles("v.npy", "80,", first, N);
+    each_variant(trial_open("chain a=a.npy b=a.npy x=v.npy y=v.npy data=host"), false, must_pass);
+}
+
+static void spoil_member_1(const bench *b, const char *candidate, gt_status status,
+                           const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    wide_put(&b->inputs.answer[1], 4, NAN);
+    REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "member 1 holds NaN");
+}
+
+TEST(a_nearly_singular_member_that_is_not_flagged_is_still_checked) {
+    write_batch(2, 2, (double[]){1, 0, 0, 1e-6});
+    each_variant(trial_open("inverse a=a.npy dtype=f32 data=host"), false, spoil_member_1);
+}
+
 static void must_swap(const bench *b, const char *candidate, gt_status status,
                       const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
@@ -128,6 +164,9 @@ TEST(what_does_not_fit_is_declined_with_the_reason) {
 
 RUN_TESTS(BOTH(every_variant_is_right), BOTH(a_singular_member_is_flagged_at_every_batch_size),
           BOTH(a_singular_member_is_flagged_when_rounding_hides_its_zero_pivot),
+          BOTH(a_singular_product_is_flagged_when_its_terms_cancel),
+          CASE(a_chain_whose_norm_is_in_one_entry_is_allowed_its_own_rounding),
+          CASE(a_nearly_singular_member_that_is_not_flagged_is_still_checked),
           BOTH(a_zero_leading_entry_is_pivoted_away), BOTH(cholesky_flags_an_indefinite_member),
           BOTH(the_scale_of_a_member_does_not_matter),
           CASE(a_large_real_batch_fails_no_candidate_for_its_worst_members),

@@ -45,6 +45,16 @@ static gt_status add_file_to_key(expansion *state, const char *axis, const char 
     return GT_OK;
 }
 
+/* A file's own name, unless another in the group has it too. */
+static const char *short_name(const group *within, const char *path) {
+    for (const axis_values *each = within->axes; each < within->axes + within->axis_count; each++)
+        for (size_t i = 0; i < each->values.count; i++)
+            if (strcmp(basename(each->values.items[i]), basename(path)) == 0 &&
+                strcmp(each->values.items[i], path) != 0)
+                return path;
+    return basename(path);
+}
+
 static gt_status name_case(expansion *state, sweep_case *item, gt_error *error) {
     const char *op = gt_case_op(item->spec)->name;
     item->key = xstrdup(op);
@@ -59,7 +69,7 @@ static gt_status name_case(expansion *state, sweep_case *item, gt_error *error) 
             GT_TRY(add_file_to_key(state, axis->name, text, &item->key, error));
         else if (!gt_case_is_default(item->spec, axis->name))
             xappend(&item->key, " %s=%s", axis->name, text);
-        xappend(&item->label, " %s=%s", axis->name, is_file ? basename(text) : text);
+        xappend(&item->label, " %s=%s", axis->name, is_file ? short_name(item->group, text) : text);
         char *word = xformat("%s=%s", axis->name, text);
         shell_append(&item->arguments, word);
         free(word);

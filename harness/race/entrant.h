@@ -24,6 +24,7 @@ typedef struct entrant {
     char *reason;       /* why it is not ok, or a warning if it is; may be NULL */
     gt_verdict verdict; /* the larger error of its checks, and the metrics of the first */
     plan_memory memory;
+    bool lacked_memory;  /* which may be free another time */
     unsigned generation; /* the session's, while its plan is alive; otherwise 0 */
 
     sample *samples;

@@ -26,7 +26,7 @@ void session_close(session *s);
 /* `spec` must last until the next call. Nothing is sent yet. */
 void session_set_case(session *s, const gt_case *spec, int64_t seed);
 
-/* Makes sure of a worker, with the case open and a round of its inputs in place. GT_DECLINED if it
+/* Makes sure of a worker, with the case open and a round of its inputs in place. GT_NO_MEMORY if it
  * does not fit. */
 gt_status session_load(session *s, int round, gt_error *error);
 

@@ -17,8 +17,10 @@ static gt_status exchange(const track *on, entrant *e, request_kind kind, reply 
     const answer got = session_ask(on->session, kind, e->name, on->timeout, out);
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");
     if (out->status == GT_OK || !is_ok(e)) return GT_OK;
-    const bool too_large = kind == ASK_CREATE && out->status == GT_NO_MEMORY;
-    entrant_retire(e, outcome_of(got, too_large ? GT_DECLINED : out->status), out->error.message);
+    e->lacked_memory = out->status == GT_NO_MEMORY;
+    entrant_retire(
+        e, outcome_of(got, e->lacked_memory && kind == ASK_CREATE ? GT_DECLINED : out->status),
+        out->error.message);
     return GT_OK;
 }
 
@@ -26,9 +28,9 @@ static gt_status ask(const track *on, entrant *e, request_kind kind, int round, 
                      gt_error *error) {
     if (!is_ok(e)) return GT_OK;
     const gt_status loaded = session_load(on->session, round, error);
-    if (loaded != GT_DECLINED && loaded != GT_NO_MEMORY)
-        return loaded == GT_OK ? exchange(on, e, kind, out, error) : loaded;
+    if (loaded != GT_NO_MEMORY) return loaded == GT_OK ? exchange(on, e, kind, out, error) : loaded;
     entrant_retire(e, OUTCOME_DECLINED, error->message);
+    e->lacked_memory = true;
     return GT_OK;
 }
 

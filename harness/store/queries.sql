@@ -25,6 +25,9 @@ INSERT INTO variants (op, name, kind, description) VALUES (?, ?, ?, ?)
 ON CONFLICT (op, name) DO UPDATE SET kind = excluded.kind, description = excluded.description
 RETURNING id;
 
+-- name: clear_revisions
+DELETE FROM revisions WHERE device_id = ? AND variant_id IN (SELECT id FROM variants WHERE op = ?);
+
 -- name: put_revision
 REPLACE INTO revisions (device_id, variant_id, code, operation, environment) VALUES (?, ?, ?, ?, ?);
 
@@ -54,7 +57,7 @@ DELETE FROM case_values WHERE case_id = ?;
 INSERT INTO case_values (case_id, position, role, name, text, number) VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_race
-INSERT INTO races (run_id, case_id, seed) VALUES (?, ?, ?) RETURNING id;
+INSERT INTO races (run_id, case_id, seed, timeout_s) VALUES (?, ?, ?, ?) RETURNING id;
 
 -- name: put_candidate
 INSERT INTO candidates (variant_id, params) SELECT id, ?3 FROM variants WHERE op = ?1 AND name = ?2
@@ -62,8 +65,8 @@ ON CONFLICT (variant_id, params) DO UPDATE SET params = excluded.params RETURNIN
 
 -- name: add_outcome
 INSERT INTO outcomes (race_id, candidate_id, code, operation, status, reason, score_s, prepare_s, run_s,
-                      ci_low_s, ci_high_s, samples, error, tolerance, won, tied)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
+                      ci_low_s, ci_high_s, samples, error, tolerance, won, tied, lacked_memory)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
 
 -- name: add_sample
 INSERT INTO samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,
@@ -103,5 +106,7 @@ SELECT variant, kind, params, status, reason, score_s, prepare_s, run_s, ci_low_
        error, tolerance, winner, tied, is_current,
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_device_bytes'),
        (SELECT group_concat(name || '=' || printf('%.6g', value), ' ') FROM metrics
-        WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*')
+        WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*'),
+       (SELECT seed FROM races WHERE id = race_id), (SELECT timeout_s FROM races WHERE id = race_id),
+       (SELECT lacked_memory FROM outcomes WHERE id = outcome_id)
 FROM results WHERE case_id = ? ORDER BY winner DESC, score_s IS NULL, score_s, outcome_id;

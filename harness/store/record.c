@@ -12,6 +12,9 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
     const gt_op *op = NULL;
     const gt_variant *variant = NULL;
     for (int i = 0; (op = gt_registry_op(registry, i)); i++) {
+        /* So that a variant which is gone stops competing. */
+        GT_TRY(store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
+                         NULL, error));
         for (int j = 0; (variant = gt_registry_variant(registry, op, j)); j++) {
             int64_t id = 0;
             GT_TRY(store_run(to->db, "put_variant",
@@ -126,12 +129,12 @@ static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const 
                             REAL(e->score.median), REAL(e->prepare_s), REAL(e->run_s),
                             REAL(e->score.low), REAL(e->score.high), INT(e->sample_count),
                             REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won),
-                            INT(e->tied)),
+                            INT(e->tied), INT(e->lacked_memory)),
                      &outcome_id, error));
     return add_details(db, outcome_id, e, error);
 }
 
-static gt_status put_case(const recorder *to, const sweep_case *item, int64_t seed,
+static gt_status put_case(const recorder *to, const sweep_case *item, const settings *used,
                           const entrants *field, gt_error *error) {
     const gt_op *op = gt_case_op(item->spec);
     int64_t case_id = 0, race_id = 0;
@@ -142,15 +145,17 @@ static gt_status put_case(const recorder *to, const sweep_case *item, int64_t se
                      &case_id, error));
     GT_TRY(put_case_values(to->db, case_id, item, error));
     if (field->count)
-        GT_TRY(store_run(to->db, "add_race", VALUES(INT(to->run_id), INT(case_id), INT(seed)),
-                         &race_id, error));
+        GT_TRY(
+            store_run(to->db, "add_race",
+                      VALUES(INT(to->run_id), INT(case_id), INT(used->seed), REAL(used->timeout)),
+                      &race_id, error));
     for (size_t i = 0; i < field->count; i++)
         GT_TRY(add_outcome(to->db, race_id, op, &field->items[i], error));
     return GT_OK;
 }
 
-gt_status record_case(const recorder *to, const sweep_case *item, int64_t seed,
+gt_status record_case(const recorder *to, const sweep_case *item, const settings *used,
                       const entrants *field, gt_error *error) {
     GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
-    return store_end(to->db, put_case(to, item, seed, field, error), error);
+    return store_end(to->db, put_case(to, item, used, field, error), error);
 }

@@ -20,7 +20,7 @@ gt_status record_run(recorder *to, const environment *machine, const gt_metrics 
                      const char *command, int64_t seed, gt_error *error);
 
 /* Stores the case, and its race if `field` has any entrants. */
-gt_status record_case(const recorder *to, const sweep_case *item, int64_t seed,
+gt_status record_case(const recorder *to, const sweep_case *item, const settings *used,
                       const entrants *field, gt_error *error);
 
 #endif

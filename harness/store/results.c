@@ -58,7 +58,10 @@ static void take_result(sqlite3_stmt *row, void *context) {
         TIED,
         CURRENT,
         PEAK,
-        METRICS
+        METRICS,
+        SEED,
+        TIMEOUT,
+        LACKED_MEMORY
     };
     case_results *out = context;
     if (!sqlite3_column_int(row, CURRENT)) {
@@ -81,6 +84,9 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .tolerance = real_at(row, TOLERANCE),
                       .peak_device_bytes = real_at(row, PEAK),
                       .samples = sqlite3_column_int(row, SAMPLES),
+                      .seed = sqlite3_column_int64(row, SEED),
+                      .timeout_s = real_at(row, TIMEOUT),
+                      .lacked_memory = sqlite3_column_int(row, LACKED_MEMORY),
                       .winner = sqlite3_column_int(row, WINNER),
                       .tied = sqlite3_column_int(row, TIED)};
     added->name = xformat("%s%s%s", added->variant, added->params[0] ? ":" : "", added->params);

@@ -13,7 +13,9 @@ typedef struct result {
     char *metrics; /* "iterations=313" */
     double score_s, prepare_s, run_s, ci_low_s, ci_high_s, error, tolerance, peak_device_bytes;
     int samples;
-    bool ok, winner, tied;
+    int64_t seed; /* this and the time-out are its race's */
+    double timeout_s;
+    bool ok, winner, tied, lacked_memory;
 } result;
 
 typedef struct named_value {

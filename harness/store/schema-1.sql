@@ -88,7 +88,8 @@ CREATE TABLE races (
     id      INTEGER PRIMARY KEY,
     run_id  INTEGER NOT NULL REFERENCES runs,
     case_id INTEGER NOT NULL REFERENCES cases,
-    seed    INTEGER NOT NULL
+    seed    INTEGER NOT NULL,
+    timeout_s REAL NOT NULL
 );
 CREATE INDEX races_by_case ON races (case_id);
 
@@ -110,6 +111,7 @@ CREATE TABLE outcomes (
     tolerance    REAL,
     won          INTEGER NOT NULL,
     tied         INTEGER NOT NULL,
+    lacked_memory INTEGER NOT NULL,
     UNIQUE (race_id, candidate_id)
 );
 
@@ -139,7 +141,7 @@ SELECT op, case_name, case_key, device, variant, kind, params, status, reason, s
        ci_low_s, ci_high_s, samples, error,
        won AND is_current AND race_id = deciding_race AS winner,
        tied AND is_current AND race_id = deciding_race AS tied,
-       is_current, tolerance, case_label, case_id, run_id, outcome_id
+       is_current, tolerance, case_label, case_id, run_id, race_id, outcome_id
 FROM (
     SELECT cases.op, coalesce(cases.name, cases.op) AS case_name, cases.key AS case_key,
            cases.label AS case_label, devices.name AS device, variants.name AS variant, variants.kind,

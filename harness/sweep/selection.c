@@ -1,5 +1,7 @@
 #include "harness/sweep/selection.h"
 
+#include "harness/race/ranking.h"
+
 #include <string.h>
 
 static bool has_status(const result *row, outcome status) {
@@ -7,9 +9,16 @@ static bool has_status(const result *row, outcome status) {
 }
 
 static bool is_chosen(const selection *rules, const entrant *e, const result *row) {
-    for (size_t i = 0; i < rules->patterns->count; i++)
-        if (row && row->winner && strcmp(rules->patterns->items[i], "winner") == 0) return true;
-    return entrant_is_named(e, rules->patterns->items, rules->patterns->count);
+    const strings *patterns = &rules->settings->variants;
+    for (size_t i = 0; i < patterns->count; i++)
+        if (row && row->winner && strcmp(patterns->items[i], "winner") == 0) return true;
+    return entrant_is_named(e, patterns->items, patterns->count);
+}
+
+/* Whether it has a time that no winner has beaten: there is none, or the winner never raced it. */
+static bool has_claim(const case_results *known, const result *row) {
+    const result *winner = results_winner(known);
+    return row->ok && (!winner || TIE_FACTOR * row->score_s < winner->score_s);
 }
 
 /* Whether measuring it would tell anything new. */
@@ -18,7 +27,9 @@ static bool is_due(const selection *rules, const case_results *known, const resu
     if (!rules->has_budget) return false;
     if (has_status(row, OUTCOME_SKIPPED))
         return rules->has_gpu || strncmp(row->reason, NO_GPU_REASON, strlen(NO_GPU_REASON)) != 0;
-    return rules->fresh || (row->ok && !results_winner(known));
+    if (has_status(row, OUTCOME_TIMEOUT) && rules->settings->timeout > row->timeout_s) return true;
+    return rules->fresh || row->lacked_memory || row->seed != rules->settings->seed ||
+           has_claim(known, row);
 }
 
 void selection_apply(const selection *rules, const case_results *known, entrants *field) {
@@ -31,7 +42,7 @@ void selection_apply(const selection *rules, const case_results *known, entrants
     for (size_t i = 0; i < field->count && any_due; i++) {
         const result *row = results_named(known, field->items[i].name);
         const bool chosen = is_chosen(rules, &field->items[i], row);
-        const bool defends = rules->has_budget && row && (row->winner || (chosen && row->ok));
+        const bool defends = rules->has_budget && row && row->ok && (chosen || row == known->rows);
         if (defends || (chosen && is_due(rules, known, row)))
             field->items[kept++] = field->items[i];
     }

@@ -2,19 +2,20 @@
 #ifndef HARNESS_SWEEP_SELECTION_H
 #define HARNESS_SWEEP_SELECTION_H
 
+#include "harness/config/group.h"
 #include "harness/race/entrant.h"
 #include "harness/store/results.h"
-#include "harness/util/alloc.h"
 
 typedef struct selection {
-    const strings *patterns; /* none means all */
+    const settings *settings;
     bool fresh;
     bool has_gpu;
     bool has_budget;
 } selection;
 
 /* Narrows `field` from every candidate to those to race or to record as skipped, which may be none.
- * A race always includes the standing winner, so that its times all come from one run. */
+ * A race always includes the standing winner, or failing one the best so far, so that its times all
+ * come from one run. */
 void selection_apply(const selection *rules, const case_results *known, entrants *field);
 
 /* Whether the case has candidates and none is correct, for some other reason than being skipped. */

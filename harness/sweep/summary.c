@@ -15,7 +15,9 @@ static void write_gain(FILE *file, const case_results *results, const char *kind
 static void write_winner(FILE *file, const case_results *results) {
     const result *winner = results_winner(results);
     if (!winner) {
-        fputs("  no winner\n", file);
+        fputs(results->count ? "  no winner\n"
+                             : "  no winner: it has not been swept, and no candidate is selected\n",
+              file);
         return;
     }
     size_t ties = 0;

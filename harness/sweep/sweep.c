@@ -26,7 +26,7 @@ typedef struct sweep {
     recorder recorder;
     progress bar;
     device_results shown; /* the cases so far */
-    size_t raced, unfunded;
+    size_t raced, unfunded, reused;
 } sweep;
 
 static settings settings_for(const sweep_options *options, const group *of) {
@@ -69,7 +69,7 @@ static gt_status race(sweep *s, const sweep_case *item, size_t index, const sett
 static gt_status measure(sweep *s, const sweep_case *item, size_t index, entrants *field,
                          gt_error *error) {
     const settings chosen = settings_for(s->options, item->group);
-    const selection rules = {&chosen.variants, s->options->fresh, s->worker->environment.has_gpu,
+    const selection rules = {&chosen, s->options->fresh, s->worker->environment.has_gpu,
                              clock_now() < s->options->deadline};
     case_results known = {0};
     const gt_status status =
@@ -82,7 +82,7 @@ static gt_status measure(sweep *s, const sweep_case *item, size_t index, entrant
     if (field->count) GT_TRY(ensure_run(s, error));
     if (field->count && rules.has_budget) GT_TRY(race(s, item, index, &chosen, field, error));
     s->unfunded += field->count && !rules.has_budget;
-    return record_case(&s->recorder, item, chosen.seed, field, error);
+    return record_case(&s->recorder, item, &chosen, field, error);
 }
 
 static gt_status sweep_one(sweep *s, const sweep_case *item, size_t index, gt_error *error) {
@@ -95,6 +95,7 @@ static gt_status sweep_one(sweep *s, const sweep_case *item, size_t index, gt_er
     case_results *results = PUSH(s->shown.cases, s->shown.count);
     GT_TRY(
         results_of_case(s->recorder.db, s->worker->environment.device, item->key, results, error));
+    s->reused += from_database && results->count;
     summary_write(stdout, results, from_database && results->count);
     fflush(stdout);
     return GT_OK;
@@ -111,10 +112,10 @@ static gt_status sweep_all(sweep *s, const cases *list, gt_error *error) {
     if (list->count > 1) table_write_winners(stdout, &s->shown);
     fflush(stdout);
 
-    const size_t reused = list->count - s->raced - s->unfunded;
     fprintf(stderr, "Measured %zu case%s in %s", s->raced, plural((double)s->raced),
             say_time(clock_now() - s->bar.began).text);
-    if (reused) fprintf(stderr, "; %zu already in the database (--fresh measures again)", reused);
+    if (s->reused)
+        fprintf(stderr, "; %zu already in the database (--fresh measures again)", s->reused);
     if (s->unfunded)
         fprintf(stderr, "; %zu left when the budget ran out (the same command goes on)",
                 s->unfunded);
@@ -149,8 +150,8 @@ void sweep_preview(const gt_registry *registry, const cases *list, const sweep_o
         const settings chosen = settings_for(options, list->items[i].group);
         entrants field = {0};
         entrants_list(&field, registry, gt_case_op(list->items[i].spec));
-        selection_apply(&(selection){.patterns = &chosen.variants, .has_budget = true},
-                        &(case_results){0}, &field);
+        selection_apply(&(selection){.settings = &chosen, .has_budget = true}, &(case_results){0},
+                        &field);
         printf("%s: %zu candidate%s\n", list->items[i].label, field.count,
                plural((double)field.count));
         total += field.count;

@@ -27,7 +27,7 @@ static double operand_bytes(const inputs *in) {
 
 static gt_status must_fit(double needed, size_t available, const char *where, gt_error *error) {
     if (needed <= (double)available) return GT_OK;
-    return GT_FAIL(error, GT_DECLINED,
+    return GT_FAIL(error, GT_NO_MEMORY,
                    "the case needs %.0f bytes (%s) of %s memory, and %s is free", needed,
                    say_bytes(needed).text, where, say_bytes((double)available).text);
 }

@@ -16,8 +16,8 @@ typedef struct bench {
     size_t sampler_count;
 } bench;
 
-/* Closes the case before. `words` are as in ASK_OPEN. A case that does not fit in memory is
- * declined. */
+/* Closes the case before. `words` are as in ASK_OPEN. A case that does not fit in memory gives
+ * GT_NO_MEMORY. */
 gt_status bench_open(bench *b, const char *words, uint64_t seed, gt_error *error);
 gt_status bench_close(bench *b, gt_error *error);
 

@@ -8,17 +8,35 @@
 template <class T, class L>
 constexpr int SOLVE_REGISTERS = TILE_REGISTERS<T, L> + (L::ROWS + L::COLUMNS) * sizeof(T) / 4 + 24;
 
-template <class T> __device__ inline Factors<T> chain_factors(const dense_job &job, Group group) {
+template <class T, class L> struct ChainShared {
+    typename Elimination<T, L>::Shared elimination;
+    RealOf<T> squares[L::THREADS / L::LANES]
+                     [2]; // each warp's share of the squared norms of A and B
+};
+
+template <class T, class L, class Product>
+__device__ inline void chain_multiply(Product &product, typename Product::Shared &slabs,
+                                      const dense_job &job, ChainShared<T, L> &shared,
+                                      Group group) {
     const size_t start = static_cast<size_t>(group.piece) * job.n * job.n;
-    return {static_cast<const T *>(job.operands[0]) + start,
-            static_cast<const T *>(job.operands[1]) + start, job.n, job.n, job.n};
+    RealOf<T> squares[2] = {};
+    product.compute(slabs,
+                    {static_cast<const T *>(job.operands[0]) + start,
+                     static_cast<const T *>(job.operands[1]) + start, job.n, job.n, job.n},
+                    [&](const auto &slab) { slab.add_squares(group.thread, squares); });
+#pragma unroll
+    for (int i = 0; i < 2; i++) {
+        const RealOf<T> sum = sum_over_lanes<L::LANES>(squares[i]);
+        if (group.thread % L::LANES == 0) shared.squares[group.thread / L::LANES][i] = sum;
+    }
 }
 
 // Solves w' P = y', and stores z and the status.
 template <class T, class L>
 __device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const dense_job &job,
-                                    typename Elimination<T, L>::Shared &shared, Group group) {
+                                    ChainShared<T, L> &chain, Group group) {
     const int n = job.n;
+    auto &shared = chain.elimination;
     const T *x = static_cast<const T *>(job.operands[2]) + static_cast<size_t>(group.piece) * n;
     const T *y = static_cast<const T *>(job.operands[3]) + static_cast<size_t>(group.piece) * n;
     // Thread t carries the element of y' whose column has place t.
@@ -32,6 +50,8 @@ __device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const den
     if (thread >= L::LANES) return;
 
     ChainSums<T> sums;
+    if (thread < L::THREADS / L::LANES)
+        sums.add_factors(chain.squares[thread][0], chain.squares[thread][1]);
     for (int k = thread; k < n; k += L::LANES)
         sums.add(w[k] * shared.reciprocal[k], x[k], y[k],
                  magnitude(reciprocal(shared.reciprocal[k])));

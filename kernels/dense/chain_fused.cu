@@ -12,13 +12,13 @@ template <class T, class Plain> struct FusedChain : KernelDefaults {
 
     struct Shared {
         typename Product::Shared slabs;
-        typename Elimination<T, L>::Shared elimination;
+        ChainShared<T, L> chain;
     };
 
     __device__ static void run(const dense_job &job, Shared &shared, Group group) {
         Product product(group.thread);
-        product.compute(shared.slabs, chain_factors<T>(job, group));
-        chain_finish<T, L>(product.sum, job, shared.elimination, group);
+        chain_multiply(product, shared.slabs, job, shared.chain, group);
+        chain_finish<T, L>(product.sum, job, shared.chain, group);
     }
 };
 

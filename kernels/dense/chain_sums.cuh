@@ -14,6 +14,12 @@ template <class T> class ChainSums {
         solve_signs_add_pivot(&signs_, pivot);
     }
 
+    // Takes any share of the squared norms of A and B.
+    __device__ void add_factors(double a_squares, double b_squares) {
+        signs_.a_squares += a_squares;
+        signs_.b_squares += b_squares;
+    }
+
     // Sums over each run of LANES lanes. The whole warp calls it, and pointers that are not null
     // are written.
     template <int LANES> __device__ void finish(int n, T *z, int32_t *status) const {
@@ -21,6 +27,8 @@ template <class T> class ChainSums {
         const solve_signs signs = {
             over_lanes<LANES>(signs_.least_pivot, [](double a, double b) { return fmin(a, b); }),
             over_lanes<LANES>(signs_.greatest_pivot, [](double a, double b) { return fmax(a, b); }),
+            sum_over_lanes<LANES>(signs_.a_squares),
+            sum_over_lanes<LANES>(signs_.b_squares),
             sum_over_lanes<LANES>(signs_.w_squares),
             sum_over_lanes<LANES>(signs_.y_squares),
         };
@@ -33,5 +41,5 @@ template <class T> class ChainSums {
 
   private:
     T z_ = {};
-    solve_signs signs_ = {INFINITY, 0, 0, 0};
+    solve_signs signs_ = {INFINITY, 0, 0, 0, 0, 0};
 };

@@ -17,12 +17,12 @@ template <class T, class L> struct TensorChain : KernelDefaults {
             typename Product::Shared slabs;
             T square[L::TILE][L::TILE + 8];
         };
-        typename Elimination<T, L>::Shared elimination;
+        ChainShared<T, L> chain;
     };
 
     __device__ static void run(const dense_job &job, Shared &shared, Group group) {
         Product product(group.thread);
-        product.compute(shared.slabs, chain_factors<T>(job, group));
+        chain_multiply(product, shared.slabs, job, shared.chain, group);
         L::barrier();
         product.for_runs([&](int row, int column, Pack<T, Product::RUN> run) {
             *reinterpret_cast<Pack<T, Product::RUN> *>(&shared.square[row][column]) = run;
@@ -34,7 +34,7 @@ template <class T, class L> struct TensorChain : KernelDefaults {
 #pragma unroll
             for (int j = 0; j < L::COLUMNS; j++)
                 a[i][j] = shared.square[L::row_of(group.thread, i)][L::column_of(group.thread, j)];
-        chain_finish<T, L>(a, job, shared.elimination, group);
+        chain_finish<T, L>(a, job, shared.chain, group);
     }
 };
 

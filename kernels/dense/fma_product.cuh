@@ -23,8 +23,11 @@ template <class T, class Plain> struct FmaProduct {
 
     __device__ explicit FmaProduct(unsigned thread_in_group) : thread(thread_in_group) {}
 
-    __device__ void compute(Shared &shared, const Factors<T> &in) {
+    // Also shows each slab to `inspect`.
+    template <class Inspect>
+    __device__ void compute(Shared &shared, const Factors<T> &in, Inspect inspect) {
         shared.for_each(in, thread, [&](const typename Shared::Slab &slab, int depth) {
+            inspect(slab);
 #pragma unroll 1
             for (int k = 0; k < depth; k += VECTOR) multiply(slab, k);
         });

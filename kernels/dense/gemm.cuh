@@ -22,7 +22,8 @@ template <class T, class L, class Product> struct Gemm {
         Product product(group.thread);
         product.compute(shared,
                         {static_cast<const T *>(job.operands[0]) + start + top * n,
-                         static_cast<const T *>(job.operands[1]) + start + left, n, rows, columns});
+                         static_cast<const T *>(job.operands[1]) + start + left, n, rows, columns},
+                        [](const auto &) {});
 
         T *c = static_cast<T *>(job.operands[2]) + start + top * n + left;
         const bool aligned = rows_are_aligned(c, n);

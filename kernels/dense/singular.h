@@ -8,6 +8,8 @@
 
 #include "kernels/launch.h"
 
+#include <math.h>
+
 enum { MEMBER_OK = 0, MEMBER_FLAGGED = 1 };
 
 /* The relative error allowed of an inverse, in units of roundoff * |A| |A^-1|. */
@@ -20,9 +22,10 @@ KERNEL_INLINE bool inverse_is_singular(double roundoff, double a_squares, double
     return !(a_squares * inverse_squares * (allowance * allowance) < 1);
 }
 
-/* What solving w' P = y' shows of P without its inverse. A pivot's size is |re| + |im|. */
+/* What solving w' P = y' shows of P = A B without its inverse. A pivot's size is |re| + |im|. */
 typedef struct solve_signs {
-    double least_pivot, greatest_pivot, w_squares, y_squares;
+    double least_pivot, greatest_pivot;
+    double a_squares, b_squares, w_squares, y_squares; /* squared norms */
 } solve_signs;
 
 /* The least starts at infinity, and the greatest at zero. */
@@ -31,9 +34,12 @@ KERNEL_INLINE void solve_signs_add_pivot(solve_signs *signs, double size) {
     signs->greatest_pivot = size > signs->greatest_pivot ? size : signs->greatest_pivot;
 }
 
-/* True where a pivot is lost in the rounding of the greatest, or w has grown as if one were. */
+/* True where a pivot is lost in the rounding of the product or of the elimination, or w has grown
+ * as if one were. */
 KERNEL_INLINE bool solve_is_singular(double roundoff, int n, solve_signs signs) {
-    const double noise = roundoff * signs.greatest_pivot, growth = 32 * noise;
+    const double terms = sqrt(signs.a_squares) * sqrt(signs.b_squares) / n;
+    const double noise = roundoff * fmax(signs.greatest_pivot, isfinite(terms) ? terms : 0),
+                 growth = 32 * noise;
     return !(signs.least_pivot > 4 * n * noise &&
              signs.w_squares * growth * growth * n <= signs.y_squares);
 }

@@ -19,10 +19,28 @@ template <class T> __device__ inline bool rows_are_aligned(const T *matrix, int 
 
 // The pads, in elements, keep the rows that a warp reads together in different banks.
 template <class T, class L, int DEPTH, int STAGES, int A_PAD, int B_PAD> class Slabs {
+    static constexpr int VECTOR = 16 / sizeof(T);
+
   public:
     struct alignas(16) Slab {
         T a[L::TILE][DEPTH + A_PAD];
         T b[DEPTH][L::TILE + B_PAD];
+
+        // Adds one thread's share of the squared norms of the two.
+        __device__ void add_squares(unsigned thread, RealOf<T> (&sums)[2]) const {
+#pragma unroll 1
+            for (unsigned i = thread * VECTOR; i < L::TILE * DEPTH; i += L::THREADS * VECTOR) {
+                const auto left =
+                    *reinterpret_cast<const Pack<T, VECTOR> *>(&a[i / DEPTH][i % DEPTH]);
+                const auto right =
+                    *reinterpret_cast<const Pack<T, VECTOR> *>(&b[i / L::TILE][i % L::TILE]);
+#pragma unroll
+                for (int w = 0; w < VECTOR; w++) {
+                    add_square(sums[0], left.at[w]);
+                    add_square(sums[1], right.at[w]);
+                }
+            }
+        }
     };
 
     // Calls multiply(slab, depth) for each slab, which holds zeros beyond the matrices.
@@ -49,7 +67,6 @@ template <class T, class L, int DEPTH, int STAGES, int A_PAD, int B_PAD> class S
     }
 
   private:
-    static constexpr int VECTOR = 16 / sizeof(T);
     static_assert(DEPTH % VECTOR == 0 && L::TILE % VECTOR == 0 && A_PAD % VECTOR == 0 &&
                   B_PAD % VECTOR == 0);
 

@@ -10,19 +10,26 @@ __device__ int64_t member_of_warp() {
     return (static_cast<int64_t>(blockIdx.x) * THREADS + threadIdx.x) / 32;
 }
 
+// This lane's share of the squared norms of a member of each of two batches.
+template <class T>
+__device__ double2 squares_of(const T *first, const T *second, int64_t member, int n) {
+    double2 sums = {};
+#pragma unroll 8
+    for (int i = threadIdx.x % 32; i < n * n; i += 32) {
+        add_square(sums.x, first[member * n * n + i]);
+        add_square(sums.y, second[member * n * n + i]);
+    }
+    return sums;
+}
+
 template <class T>
 __global__ void inverse_statuses(dense_shape shape, const T *a, const T *inverse,
                                  int32_t *statuses) {
-    const int64_t member = member_of_warp(), size = shape.n * shape.n;
+    const int64_t member = member_of_warp();
     if (member >= shape.batch) return;
-    double a_squares = 0, inverse_squares = 0;
-#pragma unroll 8
-    for (int i = threadIdx.x % 32; i < size; i += 32) {
-        add_square(a_squares, a[member * size + i]);
-        add_square(inverse_squares, inverse[member * size + i]);
-    }
-    const bool singular = inverse_is_singular(ROUNDOFF<T>, sum_over_lanes<32>(a_squares),
-                                              sum_over_lanes<32>(inverse_squares));
+    const double2 squares = squares_of(a, inverse, member, shape.n);
+    const bool singular = inverse_is_singular(ROUNDOFF<T>, sum_over_lanes<32>(squares.x),
+                                              sum_over_lanes<32>(squares.y));
     if (threadIdx.x % 32 == 0)
         statuses[member] = singular || statuses[member] != 0 ? MEMBER_FLAGGED : MEMBER_OK;
 }
@@ -31,6 +38,9 @@ template <class T> __global__ void chain_end(dense_shape shape, chain_ending in)
     const int64_t member = member_of_warp(), n = shape.n;
     if (member >= shape.batch) return;
     ChainSums<T> sums;
+    const double2 squares =
+        squares_of(static_cast<const T *>(in.a), static_cast<const T *>(in.b), member, n);
+    sums.add_factors(squares.x, squares.y);
     for (int64_t i = threadIdx.x % 32, at = member * n + i; i < n; i += 32, at += 32)
         sums.add(static_cast<const T *>(in.w)[at], static_cast<const T *>(in.x)[at],
                  static_cast<const T *>(in.y)[at],

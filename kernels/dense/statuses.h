@@ -13,7 +13,7 @@ KERNEL_API cudaError_t inverse_statuses_launch(dense_shape shape, const void *a,
 typedef struct chain_ending {
     const void *factors; /* LU of the products */
     const void *w;       /* w' = y' P^-1 */
-    const void *x, *y;
+    const void *a, *b, *x, *y;
     void *z; /* gets w' x, unless it is NULL */
     int32_t *statuses;
 } chain_ending;

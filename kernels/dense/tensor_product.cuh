@@ -142,8 +142,11 @@ template <class T, class L> class TensorProduct {
           own_(thread / 32 % WARPS_DOWN * 16, thread / 32 / WARPS_DOWN * OWN * 8, thread % 32),
           shared_band_(L::TILE - 16, thread / 32 * SHARE * 8, thread % 32) {}
 
-    __device__ void compute(Shared &shared, const Factors<T> &in) {
+    // Also shows each slab to `inspect`.
+    template <class Inspect>
+    __device__ void compute(Shared &shared, const Factors<T> &in, Inspect inspect) {
         shared.for_each(in, thread_, [&](const typename Shared::Slab &slab, int depth) {
+            inspect(slab);
 #pragma unroll 1
             for (int k = 0; k < depth; k += 8) {
                 own_.multiply(slab, k);

@@ -1,7 +1,8 @@
 // Draws time against size. The data is read from the page's tables, which work without this script.
 "use strict";
 
-// Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ too.
+// Okabe and Ito's palette with a grey and a brown, which colour-blind readers can tell apart.
+// Markers differ too.
 const COLOURS = [ "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8a8a" ];
 const MARKERS = [ "circle", "rect", "triangle", "rectRot" ];
 const DASHES = {

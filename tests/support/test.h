@@ -19,6 +19,7 @@
 #define RUN_TESTS(...)                                                                             \
     int main(void) {                                                                               \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
+        if (getenv("TEST_ONLY")) cmocka_set_test_filter(getenv("TEST_ONLY"));                      \
         return cmocka_run_group_tests(tests, NULL, NULL);                                          \
     }
 /* A test that runs twice, with `on_gpu` false and true. */

@@ -3,7 +3,8 @@
  * variants too.
  *
  * The error is the gap from that, divided by |A| |B| |v| |w| / n in Frobenius norms: the change in
- * z that rounding each term of the product would make. */
+ * z that rounding each term of the product would make. Where a few entries hold most of the norms,
+ * that can be less than z's own rounding, so it is never taken below |z|. */
 #include "variants/chain/check.h"
 
 #include "kernels/dense/singular.h"
@@ -62,7 +63,10 @@ static void solve_member(const void *context, int64_t index, wide *scratch) {
     for (int i = CHAIN_A; i <= CHAIN_Y; i++) wide_load(&in->operands[i], index, inputs[i]);
 
     int pivots[LAPACK_LARGEST_N];
-    solve_signs signs = {.least_pivot = INFINITY, .y_squares = wide_squares(y, n)};
+    solve_signs signs = {.least_pivot = INFINITY,
+                         .a_squares = wide_squares(a, size),
+                         .b_squares = wide_squares(b, size),
+                         .y_squares = wide_squares(y, n)};
     expected *out = &in->members[index];
     out->standing = SINGULAR;
     wide_product(n, a, b, p);
@@ -81,8 +85,9 @@ static void solve_member(const void *context, int64_t index, wide *scratch) {
     if (solve_is_singular(SINGULAR_MARGIN * roundoff, n, signs)) return;
     out->standing = solve_is_singular(BORDERLINE_MARGIN * roundoff, n, signs) ? BORDERLINE : SOUND;
     out->z = corrected_z(n, a, b, x, y, v, w);
-    out->error_unit = sqrt(wide_squares(a, size)) * sqrt(wide_squares(v, n)) *
-                      sqrt(wide_squares(b, size)) * sqrt(signs.w_squares) / n;
+    out->error_unit = sqrt(signs.a_squares) * sqrt(wide_squares(v, n)) * sqrt(signs.b_squares) *
+                      sqrt(signs.w_squares) / n;
+    out->error_unit = fmax(out->error_unit, (double)cabsl(out->z));
 }
 
 gt_status chain_reference(const gt_problem *problem, const gt_operand *operands, void **out,

@@ -29,14 +29,17 @@ static void solve(const void *context, int64_t index, int thread) {
     void *product = member(&work, 0), *w = member(&work, n);
     int pivots[LAPACK_LARGEST_N];
     for (int64_t i = 0; i < n; i++) wide_put(&work, n * n + i, conj(wide_at(y, index * n + i)));
-    openblas_product(shape, member(&s->operands[CHAIN_A], index),
-                     member(&s->operands[CHAIN_B], index), product);
+    const void *a = member(&s->operands[CHAIN_A], index), *b = member(&s->operands[CHAIN_B], index);
+    openblas_product(shape, a, b, product);
     const bool solved = lapack_factor(shape, product, pivots) == 0 &&
                         lapack_solve(shape, product, pivots, false, w) == 0;
 
     wide z = 0;
-    solve_signs signs = {INFINITY, 0, sum_of_squares(shape.dtype, w, n),
-                         sum_of_squares(shape.dtype, member(y, index), n)};
+    solve_signs signs = {.least_pivot = INFINITY,
+                         .a_squares = sum_of_squares(shape.dtype, a, n * n),
+                         .b_squares = sum_of_squares(shape.dtype, b, n * n),
+                         .w_squares = sum_of_squares(shape.dtype, w, n),
+                         .y_squares = sum_of_squares(shape.dtype, member(y, index), n)};
     for (int64_t i = 0; i < n; i++) {
         const wide pivot = wide_at(&work, i * n + i);
         solve_signs_add_pivot(&signs, fabs(creal(pivot)) + fabs(cimag(pivot)));

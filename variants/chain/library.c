@@ -23,6 +23,8 @@ gt_status library_chain_end(const library_chain *s, const gt_operand *operands, 
                             bool with_z, gt_error *error) {
     const chain_ending ending = {.factors = member(&s->products, 0),
                                  .w = member(w, 0),
+                                 .a = member(&operands[CHAIN_A], 0),
+                                 .b = member(&operands[CHAIN_B], 0),
                                  .x = member(&operands[CHAIN_X], 0),
                                  .y = member(&operands[CHAIN_Y], 0),
                                  .z = with_z ? member(&operands[CHAIN_Z], 0) : NULL,

@@ -18,6 +18,16 @@ static const char *status_fault(const member_check *check, int64_t i) {
                                                          : NULL;
 }
 
+/* Zero where no answer is due. The tolerances are of first order, and so close to singular the next
+ * order shows. */
+static double error_of_member(const member_check *check, int64_t i) {
+    enum { BORDERLINE_ALLOWANCE = 16 };
+    const standing expected = check->standing_of(check->context, i);
+    if (((const int32_t *)check->statuses->data[GT_VALUES])[i] != MEMBER_OK || expected == SINGULAR)
+        return 0;
+    return check->error_of(check->context, i) / (expected == BORDERLINE ? BORDERLINE_ALLOWANCE : 1);
+}
+
 static void list_flagged(const gt_operand *statuses, gt_verdict *verdict) {
     enum { MOST_LISTED = 12 };
     char list[MOST_LISTED * 10] = "";
@@ -38,14 +48,11 @@ static void list_flagged(const gt_operand *statuses, gt_verdict *verdict) {
 }
 
 gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error *error) {
-    const int32_t *statuses = check->statuses->data[GT_VALUES];
     double worst = 0;
     int64_t first_bad = INT64_MAX;
 #pragma omp parallel for reduction(max : worst) reduction(min : first_bad)
     for (int64_t i = 0; i < check->statuses->shape[0]; i++) {
-        const bool has_answer =
-            statuses[i] == MEMBER_OK && check->standing_of(check->context, i) < BORDERLINE;
-        const double found = has_answer ? check->error_of(check->context, i) : 0;
+        const double found = error_of_member(check, i);
         worst = fmax(worst, isnan(found) ? INFINITY : found);
         if ((!(found <= check->tolerance) || status_fault(check, i)) && i < first_bad)
             first_bad = i;
@@ -57,7 +64,7 @@ gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error
     if (status_fault(check, first_bad))
         return GT_FAIL(error, GT_WRONG, "member %" PRId64 " %s", first_bad,
                        status_fault(check, first_bad));
-    const double found = check->error_of(check->context, first_bad);
+    const double found = error_of_member(check, first_bad);
     if (!isfinite(found))
         return GT_FAIL(error, GT_WRONG,
                        "member %" PRId64 " holds NaN or infinity, or was not written", first_bad);

@@ -10,6 +10,7 @@
 
 #include "variants/gemm/gemm.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -64,6 +65,9 @@ gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, 
     if (!rows) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
     extended probe[GEMM_LARGEST_N] = {0};
     make_probe(shape.n, probe);
+    /* Below the smallest normal number, rounding errors stop shrinking. */
+    const long double underflow =
+        (long double)shape.n * (gt_dtype_is_single(shape.dtype) ? FLT_MIN : DBL_MIN);
 #pragma omp parallel for
     for (int64_t first = 0; first < shape.count * shape.n; first += shape.n) {
         extended b_probe[GEMM_LARGEST_N];
@@ -75,7 +79,7 @@ gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, 
         }
         for (int64_t row = first; row < first + shape.n; row++) {
             rows[row] = row_times(&operands[GEMM_A], row, b_probe, false);
-            rows[row].scale = sqrtl(rows[row].scale * b_squares);
+            rows[row].scale = sqrtl(rows[row].scale * b_squares) + underflow;
         }
     }
     *out = rows;

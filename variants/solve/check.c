@@ -40,6 +40,9 @@ gt_status solve_check(const gt_problem *problem, const void *reference, const gt
     if (stop < STOP_CONVERGED || stop > STOP_STAGNATED || iterations < 0)
         return GT_FAIL(error, GT_WRONG, "it did not write info");
     gt_metrics_set(&verdict->metrics, "iterations", iterations);
+    if (iterations == 0 && verdict->error == 0)
+        snprintf(verdict->remark, sizeof verdict->remark,
+                 "The right-hand side is zero, so x is too.");
     if (stop == STOP_CONVERGED) return GT_OK;
     return GT_FAIL(error, GT_FAILED, "%s (true residual %.2g after %d iterations)", failures[stop],
                    verdict->error, iterations);

@@ -36,6 +36,10 @@ static double one(uint64_t key, uint64_t index) {
 /* Rounds to the case's dtype, so that what follows sees the numbers that the variants will. */
 static gt_status round_to(gt_dtype dtype, double *values, int64_t count, const char *source,
                           gt_error *error) {
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++) largest = fmax(largest, fabs(values[i]));
+    if (dtype == GT_F32 && largest > 0 && largest < FLT_MIN)
+        return GT_FAIL(error, GT_INVALID, "%s: its values are all too small for f32", source);
     for (int64_t i = 0; i < count; i++) {
         if (!(fabs(values[i]) <= (dtype == GT_F32 ? FLT_MAX : DBL_MAX)))
             return GT_FAIL(error, GT_INVALID, "%s: the value %g is too large for %s", source,
