@@ -70,6 +70,10 @@ TEST(layout_and_comments_do_not_matter) {
     NEAR(section->settings.timeout, 120, 0);
 }
 
+TEST(the_operation_may_be_quoted_or_in_capitals) {
+    assert_string_equal(keys_of("[a]\nop =\xC2\xA0\"GEMM\"\n"), "gemm\n");
+}
+
 TEST(a_long_line_is_read_whole) {
     char *config = xformat("[a]\nop = gemm\nbatch = 1");
     for (int i = 2; i <= 900; i++) xappend(&config, ", %d", i);
@@ -127,6 +131,6 @@ TEST(the_shipped_configs_are_sound) {
 RUN_TESTS(CASE(lists_and_ranges_expand), CASE(a_key_leaves_out_defaults_and_ignores_spelling),
           CASE(reuse_changes_nothing_without_fixed_inputs),
           CASE(a_file_is_found_beside_the_config_and_known_by_its_content),
-          CASE(layout_and_comments_do_not_matter), CASE(a_long_line_is_read_whole),
-          CASE(a_bad_config_is_refused_with_its_line_and_cause),
+          CASE(layout_and_comments_do_not_matter), CASE(the_operation_may_be_quoted_or_in_capitals),
+          CASE(a_long_line_is_read_whole), CASE(a_bad_config_is_refused_with_its_line_and_cause),
           CASE(the_shipped_configs_are_sound))

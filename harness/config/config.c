@@ -41,14 +41,24 @@ static gt_status apply(const parser *in, group *section, const entry *item) {
     return status;
 }
 
+/* Like any other value, the name may be quoted or in capitals. */
+static gt_status find_op(const parser *in, const char *value, const gt_op **out) {
+    strings names = {0};
+    const char *name =
+        values_split(value, &names, NULL) == GT_OK && names.count == 1 ? names.items[0] : value;
+    int i = 0;
+    while ((*out = gt_registry_op(in->registry, i)) && strcasecmp((*out)->name, name) != 0) i++;
+    strings_clear(&names);
+    return *out ? GT_OK : gt_registry_find_op(in->registry, value, out, in->error);
+}
+
 static gt_status close_section(const parser *in) {
     if (in->out->count == 0) return GT_OK;
     group *section = &in->out->items[in->out->count - 1];
     for (size_t i = 0; i < in->entry_count; i++)
         if (strcasecmp(in->entries[i].name, "op") == 0)
-            GT_TRY(at_line(
-                in, in->entries[i].line,
-                gt_registry_find_op(in->registry, in->entries[i].value, &section->op, in->error)));
+            GT_TRY(
+                at_line(in, in->entries[i].line, find_op(in, in->entries[i].value, &section->op)));
     if (!section->op)
         return GT_FAIL(in->error, GT_INVALID,
                        "%s: [%s] names no operation; add a line such as 'op = %s'", section->origin,
@@ -100,6 +110,8 @@ static char *next_line(char *buffer, int size, void *context) {
         in->status = at_line(in, gt_lines_number(in->lines), status);
     }
     if (!line) return NULL;
+    /* No-break spaces come with text pasted from a web page. */
+    for (char *space = NULL; (space = strstr(line, "\xC2\xA0"));) space[0] = space[1] = ' ';
     line += strspn(line, " \t"); /* or inih would join it to the line before */
     if (*line == '[') in->status = open_section(in, line);
     snprintf(buffer, (size_t)size, "%s", line);
