@@ -4,6 +4,7 @@
 set -eu
 sanitizer=$(command -v compute-sanitizer || echo "${CUDA_HOME:-/usr/local/cuda}/bin/compute-sanitizer")
 [ -x "$sanitizer" ] || { echo "compute-sanitizer was not found; it comes with the CUDA Toolkit" >&2; exit 2; }
+jobs=$(nproc) # before OMP_NUM_THREADS, which nproc obeys
 export sanitizer program="$1/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONLY=1 OMP_NUM_THREADS=1
 
 # Racecheck looks only at shared memory, so it gets only the kernels that use any. Most of its work is
@@ -11,6 +12,6 @@ export sanitizer program="$1/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONL
 for test in $(sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/test_kernels.c); do
     echo "$test --tool memcheck"
     echo "$test --tool racecheck --kernel-name kns=tiled --kernel-name kns=conjugate_gradients"
-done | xargs -L1 -P "$(nproc)" sh -c '
+done | xargs -L1 -P "$jobs" sh -c '
     log=$(TEST_ONLY=$0 "$sanitizer" "$@" --error-exitcode 1 "$program" 2>&1) || { echo "FAIL $2 $0: $log"; exit 1; }
     echo "ok $2 $0: $(echo "$log" | sed -n "s/.*SUMMARY: //p")"'

@@ -11,9 +11,10 @@ trap 'rm -rf "$scratch"' EXIT
 export TEST_BUILD TEST_ROOT TEST_DATA scratch CMOCKA_MESSAGE_OUTPUT=TAP PATH="$TEST_BUILD:$TEST_BUILD/tests:$PATH"
 
 # The programs share the cores, so their threads must not spin.
+jobs=$(nproc) # before OMP_NUM_THREADS, which nproc obeys
 export OMP_WAIT_POLICY=passive OMP_NUM_THREADS=4
 names=$(cd tests && ls test_*.c | sed 's/\.c$//')
-echo "$names" | xargs -P "$(nproc)" -I{} sh -c '
+echo "$names" | xargs -P "$jobs" -I{} sh -c '
     mkdir "$scratch/{}" && cd "$scratch/{}" && "$TEST_BUILD/tests/{}" >../{}.log 2>&1
     echo "exit $?" >>"$scratch/{}.log"'
 

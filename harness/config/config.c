@@ -1,5 +1,6 @@
 #include "harness/config/config.h"
 
+#include "harness/config/values.h"
 #include "harness/inputs/lines.h"
 
 #include <ini.h>

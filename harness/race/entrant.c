@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The two clocks differ by this much through jitter alone. */
-static const double ESCAPE_FLOOR_S = 15e-6, ESCAPE_SHARE = 0.02;
+/* The two clocks differ by this much through jitter alone, most after a long wait. */
+static const double ESCAPE_FLOOR_S = 40e-6, ESCAPE_SHARE = 0.02;
 
 const char *outcome_name(outcome status) {
     static const char *const names[] = {"ok",      "wrong",   "failed", "declined",
