@@ -112,12 +112,12 @@ static void spoil_member_5(const bench *b, const char *candidate, gt_status stat
 }
 
 TEST(one_bad_member_or_status_fails_the_batch) {
-    assert_int_equal(trial_each(trial_open("inverse n=6 batch=9 dtype=c128 data=host"),
-                                "lapack:parallel=batch", spoil_member_5),
+    assert_int_equal(trial_each(trial_open("inverse n=6 batch=9 dtype=c128 data=host"), "lapack",
+                                spoil_member_5),
                      1);
-    assert_int_equal(trial_each(trial_open("chain n=6 batch=9 dtype=f64 data=host"),
-                                "lapack:parallel=batch", spoil_member_5),
-                     1);
+    assert_int_equal(
+        trial_each(trial_open("chain n=6 batch=9 dtype=f64 data=host"), "lapack", spoil_member_5),
+        1);
 }
 
 RUN_TESTS(CASE(the_inverse_check_fails_tf32_and_no_pivoting),

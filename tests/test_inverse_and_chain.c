@@ -126,23 +126,21 @@ ON_BOTH(cholesky_flags_an_indefinite_member) {
     write_batch(3, 2, (double[]){1, 2, 2, 1});
     bench *b = trial_open("inverse a=a.npy structure=hpd data=%s", home_of(on_gpu));
     each_variant(b, on_gpu, must_pass);
-    assert_int_equal(trial_each(b, "lapack:method=cholesky:parallel=batch", must_flag_member_1), 1);
+    assert_int_equal(trial_each(b, "lapack:method=cholesky", must_flag_member_1), 1);
     if (on_gpu) assert_int_equal(trial_each(b, "*cholesky", must_flag_member_1), 2);
 }
 
 ON_BOTH(the_scale_of_a_member_does_not_matter) {
     write_batch(3, 2, (double[]){1e-25, 2e-25, 3e-25, 4e-25});
     bench *b = trial_open("inverse a=a.npy dtype=c64 data=%s", home_of(on_gpu));
-    assert_int_equal(trial_each(b, on_gpu ? "pivoted" : "lapack:parallel=batch", must_pass), 1);
+    assert_int_equal(trial_each(b, on_gpu ? "pivoted" : "lapack", must_pass), 1);
 }
 
 TEST(a_large_real_batch_fails_no_candidate_for_its_worst_members) {
-    assert_int_equal(trial_each(trial_open("inverse n=4 batch=300000 data=host"),
-                                "lapack:parallel=batch", must_pass),
-                     1);
-    assert_int_equal(trial_each(trial_open("chain n=4 batch=300000 data=host"),
-                                "lapack:parallel=batch", must_pass),
-                     1);
+    assert_int_equal(
+        trial_each(trial_open("inverse n=4 batch=300000 data=host"), "lapack", must_pass), 1);
+    assert_int_equal(
+        trial_each(trial_open("chain n=4 batch=300000 data=host"), "lapack", must_pass), 1);
 }
 
 TEST(a_batch_past_65535_works) {

@@ -1,4 +1,4 @@
-/* OpenBLAS and LAPACK on the CPU. It wins when the data is on the
+/* OpenBLAS and LAPACK on the CPU, the threads sharing the members. It wins when the data is on the
  * host and the batch is small. */
 #include "variants/common/lapack.h"
 #include "kernels/dense/singular.h"
@@ -66,7 +66,6 @@ const gt_variant chain_lapack = {
     .description = "OpenBLAS and LAPACK with OpenMP",
     .kind = GT_CPU,
     .flags = GT_BLOCKS_HOST,
-    .params = PARAMS(PARALLEL_PARAM),
     .state_size = sizeof(state),
     .create = create,
     .run = run,

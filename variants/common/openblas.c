@@ -19,14 +19,10 @@ void openblas_for_members(int64_t count, int threads,
     if (own_threads) openblas_set_num_threads(own_threads);
 }
 
-int member_threads(const gt_plan *plan) {
-    return param_is(plan, "parallel", "batch") ? omp_get_max_threads() : 1;
-}
-
 gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out, gt_error *error) {
     enum { CACHE_LINE = 64 };
     out->each = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    out->threads = member_threads(plan);
+    out->threads = omp_get_max_threads();
     return gt_plan_alloc(plan, GT_HOST_MEMORY, out->each * (size_t)out->threads, &out->start,
                          error);
 }

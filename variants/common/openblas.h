@@ -11,14 +11,7 @@ void openblas_for_members(int64_t count, int threads,
                           void (*work)(const void *context, int64_t i, int thread),
                           const void *context);
 
-/* OpenBLAS takes a lock in each LAPACK call, so on tiny matrices one thread can beat many. */
-#define PARALLEL_PARAM                                                                             \
-    { "parallel", "what the threads share: the batch, or each matrix", NAMES("batch", "matrix") }
-
-/* How many threads share the members, by that parameter. */
-int member_threads(const gt_plan *plan);
-
-/* Room for each of those threads, which the plan owns. */
+/* Room for each thread, which the plan owns. */
 typedef struct thread_scratch {
     char *start;
     size_t each;

@@ -1,4 +1,4 @@
-/* LAPACK on the CPU. It wins when the data is on the host and the
+/* LAPACK on the CPU, the threads sharing the members. It wins when the data is on the host and the
  * batch is small. */
 #include "variants/common/lapack.h"
 #include "kernels/dense/singular.h"
@@ -59,8 +59,7 @@ const gt_variant inverse_lapack = {
     .description = "LAPACK with OpenMP",
     .kind = GT_CPU,
     .flags = GT_BLOCKS_HOST,
-    .params = PARAMS({"method", "getrf and getri, or potrf and potri", NAMES("lu", "cholesky")},
-                     PARALLEL_PARAM),
+    .params = PARAMS({"method", "getrf and getri, or potrf and potri", NAMES("lu", "cholesky")}),
     .state_size = sizeof(state),
     .create = create,
     .run = run,
