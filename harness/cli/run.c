@@ -107,11 +107,13 @@ static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_er
         printf(", %s=%g", e->verdict.metrics.items[i].name, e->verdict.metrics.items[i].value);
     if (e->verdict.remark[0]) printf("\n%s", e->verdict.remark);
     printf("\nAnswer: %s\n", option(call, "output"));
+    if (e->verdict.warning[0]) fprintf(stderr, "Warning: %s\n", e->verdict.warning);
     return GT_OK;
 }
 
 static gt_status try_in_order(const invocation *call, job *j, gt_error *error) {
-    const track on = {&j->worker, j->settings.timeout ? j->settings.timeout : DEFAULT_TIMEOUT_S};
+    const track on = {.session = &j->worker,
+                      .timeout = j->settings.timeout ? j->settings.timeout : DEFAULT_TIMEOUT_S};
     const entrant *last = NULL;
     session_set_case(&j->worker, j->cases.items[0].spec,
                      j->settings.has_seed ? j->settings.seed : DEFAULT_SEED);

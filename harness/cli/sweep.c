@@ -22,7 +22,7 @@ static gt_status read_options(const invocation *call, sweep_options *out, gt_err
     *out = (sweep_options){.database = database_option(call),
                            .command = call->line,
                            .fresh = option(call, "fresh") != NULL};
-    static const char *const shared[] = {"variants", "timeout", "seed"};
+    static const char *const shared[] = {"variants", "timeout", "seed", "power"};
     for (size_t i = 0; i < sizeof shared / sizeof *shared; i++)
         if (option(call, shared[i]))
             GT_TRY(settings_set(&out->settings, shared[i], option(call, shared[i]), error));
@@ -112,6 +112,8 @@ const command sweep_command = {
             {"budget", "TIME", "spread this much time, such as 90s, over the cases", 0},
             {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
             {"timeout", "TIME", "stop a candidate whose step takes longer (default: 30s)", 0},
+            {"power", "all|long",
+             "whose power to measure: every GPU candidate's, or only long runs' (default)", 0},
             SEED_OPTION,
             DEVICE_OPTION,
             {"dry-run", NULL, "list the cases and count their candidates", 0},

@@ -16,6 +16,12 @@ gt_status settings_set(settings *into, const char *name, const char *text, gt_er
         into->has_seed = true;
         return values_whole("seed", text, LARGEST_SEED, &into->seed, error);
     }
+    if (strcasecmp(name, "power") == 0) {
+        into->power = strcasecmp(text, "all") == 0;
+        return into->power || strcasecmp(text, "long") == 0
+                   ? GT_OK
+                   : GT_FAIL(error, GT_INVALID, "power is '%.40s': it must be all or long", text);
+    }
     if (strcasecmp(name, "variants") != 0) return GT_DECLINED;
     const gt_status status = values_split(text, &into->variants, error);
     return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "variants");

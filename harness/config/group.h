@@ -13,6 +13,7 @@
 typedef struct settings {
     strings variants; /* patterns; none means all */
     double timeout;   /* 0 if not given */
+    bool power;       /* measure it for every GPU candidate */
     bool has_seed;
     int64_t seed;
 } settings;
@@ -36,7 +37,7 @@ typedef struct groups {
     size_t count;
 } groups;
 
-/* Takes "variants", "timeout" or "seed"; gives GT_DECLINED for any other name. */
+/* Takes "variants", "timeout", "seed" or "power"; gives GT_DECLINED for any other name. */
 gt_status settings_set(settings *into, const char *name, const char *text, gt_error *error);
 
 /* Parses and checks an axis's values. A relative path is taken from `folder`, which is "" or ends

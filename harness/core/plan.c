@@ -29,7 +29,7 @@ struct gt_plan {
     gt_operand mirrors[GT_MAX_OPERANDS]; /* on `side`; with pointers only where the caller's home
                                             differs */
     resources owned;
-    size_t created_depth;
+    size_t created_depth, step_depth; /* after `create`, and before the step under way */
     bool prepared, running;
 };
 
@@ -171,6 +171,7 @@ gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *e
     GT_TRY(gt_plan_unprepare(plan, error));
     GT_TRY(view_of(plan, operands, FIXED, view, error));
     GT_TRY(transfer(plan, operands, FIXED, true, error));
+    plan->step_depth = plan->owned.depth;
     if (plan->candidate.variant->prepare)
         GT_TRY(plan->candidate.variant->prepare(plan, view, error));
     plan->prepared = true;
@@ -187,11 +188,12 @@ gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error
     gt_operand view[GT_MAX_OPERANDS];
     GT_TRY(view_of(plan, operands, EVERYTHING, view, error));
     GT_TRY(transfer(plan, operands, READ_EACH_RUN, true, error));
-    const size_t depth = plan->owned.depth;
+    plan->step_depth = plan->owned.depth;
     plan->running = true;
     const gt_status ran = plan->candidate.variant->run(plan, view, error);
     plan->running = false;
-    const gt_status released = resources_unwind(&plan->owned, depth, ran == GT_OK ? error : NULL);
+    const gt_status released =
+        resources_unwind(&plan->owned, plan->step_depth, ran == GT_OK ? error : NULL);
     GT_TRY(ran);
     GT_TRY(released);
     return transfer(plan, operands, WRITTEN, false, error);
@@ -219,6 +221,10 @@ gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *poi
     GT_TRY(resources_alloc(&plan->owned, memory, bytes, &block, error));
     memcpy(pointer, &block, sizeof block);
     return GT_OK;
+}
+
+gt_status gt_plan_free(gt_plan *plan, void *memory, gt_error *error) {
+    return resources_release(&plan->owned, plan->step_depth, memory, error);
 }
 
 gt_status gt_plan_own(gt_plan *plan, void *resource, gt_release *release, gt_error *error) {

@@ -63,15 +63,29 @@ gt_status resources_alloc(resources *stack, gt_memory memory, size_t bytes, void
     return GT_OK;
 }
 
+/* Releases the entry that `link` points to, and closes the gap. */
+static gt_status unlink_entry(resources *stack, struct resource **link, gt_error *error) {
+    struct resource *entry = *link;
+    const gt_status status = entry->release(entry->handle, error);
+    stack->bytes[entry->home] -= entry->bytes;
+    stack->depth--;
+    *link = entry->below;
+    free(entry);
+    return status;
+}
+
+gt_status resources_release(resources *stack, size_t depth, const void *handle, gt_error *error) {
+    struct resource **link = &stack->top;
+    for (size_t level = stack->depth; level > depth; level--, link = &(*link)->below)
+        if ((*link)->handle == handle) return unlink_entry(stack, link, error);
+    return GT_FAIL(error, GT_INVALID, "it frees memory that this step did not allocate");
+}
+
 gt_status resources_unwind(resources *stack, size_t depth, gt_error *error) {
     gt_status first = GT_OK;
-    for (; stack->depth > depth; stack->depth--) {
-        struct resource *entry = stack->top;
-        const gt_status status = entry->release(entry->handle, first == GT_OK ? error : NULL);
+    while (stack->depth > depth) {
+        const gt_status status = unlink_entry(stack, &stack->top, first == GT_OK ? error : NULL);
         first = first == GT_OK ? status : first;
-        stack->bytes[entry->home] -= entry->bytes;
-        stack->top = entry->below;
-        free(entry);
     }
     return first;
 }

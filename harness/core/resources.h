@@ -17,4 +17,7 @@ gt_status resources_own(resources *stack, void *handle, gt_release *release, gt_
 /* Releases everything above `depth`, and returns the first failure. */
 gt_status resources_unwind(resources *stack, size_t depth, gt_error *error);
 
+/* Releases one resource, which must lie above `depth`. */
+gt_status resources_release(resources *stack, size_t depth, const void *handle, gt_error *error);
+
 #endif

@@ -54,6 +54,14 @@ void entrant_retire(entrant *e, outcome status, const char *reason) {
     e->prepare_s = e->run_s = NAN;
 }
 
+void entrant_heed_warning(entrant *e) {
+    if (!e->verdict.warning[0]) return;
+    char *both =
+        xformat("%s%s%s", e->verdict.warning, e->reason ? "; " : "", e->reason ? e->reason : "");
+    free(e->reason);
+    e->reason = both;
+}
+
 /* An escape shows in nearly every sample, and a stall of the host in few: hence the interval's low
  * end. */
 static bool step_escapes(const entrant *e, bool in_run, double *scratch) {

@@ -51,6 +51,9 @@ bool entrant_is_named(const entrant *e, char *const *patterns, size_t count);
 
 void entrant_retire(entrant *e, outcome status, const char *reason);
 
+/* Adds the check's warning, if it gave one, to the reason. */
+void entrant_heed_warning(entrant *e);
+
 /* Updates the score: prepare / reuse + run. */
 void entrant_add_sample(entrant *e, const sample *taken, double reuse);
 

@@ -133,6 +133,7 @@ static void crown(entrants *field) {
         field->items[i].won = i == winner;
         field->items[i].tied = i != winner && ranking_ties(&scores[i], &scores[leader]);
     }
+    if (leader < field->count) entrant_heed_warning(&field->items[winner]);
     free(scores);
 }
 

@@ -65,6 +65,7 @@ void session_set_case(session *s, const gt_case *spec, int64_t seed) {
     s->spec = spec;
     s->seed = seed;
     s->is_open = false;
+    s->refusal = GT_OK;
     s->generation++;
 }
 
@@ -86,7 +87,7 @@ static gt_status open_case(session *s, gt_error *error) {
     return GT_OK;
 }
 
-gt_status session_load(session *s, int round, gt_error *error) {
+static gt_status load(session *s, int round, gt_error *error) {
     GT_TRY(ensure_worker(s, error));
     if (!s->is_open) GT_TRY(open_case(s, error));
     if (s->round == round) return GT_OK;
@@ -97,6 +98,11 @@ gt_status session_load(session *s, int round, gt_error *error) {
     memcpy(s->free_bytes, got.free_bytes, sizeof s->free_bytes);
     s->round = round;
     return GT_OK;
+}
+
+gt_status session_load(session *s, int round, gt_error *error) {
+    if (s->refusal == GT_OK) s->refusal = load(s, round, &s->why_refused);
+    return s->refusal == GT_OK ? GT_OK : GT_FAIL(error, s->refusal, "%s", s->why_refused.message);
 }
 
 gt_status session_request(session *s, request_kind kind, const char *text, reply *out,

@@ -13,6 +13,8 @@ typedef struct session {
 
     const gt_case *spec;
     int64_t seed;
+    gt_status refusal; /* of the case's inputs, which are not made again for each candidate */
+    gt_error why_refused;
     bool is_open;
     int round;            /* of the inputs in place; -1 if they must be loaded */
     size_t free_bytes[2]; /* by gt_home, when the inputs were loaded */

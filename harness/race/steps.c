@@ -1,5 +1,7 @@
 #include "harness/race/steps.h"
 
+#include <math.h>
+
 static bool is_ok(const entrant *e) { return e->status == OUTCOME_OK; }
 
 static bool is_alive(const track *on, const entrant *e) {
@@ -83,9 +85,12 @@ gt_status step_qualify(const track *on, entrant *e, gt_error *error) {
 
 gt_status step_ready(const track *on, entrant *e, gt_error *error) {
     if (is_alive(on, e)) return GT_OK;
-    reply got;
+    reply got = {0};
     GT_TRY(create(on, e, error));
-    return ask(on, e, ASK_WARM, 0, &got, error);
+    GT_TRY(ask(on, e, on->power ? ASK_WARM_FOR_POWER : ASK_WARM, 0, &got, error));
+    if (is_ok(e) && !isnan(got.watts))
+        gt_metrics_set(&e->verdict.metrics, "power_w", round(got.watts));
+    return GT_OK;
 }
 
 gt_status step_sample(const track *on, entrant *e, gt_error *error) {

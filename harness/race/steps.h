@@ -10,6 +10,7 @@
 typedef struct track {
     session *session;
     double timeout;
+    bool power; /* measure it for every candidate, however short its run */
 } track;
 
 /* Runs and checks the candidate on the first inputs with no other plan alive, and notes its memory.

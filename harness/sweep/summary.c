@@ -39,10 +39,10 @@ static void write_ranking(FILE *file, const case_results *results) {
     for (size_t i = 0; i < results->count; i++) {
         const result *row = &results->rows[i];
         if (!results_leads_variant(results, row)) continue;
-        fprintf(file, "  %-8s %-*s  %-6s %9s %7s%s%s\n", row->status, width, row->name, row->kind,
-                say_time(row->score_s).text,
+        fprintf(file, "  %-8s %-*s  %-6s %9s %7s %9s%s%s\n", row->status, width, row->name,
+                row->kind, say_time(row->score_s).text,
                 say_ratio(row->score_s / results->rows[0].score_s).text,
-                row->metrics[0] ? "  " : "", row->metrics);
+                say_bytes(row->peak_device_bytes).text, row->metrics[0] ? "  " : "", row->metrics);
     }
 }
 

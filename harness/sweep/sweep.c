@@ -32,6 +32,7 @@ typedef struct sweep {
 static settings settings_for(const sweep_options *options, const group *of) {
     const settings *over = &options->settings, *own = &of->settings;
     return (settings){.variants = over->variants.count ? over->variants : own->variants,
+                      .power = over->power || own->power,
                       .timeout = over->timeout  ? over->timeout
                                  : own->timeout ? own->timeout
                                                 : DEFAULT_TIMEOUT_S,
@@ -53,7 +54,7 @@ static gt_status ensure_run(sweep *s, gt_error *error) {
 static gt_status race(sweep *s, const sweep_case *item, size_t index, const settings *chosen,
                       entrants *field, gt_error *error) {
     const double share = (s->options->deadline - clock_now()) / (double)(s->bar.total - index);
-    const race_rules rules = {.track = {s->worker, chosen->timeout},
+    const race_rules rules = {.track = {s->worker, chosen->timeout, chosen->power},
                               .sampling_s = fmax(1e-3, fmin(SAMPLING_S, share / 2)),
                               .on_progress = progress_update,
                               .context = &s->bar};
@@ -62,6 +63,13 @@ static gt_status race(sweep *s, const sweep_case *item, size_t index, const sett
     const gt_status status = race_run(&rules, field, error);
     progress_end_case(&s->bar);
     s->raced++;
+    if (status == GT_INVALID) {
+        /* Inputs with no answer, such as one that overflows, are no reason to lose the other cases.
+         */
+        for (size_t i = 0; i < field->count; i++)
+            entrant_retire(&field->items[i], OUTCOME_FAILED, error->message);
+        return GT_OK;
+    }
     return status == GT_OK || interrupt_signal() ? status
                                                  : GT_CONTEXT(error, status, "%s", item->label);
 }

@@ -49,7 +49,8 @@ static gt_status make_round(inputs *in, int round, gt_error *error) {
     }
     GT_TRY(in->op->fill(&in->problem, operands, in->seed, round, error));
     if (in->op->reference)
-        GT_TRY(in->op->reference(&in->problem, operands, &in->references[round], error));
+        GT_TRY(in->op->reference(&in->problem, operands, in->seed, round, &in->references[round],
+                                 error));
     in->made[round] = true;
     return GT_OK;
 }

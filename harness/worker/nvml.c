@@ -29,6 +29,9 @@ void nvml_open(nvml *out, const char *uuid) {
     out->get_throttle_reasons = dlsym(library, "nvmlDeviceGetCurrentClocksEventReasons");
     if (!out->get_throttle_reasons)
         out->get_throttle_reasons = dlsym(library, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    out->get_energy = dlsym(library, "nvmlDeviceGetTotalEnergyConsumption");
+    if (out->get_energy && out->get_energy(out->device, &(unsigned long long){0}) != NVML_OK)
+        out->get_energy = NULL;
     out->max_sm_mhz = clock_mhz(dlsym(library, "nvmlDeviceGetMaxClockInfo"), out->device, CLOCK_SM);
     out->memory_mhz = clock_mhz(out->get_clock, out->device, CLOCK_MEMORY);
 }

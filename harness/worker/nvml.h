@@ -15,6 +15,7 @@ typedef struct nvml {
     void *device;
     int (*get_clock)(void *device, int clock, unsigned *mhz);
     int (*get_throttle_reasons)(void *device, unsigned long long *reasons);
+    int (*get_energy)(void *device, unsigned long long *millijoules);
     double read_at;
 } nvml;
 

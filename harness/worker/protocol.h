@@ -22,7 +22,8 @@ typedef enum request_kind {
     /* These run the code of the candidate named in the text, and are held to the time-out. */
     ASK_CREATE, /* and prepare */
     ASK_RUN,    /* once, on poisoned outputs */
-    ASK_WARM,
+    ASK_WARM,   /* gives watts where the run is long enough to show them, and otherwise NaN */
+    ASK_WARM_FOR_POWER, /* the same, and however short the run, it is repeated until they show */
     ASK_SAMPLE,
     ASK_DROP /* gives the plan's memory */
 } request_kind;
@@ -72,6 +73,7 @@ typedef struct reply {
         gt_metrics metrics;
         size_t free_bytes[2]; /* by gt_home */
         gt_verdict verdict;
+        double watts;
         sample sample;
         plan_memory memory;
     };

@@ -1,10 +1,19 @@
 #include "harness/worker/sampler.h"
 
 #include "harness/util/clock.h"
+#include "harness/worker/power.h"
 #include "harness/worker/timer.h"
+
+#include <math.h>
+
+enum { MOST_IN_A_BURST = 500 };
 
 /* Warm-up is at least one run, and goes on for this long. */
 static const double WARM_S = 0.01;
+
+/* Runs this long have their power measured unasked. Low power is the mark of a naive loop, so those
+ * get it sooner. */
+static const double METERED_S = 0.25, METERED_NAIVE_S = 0.005;
 
 /* A run shorter than this is preceded by an untimed one, to wake its threads and fetch its code:
  * another candidate ran last. With cache=hot that run also brings back its data. */
@@ -49,11 +58,40 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, c
 
 gt_status sampler_run(sampler *s, gt_error *error) { return untimed_run(s, "check", true, error); }
 
-gt_status sampler_warm(sampler *s, gt_error *error) {
+/* Runs back to back, so that the harness's own pauses do not dilute the power. */
+static gt_status burst(sampler *s, gt_error *error) {
+    const int runs = (int)fmin(1 + WARM_S / s->last_run_s, MOST_IN_A_BURST);
+    for (int i = 0; i < runs; i++) {
+        GT_TRY(arena_reset(s->stage, false, error));
+        GT_TRY(run(s, error));
+    }
+    return gpu_drain(s->card, error);
+}
+
+static gt_status warm_with_meter(sampler *s, double *watts, gt_error *error) {
+    power_meter meter;
+    gt_status status = GT_OK;
+    power_start(&meter, &s->card->nvml);
+    do status = burst(s, error);
+    while (status == GT_OK && power_is_pending(&meter));
+    *watts = power_stop(&meter);
+    return status;
+}
+
+gt_status sampler_warm(sampler *s, bool always, double *watts, gt_error *error) {
     const double until = clock_now() + WARM_S;
-    do GT_TRY(untimed_run(s, "warm-up", false, error));
-    while (clock_now() < until);
-    return GT_OK;
+    const gt_kind kind = gt_plan_candidate(s->plan)->variant->kind;
+    const bool has_meter = kind != GT_CPU && s->card->nvml.get_energy;
+    power_meter first;
+    /* A run that is long enough by itself costs nothing more. */
+    power_start(&first, has_meter ? &s->card->nvml : NULL);
+    gt_status status = untimed_run(s, "warm-up", false, error);
+    *watts = power_stop(&first);
+    while (status == GT_OK && clock_now() < until) status = untimed_run(s, "warm-up", false, error);
+    const bool wanted = always || s->last_run_s > (kind == GT_NAIVE ? METERED_NAIVE_S : METERED_S);
+    return status == GT_OK && has_meter && wanted && isnan(*watts)
+               ? warm_with_meter(s, watts, error)
+               : status;
 }
 
 gt_status sampler_take(sampler *s, sample *out, gt_error *error) {

@@ -22,7 +22,9 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, c
 /* One run on poisoned outputs, for a check. */
 gt_status sampler_run(sampler *s, gt_error *error);
 
-gt_status sampler_warm(sampler *s, gt_error *error);
+/* Gives the card's mean power over back-to-back runs, or NaN. Short runs have it measured only if
+ * `always`, since that takes a third of a second. */
+gt_status sampler_warm(sampler *s, bool always, double *watts, gt_error *error);
 
 /* Times a prepare, if the plan has one, and a run. */
 gt_status sampler_take(sampler *s, sample *out, gt_error *error);

@@ -12,8 +12,9 @@ static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
     sampler *s = NULL;
     GT_TRY(bench_find(b, asked->text, &s, &out->error));
     if (asked->kind == ASK_RUN) return sampler_run(s, &out->error);
-    return asked->kind == ASK_WARM ? sampler_warm(s, &out->error)
-                                   : sampler_take(s, &out->sample, &out->error);
+    return asked->kind == ASK_SAMPLE
+               ? sampler_take(s, &out->sample, &out->error)
+               : sampler_warm(s, asked->kind == ASK_WARM_FOR_POWER, &out->watts, &out->error);
 }
 
 static gt_status serve(bench *b, const request *asked, reply *out) {

@@ -90,8 +90,9 @@ static void solve_member(const void *context, int64_t index, wide *scratch) {
     out->error_unit = fmax(out->error_unit, (double)cabsl(out->z));
 }
 
-gt_status chain_reference(const gt_problem *problem, const gt_operand *operands, void **out,
-                          gt_error *error) {
+gt_status chain_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                          int round, void **out, gt_error *error) {
+    (void)seed, (void)round;
     (void)problem;
     *out = malloc((size_t)chain_reference_bytes(operands));
     if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");

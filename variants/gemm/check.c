@@ -58,8 +58,9 @@ double gemm_reference_bytes(const gt_operand *a) {
     return (double)(a->shape[0] * a->shape[1]) * sizeof(row_sum);
 }
 
-gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, void **out,
-                         gt_error *error) {
+gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                         int round, void **out, gt_error *error) {
+    (void)seed, (void)round;
     const batch shape = batch_of(&problem->operands[GEMM_A]);
     row_sum *rows = malloc((size_t)(shape.count * shape.n) * sizeof *rows);
     if (!rows) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");

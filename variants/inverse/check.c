@@ -106,8 +106,9 @@ static void invert_member(const void *context, int64_t i, wide *scratch) {
         out->standing = NOT_AS_PROMISED;
 }
 
-gt_status inverse_reference(const gt_problem *problem, const gt_operand *operands, void **out,
-                            gt_error *error) {
+gt_status inverse_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                            int round, void **out, gt_error *error) {
+    (void)seed, (void)round;
     *out = malloc((size_t)inverse_reference_bytes(operands));
     if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
     const view v = view_of(problem, operands, *out);

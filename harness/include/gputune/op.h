@@ -54,7 +54,8 @@ typedef struct gt_problem {
 typedef struct gt_verdict {
     double error, tolerance;
     gt_metrics metrics;
-    char remark[256]; /* what the user should know about an answer that passes; may stay empty */
+    char remark[256];  /* what the user should know about an answer that passes; may stay empty */
+    char warning[256]; /* why an answer that passes may still be of no use; may stay empty */
 } gt_verdict;
 
 /* Grows at the end only: set `size` to sizeof(gt_op), and later fields read as zero.
@@ -84,9 +85,10 @@ struct gt_op {
     gt_status (*fill)(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error);
 
-    /* Optional. Computes what every check of these inputs needs, as one block for free(). */
-    gt_status (*reference)(const gt_problem *problem, const gt_operand *operands, void **out,
-                           gt_error *error);
+    /* Optional. Computes what every check of the inputs just filled needs, as one block for free().
+     * GT_INVALID says that they have no answer. */
+    gt_status (*reference)(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                           int round, void **out, gt_error *error);
 
     /* Measures the error. Returns GT_FAILED if the outputs admit failure, GT_WRONG to give its own
      * reason. */

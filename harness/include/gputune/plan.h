@@ -58,6 +58,9 @@ typedef enum gt_memory { GT_HOST_MEMORY = 0, GT_DEVICE_MEMORY = 1, GT_PINNED_MEM
 gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *pointer,
                         gt_error *error);
 
+/* Frees, before its time, memory that the same step got from gt_plan_alloc. */
+gt_status gt_plan_free(gt_plan *plan, void *memory, gt_error *error);
+
 /* Has the plan release `resource`, latest first. If this call fails, it releases it at once. */
 typedef gt_status gt_release(void *resource, gt_error *error);
 gt_status gt_plan_own(gt_plan *plan, void *resource, gt_release *release, gt_error *error);
