@@ -1,30 +1,53 @@
 // Asks the device whether it can run a kernel with a given amount of shared memory.
 #pragma once
 
+#include "kernels/launch.h"
+
 #include <cuda_runtime.h>
 
-// Raises the kernel's limit to `shared_bytes`. cudaErrorLaunchOutOfResources means it does not fit.
+inline cudaError_t device_attribute(cudaDeviceAttr attribute, int *value) {
+    int device = 0;
+    KERNEL_TRY(cudaGetDevice(&device));
+    return cudaDeviceGetAttribute(value, attribute, device);
+}
+
+// The most dynamic shared memory that a block of the kernel can have.
+template <class Kernel> cudaError_t shared_room(Kernel kernel, size_t *bytes) {
+    int limit = 0;
+    cudaFuncAttributes attributes;
+    KERNEL_TRY(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, &limit));
+    KERNEL_TRY(cudaFuncGetAttributes(&attributes, kernel));
+    *bytes = limit - attributes.sharedSizeBytes;
+    return cudaSuccess;
+}
+
+// cudaErrorLaunchOutOfResources means that `shared_bytes` do not fit. The limit belongs to the
+// kernel, which other plans share, so it is raised all the way.
 template <class Kernel> cudaError_t reserve_shared(Kernel kernel, size_t shared_bytes) {
-    int device = 0, limit = 0;
-    cudaError_t status = cudaGetDevice(&device);
-    if (status == cudaSuccess)
-        status = cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-    if (status != cudaSuccess) return status;
-    if (shared_bytes > static_cast<size_t>(limit)) return cudaErrorLaunchOutOfResources;
+    size_t room = 0;
+    KERNEL_TRY(shared_room(kernel, &room));
+    if (shared_bytes > room) return cudaErrorLaunchOutOfResources;
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                static_cast<int>(shared_bytes));
+                                static_cast<int>(room));
 }
 
 // How many blocks of the kernel the whole device holds at once.
 template <class Kernel>
 cudaError_t resident_blocks(Kernel kernel, int threads, size_t shared_bytes, int *blocks) {
-    int device = 0, processors = 0, each = 0;
-    cudaError_t status = cudaGetDevice(&device);
-    if (status == cudaSuccess)
-        status = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
-    if (status == cudaSuccess)
-        status =
-            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes);
+    int processors = 0, each = 0;
+    KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, &processors));
+    KERNEL_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes));
     *blocks = processors * each;
-    return status == cudaSuccess && each == 0 ? cudaErrorLaunchOutOfResources : status;
+    return each == 0 ? cudaErrorLaunchOutOfResources : cudaSuccess;
+}
+
+// The blocks of a cooperative launch, up to `useful`. cudaErrorNotSupported means there is none.
+template <class Kernel>
+cudaError_t cooperative_blocks(Kernel kernel, int threads, size_t shared_bytes, int64_t useful,
+                               int *blocks) {
+    int cooperative = 0;
+    KERNEL_TRY(device_attribute(cudaDevAttrCooperativeLaunch, &cooperative));
+    KERNEL_TRY(resident_blocks(kernel, threads, shared_bytes, blocks));
+    if (useful < *blocks) *blocks = useful;
+    return cooperative ? cudaSuccess : cudaErrorNotSupported;
 }

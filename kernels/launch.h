@@ -13,12 +13,22 @@
 #define KERNEL_API extern
 #endif
 
-/* For a rule that host code and kernels must share. */
+/* For a rule that host code and kernels must share. A kernel can have a constant one worked out
+ * when it is compiled. */
 #ifdef __CUDACC__
 #define KERNEL_INLINE __host__ __device__ inline
+#define KERNEL_CONSTANT __host__ __device__ constexpr
 #else
 #define KERNEL_INLINE static inline
+#define KERNEL_CONSTANT static inline
 #endif
+
+/* Returns from the calling launcher if `call` fails. */
+#define KERNEL_TRY(call)                                                                           \
+    do {                                                                                           \
+        const cudaError_t kernel_tried = (call);                                                   \
+        if (kernel_tried != cudaSuccess) return kernel_tried;                                      \
+    } while (0)
 
 typedef enum kernel_type {
     KERNEL_F32 = 0,

@@ -99,3 +99,19 @@ template <class Visit> cudaError_t for_type(kernel_type type, Visit visit) {
 }
 
 __host__ __device__ constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+// For the kernels that build a kernel_csr, whose pointers are const for all the others.
+template <class T> __host__ __device__ inline T *writable(const T *pointer) {
+    return const_cast<T *>(pointer);
+}
+template <class T> __host__ __device__ inline T *values_of(const kernel_csr &a) {
+    return writable(static_cast<const T *>(a.values));
+}
+
+// For numbers that are not negative, which order as their bits do. NaN counts as the largest.
+__device__ inline double larger(double a, double b) { return a > b || isnan(a) ? a : b; }
+__device__ inline void raise_to(double *maximum, double value) {
+    auto *bits = reinterpret_cast<unsigned long long *>(maximum);
+    const unsigned long long wanted = __double_as_longlong(fabs(value));
+    if (wanted > *static_cast<volatile unsigned long long *>(bits)) atomicMax(bits, wanted);
+}

@@ -9,9 +9,13 @@ export sanitizer program="$1/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONL
 
 # Racecheck looks only at shared memory, so it gets only the kernels that use any. Most of its work is
 # on the host, so each test has a process of its own.
+ours=$(for name in tiled resident_solver solver_phase hashed_product invert_coarsest reduce_segments follow_paths \
+    next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows; do
+    printf -- ' --kernel-name kns=%s' "$name"
+done)
 for test in $(sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/test_kernels.c); do
     echo "$test --tool memcheck"
-    echo "$test --tool racecheck --kernel-name kns=tiled --kernel-name kns=conjugate_gradients"
+    echo "$test --tool racecheck$ours"
 done | xargs -L1 -P "$jobs" sh -c '
     log=$(TEST_ONLY=$0 "$sanitizer" "$@" --error-exitcode 1 "$program" 2>&1) || { echo "FAIL $2 $0: $log"; exit 1; }
     echo "ok $2 $0: $(echo "$log" | sed -n "s/.*SUMMARY: //p")"'

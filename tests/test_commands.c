@@ -84,24 +84,23 @@ TEST(progress_is_a_bar_only_on_a_terminal) {
 }
 
 static void write_unsymmetric_system(void) {
-    write_file("a.mtx", BANNER "coordinate real general\n2 2 3\n1 1 2\n1 2 1\n2 2 4\n");
-    write_file("b.mtx", BANNER "array real general\n2 1\n4\n8\n");
+    write_file("a.mtx", BANNER "coordinate real general\n3 3 4\n1 1 2\n1 3 1\n2 2 4\n3 3 1\n");
+    write_file("b.mtx", BANNER "array real general\n3 1\n5\n8\n3\n");
 }
 
 static void holds_its_answer(const char *path) {
     gt_operand x;
     OK(gt_matrix_market_read(path, &x, &why));
-    assert_int_equal(x.nonzeros, 2);
-    NEAR(((double *)x.data[GT_VALUES])[0], 1, 1e-7);
-    NEAR(((double *)x.data[GT_VALUES])[1], 2, 1e-7);
+    assert_int_equal(x.nonzeros, 3);
+    for (int i = 0; i < 3; i++) NEAR(((double *)x.data[GT_VALUES])[i], i + 1, 1e-7);
     gt_matrix_market_free(&x);
 }
 
 TEST(run_goes_on_to_a_variant_that_applies) {
     write_unsymmetric_system();
     HOST(0, "gputune run solve matrix=a.mtx rhs=b.mtx -o x.mtx");
-    HAS(complained, "CG needs a symmetric matrix");
-    HAS(printed, "bicgstab-cpu");
+    HAS(complained, "not tridiagonal");
+    HAS(printed, "superlu");
     holds_its_answer("x.mtx");
 }
 

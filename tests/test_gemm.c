@@ -72,8 +72,8 @@ TEST(every_variant_is_right_in_both_homes) {
             assert_true(trial_each(trial_open("gemm n=%d batch=%d dtype=%s", shapes[i][0],
                                               shapes[i][1], dtypes[d]),
                                    "*", must_pass) >= 7);
-        assert_true(trial_each(trial_open("gemm n=17 batch=11 dtype=%s data=host", dtypes[d]), "*",
-                               must_pass) >= 10);
+        assert_true(trial_all(trial_open("gemm n=17 batch=11 dtype=%s data=host", dtypes[d]),
+                              must_pass) >= 10);
     }
 }
 

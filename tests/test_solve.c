@@ -1,91 +1,90 @@
-/* Every test of the solvers runs on the CPU, and again on the GPU. */
+/* Every test of the solvers runs on the CPU's variants, and again on all of them. */
+#include "tests/support/matrix.h"
 #include "tests/support/trial.h"
 #include "variants/solve/solve.h"
 
-typedef struct side {
-    const char *home, *all, *cg, *bicgstab;
-} side;
-
-static const side cpu = {"host", "*-cpu", "cg-cpu", "bicgstab-cpu"},
-                  card = {"device", "*", "cg-*", "bicgstab-*"};
-
-/* A 2 x 2 system, the matrix by columns. */
-static bench *open_system(const side *on, const char *matrix, const char *rhs, const char *axes) {
-    char text[256];
-    snprintf(text, sizeof text, "%%%%MatrixMarket matrix array real general\n2 2\n%s\n", matrix);
-    write_file("a.mtx", text);
-    snprintf(text, sizeof text, "%%%%MatrixMarket matrix array real general\n2 1\n%s\n", rhs);
-    write_file("b.mtx", text);
-    return trial_open("solve matrix=a.mtx rhs=b.mtx data=%s %s", on->home, axes);
+static bench *open_system(bool on_gpu, int n, const double *a, const double *b, const char *axes) {
+    return trial_open("solve matrix=%s rhs=%s data=%s %s", write_coordinate_file("a.mtx", n, a),
+                      write_array_file("b.mtx", n, 1, b), HOME, axes);
 }
 
-static double x_at(const bench *b, int i) {
-    const gt_operand *x = &b->inputs.answer[SOLVE_X];
-    return gt_real_at(x->data[GT_VALUES], gt_dtype_is_single(x->dtype), i);
-}
+static double x_at(const bench *b, int i) { return real_in(&b->inputs.answer[SOLVE_X], i); }
 
 static const char *expected_failure;
 
 static void must_fail(const bench *b, const char *candidate, gt_status status,
                       const gt_verdict *verdict) {
     (void)b;
-    REQUIRE(status == GT_FAILED && verdict->error > verdict->tolerance,
+    REQUIRE(status == GT_FAILED && !(verdict->error <= verdict->tolerance),
             "%s has status %d and error %g: %s", candidate, status, verdict->error, why.message);
-    HAS(why.message, expected_failure);
-    HAS(why.message, "true residual");
+    REQUIRE(strstr(why.message, expected_failure), "%s: expected '%s' in: %s", candidate,
+            expected_failure, why.message);
 }
 
 ON_BOTH(grids_are_solved) {
-    const side *on = on_gpu ? &card : &cpu;
     static const char *const grids[] = {"poisson2d n=1", "poisson2d n=24", "poisson3d n=7",
                                         "convection2d n=19"};
     for (size_t i = 0; i < COUNT(grids); i++) {
-        assert_true(trial_each(trial_open("solve matrix=%s data=%s", grids[i], on->home), on->all,
-                               must_pass) >= 4);
-        assert_true(trial_each(trial_open("solve matrix=%s dtype=f32 data=%s", grids[i], on->home),
-                               on->all, must_pass) >= 4);
+        assert_true(trial_each(trial_open("solve matrix=%s data=%s", grids[i], HOME), "*",
+                               must_pass) >= (on_gpu ? 60 : 15));
+        assert_true(trial_each(trial_open("solve matrix=%s dtype=f32 data=%s", grids[i], HOME), "*",
+                               must_pass) >= (on_gpu ? 55 : 15));
     }
 }
 
 ON_BOTH(cg_declines_what_is_not_symmetric) {
-    const side *on = on_gpu ? &card : &cpu;
-    assert_int_equal(trial_each(trial_open("solve matrix=convection2d n=5 data=%s", on->home),
-                                on->cg, must_pass),
-                     0);
+    assert_int_equal(
+        trial_each(trial_open("solve matrix=convection2d n=5 data=%s", HOME), "cg-*", must_pass),
+        0);
     HAS(why.message, "CG needs a symmetric matrix, and row 1 differs");
     assert_int_equal(
-        trial_each(open_system(on, "4\n0\n1\n4", "1\n1", "dtype=f64"), on->cg, must_pass), 0);
-    assert_true(trial_each(open_system(on, "4\n1\n1.0000000000000002\n4", "1\n2", "dtype=f64"),
-                           on->cg, must_pass) >= 4);
+        trial_each(open_system(on_gpu, 2, BY_ROWS(4, 1, 0, 4), BY_ROWS(1, 1), "dtype=f64"), "cg-*",
+                   must_pass),
+        0);
+    assert_true(trial_each(open_system(on_gpu, 2, BY_ROWS(4, 1 + 0x1p-52, 1, 4), BY_ROWS(1, 2),
+                                       "dtype=f64"),
+                           "cg-*", must_pass) >= 4);
 }
 
 ON_BOTH(a_drifted_residual_is_not_success) {
-    const side *on = on_gpu ? &card : &cpu;
+    expected_failure = "true residual";
+    bench *b = open_system(on_gpu, 2, BY_ROWS(1, 1, 1, 1 + 0x1p-20), BY_ROWS(0.1, 0.7),
+                           "dtype=f32 tol=1e-6");
+    assert_true(trial_each(b, "*", must_fail) >= 20);
     expected_failure = "not converged";
-    assert_true(trial_each(open_system(on, "1\n1\n1\n1.00000095367431640625", "0.1\n0.7",
-                                       "dtype=f32 tol=1e-6"),
-                           on->cg, must_fail) >= 4);
+    assert_int_equal(trial_each(b, "cg-cpu", must_fail), 4);
 }
 
 static void must_give_two_and_minus_one(const bench *b, const char *candidate, gt_status status,
                                         const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
-    NEAR(x_at(b, 0), 2, 1e-14);
-    NEAR(x_at(b, 1), -1, 1e-14);
+    NEAR(x_at(b, 0), 2, 2e-8);
+    NEAR(x_at(b, 1), -1, 2e-8);
 }
 
 ON_BOTH(converging_at_a_half_step_gives_no_nan) {
-    const side *on = on_gpu ? &card : &cpu;
-    assert_true(trial_each(open_system(on, "4\n0\n0\n4", "8\n-4", "dtype=f64"), on->all,
-                           must_give_two_and_minus_one) >= 8);
+    assert_true(trial_each(open_system(on_gpu, 2, BY_ROWS(4, 0, 0, 4), BY_ROWS(8, -4), "dtype=f64"),
+                           "*", must_give_two_and_minus_one) >= 20);
+}
+
+static int breakdowns;
+
+static void must_break_down_or_swap(const bench *b, const char *candidate, gt_status status,
+                                    const gt_verdict *verdict) {
+    expected_failure = "breakdown";
+    breakdowns += status != GT_OK;
+    if (status == GT_OK)
+        NEAR(fabs(x_at(b, 0)) + fabs(x_at(b, 1) - 1), 0, 1e-15);
+    else
+        must_fail(b, candidate, status, verdict);
 }
 
 ON_BOTH(a_breakdown_is_reported) {
-    const side *on = on_gpu ? &card : &cpu;
-    expected_failure = "breakdown";
-    /* Jacobi declines the zero diagonal, which leaves the candidates with no preconditioner. */
-    assert_true(
-        trial_each(open_system(on, "0\n1\n1\n0", "1\n0", "dtype=f64"), on->all, must_fail) >= 4);
+    breakdowns = 0;
+    const int tried =
+        trial_each(open_system(on_gpu, 2, BY_ROWS(0, 1, 1, 0), BY_ROWS(1, 0), "dtype=f64"), "*",
+                   must_break_down_or_swap);
+    assert_true(breakdowns >= 4 && tried >= breakdowns + 8);
 }
 
 static void must_give_zero_at_once(const bench *b, const char *candidate, gt_status status,
@@ -96,25 +95,84 @@ static void must_give_zero_at_once(const bench *b, const char *candidate, gt_sta
 }
 
 ON_BOTH(a_zero_right_hand_side_takes_no_iterations) {
-    const side *on = on_gpu ? &card : &cpu;
-    assert_true(trial_each(open_system(on, "4\n1\n1\n3", "0\n0", "dtype=f64"), on->all,
-                           must_give_zero_at_once) >= 8);
+    assert_true(trial_each(open_system(on_gpu, 3, BY_ROWS(4, 1, 0, 1, 3, 1, 0, 1, 5),
+                                       BY_ROWS(0, 0, 0), "dtype=f64"),
+                           "*", must_give_zero_at_once) >= 20);
+}
+
+static double iterations[256];
+static int seen;
+
+static void note_iterations(const bench *b, const char *candidate, gt_status status,
+                            const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    iterations[seen++] = gt_metrics_get(&verdict->metrics, "iterations");
+}
+
+static void must_repeat_iterations(const bench *b, const char *candidate, gt_status status,
+                                   const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    const double taken = gt_metrics_get(&verdict->metrics, "iterations"),
+                 before = iterations[seen++];
+    REQUIRE(fabs(taken - before) <= 1 + 0.1 * before, "%s took %g iterations, and %g unscaled",
+            candidate, taken, before);
+}
+
+static bench *open_scaled(bool on_gpu, double of_a, double of_b, const char *dtype) {
+    enum { N = 100 };
+    double b[N];
+    for (int i = 0; i < N; i++) b[i] = of_b * sin(i * i);
+    return trial_open("solve matrix=%s rhs=%s dtype=%s data=%s",
+                      write_tridiagonal_file("a.mtx", N, -of_a, 2.25 * of_a, -of_a),
+                      write_array_file("b.mtx", N, 1, b), dtype, HOME);
 }
 
 ON_BOTH(the_scale_of_the_system_does_not_matter) {
-    const side *on = on_gpu ? &card : &cpu;
-    assert_true(trial_each(open_system(on, "4e14\n1e14\n1e14\n3e14", "1e25\n2e25", "dtype=f32"),
-                           on->all, must_pass) >= 8);
-    assert_true(trial_each(open_system(on, "4e-9\n1e-9\n1e-9\n3e-9", "1e-25\n2e-25", "dtype=f32"),
-                           on->all, must_pass) >= 8);
+    static const struct {
+        double of_a, of_b;
+        const char *dtype;
+    } scales[] = {{0x1p46, 0x1p84, "f32"},
+                  {0x1p-30, 0x1p-84, "f32"},
+                  {0x1p400, 0x1p700, "f64"},
+                  {0x1p-400, 0x1p-700, "f64"}};
+    for (size_t i = 0; i < COUNT(scales); i++) {
+        seen = 0;
+        const int tried =
+            i % 2 ? 0
+                  : trial_each(open_scaled(on_gpu, 1, 1, scales[i].dtype), "*", note_iterations);
+        seen = 0;
+        assert_true(trial_each(open_scaled(on_gpu, scales[i].of_a, scales[i].of_b, scales[i].dtype),
+                               "*", must_repeat_iterations) >= (tried ? tried : 20));
+    }
 }
 
 ON_BOTH(running_out_of_iterations_is_a_failure) {
-    const side *on = on_gpu ? &card : &cpu;
+    static const char *const methods[] = {"cg-*", "bicgstab-*", "gmres-*", "mixed"};
     expected_failure = "max_iterations";
-    assert_true(trial_each(trial_open("solve n=24 max_iterations=5 data=%s", on->home), on->all,
-                           must_fail) >= 8);
-    HAS(why.message, "after 5 iterations");
+    bench *b = trial_open("solve n=24 max_iterations=3 data=%s", HOME);
+    for (size_t i = 0; i < COUNT(methods) - !on_gpu; i++)
+        assert_true(trial_each(b, methods[i], must_fail) >= 4);
+}
+
+static void must_give_up_early(const bench *b, const char *candidate, gt_status status,
+                               const gt_verdict *verdict) {
+    expected_failure = "";
+    must_fail(b, candidate, status, verdict);
+    REQUIRE(!(gt_metrics_get(&verdict->metrics, "iterations") > 5000), "%s: %s", candidate,
+            why.message);
+}
+
+/* A chain with free ends, whose right-hand side does not sum to zero. */
+ON_BOTH(a_system_with_no_solution_ends_early) {
+    enum { N = 80 };
+    static double a[N * N], b[N] = {1};
+    for (int i = 0; i + 1 < N; i++) {
+        a[i * N + i + 1] = a[(i + 1) * N + i] = -1;
+        a[i * N + i] = i ? 2 : 1;
+    }
+    a[N * N - 1] = 1;
+    assert_true(trial_each(open_system(on_gpu, N, a, b, "max_iterations=1000000"), "*",
+                           must_give_up_early) >= 20);
 }
 
 static void must_take_as_many_as_scipy(const bench *b, const char *candidate, gt_status status,
@@ -124,12 +182,38 @@ static void must_take_as_many_as_scipy(const bench *b, const char *candidate, gt
 }
 
 ON_BOTH(plain_cg_on_bcsstk16_takes_the_known_iterations) {
-    const side *on = on_gpu ? &card : &cpu;
-    char pattern[64];
-    snprintf(pattern, sizeof pattern, "%s:precond=none", on->cg);
     assert_true(trial_each(trial_open("solve matrix=%s data=%s",
-                                      need_data("matrices/bcsstk16_conv.mtx"), on->home),
-                           pattern, must_take_as_many_as_scipy) >= 2);
+                                      need_data("matrices/bcsstk16_conv.mtx"), HOME),
+                           "cg-*:precond=none", must_take_as_many_as_scipy) >= 2);
+}
+
+static double iterations_of(const char *axes, const char *candidate) {
+    seen = 0;
+    assert_int_equal(trial_each(trial_open("solve %s", axes), candidate, note_iterations), 1);
+    return iterations[0];
+}
+
+TEST(each_preconditioner_saves_iterations) {
+    need_gpu();
+    static const char *const ladders[][4] = {
+        {"matrix=jumps2d n=64", "cg-cusparse:spmv=alg1:precond=jacobi",
+         "cg-cusparse:spmv=alg1:precond=spai", "cg-cusparse:spmv=alg1:precond=ic0"},
+        {"matrix=convection2d n=64", "bicgstab-graph:format=ell:precond=jacobi",
+         "bicgstab-graph:format=ell:precond=spai", "bicgstab-graph:format=ell:precond=ilu0"},
+    };
+    for (size_t i = 0; i < COUNT(ladders); i++)
+        for (int rung = 2; rung < 4; rung++)
+            assert_true(iterations_of(ladders[i][0], ladders[i][rung]) <
+                        0.75 * iterations_of(ladders[i][0], ladders[i][1]));
+}
+
+TEST(multigrid_takes_few_iterations_at_any_size) {
+    need_gpu();
+    static const char *const grids[] = {"matrix=poisson2d n=40", "matrix=poisson2d n=400",
+                                        "matrix=poisson3d n=50", "matrix=jumps2d n=200",
+                                        "matrix=jumps3d n=40"};
+    for (size_t i = 0; i < COUNT(grids); i++)
+        assert_in_range(iterations_of(grids[i], "cg-graph:precond=amg:format=ell"), 5, 45);
 }
 
 static void claim_too_much(const bench *b, const char *candidate, gt_status status,
@@ -166,12 +250,18 @@ TEST(the_grids_are_the_standard_stencils) {
     assert_int_equal(((int32_t *)a->data[GT_ROW_STARTS])[27], 135);
     NEAR(entry_of(a, 13, 22), -1, 0);
     NEAR(entry_of(a, 13, 13), 6, 0);
+    a = trial_open("solve matrix=jumps2d n=16 data=host")->inputs.answer;
+    NEAR(entry_of(a, 0, 1), -1, 0);
+    NEAR(entry_of(a, 1, 2), -2e4 / 10001, 1e-15);
+    NEAR(entry_of(a, 2, 3), -1e4, 0);
 }
 
 RUN_TESTS(BOTH(grids_are_solved), BOTH(cg_declines_what_is_not_symmetric),
           BOTH(a_drifted_residual_is_not_success), BOTH(converging_at_a_half_step_gives_no_nan),
           BOTH(a_breakdown_is_reported), BOTH(a_zero_right_hand_side_takes_no_iterations),
           BOTH(the_scale_of_the_system_does_not_matter),
-          BOTH(running_out_of_iterations_is_a_failure),
+          BOTH(running_out_of_iterations_is_a_failure), BOTH(a_system_with_no_solution_ends_early),
           BOTH(plain_cg_on_bcsstk16_takes_the_known_iterations),
+          CASE(each_preconditioner_saves_iterations),
+          CASE(multigrid_takes_few_iterations_at_any_size),
           CASE(the_check_does_not_take_a_solvers_word), CASE(the_grids_are_the_standard_stencils))

@@ -2,7 +2,7 @@
  * order in which `gputune run` tries them with no table: the safe default comes first. */
 #include "harness/core/builtins.h"
 
-extern const gt_op gemm_op, inverse_op, chain_op, solve_op;
+extern const gt_op gemm_op, inverse_op, chain_op, solve_op, expm_op, expmv_op, quadform_op;
 extern const gt_variant gemm_cublas_strided, gemm_cublas_batched, gemm_tiled, gemm_tensor,
     gemm_cublas_loop, gemm_cublas_graph, gemm_cublas_streams, gemm_openblas;
 extern const gt_variant inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolver_cholesky,
@@ -10,8 +10,18 @@ extern const gt_variant inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolv
     inverse_lapack;
 extern const gt_variant chain_cublas_solve, chain_cublas_inverse, chain_fused, chain_tensor,
     chain_library_loop, chain_lapack;
-extern const gt_variant solve_cg_cusparse, solve_bicgstab_cusparse, solve_cg_device, solve_cg_cpu,
-    solve_bicgstab_cpu;
+extern const gt_variant solve_tridiagonal_cusparse, solve_tridiagonal_device,
+    solve_tridiagonal_lapack, solve_cg_cusparse, solve_bicgstab_cusparse, solve_superlu,
+    solve_cg_device, solve_bicgstab_device, solve_cg_graph, solve_bicgstab_graph, solve_mixed,
+    solve_gmres_cusparse, solve_cholesky_cusolver, solve_lu_cusolver, solve_qr_cusolver,
+    solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack;
+extern const gt_variant expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse,
+    expm_horner_panels, expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate, expm_powers_cpu,
+    expm_columns_cpu;
+extern const gt_variant expmv_taylor_cusparse, expmv_taylor_device, expmv_krylov_cusparse,
+    expmv_taylor_cpu, expmv_krylov_cpu;
+extern const gt_variant quadform_cublas_packed, quadform_fused, quadform_tensor,
+    quadform_cublas_reshaped, quadform_cublas_batched, quadform_cublas_loop, quadform_openblas;
 
 // clang-format off
 static const struct {
@@ -43,11 +53,49 @@ static const struct {
     {&chain_op, &chain_library_loop},
     {&chain_op, &chain_lapack},
 
+    {&solve_op, &solve_tridiagonal_cusparse},
+    {&solve_op, &solve_tridiagonal_device},
+    {&solve_op, &solve_tridiagonal_lapack},
     {&solve_op, &solve_cg_cusparse},
     {&solve_op, &solve_bicgstab_cusparse},
+    {&solve_op, &solve_superlu},
     {&solve_op, &solve_cg_device},
+    {&solve_op, &solve_bicgstab_device},
+    {&solve_op, &solve_cg_graph},
+    {&solve_op, &solve_bicgstab_graph},
+    {&solve_op, &solve_mixed},
+    {&solve_op, &solve_gmres_cusparse},
+    {&solve_op, &solve_cholesky_cusolver},
+    {&solve_op, &solve_lu_cusolver},
+    {&solve_op, &solve_qr_cusolver},
     {&solve_op, &solve_cg_cpu},
     {&solve_op, &solve_bicgstab_cpu},
+    {&solve_op, &solve_gmres_cpu},
+    {&solve_op, &solve_band_lapack},
+
+    {&expm_op, &expm_powers_cublas},
+    {&expm_op, &expm_pade_cusolver},
+    {&expm_op, &expm_horner_cusparse},
+    {&expm_op, &expm_horner_panels},
+    {&expm_op, &expm_taylor_fused},
+    {&expm_op, &expm_taylor_norm},
+    {&expm_op, &expm_taylor_estimate},
+    {&expm_op, &expm_powers_cpu},
+    {&expm_op, &expm_columns_cpu},
+
+    {&expmv_op, &expmv_taylor_cusparse},
+    {&expmv_op, &expmv_taylor_device},
+    {&expmv_op, &expmv_krylov_cusparse},
+    {&expmv_op, &expmv_taylor_cpu},
+    {&expmv_op, &expmv_krylov_cpu},
+
+    {&quadform_op, &quadform_cublas_packed},
+    {&quadform_op, &quadform_fused},
+    {&quadform_op, &quadform_tensor},
+    {&quadform_op, &quadform_cublas_reshaped},
+    {&quadform_op, &quadform_cublas_batched},
+    {&quadform_op, &quadform_cublas_loop},
+    {&quadform_op, &quadform_openblas},
 };
 // clang-format on
 

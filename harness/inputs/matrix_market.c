@@ -218,6 +218,15 @@ gt_status gt_matrix_market_read(const char *path, gt_operand *out, gt_error *err
                 : GT_CONTEXT(error, status, "%s", path);
 }
 
+gt_status gt_matrix_market_is_array(const char *path, bool *out, gt_error *error) {
+    reader in = {0};
+    gt_status status = gt_lines_open(path, &in.lines, error);
+    if (status == GT_OK) status = read_banner(&in, error);
+    gt_lines_close(in.lines);
+    *out = in.is_array;
+    return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "%s", path);
+}
+
 void gt_matrix_market_free(gt_operand *matrix) {
     for (int part = 0; part < GT_PARTS; part++) {
         free(matrix->data[part]);

@@ -21,7 +21,7 @@ COMPILE := $(CC) $(PREPROCESS) $(LANGUAGE) -fPIC -fno-semantic-interposition $(C
 COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),'$$ORIGIN' '$$ORIGIN/lib' '$$ORIGIN/../lib' $(LIBRARY_DIRS))
-LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lcudart -lopenblas -lz -lstdc++ -lm
+LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lcudart -lsuperlu -lopenblas -lz -lstdc++ -lm
 PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -ljansson -ldl
 
 LIBRARY := $(BUILD)/lib/libgputune.so
@@ -48,6 +48,9 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/host.flags
 build/obj/%.cu.o: %.cu build/obj/kernel.flags
 	$(call quietly,NVCC) $(COMPILE_KERNEL) $(GENCODE) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 
+# Hopper's own tensor-core instruction needs the target that runs on that generation alone.
+build/obj/kernels/quadratic/tensor.cu.o: private GENCODE := $(subst 90$(comma)code=sm_90,90a$(comma)code=sm_90a,$(GENCODE))
+
 $(BUILD)/obj/variants/%.o: DEFINES = -DREVISION=\"$$(sh harness/make/revision.sh $< $@)\"
 
 # The build's id is a hash of everything in it, so it also works outside a git clone.
@@ -68,7 +71,7 @@ bring = for name in $(1); do \
 
 $(LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_SOURCES)) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
-	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu)
 
 $(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(MEASURE_KERNELS))
 	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $^

@@ -1,6 +1,6 @@
 #include "kernels/dense/diagonal.h"
 
-#include "kernels/dense/elements.cuh"
+#include "kernels/each.cuh"
 
 // Element i of the batch is in row `down` of the large matrix, and in column `within` of its own
 // block.

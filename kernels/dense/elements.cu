@@ -1,6 +1,6 @@
 #include "kernels/dense/elements.h"
 
-#include "kernels/dense/elements.cuh"
+#include "kernels/each.cuh"
 
 template <class T>
 static cudaError_t identities(T, dense_shape shape, void *out, cudaStream_t stream) {

@@ -1,6 +1,6 @@
 #include "kernels/dense/pointers.h"
 
-#include "kernels/dense/elements.cuh"
+#include "kernels/each.cuh"
 
 cudaError_t pointers_launch(pointer_lists lists, int64_t batch, void **out, cudaStream_t stream) {
     return launch_each(batch, stream, [=] __device__(int64_t i) {

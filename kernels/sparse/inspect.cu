@@ -1,24 +1,10 @@
 #include "kernels/sparse/inspect.h"
 
-#include "kernels/scalar.cuh"
-#include "kernels/sparse/iteration.h"
+#include "kernels/sparse/entry.cuh"
 
 namespace {
 
-constexpr int LANES = 16, THREADS = 256;
-
-template <class T> __device__ T entry_at(const kernel_csr &a, int row, int column) {
-    int low = a.row_starts[row], high = a.row_starts[row + 1];
-    while (low < high) {
-        const int middle = low + (high - low) / 2, found = a.columns[middle];
-        if (found == column) return static_cast<const T *>(a.values)[middle];
-        if (found < column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
-}
+constexpr int LANES = 8, THREADS = 256;
 
 template <class T>
 __global__ void inspect(kernel_csr a, bool test_symmetry, T *inverse_diagonal, csr_faults *faults) {

@@ -4,6 +4,10 @@
 
 #include "kernels/launch.h"
 
+/* Mirror entries that differ by at most this many round-offs count as equal: assembly leaves such
+ * noise. */
+#define SYMMETRY_ROUNDOFFS 16
+
 /* Each is the first row with that fault, or NO_ROW. */
 typedef struct csr_faults {
     uint32_t asymmetric_row, zero_diagonal_row;

@@ -33,6 +33,8 @@
     static void name(bool on_gpu)
 #define BOTH(name) CASE(name##_on_the_cpu), CASE(name##_on_the_gpu)
 
+#define HOME (on_gpu ? "device" : "host")
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Ends the test as failed. */

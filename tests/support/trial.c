@@ -25,30 +25,36 @@ bench *trial_open(const char *format, ...) {
 }
 
 static bool try_one(bench *b, const char *name, trial_inspector *inspect) {
-    const gt_status created = bench_create(b, name, &why);
-    if (created == GT_DECLINED) return false;
     sampler *s = NULL;
-    gt_verdict verdict;
+    gt_verdict verdict = {.error = NAN, .tolerance = NAN};
     plan_memory memory;
-    REQUIRE(created == GT_OK && bench_find(b, name, &s, &why) == GT_OK &&
-                sampler_run(s, &why) == GT_OK,
-            "%s, %s: %s", case_text, name, why.message);
-    const gt_status status = bench_check(b, &verdict, &why);
-    inspect(b, name, status, &verdict);
-    OK(bench_drop(b, name, &memory, &why));
-    return true;
+    gt_status status = bench_create(b, name, &why);
+    const bool has_plan = status == GT_OK;
+    if (has_plan) OK(bench_find(b, name, &s, &why));
+    if (has_plan) status = sampler_run(s, &why);
+    if (status == GT_OK) status = bench_check(b, &verdict, &why);
+    if (status != GT_DECLINED) inspect(b, name, status, &verdict);
+    if (has_plan) OK(bench_drop(b, name, &memory, &why));
+    return status != GT_DECLINED;
+}
+
+static int try_matching(bench *b, const char *pattern, bool cpu_only, trial_inspector *inspect) {
+    static entrants field;
+    entrants_clear(&field);
+    entrants_list(&field, b->registry, gt_case_op(b->spec));
+    int tried = 0;
+    for (const entrant *e = field.items; e < field.items + field.count; e++)
+        if (gt_candidate_matches(&e->candidate, pattern) &&
+            (!cpu_only || e->candidate.variant->kind == GT_CPU))
+            tried += try_one(b, e->name, inspect);
+    return tried;
 }
 
 int trial_each(bench *b, const char *pattern, trial_inspector *inspect) {
-    entrants field = {0};
-    entrants_list(&field, b->registry, gt_case_op(b->spec));
-    int tried = 0;
-    for (size_t i = 0; i < field.count; i++)
-        if (gt_candidate_matches(&field.items[i].candidate, pattern))
-            tried += try_one(b, field.items[i].name, inspect);
-    entrants_clear(&field);
-    return tried;
+    return try_matching(b, pattern, b->stage.home == GT_HOST, inspect);
 }
+
+int trial_all(bench *b, trial_inspector *inspect) { return try_matching(b, "*", false, inspect); }
 
 void must_pass(const bench *b, const char *candidate, gt_status status, const gt_verdict *verdict) {
     (void)b;

@@ -10,10 +10,14 @@
 bench *trial_open(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Calls `inspect` with the status of each matching candidate that does not decline; its message is
- * in `why`, and its outputs in b->inputs.answer. Returns how many there were. */
+ * in `why`, and its outputs in b->inputs.answer. Returns how many there were. With data=host, only
+ * the CPU's match. */
 typedef void trial_inspector(const bench *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict);
 int trial_each(bench *b, const char *pattern, trial_inspector *inspect);
+
+/* The same for every candidate, wherever the data is. */
+int trial_all(bench *b, trial_inspector *inspect);
 
 trial_inspector must_pass;
 

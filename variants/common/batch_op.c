@@ -1,7 +1,8 @@
 #include "variants/common/batch_op.h"
 
-#include <gputune/npy.h>
 #include <gputune/random.h>
+
+#include "variants/common/npy_file.h"
 
 #include <inttypes.h>
 
@@ -22,10 +23,8 @@ static const char *path_of(const gt_case *spec, int input) {
 /* The batch that a file holds. One member may come without the batch's dimension, and a vector as a
  * column. */
 static gt_status batch_in_file(const char *path, member_form form, batch *out, gt_error *error) {
-    gt_npy *file = NULL;
-    GT_TRY(gt_npy_open(path, &file, error));
-    const gt_operand layout = *gt_npy_layout(file);
-    gt_npy_close(file);
+    gt_operand layout;
+    GT_TRY(npy_layout_of(path, &layout, error));
     const int rank = layout.rank - (form == VECTOR && layout.rank == 3 && layout.shape[2] == 1);
     const bool has_rank = rank == (int)form || rank == (int)form - 1;
     if (has_rank && (form == VECTOR || layout.shape[rank - 1] == layout.shape[rank - 2]) &&
@@ -34,22 +33,8 @@ static gt_status batch_in_file(const char *path, member_form form, batch *out, g
                        rank == (int)form ? layout.shape[0] : 1};
         return GT_OK;
     }
-    char shape[96] = "";
-    for (int i = 0, used = 0; i < layout.rank; i++)
-        used += snprintf(shape + used, sizeof shape - (size_t)used, "%s%" PRId64, i ? ", " : "",
-                         layout.shape[i]);
-    return GT_FAIL(error, GT_INVALID, "%s: its shape is (%s), and it must be %s", path, shape,
-                   form == MATRIX ? "(batch, n, n), for square matrices" : "(batch, n)");
-}
-
-static gt_status adopt_size(gt_case *spec, const char *axis, int64_t value, gt_error *error) {
-    char text[24];
-    snprintf(text, sizeof text, "%" PRId64, value);
-    if (gt_case_set_default(spec, axis, text, error) != GT_OK)
-        return GT_CONTEXT(error, GT_INVALID, "%s", path_of(spec, 0));
-    if (gt_case_int(spec, axis) == value) return GT_OK;
-    return GT_FAIL(error, GT_INVALID, "%s has %s=%s, not %s; leave %s out", path_of(spec, 0), axis,
-                   text, gt_case_text(spec, axis), axis);
+    return npy_refuse_shape(
+        path, &layout, form == MATRIX ? "(batch, n, n), for square matrices" : "(batch, n)", error);
 }
 
 gt_status batch_settle(const batch_forms *forms, gt_case *spec, gt_error *error) {
@@ -62,9 +47,9 @@ gt_status batch_settle(const batch_forms *forms, gt_case *spec, gt_error *error)
     if (!batch_has_files(spec)) return GT_OK;
 
     batch first = {0};
-    bool is_complex = false, is_single = true;
+    gt_dtype dtype = GT_F32;
     for (int i = 0; i < input_count(spec); i++) {
-        batch held;
+        batch held = {0};
         GT_TRY(batch_in_file(path_of(spec, i), forms->of[i], &held, error));
         first = i == 0 ? held : first;
         if (held.n != first.n || held.count != first.count)
@@ -72,13 +57,12 @@ gt_status batch_settle(const batch_forms *forms, gt_case *spec, gt_error *error)
                 error, GT_INVALID,
                 "%s has batch=%" PRId64 " and n=%d, but %s has batch=%" PRId64 " and n=%d",
                 path_of(spec, i), held.count, held.n, path_of(spec, 0), first.count, first.n);
-        is_complex = is_complex || gt_dtype_is_complex(held.dtype);
-        is_single = is_single && gt_dtype_is_single(held.dtype);
+        dtype = wider_dtype(dtype, held.dtype);
     }
-    GT_TRY(adopt_size(spec, "n", first.n, error));
-    GT_TRY(adopt_size(spec, "batch", first.count, error));
-    const gt_dtype widest[2][2] = {{GT_F64, GT_F32}, {GT_C128, GT_C64}};
-    return gt_case_set_default(spec, "dtype", gt_dtype_name(widest[is_complex][is_single]), error);
+    GT_TRY(npy_adopt_size(spec, path_of(spec, 0), "n", first.n, error));
+    GT_TRY(npy_adopt_size(spec, path_of(spec, 0), "batch", first.count, error));
+
+    return gt_case_set_default(spec, "dtype", gt_dtype_name(dtype), error);
 }
 
 static gt_operand layout_of(member_form form, batch shape) {
@@ -110,26 +94,6 @@ gt_status batch_validate(const batch_forms *forms, const gt_operand *operands, g
     return GT_OK;
 }
 
-/* With no pointer in `into`, it only finds out whether the values can be read. */
-static gt_status read_members(const char *path, const gt_operand *into, int64_t shift,
-                              gt_error *error) {
-    enum { PIECE = 1024 };
-    double scratch[2 * PIECE];
-    const int64_t total = into->shape[0] * into->strides[0], moved = shift * into->strides[0];
-    gt_npy *file = NULL;
-    gt_status status = gt_npy_open(path, &file, error);
-    for (int64_t first = 0; first < total && status == GT_OK && !into->data[GT_VALUES];
-         first += PIECE)
-        status = gt_npy_read(file, first, total - first < PIECE ? total - first : PIECE,
-                             into->dtype, scratch, error);
-    if (status == GT_OK && into->data[GT_VALUES])
-        status = gt_npy_read(file, 0, total - moved, into->dtype, member(into, shift), error);
-    if (status == GT_OK && into->data[GT_VALUES])
-        status = gt_npy_read(file, total - moved, moved, into->dtype, member(into, 0), error);
-    gt_npy_close(file);
-    return status;
-}
-
 gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_problem *problem,
                          gt_error *error) {
     const gt_case *spec = problem->spec;
@@ -142,7 +106,7 @@ gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_prob
         problem->bytes += (double)gt_operand_bytes(&problem->operands[i]);
     }
     for (int i = 0; i < input_count(spec) && batch_has_files(spec); i++)
-        GT_TRY(read_members(path_of(spec, i), &problem->operands[i], 0, error));
+        GT_TRY(npy_scan(path_of(spec, i), &problem->operands[i], error));
     return GT_OK;
 }
 
@@ -152,7 +116,7 @@ gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint
                single = gt_dtype_is_single(operands->dtype);
     for (int i = 0; i < input_count(problem->spec); i++) {
         if (has_files)
-            GT_TRY(read_members(path_of(problem->spec, i), &operands[i], round, error));
+            GT_TRY(npy_load(path_of(problem->spec, i), &operands[i], round, error));
         else
             gt_random_fill(&operands[i], gt_random_uniform,
                            gt_random_bits(seed, (uint64_t)round * GT_MAX_OPERANDS + (uint64_t)i));

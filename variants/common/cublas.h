@@ -14,6 +14,17 @@ typedef struct cublas_type {
 
 const cublas_type *cublas_type_of(gt_dtype dtype);
 
+/* A real number as NVIDIA's libraries take it for a dtype: by its address. */
+typedef union cublas_scalar {
+    float single[2];
+    _Alignas(16) double twice[2];
+} cublas_scalar;
+
+static inline cublas_scalar cublas_scalar_of(gt_dtype dtype, double value) {
+    return gt_dtype_is_single(dtype) ? (cublas_scalar){.single = {(float)value}}
+                                     : (cublas_scalar){.twice = {value}};
+}
+
 gt_status cublas_status(cublasStatus_t code, const char *what, gt_error *error);
 #define TRY_CUBLAS(call, error) GT_TRY(cublas_status((call), #call, (error)))
 

@@ -1,5 +1,7 @@
 #include "variants/common/device.h"
 
+#include <string.h>
+
 _Static_assert((int)KERNEL_F32 == GT_F32 && (int)KERNEL_F64 == GT_F64 &&
                    (int)KERNEL_C64 == GT_C64 && (int)KERNEL_C128 == GT_C128,
                "kernel_type follows gt_dtype");
@@ -22,6 +24,34 @@ gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_
     GT_TRY_CUDA(cudaMemcpyAsync(to, from->data[GT_VALUES], gt_operand_bytes(from),
                                 cudaMemcpyDeviceToDevice, gt_plan_stream(plan)),
                 error);
+    return GT_OK;
+}
+
+gt_status device_zeros(gt_plan *plan, size_t bytes, void *pointer, gt_error *error) {
+    void *memory = NULL;
+    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &memory, error));
+    memcpy(pointer, &memory, sizeof memory);
+    GT_TRY_CUDA(cudaMemsetAsync(memory, 0, bytes, gt_plan_stream(plan)), error);
+    return GT_OK;
+}
+
+gt_status device_read(const gt_plan *plan, void *to, const void *from, size_t bytes,
+                      gt_error *error) {
+    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, gt_plan_stream(plan)),
+                error);
+    return gt_cuda_status(cudaStreamSynchronize(gt_plan_stream(plan)), "waiting for the device",
+                          error);
+}
+
+gt_status write_integers(const gt_plan *plan, const gt_operand *to, const int32_t *values,
+                         gt_error *error) {
+    /* A copy from pageable memory has read its source by the time it returns. */
+    if (to->home == GT_DEVICE)
+        GT_TRY_CUDA(cudaMemcpyAsync(to->data[GT_VALUES], values, gt_operand_bytes(to),
+                                    cudaMemcpyHostToDevice, gt_plan_stream(plan)),
+                    error);
+    else
+        memcpy(to->data[GT_VALUES], values, gt_operand_bytes(to));
     return GT_OK;
 }
 
@@ -68,6 +98,34 @@ gt_status device_capture(gt_plan *plan, cudaStream_t stream,
     const gt_status enqueued = enqueue(context, error);
     const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
     if (graph) GT_TRY(gt_plan_own(plan, graph, destroy_graph, error));
+    GT_TRY(enqueued);
+    GT_TRY(gt_cuda_status(ended, "cudaStreamEndCapture", error));
+    GT_TRY_CUDA(cudaGraphInstantiate(out, graph, 0), error);
+    return gt_plan_own(plan, *out, destroy_executable, error);
+}
+
+gt_status device_capture_loop(gt_plan *plan, cudaStream_t stream,
+                              cudaGraphConditionalHandle *condition,
+                              gt_status (*enqueue)(void *context, gt_error *error), void *context,
+                              cudaGraphExec_t *out, gt_error *error) {
+    cudaGraph_t graph = NULL, body = NULL;
+    cudaGraphNode_t node = NULL;
+    GT_TRY_CUDA(cudaGraphCreate(&graph, 0), error);
+    GT_TRY(gt_plan_own(plan, graph, destroy_graph, error));
+    GT_TRY(device_fits(
+        cudaGraphConditionalHandleCreate(condition, graph, 1, cudaGraphCondAssignDefault), error));
+    struct cudaGraphNodeParams loop;
+    memset(&loop, 0, sizeof loop);
+    loop.type = cudaGraphNodeTypeConditional;
+    loop.conditional.handle = *condition;
+    loop.conditional.type = cudaGraphCondTypeWhile;
+    loop.conditional.size = 1;
+    GT_TRY_CUDA(cudaGraphAddNode(&node, graph, NULL, NULL, 0, &loop), error);
+    GT_TRY_CUDA(cudaStreamBeginCaptureToGraph(stream, loop.conditional.phGraph_out[0], NULL, NULL,
+                                              0, cudaStreamCaptureModeThreadLocal),
+                error);
+    const gt_status enqueued = enqueue(context, error);
+    const cudaError_t ended = cudaStreamEndCapture(stream, &body);
     GT_TRY(enqueued);
     GT_TRY(gt_cuda_status(ended, "cudaStreamEndCapture", error));
     GT_TRY_CUDA(cudaGraphInstantiate(out, graph, 0), error);

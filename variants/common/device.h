@@ -12,6 +12,17 @@ dense_shape dense_shape_of(batch shape);
 /* Copies all of `from`, in the plan's stream. */
 gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_error *error);
 
+/* Device memory that the plan owns, cleared in its stream. `pointer` is as for gt_plan_alloc. */
+gt_status device_zeros(gt_plan *plan, size_t bytes, void *pointer, gt_error *error);
+
+/* Copies from the device, and waits for it. */
+gt_status device_read(const gt_plan *plan, void *to, const void *from, size_t bytes,
+                      gt_error *error);
+
+/* Writes a few integers to an operand on either side, in the plan's stream. */
+gt_status write_integers(const gt_plan *plan, const gt_operand *to, const int32_t *values,
+                         gt_error *error);
+
 /* Turns a kernel's answer about whether it fits this device into a status; "no" declines. */
 gt_status device_fits(cudaError_t answer, gt_error *error);
 
@@ -24,5 +35,12 @@ gt_status device_event(gt_plan *plan, cudaEvent_t *out, gt_error *error);
 gt_status device_capture(gt_plan *plan, cudaStream_t stream,
                          gt_status (*enqueue)(void *context, gt_error *error), void *context,
                          cudaGraphExec_t *out, gt_error *error);
+
+/* The same, as the body of a loop. That repeats until one of its kernels clears *condition, which
+ * is set before `enqueue` is called. */
+gt_status device_capture_loop(gt_plan *plan, cudaStream_t stream,
+                              cudaGraphConditionalHandle *condition,
+                              gt_status (*enqueue)(void *context, gt_error *error), void *context,
+                              cudaGraphExec_t *out, gt_error *error);
 
 #endif

@@ -1,14 +1,18 @@
 /* BiCGSTAB on the CPU. It wins on small systems that are not symmetric, where library launches cost
  * more than the arithmetic. */
-#include "variants/solve/krylov/bicgstab.h"
-#include "variants/solve/krylov/cpu_space.h"
+#include "variants/common/space/cpu.h"
+#include "variants/solve/engine/hosted.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return krylov_create(plan, operands, &bicgstab_method, &cpu_space, error);
+    return hosted_create(plan, operands, METHOD_BICGSTAB, &cpu_space, plain_preconditioner(plan),
+                         error);
 }
 
 const gt_variant solve_bicgstab_cpu = {
-    BUILT_IN_VARIANT, .name = "bicgstab-cpu",  .description = "BiCGSTAB on the CPU",
-    .kind = GT_CPU,   .flags = GT_BLOCKS_HOST, .params = CPU_SPACE_PARAMS,
-    KRYLOV_STEPS,
+    BUILT_IN_VARIANT,
+    .name = "bicgstab-cpu",
+    .description = "BiCGSTAB on the CPU",
+    .kind = GT_CPU,
+    .params = PARAMS(PLAIN_PRECOND_PARAM, CPU_SPACE_PARAM),
+    HOSTED_STEPS,
 };

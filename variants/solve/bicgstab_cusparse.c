@@ -1,10 +1,12 @@
 /* BiCGSTAB as library calls. An iteration costs twice CG's, and the matrix need not be symmetric.
  */
-#include "variants/solve/krylov/bicgstab.h"
-#include "variants/solve/krylov/vendor_space.h"
+#include "variants/common/space/vendor.h"
+#include "variants/solve/engine/hosted.h"
+#include "variants/solve/precondition/choice.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return krylov_create(plan, operands, &bicgstab_method, &vendor_space, error);
+    return hosted_create(plan, operands, METHOD_BICGSTAB, &vendor_space,
+                         chosen_preconditioner(plan), error);
 }
 
 const gt_variant solve_bicgstab_cusparse = {
@@ -12,7 +14,6 @@ const gt_variant solve_bicgstab_cusparse = {
     .name = "bicgstab-cusparse",
     .description = "BiCGSTAB on cuSPARSE and cuBLAS",
     .kind = GT_VENDOR,
-    .flags = GT_BLOCKS_HOST,
-    .params = VENDOR_SPACE_PARAMS,
-    KRYLOV_STEPS,
+    .params = PARAMS(GENERAL_PRECOND_PARAM, VENDOR_SPACE_PARAM),
+    HOSTED_STEPS,
 };

@@ -1,14 +1,17 @@
 /* CG on the CPU. It wins on systems so small that an iteration costs less than a barrier across the
  * GPU. */
-#include "variants/solve/krylov/cg.h"
-#include "variants/solve/krylov/cpu_space.h"
+#include "variants/common/space/cpu.h"
+#include "variants/solve/engine/hosted.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return krylov_create(plan, operands, &cg_method, &cpu_space, error);
+    return hosted_create(plan, operands, METHOD_CG, &cpu_space, plain_preconditioner(plan), error);
 }
 
 const gt_variant solve_cg_cpu = {
-    BUILT_IN_VARIANT, .name = "cg-cpu",        .description = "conjugate gradients on the CPU",
-    .kind = GT_CPU,   .flags = GT_BLOCKS_HOST, .params = CPU_SPACE_PARAMS,
-    KRYLOV_STEPS,
+    BUILT_IN_VARIANT,
+    .name = "cg-cpu",
+    .description = "conjugate gradients on the CPU",
+    .kind = GT_CPU,
+    .params = PARAMS(PLAIN_PRECOND_PARAM, CPU_SPACE_PARAM),
+    HOSTED_STEPS,
 };

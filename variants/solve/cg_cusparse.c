@@ -1,10 +1,12 @@
 /* CG as library calls. Its launches and two waits an iteration stop mattering once a product takes
  * a few hundred microseconds. */
-#include "variants/solve/krylov/cg.h"
-#include "variants/solve/krylov/vendor_space.h"
+#include "variants/common/space/vendor.h"
+#include "variants/solve/engine/hosted.h"
+#include "variants/solve/precondition/choice.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return krylov_create(plan, operands, &cg_method, &vendor_space, error);
+    return hosted_create(plan, operands, METHOD_CG, &vendor_space, chosen_preconditioner(plan),
+                         error);
 }
 
 const gt_variant solve_cg_cusparse = {
@@ -12,7 +14,6 @@ const gt_variant solve_cg_cusparse = {
     .name = "cg-cusparse",
     .description = "conjugate gradients on cuSPARSE and cuBLAS",
     .kind = GT_VENDOR,
-    .flags = GT_BLOCKS_HOST,
-    .params = VENDOR_SPACE_PARAMS,
-    KRYLOV_STEPS,
+    .params = PARAMS(SYMMETRIC_PRECOND_PARAM, VENDOR_SPACE_PARAM),
+    HOSTED_STEPS,
 };

@@ -1,8 +1,12 @@
 #include "variants/solve/grid.h"
 
+enum { BLOCKS_A_SIDE = 8, JUMP = 10000 };
+
 grid grid_of(const gt_case *spec) {
-    grid g = {.dimensions = gt_case_is(spec, "matrix", "poisson3d") ? 3 : 2,
-              .side = gt_case_int(spec, "n")};
+    const bool jumps_in_3d = gt_case_is(spec, "matrix", "jumps3d");
+    grid g = {.dimensions = jumps_in_3d || gt_case_is(spec, "matrix", "poisson3d") ? 3 : 2,
+              .side = gt_case_int(spec, "n"),
+              .jumps = jumps_in_3d || gt_case_is(spec, "matrix", "jumps2d")};
     if (gt_case_is(spec, "matrix", "convection2d")) {
         /* The velocity (20, 10) over the unit square, so that every n discretises the same problem.
          */
@@ -12,11 +16,28 @@ grid grid_of(const gt_case *spec) {
     return g;
 }
 
-int64_t grid_rows(const grid *g) { return g->side * g->side * (g->dimensions == 3 ? g->side : 1); }
+double grid_rows(const grid *g) {
+    return (double)g->side * (double)g->side * (g->dimensions == 3 ? (double)g->side : 1);
+}
 
-int64_t grid_nonzeros(const grid *g) {
-    const int64_t rows = grid_rows(g);
-    return rows + (rows - rows / g->side) * 2 * g->dimensions;
+double grid_nonzeros(const grid *g) {
+    const double rows = grid_rows(g);
+    return rows + (rows - rows / (double)g->side) * 2 * g->dimensions;
+}
+
+static double coefficient_at(const grid *g, int64_t point) {
+    int64_t blocks = 0;
+    for (; g->jumps && point > 0; point /= g->side)
+        blocks += point % g->side * BLOCKS_A_SIDE / g->side;
+    return blocks % 2 ? JUMP : 1;
+}
+
+/* Between two points the coefficient is the harmonic mean of theirs. An edge has the point's own.
+ */
+static double coupling(const grid *g, int64_t point, int64_t neighbour, bool is_inside) {
+    const double own = coefficient_at(g, point),
+                 other = is_inside ? coefficient_at(g, neighbour) : own;
+    return 2 * own * other / (own + other);
 }
 
 static void append(const gt_operand *matrix, int32_t *count, int64_t column, double value) {
@@ -26,16 +47,24 @@ static void append(const gt_operand *matrix, int32_t *count, int64_t column, dou
 
 /* Second differences for diffusion, and upwind differences for the flow. */
 void grid_fill(const grid *g, const gt_operand *matrix) {
-    const int64_t step[3] = {1, g->side, g->side * g->side}, rows = grid_rows(g);
+    const int64_t step[3] = {1, g->side, g->side * g->side}, rows = matrix->shape[0];
     const int last = g->dimensions == 3 ? 2 : 1;
     int32_t *starts = matrix->data[GT_ROW_STARTS], count = 0;
     for (int64_t row = 0; row < rows; row++) {
+        double before[3], after[3], diagonal = 0;
+        int64_t place[3];
+        for (int d = 0; d <= last; d++) {
+            place[d] = row / step[d] % g->side;
+            before[d] = coupling(g, row, row - step[d], place[d] > 0) + g->flow[d];
+            after[d] = coupling(g, row, row + step[d], place[d] < g->side - 1);
+            diagonal += before[d] + after[d];
+        }
         starts[row] = count;
         for (int d = last; d >= 0; d--)
-            if (row / step[d] % g->side > 0) append(matrix, &count, row - step[d], -1 - g->flow[d]);
-        append(matrix, &count, row, 2 * g->dimensions + g->flow[0] + g->flow[1]);
+            if (place[d] > 0) append(matrix, &count, row - step[d], -before[d]);
+        append(matrix, &count, row, diagonal);
         for (int d = 0; d <= last; d++)
-            if (row / step[d] % g->side < g->side - 1) append(matrix, &count, row + step[d], -1);
+            if (place[d] < g->side - 1) append(matrix, &count, row + step[d], -after[d]);
     }
     starts[rows] = count;
 }

@@ -8,11 +8,15 @@ typedef struct grid {
     int dimensions;
     int64_t side;
     double flow[3]; /* the cell Peclet number along each dimension; zero for Poisson */
+    bool jumps;     /* the coefficient is a chequerboard of 1 and 10,000, eight blocks a side */
 } grid;
 
 grid grid_of(const gt_case *spec);
-int64_t grid_rows(const grid *g);
-int64_t grid_nonzeros(const grid *g);
+
+/* Exact wherever they fit in 32 bits. */
+double grid_rows(const grid *g);
+double grid_nonzeros(const grid *g);
+
 void grid_fill(const grid *g, const gt_operand *matrix);
 
 #endif

@@ -3,29 +3,42 @@
 #include <gputune/matrix_market.h>
 #include <gputune/random.h>
 
+#include "variants/common/csr.h"
+#include "variants/common/real_file.h"
 #include "variants/solve/grid.h"
+#include "variants/solve/rod.h"
 #include "variants/solve/solve.h"
-#include "variants/solve/structure.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct files {
-    gt_operand matrix, rhs; /* as read; with no pointers where there is no file */
-    double *b;              /* NULL where it is drawn at random */
+    gt_operand matrix; /* as read; with no pointers where there is no file */
+    double *b;         /* NULL where there is no file */
 } files;
+
+typedef enum right_side { FROM_FILE, FROM_ONES, OF_ROD, AT_RANDOM } right_side;
+
+static right_side right_side_of(const gt_case *spec) {
+    if (gt_case_is_file(spec, "rhs")) return FROM_FILE;
+    if (gt_case_is(spec, "rhs", "ones") || gt_case_is_file(spec, "matrix")) return FROM_ONES;
+    return gt_case_is(spec, "matrix", "rod") ? OF_ROD : AT_RANDOM;
+}
+
+bool solution_is_known(const gt_case *spec) {
+    return right_side_of(spec) == FROM_ONES || right_side_of(spec) == OF_ROD;
+}
 
 static double row_times(const gt_operand *a, int64_t row,
                         double (*element)(uint64_t key, uint64_t index), uint64_t key) {
     const int32_t *starts = a->data[GT_ROW_STARTS], *columns = a->data[GT_COLUMNS];
-    double sum = 0;
+    long double sum = 0;
     for (int32_t i = starts[row]; i < starts[row + 1]; i++)
-        sum += gt_real_at(a->data[GT_VALUES], gt_dtype_is_single(a->dtype), i) *
+        sum += (long double)gt_real_at(a->data[GT_VALUES], gt_dtype_is_single(a->dtype), i) *
                element(key, (uint64_t)columns[i]);
-    return sum;
+    return (double)sum;
 }
 
 static double one(uint64_t key, uint64_t index) {
@@ -33,30 +46,10 @@ static double one(uint64_t key, uint64_t index) {
     return 1;
 }
 
-/* Rounds to the case's dtype, so that what follows sees the numbers that the variants will. */
-static gt_status round_to(gt_dtype dtype, double *values, int64_t count, const char *source,
-                          gt_error *error) {
-    double largest = 0;
-    for (int64_t i = 0; i < count; i++) largest = fmax(largest, fabs(values[i]));
-    if (dtype == GT_F32 && largest > 0 && largest < FLT_MIN)
-        return GT_FAIL(error, GT_INVALID, "%s: its values are all too small for f32", source);
-    for (int64_t i = 0; i < count; i++) {
-        if (!(fabs(values[i]) <= (dtype == GT_F32 ? FLT_MAX : DBL_MAX)))
-            return GT_FAIL(error, GT_INVALID, "%s: the value %g is too large for %s", source,
-                           values[i], gt_dtype_name(dtype));
-        if (dtype == GT_F32) values[i] = (float)values[i];
-    }
-    return GT_OK;
-}
-
-static gt_status read_real(const gt_case *spec, const char *axis, gt_operand *out,
-                           gt_error *error) {
-    const char *path = gt_case_text(spec, axis);
-    GT_TRY(gt_matrix_market_read(path, out, error));
-    if (out->dtype != GT_F64)
-        return GT_FAIL(error, GT_INVALID, "%s: it is complex, and solve takes only real systems",
-                       path);
-    return round_to(gt_case_dtype(spec), out->data[GT_VALUES], out->nonzeros, path, error);
+/* The solution for round 1 where round 0 has ones. It is as smooth, so the system is as hard. */
+static double other_constant(uint64_t key, uint64_t index) {
+    (void)index;
+    return 0.1 * gt_random_uniform(key, 0) - 0.75;
 }
 
 static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool symmetric,
@@ -69,6 +62,7 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool
     problem->flops = 2 * (double)nonzeros;
     problem->bytes = (double)gt_operand_bytes(&problem->operands[SOLVE_A]) +
                      2 * (double)gt_operand_bytes(&problem->operands[SOLVE_B]);
+    problem->reference_bytes = (double)rows * sizeof(double);
     gt_metrics_set(&problem->features, "rows", (double)rows);
     gt_metrics_set(&problem->features, "nonzeros_per_row", (double)nonzeros / (double)rows);
     gt_metrics_set(&problem->features, "symmetric", symmetric);
@@ -77,66 +71,49 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool
 
 static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *error) {
     const char *path = gt_case_text(problem->spec, "matrix");
-    GT_TRY(read_real(problem->spec, "matrix", a, error));
-    if (a->shape[0] != a->shape[1])
-        return GT_FAIL(error, GT_INVALID,
-                       "%s: it is %" PRId64 " x %" PRId64
-                       ", not square, and solve needs a square matrix",
-                       path, a->shape[0], a->shape[1]);
+    const gt_dtype dtype = gt_case_dtype(problem->spec);
+    GT_TRY(read_square_matrix(problem->spec, "matrix", a, error));
+    GT_TRY(round_to_dtype(dtype, a->data[GT_VALUES], a->nonzeros, path, error));
     if (a->nonzeros == 0) return GT_FAIL(error, GT_INVALID, "%s: the matrix has no entries", path);
+    double largest_sum = 0;
+    for (int64_t row = 0; row < a->shape[0] && solution_is_known(problem->spec); row++)
+        largest_sum = fmax(largest_sum, fabs(row_times(a, row, one, 0)));
+    GT_TRY(round_to_dtype(dtype, &largest_sum, 1, "A times ones", error));
     set_matrix(problem, a->shape[0], a->nonzeros, csr_asymmetric_row(a) < 0, csr_bandwidth(a));
     return GT_OK;
 }
 
-static gt_status describe_grid(gt_problem *problem, gt_error *error) {
+static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     const grid g = grid_of(problem->spec);
+    if (gt_case_is(problem->spec, "matrix", "rod")) {
+        if (g.side < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
+        set_matrix(problem, g.side, rod_nonzeros(g.side), true, g.side > 2);
+        return GT_OK;
+    }
     if (grid_nonzeros(&g) > INT32_MAX)
         return GT_FAIL(error, GT_INVALID,
-                       "n=%" PRId64 ": %s would have %" PRId64
-                       " nonzeros, more than 32-bit indices can hold; n counts the points a side",
+                       "n=%" PRId64 ": %s would have %.0f nonzeros, and indices have 32 bits",
                        g.side, gt_case_text(problem->spec, "matrix"), grid_nonzeros(&g));
-    set_matrix(problem, grid_rows(&g), grid_nonzeros(&g), g.flow[0] == 0 || g.side == 1,
-               g.side == 1 ? 0 : grid_rows(&g) / g.side);
+    const int64_t rows = (int64_t)grid_rows(&g);
+    set_matrix(problem, rows, (int64_t)grid_nonzeros(&g), g.flow[0] == 0 || g.side == 1,
+               g.side == 1 ? 0 : rows / g.side);
     return GT_OK;
-}
-
-static gt_status load_rhs(const gt_problem *problem, files *loaded, gt_error *error) {
-    const int64_t rows = problem->operands[SOLVE_A].shape[0];
-    const char *path = gt_case_text(problem->spec, "rhs");
-    const gt_operand *rhs = &loaded->rhs;
-    if (!path && !loaded->matrix.nonzeros) return GT_OK;
-    if (path) GT_TRY(read_real(problem->spec, "rhs", &loaded->rhs, error));
-    if (path &&
-        (rhs->shape[0] * rhs->shape[1] != rows || (rhs->shape[0] != 1 && rhs->shape[1] != 1)))
-        return GT_FAIL(error, GT_INVALID,
-                       "%s: it is %" PRId64 " x %" PRId64
-                       ", and the matrix needs a vector of %" PRId64,
-                       path, rhs->shape[0], rhs->shape[1], rows);
-    loaded->b = malloc((size_t)rows * sizeof *loaded->b);
-    if (!loaded->b) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the right-hand side");
-    for (int32_t i = 0; i < rows; i++) {
-        if (!path)
-            loaded->b[i] = row_times(&loaded->matrix, i, one, 0);
-        else
-            loaded->b[i] = rhs->shape[1] == 1 ? csr_entry(rhs, i, 0) : csr_entry(rhs, 0, i);
-    }
-    return round_to(gt_case_dtype(problem->spec), loaded->b, rows, path ? path : "A times ones",
-                    error);
 }
 
 gt_status solve_describe(gt_problem *problem, gt_error *error) {
     files *loaded = problem->state = calloc(1, sizeof(files));
     if (!loaded) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     GT_TRY(gt_case_is_file(problem->spec, "matrix") ? describe_file(problem, &loaded->matrix, error)
-                                                    : describe_grid(problem, error));
-    return load_rhs(problem, loaded, error);
+                                                    : describe_generated(problem, error));
+    if (right_side_of(problem->spec) != FROM_FILE) return GT_OK;
+    return read_vector(problem->spec, "rhs", problem->operands[SOLVE_A].shape[0], &loaded->b,
+                       error);
 }
 
 void solve_release(gt_problem *problem) {
     files *loaded = problem->state;
     if (!loaded) return;
     gt_matrix_market_free(&loaded->matrix);
-    gt_matrix_market_free(&loaded->rhs);
     free(loaded->b);
     free(loaded);
 }
@@ -148,14 +125,16 @@ static void put_all(const gt_operand *to, const double *values, int64_t count) {
 
 static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
     const gt_operand *read = &((const files *)problem->state)->matrix;
-    if (!read->nonzeros) {
+    if (read->nonzeros) {
+        for (int part = GT_ROW_STARTS; part <= GT_COLUMNS; part++)
+            memcpy(a->data[part], read->data[part], gt_operand_part_bytes(a, part));
+        put_all(a, read->data[GT_VALUES], a->nonzeros);
+    } else if (gt_case_is(problem->spec, "matrix", "rod")) {
+        rod_fill_matrix(a);
+    } else {
         const grid g = grid_of(problem->spec);
         grid_fill(&g, a);
-        return;
     }
-    for (int part = GT_ROW_STARTS; part <= GT_COLUMNS; part++)
-        memcpy(a->data[part], read->data[part], gt_operand_part_bytes(a, part));
-    put_all(a, read->data[GT_VALUES], a->nonzeros);
 }
 
 /* -0.75 b, plus noise a tenth of its size. No answer to b comes near solving that. The noise is A
@@ -178,14 +157,29 @@ static void fill_perturbed(const gt_operand *operands, const double *b, uint64_t
 gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error) {
     (void)error;
-    const double *b = ((const files *)problem->state)->b;
+    const gt_operand *a = &operands[SOLVE_A], *b = &operands[SOLVE_B];
+    const double *read = ((const files *)problem->state)->b;
     const uint64_t key = gt_random_bits(seed, (uint64_t)round);
-    if (round == 0) fill_matrix(problem, &operands[SOLVE_A]);
-    if (!b)
-        gt_random_fill(&operands[SOLVE_B], gt_random_normal, key);
-    else if (round == 0)
-        put_all(&operands[SOLVE_B], b, operands[SOLVE_B].shape[0]);
-    else
-        fill_perturbed(operands, b, key);
+    const right_side kind = right_side_of(problem->spec);
+    if (round == 0) fill_matrix(problem, a);
+    if (kind == AT_RANDOM) gt_random_fill(b, gt_random_normal, key);
+    if (kind == OF_ROD) rod_fill_right_side(b, round);
+    if (kind == FROM_FILE && round == 0) put_all(b, read, b->shape[0]);
+    if (kind == FROM_FILE && round == 1) fill_perturbed(operands, read, key);
+    for (int64_t i = 0; kind == FROM_ONES && i < b->shape[0]; i++)
+        gt_real_put(b->data[GT_VALUES], b->dtype == GT_F32, i,
+                    row_times(a, i, round ? other_constant : one, key));
+    return GT_OK;
+}
+
+gt_status solve_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                          int round, void **out, gt_error *error) {
+    const int64_t n = operands[SOLVE_X].shape[0];
+    if (!solution_is_known(problem->spec)) return GT_OK;
+    double *solution = *out = malloc((size_t)n * sizeof *solution);
+    if (!solution) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
+    const bool is_rod = right_side_of(problem->spec) == OF_ROD;
+    const double constant = round ? other_constant(gt_random_bits(seed, (uint64_t)round), 0) : 1;
+    for (int64_t i = 0; i < n; i++) solution[i] = is_rod ? rod_solution(n, round, i) : constant;
     return GT_OK;
 }

@@ -1,37 +1,31 @@
 /* The definition of solve. */
-#include <gputune/matrix_market.h>
-#include <gputune/npy.h>
-
+#include "variants/common/csr.h"
+#include "variants/common/real_file.h"
 #include "variants/solve/check.h"
 #include "variants/solve/inputs.h"
 #include "variants/solve/solve.h"
 
-#include <string.h>
-
 static gt_status settle(gt_case *spec, gt_error *error) {
     if (gt_case_is_file(spec, "matrix")) gt_case_clear(spec, "n");
+    if (gt_case_text(spec, "max_error") && !solution_is_known(spec))
+        return GT_FAIL(error, GT_INVALID,
+                       "max_error needs a known solution: use rhs=ones, or matrix=rod");
     return gt_case_set_default(spec, "tol", gt_case_dtype(spec) == GT_F32 ? "1e-4" : "1e-8", error);
 }
 
 static gt_status validate(const gt_operand *operands, gt_error *error) {
-    const gt_operand *a = &operands[SOLVE_A];
-    const gt_operand vector = gt_dense(a->dtype, a->home, 1, a->shape, NULL);
-    const gt_operand info = gt_dense(GT_I32, a->home, 1, (int64_t[]){INFO_SIZE}, NULL);
-    if (a->format != GT_CSR || (a->dtype != GT_F32 && a->dtype != GT_F64) || a->shape[0] < 1 ||
-        a->shape[0] >= INT32_MAX || a->shape[0] != a->shape[1] || a->nonzeros > INT32_MAX ||
-        !gt_operand_same_layout(&operands[SOLVE_B], &vector) ||
-        !gt_operand_same_layout(&operands[SOLVE_X], &vector) ||
-        !gt_operand_same_layout(&operands[SOLVE_INFO], &info))
-        return GT_FAIL(error, GT_INVALID,
-                       "solve takes a square CSR matrix in f32 or f64, vectors b and x of its size "
-                       "and dtype, and two i32 for info");
-    return GT_OK;
+    const gt_operand info = gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){INFO_SIZE}, NULL);
+    if (is_square_system(&operands[SOLVE_A], &operands[SOLVE_B], &operands[SOLVE_X]) &&
+        gt_operand_same_layout(&operands[SOLVE_INFO], &info))
+        return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "solve takes a square CSR matrix in f32 or f64, vectors b and x of its size "
+                   "and dtype, and two i32 for info");
 }
 
 static gt_status write_solution(const gt_operand *operands, const char *extension, FILE *file,
                                 gt_error *error) {
-    return strcmp(extension, ".npy") == 0 ? gt_npy_write(&operands[SOLVE_X], file, error)
-                                          : gt_matrix_market_write(&operands[SOLVE_X], file, error);
+    return write_array(&operands[SOLVE_X], extension, file, error);
 }
 
 const gt_op solve_op = {
@@ -41,20 +35,22 @@ const gt_op solve_op = {
     .axes =
         (const gt_axis[]){
             {.name = "matrix",
-             .description = "a generated grid, or a Matrix Market file",
+             .description = "a generator, or a Matrix Market or .npy file",
              .type = GT_AXIS_FILE,
              .preset = "poisson2d",
-             .choices = NAMES("poisson2d", "poisson3d", "convection2d")},
+             .choices =
+                 NAMES("poisson2d", "poisson3d", "convection2d", "jumps2d", "jumps3d", "rod")},
             {.name = "n",
-             .description = "points a side of a grid; not used with a file",
+             .description = "points a side of a grid, or nodes of the rod; not used with a file",
              .type = GT_AXIS_INT,
              .preset = "64",
              .min = 1,
-             .max = 20000},
+             .max = 5e8},
             {.name = "rhs",
-             .description = "a Matrix Market file; otherwise standard normal for a grid, and A "
-                            "times ones for a file",
-             .type = GT_AXIS_FILE},
+             .description = "a file, or ones for A times ones; by default standard normal for a "
+                            "grid, and ones for a file",
+             .type = GT_AXIS_FILE,
+             .choices = NAMES("ones")},
             {.name = "dtype",
              .description = "element type",
              .type = GT_AXIS_CHOICE,
@@ -72,6 +68,11 @@ const gt_op solve_op = {
              .preset = "20000",
              .min = 1,
              .max = 1e9},
+            {.name = "max_error",
+             .description = "the most that |x - solution| / |solution| may be, where that is known",
+             .type = GT_AXIS_REAL,
+             .min = 1e-16,
+             .max = 1},
             {0},
         },
     .ports =
@@ -80,8 +81,8 @@ const gt_op solve_op = {
             {"b", GT_VARYING, "a vector"},
             {"x", GT_OUTPUT, "a vector; the first guess is zero"},
             {"info", GT_OUTPUT,
-             "two i32: why it stopped (0 converged, 1 limit, 2 breakdown, 3 stagnated), and the "
-             "iterations"},
+             "two i32: why it stopped (0 converged, 1 limit, 2 breakdown, 3 stagnated, 4 "
+             "diverged), and the iterations"},
             {0},
         },
     .settle = settle,
@@ -89,6 +90,7 @@ const gt_op solve_op = {
     .describe = solve_describe,
     .release = solve_release,
     .fill = solve_fill,
+    .reference = solve_reference,
     .check = solve_check,
     .extensions = NAMES(".mtx", ".npy"),
     .write = write_solution,

@@ -16,6 +16,9 @@ extern "C" {
 gt_status gt_matrix_market_read(const char *path, gt_operand *out, gt_error *error);
 void gt_matrix_market_free(gt_operand *matrix);
 
+/* Whether the file's banner says array, which is how dense matrices are stored. */
+gt_status gt_matrix_market_is_array(const char *path, bool *out, gt_error *error);
+
 /* Writes a packed vector or matrix on the host as an array, with every digit it needs. */
 gt_status gt_matrix_market_write(const gt_operand *dense, FILE *file, gt_error *error);
 

@@ -1,0 +1,21 @@
+/* exp(A) v by Taylor steps, as one cooperative kernel that tests for convergence itself. */
+#ifndef KERNELS_EXPONENTIAL_ACTION_H
+#define KERNELS_EXPONENTIAL_ACTION_H
+
+#include "kernels/exponential/schedule.h"
+#include "kernels/sparse/rows.h"
+
+typedef struct action_job {
+    sparse_rows a;
+    taylor_schedule schedule;
+    const void *v;
+    void *y;
+    int32_t *info;
+    void *workspace;
+} action_job;
+
+/* cudaErrorNotSupported means no cooperative launch. */
+KERNEL_API cudaError_t action_lay_out(sparse_rows a, int *blocks, size_t *workspace_bytes);
+KERNEL_API cudaError_t action_launch(int blocks, action_job job, cudaStream_t stream);
+
+#endif

@@ -1,0 +1,111 @@
+#include "kernels/krylov/launched.h"
+
+#include "kernels/fit.cuh"
+#include "kernels/grid_sum.cuh"
+#include "kernels/krylov/fused.cuh"
+
+#include <algorithm>
+
+namespace {
+
+constexpr int THREADS = 256, BLOCKS_A_PROCESSOR = 6;
+
+// The blocks' partial sums follow it.
+struct alignas(16) Control {
+    solver_state state;
+    void *b, *x;
+    int32_t *info;
+    unsigned arrived;
+};
+
+// Within a graph, a phase without sums leaves the state alone, and so needs no last block.
+template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
+__global__ void __launch_bounds__(THREADS, BLOCKS_A_PROCESSOR)
+    solver_phase(const __grid_constant__ launched_job job) {
+    using Phase = Fused<METHOD, PRECONDITIONED, INDEX, PART>;
+    constexpr bool IN_LOOP = INDEX >= PHASE_LOOP && METHOD != METHOD_REFINEMENT;
+    Control &control = *static_cast<Control *>(job.memory);
+    solver_system system = job.system;
+    if constexpr (INDEX != PHASE_START) {
+        const int due = control.state.phase;
+        // Refinement's PHASE_BEGIN is only its preconditioner, and has no kernel.
+        if (IN_LOOP ? due < PHASE_LOOP : due != (INDEX < PHASE_LOOP ? INDEX : PHASE_BEGIN)) {
+            if (IN_LOOP && blockIdx.x == 0 && threadIdx.x == 0)
+                cudaGraphSetConditional(job.loop, 0);
+            return;
+        }
+        system.vectors[VEC_B] = control.b, system.vectors[VEC_X] = control.x;
+    }
+    const double2 share = Phase::template pass<T>(
+        system, control.state,
+        rows_of_grid(system.a.entries.rows, Phase::HAS_PRODUCT ? system.a.lanes : 1));
+    if constexpr (Phase::HAS_SUMS || METHOD == METHOD_REFINEMENT) {
+        sum_in_last_block(share, reinterpret_cast<double2 *>(&control + 1), &control.arrived,
+                          [&](double2 totals) {
+                              if (INDEX == PHASE_START)
+                                  control = {job.initial, system.vectors[VEC_B],
+                                             system.vectors[VEC_X], system.info, 0};
+                              Phase::conclude(control.state, totals);
+                              const int next = control.state.phase;
+                              if (IN_LOOP && next < PHASE_LOOP)
+                                  cudaGraphSetConditional(job.loop, 0);
+                              if (next == PHASE_DONE) report(control.state, control.info);
+                              if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
+                                  *job.mirror = control.state;
+                          });
+    }
+}
+
+template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
+cudaError_t launch(const launched_job &job, cudaStream_t stream) {
+    using Phase = Fused<METHOD, PRECONDITIONED, INDEX, PART>;
+    if constexpr (Phase::HAS_PRODUCT || Phase::HAS_SUMS || Phase::get().update_count > 0) {
+        const int64_t threads = static_cast<int64_t>(job.system.a.entries.rows) *
+                                (Phase::HAS_PRODUCT ? job.system.a.lanes : 1);
+        solver_phase<T, METHOD, PRECONDITIONED, INDEX, PART>
+            <<<std::min<int64_t>(ceil_div(threads, THREADS), job.most_blocks), THREADS, 0,
+               stream>>>(job);
+    }
+    return cudaGetLastError();
+}
+
+template <class T, solver_method METHOD, bool PRECONDITIONED>
+cudaError_t launch_part(const launched_job &job, int wanted, bool is_after, cudaStream_t stream) {
+    return for_index<0, method_phases(METHOD)>(wanted, [&](auto index) {
+        constexpr int INDEX = index.value;
+        if constexpr (INDEX < PHASE_BEGIN) {
+            return launch<T, METHOD_CG, false, INDEX, WHOLE>(job, stream); // the same for all
+        } else {
+            if constexpr (method_phase(METHOD, INDEX, PRECONDITIONED).preconditioned.y !=
+                          NO_VECTOR) {
+                if (is_after)
+                    return launch<T, METHOD, true, INDEX, AFTER_PRECONDITIONER>(job, stream);
+                if (!job.system.inverse_diagonal)
+                    return launch<T, METHOD, true, INDEX, BEFORE_PRECONDITIONER>(job, stream);
+            }
+            return launch<T, METHOD, PRECONDITIONED, INDEX, WHOLE>(job, stream);
+        }
+    });
+}
+
+} // namespace
+
+cudaError_t launched_lay_out(int *most_blocks, size_t *bytes) {
+    KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, most_blocks));
+    *most_blocks *= BLOCKS_A_PROCESSOR;
+    *bytes = sizeof(Control) + *most_blocks * sizeof(double2);
+    return cudaSuccess;
+}
+
+cudaError_t launched_phase(const launched_job *job, int index, bool is_after, cudaStream_t stream) {
+    return for_real_type(job->system.a.entries.type, [&](auto element) {
+        using T = decltype(element);
+        const auto chosen =
+            job->method == METHOD_REFINEMENT ? launch_part<T, METHOD_REFINEMENT, true>
+            : job->method == METHOD_CG       ? job->preconditioned ? launch_part<T, METHOD_CG, true>
+                                                                   : launch_part<T, METHOD_CG, false>
+                  : job->preconditioned ? launch_part<T, METHOD_BICGSTAB, true>
+                                             : launch_part<T, METHOD_BICGSTAB, false>;
+        return chosen(*job, index, is_after, stream);
+    });
+}

@@ -1,0 +1,26 @@
+/* A solve as a kernel for each phase. The state stays on the device, and a kernel whose phase is
+ * not due does nothing, so the host can queue them, or a graph replay them, without looking. */
+#ifndef KERNELS_KRYLOV_LAUNCHED_H
+#define KERNELS_KRYLOV_LAUNCHED_H
+
+#include "kernels/krylov/system.h"
+
+typedef struct launched_job {
+    solver_method method;
+    bool preconditioned;
+    solver_system system; /* b, x and info count only at PHASE_START */
+    solver_state initial; /* likewise */
+    void *memory;         /* of the size that launched_lay_out gives, zero at first */
+    solver_state *mirror; /* pinned; gets the state after each true residual, and at the end */
+    cudaGraphConditionalHandle
+        loop; /* the loop's phases clear it when they are over; 0 outside a graph */
+    int most_blocks;
+} launched_job;
+
+KERNEL_API cudaError_t launched_lay_out(int *most_blocks, size_t *bytes);
+
+/* A phase whose preconditioner is not Jacobi is launched twice: before it and after. */
+KERNEL_API cudaError_t launched_phase(const launched_job *job, int index, bool is_after,
+                                      cudaStream_t stream);
+
+#endif

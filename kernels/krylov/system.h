@@ -1,0 +1,15 @@
+/* What a solver's kernels work on. */
+#ifndef KERNELS_KRYLOV_SYSTEM_H
+#define KERNELS_KRYLOV_SYSTEM_H
+
+#include "kernels/krylov/method.h"
+#include "kernels/sparse/rows.h"
+
+typedef struct solver_system {
+    sparse_rows a;
+    void *vectors[VECTOR_IDS];
+    const void *inverse_diagonal; /* where the preconditioner is Jacobi */
+    int32_t *info;
+} solver_system;
+
+#endif

@@ -1,0 +1,47 @@
+/* The real parts of w^H Q w, for many vectors w and many d x d matrices Q.
+ *
+ * Q's Hermitian part and the outer product of w each pack into d^2 reals (d (d + 1) / 2 if they are
+ * real), whose dot product is the form. So the whole job is one real matrix product. */
+#ifndef KERNELS_QUADRATIC_FORMS_H
+#define KERNELS_QUADRATIC_FORMS_H
+
+#include "kernels/launch.h"
+
+enum { LARGEST_D = 64 };
+
+typedef struct forms {
+    kernel_type type;
+    int d;
+    int64_t vectors, matrices;
+    bool wants_table;
+    const void *q, *w;
+    void *values;   /* real: the maxima, or the table of vectors x matrices */
+    int32_t *index; /* of each maximum; the lowest, among equals */
+} forms;
+
+KERNEL_INLINE bool forms_are_complex(const forms *f) {
+    return f->type == KERNEL_C64 || f->type == KERNEL_C128;
+}
+
+KERNEL_INLINE int packed_length(const forms *f) {
+    return forms_are_complex(f) ? f->d * f->d : f->d * (f->d + 1) / 2;
+}
+
+/* Place k holds the real part of element (i, j) where i <= j, and otherwise its imaginary part. For
+ * Q that element is q(i, j) + conj(q(j, i)), or on the diagonal q(i, i); for w it is w(i)
+ * conj(w(j)). No factor of root two is needed, so ties that are exact in small numbers stay exact.
+ */
+KERNEL_INLINE void packed_place(int d, bool is_complex, int k, int *i, int *j) {
+    if (is_complex) {
+        *i = k / d;
+        *j = k % d;
+        return;
+    }
+    /* Each row of the triangle shares a row of d + 1 with its mirror image. */
+    const int row = k / (d + 1), column = k % (d + 1);
+    const bool is_mirrored = column >= d - row;
+    *i = is_mirrored ? d - 1 - row : row;
+    *j = is_mirrored ? column - 1 : row + column;
+}
+
+#endif

@@ -1,0 +1,81 @@
+#include "kernels/quadratic/passes.h"
+
+#include "kernels/each.cuh"
+#include "kernels/quadratic/forms.cuh"
+
+namespace {
+
+constexpr int THREADS = 256;
+
+template <class T> cudaError_t pack(T, forms f, bool of_q, RealOf<T> *out, cudaStream_t stream) {
+    const int length = packed_length(&f);
+    return launch_each(
+        (of_q ? f.matrices : f.vectors) * length, stream, [=] __device__(int64_t at) {
+            const int64_t row = at / length;
+            const int k = at - row * length;
+            out[at] = of_q ? packed_matrix(static_cast<const T *>(f.q) + row * f.d * f.d, f.d, k, 1)
+                           : packed_vector(static_cast<const T *>(f.w) + row * f.d, f.d, k, 1);
+        });
+}
+
+// Eight lanes for each form, and a row of blocks for each vector.
+constexpr int LANES = 8;
+
+template <class T> __global__ void close_forms(forms f, const T *images, table_rows rows) {
+    const int64_t matrix = (static_cast<int64_t>(blockIdx.x) * THREADS + threadIdx.x) / LANES,
+                  form = blockIdx.y * f.matrices + matrix;
+    const T *w = static_cast<const T *>(f.w) + (rows.first + blockIdx.y) * f.d;
+    RealOf<T> sum = 0;
+    for (int i = threadIdx.x % LANES; i < f.d && matrix < f.matrices; i += LANES)
+        sum += real_part(conjugate(w[i]) * images[form * f.d + i]);
+    sum = sum_over_lanes<LANES>(sum);
+    if (threadIdx.x % LANES == 0 && matrix < f.matrices)
+        static_cast<RealOf<T> *>(rows.at)[form * rows.stride] = sum;
+}
+
+template <class R> __global__ void deliver_rows(forms f, table_rows rows) {
+    __shared__ Best<R> of_warp[32];
+    const int64_t vector = rows.first + blockIdx.x;
+    const R *row = static_cast<const R *>(rows.at) + blockIdx.x * f.matrices * rows.stride;
+    R *values = static_cast<R *>(f.values);
+    Best<R> best = Best<R>::none();
+    if (f.wants_table) {
+        for (int64_t matrix = threadIdx.x; matrix < f.matrices; matrix += blockDim.x)
+            values[vector * f.matrices + matrix] = row[matrix * rows.stride];
+        return;
+    }
+#pragma unroll 8
+    for (int64_t matrix = threadIdx.x; matrix < f.matrices; matrix += blockDim.x)
+        best.offer_later(row[matrix * rows.stride], matrix);
+    best.template gather_over_lanes<32>();
+    if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = best;
+    __syncthreads();
+    if (threadIdx.x != 0) return;
+    for (int warp = 1; warp < blockDim.x / 32; warp++) best.offer(of_warp[warp]);
+    values[vector] = best.value;
+    f.index[vector] = best.index;
+}
+
+} // namespace
+
+cudaError_t pack_rows_launch(forms f, bool of_q, void *out, cudaStream_t stream) {
+    return for_type(f.type, [&](auto element) {
+        return pack(element, f, of_q, static_cast<RealOf<decltype(element)> *>(out), stream);
+    });
+}
+
+cudaError_t close_forms_launch(forms f, const void *images, table_rows rows, cudaStream_t stream) {
+    return for_type(f.type, [&](auto element) {
+        close_forms<<<dim3(ceil_div(f.matrices * LANES, THREADS), rows.count), THREADS, 0,
+                      stream>>>(f, static_cast<const decltype(element) *>(images), rows);
+        return cudaGetLastError();
+    });
+}
+
+cudaError_t deliver_rows_launch(forms f, table_rows rows, cudaStream_t stream) {
+    return for_type(f.type, [&](auto element) {
+        deliver_rows<RealOf<decltype(element)>> < < <rows.count, f.matrices> 16384 ? 1024 : THREADS,
+            0, stream >>> (f, rows);
+        return cudaGetLastError();
+    });
+}

@@ -1,0 +1,239 @@
+// Each group of four warps has 64 vectors, and one more warp fetches slabs. The groups drift apart,
+// so that one's maxima are taken while the others multiply. When a tile's slabs divide the ring,
+// W's stay where they are and only Q's are fetched: that is what keeps d = 16 off the limit of L2.
+#include "kernels/quadratic/tensor.h"
+
+#include "kernels/fit.cuh"
+#include "kernels/grid_sum.cuh"
+#include "kernels/quadratic/screen.cuh"
+#include "kernels/ring.cuh"
+
+namespace {
+
+constexpr int STAGES = 4, GROUP_VECTORS = 64, Q_SLAB_BYTES = TILE_MATRICES * SLAB_ROW_BYTES;
+
+// Tensor cores cut their sums short instead of rounding, which adds up. So a split product's are
+// moved to ordinary registers after this many slabs, and a block with no room for those takes no
+// more.
+constexpr int SLABS_A_SUM = 8;
+
+enum Output { TABLE, MAXIMA, BOUNDS };
+
+constexpr size_t shared_bytes(int vectors) {
+    return STAGES * (vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES);
+}
+
+template <Output OUTPUT>
+__device__ inline void multiply_slab(float (&sums)[GROUP_SUMS], const char *w, const char *q,
+                                     bool adds) {
+    constexpr int STEP = 2 * SQUARE_BYTES;
+    group_begin();
+    if constexpr (OUTPUT == BOUNDS) {
+#pragma unroll
+        for (int k = 0; k < 4; k++) group_multiply(sums, w + k * STEP, q + k * STEP, adds || k > 0);
+    } else {
+#pragma unroll
+        for (int k = 0; k < 2; k++) {
+            group_multiply(sums, w + (k + 2) * STEP, q + k * STEP, adds || k > 0);
+            group_multiply(sums, w + k * STEP, q + (k + 2) * STEP, true);
+            group_multiply(sums, w + k * STEP, q + k * STEP, true);
+        }
+    }
+    group_end<1>();
+}
+
+// What a thread keeps for one of its two vectors.
+template <Output OUTPUT> struct Row {
+    int64_t vector;
+    double undo;
+    Best<float> best;
+    Leaders leaders;
+
+    // `sums` and `scales` are those of a group of matrices.
+    __device__ void take(const forms &f, const float (&sums)[GROUP], const float (&scales)[GROUP],
+                         int group, float slack) {
+        float highest = -INFINITY;
+#pragma unroll
+        for (int m = 0; m < GROUP; m++) {
+            const int matrix = group * GROUP + m;
+            if (OUTPUT == BOUNDS) highest = fmaxf(highest, (sums[m] + slack) * scales[m]);
+            if (OUTPUT == MAXIMA) best.offer_later(sums[m] * SHRINK * scales[m], matrix);
+            if (OUTPUT == TABLE && vector < f.vectors && matrix < f.matrices)
+                static_cast<float *>(f.values)[vector * f.matrices + matrix] =
+                    sums[m] * SHRINK * scales[m] * undo;
+        }
+        if (OUTPUT == BOUNDS) leaders.offer(highest, group);
+    }
+
+    // Takes W's lift off first, so that a form is in range whenever the matrix's norm is.
+    static constexpr float SHRINK = 1 / (4 * LIFT);
+};
+
+__device__ inline double undo_of(const tensor_forms &layout, int64_t vector) {
+    const float2 scales = reinterpret_cast<const float2 *>(layout.w_scales)[vector];
+    return 4.0 * LIFT * scales.x / scales.y / scales.y;
+}
+
+template <int VECTORS, Output OUTPUT>
+__global__ void __launch_bounds__(2 * VECTORS + 32, 1)
+    tensor_product(const __grid_constant__ forms f, const __grid_constant__ tensor_forms layout) {
+    constexpr int USERS = 2 * VECTORS, W_SLAB_BYTES = VECTORS * SLAB_ROW_BYTES;
+    constexpr bool HAS_TOTALS = OUTPUT != BOUNDS && VECTORS == 128;
+    extern __shared__ __align__(128) char stages[];
+    __shared__ Ring<STAGES> ring;
+    const auto w_stage = [&](int turn) {
+        return stages + turn % STAGES * (W_SLAB_BYTES + Q_SLAB_BYTES);
+    };
+    const int slabs = layout.slabs, first_tile = blockIdx.y * layout.split.tiles_each,
+              tiles = min(layout.split.tiles_each, layout.split.matrix_tiles - first_tile);
+    const int64_t first_vector = static_cast<int64_t>(blockIdx.x) * VECTORS;
+    // Through a shuffle, which shows the compiler that it is the same in the whole warp.
+    const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
+    if (threadIdx.x == 0) ring.open(USERS / 32);
+    __syncthreads();
+
+    if (warp == USERS / 32) {
+        const char *w = static_cast<const char *>(layout.packed_w) +
+                        static_cast<int64_t>(blockIdx.x) * slabs * W_SLAB_BYTES,
+                   *q = static_cast<const char *>(layout.packed_q) +
+                        static_cast<int64_t>(first_tile) * slabs * Q_SLAB_BYTES;
+        for (int turn = 0; turn < tiles * slabs; turn++) {
+            const bool needs_w = turn < STAGES || STAGES % slabs != 0;
+            ring.begin_filling(turn, Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
+            ring.copy(turn, w_stage(turn) + W_SLAB_BYTES,
+                      q + static_cast<int64_t>(turn) * Q_SLAB_BYTES, Q_SLAB_BYTES);
+            if (needs_w)
+                ring.copy(turn, w_stage(turn), w + turn % slabs * W_SLAB_BYTES, W_SLAB_BYTES);
+            ring.end_filling(turn);
+        }
+    } else {
+        Row<OUTPUT> rows[2];
+#pragma unroll
+        for (int h = 0; h < 2; h++) {
+            const int64_t vector = first_vector + 16 * warp + 8 * h + lane / 4;
+            rows[h] = {vector, OUTPUT == TABLE ? undo_of(layout, vector) : 0, Best<float>::none(),
+                       Leaders::none()};
+        }
+        const float slack = screening_slack(slabs);
+        float sums[GROUP_SUMS] = {};
+        for (int tile = first_tile, turn = 0; tile < first_tile + tiles; tile++) {
+            const float4 *scales =
+                reinterpret_cast<const float4 *>(layout.q_scales) +
+                (static_cast<int64_t>(tile) * TILE_MATRICES + GROUP * (lane % 4)) / 4;
+            asm volatile("prefetch.global.L1 [%0];" ::"l"(scales + lane / 4 % 4 * 8));
+            float totals[GROUP_SUMS] = {};
+            for (int first = 0; first < slabs;) {
+                const int end = HAS_TOTALS ? min(first + SLABS_A_SUM, slabs) : slabs;
+                for (int slab = first; slab < end; slab++, turn++) {
+                    ring.await(turn);
+                    multiply_slab<OUTPUT>(sums,
+                                          w_stage(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES,
+                                          w_stage(turn) + W_SLAB_BYTES, slab > first);
+                    if (slab > first) ring.release(turn - 1);
+                }
+                group_finish(sums);
+                ring.release(turn - 1);
+#pragma unroll
+                for (int i = 0; i < GROUP_SUMS; i++)
+                    totals[i] = HAS_TOTALS ? totals[i] + sums[i] : sums[i];
+                first = end;
+            }
+#pragma unroll
+            for (int run = 0; run < TILE_MATRICES / 32; run++) {
+                const float4 low = __ldg(scales + 8 * run), high = __ldg(scales + 8 * run + 1);
+#pragma unroll
+                for (int h = 0; h < 2; h++) {
+                    const float *at = (HAS_TOTALS ? totals : sums) + 16 * run + 2 * h;
+                    rows[h].take(f, {at[0], at[1], at[4], at[5], at[8], at[9], at[12], at[13]},
+                                 {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w},
+                                 tile * (TILE_MATRICES / GROUP) + 4 * run + lane % 4, slack);
+                }
+            }
+        }
+#pragma unroll
+        for (Row<OUTPUT> &row : rows) {
+            const int64_t list = row.vector * gridDim.y + blockIdx.y;
+            if (OUTPUT == MAXIMA) row.best.template gather_over_lanes<4>();
+            if (row.vector >= f.vectors) continue;
+            if (OUTPUT == MAXIMA && lane % 4 == 0)
+                static_cast<Best<float> *>(layout.partials)[list] = row.best;
+            if (OUTPUT == BOUNDS)
+                static_cast<Leaders *>(layout.partials)[4 * list + lane % 4] = row.leaders;
+        }
+    }
+    if constexpr (OUTPUT == MAXIMA) {
+        const int64_t vector = first_vector + threadIdx.x;
+        const bool has_vector = threadIdx.x < VECTORS && vector < f.vectors;
+        const double undo = has_vector ? undo_of(layout, vector) : 0;
+        if (!is_last_block(layout.counters + blockIdx.x, gridDim.y) || !has_vector) return;
+        const Best<float> best = best_of_splits<float>(layout.partials, vector, gridDim.y);
+        static_cast<float *>(f.values)[vector] = best.value * undo;
+        f.index[vector] = best.index;
+    }
+}
+
+using Kernel = void (*)(forms, tensor_forms);
+
+template <int VECTORS> Kernel kernel_for(const forms &f, tensor_way way) {
+    return way == TENSOR_SCREEN ? tensor_product<VECTORS, BOUNDS>
+           : f.wants_table      ? tensor_product<VECTORS, TABLE>
+                                : tensor_product<VECTORS, MAXIMA>;
+}
+
+Kernel kernel_for(const forms &f, const tensor_forms &layout) {
+    return layout.tile_vectors == 128 ? kernel_for<128>(f, layout.way)
+                                      : kernel_for<256>(f, layout.way);
+}
+
+template <class T>
+cudaError_t launch(const forms &f, const tensor_forms &layout, cudaStream_t stream) {
+    KERNEL_TRY((launch_packing<T, false>(f, layout, stream)));
+    kernel_for(f,
+               layout)<<<dim3(layout.split.vector_tiles, layout.split.splits),
+                         2 * layout.tile_vectors + 32, shared_bytes(layout.tile_vectors), stream>>>(
+        f, layout);
+    KERNEL_TRY(cudaGetLastError());
+    if (layout.way == TENSOR_SCREEN)
+        look_again<T>
+            <<<ceil_div(f.vectors, LOOKING_WARPS), 32 * LOOKING_WARPS, 0, stream>>>(f, layout);
+    return cudaGetLastError();
+}
+
+} // namespace
+
+cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
+    const Kernel kernel = kernel_for(f, *layout);
+    const int vectors = layout->tile_vectors;
+    cudaFuncAttributes built;
+    int at_once = 0;
+    layout->slabs = ceil_div(packed_length(&f), slab_length(layout->way));
+    if (layout->way == TENSOR_SPLIT && vectors != 128 && layout->slabs > SLABS_A_SUM)
+        return cudaErrorInvalidValue;
+    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
+    if (built.ptxVersion < 80) return cudaErrorNotSupported;
+    KERNEL_TRY(reserve_shared(kernel, shared_bytes(vectors)));
+    KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(vectors), &at_once));
+    const table_split split = layout->split =
+        split_table(ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once);
+    const size_t q_rows = static_cast<size_t>(split.matrix_tiles) * TILE_MATRICES,
+                 w_rows = static_cast<size_t>(split.vector_tiles) * vectors;
+    layout->q_bytes = q_rows * layout->slabs * SLAB_ROW_BYTES;
+    layout->w_bytes = w_rows * layout->slabs * SLAB_ROW_BYTES;
+    layout->q_scale_bytes = q_rows * sizeof(float);
+    layout->w_scale_bytes = w_rows * sizeof(float2);
+    layout->partial_bytes =
+        f.vectors * split.splits *
+        (layout->way == TENSOR_SCREEN ? 4 * sizeof(Leaders) : sizeof(Best<float>));
+    layout->counter_bytes = split.vector_tiles * sizeof(unsigned);
+    return cudaSuccess;
+}
+
+cudaError_t tensor_prepare(forms f, const tensor_forms *layout, cudaStream_t stream) {
+    return f.type == KERNEL_F32 ? launch_packing<float, true>(f, *layout, stream)
+                                : launch_packing<Complex<float>, true>(f, *layout, stream);
+}
+
+cudaError_t tensor_launch(forms f, const tensor_forms *layout, cudaStream_t stream) {
+    return f.type == KERNEL_F32 ? launch<float>(f, *layout, stream)
+                                : launch<Complex<float>>(f, *layout, stream);
+}

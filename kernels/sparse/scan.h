@@ -1,0 +1,19 @@
+/* Turns counts into starts. */
+#ifndef KERNELS_SPARSE_SCAN_H
+#define KERNELS_SPARSE_SCAN_H
+
+#include "kernels/launch.h"
+
+typedef struct scan_space {
+    void *at;
+    size_t bytes;
+} scan_space;
+
+/* Enough for `count` counts, or fewer. */
+KERNEL_API cudaError_t scan_bytes(int64_t count, size_t *bytes);
+
+/* In place. `counts` has one more element, which gets the total. Sums stop at INT32_MAX. */
+KERNEL_API cudaError_t scan_launch(int32_t *counts, int64_t count, scan_space space,
+                                   cudaStream_t stream);
+
+#endif

@@ -1,0 +1,23 @@
+/* Single passes over real vectors. */
+#ifndef KERNELS_SPARSE_VECTORS_H
+#define KERNELS_SPARSE_VECTORS_H
+
+#include "kernels/sparse/rows.h"
+
+/* y = A x. The matrix need not be square. */
+KERNEL_API cudaError_t multiply_launch(sparse_rows a, const void *x, void *y, cudaStream_t stream);
+
+/* y[i] = x[places[i]]; or with `back`, y[places[i]] = x[i]. */
+KERNEL_API cudaError_t permute_launch(kernel_type type, int64_t count, const int32_t *places,
+                                      bool back, const void *x, void *y, cudaStream_t stream);
+
+KERNEL_API cudaError_t largest_launch(int64_t count, const double *x, double *largest,
+                                      cudaStream_t stream);
+
+/* Each multiplies by the power of two that takes *largest near 1, unless that pointer is NULL. */
+KERNEL_API cudaError_t narrow_launch(int64_t count, const double *x, const double *largest,
+                                     float *y, cudaStream_t stream);
+KERNEL_API cudaError_t widen_launch(int64_t count, const float *x, const double *largest, double *y,
+                                    cudaStream_t stream);
+
+#endif

@@ -1,0 +1,17 @@
+/* The three diagonals of a CSR matrix. */
+#ifndef KERNELS_TRIDIAGONAL_BANDS_H
+#define KERNELS_TRIDIAGONAL_BANDS_H
+
+#include "kernels/launch.h"
+
+/* Each has an element for each row; the first of `lower` and the last of `upper` are zero. */
+typedef struct bands {
+    kernel_type type;
+    int32_t rows;
+    void *lower, *diagonal, *upper;
+} bands;
+
+/* Sets *strays, which may be pinned memory, to 1 if there is a nonzero anywhere else. */
+KERNEL_API cudaError_t bands_launch(kernel_csr a, bands out, int32_t *strays, cudaStream_t stream);
+
+#endif

@@ -1,0 +1,225 @@
+#include "tests/support/matrix.h"
+#include "tests/support/npy.h"
+#include "tests/support/shell.h"
+#include "tests/support/trial.h"
+#include "variants/common/wide.h"
+#include "variants/quadform/quadform.h"
+
+static int32_t *index_of(const bench *b) {
+    return b->inputs.answer[QUADFORM_INDEX].data[GT_VALUES];
+}
+
+static double value_of(const bench *b, int64_t i) {
+    return real_in(&b->inputs.answer[QUADFORM_VALUES], i);
+}
+
+ON_BOTH(every_variant_is_right_in_every_dtype) {
+    static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
+    static const char *const sizes[] = {"d=1 vectors=1 matrices=1", "d=5 vectors=50 matrices=385",
+                                        "d=16 vectors=131 matrices=257",
+                                        "d=64 vectors=3 matrices=40"};
+    for (size_t t = 0; t < COUNT(dtypes); t++)
+        for (size_t i = 0; i < 2 * COUNT(sizes); i++)
+            assert_true(
+                trial_each(trial_open("quadform %s dtype=%s output=%s data=%s", sizes[i / 2],
+                                      dtypes[t], i % 2 ? "full" : "max", HOME),
+                           "*", must_pass) >= (on_gpu ? 7 : 1));
+}
+
+static void must_be_the_known_maxima(const bench *b, const char *candidate, gt_status status,
+                                     const gt_verdict *verdict) {
+    static const double values[] = {3, 3, 0, 12, 4};
+    static const int32_t indices[] = {1, 2, 0, 2, 0};
+    must_pass(b, candidate, status, verdict);
+    for (size_t i = 0; i < COUNT(values); i++) {
+        NEAR(value_of(b, (int64_t)i), values[i], 1e-6);
+        REQUIRE(index_of(b)[i] == indices[i], "%s gives vector %zu the index %d", candidate, i,
+                index_of(b)[i]);
+    }
+}
+
+/* The first matrix counts by its symmetric part. The last two vectors tie between different
+ * matrices. */
+ON_BOTH(exact_ties_give_the_lowest_index) {
+    WRITE_DOUBLES("q.npy", "5, 2, 2", 1, 7, -5, 1, 3, 0, 0, 0, 0, 0, 0, 3, 3, 0, 0, 0, 2, 0, 0, 2);
+    WRITE_DOUBLES("w.npy", "5, 2", 1, 0, 0, 1, 0, 0, 0, -2, 1, 1);
+    assert_true(trial_each(trial_open("quadform q=q.npy w=w.npy dtype=c64 data=%s", HOME), "*",
+                           must_be_the_known_maxima) >= 1);
+    assert_true(trial_each(trial_open("quadform q=q.npy w=w.npy data=%s", HOME), "*",
+                           must_be_the_known_maxima) >= 1);
+}
+
+static void must_see_the_imaginary_parts(const bench *b, const char *candidate, gt_status status,
+                                         const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    NEAR(value_of(b, 0), -2, 1e-6);
+    NEAR(value_of(b, 1), 8, 1e-6);
+}
+
+/* Q = [[1 + 9i, 5i], [0, 2]], for w = (1, i) and (1, -i). */
+ON_BOTH(a_matrix_counts_by_its_hermitian_part) {
+    static const float q[] = {1, 9, 0, 5, 0, 0, 2, 0}, w[] = {1, 0, 0, 1, 1, 0, 0, -1};
+    write_raw_npy("q.npy", "{'descr': '<c8', 'fortran_order': False, 'shape': (1, 2, 2), }", q,
+                  sizeof q);
+    write_raw_npy("w.npy", "{'descr': '<c8', 'fortran_order': False, 'shape': (2, 2), }", w,
+                  sizeof w);
+    assert_true(trial_each(trial_open("quadform q=q.npy w=w.npy output=full data=%s", HOME), "*",
+                           must_see_the_imaginary_parts) >= 1);
+}
+
+/* Matrices that are all within a hair of each other leave a screen nothing to throw away. */
+ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
+    enum { MATRICES = 3000, VECTORS = 40, D = 4 };
+    static double q[MATRICES * D * D], w[VECTORS * D];
+    static const double scales[][2] = {{1, 1}, {-1, 1}, {1e30, 1e-20}, {1e-30, 1e25}};
+    for (size_t s = 0; s < COUNT(scales); s++) {
+        for (size_t i = 0; i < COUNT(q); i++)
+            q[i] = scales[s][0] *
+                   ((i % (size_t)(D * D) % (D + 1) == 0) + 1e-4 * gt_random_uniform(1, i));
+        for (size_t i = 0; i < COUNT(w); i++) w[i] = scales[s][1] * gt_random_normal(2, i);
+        bench *b = trial_open("quadform q=%s w=%s dtype=f32 data=%s",
+                              write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
+                              write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
+        if (s < 2) assert_true(trial_each(b, "*", must_pass) >= 1);
+        assert_int_equal(trial_each(b, "tensor", must_pass), on_gpu ? 4 : 0);
+    }
+}
+
+static double as_it_is(double value) { return (float)value; }
+
+static double to_fp16(double value) {
+    return fabs(value) > 65504     ? value * INFINITY
+           : fabs(value) < 0x1p-14 ? 0x1p-24 * rint(0x1p24 * value)
+                                   : to_tf32(value);
+}
+
+static wide rounded(wide value, double (*narrow)(double)) {
+    return narrow(creal(value)) + I * narrow(cimag(value));
+}
+
+/* Chooses each maximum from operands rounded by `narrow`, with exact sums. */
+static gt_status check_narrowed(double (*narrow)(double), bool recomputes) {
+    bench *b = trial_open("quadform vectors=600 matrices=160 data=host");
+    const gt_operand *all = b->inputs.answer;
+    for (int64_t v = 0; v < 600; v++) {
+        double best = NAN;
+        for (int64_t m = 0; m < 160; m++) {
+            double value = 0, exact = 0;
+            for (int64_t k = 0; k < 256; k++) {
+                const wide entry = wide_at(&all[QUADFORM_Q], m * 256 + k),
+                           outer = conj(wide_at(&all[QUADFORM_W], v * 16 + k / 16)) *
+                                   wide_at(&all[QUADFORM_W], v * 16 + k % 16);
+                value += creal(rounded(entry, narrow) * rounded(outer, narrow));
+                exact += creal(entry * outer);
+            }
+            if (m > 0 && !(value > best)) continue;
+            best = value;
+            index_of(b)[v] = (int32_t)m;
+            gt_real_put(all[QUADFORM_VALUES].data[GT_VALUES], true, v, recomputes ? exact : value);
+        }
+    }
+    return inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why);
+}
+
+TEST(plain_tf32_and_fp16_fail_the_check) {
+    OK(check_narrowed(as_it_is, false));
+    REFUSED(check_narrowed(to_tf32, false), GT_WRONG, "the tolerance 1e-05");
+    REFUSED(check_narrowed(to_fp16, false), GT_WRONG, "NaN");
+    /* The near-ties catch one that only chooses in TF32. */
+    REFUSED(check_narrowed(to_tf32, true), GT_WRONG, "the tolerance 1e-05");
+}
+
+static void spoil(const bench *b, const char *candidate, gt_status status,
+                  const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    const gt_operand *q = &b->inputs.answer[QUADFORM_Q];
+    for (int64_t v = 0; v < 200; v++) {
+        const int32_t named = index_of(b)[v];
+        for (int32_t later = named + 1; later < q->shape[0]; later++) {
+            if (memcmp(member(q, named), member(q, later), matrix_bytes(batch_of(q))) != 0)
+                continue;
+            index_of(b)[v] = later;
+            REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "ties exactly");
+            index_of(b)[v] = (int32_t)q->shape[0];
+            REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "is no matrix");
+            return;
+        }
+    }
+    fail_at(__FILE__, __LINE__, "the generator planted no exact tie at a maximum");
+}
+
+static void spoil_each_value(const bench *b, const char *candidate, gt_status status,
+                             const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    HAS(verdict->remark, "of the 200 vectors were checked against every matrix");
+    float *values = b->inputs.answer[QUADFORM_VALUES].data[GT_VALUES];
+    for (int v = 0; v < 6; v++) {
+        const float kept = values[v];
+        values[v] *= 1.001F;
+        assert_int_equal(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG);
+        values[v] = kept;
+    }
+}
+
+TEST(the_check_holds_indices_to_the_rules_and_leaves_no_vector_out) {
+    assert_int_equal(
+        trial_each(trial_open("quadform vectors=200 matrices=300 data=host"), "openblas", spoil),
+        1);
+    assert_int_equal(
+        trial_each(trial_open("quadform d=2 vectors=200 matrices=300000 dtype=f32 data=host"),
+                   "openblas", spoil_each_value),
+        1);
+}
+
+TEST(run_writes_maxima_or_the_table_and_names_bad_files) {
+    WRITE_DOUBLES("q.npy", "2, 2, 2", 1, 0, 0, 1, 0, 0, 0, 3);
+    WRITE_DOUBLES("w.npy", "2, 2", 2, 0, 0, 1);
+    HOST(0, "gputune run quadform q=q.npy w=w.npy -o max.csv");
+    assert_string_equal(read_file("max.csv"), "vector,value,index\n0,4,0\n1,3,1\n");
+    double numbers[4];
+    HOST(0, "gputune run quadform q=q.npy w=w.npy -o max.npy");
+    read_tail("max.npy", numbers, sizeof numbers);
+    assert_memory_equal(numbers, ((double[]){4, 0, 3, 1}), sizeof numbers);
+    HOST(0, "gputune run quadform q=q.npy w=w.npy output=full -o all.npy");
+    read_tail("all.npy", numbers, sizeof numbers);
+    assert_memory_equal(numbers, ((double[]){4, 0, 1, 3}), sizeof numbers);
+
+    HOST(2, "gputune run quadform q=q.npy -o max.csv");
+    HAS(complained, "w= is missing");
+    HOST(2, "gputune run quadform q=q.npy w=%s -o max.csv",
+         WRITE_DOUBLES("long.npy", "1, 3", 1, 2, 3));
+    HAS(complained, "has d=2, but");
+    HOST(2, "gputune run quadform q=long.npy w=w.npy -o max.csv");
+    HAS(complained, "must be (matrices, d, d)");
+    HOST(2, "gputune run quadform q=q.npy w=%s -o max.csv",
+         WRITE_DOUBLES("nan.npy", "1, 2", 1, NAN));
+    HAS(complained, "element [0, 1] is NaN");
+    HOST(2, "gputune run quadform q=q.npy w=%s dtype=f32 -o max.csv",
+         WRITE_DOUBLES("huge.npy", "1, 2", 1, 1e25));
+    HAS(complained, "overflows f32");
+}
+
+static size_t plan_bytes(const char *candidate, int count) {
+    bench *b = trial_open("quadform d=2 vectors=%d matrices=%d", count, count);
+    sampler *s = NULL;
+    OK(bench_create(b, candidate, &why));
+    OK(bench_find(b, candidate, &s, &why));
+    return gt_plan_peak_bytes(s->plan, GT_DEVICE);
+}
+
+TEST(our_kernels_memory_does_not_grow_with_the_table) {
+    need_gpu();
+    static const char *const ours[] = {"fused", "tensor:way=split:tile=128",
+                                       "tensor:way=screen:tile=256"};
+    /* The table would be 160 GB. */
+    for (size_t i = 0; i < COUNT(ours); i++)
+        assert_in_range(plan_bytes(ours[i], 200000), 1, 1U << 30U);
+}
+
+RUN_TESTS(BOTH(every_variant_is_right_in_every_dtype), BOTH(exact_ties_give_the_lowest_index),
+          BOTH(a_matrix_counts_by_its_hermitian_part),
+          BOTH(crowded_negative_and_extreme_forms_are_right),
+          CASE(plain_tf32_and_fp16_fail_the_check),
+          CASE(the_check_holds_indices_to_the_rules_and_leaves_no_vector_out),
+          CASE(run_writes_maxima_or_the_table_and_names_bad_files),
+          CASE(our_kernels_memory_does_not_grow_with_the_table))

@@ -1,0 +1,102 @@
+#include "variants/common/csr.h"
+
+#include "kernels/sparse/inspect.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static int by_value(const void *left, const void *right) {
+    const int32_t a = *(const int32_t *)left, b = *(const int32_t *)right;
+    return (a > b) - (a < b);
+}
+
+double csr_entry(const gt_operand *matrix, int32_t row, int32_t column) {
+    const int32_t *starts = matrix->data[GT_ROW_STARTS], *columns = matrix->data[GT_COLUMNS];
+    if (starts[row] == starts[row + 1]) return 0;
+    const int32_t *found =
+        bsearch(&column, columns + starts[row], (size_t)(starts[row + 1] - starts[row]),
+                sizeof column, by_value);
+    return found ? gt_real_at(matrix->data[GT_VALUES], gt_dtype_is_single(matrix->dtype),
+                              found - columns)
+                 : 0;
+}
+
+int64_t csr_asymmetric_row(const gt_operand *matrix) {
+    const int32_t *starts = matrix->data[GT_ROW_STARTS], *columns = matrix->data[GT_COLUMNS];
+    const double slack = SYMMETRY_ROUNDOFFS * gt_dtype_roundoff(matrix->dtype);
+    const bool single = gt_dtype_is_single(matrix->dtype);
+    int32_t first = INT32_MAX;
+#pragma omp parallel for reduction(min : first) if (matrix->nonzeros > 1 << 15)
+    for (int32_t row = 0; row < (int32_t)matrix->shape[0]; row++) {
+        for (int32_t i = starts[row]; i < starts[row + 1] && row < first; i++) {
+            const double value = gt_real_at(matrix->data[GT_VALUES], single, i);
+            if (!(fabs(value - csr_entry(matrix, columns[i], row)) <= slack * fabs(value)))
+                first = row;
+        }
+    }
+    return first == INT32_MAX ? -1 : first;
+}
+
+int64_t csr_bandwidth(const gt_operand *matrix) {
+    const int32_t *starts = matrix->data[GT_ROW_STARTS], *columns = matrix->data[GT_COLUMNS];
+    int32_t widest = 0;
+    for (int32_t row = 0; row < (int32_t)matrix->shape[0]; row++)
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++)
+            if (abs(columns[i] - row) > widest) widest = abs(columns[i] - row);
+    return widest;
+}
+
+static int32_t nonzeros_in_row(const gt_operand *dense, int64_t row) {
+    const bool single = gt_dtype_is_single(dense->dtype);
+    int32_t count = 0;
+    for (int64_t i = row * dense->shape[1]; i < (row + 1) * dense->shape[1]; i++)
+        count += gt_real_at(dense->data[GT_VALUES], single, i) != 0;
+    return count;
+}
+
+int64_t csr_count_nonzeros(const gt_operand *dense) {
+    int64_t count = 0;
+#pragma omp parallel for reduction(+ : count) if (dense->shape[0] > 256)
+    for (int64_t row = 0; row < dense->shape[0]; row++) count += nonzeros_in_row(dense, row);
+    return count;
+}
+
+void csr_compress(const gt_operand *dense, gt_operand *out) {
+    const int64_t rows = dense->shape[0], width = dense->shape[1];
+    const bool single = gt_dtype_is_single(dense->dtype);
+    int32_t *starts = out->data[GT_ROW_STARTS], *columns = out->data[GT_COLUMNS];
+    starts[0] = 0;
+#pragma omp parallel for if (rows > 256)
+    for (int64_t row = 0; row < rows; row++) starts[row + 1] = nonzeros_in_row(dense, row);
+    for (int64_t row = 0; row < rows; row++) starts[row + 1] += starts[row];
+#pragma omp parallel for if (rows > 256)
+    for (int64_t row = 0; row < rows; row++) {
+        for (int32_t column = 0, at = starts[row]; at < starts[row + 1]; column++) {
+            const double value = gt_real_at(dense->data[GT_VALUES], single, row * width + column);
+            if (value == 0) continue;
+            columns[at] = column;
+            gt_real_put(out->data[GT_VALUES], gt_dtype_is_single(out->dtype), at++, value);
+        }
+    }
+    out->nonzeros = starts[rows];
+}
+
+gt_status csr_from_dense(const gt_operand *dense, gt_operand *out, gt_error *error) {
+    const int64_t nonzeros = csr_count_nonzeros(dense);
+    *out = gt_csr(GT_F64, GT_HOST, dense->shape[0], dense->shape[1], nonzeros, NULL, NULL, NULL);
+    if (nonzeros > INT32_MAX)
+        return GT_FAIL(error, GT_INVALID, "it has more nonzeros than 32-bit indices can count");
+    for (int part = 0; part < GT_PARTS; part++) {
+        out->data[part] = malloc(gt_operand_part_bytes(out, part) + 1);
+        if (!out->data[part]) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the matrix");
+    }
+    csr_compress(dense, out);
+    return GT_OK;
+}
+
+bool is_square_system(const gt_operand *a, const gt_operand *in, const gt_operand *out) {
+    const gt_operand vector = gt_dense(a->dtype, a->home, 1, a->shape, NULL);
+    return a->format == GT_CSR && (a->dtype == GT_F32 || a->dtype == GT_F64) && a->shape[0] >= 1 &&
+           a->shape[0] < INT32_MAX && a->shape[0] == a->shape[1] && a->nonzeros <= INT32_MAX &&
+           gt_operand_same_layout(in, &vector) && gt_operand_same_layout(out, &vector);
+}

@@ -1,0 +1,28 @@
+/* Real CSR matrices on the host: questions about them, and conversions. */
+#ifndef VARIANTS_COMMON_CSR_H
+#define VARIANTS_COMMON_CSR_H
+
+#include <gputune/operand.h>
+#include <gputune/status.h>
+
+/* Zero where nothing is stored. */
+double csr_entry(const gt_operand *matrix, int32_t row, int32_t column);
+
+/* The first row that differs from its column by more than rounding, or -1. */
+int64_t csr_asymmetric_row(const gt_operand *matrix);
+
+/* The furthest that a stored entry lies from the diagonal. */
+int64_t csr_bandwidth(const gt_operand *matrix);
+
+/* Rows of a dense matrix keep only their nonzeros. `out` has room for csr_count_nonzeros of them,
+ * in a dtype of its own, and gets their number. */
+int64_t csr_count_nonzeros(const gt_operand *dense);
+void csr_compress(const gt_operand *dense, gt_operand *out);
+
+/* A new matrix in f64, for gt_matrix_market_free even after a failure. */
+gt_status csr_from_dense(const gt_operand *dense, gt_operand *out, gt_error *error);
+
+/* Whether the layouts are a square real CSR matrix and two vectors of its size and dtype. */
+bool is_square_system(const gt_operand *a, const gt_operand *in, const gt_operand *out);
+
+#endif

@@ -1,0 +1,23 @@
+/* Real matrices and vectors from Matrix Market or .npy files, and answers written to either. */
+#ifndef VARIANTS_COMMON_REAL_FILE_H
+#define VARIANTS_COMMON_REAL_FILE_H
+
+#include <gputune/op.h>
+
+bool is_npy_file(const char *path);
+
+/* Rounds to `dtype`, so that what follows sees the numbers that the variants will. */
+gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const char *source,
+                         gt_error *error);
+
+/* Each reads the file that `axis` names, in f64. A matrix is CSR, and is for gt_matrix_market_free
+ * even after a failure; a vector is a row or a column of n, and is for free(). */
+gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
+                             gt_error *error);
+gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,
+                      gt_error *error);
+
+/* In the format of `extension`: ".npy", or else Matrix Market. */
+gt_status write_array(const gt_operand *dense, const char *extension, FILE *file, gt_error *error);
+
+#endif

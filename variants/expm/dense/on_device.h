@@ -1,0 +1,16 @@
+/* The algebra on cuBLAS, with our kernels for the passes between products. */
+#ifndef VARIANTS_EXPM_DENSE_ON_DEVICE_H
+#define VARIANTS_EXPM_DENSE_ON_DEVICE_H
+
+#include "variants/common/cublas.h"
+#include "variants/expm/dense/algebra.h"
+
+typedef struct device_state {
+    cublasHandle_t blas;
+    gt_dtype dtype; /* of the work */
+    square_survey *surveys;
+} device_state;
+
+extern const algebra_ops device_algebra;
+
+#endif

@@ -1,0 +1,14 @@
+/* A Taylor polynomial whose degree and scaling are chosen beforehand, from the norms of A to A^4
+ * and the tolerance, and which Paterson and Stockmeyer's scheme evaluates in degree / 4 + 2
+ * products. */
+#ifndef VARIANTS_EXPM_DENSE_POWERS_H
+#define VARIANTS_EXPM_DENSE_POWERS_H
+
+#include "variants/expm/dense/algebra.h"
+
+enum { POWERS_MATRICES = 6 };
+
+/* The plan's state is an algebra. */
+gt_step powers_run;
+
+#endif

@@ -1,0 +1,140 @@
+#include "variants/expm/matrix.h"
+
+#include <gputune/matrix_market.h>
+#include <gputune/random.h>
+
+#include "variants/common/npy_file.h"
+#include "variants/common/real_file.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_ROW = 1024 };
+
+gt_status matrix_settle(gt_case *spec, gt_error *error) {
+    const bool is_file = gt_case_is_file(spec, "matrix");
+    if (is_file) gt_case_clear(spec, "n");
+    if (is_file || gt_case_is(spec, "matrix", "dense")) gt_case_clear(spec, "per_row");
+    if (is_file && is_npy_file(gt_case_text(spec, "matrix"))) {
+        gt_operand layout;
+        GT_TRY(npy_layout_of(gt_case_text(spec, "matrix"), &layout, error));
+        GT_TRY(gt_case_set_default(spec, "dtype", gt_dtype_is_single(layout.dtype) ? "f32" : "f64",
+                                   error));
+    }
+    return gt_case_set_default(spec, "tol", gt_case_dtype(spec) == GT_F32 ? "1e-5" : "1e-12",
+                               error);
+}
+
+static gt_status open_file(const gt_case *spec, matrix_source *out, gt_error *error) {
+    const char *path = gt_case_text(spec, "matrix");
+    GT_TRY(read_square_matrix(spec, "matrix", &out->file, error));
+    out->n = out->file.shape[0];
+    out->nonzeros = out->file.nonzeros;
+    out->is_dense = is_npy_file(path);
+    if (!out->is_dense) GT_TRY(gt_matrix_market_is_array(path, &out->is_dense, error));
+    double *values = out->file.data[GT_VALUES];
+    const double scale = gt_case_real(spec, "scale");
+    for (int64_t i = 0; i < out->nonzeros; i++) values[i] *= scale;
+    return round_to_dtype(gt_case_dtype(spec), values, out->nonzeros, path, error);
+}
+
+gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error) {
+    const gt_case *spec = problem->spec;
+    if (gt_case_is_file(spec, "matrix")) {
+        GT_TRY(open_file(spec, out, error));
+    } else {
+        const int64_t n = gt_case_int(spec, "n"), asked = gt_case_int(spec, "per_row");
+        out->is_dense = gt_case_is(spec, "matrix", "dense");
+        out->n = n;
+        out->nonzeros = n * (out->is_dense || asked > n ? n : asked);
+    }
+    gt_metrics_set(&problem->features, "rows", (double)out->n);
+    gt_metrics_set(&problem->features, "nonzeros_per_row", (double)out->nonzeros / (double)out->n);
+    return GT_OK;
+}
+
+void matrix_close(matrix_source *source) { gt_matrix_market_free(&source->file); }
+
+gt_status matrix_layout(const gt_case *spec, const matrix_source *source, gt_format format,
+                        gt_operand *out, gt_error *error) {
+    const int64_t n = source->n;
+    if (source->nonzeros > INT32_MAX)
+        return GT_FAIL(error, GT_INVALID,
+                       "n=%" PRId64 ": the matrix would have %" PRId64
+                       " nonzeros, and indices have 32 bits",
+                       n, source->nonzeros);
+    *out = format == GT_CSR
+               ? gt_csr(gt_case_dtype(spec), GT_HOST, n, n, source->nonzeros, NULL, NULL, NULL)
+               : gt_dense(gt_case_dtype(spec), GT_HOST, 2, (int64_t[]){n, n}, NULL);
+    return GT_OK;
+}
+
+/* Stores the entry that is number `at` in CSR order. */
+static void put(const gt_operand *a, int64_t at, int64_t row, int32_t column, double value) {
+    if (a->format == GT_CSR) ((int32_t *)a->data[GT_COLUMNS])[at] = column;
+    gt_real_put(a->data[GT_VALUES], gt_dtype_is_single(a->dtype),
+                a->format == GT_CSR ? at : row * a->shape[1] + column, value);
+}
+
+/* Adds columns, drawn without repeats, to the `count` that are there, in order. */
+static void draw_columns(uint64_t key, int64_t n, int count, int wanted, int32_t *columns) {
+    for (; count < wanted; count++) {
+        int32_t column = (int32_t)(gt_random_bits(key, (uint64_t)count) % (uint64_t)(n - count));
+        int place = 0;
+        for (; place < count && columns[place] <= column; place++) column++;
+        memmove(columns + place + 1, columns + place, (size_t)(count - place) * sizeof *columns);
+        columns[place] = column;
+    }
+}
+
+/* Entries are uniform in (0, 1). A Markov generator's diagonal then makes each row sum to zero. */
+static void draw_sparse_row(const gt_operand *a, int64_t row, int length, bool markov, double scale,
+                            uint64_t key) {
+    int32_t columns[LONGEST_ROW];
+    columns[0] = (int32_t)row;
+    draw_columns(gt_random_bits(key, 0), a->shape[0], markov, length, columns);
+    double sum = 0;
+    int diagonal = 0;
+    for (int j = 0; j < length; j++) {
+        const double value = scale * fabs(gt_random_uniform(key, (uint64_t)j + 1));
+        put(a, row * length + j, row, columns[j], value);
+        if (columns[j] == row)
+            diagonal = j;
+        else
+            sum += value;
+    }
+    if (markov) put(a, row * length + diagonal, row, (int32_t)row, -sum);
+}
+
+void matrix_fill(const gt_case *spec, const matrix_source *source, uint64_t seed, int round,
+                 const gt_operand *a) {
+    const int64_t n = source->n, length = source->nonzeros / n;
+    const int32_t *starts = source->file.data[GT_ROW_STARTS],
+                  *columns = source->file.data[GT_COLUMNS];
+    const double *values = source->file.data[GT_VALUES], scale = gt_case_real(spec, "scale");
+    const bool markov = gt_case_is(spec, "matrix", "markov");
+    const size_t row_bytes = (size_t)n * gt_dtype_size(a->dtype);
+    const uint64_t key = gt_random_bits(seed, (uint64_t)round);
+#pragma omp parallel for if (n > 256)
+    for (int64_t row = 0; row < n; row++) {
+        const uint64_t own = gt_random_bits(key, (uint64_t)row);
+        if (a->format == GT_CSR)
+            ((int32_t *)a->data[GT_ROW_STARTS])[row] =
+                starts ? starts[row] : (int32_t)(row * length);
+        else
+            memset((char *)a->data[GT_VALUES] + (size_t)row * row_bytes, 0, row_bytes);
+        if (starts) {
+            for (int32_t i = starts[row]; i < starts[row + 1]; i++)
+                put(a, i, row, columns[i], (round ? 0.75 : 1) * values[i]);
+        } else if (source->is_dense) {
+            /* So that its eigenvalues fill a disc of radius `scale`, whatever n is. */
+            for (int32_t j = 0; j < n; j++)
+                put(a, row * n + j, row, j,
+                    scale / sqrt((double)n) * gt_random_normal(own, (uint64_t)j));
+        } else {
+            draw_sparse_row(a, row, (int)length, markov, scale, own);
+        }
+    }
+    if (a->format == GT_CSR) ((int32_t *)a->data[GT_ROW_STARTS])[n] = (int32_t)source->nonzeros;
+}

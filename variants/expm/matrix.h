@@ -1,0 +1,43 @@
+/* The matrix of expm and expmv: its axes, and its entries from a generator or a file. */
+#ifndef VARIANTS_EXPM_MATRIX_H
+#define VARIANTS_EXPM_MATRIX_H
+
+#include "variants/common/variant.h"
+
+// clang-format off
+#define MATRIX_AXES(largest_n)                                                                     \
+    {.name = "matrix", .type = GT_AXIS_FILE, .preset = "sparse",                                   \
+     .description = "a generator, or a Matrix Market or .npy file",                                \
+     .choices = NAMES("sparse", "dense", "markov")},                                               \
+    {.name = "n", .type = GT_AXIS_INT, .preset = "512", .min = 1, .max = (largest_n),              \
+     .description = "rows; not used with a file"},                                                 \
+    {.name = "per_row", .type = GT_AXIS_INT, .preset = "6", .min = 1, .max = 1024,                 \
+     .description = "nonzeros in a row of sparse and markov"},                                     \
+    {.name = "scale", .type = GT_AXIS_REAL, .preset = "1", .min = -1e30, .max = 1e30,              \
+     .description = "multiplies the matrix: the t of exp(t A)"},                                   \
+    {.name = "dtype", .type = GT_AXIS_CHOICE, .preset = "f64", .choices = NAMES("f32", "f64"),     \
+     .description = "element type; by default a .npy file's own"},                                 \
+    {.name = "tol", .type = GT_AXIS_REAL, .preset = "1e-12", .min = 1e-16, .max = 0.5,             \
+     .description = "the result's relative error in the Frobenius norm; by default 1e-5 in f32"}
+// clang-format on
+
+typedef struct matrix_source {
+    gt_operand file; /* in CSR and f64, scaled; with no pointers for a generator */
+    bool is_dense;   /* how it arrives */
+    int64_t n, nonzeros;
+} matrix_source;
+
+gt_status matrix_settle(gt_case *spec, gt_error *error);
+
+/* Reads any file, and sets the problem's features. `out` needs closing even after a failure. */
+gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error);
+void matrix_close(matrix_source *source);
+
+gt_status matrix_layout(const gt_case *spec, const matrix_source *source, gt_format format,
+                        gt_operand *out, gt_error *error);
+
+/* Round 1 draws another matrix, or takes three quarters of the file's. */
+void matrix_fill(const gt_case *spec, const matrix_source *source, uint64_t seed, int round,
+                 const gt_operand *a);
+
+#endif

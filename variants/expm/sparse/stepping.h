@@ -1,0 +1,30 @@
+/* Al-Mohy and Higham's choice of Taylor steps for a sparse matrix, with no squaring. In place of
+ * their estimates of the norms of powers it uses bounds, which are exact where no entry is
+ * negative. */
+#ifndef VARIANTS_EXPM_SPARSE_STEPPING_H
+#define VARIANTS_EXPM_SPARSE_STEPPING_H
+
+#include "kernels/exponential/growth.h"
+#include "variants/expm/expm.h"
+
+typedef struct stepping {
+    gt_home home;
+    double *scratch;
+    sparse_growth *on_device;
+
+    /* What stepping_choose found. */
+    sparse_growth growth;
+    double reach; /* bounds |B^k|^(1/k) for large k */
+    taylor_schedule schedule;
+} stepping;
+
+gt_status stepping_create(gt_plan *plan, const gt_operand *a, stepping *out, gt_error *error);
+
+/* Refuses a matrix that is not finite, and declines one that needs over `most_products`. */
+gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double most_products, stepping *s,
+                          gt_error *error);
+
+/* For a whole exponential: the products past which squaring dense matrices would be far quicker. */
+double stepping_limit(int64_t n, int64_t nonzeros);
+
+#endif

@@ -1,0 +1,12 @@
+/* expmv: y = exp(A) v for a real A in CSR. `info` is laid out in kernels/exponential/schedule.h. */
+#ifndef VARIANTS_EXPMV_EXPMV_H
+#define VARIANTS_EXPMV_EXPMV_H
+
+#include "variants/expm/expm.h"
+
+enum { EXPMV_A, EXPMV_V, EXPMV_Y, EXPMV_INFO };
+
+/* No method goes on past this many products. */
+#define MOST_ACTION_PRODUCTS 1e6
+
+#endif

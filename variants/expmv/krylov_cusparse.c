@@ -1,0 +1,17 @@
+/* Krylov projection as library calls. The small exponential is taken on the host. */
+#include "variants/common/space/vendor.h"
+#include "variants/expmv/projection.h"
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return projection_create(plan, operands, &vendor_space, error);
+}
+
+const gt_variant expmv_krylov_cusparse = {
+    BUILT_IN_VARIANT,
+    .name = "krylov-cusparse",
+    .description = "Krylov projection on cuSPARSE and cuBLAS",
+    .kind = GT_VENDOR,
+    .flags = GT_BLOCKS_HOST,
+    .params = PARAMS(BASIS_PARAM, VENDOR_SPACE_PARAM),
+    PROJECTION_STEPS,
+};

@@ -1,0 +1,28 @@
+/* Krylov projection: exp(t A) v is nearly V exp(t H) e1 |v|, with V and H from Arnoldi's process.
+ * The basis grows until an estimate of the error passes, and time is divided if it cannot. It takes
+ * far fewer products than Taylor steps when the norm is large, and more work for each. */
+#ifndef VARIANTS_EXPMV_PROJECTION_H
+#define VARIANTS_EXPMV_PROJECTION_H
+
+#include "variants/common/space/space.h"
+#include "variants/expmv/expmv.h"
+
+#define BASIS_PARAM                                                                                \
+    { "basis", "the most vectors kept", NAMES("32", "16", "64") }
+
+typedef struct projection {
+    space space;
+    int room;
+    void *basis;
+    double *hessenberg, *work; /* by columns, each of room + 1 */
+} projection;
+
+gt_status projection_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+                            gt_error *error);
+gt_step projection_prepare, projection_run;
+
+#define PROJECTION_STEPS                                                                           \
+    .state_size = sizeof(projection), .create = create, .prepare = projection_prepare,             \
+    .run = projection_run
+
+#endif

@@ -1,0 +1,22 @@
+/* Al-Mohy and Higham's truncated Taylor steps, driven from the host. */
+#ifndef VARIANTS_EXPMV_TAYLOR_H
+#define VARIANTS_EXPMV_TAYLOR_H
+
+#include "variants/common/space/space.h"
+#include "variants/expm/sparse/stepping.h"
+#include "variants/expmv/expmv.h"
+
+typedef struct taylor {
+    space space;
+    stepping stepping;
+    void *terms;
+} taylor;
+
+gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+                        gt_error *error);
+gt_step taylor_prepare, taylor_run;
+
+#define TAYLOR_STEPS                                                                               \
+    .state_size = sizeof(taylor), .create = create, .prepare = taylor_prepare, .run = taylor_run
+
+#endif

@@ -1,0 +1,17 @@
+/* Taylor steps as library calls, with a wait for each term's norm. */
+#include "variants/common/space/vendor.h"
+#include "variants/expmv/taylor.h"
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return taylor_create(plan, operands, &vendor_space, error);
+}
+
+const gt_variant expmv_taylor_cusparse = {
+    BUILT_IN_VARIANT,
+    .name = "taylor-cusparse",
+    .description = "truncated Taylor steps on cuSPARSE and cuBLAS",
+    .kind = GT_VENDOR,
+    .flags = GT_BLOCKS_HOST,
+    .params = PARAMS(VENDOR_SPACE_PARAM),
+    TAYLOR_STEPS,
+};

@@ -1,0 +1,12 @@
+#ifndef VARIANTS_QUADFORM_CHECK_H
+#define VARIANTS_QUADFORM_CHECK_H
+
+#include <gputune/op.h>
+
+double quadform_reference_bytes(const gt_operand *operands);
+gt_status quadform_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                             int round, void **out, gt_error *error);
+gt_status quadform_check(const gt_problem *problem, const void *reference,
+                         const gt_operand *operands, gt_verdict *verdict, gt_error *error);
+
+#endif

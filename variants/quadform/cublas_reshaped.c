@@ -1,0 +1,34 @@
+/* The matrices stacked into one tall one, so that every Q w comes from a single large product. A
+ * pass then multiplies those by conj(w) and sums. */
+#include "variants/quadform/library.h"
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return library_create(plan, operands, INT64_MAX, 1U << 30U, 1, true, error);
+}
+
+static gt_status step(const library *l, const forms *f, table_rows rows, gt_error *error) {
+    const cublas_type *type = cublas_type_of(l->dtype);
+    const int tall = (int)f->matrices * f->d;
+    const void *w = (const char *)f->w + (size_t)(rows.first * f->d) * gt_dtype_size(l->dtype);
+    TRY_CUBLAS(cublasGemmEx(l->blas, CUBLAS_OP_T, CUBLAS_OP_N, tall, (int)rows.count, f->d,
+                            type->one, f->q, type->data, f->d, w, type->data, f->d, type->zero,
+                            l->images, type->data, tall, type->compute, CUBLAS_GEMM_DEFAULT),
+               error);
+    GT_TRY_CUDA(close_forms_launch(*f, l->images, rows, gt_plan_stream(l->plan)), error);
+    return GT_OK;
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return library_run(plan, operands, 1, step, error);
+}
+
+const gt_variant quadform_cublas_reshaped = {
+    BUILT_IN_VARIANT,
+    .name = "cublas-reshaped",
+    .description = "one reshaped GEMM, then a multiply and sum",
+    .kind = GT_VENDOR,
+    .flags = GT_CAPTURABLE,
+    .state_size = sizeof(library),
+    .create = create,
+    .run = run,
+};

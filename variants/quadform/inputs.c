@@ -1,0 +1,90 @@
+#include "variants/quadform/inputs.h"
+
+#include <gputune/random.h>
+
+#include "variants/common/npy_file.h"
+#include "variants/common/wide.h"
+#include "variants/quadform/quadform.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+gt_status quadform_settle(gt_case *spec, gt_error *error) {
+    const char *q_path = gt_case_text(spec, "q"), *w_path = gt_case_text(spec, "w");
+    if (!q_path && !w_path) return GT_OK;
+    if (!q_path || !w_path)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s= is missing: give files for both q and w, or for neither",
+                       q_path ? "w" : "q");
+    gt_operand q, w;
+    GT_TRY(npy_layout_of(q_path, &q, error));
+    GT_TRY(npy_layout_of(w_path, &w, error));
+    if (q.rank < 2 || q.rank > 3 || q.shape[q.rank - 1] != q.shape[q.rank - 2])
+        return npy_refuse_shape(q_path, &q, "(matrices, d, d)", error);
+    if (w.rank < 1 || w.rank > 2) return npy_refuse_shape(w_path, &w, "(vectors, d)", error);
+    const int64_t d = q.shape[q.rank - 1];
+    if (w.shape[w.rank - 1] != d)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s has d=%" PRId64 ", but %s has d=%" PRId64
+                       "; the vectors must be its rows",
+                       q_path, d, w_path, w.shape[w.rank - 1]);
+    GT_TRY(npy_adopt_size(spec, q_path, "d", d, error));
+    GT_TRY(npy_adopt_size(spec, q_path, "matrices", q.rank == 3 ? q.shape[0] : 1, error));
+    GT_TRY(npy_adopt_size(spec, w_path, "vectors", w.rank == 2 ? w.shape[0] : 1, error));
+    return gt_case_set_default(spec, "dtype", gt_dtype_name(wider_dtype(q.dtype, w.dtype)), error);
+}
+
+gt_status quadform_scan_files(const gt_problem *problem, gt_error *error) {
+    if (!gt_case_text(problem->spec, "q")) return GT_OK;
+    GT_TRY(npy_scan(gt_case_text(problem->spec, "q"), &problem->operands[QUADFORM_Q], error));
+    return npy_scan(gt_case_text(problem->spec, "w"), &problem->operands[QUADFORM_W], error);
+}
+
+static wide draw(uint64_t key, int64_t index, bool is_complex) {
+    return gt_random_uniform(key, 2 * (uint64_t)index) +
+           (is_complex ? I * gt_random_uniform(key, 2 * (uint64_t)index + 1) : 0);
+}
+
+/* Each matrix is a a^H + b b^H / 2, times a scale, so it is semidefinite like a matrix of absorbed
+ * power. Three in four have a scale that FP16 cannot hold, and the rest up to a billion times less.
+ * One in 8 is a copy of an earlier one: a quarter of those exactly, and the others to within 2e-4,
+ * in a way that TF32 cannot see. */
+static void draw_matrix(const gt_operand *q, int64_t matrix, uint64_t seed) {
+    const bool is_complex = gt_dtype_is_complex(q->dtype), is_copy = matrix % 8 == 7;
+    const uint64_t own = gt_random_bits(seed, (uint64_t)matrix);
+    const int64_t d = q->shape[1], earlier = is_copy ? (int64_t)(own % (uint64_t)matrix) : matrix,
+                  source = earlier - (earlier % 8 == 7);
+    const uint64_t key = gt_random_bits(seed, (uint64_t)source);
+    const double scale =
+        1e5 * (source % 4 == 2 ? pow(1e-9, fabs(gt_random_uniform(key, 4 * LARGEST_D))) : 1) *
+        (is_copy && matrix % 32 != 31 ? 1 + 2e-4 * gt_random_uniform(own, 4 * LARGEST_D) : 1);
+    wide a[LARGEST_D], b[LARGEST_D];
+    for (int i = 0; i < d; i++)
+        a[i] = draw(key, i, is_complex), b[i] = draw(key, LARGEST_D + i, is_complex);
+    for (int i = 0; i < d; i++) {
+        for (int j = 0; j <= i; j++) {
+            const wide value = scale * (a[i] * conj(a[j]) + 0.5 * b[i] * conj(b[j]));
+            wide_put(q, (matrix * d + j) * d + i, conj(value));
+            wide_put(q, (matrix * d + i) * d + j, i == j ? creal(value) : value);
+        }
+    }
+}
+
+gt_status quadform_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                        int round, gt_error *error) {
+    const gt_operand *q = &operands[QUADFORM_Q], *w = &operands[QUADFORM_W];
+    const uint64_t key = gt_random_bits(seed, 1 + (uint64_t)round);
+    if (!gt_case_text(problem->spec, "q")) {
+#pragma omp parallel for if (q->shape[0] > 256)
+        for (int64_t matrix = 0; matrix < (round == 0 ? q->shape[0] : 0); matrix++)
+            draw_matrix(q, matrix, gt_random_bits(seed, 0));
+        gt_random_fill(w, gt_random_normal, key);
+        return GT_OK;
+    }
+    if (round == 0) GT_TRY(npy_load(gt_case_text(problem->spec, "q"), q, 0, error));
+    GT_TRY(npy_load(gt_case_text(problem->spec, "w"), w, 0, error));
+    /* The second vectors are the file's with each element scaled by 0.5 to 0.9. */
+    for (int64_t i = 0; round == 1 && i < w->shape[0] * w->shape[1]; i++)
+        wide_put(w, i, wide_at(w, i) * (0.7 + 0.2 * gt_random_uniform(key, (uint64_t)i)));
+    return GT_OK;
+}

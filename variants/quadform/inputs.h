@@ -1,0 +1,16 @@
+/* Where quadform's matrices and vectors come from: a generator, or two .npy files. */
+#ifndef VARIANTS_QUADFORM_INPUTS_H
+#define VARIANTS_QUADFORM_INPUTS_H
+
+#include <gputune/op.h>
+
+/* Takes the sizes and the dtype from any files. */
+gt_status quadform_settle(gt_case *spec, gt_error *error);
+
+/* Refuses files with elements that the dtype cannot hold. */
+gt_status quadform_scan_files(const gt_problem *problem, gt_error *error);
+
+gt_status quadform_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                        int round, gt_error *error);
+
+#endif

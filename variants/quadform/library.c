@@ -1,0 +1,56 @@
+#include "variants/quadform/library.h"
+
+gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most_vectors,
+                         size_t most_bytes, int stride, bool has_images, gt_error *error) {
+    library *l = gt_plan_state(plan);
+    const forms f = forms_of(operands);
+    *l = (library){.plan = plan, .dtype = operands->dtype};
+    const size_t row_bytes =
+                     (size_t)f.matrices * (size_t)stride * gt_dtype_size(real_dtype(l->dtype)),
+                 image_bytes =
+                     has_images ? (size_t)f.matrices * (size_t)f.d * gt_dtype_size(l->dtype) : 0;
+    l->block = vectors_in_a_block(&f, row_bytes + image_bytes, most_bytes);
+    if (l->block > most_vectors) l->block = most_vectors;
+    GT_TRY(cublas_open(plan, gt_plan_stream(plan), &l->blas, error));
+    GT_TRY(
+        gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)l->block * image_bytes, &l->images, error));
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY,
+                         f.wants_table && stride == 1 ? 0 : (size_t)l->block * row_bytes, &l->table,
+                         error);
+}
+
+gt_status library_run(gt_plan *plan, const gt_operand *operands, int stride, block_step *step,
+                      gt_error *error) {
+    const library *l = gt_plan_state(plan);
+    const forms f = forms_of(operands);
+    const bool is_in_place = f.wants_table && stride == 1;
+    for (int64_t first = 0; first < f.vectors; first += l->block) {
+        const table_rows rows = {first, f.vectors - first < l->block ? f.vectors - first : l->block,
+                                 is_in_place ? member(&operands[QUADFORM_VALUES], first) : l->table,
+                                 stride};
+        GT_TRY(step(l, &f, rows, error));
+        if (!is_in_place) GT_TRY_CUDA(deliver_rows_launch(f, rows, gt_plan_stream(plan)), error);
+    }
+    return GT_OK;
+}
+
+/* The first is a product for each matrix, with the block's vectors. The second is one for each
+ * vector, with its images. cuBLAS sees each Q transposed. */
+gt_status library_two_products(const library *l, const forms *f, table_rows rows, gt_error *error) {
+    const cublas_type *type = cublas_type_of(l->dtype);
+    const cudaDataType data = type->data;
+    const int d = f->d, matrices = (int)f->matrices, count = (int)rows.count;
+    const void *w = (const char *)f->w + (size_t)(rows.first * d) * gt_dtype_size(l->dtype);
+    TRY_CUBLAS(cublasGemmStridedBatchedEx(l->blas, CUBLAS_OP_T, CUBLAS_OP_N, d, count, d, type->one,
+                                          f->q, data, d, (int64_t)d * d, w, data, d, 0, type->zero,
+                                          l->images, data, matrices * d, d, matrices, type->compute,
+                                          CUBLAS_GEMM_DEFAULT),
+               error);
+    TRY_CUBLAS(cublasGemmStridedBatchedEx(
+                   l->blas, gt_dtype_is_complex(l->dtype) ? CUBLAS_OP_C : CUBLAS_OP_T, CUBLAS_OP_N,
+                   1, matrices, d, type->one, w, data, d, d, l->images, data, d,
+                   (int64_t)matrices * d, type->zero, rows.at, data, 1, matrices, count,
+                   type->compute, CUBLAS_GEMM_DEFAULT),
+               error);
+    return GT_OK;
+}

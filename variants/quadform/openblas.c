@@ -1,0 +1,140 @@
+/* The packed product on the CPU. Each thread takes a tile of vectors through the tiles of matrices.
+ */
+#include "variants/common/openblas.h"
+#include "variants/common/wide.h"
+#include "variants/quadform/quadform.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { TILE_VECTORS = 48, TILE_MATRICES = 384 };
+
+typedef struct state {
+    const gt_operand *operands;
+    forms f;
+    bool single;
+    int length;
+    size_t row_bytes;
+    char *packed_q;
+    int32_t *first_alike, *table; /* for each matrix; and a hash table of twice as many */
+    thread_scratch scratch;
+} state;
+
+static char *packed_row(const state *s, int64_t matrix) {
+    return s->packed_q + (size_t)matrix * s->row_bytes;
+}
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    state *s = gt_plan_state(plan);
+    const size_t size = gt_dtype_size(real_dtype(operands->dtype));
+    s->f = forms_of(operands);
+    s->single = gt_dtype_is_single(operands->dtype);
+    s->length = packed_length(&s->f);
+    s->row_bytes = (size_t)s->length * size;
+    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, (size_t)s->f.matrices * s->row_bytes, &s->packed_q,
+                         error));
+    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 3 * (size_t)s->f.matrices * sizeof(int32_t),
+                         &s->first_alike, error));
+    s->table = s->first_alike + s->f.matrices;
+    return thread_scratch_alloc(plan, TILE_VECTORS * (s->row_bytes + TILE_MATRICES * size),
+                                &s->scratch, error);
+}
+
+static void pack(const state *s, const gt_operand *from, int64_t row, void *out) {
+    const int64_t d = s->f.d, first = row * from->strides[0];
+    for (int k = 0, i = 0, j = 0; k < s->length; k++) {
+        packed_place(s->f.d, forms_are_complex(&s->f), k, &i, &j);
+        const wide element = from->rank == 2
+                                 ? wide_at(from, first + i) * conj(wide_at(from, first + j))
+                                 : wide_at(from, first + i * d + j) +
+                                       (i == j ? 0 : conj(wide_at(from, first + j * d + i)));
+        gt_real_put(out, s->single, k, i <= j ? creal(element) : cimag(element));
+    }
+}
+
+/* OpenBLAS rounds a column by where it lies, so equal matrices need not tie. Each is known by the
+ * first. */
+static void find_copies(const state *s) {
+    const uint64_t slots = 2 * (uint64_t)s->f.matrices;
+    memset(s->table, -1, slots * sizeof *s->table);
+    for (int32_t matrix = 0; matrix < s->f.matrices; matrix++) {
+        uint64_t slot = XXH3_64bits(packed_row(s, matrix), s->row_bytes) % slots;
+        while (s->table[slot] >= 0 &&
+               memcmp(packed_row(s, s->table[slot]), packed_row(s, matrix), s->row_bytes) != 0)
+            slot = (slot + 1) % slots;
+        if (s->table[slot] < 0) s->table[slot] = matrix;
+        s->first_alike[matrix] = s->table[slot];
+    }
+}
+
+static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)error;
+    const state *s = gt_plan_state(plan);
+#pragma omp parallel for if (s->f.matrices > 64)
+    for (int64_t matrix = 0; matrix < s->f.matrices; matrix++)
+        pack(s, &operands[QUADFORM_Q], matrix, packed_row(s, matrix));
+    if (!s->f.wants_table) find_copies(s);
+    return GT_OK;
+}
+
+static void deliver(const state *s, int64_t vector, int64_t first, const void *table, int64_t at) {
+    const forms *f = &s->f;
+    double best =
+        first == 0 || f->wants_table ? -INFINITY : gt_real_at(f->values, s->single, vector);
+    for (int64_t matrix = first; matrix < first + TILE_MATRICES && matrix < f->matrices; matrix++) {
+        const double value = gt_real_at(table, s->single, at++);
+        if (f->wants_table) {
+            gt_real_put(f->values, s->single, vector * f->matrices + matrix, value);
+        } else if (matrix == 0 || (!(value <= best) && !isnan(best))) {
+            gt_real_put(f->values, s->single, vector, best = value);
+            f->index[vector] = s->first_alike[matrix];
+        }
+    }
+}
+
+static void take_tile(const void *context, int64_t tile, int thread) {
+    const state *s = context;
+    const int64_t first = tile * TILE_VECTORS,
+                  count = s->f.vectors - first < TILE_VECTORS ? s->f.vectors - first : TILE_VECTORS;
+    char *w = thread_scratch_of(&s->scratch, thread);
+    void *table = w + TILE_VECTORS * s->row_bytes;
+    for (int64_t i = 0; i < count; i++)
+        pack(s, &s->operands[QUADFORM_W], first + i, w + (size_t)i * s->row_bytes);
+    for (int64_t matrix = 0; matrix < s->f.matrices; matrix += TILE_MATRICES) {
+        const void *q = packed_row(s, matrix);
+        const int width = (int)fmin(TILE_MATRICES, (double)(s->f.matrices - matrix));
+        if (s->single)
+            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, width, s->length, 1,
+                        (const void *)w, s->length, q, s->length, 0, table, TILE_MATRICES);
+        else
+            cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)count, width, s->length, 1,
+                        (const void *)w, s->length, q, s->length, 0, table, TILE_MATRICES);
+        for (int64_t i = 0; i < count; i++) deliver(s, first + i, matrix, table, i * TILE_MATRICES);
+    }
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)error;
+    state s = *(state *)gt_plan_state(plan);
+    s.operands = operands;
+    s.f = forms_of(operands);
+    openblas_for_members((s.f.vectors + TILE_VECTORS - 1) / TILE_VECTORS, s.scratch.threads,
+                         take_tile, &s);
+    return GT_OK;
+}
+
+const gt_variant quadform_openblas = {
+    BUILT_IN_VARIANT,
+    .name = "openblas",
+    .description = "the packed product on the CPU, with OpenBLAS",
+    .kind = GT_CPU,
+    .flags = GT_BLOCKS_HOST,
+    .state_size = sizeof(state),
+    .create = create,
+    .prepare = prepare,
+    .run = run,
+};

@@ -1,0 +1,36 @@
+/* quadform: Re(w^H Q w) for every vector and every matrix, or the largest for each vector. */
+#ifndef VARIANTS_QUADFORM_QUADFORM_H
+#define VARIANTS_QUADFORM_QUADFORM_H
+
+#include "kernels/quadratic/forms.h"
+#include "variants/common/device.h"
+
+enum { QUADFORM_Q, QUADFORM_W, QUADFORM_VALUES, QUADFORM_INDEX };
+
+static inline gt_dtype real_dtype(gt_dtype dtype) {
+    return gt_dtype_is_single(dtype) ? GT_F32 : GT_F64;
+}
+
+static inline forms forms_of(const gt_operand *operands) {
+    const gt_operand *q = &operands[QUADFORM_Q], *w = &operands[QUADFORM_W],
+                     *values = &operands[QUADFORM_VALUES];
+    return (forms){.type = kernel_type_of(q->dtype),
+                   .d = (int)q->shape[1],
+                   .vectors = w->shape[0],
+                   .matrices = q->shape[0],
+                   .wants_table = values->rank == 2,
+                   .q = q->data[GT_VALUES],
+                   .w = w->data[GT_VALUES],
+                   .values = values->data[GT_VALUES],
+                   .index = operands[QUADFORM_INDEX].data[GT_VALUES]};
+}
+
+/* How many vectors a library variant takes at a time, if each needs `bytes_each` of workspace. */
+static inline int64_t vectors_in_a_block(const forms *f, size_t bytes_each, size_t most_bytes) {
+    enum { MOST = 1 << 15 };
+    const int64_t fitting = (int64_t)(most_bytes / bytes_each),
+                  limit = f->vectors < MOST ? f->vectors : MOST;
+    return fitting < 1 ? 1 : fitting < limit ? fitting : limit;
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* cuSOLVER's sparse factorisations, on a matrix reordered to keep the factors sparse. */
+#ifndef VARIANTS_SOLVE_DIRECT_CUSOLVER_SPARSE_H
+#define VARIANTS_SOLVE_DIRECT_CUSOLVER_SPARSE_H
+
+#include "variants/solve/precondition/preconditioner.h"
+
+#define ORDERING_PARAM                                                                             \
+    { "ordering", "minimum degree, or nested dissection", NAMES("amd", "metis") }
+
+extern const preconditioner_kind sparse_cholesky_kind, sparse_qr_kind;
+
+#endif

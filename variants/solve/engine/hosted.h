@@ -1,0 +1,33 @@
+/* The engine that the host drives: each part of a phase is a call on a space. */
+#ifndef VARIANTS_SOLVE_ENGINE_HOSTED_H
+#define VARIANTS_SOLVE_ENGINE_HOSTED_H
+
+#include "kernels/krylov/method.h"
+#include "variants/common/space/space.h"
+#include "variants/solve/precondition/preconditioner.h"
+
+typedef struct hosted hosted;
+
+struct hosted {
+    solver_method method;
+    space space;
+    preconditioner m;
+    solver_state state;
+    void *vectors[VECTOR_IDS];
+    /* Optional: a method that is no fixed list of phases runs a whole cycle in their place. */
+    gt_status (*cycle)(hosted *h, gt_error *error);
+};
+
+/* The plan's state starts with a hosted. */
+gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
+                        const space_ops *ops, const preconditioner_kind *kind, gt_error *error);
+gt_step hosted_prepare, hosted_run;
+
+/* y = M x, where there is a preconditioner. */
+gt_status hosted_precondition(hosted *h, const void *x, void *y, gt_error *error);
+
+#define HOSTED_STEPS                                                                               \
+    .flags = GT_BLOCKS_HOST, .state_size = sizeof(hosted), .create = create,                       \
+    .prepare = hosted_prepare, .run = hosted_run
+
+#endif

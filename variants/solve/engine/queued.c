@@ -1,0 +1,75 @@
+#include "variants/solve/engine/queued.h"
+
+#include "variants/common/device.h"
+#include "variants/solve/engine/initial.h"
+
+gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
+                      const preconditioner_kind *kind, queued *out, gt_error *error) {
+    size_t bytes = 0;
+    out->job = (launched_job){.method = method, .preconditioned = kind != NULL};
+    GT_TRY(system_create(plan, a, method, kind, &out->system, error));
+    GT_TRY_CUDA(launched_lay_out(&out->job.most_blocks, &bytes), error);
+    GT_TRY(device_zeros(plan, bytes, &out->job.memory, error));
+    GT_TRY(gt_plan_alloc(plan, GT_PINNED_MEMORY, sizeof *out->job.mirror, &out->job.mirror, error));
+    return method == METHOD_REFINEMENT ? GT_OK : device_stream(plan, &out->capturing, error);
+}
+
+static gt_status queue_phase(queued *q, int index, cudaStream_t stream, gt_error *error) {
+    const vector_pair pair =
+        method_phase(q->job.method, index, q->job.preconditioned).preconditioned;
+    preconditioner *m = &q->system.m;
+    GT_TRY_CUDA(launched_phase(&q->job, index, false, stream), error);
+    if (!pair.y || !m->kind->apply) return GT_OK;
+    GT_TRY(m->kind->apply(m, q->job.system.vectors[pair.x], q->job.system.vectors[pair.y], stream,
+                          error));
+    GT_TRY_CUDA(launched_phase(&q->job, index, true, stream), error);
+    return GT_OK;
+}
+
+static gt_status queue_loop(void *context, gt_error *error) {
+    queued *q = context;
+    for (int index = PHASE_LOOP; index < method_phases(q->job.method); index++)
+        GT_TRY(queue_phase(q, index, q->capturing, error));
+    return GT_OK;
+}
+
+gt_status queued_load(queued *q, const gt_operand *a, gt_error *error) {
+    GT_TRY(system_prepare(&q->system, a, error));
+    q->job.system = q->system.view;
+    if (q->job.method == METHOD_REFINEMENT) return GT_OK;
+    return device_capture_loop(q->system.m.plan, q->capturing, &q->job.loop, queue_loop, q,
+                               &q->loop, error);
+}
+
+gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initial,
+                       gt_error *error) {
+    cudaStream_t stream = gt_plan_stream(q->system.m.plan);
+    q->job.system = system_with(&q->system, operands);
+    q->job.initial = initial;
+    GT_TRY(queue_phase(q, PHASE_START, stream, error));
+    GT_TRY(queue_phase(q, PHASE_SCALE, stream, error));
+    do {
+        GT_TRY(queue_phase(q, PHASE_BEGIN, stream, error));
+        if (q->job.method == METHOD_REFINEMENT)
+            GT_TRY(queue_phase(q, PHASE_LOOP, stream, error));
+        else
+            GT_TRY_CUDA(cudaGraphLaunch(q->loop, stream), error);
+        GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
+        GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
+    } while (q->job.mirror->phase != PHASE_DONE);
+    return GT_OK;
+}
+
+gt_status queued_create(gt_plan *plan, const gt_operand *operands, solver_method method,
+                        const preconditioner_kind *kind, gt_error *error) {
+    return queued_open(plan, &operands[SOLVE_A], method, kind, gt_plan_state(plan), error);
+}
+
+gt_status queued_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return queued_load(gt_plan_state(plan), &operands[SOLVE_A], error);
+}
+
+gt_status queued_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return queued_solve(gt_plan_state(plan), operands, initial_state(plan, &operands[SOLVE_A]),
+                        error);
+}

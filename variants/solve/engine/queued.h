@@ -1,0 +1,34 @@
+/* The engine with a kernel for each phase. A Krylov method's loop is a CUDA graph that repeats
+ * until a kernel says to stop, so the host waits once a cycle, and any preconditioner can be in it.
+ */
+#ifndef VARIANTS_SOLVE_ENGINE_QUEUED_H
+#define VARIANTS_SOLVE_ENGINE_QUEUED_H
+
+#include "kernels/krylov/launched.h"
+#include "variants/solve/engine/system.h"
+
+typedef struct queued {
+    device_system system;
+    launched_job job;
+    cudaStream_t capturing;
+    cudaGraphExec_t loop;
+} queued;
+
+gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
+                      const preconditioner_kind *kind, queued *out, gt_error *error);
+gt_status queued_load(queued *q, const gt_operand *a, gt_error *error);
+
+/* Waits for the end. q->job.mirror then holds the final state. */
+gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initial,
+                       gt_error *error);
+
+/* For a plan whose state is a queued. */
+gt_status queued_create(gt_plan *plan, const gt_operand *operands, solver_method method,
+                        const preconditioner_kind *kind, gt_error *error);
+gt_step queued_prepare, queued_run;
+
+#define QUEUED_STEPS                                                                               \
+    .flags = GT_BLOCKS_HOST, .state_size = sizeof(queued), .create = create,                       \
+    .prepare = queued_prepare, .run = queued_run
+
+#endif

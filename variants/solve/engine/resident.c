@@ -1,0 +1,34 @@
+#include "variants/solve/engine/resident.h"
+
+#include "variants/common/device.h"
+#include "variants/solve/engine/initial.h"
+
+enum { MOST_IN_A_CLUSTER = 1 << 20 };
+
+gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
+                          gt_error *error) {
+    resident *r = gt_plan_state(plan);
+    const gt_operand *a = &operands[SOLVE_A];
+    const preconditioner_kind *kind = plain_preconditioner(plan);
+    r->layout = (resident_layout){.method = method,
+                                  .preconditioned = kind != NULL,
+                                  .in_cluster = param_is(plan, "scope", "cluster")};
+    if (r->layout.in_cluster && a->nonzeros > MOST_IN_A_CLUSTER)
+        return GT_FAIL(error, GT_DECLINED, "the matrix is too large for one cluster");
+    GT_TRY(system_create(plan, a, method, kind, &r->system, error));
+    GT_TRY(device_fits(resident_lay_out(r->system.view.a, a->nonzeros, &r->layout), error));
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, r->layout.partial_bytes, &r->partials, error);
+}
+
+gt_status resident_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return system_prepare(&((resident *)gt_plan_state(plan))->system, &operands[SOLVE_A], error);
+}
+
+gt_status resident_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const resident *r = gt_plan_state(plan);
+    GT_TRY_CUDA(resident_launch(r->layout, system_with(&r->system, operands),
+                                initial_state(plan, &operands[SOLVE_A]), r->partials,
+                                gt_plan_stream(plan)),
+                error);
+    return GT_OK;
+}

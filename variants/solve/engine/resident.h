@@ -1,0 +1,27 @@
+/* The engine that is one kernel. With no launch and no round trip in its loop, it gains most on
+ * small and middling systems. */
+#ifndef VARIANTS_SOLVE_ENGINE_RESIDENT_H
+#define VARIANTS_SOLVE_ENGINE_RESIDENT_H
+
+#include "kernels/krylov/resident.h"
+#include "variants/solve/engine/system.h"
+
+typedef struct resident {
+    device_system system;
+    resident_layout layout;
+    void *partials;
+} resident;
+
+gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
+                          gt_error *error);
+gt_step resident_prepare, resident_run;
+
+#define RESIDENT_STEPS                                                                             \
+    .flags = GT_CAPTURABLE,                                                                        \
+    .params = PARAMS(PLAIN_PRECOND_PARAM, ROWS_PARAMS,                                             \
+                     {"scope", "the whole device, or one cluster with its quicker barrier",        \
+                      NAMES("grid", "cluster")}),                                                  \
+    .allows = rows_allows, .state_size = sizeof(resident), .create = create,                       \
+    .prepare = resident_prepare, .run = resident_run
+
+#endif

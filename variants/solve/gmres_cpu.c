@@ -1,0 +1,16 @@
+/* GMRES on the CPU, for a small matrix on which BiCGSTAB breaks down or wanders. */
+#include "variants/common/space/cpu.h"
+#include "variants/solve/engine/gmres.h"
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return gmres_create(plan, operands, &cpu_space, plain_preconditioner(plan), error);
+}
+
+const gt_variant solve_gmres_cpu = {
+    BUILT_IN_VARIANT,
+    .name = "gmres-cpu",
+    .description = "restarted GMRES on the CPU",
+    .kind = GT_CPU,
+    .params = PARAMS(PLAIN_PRECOND_PARAM, RESTART_PARAM, CPU_SPACE_PARAM),
+    GMRES_STEPS,
+};

@@ -1,0 +1,50 @@
+/* What a solver does with the matrix in `prepare`: it declines one that it cannot use, and builds
+ * its preconditioner M. A direct solver's factorisation is a preconditioner too. */
+#ifndef VARIANTS_SOLVE_PRECONDITION_PRECONDITIONER_H
+#define VARIANTS_SOLVE_PRECONDITION_PRECONDITIONER_H
+
+#include "kernels/sparse/inspect.h"
+#include "variants/solve/solve.h"
+
+typedef struct preconditioner preconditioner;
+
+/* Jacobi has no steps, since engines fuse it. */
+typedef struct preconditioner_kind {
+    const char *name; /* of one that needs symmetry, for the message */
+    bool needs_diagonal, needs_symmetry;
+    size_t state_size;
+    gt_status (*create)(preconditioner *m, gt_error *error);
+    gt_status (*prepare)(preconditioner *m, gt_error *error);
+    /* y = M x. On the device it only queues work on `stream`, unless it is a direct solver's. */
+    gt_status (*apply)(preconditioner *m, const void *x, void *y, cudaStream_t stream,
+                       gt_error *error);
+} preconditioner_kind;
+
+struct preconditioner {
+    const preconditioner_kind *kind; /* NULL for none */
+    void *state;                     /* the kind's; zero at first */
+    gt_plan *plan;
+    gt_operand a;   /* has its pointers in `prepare` and after */
+    bool symmetric; /* A is, and M must be */
+    void *inverse_diagonal;
+    csr_faults *faults;
+};
+
+#define PRECOND_PARAM(...)                                                                         \
+    { "precond", "the preconditioner", NAMES("jacobi", "none", __VA_ARGS__) }
+#define PLAIN_PRECOND_PARAM                                                                        \
+    { "precond", "the preconditioner", NAMES("jacobi", "none") }
+
+/* The kind that `precond` names, if it is Jacobi or none. */
+const preconditioner_kind *plain_preconditioner(const gt_plan *plan);
+
+gt_status preconditioner_create(gt_plan *plan, const preconditioner_kind *kind, const gt_operand *a,
+                                bool for_cg, preconditioner *out, gt_error *error);
+gt_status preconditioner_prepare(preconditioner *m, const gt_operand *a, gt_error *error);
+
+/* NULL unless M is Jacobi. */
+static inline const void *jacobi_weights(const preconditioner *m) {
+    return m->kind && !m->kind->apply ? m->inverse_diagonal : NULL;
+}
+
+#endif

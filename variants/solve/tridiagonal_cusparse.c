@@ -1,0 +1,62 @@
+/* cuSPARSE's tridiagonal solvers. They have no factorisation to keep. */
+#include "variants/common/cusparse.h"
+#include "variants/solve/direct/bands.h"
+#include "variants/solve/engine/queued.h"
+
+typedef struct state {
+    tridiagonal matrix;
+    cusparseHandle_t handle;
+    bool pivots;
+} state;
+
+/* The routine of that name for the dtype, on one right-hand side. */
+#define ON_BANDS(name, x, last)                                                                    \
+    (a->type == KERNEL_F32 ? cusparseS##name(s->handle, a->rows, 1, a->lower, a->diagonal,         \
+                                             a->upper, (x), a->rows, (last))                       \
+                           : cusparseD##name(s->handle, a->rows, 1, a->lower, a->diagonal,         \
+                                             a->upper, (x), a->rows, (last)))
+
+static gt_status open_solver(preconditioner *m, gt_error *error) {
+    state *s = m->state;
+    const bands *a = &s->matrix.bands;
+    size_t bytes = 0;
+    if (m->a.shape[0] < 3) return GT_FAIL(error, GT_DECLINED, "gtsv2 needs three rows");
+    s->pivots = param_is(m->plan, "pivot", "yes");
+    GT_TRY(tridiagonal_create(m, error));
+    GT_TRY(cusparse_open(m->plan, &s->handle, error));
+    GT_TRY(cusparse_status(s->pivots ? ON_BANDS(gtsv2_bufferSizeExt, a->diagonal, &bytes)
+                                     : ON_BANDS(gtsv2_nopivot_bufferSizeExt, a->diagonal, &bytes),
+                           "gtsv2_bufferSizeExt", error));
+    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->matrix.workspace, error);
+}
+
+static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
+                       gt_error *error) {
+    const state *s = m->state;
+    const bands *a = &s->matrix.bands;
+    GT_TRY_CUDA(cudaMemcpyAsync(x, b, (size_t)a->rows * gt_dtype_size(m->a.dtype),
+                                cudaMemcpyDeviceToDevice, stream),
+                error);
+    return cusparse_status(s->pivots ? ON_BANDS(gtsv2, x, s->matrix.workspace)
+                                     : ON_BANDS(gtsv2_nopivot, x, s->matrix.workspace),
+                           "gtsv2", error);
+}
+
+static const preconditioner_kind solver = {.state_size = sizeof(state),
+                                           .create = open_solver,
+                                           .prepare = tridiagonal_prepare,
+                                           .apply = solve};
+
+static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return queued_create(plan, operands, METHOD_REFINEMENT, &solver, error);
+}
+
+const gt_variant solve_tridiagonal_cusparse = {
+    BUILT_IN_VARIANT,
+    .name = "tridiagonal-cusparse",
+    .description = "cuSPARSE's gtsv2, for a tridiagonal matrix",
+    .kind = GT_VENDOR,
+    .params =
+        PARAMS({"pivot", "without, it is quicker and needs a strong diagonal", NAMES("yes", "no")}),
+    QUEUED_STEPS,
+};
