@@ -10,39 +10,43 @@ constexpr int LARGEST_CLUSTER = 16;
 
 __device__ inline double2 plus(double2 a, double2 b) { return {a.x + b.x, a.y + b.y}; }
 
-template <int WIDTH = 32> __device__ inline double2 sum_over_warp(double2 value) {
-    return {sum_over_lanes<WIDTH>(value.x), sum_over_lanes<WIDTH>(value.y)};
+// With COUNT 1, only x is summed.
+template <int COUNT, int WIDTH = 32> __device__ inline double2 sum_over_warp(double2 value) {
+    return {sum_over_lanes<WIDTH>(value.x), COUNT == 2 ? sum_over_lanes<WIDTH>(value.y) : 0};
 }
 
 // The first warp gets the sum. There must be a barrier before the next call.
-__device__ inline double2 sum_over_block(double2 value) {
+template <int COUNT = 2> __device__ inline double2 sum_over_block(double2 value) {
     __shared__ double2 of_warp[32];
-    value = sum_over_warp(value);
+    value = sum_over_warp<COUNT>(value);
     if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = value;
     __syncthreads();
-    return threadIdx.x < 32
-               ? sum_over_warp(threadIdx.x < blockDim.x / 32 ? of_warp[threadIdx.x] : double2{})
-               : value;
+    if (threadIdx.x >= 32) return value;
+    if (blockDim.x > 512)
+        return sum_over_warp<COUNT>(threadIdx.x < blockDim.x / 32 ? of_warp[threadIdx.x]
+                                                                  : double2{});
+    return sum_over_warp<COUNT, 16>(threadIdx.x % 16 < blockDim.x / 32 ? of_warp[threadIdx.x % 16]
+                                                                       : double2{});
 }
 
 // True in the block that is the last of `blocks` to get here, which then sees what the others
 // wrote. `arrived` is zero before, and after.
 __device__ inline bool is_last_block(unsigned *arrived, unsigned blocks) {
     __syncthreads();
-    bool last = false;
-    if (threadIdx.x == 0) {
-        __threadfence();
-        last = atomicInc(arrived, blocks - 1) == blocks - 1;
-        __threadfence();
-    }
-    return __syncthreads_or(last);
+    unsigned before = 0;
+    if (threadIdx.x == 0)
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(arrived), "r"(blocks - 1)
+                     : "memory");
+    return __syncthreads_or(threadIdx.x == 0 && before == blocks - 1);
 }
 
 // For an ordinary launch: one thread calls take(sum). `partials` has an element for each block.
-template <class Take>
+template <int COUNT, class Take>
 __device__ inline void sum_in_last_block(double2 value, double2 *partials, unsigned *arrived,
                                          Take take) {
-    value = sum_over_block(value);
+    value = sum_over_block<COUNT>(value);
     if (gridDim.x > 1) {
         if (threadIdx.x == 0) partials[blockIdx.x] = value;
         if (!is_last_block(arrived, gridDim.x)) return;
@@ -50,7 +54,7 @@ __device__ inline void sum_in_last_block(double2 value, double2 *partials, unsig
 #pragma unroll 4
         for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x)
             value = plus(value, __ldcg(partials + block));
-        value = sum_over_block(value);
+        value = sum_over_block<COUNT>(value);
     }
     if (threadIdx.x == 0) take(value);
 }
@@ -71,24 +75,25 @@ class GridSum {
     }
 
     // Thread 0 of each block calls take(sum). The block needs a barrier before the next sum.
-    template <class Take> __device__ void to_one_thread(double2 value, Take take) {
-        value = sum_over_block(value);
+    template <int COUNT, class Take> __device__ void to_one_thread(double2 value, Take take) {
+        value = sum_over_block<COUNT>(value);
         // The halves alternate: a fast block may write its next partial while a slow one reads
         // these.
         if (gridDim.x > 1)
-            value = in_cluster_ ? over_cluster(value, turn_++ % 2) : over_grid(value, turn_++ % 2);
+            value = in_cluster_ ? over_cluster<COUNT>(value, turn_++ % 2)
+                                : over_grid<COUNT>(value, turn_++ % 2);
         if (threadIdx.x == 0) take(value);
     }
 
     __device__ double2 operator()(double2 value) {
         __shared__ double2 total;
-        to_one_thread(value, [](double2 sum) { total = sum; });
+        to_one_thread<2>(value, [](double2 sum) { total = sum; });
         __syncthreads();
         return total;
     }
 
   private:
-    __device__ double2 over_grid(double2 value, unsigned half) const {
+    template <int COUNT> __device__ double2 over_grid(double2 value, unsigned half) const {
         double2 *partials = partials_ + half * gridDim.x;
         if (threadIdx.x == 0) partials[blockIdx.x] = value;
         barrier();
@@ -97,19 +102,25 @@ class GridSum {
 #pragma unroll 5
         for (unsigned block = threadIdx.x; block < gridDim.x; block += 32)
             value = plus(value, partials[block]);
-        return sum_over_warp(value);
+        return sum_over_warp<COUNT>(value);
     }
 
     // Each block writes its partial into every block's shared memory.
+    template <int COUNT>
     __device__ double2 over_cluster(double2 value, [[maybe_unused]] unsigned half) const {
 #if __CUDA_ARCH__ >= 900
         __shared__ double2 of_block[2][LARGEST_CLUSTER];
         if (threadIdx.x < gridDim.x)
             *cooperative_groups::this_cluster().map_shared_rank(&of_block[half][blockIdx.x],
                                                                 threadIdx.x) = value;
-        barrier();
+        // The block has just met, so the first warp's fence covers what the others wrote.
         if (threadIdx.x < 32)
-            value = sum_over_warp<LARGEST_CLUSTER>(
+            asm volatile("barrier.cluster.arrive.release;" ::: "memory");
+        else
+            asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+        asm volatile("barrier.cluster.wait;" ::: "memory");
+        if (threadIdx.x < 32)
+            value = sum_over_warp<COUNT, LARGEST_CLUSTER>(
                 threadIdx.x < gridDim.x ? of_block[half][threadIdx.x] : double2{});
 #endif
         return value;

@@ -10,7 +10,8 @@ export sanitizer program="$1/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONL
 # Racecheck looks only at shared memory, so it gets only the kernels that use any. Most of its work is
 # on the host, so each test has a process of its own.
 ours=$(for name in tiled resident_solver solver_phase hashed_product invert_coarsest reduce_segments follow_paths \
-    next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows; do
+    next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows \
+    team_fits answer_questions open_windows; do
     printf -- ' --kernel-name kns=%s' "$name"
 done)
 for test in $(sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/test_kernels.c); do

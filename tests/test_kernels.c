@@ -135,6 +135,22 @@ TEST(the_passes_between_products_of_forms_are_right) {
         5);
 }
 
+TEST(the_fitting_kernels_are_right_at_any_length) {
+    need_gpu();
+    static const int lengths[] = {10, 33, 64, 129, 700};
+    for (size_t i = 0; i < COUNT(lengths); i++)
+        assert_int_equal(trial_each(trial_open("fit rows=%d columns=2 cross=%s", lengths[i],
+                                               i % 2 ? "market" : "none"),
+                                    "*:optimiser=newton", must_pass),
+                         6);
+    /* More fits than the device holds at once. */
+    bench *b = trial_open("fit rows=%d columns=3 window=400 step=1 windows=%d", 1800,
+                          getenv("TEST_EDGES_ONLY") ? 2 : 1400);
+    assert_int_equal(trial_each(b, "scan:gradient=analytic", must_pass) +
+                         trial_each(b, "host-lockstep:optimiser=newton", must_pass),
+                     5);
+}
+
 RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
           CASE(every_definite_inverse_tiling_is_right), CASE(every_chain_tiling_is_right),
           CASE(the_small_kernels_between_library_calls_are_right),
@@ -143,4 +159,5 @@ RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
           CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),
           CASE(the_exponentials_kernels_are_right), CASE(the_fused_forms_are_right),
-          CASE(the_tensor_forms_are_right), CASE(the_passes_between_products_of_forms_are_right))
+          CASE(the_tensor_forms_are_right), CASE(the_passes_between_products_of_forms_are_right),
+          CASE(the_fitting_kernels_are_right_at_any_length))

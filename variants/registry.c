@@ -2,7 +2,7 @@
  * order in which `gputune run` tries them with no table: the safe default comes first. */
 #include "harness/core/builtins.h"
 
-extern const gt_op gemm_op, inverse_op, chain_op, solve_op, expm_op, expmv_op, quadform_op;
+extern const gt_op gemm_op, inverse_op, chain_op, solve_op, expm_op, expmv_op, quadform_op, fit_op;
 extern const gt_variant gemm_cublas_strided, gemm_cublas_batched, gemm_tiled, gemm_tensor,
     gemm_cublas_loop, gemm_cublas_graph, gemm_cublas_streams, gemm_openblas;
 extern const gt_variant inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolver_cholesky,
@@ -22,6 +22,7 @@ extern const gt_variant expmv_taylor_cusparse, expmv_taylor_device, expmv_krylov
     expmv_taylor_cpu, expmv_krylov_cpu;
 extern const gt_variant quadform_cublas_packed, quadform_fused, quadform_tensor,
     quadform_cublas_reshaped, quadform_cublas_batched, quadform_cublas_loop, quadform_openblas;
+extern const gt_variant fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp;
 
 // clang-format off
 static const struct {
@@ -96,6 +97,12 @@ static const struct {
     {&quadform_op, &quadform_cublas_batched},
     {&quadform_op, &quadform_cublas_loop},
     {&quadform_op, &quadform_openblas},
+
+    {&fit_op, &fit_scan},
+    {&fit_op, &fit_thread},
+    {&fit_op, &fit_host_lockstep},
+    {&fit_op, &fit_host_serial},
+    {&fit_op, &fit_openmp},
 };
 // clang-format on
 

@@ -9,11 +9,14 @@ static void write_choices(const char *const *choices) {
 
 static void write_axis(const gt_axis *axis) {
     printf("  %-16s %s\n  %-16s ", axis->name, axis->description, "");
-    if (axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL) {
+    if (axis->type != GT_AXIS_CHOICE && axis->type != GT_AXIS_FILE) {
         char min[GT_NUMBER_SIZE], max[GT_NUMBER_SIZE];
         gt_text_from_number(axis->min, min);
         gt_text_from_number(axis->max, max);
-        printf("%s to %s", min, max);
+        printf("%s to %s%s", min, max,
+               axis->type == GT_AXIS_NAMES ? ", or names"
+               : axis->choices             ? ", or "
+                                           : "");
     }
     write_choices(axis->choices);
     if (axis->type == GT_AXIS_FILE) printf("%sa path", axis->choices ? ", or " : "");

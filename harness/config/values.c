@@ -96,7 +96,7 @@ static gt_status expand_range(const gt_axis *axis, const char *item, strings *ou
         /* 14 digits hide the rounding of the steps. A factor such as 1.5 gives the nearest whole
          * numbers. */
         snprintf(text, sizeof text, "%.14g",
-                 axis->type == GT_AXIS_INT && r.multiplies ? round(value) : value);
+                 axis->type != GT_AXIS_REAL && r.multiplies ? round(value) : value);
         strings_add(out, text);
     }
     return GT_OK;
@@ -106,8 +106,13 @@ gt_status values_expand(const gt_axis *axis, const char *text, strings *out, gt_
     strings items = {0};
     gt_status status = values_split(text, &items, error);
     if (status != GT_OK) gt_error_prefix(error, "%s", axis->name);
-    const bool is_numeric = axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL;
-    for (size_t i = 0; i < items.count && status == GT_OK; i++) {
+    bool is_numeric = axis->type != GT_AXIS_CHOICE && axis->type != GT_AXIS_FILE;
+    for (size_t i = 0; i < items.count && axis->type == GT_AXIS_NAMES; i++)
+        is_numeric = is_numeric && (gt_text_number(items.items[i], &(double){0}) ||
+                                    parse_range(items.items[i], &(range){0}));
+    const bool is_one_value = axis->type == GT_AXIS_NAMES && !is_numeric && items.count > 1;
+    if (status == GT_OK && is_one_value) strings_add(out, text);
+    for (size_t i = 0; i < items.count && status == GT_OK && !is_one_value; i++) {
         if (is_numeric && strstr(items.items[i], ".."))
             status = expand_range(axis, items.items[i], out, error);
         else

@@ -49,9 +49,14 @@ static const char *find_choice(const gt_axis *axis, const char *text) {
     return NULL;
 }
 
+static bool is_number(const gt_axis *axis, const char *text) {
+    if (axis->type == GT_AXIS_NAMES) return gt_text_number(text, &(double){0});
+    return (axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL) && !find_choice(axis, text);
+}
+
 static gt_status canonical_number(const gt_axis *axis, const char *text, char out[GT_NUMBER_SIZE],
                                   gt_error *error) {
-    const bool whole = axis->type == GT_AXIS_INT;
+    const bool whole = axis->type != GT_AXIS_REAL;
     double value = 0;
     if (gt_text_number(text, &value) && value >= axis->min && value <= axis->max &&
         (!whole || value == floor(value))) {
@@ -61,8 +66,9 @@ static gt_status canonical_number(const gt_axis *axis, const char *text, char ou
     char min[GT_NUMBER_SIZE], max[GT_NUMBER_SIZE];
     gt_text_from_number(axis->min, min);
     gt_text_from_number(axis->max, max);
-    return GT_FAIL(error, GT_INVALID, "%s=%.200s: give a %snumber from %s to %s", axis->name, text,
-                   whole ? "whole " : "", min, max);
+    return GT_FAIL(error, GT_INVALID, "%s=%.200s: give a %snumber from %s to %s%s%s", axis->name,
+                   text, whole ? "whole " : "", min, max, axis->choices ? ", or " : "",
+                   axis->choices ? axis->choices[0] : "");
 }
 
 /* Replaces *field with a copy of `text`, which may be NULL. */
@@ -76,13 +82,13 @@ static gt_status keep(char **field, const char *text, gt_error *error) {
 
 static gt_status parse_into(const gt_axis *axis, const char *text, char **field, gt_error *error) {
     if (!text[0]) return GT_FAIL(error, GT_INVALID, "%s has an empty value", axis->name);
-    if (axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL) {
+    if (is_number(axis, text)) {
         char number[GT_NUMBER_SIZE];
         GT_TRY(canonical_number(axis, text, number, error));
         return keep(field, number, error);
     }
     const char *choice = find_choice(axis, text);
-    if (choice || axis->type == GT_AXIS_FILE) return keep(field, choice ? choice : text, error);
+    if (choice || axis->type != GT_AXIS_CHOICE) return keep(field, choice ? choice : text, error);
     gt_text_options options = {.given = text};
     gt_text_offer_all(&options, axis->choices);
     gt_text_unknown(&options, axis->name, error);
@@ -201,6 +207,11 @@ int64_t gt_case_int(const gt_case *spec, const char *axis) {
 bool gt_case_is(const gt_case *spec, const char *axis, const char *choice) {
     const char *text = gt_case_text(spec, axis);
     return text && strcmp(text, choice) == 0;
+}
+
+bool gt_case_is_number(const gt_case *spec, const char *axis) {
+    const char *text = gt_case_text(spec, axis);
+    return text && is_number(spec->slots[index_of(spec, axis)].axis, text);
 }
 
 bool gt_case_is_file(const gt_case *spec, const char *axis) {

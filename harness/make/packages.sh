@@ -41,6 +41,7 @@ header libxxhash-dev xxhash.h
 header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
 header liblapacke-dev lapack.h
 header libsuperlu-dev superlu/slu_ddefs.h
+header libcsv-dev csv.h
 script libjs-chart.js chart.js/chart.min.js
 [ "$goal" = build ] || header libcmocka-dev cmocka.h
 if [ "$goal" = lint ]; then

@@ -21,7 +21,7 @@ COMPILE := $(CC) $(PREPROCESS) $(LANGUAGE) -fPIC -fno-semantic-interposition $(C
 COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),'$$ORIGIN' '$$ORIGIN/lib' '$$ORIGIN/../lib' $(LIBRARY_DIRS))
-LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lcudart -lsuperlu -lopenblas -lz -lstdc++ -lm
+LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lcudart -lsuperlu -lcsv -lopenblas -lz -lstdc++ -lm
 PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -ljansson -ldl
 
 LIBRARY := $(BUILD)/lib/libgputune.so
@@ -71,7 +71,7 @@ bring = for name in $(1); do \
 
 $(LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_SOURCES)) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
-	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu)
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv)
 
 $(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(MEASURE_KERNELS))
 	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $^

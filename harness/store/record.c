@@ -69,7 +69,7 @@ static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *i
         const char *text = gt_case_text(item->spec, axis->name);
         if (!text) continue;
         const bool is_file = gt_case_is_file(item->spec, axis->name),
-                   is_number = axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL;
+                   is_number = gt_case_is_number(item->spec, axis->name);
         GT_TRY(store_run(db, "add_case_value",
                          VALUES(INT(case_id), INT(position), TEXT(is_file ? "file" : "axis"),
                                 TEXT(axis->name), TEXT(is_file ? basename(text) : text),

@@ -62,6 +62,9 @@ static gt_status race(sweep *s, const sweep_case *item, size_t index, const sett
     progress_begin_case(&s->bar, index, item->label);
     const gt_status status = race_run(&rules, field, error);
     progress_end_case(&s->bar);
+    for (size_t i = 0; i < field->count; i++)
+        if (field->items[i].won && field->items[i].verdict.remark[0])
+            fprintf(stderr, "%s: %s\n", item->label, field->items[i].verdict.remark);
     s->raced++;
     if (status == GT_INVALID) {
         /* Inputs with no answer, such as one that overflows, are no reason to lose the other cases.

@@ -26,10 +26,10 @@ static double axis_distance(const json_t *stored, const gt_case *spec, const gt_
     const char *text = gt_case_text(spec, axis->name),
                *have = stored ? json_string_value(stored) : axis->preset;
     if (!text) return 0;
-    if (axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL)
+    if (gt_case_is_number(spec, axis->name))
         return number_distance(stored, gt_case_real(spec, axis->name));
     if (have && strcmp(have, basename(text)) == 0) return 0;
-    return axis->type == GT_AXIS_FILE ? OTHER_SOURCE : INFINITY;
+    return axis->type == GT_AXIS_CHOICE ? INFINITY : OTHER_SOURCE;
 }
 
 static double distance(const json_t *entry, const sweep_case *wanted) {

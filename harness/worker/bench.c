@@ -121,7 +121,8 @@ typedef struct answer_file {
 
 static gt_status write_answer(FILE *file, const void *context, gt_error *error) {
     const answer_file *answer = context;
-    return answer->in->op->write(answer->in->answer, answer->extension, file, error);
+    return answer->in->op->write(&answer->in->problem, answer->in->answer, answer->extension, file,
+                                 error);
 }
 
 gt_status bench_write(const bench *b, const char *path, gt_error *error) {

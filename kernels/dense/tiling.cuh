@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/dense/tiling.h"
-#include "kernels/fit.cuh"
+#include "kernels/occupancy.cuh"
 #include "kernels/scalar.cuh"
 
 // A group is DOWN x ACROSS threads, each holding ROWS x COLUMNS elements. A thread's rows are DOWN

@@ -2,8 +2,8 @@
 // fused.
 #include "kernels/exponential/action.h"
 
-#include "kernels/fit.cuh"
 #include "kernels/grid_sum.cuh"
+#include "kernels/occupancy.cuh"
 #include "kernels/sparse/rows.cuh"
 
 namespace {

@@ -1,6 +1,6 @@
 #include "kernels/exponential/paths.h"
 
-#include "kernels/fit.cuh"
+#include "kernels/occupancy.cuh"
 #include "kernels/scalar.cuh"
 
 namespace {

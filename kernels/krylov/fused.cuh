@@ -52,8 +52,10 @@ template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOL
     static constexpr bool HAS_SUMS = get().sum_count > 0,
                           HAS_PRODUCT = get().product.y != NO_VECTOR;
 
-    // Gives this thread's share of the sums.
-    template <class T>
+    static constexpr int SUMS = get().takes_norm || get().sum_count == 2 ? 2 : 1;
+
+    // Gives this thread's share of the sums. BATCH is as for row_product.
+    template <class T, int BATCH>
     __device__ static double2 pass(const solver_system &system, const solver_state &state,
                                    RowRange range) {
         constexpr phase P = get();
@@ -85,9 +87,9 @@ template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOL
             if (leads && P.preconditioned.y) weight = diagonal[row];
             if constexpr (HAS_PRODUCT) {
                 const T *x = vectors[P.product.x];
-                v[P.product.y] =
-                    row_product<T, S>(a, row, inside, [=](int column) { return x[column]; }) +
-                    times(P.product.b, v[P.product.y]);
+                v[P.product.y] = row_product<T, S, BATCH>(a, row, inside,
+                                                          [=](int column) { return x[column]; }) +
+                                 times(P.product.b, v[P.product.y]);
             }
             if (!leads) continue;
 #pragma unroll

@@ -1,8 +1,8 @@
 #include "kernels/krylov/launched.h"
 
-#include "kernels/fit.cuh"
 #include "kernels/grid_sum.cuh"
 #include "kernels/krylov/fused.cuh"
+#include "kernels/occupancy.cuh"
 
 #include <algorithm>
 
@@ -36,23 +36,24 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_A_PROCESSOR)
         }
         system.vectors[VEC_B] = control.b, system.vectors[VEC_X] = control.x;
     }
-    const double2 share = Phase::template pass<T>(
+    const double2 share = Phase::template pass<T, 4>(
         system, control.state,
         rows_of_grid(system.a.entries.rows, Phase::HAS_PRODUCT ? system.a.lanes : 1));
     if constexpr (Phase::HAS_SUMS || METHOD == METHOD_REFINEMENT) {
-        sum_in_last_block(share, reinterpret_cast<double2 *>(&control + 1), &control.arrived,
-                          [&](double2 totals) {
-                              if (INDEX == PHASE_START)
-                                  control = {job.initial, system.vectors[VEC_B],
-                                             system.vectors[VEC_X], system.info, 0};
-                              Phase::conclude(control.state, totals);
-                              const int next = control.state.phase;
-                              if (IN_LOOP && next < PHASE_LOOP)
-                                  cudaGraphSetConditional(job.loop, 0);
-                              if (next == PHASE_DONE) report(control.state, control.info);
-                              if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
-                                  *job.mirror = control.state;
-                          });
+        sum_in_last_block<Phase::SUMS>(share, reinterpret_cast<double2 *>(&control + 1),
+                                       &control.arrived, [&](double2 totals) {
+                                           if (INDEX == PHASE_START)
+                                               control = {job.initial, system.vectors[VEC_B],
+                                                          system.vectors[VEC_X], system.info, 0};
+                                           Phase::conclude(control.state, totals);
+                                           const int next = control.state.phase;
+                                           if (IN_LOOP && next < PHASE_LOOP)
+                                               cudaGraphSetConditional(job.loop, 0);
+                                           if (next == PHASE_DONE)
+                                               report(control.state, control.info);
+                                           if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
+                                               *job.mirror = control.state;
+                                       });
     }
 }
 

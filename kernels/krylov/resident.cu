@@ -3,15 +3,16 @@
 // barriers.
 #include "kernels/krylov/resident.h"
 
-#include "kernels/fit.cuh"
 #include "kernels/grid_sum.cuh"
 #include "kernels/krylov/fused.cuh"
+#include "kernels/occupancy.cuh"
 
 #include <algorithm>
 
 namespace {
 
-constexpr int THREADS = 1024;
+// Every warp pays for each barrier and reduction, so there are few, with many loads in flight.
+constexpr int THREADS = 512, BATCH = 8;
 
 __host__ __device__ constexpr unsigned private_vectors(solver_method method, bool preconditioned) {
     return method_vectors(method, preconditioned, false) &
@@ -78,10 +79,11 @@ __global__ void __launch_bounds__(THREADS, 1)
             using Phase = Fused<METHOD, PRECONDITIONED, index.value>;
             const unsigned stride =
                 Phase::HAS_PRODUCT ? THREADS >> (__ffs(system.a.lanes) - 1) : THREADS;
-            const double2 share = Phase::template pass<T>(system, state, {first, end, stride});
+            const double2 share =
+                Phase::template pass<T, BATCH>(system, state, {first, end, stride});
             const auto conclude = [&](double2 totals) { Phase::conclude(state, totals); };
             if constexpr (Phase::HAS_SUMS) {
-                sum.to_one_thread(share, conclude);
+                sum.template to_one_thread<Phase::SUMS>(share, conclude);
             } else {
                 sum.barrier();
                 if (threadIdx.x == 0) conclude({});

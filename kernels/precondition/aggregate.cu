@@ -2,7 +2,7 @@
 #include "kernels/precondition/aggregate.h"
 
 #include "kernels/each.cuh"
-#include "kernels/fit.cuh"
+#include "kernels/occupancy.cuh"
 
 #include <cooperative_groups.h>
 
@@ -11,47 +11,80 @@ namespace {
 constexpr int THREADS = 512;
 constexpr double DOMINANCE = 5;
 
+// A thread's share of a row, which is empty past the last. Whole warps are launched, for the sums.
+struct Share {
+    int64_t row;
+    int begin, end, lanes;
+    bool leads;
+
+    __device__ Share(const sparse_rows &a, int64_t thread) : lanes(a.lanes) {
+        row = thread >> (__ffs(lanes) - 1);
+        const bool inside = row < a.entries.rows;
+        const int lane = thread & (lanes - 1);
+        begin = inside ? a.entries.row_starts[row] + lane : 0;
+        end = inside ? a.entries.row_starts[row + 1] : 0;
+        leads = inside && lane == 0;
+    }
+
+    template <class T> __device__ T sum(T value) const {
+        for (int step = lanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(~0U, value, step);
+        return value;
+    }
+};
+
+int64_t threads_for(const sparse_rows &a) {
+    return ceil_div(static_cast<int64_t>(a.entries.rows) * a.lanes, 32) * 32;
+}
+
 template <class T>
-cudaError_t weigh(kernel_csr a, double damping, T *weights, T *largest, cudaStream_t stream) {
-    return launch_each(a.rows, stream, [=] __device__(int64_t row) {
+cudaError_t weigh(sparse_rows rows, double damping, T *weights, T *reaches, cudaStream_t stream) {
+    return launch_each(threads_for(rows), stream, [=] __device__(int64_t thread) {
+        const kernel_csr &a = rows.entries;
+        const Share own(rows, thread);
         T diagonal = 0, others = 0, most = 0;
 #pragma unroll 4
-        for (int i = a.row_starts[row]; i < a.row_starts[row + 1]; i++) {
+        for (int i = own.begin; i < own.end; i += own.lanes) {
             const T value = values_of<T>(a)[i];
-            if (a.columns[i] == row)
+            if (a.columns[i] == own.row)
                 diagonal = value;
             else
                 others += fabs(value), most = fmax(most, fabs(value));
         }
-        weights[row] =
+        diagonal = own.sum(diagonal), others = own.sum(others);
+        for (int step = own.lanes / 2; step > 0; step /= 2)
+            most = fmax(most, __shfl_xor_sync(~0U, most, step));
+        if (!own.leads) return;
+        weights[own.row] =
             diagonal == 0 ? 0
                           : copysign(static_cast<T>(damping) / (fabs(diagonal) + others), diagonal);
-        largest[row] = fabs(diagonal) > DOMINANCE * others ? 0 : most;
+        reaches[own.row] = fabs(diagonal) > DOMINANCE * others ? 0 : sqrt(most);
     });
 }
 
 template <class T>
-cudaError_t spread(kernel_csr a, const T *largest, T threshold, T damping, kernel_csr out,
+cudaError_t spread(sparse_rows rows, const T *reaches, T threshold, T damping, kernel_csr out,
                    cudaStream_t stream) {
-    return launch_each(a.rows, stream, [=] __device__(int64_t row) {
-        const int begin = a.row_starts[row], end = a.row_starts[row + 1];
-        const T own = threshold * sqrt(largest[row]);
+    return launch_each(threads_for(rows), stream, [=] __device__(int64_t thread) {
+        const kernel_csr &a = rows.entries;
+        const Share own(rows, thread);
         T diagonal = 0, lumped = 0, strong = 0;
-        for (int i = begin; i < end; i++) {
+        for (int i = own.begin; i < own.end; i += own.lanes) {
             const int column = a.columns[i];
-            const T value = values_of<T>(a)[i], bar = own * sqrt(largest[column]);
-            const bool is_strong = column != row && bar > 0 && fabs(value) >= bar;
-            writable(out.columns)[i] = is_strong || column == row ? column : -1;
-            if (column == row) diagonal = value;
+            const T value = values_of<T>(a)[i],
+                    bar = threshold * (reaches[own.row] * reaches[column]);
+            const bool is_strong = column != own.row && bar > 0 && fabs(value) >= bar;
+            writable(out.columns)[i] = is_strong || column == own.row ? column : -1;
+            if (column == own.row) diagonal = value;
             if (is_strong)
                 strong += fabs(value);
             else
                 lumped += value;
         }
+        diagonal = own.sum(diagonal), lumped = own.sum(lumped), strong = own.sum(strong);
         const T weight = strong == 0 ? 0 : copysign(damping / (fabs(lumped) + strong), diagonal);
-        for (int i = begin; i < end; i++)
+        for (int i = own.begin; i < own.end; i += own.lanes)
             values_of<T>(out)[i] =
-                a.columns[i] == row ? 1 - weight * lumped : -weight * values_of<T>(a)[i];
+                a.columns[i] == own.row ? 1 - weight * lumped : -weight * values_of<T>(a)[i];
     });
 }
 
@@ -144,19 +177,19 @@ cudaError_t join(T, kernel_csr graph, const int32_t *roots, int32_t *beside_root
 
 } // namespace
 
-cudaError_t weights_launch(kernel_csr a, double damping, void *weights, void *largest,
+cudaError_t weights_launch(sparse_rows a, double damping, void *weights, void *reaches,
                            cudaStream_t stream) {
-    return for_real_type(a.type, [&](auto element) {
+    return for_real_type(a.entries.type, [&](auto element) {
         using T = decltype(element);
-        return weigh(a, damping, static_cast<T *>(weights), static_cast<T *>(largest), stream);
+        return weigh(a, damping, static_cast<T *>(weights), static_cast<T *>(reaches), stream);
     });
 }
 
-cudaError_t spreader_launch(kernel_csr a, const void *largest, double threshold, double damping,
+cudaError_t spreader_launch(sparse_rows a, const void *reaches, double threshold, double damping,
                             kernel_csr spreader, cudaStream_t stream) {
-    return for_real_type(a.type, [&](auto element) {
+    return for_real_type(a.entries.type, [&](auto element) {
         using T = decltype(element);
-        return spread<T>(a, static_cast<const T *>(largest), threshold, damping, spreader, stream);
+        return spread<T>(a, static_cast<const T *>(reaches), threshold, damping, spreader, stream);
     });
 }
 

@@ -3,19 +3,20 @@
 #ifndef KERNELS_PRECONDITION_AGGREGATE_H
 #define KERNELS_PRECONDITION_AGGREGATE_H
 
-#include "kernels/launch.h"
+#include "kernels/sparse/rows.h"
 
 /* For row i, weights[i] = damping / (the sum of its magnitudes), with the diagonal's sign. Under a
- * damping of 2, Jacobi with these converges for any definite matrix. largest[i] is the largest
- * magnitude off the diagonal, or 0 if the diagonal dominates so much that smoothing alone will do.
+ * damping of 2, Jacobi with these converges for any definite matrix. reaches[i] is the root of the
+ * largest magnitude off the diagonal, or 0 if the diagonal dominates so much that smoothing alone
+ * will do.
  */
-KERNEL_API cudaError_t weights_launch(kernel_csr a, double damping, void *weights, void *largest,
+KERNEL_API cudaError_t weights_launch(sparse_rows a, double damping, void *weights, void *reaches,
                                       cudaStream_t stream);
 
 /* Fills the columns and values of I - D^-1 F, which has A's row starts. F is A with its weak
  * entries moved to the diagonal; they get column -1. An entry is weak under `threshold` times the
  * geometric mean of the largest in its row and its column. */
-KERNEL_API cudaError_t spreader_launch(kernel_csr a, const void *largest, double threshold,
+KERNEL_API cudaError_t spreader_launch(sparse_rows a, const void *reaches, double threshold,
                                        double damping, kernel_csr spreader, cudaStream_t stream);
 
 /* Sets roots[i] to 1 for a maximal set of rows that are three or more strong entries apart, and the

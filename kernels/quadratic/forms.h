@@ -32,13 +32,15 @@ KERNEL_INLINE int packed_length(const forms *f) {
  * conj(w(j)). No factor of root two is needed, so ties that are exact in small numbers stay exact.
  */
 KERNEL_INLINE void packed_place(int d, bool is_complex, int k, int *i, int *j) {
+    /* Exact for such small numbers, and far quicker in a kernel than a division of integers. */
+    const int width = is_complex ? d : d + 1,
+              row = (int)(((float)k + 0.5F) * (1.0F / (float)width)), column = k - row * width;
     if (is_complex) {
-        *i = k / d;
-        *j = k % d;
+        *i = row;
+        *j = column;
         return;
     }
     /* Each row of the triangle shares a row of d + 1 with its mirror image. */
-    const int row = k / (d + 1), column = k % (d + 1);
     const bool is_mirrored = column >= d - row;
     *i = is_mirrored ? d - 1 - row : row;
     *j = is_mirrored ? column - 1 : row + column;

@@ -5,8 +5,8 @@
 
 #include "kernels/async_copy.cuh"
 #include "kernels/each.cuh"
-#include "kernels/fit.cuh"
 #include "kernels/grid_sum.cuh"
+#include "kernels/occupancy.cuh"
 #include "kernels/quadratic/forms.cuh"
 
 namespace {

@@ -74,8 +74,9 @@ cudaError_t close_forms_launch(forms f, const void *images, table_rows rows, cud
 
 cudaError_t deliver_rows_launch(forms f, table_rows rows, cudaStream_t stream) {
     return for_type(f.type, [&](auto element) {
-        deliver_rows<RealOf<decltype(element)>> < < <rows.count, f.matrices> 16384 ? 1024 : THREADS,
-            0, stream >>> (f, rows);
+        using R = RealOf<decltype(element)>;
+        const int threads = f.matrices > 16384 ? 1024 : THREADS;
+        deliver_rows<R><<<rows.count, threads, 0, stream>>>(f, rows);
         return cudaGetLastError();
     });
 }

@@ -48,7 +48,9 @@ template <class T> struct SecondLook {
         float sums[GROUP] = {};
 #pragma unroll 2
         for (int at = lane; at < size; at += 32) {
-            const T outer = conjugate(w[at / f.d]) * w[at % f.d];
+            int i, j;
+            packed_place(f.d, true, at, &i, &j);
+            const T outer = conjugate(w[i]) * w[j];
 #pragma unroll
             for (int m = 0; m < GROUP; m++) {
                 const T entry = __builtin_expect(m < count, true) ? q[m * size + at] : T{};

@@ -3,8 +3,8 @@
 // W's stay where they are and only Q's are fetched: that is what keeps d = 16 off the limit of L2.
 #include "kernels/quadratic/tensor.h"
 
-#include "kernels/fit.cuh"
 #include "kernels/grid_sum.cuh"
+#include "kernels/occupancy.cuh"
 #include "kernels/quadratic/screen.cuh"
 #include "kernels/ring.cuh"
 
@@ -57,10 +57,11 @@ template <Output OUTPUT> struct Row {
         for (int m = 0; m < GROUP; m++) {
             const int matrix = group * GROUP + m;
             if (OUTPUT == BOUNDS) highest = fmaxf(highest, (sums[m] + slack) * scales[m]);
-            if (OUTPUT == MAXIMA) best.offer_later(sums[m] * SHRINK * scales[m], matrix);
+            // fminf makes infinity of a NaN, so that it is not hidden.
+            const float value = fminf(sums[m] * SHRINK * scales[m], INFINITY);
+            if (OUTPUT == MAXIMA && value > best.value) best = {value, matrix};
             if (OUTPUT == TABLE && vector < f.vectors && matrix < f.matrices)
-                static_cast<float *>(f.values)[vector * f.matrices + matrix] =
-                    sums[m] * SHRINK * scales[m] * undo;
+                static_cast<float *>(f.values)[vector * f.matrices + matrix] = value * undo;
         }
         if (OUTPUT == BOUNDS) leaders.offer(highest, group);
     }
@@ -91,6 +92,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
     if (threadIdx.x == 0) ring.open(USERS / 32);
     __syncthreads();
+    await_kernel_before();
 
     if (warp == USERS / 32) {
         const char *w = static_cast<const char *>(layout.packed_w) +
@@ -188,11 +190,10 @@ Kernel kernel_for(const forms &f, const tensor_forms &layout) {
 template <class T>
 cudaError_t launch(const forms &f, const tensor_forms &layout, cudaStream_t stream) {
     KERNEL_TRY((launch_packing<T, false>(f, layout, stream)));
-    kernel_for(f,
-               layout)<<<dim3(layout.split.vector_tiles, layout.split.splits),
-                         2 * layout.tile_vectors + 32, shared_bytes(layout.tile_vectors), stream>>>(
-        f, layout);
-    KERNEL_TRY(cudaGetLastError());
+    KERNEL_TRY(launch_overlapping(layout.overlaps, kernel_for(f, layout),
+                                  dim3(layout.split.vector_tiles, layout.split.splits),
+                                  2 * layout.tile_vectors + 32, shared_bytes(layout.tile_vectors),
+                                  stream, f, layout));
     if (layout.way == TENSOR_SCREEN)
         look_again<T>
             <<<ceil_div(f.vectors, LOOKING_WARPS), 32 * LOOKING_WARPS, 0, stream>>>(f, layout);
@@ -211,6 +212,7 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
         return cudaErrorInvalidValue;
     KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     if (built.ptxVersion < 80) return cudaErrorNotSupported;
+    layout->overlaps = built.ptxVersion >= 90;
     KERNEL_TRY(reserve_shared(kernel, shared_bytes(vectors)));
     KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(vectors), &at_once));
     const table_split split = layout->split =

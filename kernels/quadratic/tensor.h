@@ -20,6 +20,7 @@ typedef struct tensor_forms {
     int tile_vectors; /* 128 or 256 */
 
     int slabs;
+    bool overlaps; /* the product may start while W is packed */
     table_split split;
     size_t q_bytes, w_bytes, q_scale_bytes, w_scale_bytes, partial_bytes, counter_bytes;
     void *packed_q, *packed_w, *partials;

@@ -5,16 +5,16 @@
 #include "kernels/sparse/rows.h"
 
 // The row's sum of value * element(column), in type S. The `lanes` threads that share the row all
-// get it. The whole warp makes the call, and threads with no row pass `inside` false.
-template <class T, class S, class Element>
+// get it. The whole warp makes the call, and threads with no row pass `inside` false. A thread has
+// BATCH loads in flight at once.
+template <class T, class S, int BATCH, class Element>
 __device__ inline S row_product(const sparse_rows &a, unsigned row, bool inside, Element element) {
     const T *values = static_cast<const T *>(a.entries.values);
     S sum = 0;
     if (inside) {
         const int32_t *starts = a.entries.row_starts + (a.sliced ? row / SLICE_ROWS : row);
         const unsigned stride = a.sliced ? SLICE_ROWS : a.lanes, end = starts[1];
-        // Batches, so that the loads of a short row are all in flight together.
-        constexpr int BATCH = 4;
+
         for (unsigned i = starts[0] + ((a.sliced ? row : threadIdx.x) & (stride - 1)); i < end;
              i += BATCH * stride) {
             int column[BATCH];
@@ -54,7 +54,7 @@ __device__ inline void for_products(const sparse_rows &a, RowRange range, Elemen
     const unsigned offset = threadIdx.x >> (__ffs(a.lanes) - 1);
     for (unsigned first = range.first; first < range.end; first += range.stride) {
         const unsigned row = first + offset;
-        const S product = row_product<T, S>(a, row, row < range.end, element);
+        const S product = row_product<T, S, 4>(a, row, row < range.end, element);
         if (row < range.end && (threadIdx.x & (a.lanes - 1)) == 0) visit(row, product);
     }
 }

@@ -32,8 +32,9 @@ static gt_status check(const gt_problem *problem, const void *reference, const g
     return GT_OK;
 }
 
-static gt_status write_y(const gt_operand *operands, const char *extension, FILE *file,
-                         gt_error *error) {
+static gt_status write_y(const gt_problem *problem, const gt_operand *operands,
+                         const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     (void)extension;
     return gt_matrix_market_write(&operands[RIG_Y], file, error);
 }

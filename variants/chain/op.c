@@ -50,8 +50,9 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
-static gt_status write_z(const gt_operand *operands, const char *extension, FILE *file,
-                         gt_error *error) {
+static gt_status write_z(const gt_problem *problem, const gt_operand *operands,
+                         const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     (void)extension;
     return members_write(&operands[CHAIN_Z], &operands[CHAIN_STATUS], file, error);
 }

@@ -66,8 +66,9 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
-static gt_status write_result(const gt_operand *operands, const char *extension, FILE *file,
-                              gt_error *error) {
+static gt_status write_result(const gt_problem *problem, const gt_operand *operands,
+                              const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     return write_array(&operands[EXPM_P], extension, file, error);
 }
 

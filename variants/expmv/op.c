@@ -113,8 +113,9 @@ static gt_status check(const gt_problem *problem, const void *reference_block,
                            error);
 }
 
-static gt_status write_result(const gt_operand *operands, const char *extension, FILE *file,
-                              gt_error *error) {
+static gt_status write_result(const gt_problem *problem, const gt_operand *operands,
+                              const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     return write_array(&operands[EXPMV_Y], extension, file, error);
 }
 

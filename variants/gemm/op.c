@@ -23,8 +23,9 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     return GT_OK;
 }
 
-static gt_status write_product(const gt_operand *operands, const char *extension, FILE *file,
-                               gt_error *error) {
+static gt_status write_product(const gt_problem *problem, const gt_operand *operands,
+                               const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     (void)extension;
     return gt_npy_write(&operands[GEMM_C], file, error);
 }

@@ -47,8 +47,8 @@ static wide draw(uint64_t key, int64_t index, bool is_complex) {
 
 /* Each matrix is a a^H + b b^H / 2, times a scale, so it is semidefinite like a matrix of absorbed
  * power. Three in four have a scale that FP16 cannot hold, and the rest up to a billion times less.
- * One in 8 is a copy of an earlier one: a quarter of those exactly, and the others to within 2e-4,
- * in a way that TF32 cannot see. */
+ * One in 8 is a copy of an earlier one: a quarter of those exactly, and the others with each entry
+ * off by as much as TF32's rounding, which then cannot rank the two. */
 static void draw_matrix(const gt_operand *q, int64_t matrix, uint64_t seed) {
     const bool is_complex = gt_dtype_is_complex(q->dtype), is_copy = matrix % 8 == 7;
     const uint64_t own = gt_random_bits(seed, (uint64_t)matrix);
@@ -56,14 +56,16 @@ static void draw_matrix(const gt_operand *q, int64_t matrix, uint64_t seed) {
                   source = earlier - (earlier % 8 == 7);
     const uint64_t key = gt_random_bits(seed, (uint64_t)source);
     const double scale =
-        1e5 * (source % 4 == 2 ? pow(1e-9, fabs(gt_random_uniform(key, 4 * LARGEST_D))) : 1) *
-        (is_copy && matrix % 32 != 31 ? 1 + 2e-4 * gt_random_uniform(own, 4 * LARGEST_D) : 1);
+                     1e5 *
+                     (source % 4 == 2 ? pow(1e-9, fabs(gt_random_uniform(key, 4 * LARGEST_D))) : 1),
+                 blur = is_copy && matrix % 32 != 31 ? 0x1p-11 : 0;
     wide a[LARGEST_D], b[LARGEST_D];
     for (int i = 0; i < d; i++)
         a[i] = draw(key, i, is_complex), b[i] = draw(key, LARGEST_D + i, is_complex);
     for (int i = 0; i < d; i++) {
         for (int j = 0; j <= i; j++) {
-            const wide value = scale * (a[i] * conj(a[j]) + 0.5 * b[i] * conj(b[j]));
+            const wide value = scale * (1 + blur * gt_random_uniform(own, (uint64_t)(i * d + j))) *
+                               (a[i] * conj(a[j]) + 0.5 * b[i] * conj(b[j]));
             wide_put(q, (matrix * d + j) * d + i, conj(value));
             wide_put(q, (matrix * d + i) * d + j, i == j ? creal(value) : value);
         }

@@ -62,8 +62,9 @@ static void write_csv(const forms *f, bool single, FILE *file) {
 }
 
 /* In .npy, maxima are (vectors, 2) in f64: the value, and the index. */
-static gt_status write_answer(const gt_operand *operands, const char *extension, FILE *file,
-                              gt_error *error) {
+static gt_status write_answer(const gt_problem *problem, const gt_operand *operands,
+                              const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     const forms f = forms_of(operands);
     const bool single = gt_dtype_is_single(operands->dtype);
     if (strcmp(extension, ".csv") == 0) {

@@ -23,8 +23,9 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
                    "and dtype, and two i32 for info");
 }
 
-static gt_status write_solution(const gt_operand *operands, const char *extension, FILE *file,
-                                gt_error *error) {
+static gt_status write_solution(const gt_problem *problem, const gt_operand *operands,
+                                const char *extension, FILE *file, gt_error *error) {
+    (void)problem;
     return write_array(&operands[SOLVE_X], extension, file, error);
 }
 

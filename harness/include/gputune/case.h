@@ -13,10 +13,11 @@ typedef struct gt_op gt_op;
 typedef struct gt_case gt_case;
 
 typedef enum gt_axis_type {
-    GT_AXIS_INT = 0,
+    GT_AXIS_INT = 0, /* either kind of number may also be one of `choices`, which reads as 0 */
     GT_AXIS_REAL = 1,
     GT_AXIS_CHOICE = 2,
-    GT_AXIS_FILE = 3 /* one of `choices` (generators, as a rule), or else a path */
+    GT_AXIS_FILE = 3, /* one of `choices` (generators, as a rule), or else a path */
+    GT_AXIS_NAMES = 4 /* a whole number, or else names with commas between, which are one value */
 } gt_axis_type;
 
 typedef struct gt_axis {
@@ -58,6 +59,7 @@ const char *gt_case_text(const gt_case *spec, const char *axis);
 int64_t gt_case_int(const gt_case *spec, const char *axis);
 double gt_case_real(const gt_case *spec, const char *axis);
 bool gt_case_is(const gt_case *spec, const char *axis, const char *choice);
+bool gt_case_is_number(const gt_case *spec, const char *axis);
 bool gt_case_is_file(const gt_case *spec, const char *axis);
 bool gt_case_is_set(const gt_case *spec, const char *axis);
 bool gt_case_is_default(const gt_case *spec, const char *axis);

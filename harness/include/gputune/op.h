@@ -54,7 +54,7 @@ typedef struct gt_problem {
 typedef struct gt_verdict {
     double error, tolerance;
     gt_metrics metrics;
-    char remark[256];  /* what the user should know about an answer that passes; may stay empty */
+    char remark[1024]; /* what the user should know about an answer that passes; may stay empty */
     char warning[256]; /* why an answer that passes may still be of no use; may stay empty */
 } gt_verdict;
 
@@ -98,8 +98,8 @@ struct gt_op {
     /* Optional. Writes the answer, in the format of `extension`, one of `extensions`. It may change
      * the outputs. */
     const char *const *extensions; /* such as ".mtx"; ends with NULL */
-    gt_status (*write)(const gt_operand *operands, const char *extension, FILE *file,
-                       gt_error *error);
+    gt_status (*write)(const gt_problem *problem, const gt_operand *operands, const char *extension,
+                       FILE *file, gt_error *error);
 };
 
 int gt_op_operand_count(const gt_op *op);

@@ -23,8 +23,13 @@ static gt_status create(preconditioner *m, gt_error *error) {
     return builder_create(m->plan, &m->a, 2.5, 3.5, &((state *)m->state)->builder, error);
 }
 
+/* For passes that write an entry for each that they read, which pays for more threads on a row. */
+static sparse_rows shared_rows(built_matrix a) {
+    return sparse_rows_of(a.csr, 3 * (int64_t)a.nonzeros);
+}
+
 /* `members` gets a column for each aggregate, and may get none. */
-static gt_status aggregate(builder *b, built_matrix a, const void *largest, const tuning *tuned,
+static gt_status aggregate(builder *b, built_matrix a, const void *reaches, const tuning *tuned,
                            built_matrix *spreader, built_matrix *members, gt_error *error) {
     cudaStream_t stream = gt_plan_stream(b->plan);
     const int32_t rows = a.csr.rows;
@@ -35,9 +40,9 @@ static gt_status aggregate(builder *b, built_matrix a, const void *largest, cons
     GT_TRY(builder_take(b, PASSING, (2 * (size_t)rows + 4) * sizeof *scratch, &scratch, error));
     GT_TRY(builder_begin(b, PASSING, rows, 0, members, error));
     GT_TRY(builder_end(b, PASSING, rows, members, error));
-    GT_TRY_CUDA(
-        spreader_launch(a.csr, largest, WEAK_BELOW, tuned->spreading, spreader->csr, stream),
-        error);
+    GT_TRY_CUDA(spreader_launch(shared_rows(a), reaches, WEAK_BELOW, tuned->spreading,
+                                spreader->csr, stream),
+                error);
     GT_TRY(device_fits(roots_launch(spreader->csr, roots, scratch, stream), error));
     GT_TRY(builder_total(b, roots, rows, &members->width, error));
     GT_TRY_CUDA(members_launch(spreader->csr, roots, scratch, members->csr, stream), error);
@@ -54,15 +59,15 @@ static gt_status add_level(state *s, built_matrix *a, bool *is_last, gt_error *e
     *is_last = rows <= COARSEST_ROWS;
     if (*is_last) return GT_OK;
 
-    void *largest = NULL;
+    void *reaches = NULL;
     built_matrix spreader, members, up, down, half;
     builder_clear(b, PASSING);
     GT_TRY(builder_vector(b, KEPT, rows, &level->weights, error));
-    GT_TRY(builder_vector(b, PASSING, rows, &largest, error));
-    GT_TRY_CUDA(
-        weights_launch(a->csr, tuned->sweeping, level->weights, largest, gt_plan_stream(b->plan)),
-        error);
-    GT_TRY(aggregate(b, *a, largest, tuned, &spreader, &members, error));
+    GT_TRY(builder_vector(b, PASSING, rows, &reaches, error));
+    GT_TRY_CUDA(weights_launch(shared_rows(*a), tuned->sweeping, level->weights, reaches,
+                               gt_plan_stream(b->plan)),
+                error);
+    GT_TRY(aggregate(b, *a, reaches, tuned, &spreader, &members, error));
     *is_last = members.width == 0 || members.width > 0.8 * rows || s->grids.count == MOST_LEVELS;
     if (*is_last) return GT_OK;
 

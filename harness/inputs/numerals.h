@@ -1,0 +1,17 @@
+/* Numbers as spreadsheets write them. */
+#ifndef HARNESS_INPUTS_NUMERALS_H
+#define HARNESS_INPUTS_NUMERALS_H
+
+#include <stdbool.h>
+
+/* True for a finite number with that decimal mark. The other mark may group its thousands, and it
+ * may end in a per cent sign, which changes nothing. */
+bool numeral_read(const char *text, char decimal_mark, double *out);
+
+/* Empty, or a word such as NA. */
+bool numeral_is_missing(const char *text);
+
+/* Whether a whole number is a date as yymmdd or yyyymmdd. */
+bool numeral_is_date(double value);
+
+#endif

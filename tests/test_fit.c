@@ -1,0 +1,221 @@
+#include "tests/support/shell.h"
+#include "tests/support/trial.h"
+#include "variants/fit/fit.h"
+
+static double *numbers_of(const bench *b, int64_t fit) {
+    return (double *)b->inputs.answer[FIT_FITS].data[GT_VALUES] + fit * FIT_NUMBERS;
+}
+
+static int32_t *status_of(const bench *b, int64_t fit) {
+    return (int32_t *)b->inputs.answer[FIT_INFO].data[GT_VALUES] + fit * FIT_INTEGERS;
+}
+
+TEST(the_derivatives_match_differences) {
+    const window w = window_open(
+        (Alone){0}, trial_open("fit rows=300 columns=1 data=host")->inputs.answer->data[GT_VALUES],
+        NULL, 300);
+    const question at = {{0.1, 0.2, 0.15, 0.7}, WANT_HESSIAN};
+    const evaluation exact = loss_answer((Alone){0}, &w, &at);
+    for (int i = 0; i < LOSS_PARAMETERS; i++) {
+        question low = at, high = at;
+        low.x[i] -= 1e-6, high.x[i] += 1e-6;
+        low.wants = high.wants = WANT_GRADIENT;
+        const evaluation below = loss_answer((Alone){0}, &w, &low),
+                         above = loss_answer((Alone){0}, &w, &high);
+        NEAR(exact.gradient[i], (above.value - below.value) / 2e-6, 1e-5);
+        for (int j = 0; j < LOSS_PARAMETERS; j++)
+            NEAR(exact.hessian[pair_of(i, j)], (above.gradient[j] - below.gradient[j]) / 2e-6,
+                 1e-4);
+    }
+}
+
+static const double published[] = {-0.00619041, 0.0107613, 0.153134, 0.805974};
+
+static void must_be_the_benchmark(const bench *b, const char *candidate, gt_status status,
+                                  const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    NEAR(numbers_of(b, 0)[LOSS_PARAMETERS], -1106.607881, 2e-6);
+    for (int i = 0; i < LOSS_PARAMETERS && strstr(candidate, "newton"); i++)
+        NEAR(numbers_of(b, 0)[i] / published[i], 1, 2e-5);
+}
+
+ON_BOTH(the_published_benchmark_is_met) {
+    assert_int_equal(
+        trial_each(trial_open("fit series=%s data=%s", need_data("series/dem2gbp.csv"), HOME), "*",
+                   must_be_the_benchmark),
+        on_gpu ? 24 : 4);
+    shell_at(__FILE__, __LINE__, on_gpu, 0, "gputune run fit series=%s window=all -o fits.csv",
+             need_data("series/dem2gbp.csv"));
+    HAS(printed, on_gpu ? "scan:optimiser=newton" : "openmp:optimiser=newton");
+    HAS(read_file("fits.csv"),
+        "column,start,mu,omega,alpha,beta,loglik,status\nDEM2GBP,0,-0.0061904");
+}
+
+static double best_of_all[12];
+
+static void must_agree(const bench *b, const char *candidate, gt_status status,
+                       const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    for (size_t fit = 0; fit < COUNT(best_of_all); fit++) {
+        if (best_of_all[fit] == 0) best_of_all[fit] = numbers_of(b, (int64_t)fit)[LOSS_PARAMETERS];
+        NEAR(numbers_of(b, (int64_t)fit)[LOSS_PARAMETERS], best_of_all[fit], 1e-6);
+    }
+}
+
+/* A residual's mean is zero to rounding, which starves a simplex that is scaled by its start. */
+ON_BOTH(every_optimiser_finds_the_same_optima_of_residuals) {
+    memset(best_of_all, 0, sizeof best_of_all);
+    assert_int_equal(
+        trial_each(
+            trial_open("fit rows=1300 columns=4 window=1001 step=100 cross=market data=%s", HOME),
+            "*", must_agree),
+        on_gpu ? 24 : 4);
+}
+
+static void must_be_near_the_truth(const bench *b, const char *candidate, gt_status status,
+                                   const gt_verdict *verdict) {
+    static const double truth[] = {0, 0.05, 0.1, 0.85};
+    must_pass(b, candidate, status, verdict);
+    for (int i = 0; i < LOSS_PARAMETERS; i++) NEAR(numbers_of(b, 0)[i], truth[i], 0.012);
+}
+
+TEST(the_simulation_has_the_stated_coefficients) {
+    assert_int_equal(trial_each(trial_open("fit rows=100000 columns=1 window=all data=host"),
+                                "openmp:optimiser=newton", must_be_near_the_truth),
+                     1);
+}
+
+/* The columns are a series, a constant, the series as fractions, and the series far from zero. */
+static const char *write_units(void) {
+    const double *y =
+        trial_open("fit rows=600 columns=1 data=host")->inputs.answer->data[GT_VALUES];
+    FILE *file = fopen("units.csv", "we");
+    fputs("percent,\"flat, so\",fraction,=shifted\n", file);
+    for (int t = 0; t < 600; t++)
+        fprintf(file, "%.17g,0.1,%.17g,%.17g\n", y[t], y[t] / 100, 1e3 * y[t] + 1e7);
+    assert_int_equal(fclose(file), 0);
+    return "units.csv";
+}
+
+static void must_ignore_the_unit(const bench *b, const char *candidate, gt_status status,
+                                 const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    assert_int_equal(*status_of(b, 1), FIT_CONSTANT);
+    for (int fit = 2; fit < 4; fit++)
+        for (int i = ALPHA; i <= BETA; i++)
+            NEAR(numbers_of(b, fit)[i], numbers_of(b, 0)[i],
+                 strstr(candidate, "newton") ? 1e-9 : 2e-5);
+    NEAR(numbers_of(b, 2)[OMEGA] * 1e4 / numbers_of(b, 0)[OMEGA], 1, 1e-3);
+}
+
+ON_BOTH(the_unit_does_not_matter_and_a_constant_spoils_nothing) {
+    const char *path = write_units();
+    assert_true(trial_each(trial_open("fit series=%s data=%s", path, HOME), "*",
+                           must_ignore_the_unit) >= 4);
+    assert_true(
+        trial_each(trial_open("fit series=%s cross=market columns=c1,c2 data=%s", path, HOME),
+                   "*:optimiser=newton", must_pass) >= 1);
+}
+
+static void must_count_the_hard_fits(const bench *b, const char *candidate, gt_status status,
+                                     const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    const double fits_made = (double)b->inputs.answer[FIT_FITS].shape[0] * 5;
+    NEAR(gt_metrics_get(&verdict->metrics, "boundary") / fits_made, 0.15, 0.1);
+    NEAR(gt_metrics_get(&verdict->metrics, "poorer") / fits_made, 0.025, 0.025);
+}
+
+ON_BOTH(short_windows_of_exchange_rates_pass_and_are_counted) {
+    bench *b =
+        trial_open("fit series=%s columns=dm,bp,cd,dy,sf returns=log window=250 step=40 data=%s",
+                   need_data("series/usd_fx_1980_1987.csv"), HOME);
+    assert_int_equal(trial_each(b, on_gpu ? "scan" : "openmp", must_count_the_hard_fits),
+                     on_gpu ? 8 : 4);
+}
+
+static void spoil(const bench *b, const char *candidate, gt_status status,
+                  const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    double *p = numbers_of(b, 2), kept[FIT_NUMBERS];
+    memcpy(kept, p, sizeof kept);
+    p[LOSS_PARAMETERS] += 1e-3;
+    REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG,
+            "series 3 from row 0: it misstates");
+    p[ALPHA] = 1 - p[BETA];
+    REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "outside the bounds");
+
+    /* Along the narrow valley, where no single parameter gains much. The value stated is true. */
+    const window w =
+        window_open((Alone){0}, (double *)b->inputs.answer->data[GT_VALUES] + 3000, NULL, 1500);
+    const double beta = kept[BETA] + 1e-3, variance = w.deviation * w.deviation;
+    const question near = {{(kept[MU] - w.mean) / w.deviation, kept[OMEGA] / variance - 9e-4,
+                            kept[ALPHA], beta / (MOST_PERSISTENCE - kept[ALPHA])},
+                           WANT_VALUE};
+    loss_report(&w, near.x, loss_answer((Alone){0}, &w, &near).value, p);
+    gt_verdict found;
+    REFUSED(inputs_check(&b->inputs, 0, &found, &why), GT_WRONG, "stopped early");
+    NEAR(found.error, kept[LOSS_PARAMETERS] - p[LOSS_PARAMETERS], 1e-6);
+    assert_true(found.error < 1e-2);
+
+    memcpy(p, kept, sizeof kept);
+    *status_of(b, 2) = FIT_BOUNDARY;
+    REFUSED(inputs_check(&b->inputs, 0, &found, &why), GT_WRONG, "says that it is on the boundary");
+    *status_of(b, 2) = FIT_CONSTANT;
+    REFUSED(inputs_check(&b->inputs, 0, &found, &why), GT_WRONG, "flagged as constant");
+}
+
+TEST(stopping_early_does_not_pass) {
+    assert_int_equal(trial_each(trial_open("fit rows=1500 columns=3 data=host"),
+                                "openmp:optimiser=newton", spoil),
+                     1);
+}
+
+TEST(run_names_its_columns_and_writes_a_row_for_each_fit) {
+    HOST(0, "gputune run fit series=%s window=500 step=100 -o fits.csv", write_units());
+    HAS(printed, "Columns used: percent, flat, so, fraction, =shifted.");
+    const char *text = read_file("fits.csv");
+    HAS(text, "\n\"flat, so\",0,,,,,,constant\n\"flat, so\",100,,,,,,constant\nfraction,0,");
+    HAS(text, "\n'=shifted,100,");
+    HOST(0, "gputune run fit series=units.csv 'columns=fraction, \"flat, so\"' -o fits.csv");
+    HAS(printed, "Columns used: fraction, flat, so. Left out: percent (not asked for), =shifted "
+                 "(not asked for).");
+    HOST(0, "gputune sweep fit columns=1,2..3 window=all,100 --dry-run");
+    HAS(printed, "6 cases");
+}
+
+TEST(bad_cases_get_their_cause) {
+    static const char *const cases[][2] = {
+        {"series=units.csv columns=percnt", "did you mean 'percent'"},
+        {"series=units.csv columns=percent,c1", "twice"},
+        {"series=units.csv returns=log", "column percent: -"},
+        {"series=units.csv window=601", "longer than the 600 rows"},
+        {"series=units.csv window=500 windows=102", "hold only 101"},
+        {"series=units.csv columns=c1 cross=market", "two columns or more"},
+        {"series=units.csv skip=595", "it gives 5 rows"},
+        {"columns=dm", "a simulation takes a count"},
+        {"window=some", "or all"},
+    };
+    write_units();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        HOST(2, "gputune run fit %s -o none.csv", cases[i][0]);
+        HAS(complained, cases[i][1]);
+    }
+}
+
+TEST(the_exchange_rates_missing_value_is_named) {
+    const char *path = need_data("series/usd_fx_1980_1987.csv");
+    HOST(2, "gputune run fit series=%s -o fits.csv", path);
+    HAS(complained, "row 2, column ddm: the value is missing");
+    HOST(0, "gputune run fit series=%s skip=1 -o fits.csv", path);
+    HAS(printed, "used: dm, ddm, bp, cd, dy, sf. Left out: rownames (a row index or dates), date "
+                 "(a row index or dates), day (text or dates).");
+}
+
+RUN_TESTS(CASE(the_derivatives_match_differences), BOTH(the_published_benchmark_is_met),
+          BOTH(every_optimiser_finds_the_same_optima_of_residuals),
+          CASE(the_simulation_has_the_stated_coefficients),
+          BOTH(the_unit_does_not_matter_and_a_constant_spoils_nothing),
+          BOTH(short_windows_of_exchange_rates_pass_and_are_counted),
+          CASE(stopping_early_does_not_pass),
+          CASE(run_names_its_columns_and_writes_a_row_for_each_fit),
+          CASE(bad_cases_get_their_cause), CASE(the_exchange_rates_missing_value_is_named))

@@ -1,0 +1,11 @@
+#ifndef VARIANTS_FIT_CHECK_H
+#define VARIANTS_FIT_CHECK_H
+
+#include <gputune/op.h>
+
+gt_status fit_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                        int round, void **out, gt_error *error);
+gt_status fit_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
+                    gt_verdict *verdict, gt_error *error);
+
+#endif

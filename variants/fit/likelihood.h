@@ -1,0 +1,29 @@
+/* The check's own GARCH(1,1) likelihood, in the data's unit. It shares no code with the variants'
+ * loss. A loss of your own needs its counterpart here. */
+#ifndef VARIANTS_FIT_LIKELIHOOD_H
+#define VARIANTS_FIT_LIKELIHOOD_H
+
+#include <stdbool.h>
+
+enum { MODEL_PARAMETERS = 4, MODEL_STARTS = 4 };
+
+typedef struct observations {
+    const double *y;
+    int count;
+    double mean, variance;
+} observations;
+
+/* `p` is as a fit reports it. */
+double model_log_likelihood(const observations *data, const double *p);
+
+/* How far inside the feasible set `p` is, in a measure that has no unit; negative if it is outside.
+ */
+double model_margin(const observations *data, const double *p);
+
+/* Between the feasible set and unbounded coordinates, in which its boundary is no obstacle. */
+void model_from_free(const observations *data, const double *free, double *p);
+void model_to_free(const observations *data, const double *p, double *free);
+
+void model_start(const observations *data, int which, double *p);
+
+#endif

@@ -1,0 +1,236 @@
+/* The definition of fit. */
+#include "variants/fit/check.h"
+#include "variants/fit/fit.h"
+#include "variants/fit/series.h"
+
+#include <csv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SHORTEST_WINDOW = 10,
+    MOST_ROWS = 1 << 26,
+    MOST_FITS = 1 << 26,
+    USUAL_WINDOW = 1500,
+    USUAL_WINDOWS = 250
+};
+
+static int64_t windows_that_fit(const gt_case *spec, int64_t rows) {
+    return gt_case_is(spec, "window", "all") ? 1
+           : rows < gt_case_int(spec, "window")
+               ? 0
+               : (rows - gt_case_int(spec, "window")) / gt_case_int(spec, "step") + 1;
+}
+
+static gt_status settle(gt_case *spec, gt_error *error) {
+    if (gt_case_is_file(spec, "series")) {
+        if (gt_case_is_set(spec, "rows"))
+            return GT_FAIL(
+                error, GT_INVALID,
+                "rows is for a simulation; with a file, choose rows by skip, window and windows");
+        gt_case_clear(spec, "rows");
+        return gt_case_set_default(spec, "window", "all", error);
+    }
+    if (gt_case_is(spec, "returns", "log"))
+        return GT_FAIL(error, GT_INVALID,
+                       "returns=log is for a file of prices; the simulation gives returns");
+    gt_case_clear(spec, "skip");
+    GT_TRY(gt_case_set_default(spec, "columns", "9", error));
+    if (gt_case_int(spec, "columns") == 0)
+        return GT_FAIL(error, GT_INVALID,
+                       "columns=%s: a simulation takes a count; names are for series=FILE",
+                       gt_case_text(spec, "columns"));
+    return gt_case_int(spec, "rows") < USUAL_WINDOW
+               ? gt_case_set_default(spec, "window", "all", error)
+               : GT_OK;
+}
+
+static void lay_out(int64_t rows, int64_t columns, int64_t windows, gt_operand *out) {
+    out[FIT_SERIES] = gt_dense(GT_F64, GT_HOST, 2, (int64_t[]){columns, rows}, NULL);
+    out[FIT_FITS] = gt_dense(GT_F64, GT_HOST, 3, (int64_t[]){windows, columns, FIT_NUMBERS}, NULL);
+    out[FIT_INFO] = gt_dense(GT_I32, GT_HOST, 3, (int64_t[]){windows, columns, FIT_INTEGERS}, NULL);
+}
+
+static gt_status validate(const gt_operand *operands, gt_error *error) {
+    const int64_t columns = operands[FIT_SERIES].shape[0], rows = operands[FIT_SERIES].shape[1],
+                  windows = operands[FIT_FITS].shape[0];
+    bool is_valid = columns >= 1 && rows >= SHORTEST_WINDOW && rows <= MOST_ROWS && windows >= 1 &&
+                    windows <= MOST_FITS / columns;
+    gt_operand expected[FIT_INFO + 1];
+    if (is_valid) lay_out(rows, columns, windows, expected);
+    for (int i = 0; is_valid && i <= FIT_INFO; i++)
+        is_valid = gt_operand_same_layout(&operands[i], &expected[i]);
+    if (is_valid) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "fit takes series (columns, rows) and fits (windows, columns, %d) in f64, and "
+                   "info (windows, columns, %d) in i32",
+                   FIT_NUMBERS, FIT_INTEGERS);
+}
+
+static gt_status describe(gt_problem *problem, gt_error *error) {
+    const gt_case *spec = problem->spec;
+    series *table = problem->state = calloc(1, sizeof *table);
+    if (!table) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(series_open(spec, table, error));
+    if (table->rows < SHORTEST_WINDOW || table->rows > MOST_ROWS)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s: it gives %" PRId64 " rows, and a fit needs from %d to %d",
+                       gt_case_text(spec, "series"), table->rows, SHORTEST_WINDOW, MOST_ROWS);
+    const int64_t most = windows_that_fit(spec, table->rows),
+                  windows = gt_case_text(spec, "windows")         ? gt_case_int(spec, "windows")
+                            : table->file || most < USUAL_WINDOWS ? most
+                                                                  : USUAL_WINDOWS;
+    if (most == 0)
+        return GT_FAIL(error, GT_INVALID, "window=%s is longer than the %" PRId64 " rows",
+                       gt_case_text(spec, "window"), table->rows);
+    if (windows > most)
+        return GT_FAIL(error, GT_INVALID,
+                       "windows=%" PRId64 ": with window=%s and step=%s, the %" PRId64
+                       " rows hold only %" PRId64,
+                       windows, gt_case_text(spec, "window"), gt_case_text(spec, "step"),
+                       table->rows, most);
+    if (windows > MOST_FITS / table->columns)
+        return GT_FAIL(error, GT_INVALID, "that is more than %d fits", MOST_FITS);
+    if (table->columns == 1 && gt_case_is(spec, "cross", "market"))
+        return GT_FAIL(error, GT_INVALID,
+                       "cross=market needs two columns or more, since one is its own market");
+    lay_out(table->rows, table->columns, windows, problem->operands);
+    const fits f = fits_of(spec, problem->operands);
+    problem->flops = 10 * (double)f.count * f.length; /* of the loss's value, once for each fit */
+    problem->bytes = (double)gt_operand_bytes(&problem->operands[FIT_SERIES]) +
+                     (double)gt_operand_bytes(&problem->operands[FIT_FITS]);
+    problem->reference_bytes = 3 * (double)f.count * sizeof(double);
+    gt_metrics_set(&problem->features, "fits", (double)f.count);
+    gt_metrics_set(&problem->features, "length", f.length);
+    return GT_OK;
+}
+
+static void release(gt_problem *problem) {
+    if (problem->state) series_close(problem->state);
+    free(problem->state);
+}
+
+static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                      int round, gt_error *error) {
+    (void)error;
+    series_fill(problem->state, seed, round, operands[FIT_SERIES].data[GT_VALUES]);
+    return GT_OK;
+}
+
+/* A spreadsheet would run a name that starts like a formula, so that gets an apostrophe. */
+static gt_status write_name(const series *table, int64_t column, FILE *file, gt_error *error) {
+    char name[256];
+    const char *given = table->file ? gt_csv_name(table->file, table->used[column]) : NULL;
+    if (given)
+        snprintf(name, sizeof name, "%s%s", strchr("=+-@", *given) ? "'" : "", given);
+    else
+        snprintf(name, sizeof name, "c%" PRId64, column + 1);
+    const bool failed =
+        strpbrk(name, ",\"\n") ? csv_fwrite(file, name, strlen(name)) != 0 : fputs(name, file) < 0;
+    return failed ? GT_FAIL(error, GT_FAILED, "cannot write") : GT_OK;
+}
+
+static gt_status write_fits(const gt_problem *problem, const gt_operand *operands,
+                            const char *extension, FILE *file, gt_error *error) {
+    (void)extension;
+    static const char *const statuses[] = {[FIT_OK] = "ok",
+                                           [FIT_BOUNDARY] = "boundary",
+                                           [FIT_CONSTANT] = "constant",
+                                           [FIT_UNCONVERGED] = "unconverged"};
+    const fits f = fits_of(problem->spec, operands);
+    fputs("column,start," LOSS_NAMES ",loglik,status\n", file);
+    for (int64_t line = 0, windows = f.count / f.columns; line < f.count; line++) {
+        const int64_t fit = line % windows * f.columns + line / windows;
+        const int32_t status = f.integers[fit * FIT_INTEGERS + FIT_STATUS];
+        GT_TRY(write_name(problem->state, line / windows, file, error));
+        fprintf(file, ",%" PRId64 ",", line % windows * f.step);
+        for (int i = 0; i < FIT_NUMBERS; i++) {
+            if (status != FIT_CONSTANT) fprintf(file, "%.17g", f.numbers[fit * FIT_NUMBERS + i]);
+            fputc(',', file);
+        }
+        fprintf(file, "%s\n", statuses[status]);
+    }
+    return GT_OK;
+}
+
+const gt_op fit_op = {
+    BUILT_IN_OP,
+    .name = "fit",
+    .description = "a GARCH(1,1) fit for each column of a table in each moving window",
+    .axes =
+        (const gt_axis[]){
+            {.name = "series",
+             .description = "a simulation, or a CSV file",
+             .type = GT_AXIS_FILE,
+             .preset = "simulated",
+             .choices = NAMES("simulated")},
+            {.name = "rows",
+             .description = "of the simulation",
+             .type = GT_AXIS_INT,
+             .preset = "2000",
+             .min = SHORTEST_WINDOW,
+             .max = MOST_ROWS},
+            {.name = "columns",
+             .description = "a count, 9 by default; for a file, names, by default every column of "
+                            "numbers but a row index or dates",
+             .type = GT_AXIS_NAMES,
+             .min = 1,
+             .max = 1e6},
+            {.name = "window",
+             .description = "rows in a window; by default all for a file, or for fewer rows",
+             .type = GT_AXIS_INT,
+             .preset = "1500",
+             .min = SHORTEST_WINDOW,
+             .max = MOST_ROWS,
+             .choices = NAMES("all")},
+            {.name = "windows",
+             .description = "by default all that fit, up to 250 in a simulation",
+             .type = GT_AXIS_INT,
+             .min = 1,
+             .max = MOST_ROWS},
+            {.name = "step",
+             .description = "rows from one window to the next",
+             .type = GT_AXIS_INT,
+             .preset = "1",
+             .min = 1,
+             .max = MOST_ROWS},
+            {.name = "returns",
+             .description = "log takes 100 times the log difference of prices",
+             .type = GT_AXIS_CHOICE,
+             .preset = "given",
+             .choices = NAMES("given", "log")},
+            {.name = "cross",
+             .description =
+                 "market fits each column's residual from a regression on the mean of the columns",
+             .type = GT_AXIS_CHOICE,
+             .preset = "none",
+             .choices = NAMES("none", "market")},
+            {.name = "skip",
+             .description = "rows of a file's data to leave out at the top",
+             .type = GT_AXIS_INT,
+             .preset = "0",
+             .min = 0,
+             .max = MOST_ROWS},
+            {0},
+        },
+    .ports =
+        (const gt_port[]){
+            {"series", GT_VARYING, "(columns, rows) of returns"},
+            {"fits", GT_OUTPUT,
+             "(windows, columns, 5): mu, omega, alpha, beta and the log-likelihood"},
+            {"info", GT_OUTPUT,
+             "(windows, columns, 2) in i32: the status (0 ok, 1 boundary, 2 constant, 3 "
+             "unconverged), and the evaluations"},
+            {0},
+        },
+    .settle = settle,
+    .validate = validate,
+    .describe = describe,
+    .release = release,
+    .fill = fill,
+    .reference = fit_reference,
+    .check = fit_check,
+    .extensions = NAMES(".csv"),
+    .write = write_fits,
+};
