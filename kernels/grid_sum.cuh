@@ -6,8 +6,6 @@
 
 #include <cooperative_groups.h>
 
-constexpr int LARGEST_CLUSTER = 16;
-
 __device__ inline double2 plus(double2 a, double2 b) { return {a.x + b.x, a.y + b.y}; }
 
 // With COUNT 1, only x is summed.
@@ -59,29 +57,35 @@ __device__ inline void sum_in_last_block(double2 value, double2 *partials, unsig
     if (threadIdx.x == 0) take(value);
 }
 
-// For a launch that is cooperative, or one cluster. Each sum is also a barrier across the grid.
+// For a cooperative launch. Each sum is also a barrier across the grid.
 class GridSum {
   public:
     // `partials` holds 2 * gridDim.x elements.
-    __device__ explicit GridSum(double2 *partials, bool in_cluster = false)
-        : partials_(partials), in_cluster_(in_cluster) {}
+    __device__ explicit GridSum(double2 *partials) : partials_(partials) {}
 
-    __device__ void barrier() const {
-        if (gridDim.x == 1) return __syncthreads();
-#if __CUDA_ARCH__ >= 900
-        if (in_cluster_) return cooperative_groups::this_cluster().sync();
-#endif
-        cooperative_groups::this_grid().sync();
+    __device__ static void barrier() {
+        if (gridDim.x == 1)
+            __syncthreads();
+        else
+            cooperative_groups::this_grid().sync();
     }
 
     // Thread 0 of each block calls take(sum). The block needs a barrier before the next sum.
     template <int COUNT, class Take> __device__ void to_one_thread(double2 value, Take take) {
         value = sum_over_block<COUNT>(value);
-        // The halves alternate: a fast block may write its next partial while a slow one reads
-        // these.
-        if (gridDim.x > 1)
-            value = in_cluster_ ? over_cluster<COUNT>(value, turn_++ % 2)
-                                : over_grid<COUNT>(value, turn_++ % 2);
+        if (gridDim.x > 1) {
+            // The halves alternate: a fast block may write its next partial while a slow one reads
+            // these.
+            double2 *half = partials_ + turn_++ % 2 * gridDim.x;
+            if (threadIdx.x == 0) half[blockIdx.x] = value;
+            barrier();
+            if (threadIdx.x >= 32) return;
+            value = {};
+#pragma unroll 5
+            for (unsigned block = threadIdx.x; block < gridDim.x; block += 32)
+                value = plus(value, half[block]);
+            value = sum_over_warp<COUNT>(value);
+        }
         if (threadIdx.x == 0) take(value);
     }
 
@@ -93,40 +97,6 @@ class GridSum {
     }
 
   private:
-    template <int COUNT> __device__ double2 over_grid(double2 value, unsigned half) const {
-        double2 *partials = partials_ + half * gridDim.x;
-        if (threadIdx.x == 0) partials[blockIdx.x] = value;
-        barrier();
-        if (threadIdx.x >= 32) return value;
-        value = {};
-#pragma unroll 5
-        for (unsigned block = threadIdx.x; block < gridDim.x; block += 32)
-            value = plus(value, partials[block]);
-        return sum_over_warp<COUNT>(value);
-    }
-
-    // Each block writes its partial into every block's shared memory.
-    template <int COUNT>
-    __device__ double2 over_cluster(double2 value, [[maybe_unused]] unsigned half) const {
-#if __CUDA_ARCH__ >= 900
-        __shared__ double2 of_block[2][LARGEST_CLUSTER];
-        if (threadIdx.x < gridDim.x)
-            *cooperative_groups::this_cluster().map_shared_rank(&of_block[half][blockIdx.x],
-                                                                threadIdx.x) = value;
-        // The block has just met, so the first warp's fence covers what the others wrote.
-        if (threadIdx.x < 32)
-            asm volatile("barrier.cluster.arrive.release;" ::: "memory");
-        else
-            asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-        asm volatile("barrier.cluster.wait;" ::: "memory");
-        if (threadIdx.x < 32)
-            value = sum_over_warp<COUNT, LARGEST_CLUSTER>(
-                threadIdx.x < gridDim.x ? of_block[half][threadIdx.x] : double2{});
-#endif
-        return value;
-    }
-
     double2 *partials_;
-    bool in_cluster_;
     unsigned turn_ = 0;
 };

@@ -1,31 +1,20 @@
 // A ring of stages in shared memory, which one warp fills while others use them.
 #pragma once
 
-#include "kernels/async_copy.cuh"
-#include "kernels/warp_group.cuh"
+#include "kernels/mbarrier.cuh"
 
-// Before compute capability 8.0 this does nothing, and its kernels must not be launched.
 template <int STAGES> class Ring {
   public:
     // One thread calls this, before a barrier.
     __device__ void open(int user_warps) {
         for (int stage = 0; stage < STAGES; stage++)
-            init(&full_[stage], 1), init(&empty_[stage], user_warps);
-#if __CUDA_ARCH__ >= 900
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-#endif
+            full_[stage].open(1), empty_[stage].open(user_warps);
     }
 
     // The filling warp makes these three calls for each turn, with copies of `bytes` in all.
-    __device__ void begin_filling(int turn, [[maybe_unused]] unsigned bytes) {
-        if (turn >= STAGES) wait(&empty_[turn % STAGES], turn / STAGES - 1);
-#if __CUDA_ARCH__ >= 900
-        if (threadIdx.x % 32 == 0)
-            asm volatile("mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%0], %1;" ::"r"(
-                             shared_address(&full_[turn % STAGES])),
-                         "r"(bytes)
-                         : "memory");
-#endif
+    __device__ void begin_filling(int turn, unsigned bytes) {
+        if (turn >= STAGES) empty_[turn % STAGES].wait(turn / STAGES - 1);
+        full_[turn % STAGES].expect(bytes);
     }
 
     __device__ void copy([[maybe_unused]] int turn, char *to, const char *from, unsigned bytes) {
@@ -47,44 +36,13 @@ template <int STAGES> class Ring {
         commit_copies();
         await_copies<0>();
 #endif
-        arrive(&full_[turn % STAGES]);
+        full_[turn % STAGES].arrive();
     }
 
     // Each using warp makes these two.
-    __device__ void await(int turn) { wait(&full_[turn % STAGES], turn / STAGES); }
-    __device__ void release(int turn) { arrive(&empty_[turn % STAGES]); }
+    __device__ void await(int turn) { full_[turn % STAGES].wait(turn / STAGES); }
+    __device__ void release(int turn) { empty_[turn % STAGES].arrive(); }
 
   private:
-    __device__ static void init([[maybe_unused]] uint64_t *barrier, [[maybe_unused]] int count) {
-#if __CUDA_ARCH__ >= 800
-        asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(count)
-                     : "memory");
-#endif
-    }
-
-    __device__ static void arrive([[maybe_unused]] uint64_t *barrier) {
-        __syncwarp();
-#if __CUDA_ARCH__ >= 800
-        if (threadIdx.x % 32 == 0)
-            asm volatile("{\n.reg .b64 state;\nmbarrier.arrive.shared.b64 state, [%0];\n}" ::"r"(
-                             shared_address(barrier))
-                         : "memory");
-#endif
-    }
-
-    __device__ static void wait([[maybe_unused]] uint64_t *barrier, [[maybe_unused]] int round) {
-#if __CUDA_ARCH__ >= 800
-        asm volatile("{\n.reg .pred done;\nagain:\n"
-#if __CUDA_ARCH__ >= 900
-                     "mbarrier.try_wait.parity.shared.b64 done, [%0], %1;\n"
-#else
-                     "mbarrier.test_wait.parity.shared.b64 done, [%0], %1;\n"
-#endif
-                     "@!done bra again;\n}" ::"r"(shared_address(barrier)),
-                     "r"(round % 2)
-                     : "memory");
-#endif
-    }
-
-    uint64_t full_[STAGES], empty_[STAGES];
+    Mbarrier full_[STAGES], empty_[STAGES];
 };

@@ -6,14 +6,11 @@
 // take 16.
 #pragma once
 
-#include <cuda_runtime.h>
+#include "kernels/async_copy.cuh"
+
 #include <stdint.h>
 
 constexpr int GROUP_SUMS = 64;
-
-__device__ inline unsigned shared_address(const void *pointer) {
-    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 

@@ -80,6 +80,43 @@ TEST(a_bad_cell_is_named_by_row_and_column) {
                         "a: 1.5 0.5 3 1 b: 1.5 3 2 ?");
 }
 
+TEST(bad_rows_at_the_top_are_kept_and_notes_are_not) {
+    static const char *const files[][2] = {
+        {"Date,a,b\n1.1.20,1.5\n2.1.20,0.5\n3.1.20,3,2.5\n4.1.20,1,1\n5.1.20,2,3\n6.1.20,1,2\n",
+         "a: 1.5 0.5 3 1 2 1 b: ? ? 2.5 1 3 2"},
+        {"Date,a\n1/1/20,#DIV/0!\n" ROWS("1/2/20,1.5", "1/3/20,0.5", "1/4/20,3"), "a: ? 1.5 0.5 3"},
+        {"a,b\n1.5,2.5\nx,y\n" ROWS("1.5,1", "0.5,3", "3,2") "1,1\n",
+         "a: 1.5 ? 1.5 0.5 3 1 b: 2.5 ? 1 3 2 1"},
+        {"a\n1.5\n\"\"\n" ROWS("0.5", "3", "1"), "a: 1.5 ? 0.5 3 1"},
+        {"Observations,3\n\nDate,a\n" ROWS("Jan 1,1.5", "Jan 2,0.5", "Jan 3,3") "\nTotal,5\n",
+         "a: 1.5 0.5 3"},
+        {"Price,Close,High\nTicker,X,X\nDate,,\n" ROWS("2020-01-01,1.5,2", "2020-01-02,0.5,1.5",
+                                                       "2020-01-03,3,4") "2020-01-04,2,3\n",
+         "Close: 1.5 0.5 3 2 High: 2 1.5 4 3"},
+        {"7203,6758\n" ROWS("1.5,2", "0.5,1.5", "3,2.5"), "7203: 1.5 0.5 3 6758: 2 1.5 2.5"},
+        {"Return, in %\n" ROWS("0,12", "-0,05", "2,5"), "Return, in %: 0.12 -0.05 2.5"},
+        {"p;q\n" ROWS("1.034;$1 234,5", "987;($2,5)", "1.002;$7"),
+         "p: 1034 987 1002 q: 1234.5 -2.5 7"},
+    };
+    for (size_t i = 0; i < COUNT(files); i++)
+        REQUIRE(strcmp(numbers_in(files[i][0]), files[i][1]) == 0, "%s\nreads as %s", files[i][0],
+                numbers_in(files[i][0]));
+}
+
+TEST(dates_that_run_backward_are_noticed) {
+    static const char *const files[] = {
+        "d,a\n" ROWS("2020-01-01,1.5", "2020-01-02,0.5", "2020-01-03,3"),
+        "d,a\n" ROWS("2020-01-03,1.5", "2020-01-02,0.5", "2020-01-01,3"),
+        "d,a\n" ROWS("30/12/2019,1.5", "31/12/2019,0.5", "01/01/2020,3"),
+        "d,a\n" ROWS("01/01/2020,1.5", "31/12/2019,0.5", "30/12/2019,3")};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        gt_csv *table = NULL;
+        OK(gt_csv_open(write_file("t.csv", files[i]), &table, &why));
+        assert_int_equal(gt_csv_is_newest_first(table), i % 2);
+        gt_csv_close(table);
+    }
+}
+
 TEST(a_file_with_no_table_is_refused) {
     static const char *const files[][2] = {
         {"", "is empty"},
@@ -98,4 +135,6 @@ TEST(a_file_with_no_table_is_refused) {
 
 RUN_TESTS(CASE(layout_does_not_matter), CASE(headers_may_be_absent_or_look_like_numbers),
           CASE(a_comma_is_a_delimiter_a_decimal_mark_or_a_group),
-          CASE(a_bad_cell_is_named_by_row_and_column), CASE(a_file_with_no_table_is_refused))
+          CASE(a_bad_cell_is_named_by_row_and_column),
+          CASE(bad_rows_at_the_top_are_kept_and_notes_are_not),
+          CASE(dates_that_run_backward_are_noticed), CASE(a_file_with_no_table_is_refused))

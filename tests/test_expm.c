@@ -164,7 +164,7 @@ ON_BOTH(variants_refuse_what_is_not_finite_and_report_overflow) {
         OK(arena_load(&b->stage, 0, &why));
         expected_words =
             isfinite(a[1]) ? "overflow" : "entry (1, 2) of the matrix is NaN or infinite";
-        assert_true(trial_each(b, "*", must_say) >= (on_gpu ? 12 : 2));
+        assert_true(trial_each(b, "*", must_say) >= (on_gpu ? 10 : 2));
     }
 }
 

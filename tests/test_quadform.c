@@ -81,7 +81,7 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
                               write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
                               write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
         if (s < 2) assert_true(trial_each(b, "*", must_pass) >= 1);
-        assert_int_equal(trial_each(b, "tensor", must_pass), on_gpu ? 4 : 0);
+        assert_int_equal(trial_each(b, "tensor", must_pass), on_gpu ? 5 : 0);
     }
 }
 

@@ -127,10 +127,21 @@ ON_BOTH(a_singular_system_with_no_solution_is_bad_news) {
     HAS(complained, "the matrix is singular");
 }
 
+/* The first three rows share two columns, and no row or column is empty. */
+TEST(superlu_is_not_given_a_pattern_that_is_singular) {
+    write_coordinate_file("a.mtx", 4, (double[]){1, 2, 0, 0, 3, 1, 0, 0, 0, 5, 0, 0, 1, 0, 2, 7});
+    HOST(1, "gputune run solve matrix=a.mtx --variant superlu -o x.mtx");
+    HAS(complained, "leaves row 3 no column of its own");
+    /* Here the last row has one only if both before it give theirs up. */
+    write_coordinate_file("a.mtx", 3, (double[]){1, 2, 0, 0, 3, 1, 4, 0, 0});
+    HOST(0, "gputune run solve matrix=a.mtx --variant superlu -o x.mtx");
+}
+
 RUN_TESTS(BOTH(direct_solvers_give_the_rods_straight_line),
           BOTH(tridiagonal_solvers_decline_other_matrices),
           BOTH(single_precision_bicgstab_fails_on_the_rod),
           BOTH(a_small_residual_is_wrong_once_max_error_is_set),
           CASE(a_sweep_warns_of_a_winner_with_a_large_error),
           BOTH(every_regular_public_matrix_is_solved),
-          BOTH(a_singular_system_with_no_solution_is_bad_news))
+          BOTH(a_singular_system_with_no_solution_is_bad_news),
+          CASE(superlu_is_not_given_a_pattern_that_is_singular))

@@ -12,7 +12,7 @@ typedef struct reader {
     cells *table;
     cell_row row;
     long line;
-    bool lacks_memory;
+    bool lacks_memory, was_quoted_empty;
 } reader;
 
 /* `array` is the address of a pointer. */
@@ -38,6 +38,7 @@ static void take_cell(void *field, size_t length, void *context) {
     reader *in = context;
     cells *t = in->table;
     const char *text = field ? field : "";
+    in->was_quoted_empty = length == 0;
     for (size_t blank = 0; (blank = blank_at(text, length)); length -= blank) text += blank;
     while (length > 0 &&
            (blank_at(text + length - 1, 1) || (length > 1 && blank_at(text + length - 2, 2) == 2)))
@@ -61,7 +62,9 @@ static void take_row(int ending, void *context) {
     cells *t = in->table;
     if (!make_room(&t->rows, &t->row_room, t->row_count + 1, sizeof *t->rows))
         in->lacks_memory = true;
-    if (!in->lacks_memory && in->row.count) t->rows[t->row_count++] = in->row;
+    /* A blank line has no field at all. A lone "" is how a single column holds a missing value. */
+    if (!in->lacks_memory && (in->row.count || (in->row.fields == 1 && in->was_quoted_empty)))
+        t->rows[t->row_count++] = in->row;
     in->row = (cell_row){0};
 }
 
@@ -133,20 +136,25 @@ static bool is_digits(const char *text, const char *also) {
     return text[0] && !text[strspn(text, also)];
 }
 
-/* One column with decimal commas reads as two of whole numbers, but has no header over the second.
- */
+/* One column with decimal commas reads as two of whole numbers, but has no header over the second,
+ * or has fractions that start with a zero. */
 static bool is_one_column(const cells *table) {
-    bool has_pairs = false;
+    bool has_pairs = false, has_two_names = false, has_zeros = false;
     for (size_t row = 0; row < table->row_count; row++) {
         const int fields = table->rows[row].fields;
         const bool is_pair = fields == 2 && is_digits(cell_at(table, row, 0), "+-0123456789") &&
                              is_digits(cell_at(table, row, 1), "0123456789eE+-%") &&
                              !strchr("+-", cell_at(table, row, 1)[0]);
-        const bool follows_header = row > 0 && !has_pairs && table->rows[row - 1].fields == 2;
-        if (is_pair ? follows_header : fields > 1 && has_pairs) return false;
-        has_pairs = has_pairs || is_pair;
+        if (!is_pair && fields > 1 && has_pairs) return false;
+        if (!is_pair) continue;
+        has_two_names =
+            has_two_names || (!has_pairs && row > 0 && table->rows[row - 1].fields == 2);
+        has_zeros = has_zeros ||
+                    (*cell_at(table, row, 1) == '0' && strlen(cell_at(table, row, 1)) > 1) ||
+                    strcmp(cell_at(table, row, 0), "-0") == 0;
+        has_pairs = true;
     }
-    return has_pairs;
+    return has_pairs && (!has_two_names || has_zeros);
 }
 
 gt_status cells_read(const char *path, cells *out, gt_error *error) {

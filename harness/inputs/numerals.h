@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-/* True for a finite number with that decimal mark. The other mark may group its thousands, and it
- * may end in a per cent sign, which changes nothing. */
+/* True for a finite number with that decimal mark. The other mark, a space or an apostrophe may
+ * group its thousands, and brackets make it negative. A currency or per cent sign changes nothing.
+ */
 bool numeral_read(const char *text, char decimal_mark, double *out);
 
 /* Empty, or a word such as NA. */

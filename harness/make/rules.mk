@@ -91,7 +91,7 @@ $(BUILD)/lib/cmocka.stamp: $(TESTS) $(BUILD)/gputune $(BUILD)/tests/gputune-rigg
 	@$(subst $@,$<,$(call bring,cmocka)) && touch $@
 
 $(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ -lgputune -lcudart -lm -o $@
+	$(call quietly,LINK) $(LINK) $^ -lgputune -lcublas -lcudart -lm -o $@
 
 include harness/make/lint.mk
 -include $(shell find $(sort build/obj $(BUILD)/obj) -name '*.d' -o -name '*.reach' 2>/dev/null)

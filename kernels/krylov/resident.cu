@@ -3,7 +3,7 @@
 // barriers.
 #include "kernels/krylov/resident.h"
 
-#include "kernels/grid_sum.cuh"
+#include "kernels/cluster_sum.cuh"
 #include "kernels/krylov/fused.cuh"
 #include "kernels/occupancy.cuh"
 
@@ -70,10 +70,14 @@ __global__ void __launch_bounds__(THREADS, 1)
     if (first < end)
         cache_rows<T>(given, PRIVATE, first, end,
                       {reinterpret_cast<char *>(memory), layout.shared_bytes});
-    if (threadIdx.x == 0) system = given, state = initial;
-    GridSum sum(partials, layout.in_cluster);
-    sum.barrier();
+    __shared__ ClusterSum cluster;
+    GridSum grid(partials);
+    const bool in_cluster = layout.in_cluster && gridDim.x > 1;
+    const auto barrier = [&] { in_cluster ? cluster.barrier() : grid.barrier(); };
+    if (threadIdx.x == 0) system = given, state = initial, cluster.open();
+    barrier();
 
+    unsigned turn = 0;
     while (state.phase != PHASE_DONE) {
         for_index<0, method_phases(METHOD)>(state.phase, [&](auto index) {
             using Phase = Fused<METHOD, PRECONDITIONED, index.value>;
@@ -82,11 +86,15 @@ __global__ void __launch_bounds__(THREADS, 1)
             const double2 share =
                 Phase::template pass<T, BATCH>(system, state, {first, end, stride});
             const auto conclude = [&](double2 totals) { Phase::conclude(state, totals); };
-            if constexpr (Phase::HAS_SUMS) {
-                sum.template to_one_thread<Phase::SUMS>(share, conclude);
-            } else {
-                sum.barrier();
+            constexpr bool PUBLISHES =
+                traffic_of(Phase::get()).stores & method_vectors(METHOD, PRECONDITIONED, true);
+            if constexpr (!Phase::HAS_SUMS) {
+                barrier();
                 if (threadIdx.x == 0) conclude({});
+            } else if (in_cluster) {
+                cluster.template to_one_thread<Phase::SUMS, PUBLISHES>(turn++, share, conclude);
+            } else {
+                grid.template to_one_thread<Phase::SUMS>(share, conclude);
             }
             __syncthreads();
         });

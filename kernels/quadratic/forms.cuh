@@ -4,25 +4,31 @@
 #include "kernels/quadratic/forms.h"
 #include "kernels/warp.cuh"
 
+#include <type_traits>
+
 template <class R> __device__ inline R imaginary_part(R) { return 0; }
 template <class R> __device__ inline R imaginary_part(Complex<R> a) { return a.im; }
 
-// Each is element k, times `scale` (twice, for a vector).
+// Each is what the place (i, j) holds, times `scale` (twice, for a vector).
 template <class T>
-__device__ inline RealOf<T> packed_matrix(const T *q, int d, int k, RealOf<T> scale) {
-    int i, j;
-    packed_place(d, Parts<T>::COUNT == 2, k, &i, &j);
-    const T sum =
-        i == j ? q[i * d + i] * scale : q[i * d + j] * scale + conjugate(q[j * d + i]) * scale;
+__device__ inline RealOf<T> matrix_element(const T *q, int d, int i, int j, RealOf<T> scale) {
+    const T sum = q[i * d + j] * scale + conjugate(q[j * d + i]) * (i == j ? 0 : scale);
     return i <= j ? real_part(sum) : imaginary_part(sum);
 }
 
 template <class T>
-__device__ inline RealOf<T> packed_vector(const T *w, int d, int k, RealOf<T> scale) {
-    int i, j;
-    packed_place(d, Parts<T>::COUNT == 2, k, &i, &j);
+__device__ inline RealOf<T> vector_element(const T *w, int i, int j, RealOf<T> scale) {
     const T product = (w[i] * scale) * conjugate(w[j] * scale);
     return i <= j ? real_part(product) : imaginary_part(product);
+}
+
+// Element k of that row of Q, or else of W.
+template <class T>
+__device__ inline RealOf<T> packed_element(const forms &f, bool of_q, int64_t row, int k) {
+    int i, j;
+    packed_place(f.d, Parts<T>::COUNT == 2, k, &i, &j);
+    return of_q ? matrix_element(static_cast<const T *>(f.q) + row * f.d * f.d, f.d, i, j, 1)
+                : vector_element(static_cast<const T *>(f.w) + row * f.d, i, j, 1);
 }
 
 template <class R> struct alignas(2 * sizeof(R)) Best {
@@ -40,7 +46,9 @@ template <class R> struct alignas(2 * sizeof(R)) Best {
 
     // The same, and quicker, for one whose index is above all those before.
     __device__ void offer_later(R later, int at) {
-        if (!(later <= value) && !isnan(value)) *this = {later, at};
+        const bool wins = !(later <= value) & !isnan(value);
+        value = wins ? later : value;
+        index = wins ? at : index;
     }
 
     template <int WIDTH> __device__ void gather_over_lanes() {
@@ -50,14 +58,31 @@ template <class R> struct alignas(2 * sizeof(R)) Best {
     }
 };
 
-// Blocks that share the matrices each leave a maximum for the vector, one after another.
+// Blocks that share the matrices each leave a row of maxima, one for each vector.
 template <class R>
-__device__ inline Best<R> best_of_splits(const void *partials, int64_t vector, int splits) {
+__device__ inline Best<R> &partial_at(void *partials, const forms &f, int split, int64_t vector) {
+    return static_cast<Best<R> *>(partials)[split * f.vectors + vector];
+}
+
+// The loads of a batch are all in flight together. They are the last thing that a small case waits
+// for.
+template <class R>
+__device__ inline Best<R> best_of_splits(void *partials, const forms &f, int64_t vector,
+                                         int splits) {
+    constexpr int BATCH = 16;
+    using Word = std::conditional_t<sizeof(R) == 4, int2, int4>;
     Best<R> best = Best<R>::none();
-#pragma unroll 16
-    for (int split = 0; split < splits; split++) {
-        const Best<R> *part = static_cast<const Best<R> *>(partials) + vector * splits + split;
-        best.offer({__ldcg(&part->value), __ldcg(&part->index)});
+    for (int first = 0; first < splits; first += BATCH) {
+        Word words[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            words[i] = __ldcg(reinterpret_cast<const Word *>(
+                &partial_at<R>(partials, f, min(first + i, splits - 1), vector)));
+#pragma unroll
+        for (const Word &word : words) {
+            const Best<R> part = reinterpret_cast<const Best<R> &>(word);
+            best.offer_later(part.value, part.index);
+        }
     }
     return best;
 }

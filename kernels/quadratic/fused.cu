@@ -29,9 +29,7 @@ template <class T> cudaError_t pack(T, forms f, bool of_q, RealOf<T> *out, cudaS
         for (int i = 0; i < RUN; i++) {
             const int k = run % runs * RUN + i;
             out[(run * RUN + i) * TILE + thread % TILE] =
-                row >= count || k >= length ? 0
-                : of_q ? packed_matrix(static_cast<const T *>(f.q) + row * f.d * f.d, f.d, k, 1)
-                       : packed_vector(static_cast<const T *>(f.w) + row * f.d, f.d, k, 1);
+                row >= count || k >= length ? 0 : packed_element<T>(f, of_q, row, k);
         }
     });
 }
@@ -130,11 +128,9 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
 
     const int64_t vector = first_vector + threadIdx.x;
     const bool has_vector = threadIdx.x < TILE && vector < f.vectors;
-    if (has_vector)
-        static_cast<Best<R> *>(layout.partials)[vector * gridDim.y + blockIdx.y] =
-            bests[threadIdx.x];
+    if (has_vector) partial_at<R>(layout.partials, f, blockIdx.y, vector) = bests[threadIdx.x];
     if (!is_last_block(layout.counters + blockIdx.x, gridDim.y) || !has_vector) return;
-    const Best<R> best = best_of_splits<R>(layout.partials, vector, gridDim.y);
+    const Best<R> best = best_of_splits<R>(layout.partials, f, vector, gridDim.y);
     static_cast<R *>(f.values)[vector] = best.value;
     f.index[vector] = best.index;
 }

@@ -9,13 +9,12 @@ constexpr int THREADS = 256;
 
 template <class T> cudaError_t pack(T, forms f, bool of_q, RealOf<T> *out, cudaStream_t stream) {
     const int length = packed_length(&f);
-    return launch_each(
-        (of_q ? f.matrices : f.vectors) * length, stream, [=] __device__(int64_t at) {
-            const int64_t row = at / length;
-            const int k = at - row * length;
-            out[at] = of_q ? packed_matrix(static_cast<const T *>(f.q) + row * f.d * f.d, f.d, k, 1)
-                           : packed_vector(static_cast<const T *>(f.w) + row * f.d, f.d, k, 1);
-        });
+    return launch_each((of_q ? f.matrices : f.vectors) * length, stream,
+                       [=] __device__(int64_t at) {
+                           const int64_t row = at / length;
+                           const int k = at - row * length;
+                           out[at] = packed_element<T>(f, of_q, row, k);
+                       });
 }
 
 // Eight lanes for each form, and a row of blocks for each vector.

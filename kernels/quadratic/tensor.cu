@@ -5,8 +5,10 @@
 
 #include "kernels/grid_sum.cuh"
 #include "kernels/occupancy.cuh"
+
 #include "kernels/quadratic/screen.cuh"
 #include "kernels/ring.cuh"
+#include "kernels/warp_group.cuh"
 
 namespace {
 
@@ -21,6 +23,13 @@ enum Output { TABLE, MAXIMA, BOUNDS };
 
 constexpr size_t shared_bytes(int vectors) {
     return STAGES * (vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES);
+}
+
+// Takes a vector's scale off a sum first, so that a form is in range whenever the matrix's norm is.
+constexpr float SHRINK = 0x1p-17F;
+
+__device__ inline double undo_of(float scale) {
+    return scale > 0 ? 1.0 / SHRINK * __frcp_rn(scale) * __frcp_rn(scale) : 0;
 }
 
 template <Output OUTPUT>
@@ -65,17 +74,26 @@ template <Output OUTPUT> struct Row {
         }
         if (OUTPUT == BOUNDS) leaders.offer(highest, group);
     }
-
-    // Takes W's lift off first, so that a form is in range whenever the matrix's norm is.
-    static constexpr float SHRINK = 1 / (4 * LIFT);
 };
 
-__device__ inline double undo_of(const tensor_forms &layout, int64_t vector) {
-    const float2 scales = reinterpret_cast<const float2 *>(layout.w_scales)[vector];
-    return 4.0 * LIFT * scales.x / scales.y / scales.y;
+// The blocks of a cooperative launch share the packing of W. That saves a launch, which is much of
+// a small case.
+__device__ inline void pack_vectors_together(const forms &f, const tensor_forms &layout,
+                                             void *memory) {
+    constexpr int ROWS = 8;
+    const auto grid = cooperative_groups::this_grid();
+    for (int first = grid.block_rank() * ROWS; first < gridDim.x * layout.tile_vectors;
+         first += grid.num_blocks() * ROWS) {
+        if (f.type == KERNEL_F32)
+            pack_rows<float, false, TENSOR_SPLIT>(f, layout, first, ROWS, memory);
+        else
+            pack_rows<Complex<float>, false, TENSOR_SPLIT>(f, layout, first, ROWS, memory);
+        __syncthreads();
+    }
+    grid.sync();
 }
 
-template <int VECTORS, Output OUTPUT>
+template <int VECTORS, Output OUTPUT, bool PACKS = false>
 __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     tensor_product(const __grid_constant__ forms f, const __grid_constant__ tensor_forms layout) {
     constexpr int USERS = 2 * VECTORS, W_SLAB_BYTES = VECTORS * SLAB_ROW_BYTES;
@@ -90,15 +108,20 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     const int64_t first_vector = static_cast<int64_t>(blockIdx.x) * VECTORS;
     // Through a shuffle, which shows the compiler that it is the same in the whole warp.
     const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
-    if (threadIdx.x == 0) ring.open(USERS / 32);
-    __syncthreads();
-    await_kernel_before();
+    if (threadIdx.x == USERS) ring.open(USERS / 32);
+    if constexpr (PACKS) {
+        pack_vectors_together(f, layout, stages);
+    } else {
+        __syncthreads();
+        await_kernel_before();
+    }
 
     if (warp == USERS / 32) {
         const char *w = static_cast<const char *>(layout.packed_w) +
                         static_cast<int64_t>(blockIdx.x) * slabs * W_SLAB_BYTES,
                    *q = static_cast<const char *>(layout.packed_q) +
                         static_cast<int64_t>(first_tile) * slabs * Q_SLAB_BYTES;
+        fence_for_async_units();
         for (int turn = 0; turn < tiles * slabs; turn++) {
             const bool needs_w = turn < STAGES || STAGES % slabs != 0;
             ring.begin_filling(turn, Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
@@ -109,12 +132,13 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
             ring.end_filling(turn);
         }
     } else {
+
         Row<OUTPUT> rows[2];
 #pragma unroll
         for (int h = 0; h < 2; h++) {
             const int64_t vector = first_vector + 16 * warp + 8 * h + lane / 4;
-            rows[h] = {vector, OUTPUT == TABLE ? undo_of(layout, vector) : 0, Best<float>::none(),
-                       Leaders::none()};
+            rows[h] = {vector, OUTPUT == TABLE ? undo_of(layout.w_scales[vector]) : 0,
+                       Best<float>::none(), Leaders::none()};
         }
         const float slack = screening_slack(slabs);
         float sums[GROUP_SUMS] = {};
@@ -127,10 +151,10 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
             for (int first = 0; first < slabs;) {
                 const int end = HAS_TOTALS ? min(first + SLABS_A_SUM, slabs) : slabs;
                 for (int slab = first; slab < end; slab++, turn++) {
+                    char *w = w_stage(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES;
+
                     ring.await(turn);
-                    multiply_slab<OUTPUT>(sums,
-                                          w_stage(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES,
-                                          w_stage(turn) + W_SLAB_BYTES, slab > first);
+                    multiply_slab<OUTPUT>(sums, w, w_stage(turn) + W_SLAB_BYTES, slab > first);
                     if (slab > first) ring.release(turn - 1);
                 }
                 group_finish(sums);
@@ -154,22 +178,24 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         }
 #pragma unroll
         for (Row<OUTPUT> &row : rows) {
-            const int64_t list = row.vector * gridDim.y + blockIdx.y;
+
             if (OUTPUT == MAXIMA) row.best.template gather_over_lanes<4>();
             if (row.vector >= f.vectors) continue;
             if (OUTPUT == MAXIMA && lane % 4 == 0)
-                static_cast<Best<float> *>(layout.partials)[list] = row.best;
+                partial_at<float>(layout.partials, f, blockIdx.y, row.vector) = row.best;
             if (OUTPUT == BOUNDS)
-                static_cast<Leaders *>(layout.partials)[4 * list + lane % 4] = row.leaders;
+                static_cast<Leaders *>(
+                    layout.partials)[4 * (row.vector * gridDim.y + blockIdx.y) + lane % 4] =
+                    row.leaders;
         }
     }
     if constexpr (OUTPUT == MAXIMA) {
         const int64_t vector = first_vector + threadIdx.x;
         const bool has_vector = threadIdx.x < VECTORS && vector < f.vectors;
-        const double undo = has_vector ? undo_of(layout, vector) : 0;
+        const float scale = has_vector ? layout.w_scales[vector] : 0;
         if (!is_last_block(layout.counters + blockIdx.x, gridDim.y) || !has_vector) return;
-        const Best<float> best = best_of_splits<float>(layout.partials, vector, gridDim.y);
-        static_cast<float *>(f.values)[vector] = best.value * undo;
+        const Best<float> best = best_of_splits<float>(layout.partials, f, vector, gridDim.y);
+        static_cast<float *>(f.values)[vector] = best.value * undo_of(scale);
         f.index[vector] = best.index;
     }
 }
@@ -183,17 +209,24 @@ template <int VECTORS> Kernel kernel_for(const forms &f, tensor_way way) {
 }
 
 Kernel kernel_for(const forms &f, const tensor_forms &layout) {
+    if (layout.way == TENSOR_SPLIT_ALONE)
+        return f.wants_table ? tensor_product<128, TABLE, true> : tensor_product<128, MAXIMA, true>;
     return layout.tile_vectors == 128 ? kernel_for<128>(f, layout.way)
                                       : kernel_for<256>(f, layout.way);
 }
 
 template <class T>
 cudaError_t launch(const forms &f, const tensor_forms &layout, cudaStream_t stream) {
+    const dim3 blocks(layout.split.vector_tiles, layout.split.splits),
+        threads(2 * layout.tile_vectors + 32);
+    if (layout.way == TENSOR_SPLIT_ALONE) {
+        void *arguments[] = {const_cast<forms *>(&f), const_cast<tensor_forms *>(&layout)};
+        return cudaLaunchCooperativeKernel(kernel_for(f, layout), blocks, threads, arguments,
+                                           shared_bytes(layout.tile_vectors), stream);
+    }
     KERNEL_TRY((launch_packing<T, false>(f, layout, stream)));
-    KERNEL_TRY(launch_overlapping(layout.overlaps, kernel_for(f, layout),
-                                  dim3(layout.split.vector_tiles, layout.split.splits),
-                                  2 * layout.tile_vectors + 32, shared_bytes(layout.tile_vectors),
-                                  stream, f, layout));
+    KERNEL_TRY(launch_overlapping(layout.overlaps, kernel_for(f, layout), blocks, threads,
+                                  shared_bytes(layout.tile_vectors), stream, f, layout));
     if (layout.way == TENSOR_SCREEN)
         look_again<T>
             <<<ceil_div(f.vectors, LOOKING_WARPS), 32 * LOOKING_WARPS, 0, stream>>>(f, layout);
@@ -208,7 +241,7 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     cudaFuncAttributes built;
     int at_once = 0;
     layout->slabs = ceil_div(packed_length(&f), slab_length(layout->way));
-    if (layout->way == TENSOR_SPLIT && vectors != 128 && layout->slabs > SLABS_A_SUM)
+    if (layout->way != TENSOR_SCREEN && vectors != 128 && layout->slabs > SLABS_A_SUM)
         return cudaErrorInvalidValue;
     KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     if (built.ptxVersion < 80) return cudaErrorNotSupported;
@@ -217,12 +250,15 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(vectors), &at_once));
     const table_split split = layout->split =
         split_table(ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once);
+    if (layout->way == TENSOR_SPLIT_ALONE &&
+        static_cast<int64_t>(split.vector_tiles) * split.splits > at_once)
+        return cudaErrorCooperativeLaunchTooLarge;
     const size_t q_rows = static_cast<size_t>(split.matrix_tiles) * TILE_MATRICES,
                  w_rows = static_cast<size_t>(split.vector_tiles) * vectors;
     layout->q_bytes = q_rows * layout->slabs * SLAB_ROW_BYTES;
     layout->w_bytes = w_rows * layout->slabs * SLAB_ROW_BYTES;
     layout->q_scale_bytes = q_rows * sizeof(float);
-    layout->w_scale_bytes = w_rows * sizeof(float2);
+    layout->w_scale_bytes = w_rows * sizeof(float);
     layout->partial_bytes =
         f.vectors * split.splits *
         (layout->way == TENSOR_SCREEN ? 4 * sizeof(Leaders) : sizeof(Best<float>));

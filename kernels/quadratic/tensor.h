@@ -10,6 +10,9 @@
 typedef enum tensor_way {
     /* Each number is two halves, and a product is three. */
     TENSOR_SPLIT,
+    /* The same in one kernel, which packs the vectors too. Its tile is 128, and all its blocks must
+       run at once: cudaErrorCooperativeLaunchTooLarge says that they cannot. */
+    TENSOR_SPLIT_ALONE,
     /* One product bounds each form from above. The few that could be the maximum are then computed
      * again in FP32, from the matrices as given. */
     TENSOR_SCREEN

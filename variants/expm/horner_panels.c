@@ -31,7 +31,7 @@ const gt_variant expm_horner_panels = {
     .flags = GT_BLOCKS_HOST,
     .params = PARAMS({"precision", "mixed holds the inner steps in FP32 where the tolerance allows",
                       NAMES("full", "mixed")},
-                     {"panel", "columns at a time", NAMES("128", "64", "256")},
+                     {"panel", "columns at a time", NAMES("128", "64", "32")},
                      {"streams", "panels in flight", NAMES("1", "2", "3")}),
     .allows = allows,
     .state_size = sizeof(horner),

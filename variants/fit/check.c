@@ -143,7 +143,12 @@ static void count_outcomes(const gt_problem *problem, const fits *f, const doubl
                  " fits ended at a poorer optimum than a search from several starts finds; short "
                  "or quiet windows have several",
                  poorer, f->count);
-    series_describe(problem->state, verdict->remark, sizeof verdict->remark);
+    const series *table = problem->state;
+    if (table->file && gt_csv_is_newest_first(table->file))
+        snprintf(verdict->warning, sizeof verdict->warning,
+                 "the file's dates run from newest to oldest, and it was fitted in that order: "
+                 "sort it oldest first");
+    series_describe(table, verdict->remark, sizeof verdict->remark);
 }
 
 static gt_status sum_up(const gt_problem *problem, const fits *f, const finding *findings,

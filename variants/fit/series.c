@@ -144,8 +144,13 @@ void series_describe(const series *table, char *text, size_t size) {
                i ? ", " : "Columns used: ", gt_csv_name(table->file, table->used[i]), "");
     for (int column = 0, left_out = 0; column < gt_csv_columns(table->file); column++)
         if (!is_used(table, column))
-            append(text, size - 1,
+            append(text, size - 128,
                    left_out++ ? ", " : ". Left out: ", gt_csv_name(table->file, column),
                    reasons[gt_csv_kind(table->file, column)]);
-    append(text, size, "", "", ".");
+    const int64_t rows = gt_csv_rows(table->file);
+    const long first = gt_csv_line(table->file, 0), last = gt_csv_line(table->file, rows - 1);
+    char lines[128];
+    snprintf(lines, sizeof lines, "lines %ld to %ld, with %ld blank among them.", first, last,
+             last - first + 1 - (long)rows);
+    append(text, size, ". The data is on ", lines, "");
 }

@@ -20,8 +20,8 @@ void series_close(series *table);
 /* Round 1 simulates anew, or rescales and shifts the file's numbers. */
 void series_fill(const series *table, uint64_t seed, int round, double *out);
 
-/* Names the file's columns that are used, and those left out with the reason. Empty for a
- * simulation. */
+/* Names the file's columns that are used, and those left out with the reason, and the lines of its
+ * data. Empty for a simulation. */
 void series_describe(const series *table, char *text, size_t size);
 
 #endif

@@ -23,6 +23,7 @@ static const double SAMPLE_WORK = 2e9, SAMPLE_VALUES = 1 << 24, FEWEST_SAMPLED =
 typedef struct expected {
     int64_t sampled;
     uint64_t key;
+    long double largest_q, largest_squares; /* of |Q| and |w|^2 */
     double numbers[];
 } expected;
 
@@ -104,7 +105,8 @@ gt_status quadform_reference(const gt_problem *problem, const gt_operand *operan
     const forms f = forms_of(operands);
     expected *known = *out = malloc((size_t)quadform_reference_bytes(operands));
     if (!known) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    *known = (expected){sample_size(&f), gt_random_bits(seed, 3 + (uint64_t)round)};
+    *known =
+        (expected){.sampled = sample_size(&f), .key = gt_random_bits(seed, 3 + (uint64_t)round)};
     long double largest_q = 0, largest_w = 0;
 #pragma omp parallel for reduction(max : largest_q) if (f.matrices > 256)
     for (int64_t matrix = 0; matrix < f.matrices; matrix++)
@@ -115,6 +117,8 @@ gt_status quadform_reference(const gt_problem *problem, const gt_operand *operan
         return GT_FAIL(error, GT_INVALID,
                        "|Q| |w|^2 reaches %.2Lg, which overflows %s: scale the inputs",
                        largest_q * largest_w * largest_w, gt_dtype_name(q->dtype));
+    known->largest_q = largest_q;
+    known->largest_squares = largest_w * largest_w;
 #pragma omp parallel for schedule(dynamic)
     for (int64_t i = 0; i < known->sampled; i++) {
         outer_product outer;
@@ -192,6 +196,21 @@ static gt_status must_name_the_first(const judge *j, int64_t vector, const doubl
     return GT_OK;
 }
 
+static gt_status heed_range(const judge *j, gt_verdict *verdict, gt_error *error) {
+    const gt_dtype dtype = j->operands->dtype;
+    const double least = (gt_dtype_is_single(dtype) ? FLT_MIN : DBL_MIN) / j->tolerance;
+    const long double squares = j->known->largest_squares;
+    if (j->known->largest_q * squares < least)
+        snprintf(verdict->warning, sizeof verdict->warning,
+                 "every form is zero, or too small for %s to hold: scale the inputs",
+                 gt_dtype_name(dtype));
+    if (verdict->error <= j->tolerance || (squares > least && squares < 1 / least)) return GT_OK;
+    return GT_FAIL(
+        error, GT_WRONG,
+        "|w|^2 reaches %.2Lg, beyond what it can keep in %s: scale w toward 1, and Q the other way",
+        squares, gt_dtype_name(dtype));
+}
+
 gt_status quadform_check(const gt_problem *problem, const void *reference,
                          const gt_operand *operands, gt_verdict *verdict, gt_error *error) {
     (void)problem;
@@ -215,6 +234,7 @@ gt_status quadform_check(const gt_problem *problem, const void *reference,
             if (!isfinite(value_at(&j, vector * f->matrices + matrix))) worst = INFINITY;
     }
     verdict->error = isinf(worst) ? NAN : worst;
+    GT_TRY(heed_range(&j, verdict, error));
     for (int64_t i = 0; i < j.known->sampled && !f->wants_table; i++)
         GT_TRY(must_name_the_first(&j, sampled_vector(f, j.known, i),
                                    j.known->numbers + (i + 1) * f->matrices, error));

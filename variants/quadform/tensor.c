@@ -6,7 +6,9 @@
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     tensor_forms *s = gt_plan_state(plan);
     const forms f = forms_of(operands);
-    *s = (tensor_forms){.way = param_is(plan, "way", "screen") ? TENSOR_SCREEN : TENSOR_SPLIT,
+    *s = (tensor_forms){.way = param_is(plan, "way", "screen")  ? TENSOR_SCREEN
+                               : param_is(plan, "way", "split") ? TENSOR_SPLIT
+                                                                : TENSOR_SPLIT_ALONE,
                         .tile_vectors = param_int(plan, "tile")};
     if (!gt_dtype_is_single(operands->dtype))
         return GT_FAIL(error, GT_DECLINED, "it is for single precision");
@@ -16,6 +18,8 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     if (answer == cudaErrorInvalidValue)
         return GT_FAIL(error, GT_DECLINED,
                        "the sums are too long for this tile to keep them accurate");
+    if (answer == cudaErrorCooperativeLaunchTooLarge)
+        return GT_FAIL(error, GT_DECLINED, "the case is too large for a single launch");
     GT_TRY(device_fits(answer, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->q_bytes, &s->packed_q, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->w_bytes, &s->packed_w, error));
@@ -37,15 +41,23 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     return GT_OK;
 }
 
+static bool allows(const gt_candidate *candidate) {
+    return !gt_candidate_is(candidate, "way", "single") ||
+           gt_candidate_int(candidate, "tile") == 128;
+}
+
 const gt_variant quadform_tensor = {
     BUILT_IN_VARIANT,
     .name = "tensor",
     .description = "our packed product on tensor cores, at FP32's accuracy",
     .kind = GT_CUSTOM,
     .flags = GT_CAPTURABLE,
-    .params = PARAMS({"way", "three FP16 products, or one and a second look at the leaders",
-                      NAMES("split", "screen")},
-                     {"tile", "vectors in a block", NAMES("128", "256")}),
+    .params = PARAMS(
+        {"way",
+         "three FP16 products; those in a single launch; or one and a second look at the leaders",
+         NAMES("split", "single", "screen")},
+        {"tile", "vectors in a block", NAMES("128", "256")}),
+    .allows = allows,
     .state_size = sizeof(tensor_forms),
     .create = create,
     .prepare = prepare,

@@ -25,6 +25,22 @@ static double relative_residual(const gt_operand *operands) {
     return residual_squares == 0 ? 0 : (double)sqrtl(residual_squares / b_squares);
 }
 
+/* The relative residual that rounding x to its dtype would leave by itself. */
+static double rounding_floor(const gt_operand *operands) {
+    const gt_operand *a = &operands[SOLVE_A];
+    const int32_t *starts = a->data[GT_ROW_STARTS], *columns = a->data[GT_COLUMNS];
+    const bool single = gt_dtype_is_single(a->dtype);
+    double products = 0, size = 0;
+    for (int64_t row = 0; row < a->shape[0]; row++) {
+        size = hypot(size, gt_real_at(operands[SOLVE_B].data[GT_VALUES], single, row));
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++)
+            products = hypot(products,
+                             gt_real_at(a->data[GT_VALUES], single, i) *
+                                 gt_real_at(operands[SOLVE_X].data[GT_VALUES], single, columns[i]));
+    }
+    return gt_dtype_roundoff(a->dtype) * products / size;
+}
+
 static double forward_error(const gt_operand *x, const double *solution) {
     long double error_squares = 0, true_squares = 0;
     for (int64_t i = 0; i < x->shape[0]; i++) {
@@ -76,6 +92,10 @@ gt_status solve_check(const gt_problem *problem, const void *reference, const gt
         snprintf(verdict->remark, sizeof verdict->remark,
                  "The right-hand side is zero, so x is too.");
     if (stop == STOP_CONVERGED) return judge_error(problem->spec, found, verdict, error);
-    return GT_FAIL(error, GT_FAILED, "%s (true residual %.2g after %d iteration%s)", failures[stop],
-                   verdict->error, iterations, iterations == 1 ? "" : "s");
+    const bool is_at_floor =
+        stop == STOP_STAGNATED && verdict->error < fmin(0.1, 4 * rounding_floor(operands));
+    return GT_FAIL(
+        error, GT_FAILED, "%s (true residual %.2g after %d iteration%s)%s", failures[stop],
+        verdict->error, iterations, iterations == 1 ? "" : "s",
+        is_at_floor ? "; rounding x alone leaves that much, so raise tol or scale the rows" : "");
 }

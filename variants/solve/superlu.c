@@ -2,6 +2,7 @@
  * column-major, so it factors the transpose. */
 #include "variants/common/space/cpu.h"
 #include "variants/solve/direct/direct.h"
+#include "variants/solve/direct/matching.h"
 #include "variants/solve/engine/hosted.h"
 
 #include <superlu/slu_ddefs.h>
@@ -9,7 +10,7 @@
 enum { ANY_UP_TO = 100000 };
 
 typedef struct state {
-    int n, *column_order, *row_order, *tree;
+    int n, *column_order, *row_order, *tree, *matching;
     double *values, *x;
     SuperMatrix lower, upper;
     SuperLUStat_t statistics;
@@ -39,26 +40,21 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)m->a.nonzeros * sizeof(double),
                          &s->values, error));
     GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof(double), &s->x, error));
+    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, MATCHING_ARRAYS * (size_t)s->n * sizeof(int),
+                         &s->matching, error));
     StatInit(&s->statistics);
     return gt_plan_own(m->plan, &s->statistics, destroy_statistics, error);
-}
-
-/* SuperLU can read out of bounds on a matrix with an empty row or column. */
-static gt_status must_have_no_gaps(const state *s, const int32_t *starts, const int32_t *columns,
-                                   gt_error *error) {
-    memset(s->tree, 0, (size_t)s->n * sizeof *s->tree);
-    for (int32_t i = 0; i < starts[s->n]; i++) s->tree[columns[i]] = 1;
-    for (int i = 0; i < s->n; i++)
-        if (starts[i] == starts[i + 1] || !s->tree[i])
-            return GT_FAIL(error, GT_FAILED, "the matrix is singular: %s %d is empty",
-                           s->tree[i] ? "row" : "column", i + 1);
-    return GT_OK;
 }
 
 static gt_status factor(preconditioner *m, gt_error *error) {
     state *s = m->state;
     GT_TRY(must_have_little_fill(&m->a, ANY_UP_TO, error));
-    GT_TRY(must_have_no_gaps(s, m->a.data[GT_ROW_STARTS], m->a.data[GT_COLUMNS], error));
+    /* SuperLU writes out of bounds on a matrix that is singular by its pattern alone. */
+    const int32_t row = unmatched_row(&m->a, s->matching);
+    if (row >= 0)
+        return GT_FAIL(error, GT_FAILED,
+                       "the matrix is singular: its pattern leaves row %d no column of its own",
+                       row + 1);
     copy_reals(m->a.nonzeros, m->a.data[GT_VALUES], m->a.dtype == GT_F32, s->values, false);
     NCformat entries = {(int)m->a.nonzeros, s->values, m->a.data[GT_COLUMNS],
                         m->a.data[GT_ROW_STARTS]};

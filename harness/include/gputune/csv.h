@@ -5,6 +5,7 @@
 #define GPUTUNE_CSV_H
 
 #include <gputune/status.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -34,6 +35,10 @@ gt_column_kind gt_csv_kind(const gt_csv *table, int column);
 
 /* By its name, or else its name in any case, or else as "c1", "c2" and so on. */
 gt_status gt_csv_find(const gt_csv *table, const char *name, int *column, gt_error *error);
+
+/* True if a column of dates shows that it is. Dates that do not start with the year show it only by
+ * their years. */
+bool gt_csv_is_newest_first(const gt_csv *table);
 
 /* The row's place in the file, counting lines from 1. */
 long gt_csv_line(const gt_csv *table, int64_t row);

@@ -71,7 +71,9 @@ gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double most_product
         error_bound *= length / (++degree + 1);
     if (!(steps * degree <= most_products) || isnan(s->reach))
         return GT_FAIL(error, GT_DECLINED,
-                       "without squaring, a norm of %.2g takes too many products", s->reach);
+                       "without squaring, a norm of %.2g takes too many products; expm's dense "
+                       "variants square",
+                       s->reach);
     s->schedule =
         (taylor_schedule){growth_shift(s->growth.trace, a.rows), (int)steps, degree, share};
     return GT_OK;
