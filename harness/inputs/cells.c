@@ -173,7 +173,7 @@ void cells_clear(cells *table) {
     free(table->text);
     free(table->starts);
     free(table->rows);
-    *table = (cells){0};
+    memset(table, 0, sizeof *table);
 }
 
 const char *cell_at(const cells *table, size_t row, int column) {

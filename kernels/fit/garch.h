@@ -182,8 +182,10 @@ TEAM_FUNCTION void garch_scan(Team team, const window *w, int stretch, int order
     garch_run(w, first, first + stretch < w->length ? first + stretch : w->length, order, p, h,
               NULL);
     double below = 1, factor = p[BETA];
-    for (int exponent = stretch - 2; exponent > 0; exponent /= 2, factor *= factor)
+    for (int exponent = stretch - 2; exponent > 0; exponent /= 2) {
         below *= exponent % 2 ? factor : 1;
+        factor *= factor;
+    }
     double power[3] = {below * p[BETA] * p[BETA], stretch * below * p[BETA],
                        stretch * (stretch - 1.0) * below};
     for (int distance = 1; distance < team_size(team); distance *= 2) {

@@ -31,8 +31,8 @@ KERNEL_INLINE double simplex_unfold(int i, double x) {
     const double low = loss_lower(i), high = loss_upper(i);
     if (!isfinite(low) || !isfinite(high))
         return isfinite(low) ? sqrt(x - low) : isfinite(high) ? sqrt(high - x) : x;
-    double u = 0.5, step = 0.25;
-    for (int bit = 0; bit < 20; bit++, step /= 2) u += simplex_fold(i, u) < x ? step : -step;
+    double u = 0.5;
+    for (int bit = 2; bit < 22; bit++) u += ldexp(simplex_fold(i, u) < x ? 1.0 : -1.0, -bit);
     return u;
 }
 

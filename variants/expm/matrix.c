@@ -80,7 +80,8 @@ static void put(const gt_operand *a, int64_t at, int64_t row, int32_t column, do
 /* Adds columns, drawn without repeats, to the `count` that are there, in order. */
 static void draw_columns(uint64_t key, int64_t n, int count, int wanted, int32_t *columns) {
     for (; count < wanted; count++) {
-        int32_t column = (int32_t)(gt_random_bits(key, (uint64_t)count) % (uint64_t)(n - count));
+        int32_t column =
+            (int32_t)((gt_random_bits(key, (uint64_t)count) >> 32U) * (uint64_t)(n - count) >> 32U);
         int place = 0;
         for (; place < count && columns[place] <= column; place++) column++;
         memmove(columns + place + 1, columns + place, (size_t)(count - place) * sizeof *columns);

@@ -24,7 +24,7 @@ static gt_status take_step(taylor *t, void *y, double *size, int *products, gt_e
     const taylor_schedule *plan = &t->stepping.schedule;
     double last = INFINITY, added = 0;
     GT_TRY(s->ops->combine(s, 1, y, 0, t->terms, error));
-    for (int k = 1; k <= plan->degree; k++, last = added) {
+    for (int k = 1; k <= plan->degree; k++) {
         void *term = space_vector(s, t->terms, (k + 1) % 2),
              *next = space_vector(s, t->terms, k % 2);
         const double factor = 1.0 / plan->steps / k;
@@ -37,6 +37,7 @@ static gt_status take_step(taylor *t, void *y, double *size, int *products, gt_e
         *size += added;
         if (last + added <= plan->negligible * *size) GT_TRY(s->ops->norm(s, y, size, error));
         if (last + added <= plan->negligible * *size) break;
+        last = added;
     }
     if (plan->shift != 0)
         GT_TRY(s->ops->combine(s, 0, NULL, exp(plan->shift / plan->steps), y, error));

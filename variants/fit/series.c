@@ -44,8 +44,9 @@ static gt_status read_column(const gt_case *spec, const series *table, int colum
                              gt_error *error) {
     const bool takes_logs = gt_case_is(spec, "returns", "log");
     const int64_t skip = gt_case_int(spec, "skip");
-    double value = 0, last = 0;
-    for (int64_t row = skip; row < gt_csv_rows(table->file); row++, last = value) {
+    double value = 0;
+    for (int64_t row = skip; row < gt_csv_rows(table->file); row++) {
+        const double last = value;
         if (gt_csv_number(table->file, row, column, &value, error) != GT_OK) {
             const gt_error cause = error ? *error : (gt_error){""};
             return GT_FAIL(error, GT_INVALID,

@@ -51,6 +51,7 @@ double quadform_reference_bytes(const gt_operand *operands) {
 
 /* A vector, as the weights that multiply the reals of a matrix. */
 typedef struct outer_product {
+    int64_t count;
     long double squares, weights[2 * LARGEST_D * LARGEST_D];
 } outer_product;
 
@@ -68,6 +69,7 @@ static void take_outer_product(const gt_operand *w, int64_t vector, outer_produc
             if (gt_dtype_is_complex(w->dtype)) *weight++ = b * creal(other) - a * cimag(other);
         }
     }
+    out->count = weight - out->weights;
 }
 
 static int64_t reals_in_matrix(const gt_operand *q) {
@@ -75,7 +77,7 @@ static int64_t reals_in_matrix(const gt_operand *q) {
 }
 
 static double form_of(const gt_operand *q, int64_t matrix, const outer_product *outer) {
-    const int64_t count = reals_in_matrix(q);
+    const int64_t count = outer->count;
     const bool single = gt_dtype_is_single(q->dtype);
     const void *values = member(q, matrix);
     long double even = 0,

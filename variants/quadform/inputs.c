@@ -56,8 +56,9 @@ static void draw_matrix(const gt_operand *q, int64_t matrix, uint64_t seed) {
                   source = earlier - (earlier % 8 == 7);
     const uint64_t key = gt_random_bits(seed, (uint64_t)source);
     const double scale =
-                     1e5 *
-                     (source % 4 == 2 ? pow(1e-9, fabs(gt_random_uniform(key, 4 * LARGEST_D))) : 1),
+                     1e5 * (source % 4 == 2
+                                ? pow(1e-9, fabs(gt_random_uniform(key, (uint64_t)4 * LARGEST_D)))
+                                : 1),
                  blur = is_copy && matrix % 32 != 31 ? 0x1p-11 : 0;
     wide a[LARGEST_D], b[LARGEST_D];
     for (int i = 0; i < d; i++)
