@@ -93,6 +93,7 @@ static void draw_columns(uint64_t key, int64_t n, int count, int wanted, int32_t
 static void draw_sparse_row(const gt_operand *a, int64_t row, int length, bool markov, double scale,
                             uint64_t key) {
     int32_t columns[LONGEST_ROW];
+    memset(columns, 0, (size_t)length * sizeof *columns);
     columns[0] = (int32_t)row;
     draw_columns(gt_random_bits(key, 0), a->shape[0], markov, length, columns);
     double sum = 0;
