@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Multiply-adds that a check may take: a minute or two of one core. */
-static const double MOST_WORK = 6e10;
+/* Multiply-adds that a check may take: about a minute of 16 cores. */
+static const double MOST_WORK = 3e11;
 
 static double value_at(const gt_operand *a, int32_t i) {
     return gt_real_at(a->data[GT_VALUES], gt_dtype_is_single(a->dtype), i);

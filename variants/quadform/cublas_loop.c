@@ -1,5 +1,5 @@
-/* What people write first: two batched products and a maximum for each vector. Each launch has so
- * little to do that the card stays near its idle power. */
+/* What people write first: two batched products and a maximum for each vector. With a few
+ * thousand matrices, each launch has so little to do that the card draws little power. */
 #include "variants/quadform/library.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
