@@ -7,16 +7,24 @@ sanitizer=$(command -v compute-sanitizer || echo "${CUDA_HOME:-/usr/local/cuda}/
 jobs=$(nproc) # before OMP_NUM_THREADS, which nproc obeys
 export sanitizer program="$1/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONLY=1 OMP_NUM_THREADS=1
 
+check='
+    log=$(TEST_ONLY=$0 "$sanitizer" "$@" --error-exitcode 1 "$program" 2>&1) || { echo "FAIL $2 $0: $log"; exit 1; }
+    echo "ok $2 $0: $(echo "$log" | sed -n "s/.*SUMMARY: //p")"'
+
+# Under the sanitizer of CUDA 13.0, even a trivial graph that loops faults if another process shares the
+# card, so this test runs alone. Racecheck cannot judge it: it takes the loop for one launch, and reports
+# races between the shared memory of different kernels.
+looping=the_graph_solvers_kernels_are_right
+sh -c "$check" $looping --tool memcheck
+
 # Racecheck looks only at shared memory, so it gets only the kernels that use any. Most of its work is
 # on the host, so each test has a process of its own.
-ours=$(for name in tiled resident_solver solver_phase hashed_product invert_coarsest reduce_segments follow_paths \
+ours=$(for name in tiled resident_solver hashed_product invert_coarsest reduce_segments follow_paths \
     next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows \
     team_fits answer_questions open_windows; do
     printf -- ' --kernel-name kns=%s' "$name"
 done)
-for test in $(sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/test_kernels.c); do
+for test in $(sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/test_kernels.c | grep -vx $looping); do
     echo "$test --tool memcheck"
     echo "$test --tool racecheck$ours"
-done | xargs -L1 -P "$jobs" sh -c '
-    log=$(TEST_ONLY=$0 "$sanitizer" "$@" --error-exitcode 1 "$program" 2>&1) || { echo "FAIL $2 $0: $log"; exit 1; }
-    echo "ok $2 $0: $(echo "$log" | sed -n "s/.*SUMMARY: //p")"'
+done | xargs -L1 -P "$jobs" sh -c "$check"
