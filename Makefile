@@ -1,25 +1,29 @@
-# make          builds build/gputune and build/lib/libgputune.so
+# make          builds build/gputune and the libraries in build/lib
 # make sweep    runs configs/quick.ini, then writes the tuning table and the report
 # make test     runs the tests; those that need a GPU are skipped where there is none
-# make lint     checks format, clang-tidy and warnings
-# docs/building.md describes the variables: CUDA_HOME, CUDA_ARCH, DEPS, PREBUILT, SANITIZE, JOBS.
+# make install  installs under PREFIX, and under DESTDIR if that is set
+# docs/building.md describes the other targets, and the variables.
 
 BUILD := build$(if $(SANITIZE),/sanitized)
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+export VERSION := $(shell sed -n 's/.*define GT_VERSION "\(.*\)"/\1/p' harness/include/gputune/status.h)
 
 # Packages are installed before the rules in harness/make/ are read, since those ask the compilers.
 INNER = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS)) -f harness/make/rules.mk BUILD=$(BUILD)
 build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BUILD)/$(3): run 'make $(4)' on the build machine" >&2; exit 2; },\
         +@DEPS="$(DEPS)" sh harness/make/packages.sh $(1) && $(INNER) $(2))
 
-.PHONY: all tests sweep test memcheck lint format clean
+BENCHMARKS := bench-racing bench-timer bench-reading bench-library
+
+.PHONY: all tests sweep test memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
 	$(call build,build,program,gputune,all)
 
 tests:
-	$(call build,test,program tests,tests/gputune-rigged,tests)
+	$(call build,test,program tests,tests/rigged.so,tests)
 
 sweep: all
 	$(BUILD)/gputune sweep configs/quick.ini
@@ -32,8 +36,23 @@ test: tests
 memcheck: tests
 	@sh tests/memcheck.sh $(BUILD)
 
+$(BENCHMARKS): bench-%: tests
+	@sh tests/benchmarks/run.sh $(BUILD) $*
+
+fuzz:
+	+@DEPS="$(DEPS)" sh harness/make/packages.sh fuzz && $(INNER) fuzz
+
 lint format:
 	+@DEPS="$(DEPS)" sh harness/make/packages.sh lint && $(INNER) $@
+
+install: all
+	@sh harness/make/install.sh "$(BUILD)" "$(PREFIX)" "$(DESTDIR)"
+
+dist:
+	@sh harness/make/dist.sh "$(BUILD)/gputune-$(VERSION).tar.gz"
+
+distcheck: dist
+	@sh tests/distcheck.sh "$(BUILD)/gputune-$(VERSION).tar.gz" $(abspath $(DEPS))
 
 clean:
 	rm -rf build

@@ -57,8 +57,8 @@ static void write_case(FILE *file, const case_results *results) {
     const char *no_winner = results->stale ? "stale: sweep it again" : "no winner";
     HTML(file, "case", results->label, winner ? winner->name : no_winner,
          winner ? say_time(winner->score_s).text : "-",
-         say_ratio(results_speedup(results, "naive")).text,
-         say_ratio(results_speedup(results, "vendor")).text,
+         say_ratio(results_speedup(results, winner, "naive")).text,
+         say_ratio(results_speedup(results, winner, "vendor")).text,
          troubles ? number("%.0f wrong or failed", (double)troubles).text : "");
     for (size_t i = 0; i < results->axes.count; i++)
         HTML(file, "axis", results->axes.items[i].name, results->axes.items[i].text);

@@ -8,15 +8,19 @@ TEST_DATA=${TEST_DATA:-$TEST_ROOT/../shared/data}
 [ ! -d "$TEST_DATA" ] || TEST_DATA=$(cd "$TEST_DATA" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export TEST_BUILD TEST_ROOT TEST_DATA scratch CMOCKA_MESSAGE_OUTPUT=TAP PATH="$TEST_BUILD:$TEST_BUILD/tests:$PATH"
+CUDA_HOME=${CUDA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")}
+export CUDA_HOME RIGGED="$TEST_BUILD/tests/rigged.so" GPUTUNE_CACHE="$scratch/cache"
+export TEST_BUILD TEST_ROOT TEST_DATA scratch CMOCKA_MESSAGE_OUTPUT=TAP PATH="$TEST_BUILD:$PATH"
 
 # The programs share the cores, so their threads must not spin.
 jobs=$(nproc) # before OMP_NUM_THREADS, which nproc obeys
 export OMP_WAIT_POLICY=passive OMP_NUM_THREADS=4
 names=$(cd tests && ls test_*.c | sed 's/\.c$//')
-echo "$names" | xargs -P "$jobs" -I{} sh -c '
-    mkdir "$scratch/{}" && cd "$scratch/{}" && "$TEST_BUILD/tests/{}" >../{}.log 2>&1
-    echo "exit $?" >>"$scratch/{}.log"'
+one='
+    mkdir "$scratch/$0" && cd "$scratch/$0" && "$TEST_BUILD/tests/$0" >"../$0.log" 2>&1
+    echo "exit $?" >>"$scratch/$0.log"'
+echo "$names" | grep -vx test_alone | xargs -n 1 -P "$jobs" sh -c "$one"
+sh -c "$one" test_alone
 
 for name in $names; do
     echo "program $name"

@@ -4,7 +4,8 @@
 #define BANNER "%%MatrixMarket matrix "
 
 TEST(every_command_has_help_with_an_example) {
-    static const char *const commands[] = {"", "list", "sweep", "table", "report", "run"};
+    static const char *const commands[] = {"",       "list", "sweep", "table",
+                                           "report", "run",  "audit", "new"};
     for (size_t i = 0; i < COUNT(commands); i++) {
         HOST(0, "gputune %s --help", commands[i]);
         HAS(printed, "example:\n  gputune ");
@@ -113,7 +114,7 @@ TEST(run_goes_on_to_a_variant_that_applies_on_the_gpu) {
 }
 
 TEST(run_goes_on_after_a_crash_a_failure_and_a_wrong_answer) {
-    HOST(0, "gputune-rigged run rig -o y.mtx");
+    HOST(0, "gputune run --plugin $RIGGED rig -o y.mtx");
     HAS(complained, "bad-segfault crashed");
     HAS(complained, "bad-fails failed");
     HAS(complained, "bad-vandal wrong");

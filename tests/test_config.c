@@ -104,6 +104,7 @@ TEST(a_bad_config_is_refused_with_its_line_and_cause) {
         {"[a]\nop = gemm\nn = 1..4:+0\n", "never ends"},
         {"[a]\nop = gemm\nn = 1..\n", "write a range as"},
         {"[a]\nop = gemm\nbatch = 1..1e6\n", "more than 100000 values"},
+        {"[a]\nop = gemm\nvariant = tiled\n", "did you mean 'variants'"},
         {"[a]\nop = gemm\nbatch = 1..1000\nn = 1..256\n", "256000 cases"},
         {"[a]\nop = gemm\ndtype = f16\n", "choose from: f32, f64, c64, c128"},
         {"[a]\nop = gemm\nvariants = tilde\n", "did you mean 'tiled'"},

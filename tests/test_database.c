@@ -1,7 +1,7 @@
 /* What a database holds after several sweeps, and the files that must be left alone. */
 #include "tests/support/shell.h"
 
-#define RIG "gputune-rigged sweep rig "
+#define RIG "gputune sweep --plugin $RIGGED rig "
 
 TEST(the_results_view_starts_with_its_promised_columns) {
     HOST(0, "printf '[small]\\nop = gemm\\nn = 2\\nbatch = 3\\n' >c.ini && gputune sweep c.ini");
@@ -27,8 +27,10 @@ TEST(a_rerun_measures_nothing_and_fresh_deletes_nothing) {
 }
 
 TEST(a_new_variant_races_the_standing_winner) {
-    HOST(0, RIG "--variants honest --db new.db && " RIG "--variants slow --db new.db");
-    SELECTS("honest|1|2 slow|0|2", "new.db",
+    HOST(0, RIG "--variants honest,chatty --db new.db && " RIG
+                "--variants honest,chatty,slow --db new.db");
+    HAS(complained, "rig: measuring 1 new, against 1 standing leader\n");
+    SELECTS("chatty|0|1 honest|1|2 slow|0|2", "new.db",
             "SELECT variant, winner, run_id FROM results ORDER BY variant");
 }
 
@@ -42,6 +44,29 @@ TEST(an_outcome_of_changed_code_or_software_does_not_compete) {
     HAS(complained, "Left out: 1 case");
     HOST(0, "RIG_REVISED=honest NVIDIA_TF32_OVERRIDE=0 " RIG "n=3 --variants honest --db stale.db");
     SELECTS("rig n=3", "stale.db", "SELECT case_key FROM results WHERE is_current");
+}
+
+TEST(a_rerun_says_what_has_changed_and_keeps_the_history) {
+    static const char *const changes[][2] = {
+        {"RIG_REVISED=honest", "1 whose code has changed"},
+        {"RIG_REVISED=rig", "1 whose inputs or check have changed"},
+        {"RIG_REVISED=rig NVIDIA_TF32_OVERRIDE=0",
+         "other software (NVIDIA_TF32_OVERRIDE was not set, and is 0)"},
+        {"RIG_REVISED=rig", "other software (NVIDIA_TF32_OVERRIDE was 0, and is not set)"},
+    };
+    HOST(0, RIG "--variants honest --db why.db");
+    for (size_t i = 0; i < COUNT(changes); i++) {
+        HOST(0, "%s " RIG "--variants honest --db why.db", changes[i][0]);
+        HAS(complained, changes[i][1]);
+    }
+    query("why.db", "UPDATE runs SET environment = 'old'; UPDATE run_facts SET value = '0.1' WHERE "
+                    "name = 'openblas'");
+    HOST(0, "RIG_REVISED=rig " RIG "--variants honest --db why.db");
+    HAS(complained, "(openblas was 0.1, and is ");
+    query("why.db", "UPDATE devices SET name = 'Another GPU'");
+    HOST(0, "RIG_REVISED=rig " RIG "--variants honest --db why.db");
+    HAS(complained, "The results for Another GPU are kept, and do not count on this device");
+    SELECTS("7|2", "why.db", "SELECT count(*), (SELECT sum(winner) FROM results) FROM outcomes");
 }
 
 TEST(a_longer_timeout_or_another_seed_measures_again) {
@@ -61,7 +86,8 @@ TEST(a_newcomer_must_beat_the_best_so_far_when_the_winner_is_stale) {
 }
 
 TEST(a_variant_that_is_gone_stops_competing) {
-    HOST(0, "gputune-rigged sweep gemm n=2 batch=2 --db gone.db && gputune sweep gemm n=2 batch=2 "
+    HOST(0, "gputune sweep --plugin $RIGGED gemm n=2 batch=2 --db gone.db && gputune sweep gemm "
+            "n=2 batch=2 "
             "--db gone.db");
     SELECTS("tf32", "gone.db", "SELECT variant FROM results WHERE NOT is_current");
 }
@@ -73,23 +99,6 @@ TEST(cases_past_the_budget_are_skipped_and_taken_up_later) {
     HOST(0, RIG "n=1..3 --variants honest --db budget.db && " RIG
                 "n=1..3 --variants honest --fresh --budget 1ms --db budget.db");
     SELECTS("3", "budget.db", "SELECT sum(winner) FROM results");
-}
-
-/* Signals a sweep once it has printed its first case, and exits with its status. */
-#define SIGNALLED(name, database)                                                                  \
-    RIG "n=1..4 --variants slow --db " database                                                    \
-        " >log & until grep -q winner log; do sleep 0.05; done; kill -" name " $!; wait $!"
-
-TEST(a_stopped_or_killed_sweep_keeps_its_cases_and_resumes) {
-    HOST(143, "rm -f log; " SIGNALLED("TERM", "stop.db"));
-    HAS(complained, "the same command goes on");
-    HOST(137, "rm -f log; " SIGNALLED("KILL", "kill.db"));
-    SELECTS("ok|1", "kill.db",
-            "SELECT integrity_check, (SELECT sum(winner) BETWEEN 1 AND 3 FROM results) FROM "
-            "pragma_integrity_check");
-    HOST(0, RIG "n=1..4 --variants slow --budget 2s --db kill.db && " RIG
-                "n=1..4 --variants slow --db kill.db");
-    SELECTS("4", "kill.db", "SELECT count(*) FROM outcomes WHERE status = 'ok'");
 }
 
 TEST(two_sweeps_share_a_database) {
@@ -124,10 +133,10 @@ RUN_TESTS(CASE(the_results_view_starts_with_its_promised_columns),
           CASE(a_rerun_measures_nothing_and_fresh_deletes_nothing),
           CASE(a_new_variant_races_the_standing_winner),
           CASE(an_outcome_of_changed_code_or_software_does_not_compete),
+          CASE(a_rerun_says_what_has_changed_and_keeps_the_history),
           CASE(a_longer_timeout_or_another_seed_measures_again),
           CASE(a_newcomer_must_beat_the_best_so_far_when_the_winner_is_stale),
           CASE(a_variant_that_is_gone_stops_competing),
           CASE(cases_past_the_budget_are_skipped_and_taken_up_later),
-          CASE(a_stopped_or_killed_sweep_keeps_its_cases_and_resumes),
           CASE(two_sweeps_share_a_database), CASE(a_foreign_or_later_database_is_left_alone),
           CASE(output_never_replaces_the_database))

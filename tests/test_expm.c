@@ -226,7 +226,8 @@ static double plan_memory_of(bench *b, const char *candidate) {
     sampler *s = NULL;
     OK(bench_create(b, candidate, &why));
     OK(bench_find(b, candidate, &s, &why));
-    OK(sampler_run(s, &why));
+    OK(sampler_prepare(s, &(double){0}, &why));
+    OK(sampler_run(s, &(trial){0}, &why));
     return (double)gt_plan_peak_bytes(s->plan, GT_DEVICE) /
            (double)gt_operand_bytes(&b->inputs.answer[EXPM_P]);
 }

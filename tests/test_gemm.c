@@ -87,8 +87,8 @@ TEST(a_million_members_work) {
 
 TEST(tf32_on_the_card_is_wrong_and_does_not_win) {
     need_gpu();
-    GPU(0,
-        "gputune-rigged sweep gemm n=64,256 batch=64 --variants tf32,cublas-strided --db tf32.db");
+    GPU(0, "gputune sweep --plugin $RIGGED gemm n=64,256 batch=64 --variants tf32,cublas-strided "
+           "--db tf32.db");
     SELECTS("wrong|0 wrong|0", "tf32.db",
             "SELECT status, winner FROM results WHERE variant = 'tf32'");
 }

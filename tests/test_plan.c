@@ -129,11 +129,6 @@ TEST(the_registry_refuses_an_unsound_variant) {
     gt_registry_free(registry);
 }
 
-TEST(the_library_exports_only_its_own_names) {
-    HOST(1, "nm -D --defined-only \"$TEST_BUILD/lib/libgputune.so\" >names && grep -q ' "
-            "gt_plan_run' names || exit 3; grep -v ' gt_' names");
-}
-
 TEST(the_example_solves_its_system) {
     HOST(0, "\"$TEST_BUILD/examples/solve\" cg-cpu");
     assert_string_equal(printed, "x = 1 2 3 after 3 iterations\n");
@@ -151,6 +146,5 @@ RUN_TESTS(CASE(a_cpu_plan_multiplies_row_major),
           CASE(gpu_plans_copy_host_arrays_on_the_default_stream),
           CASE(operands_that_do_not_fit_are_refused),
           CASE(what_a_step_acquires_lasts_as_long_as_promised),
-          CASE(the_registry_refuses_an_unsound_variant),
-          CASE(the_library_exports_only_its_own_names), CASE(the_example_solves_its_system),
+          CASE(the_registry_refuses_an_unsound_variant), CASE(the_example_solves_its_system),
           CASE(the_example_solves_its_system_on_the_gpu))

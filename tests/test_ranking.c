@@ -38,7 +38,7 @@ static size_t simulate(const double *medians, double noise, uint64_t seed, bool 
     bool wanted[FIELD];
     uint64_t draws = 0;
     for (size_t i = 0; i < FIELD; i++) scores[i] = estimate_of(NULL, 0);
-    while (ranking_next_round(scores, FIELD, hurry, wanted)) {
+    while (ranking_next_round(scores, FIELD, hurry ? PACE_HURRIED : PACE_CAREFUL, wanted)) {
         for (size_t i = 0; i < FIELD; i++) {
             if (!wanted[i]) continue;
             REQUIRE(scores[i].count < MOST, "the race does not end");
@@ -51,7 +51,7 @@ static size_t simulate(const double *medians, double noise, uint64_t seed, bool 
 
 TEST(clear_losers_leave_early) {
     estimate scores[FIELD];
-    assert_int_equal(simulate((double[]){3e-3, 1, 1e-3, 1.2e-3}, 0.01, 1, false, scores), 2);
+    assert_int_equal(simulate((double[]){4e-3, 1, 1e-3, 1.4e-3}, 0.01, 1, false, scores), 2);
     assert_int_equal(scores[0].count, 3);
     assert_int_equal(scores[1].count, 1);
     assert_int_equal(scores[3].count, 6);

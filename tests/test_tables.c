@@ -61,6 +61,8 @@ TEST(the_header_compiles_alone_and_finds_the_nearest_size) {
     write_file("use.c", "#include \"t.h\"\n#include <stdio.h>\nint main(void) {\n"
                         "    puts(gputune_lookup(\"gemm\", \"n=9 dtype=f32\")->axes);\n"
                         "    puts(gputune_lookup(\"solve\", \"symmetric=0 rows=500\")->variant);\n"
+                        "    if (gputune_lookup(\"solve\", \"tol=1e-9\") || "
+                        "!gputune_lookup(\"solve\", \"tol=1e-7\")) return 1;\n"
                         "    return gputune_lookup(\"gemm\", \"n=9 dtype=f64\") != NULL;\n}\n");
     HOST(0, "gputune table --format header -o t.h && g++ -Wall -Wextra -Werror -fsyntax-only use.c "
             "&& cc -std=c99 -pedantic -Wall -Wextra -Werror use.c -lm -o use && ./use");
@@ -85,7 +87,7 @@ TEST(a_damaged_or_later_table_is_refused_by_name) {
         {"head -c 700", "not a whole JSON tuning table"},
         {"sed 's/\"version\": 1/\"version\": 2/'", "format version 2"},
         {"sed s/gputune-table/other/", "not a tuning table"},
-        {"sed s/winner/loser/", "entry 1 needs"},
+        {"sed s/winner/loser/", "entry 1: it needs"},
     };
     for (size_t i = 0; i < COUNT(edits); i++) {
         HOST(2,

@@ -1,19 +1,10 @@
 #include "harness/cases/cases.h"
 
-#include "harness/config/values.h"
-#include "harness/util/hash.h"
+#include "harness/core/hash.h"
 #include "harness/util/shell.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* JSON objects serve as hash tables. */
-typedef struct expansion {
-    bool has_gpu;
-    json_t *file_hashes; /* by path */
-    json_t *keys;        /* seen in this group */
-} expansion;
 
 static bool has_fixed_input(const gt_op *op) {
     for (const gt_port *port = op->ports; port->name; port++)
@@ -21,41 +12,53 @@ static bool has_fixed_input(const gt_op *op) {
     return false;
 }
 
-static gt_status choose(const group *from, size_t index, bool has_gpu, gt_case **out,
-                        gt_error *error) {
-    GT_TRY(gt_case_create(from->op, out, error));
-    for (size_t i = from->axis_count; i-- > 0; index /= from->axes[i].values.count)
-        GT_TRY(gt_case_set(*out, from->axes[i].axis->name,
-                           from->axes[i].values.items[index % from->axes[i].values.count], error));
-    if (!has_gpu) GT_TRY(gt_case_set_default(*out, "data", "host", error));
-    if (gt_case_is_set(*out, "reuse") && !has_fixed_input(from->op))
-        GT_TRY(gt_case_set(*out, "reuse", "1", error));
-    return gt_case_settle(*out, error);
+static gt_status finish(gt_case *spec, bool has_gpu, gt_error *error) {
+    if (!has_gpu) GT_TRY(gt_case_set_default(spec, "data", "host", error));
+    if (gt_case_is_set(spec, "reuse") && !has_fixed_input(gt_case_op(spec)))
+        GT_TRY(gt_case_set(spec, "reuse", "1", error));
+    return gt_case_settle(spec, error);
 }
 
-static gt_status add_file_to_key(expansion *state, const char *axis, const char *path, char **key,
+static gt_status remember(json_t **table, const char *key, const char *value, gt_error *error) {
+    if (!*table) *table = json_object();
+    return json_object_set_new_nocheck(*table, key, json_string_nocheck(value)) == 0
+               ? GT_OK
+               : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+}
+
+static const char *recall(const json_t *table, const char *key) {
+    return json_string_value(json_object_get(table, key));
+}
+
+static gt_status add_file_to_key(cases *list, const char *axis, const char *path, char **key,
                                  gt_error *error) {
-    if (!json_object_get(state->file_hashes, path)) {
+    if (!recall(list->file_hashes, path)) {
         digest hash;
-        GT_TRY(hash_file(path, &hash, error));
-        if (json_object_set_new_nocheck(state->file_hashes, path, json_string(hash.hex)) != 0)
-            return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+        GT_TRY(gt_hash_file(path, &hash, error));
+        GT_TRY(remember(&list->file_hashes, path, hash.hex, error));
     }
-    xappend(key, " %s=#%s", axis, json_string_value(json_object_get(state->file_hashes, path)));
+    xappend(key, " %s=#%s", axis, recall(list->file_hashes, path));
     return GT_OK;
 }
 
-/* A file's own name, unless another in the group has it too. */
-static const char *short_name(const group *within, const char *path) {
-    for (const axis_values *each = within->axes; each < within->axes + within->axis_count; each++)
-        for (size_t i = 0; i < each->values.count; i++)
-            if (strcmp(basename(each->values.items[i]), basename(path)) == 0 &&
-                strcmp(each->values.items[i], path) != 0)
-                return path;
-    return basename(path);
+/* A file goes by its own name, unless another has that too. */
+static gt_status note_file_names(cases *list, const group *within, gt_error *error) {
+    for (const axis_values *each = within->axes; each < within->axes + within->axis_count; each++) {
+        for (size_t i = 0; i < each->values.count && each->axis->type == GT_AXIS_FILE; i++) {
+            const char *path = each->values.items[i], *known = recall(list->paths, basename(path));
+            GT_TRY(remember(&list->paths, basename(path),
+                            !known || strcmp(known, path) == 0 ? path : "", error));
+        }
+    }
+    return GT_OK;
 }
 
-static gt_status name_case(expansion *state, sweep_case *item, gt_error *error) {
+static const char *short_name(const cases *list, const char *path) {
+    const char *known = recall(list->paths, basename(path));
+    return known && !known[0] ? path : basename(path);
+}
+
+static gt_status name_case(cases *list, sweep_case *item, gt_error *error) {
     const char *op = gt_case_op(item->spec)->name;
     item->key = xstrdup(op);
     item->label = xstrdup(op);
@@ -66,10 +69,10 @@ static gt_status name_case(expansion *state, sweep_case *item, gt_error *error) 
         const char *text = gt_case_text(item->spec, axis->name);
         const bool is_file = gt_case_is_file(item->spec, axis->name);
         if (is_file)
-            GT_TRY(add_file_to_key(state, axis->name, text, &item->key, error));
+            GT_TRY(add_file_to_key(list, axis->name, text, &item->key, error));
         else if (!gt_case_is_default(item->spec, axis->name))
             xappend(&item->key, " %s=%s", axis->name, text);
-        xappend(&item->label, " %s=%s", axis->name, is_file ? short_name(item->group, text) : text);
+        xappend(&item->label, " %s=%s", axis->name, is_file ? short_name(list, text) : text);
         char *word = xformat("%s=%s", axis->name, text);
         shell_append(&item->arguments, word);
         free(word);
@@ -85,7 +88,12 @@ static gt_status describe(sweep_case *item, gt_error *error) {
     item->bytes = problem.bytes;
     item->features = problem.features;
     if (op->release) op->release(&problem);
-    return status;
+    GT_TRY(status);
+    for (int i = 0; i < gt_op_operand_count(op); i++)
+        if (gt_operand_bytes(&problem.operands[i]) == SIZE_MAX)
+            return GT_FAIL(error, GT_INVALID, "%s: the size of %s overflows", item->label,
+                           op->ports[i].name);
+    return GT_OK;
 }
 
 static void clear_case(sweep_case *item) {
@@ -95,53 +103,59 @@ static void clear_case(sweep_case *item) {
     free(item->arguments);
 }
 
-static gt_status add_case(expansion *state, const group *from, size_t index, cases *out,
-                          gt_error *error) {
-    sweep_case *item = PUSH(out->items, out->count);
-    item->group = from;
-    GT_TRY(choose(from, index, state->has_gpu, &item->spec, error));
-    GT_TRY(name_case(state, item, error));
-    if (json_object_get(state->keys, item->key)) {
-        clear_case(&out->items[--out->count]);
-        return GT_OK;
-    }
-    if (json_object_set_new_nocheck(state->keys, item->key, json_true()) != 0)
-        return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    return describe(item, error);
+/* Leaves *is_new false if the group has the case already. */
+static gt_status complete(cases *list, sweep_case *item, bool *is_new, gt_error *error) {
+    GT_TRY(finish(item->spec, list->has_gpu, error));
+    GT_TRY(name_case(list, item, error));
+    char *key = xformat("%p %s", (const void *)item->group, item->key);
+    *is_new = !recall(list->keys, key);
+    const gt_status status = remember(&list->keys, key, "", error);
+    free(key);
+    return status == GT_OK && *is_new ? describe(item, error) : status;
 }
 
-static double grid_size(const group *of) {
-    double size = 1;
-    for (size_t i = 0; i < of->axis_count; i++) size *= (double)of->axes[i].values.count;
-    return size;
+gt_status cases_add(cases *list, const group *within, gt_case *spec, gt_error *error) {
+    sweep_case item = {.group = within, .spec = spec};
+    bool is_new = false;
+    const gt_status status = complete(list, &item, &is_new, error);
+    if (status == GT_OK && is_new)
+        *PUSH(list->items, list->count) = item;
+    else
+        clear_case(&item);
+    return status;
+}
+
+static gt_status add_from_grid(cases *list, const group *from, size_t index, gt_error *error) {
+    gt_case *spec = NULL;
+    gt_status status = gt_case_create(from->op, &spec, error);
+    for (size_t i = from->axis_count; status == GT_OK && i-- > 0;
+         index /= from->axes[i].values.count)
+        status = gt_case_set(spec, from->axes[i].axis->name,
+                             from->axes[i].values.items[index % from->axes[i].values.count], error);
+    if (status == GT_OK) return cases_add(list, from, spec, error);
+    gt_case_free(spec);
+    return status;
 }
 
 gt_status cases_expand(const groups *from, bool has_gpu, cases *out, gt_error *error) {
-    double total = 0;
-    for (size_t i = 0; i < from->count; i++) total += grid_size(&from->items[i]);
-    if (total > MOST_CASES)
-        return GT_FAIL(error, GT_INVALID,
-                       "that is %.0f cases, and a sweep takes at most %d: use fewer values, or a "
-                       "factor such as 1..4096:x4",
-                       total, MOST_CASES);
-
-    expansion state = {has_gpu, json_object(), json_object()};
-    gt_status status = GT_OK;
-    for (size_t g = 0; g < from->count && status == GT_OK; g++) {
-        const group *each = &from->items[g];
-        json_object_clear(state.keys);
-        for (size_t i = 0; i < (size_t)grid_size(each) && status == GT_OK; i++)
-            status = add_case(&state, each, i, out, error);
-        if (status != GT_OK && each->origin)
-            gt_error_prefix(error, "%s: [%s]", each->origin, each->name);
+    out->has_gpu = has_gpu;
+    for (size_t g = 0; g < from->count; g++) GT_TRY(note_file_names(out, &from->items[g], error));
+    for (const group *each = from->items; each < from->items + from->count; each++) {
+        gt_status status = GT_OK;
+        for (size_t i = 0; i < (size_t)group_size(each) && status == GT_OK; i++)
+            status = add_from_grid(out, each, i, error);
+        if (status != GT_OK)
+            return each->origin ? GT_CONTEXT(error, status, "%s: [%s]", each->origin, each->name)
+                                : status;
     }
-    json_decref(state.file_hashes);
-    json_decref(state.keys);
-    return status;
+    return GT_OK;
 }
 
 void cases_clear(cases *list) {
     for (size_t i = 0; i < list->count; i++) clear_case(&list->items[i]);
     free(list->items);
+    json_decref(list->file_hashes);
+    json_decref(list->paths);
+    json_decref(list->keys);
     *list = (cases){0};
 }

@@ -4,6 +4,8 @@
 
 #include "harness/config/group.h"
 
+#include <jansson.h>
+
 typedef struct sweep_case {
     const group *group;
     gt_case *spec;
@@ -17,10 +19,16 @@ typedef struct sweep_case {
 typedef struct cases {
     sweep_case *items;
     size_t count;
+    bool has_gpu;                       /* which decides the default of `data` */
+    json_t *file_hashes, *paths, *keys; /* JSON objects, as hash tables */
 } cases;
 
 /* Each group gives its grid, the last axis changing fastest, with no case twice. */
 gt_status cases_expand(const groups *from, bool has_gpu, cases *out, gt_error *error);
+
+/* Takes over `spec`, and adds it unless the group has it. Earlier items move. */
+gt_status cases_add(cases *list, const group *within, gt_case *spec, gt_error *error);
+
 void cases_clear(cases *list);
 
 #endif

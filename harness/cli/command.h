@@ -2,7 +2,7 @@
 #ifndef HARNESS_CLI_COMMAND_H
 #define HARNESS_CLI_COMMAND_H
 
-#include <gputune/registry.h>
+#include "harness/config/group.h"
 
 enum { MOST_OPTIONS = 16 };
 
@@ -20,6 +20,7 @@ typedef struct invocation {
     const command *command;
     const char *line;                 /* the whole command, to record */
     const char *values[MOST_OPTIONS]; /* read with option() */
+    strings plugins;                  /* the one option that may be repeated */
     char **words;                     /* what is not an option */
     int word_count;
 } invocation;
@@ -40,6 +41,12 @@ const char *database_option(const invocation *call);
 /* --device as a GPU's index; -1 if it was not given. */
 gt_status device_option(const invocation *call, int *out, gt_error *error);
 
+/* Applies those of --variants, --timeout, --seed, --power and --search that were given. */
+gt_status settings_options(const invocation *call, settings *out, gt_error *error);
+
+/* The words as one case: "OP AXIS=VALUE...". */
+gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
+
 /* Refuses to let -o replace a file that the command reads. */
 gt_status protect_input(const invocation *call, const char *input, gt_error *error);
 
@@ -50,6 +57,10 @@ gt_status protect_input(const invocation *call, const char *input, gt_error *err
 #define SEED_OPTION                                                                                \
     { "seed", "N", "for generated inputs (default: 1)", 0 }
 
-extern const command list_command, sweep_command, table_command, report_command, run_command;
+#define PLUGIN_OPTION                                                                              \
+    { "plugin", "FILE.so", "adds operations or variants; it may be given again", 0 }
+
+extern const command audit_command, new_command, list_command, sweep_command, table_command,
+    report_command, run_command;
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "harness/core/text.h"
 
+enum { MOST_SHOWN = 60 };
+
 static void write_choices(const char *const *choices) {
     for (const char *const *choice = choices; choice && *choice; choice++)
         printf("%s%s", choice == choices ? "" : ", ", *choice);
@@ -25,7 +27,8 @@ static void write_axis(const gt_axis *axis) {
 }
 
 static void write_variant(const gt_variant *variant) {
-    printf("  %-20s %-7s %s\n", variant->name, gt_kind_name(variant->kind), variant->description);
+    printf("  %-20s %-7s %s%s\n", variant->name, gt_kind_name(variant->kind), variant->description,
+           variant->flags & GT_HEURISTIC ? " (heuristic, so no table names it)" : "");
     for (const gt_param *param = variant->params; param && param->name; param++) {
         printf("      %s = ", param->name);
         write_choices(param->values);
@@ -35,8 +38,8 @@ static void write_variant(const gt_variant *variant) {
     if (!variant->allows) return;
     gt_candidate candidate;
     int shown = 0;
-    for (bool more = gt_candidate_first(variant, &candidate); more;
-         more = gt_candidate_next(&candidate), shown++) {
+    bool more = gt_candidate_first(variant, &candidate);
+    for (; more && shown < MOST_SHOWN; more = gt_candidate_next(&candidate), shown++) {
         char name[GT_CANDIDATE_NAME_SIZE];
         printf("%s %s",
                shown == 0  ? "      allowed:"
@@ -44,7 +47,7 @@ static void write_variant(const gt_variant *variant) {
                            : "\n              ",
                gt_candidate_name(&candidate, name));
     }
-    putchar('\n');
+    puts(more ? " and more" : "");
 }
 
 static gt_status write_op(const gt_registry *registry, const gt_op *op, gt_error *error) {
@@ -89,5 +92,6 @@ const command list_command = {
     .usage = "gputune list [OP]",
     .details = "Shows every operation, or the axes, operands, variants and parameters of one.",
     .example = "gputune list gemm",
+    .options = {PLUGIN_OPTION},
     .run = run,
 };

@@ -59,6 +59,10 @@ gt_status options_parse(invocation *call, int argc, char **argv, bool *wants_hel
             value = argv[++i];
         if (spec->value && (!value || !value[0]))
             return GT_FAIL(error, GT_INVALID, "--%s needs a value: %s", spec->name, spec->help);
+        if (strcmp(spec->name, "plugin") == 0) {
+            strings_add_new(&call->plugins, value);
+            continue;
+        }
         const char **slot = &call->values[spec - call->command->options];
         if (*slot) return GT_FAIL(error, GT_INVALID, "--%s is given twice", spec->name);
         *slot = value ? value : "";
@@ -94,6 +98,23 @@ gt_status device_option(const invocation *call, int *out, gt_error *error) {
     if (option(call, "device"))
         GT_TRY(values_whole("--device", option(call, "device"), 1023, &index, error));
     *out = (int)index;
+    return GT_OK;
+}
+
+gt_status settings_options(const invocation *call, settings *out, gt_error *error) {
+    for (const char *const *name = setting_names; *name; name++)
+        if (option(call, *name)) GT_TRY(settings_set(out, *name, option(call, *name), error));
+    return GT_OK;
+}
+
+gt_status one_case_words(const invocation *call, groups *out, gt_error *error) {
+    GT_TRY(groups_from_words(call->registry, call->words, call->word_count, out, error));
+    for (const axis_values *each = out->items->axes;
+         each < out->items->axes + out->items->axis_count; each++)
+        if (each->values.count > 1)
+            return GT_FAIL(error, GT_INVALID,
+                           "%s takes one value for %s; `gputune sweep` takes several",
+                           call->command->name, each->axis->name);
     return GT_OK;
 }
 

@@ -1,11 +1,11 @@
-#include "harness/cli/command.h"
+#include "harness/cli/open_table.h"
 
-#include "harness/config/values.h"
+#include "harness/core/space.h"
 #include "harness/core/text.h"
+#include "harness/dispatch/order.h"
 #include "harness/race/steps.h"
 #include "harness/store/results.h"
 #include "harness/sweep/sweep.h"
-#include "harness/table/lookup.h"
 #include "harness/util/output.h"
 
 #include <stdlib.h>
@@ -18,8 +18,8 @@ typedef struct job {
     groups groups;
     session worker;
     cases cases;
-    strings order; /* patterns, the most promising first */
-    entrants field;
+    strings order;  /* patterns, the most promising first */
+    entrants field; /* those tried */
 } job;
 
 static gt_status check_output(const invocation *call, const gt_case *spec, gt_error *error) {
@@ -46,56 +46,59 @@ static gt_status order_from_database(const invocation *call, job *j, gt_error *e
     store *db = NULL;
     case_results known = {0};
     GT_TRY(store_open(database_option(call), false, &db, error));
-    gt_status status = store_close(
-        db, results_of_case(db, j->worker.environment.device, j->cases.items[0].key, &known, error),
-        error);
+    gt_status status = store_close(db,
+                                   results_of_case(db, j->worker.environment.stack.device,
+                                                   j->cases.items[0].key, &known, error),
+                                   error);
     if (results_winner(&known))
         strings_add(&j->order, results_winner(&known)->name);
     else if (status == GT_OK)
         status = GT_FAIL(error, GT_INVALID, "%s has no winner for this case on %s; sweep it first",
-                         database_option(call), j->worker.environment.device);
+                         database_option(call), j->worker.environment.stack.device);
     case_results_clear(&known);
     return status;
 }
 
-static gt_status order_from_table(const char *path, job *j, gt_error *error) {
-    advice found = {0};
-    const gt_status status = table_lookup(path, &j->cases.items[0], &found, error);
-    if (status == GT_OK) {
-        if (strcmp(found.device, j->worker.environment.device) != 0)
-            fprintf(stderr, "%s is for %s, and this is %s.\n", path, found.device,
-                    j->worker.environment.device);
-        if (!found.key)
-            fprintf(stderr, "%s has no entry like this case, so the safe default comes first.\n",
-                    path);
-        else if (strcmp(found.key, j->cases.items[0].key) != 0)
-            fprintf(stderr, "The nearest entry in %s is '%s'.\n", path, found.key);
+static gt_status order_from_table(const invocation *call, const char *path, job *j,
+                                  gt_error *error) {
+    const sweep_case *item = &j->cases.items[0];
+    gt_table *table = NULL;
+    GT_TRY(open_table(call, path, &j->worker.environment.stack, &table, error));
+
+    gt_pick picks[GT_MOST_PICKS];
+    const int count = gt_table_lookup(table, item->spec, &item->features, picks, GT_MOST_PICKS);
+    if (count == 0)
+        fprintf(stderr, "%s has no entry like this case, so the safe default comes first.\n", path);
+    else if (strcmp(picks->entry, item->key) != 0)
+        fprintf(stderr, "The nearest entry in %s is '%s'.\n", path, picks->entry);
+    for (int i = 0; i < count; i++) {
+        char name[GT_CANDIDATE_NAME_SIZE];
+        gt_candidate_name(&picks[i].candidate, name);
+        strings_add(&j->order, name);
     }
-    for (size_t i = 0; i < found.candidates.count; i++)
-        strings_add(&j->order, found.candidates.items[i]);
-    advice_clear(&found);
-    return status;
+    gt_table_free(table);
+    return GT_OK;
 }
 
 static gt_status choose_order(const invocation *call, job *j, gt_error *error) {
     const char *named = option(call, "variant"), *table = option(call, "table");
     if (named && table) return GT_FAIL(error, GT_INVALID, "give --variant or --table, not both");
-    if (named && strcmp(named, "winner") == 0) return order_from_database(call, j, error);
+    if (named && strcmp(named, WINNER_PATTERN) == 0) return order_from_database(call, j, error);
     gt_candidate found;
     if (named)
         GT_TRY(gt_registry_find_candidate(call->registry, j->groups.items[0].op, named, &found,
                                           error));
-    if (table) GT_TRY(order_from_table(table, j, error));
+    if (table) GT_TRY(order_from_table(call, table, j, error));
     strings_add(&j->order, named ? named : "*");
     return GT_OK;
 }
 
-/* Says why a candidate gave no answer, unless another has just said the same. */
-static void explain(const entrant *e, const entrant **last) {
-    if (*last && strcmp((*last)->reason, e->reason) == 0) return;
+/* Says why the last one tried gave no answer, unless the one before has just said the same. */
+static void explain(const entrants *tried) {
+    const entrant *e = tried->items[tried->count - 1];
+    if (tried->count > 1 && strcmp(tried->items[tried->count - 2]->reason, e->reason) == 0) return;
     fprintf(stderr, "%s %s: %s\n", e->status == OUTCOME_SKIPPED ? "GPU variants" : e->name,
             outcome_name(e->status), e->reason);
-    *last = e;
 }
 
 static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_error *error) {
@@ -111,23 +114,44 @@ static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_er
     return GT_OK;
 }
 
+static bool was_tried(const job *j, const gt_candidate *candidate) {
+    for (size_t i = 0; i < j->field.count; i++)
+        if (gt_candidate_matches(candidate, j->field.items[i]->name)) return true;
+    return false;
+}
+
+/* Leaves *passed alone unless one of the space's candidates does. */
+static gt_status try_space(job *j, const gt_space *space, const entrant **passed, gt_error *error) {
+    const track on = {&j->worker, j->settings.timeout ? j->settings.timeout : DEFAULT_TIMEOUT_S};
+    gt_candidate next;
+    for (bool more = gt_space_first(space, &next); more && !*passed;
+         more = gt_space_next(space, &next)) {
+        if (was_tried(j, &next)) continue;
+        entrant *e = entrants_add(&j->field, &next, 0);
+        GT_TRY(step_qualify(&on, e, NULL, error));
+        GT_TRY(step_drop(&on, e, error));
+        if (e->status == OUTCOME_OK)
+            *passed = e;
+        else
+            explain(&j->field);
+        if (e->cause == CAUSE_NO_GPU) break;
+    }
+    return GT_OK;
+}
+
 static gt_status try_in_order(const invocation *call, job *j, gt_error *error) {
-    const track on = {.session = &j->worker,
-                      .timeout = j->settings.timeout ? j->settings.timeout : DEFAULT_TIMEOUT_S};
-    const entrant *last = NULL;
+    const entrant *passed = NULL;
     session_set_case(&j->worker, j->cases.items[0].spec,
                      j->settings.has_seed ? j->settings.seed : DEFAULT_SEED);
-    entrants_list(&j->field, call->registry, j->groups.items[0].op);
     for (size_t pattern = 0; pattern < j->order.count; pattern++) {
-        for (size_t i = 0; i < j->field.count; i++) {
-            entrant *e = &j->field.items[i];
-            if (e->status != OUTCOME_OK || !entrant_is_named(e, &j->order.items[pattern], 1))
-                continue;
-            GT_TRY(step_qualify(&on, e, error));
-            if (e->status == OUTCOME_OK) return deliver(call, j, e, error);
-            explain(e, &last);
-        }
+        const gt_variant *variant = NULL;
+        gt_space space;
+        for (int i = 0; (variant = gt_registry_variant(call->registry, j->groups.items[0].op, i));
+             i++)
+            if (gt_space_of(variant, j->order.items[pattern], &space))
+                GT_TRY(try_space(j, &space, &passed, error));
     }
+    if (passed) return deliver(call, j, passed, error);
     return GT_FAIL(error, GT_WRONG, "no variant gave a correct answer, so %s was not written",
                    option(call, "output"));
 }
@@ -137,20 +161,11 @@ static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     if (call->word_count == 0 || !option(call, "output"))
         return GT_FAIL(error, GT_INVALID, "run needs an operation and -o FILE, as in: %s",
                        call->command->example);
-    if (option(call, "seed"))
-        GT_TRY(settings_set(&j->settings, "seed", option(call, "seed"), error));
-    if (option(call, "timeout"))
-        GT_TRY(settings_set(&j->settings, "timeout", option(call, "timeout"), error));
+    GT_TRY(settings_options(call, &j->settings, error));
     GT_TRY(device_option(call, &device, error));
-    GT_TRY(groups_from_words(call->registry, call->words, call->word_count, &j->groups, error));
-    const group *given = &j->groups.items[0];
-    for (size_t i = 0; i < given->axis_count; i++)
-        if (given->axes[i].values.count > 1)
-            return GT_FAIL(error, GT_INVALID,
-                           "run takes one value for %s; `gputune sweep` takes several",
-                           given->axes[i].axis->name);
-    GT_TRY(session_open(&j->worker, device, error));
-    GT_TRY(cases_expand(&j->groups, j->worker.environment.has_gpu, &j->cases, error));
+    GT_TRY(one_case_words(call, &j->groups, error));
+    GT_TRY(session_open(&j->worker, device, &call->plugins, error));
+    GT_TRY(cases_expand(&j->groups, j->worker.environment.stack.has_gpu, &j->cases, error));
     GT_TRY(choose_order(call, j, error));
     GT_TRY(check_output(call, j->cases.items[0].spec, error));
     return try_in_order(call, j, error);
@@ -185,6 +200,7 @@ const command run_command = {
             {"timeout", "TIME", "give up on a variant after this long (default: 10m)", 0},
             SEED_OPTION,
             DEVICE_OPTION,
+            PLUGIN_OPTION,
         },
     .run = run,
 };

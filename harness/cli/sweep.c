@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_REFINEMENTS = 30 };
+
 typedef struct job {
     sweep_options options;
     groups groups;
@@ -21,16 +23,16 @@ typedef struct job {
 static gt_status read_options(const invocation *call, sweep_options *out, gt_error *error) {
     *out = (sweep_options){.database = database_option(call),
                            .command = call->line,
-                           .fresh = option(call, "fresh") != NULL};
-    static const char *const shared[] = {"variants", "timeout", "seed", "power"};
-    for (size_t i = 0; i < sizeof shared / sizeof *shared; i++)
-        if (option(call, shared[i]))
-            GT_TRY(settings_set(&out->settings, shared[i], option(call, shared[i]), error));
-    double budget = INFINITY;
+                           .began = clock_now(),
+                           .budget = INFINITY,
+                           .fresh = option(call, "fresh") != NULL,
+                           .exhaustive = option(call, "exhaustive") != NULL};
+    GT_TRY(settings_options(call, &out->settings, error));
     if (option(call, "budget"))
-        GT_TRY(values_duration("budget", option(call, "budget"), &budget, error));
-    out->deadline = clock_now() + budget;
-    return GT_OK;
+        GT_TRY(values_duration("budget", option(call, "budget"), &out->budget, error));
+    return option(call, "refine") ? values_whole("refine", option(call, "refine"), MOST_REFINEMENTS,
+                                                 &out->refinements, error)
+                                  : GT_OK;
 }
 
 static gt_status read_groups(const invocation *call, groups *out, gt_error *error) {
@@ -53,11 +55,9 @@ static gt_status read_groups(const invocation *call, groups *out, gt_error *erro
 static gt_status check_patterns(const gt_registry *registry, const strings *patterns,
                                 const groups *within, gt_error *error) {
     for (size_t i = 0; i < patterns->count; i++) {
-        gt_status status = strcmp(patterns->items[i], "winner") == 0 ? GT_OK : GT_INVALID;
-        gt_candidate found;
+        gt_status status = GT_INVALID;
         for (size_t g = 0; g < within->count && status != GT_OK; g++)
-            status = gt_registry_find_candidate(registry, within->items[g].op, patterns->items[i],
-                                                &found, error);
+            status = pattern_check(registry, within->items[g].op, patterns->items[i], error);
         GT_TRY(status);
     }
     return GT_OK;
@@ -69,8 +69,8 @@ static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     GT_TRY(device_option(call, &device, error));
     GT_TRY(read_groups(call, &j->groups, error));
     GT_TRY(check_patterns(call->registry, &j->options.settings.variants, &j->groups, error));
-    GT_TRY(session_open(&j->worker, device, error));
-    GT_TRY(cases_expand(&j->groups, j->worker.environment.has_gpu, &j->cases, error));
+    GT_TRY(session_open(&j->worker, device, &call->plugins, error));
+    GT_TRY(cases_expand(&j->groups, j->worker.environment.stack.has_gpu, &j->cases, error));
     if (option(call, "dry-run")) {
         sweep_preview(call->registry, &j->cases, &j->options);
         return GT_OK;
@@ -111,11 +111,19 @@ const command sweep_command = {
              "only these; NAME:tile=16 pins a parameter, and winner is the case's winner", 0},
             {"budget", "TIME", "spread this much time, such as 90s, over the cases", 0},
             {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
+            {"search", "N",
+             "try at most this many candidates of a variant; a larger space is searched (default: "
+             "256)",
+             0},
+            {"refine", "ROUNDS",
+             "add a size between neighbours whose winners differ, this many times over", 0},
+            {"exhaustive", NULL, "no racing: give every candidate 0.5 s and 10 samples", 0},
             {"timeout", "TIME", "stop a candidate whose step takes longer (default: 30s)", 0},
             {"power", "all|long",
              "whose power to measure: every GPU candidate's, or only long runs' (default)", 0},
             SEED_OPTION,
             DEVICE_OPTION,
+            PLUGIN_OPTION,
             {"dry-run", NULL, "list the cases and count their candidates", 0},
         },
     .run = run,

@@ -1,5 +1,6 @@
 #include "harness/cli/command.h"
 
+#include "harness/cli/explain.h"
 #include "harness/core/text.h"
 #include "harness/table/formats.h"
 #include "harness/util/units.h"
@@ -55,36 +56,72 @@ static gt_status choose_device(const all_results *all, const char *model,
                    options.list);
 }
 
+static gt_status load_device(const invocation *call, all_results *all, const device_results **out,
+                             gt_error *error) {
+    GT_TRY(results_load(database_option(call), all, error));
+    return choose_device(all, option(call, "device"), out, error) == GT_OK
+               ? GT_OK
+               : GT_CONTEXT(error, GT_INVALID, "%s", database_option(call));
+}
+
+static void say_what_is_left_out(const device_results *device) {
+    size_t stale = 0, unsafe = 0;
+    for (const case_results *each = device->cases; each < device->cases + device->count; each++) {
+        stale += each->stale && !results_winner(each);
+        unsafe += results_pick(each) != results_winner(each);
+    }
+    if (stale)
+        fprintf(stderr,
+                "Left out: %zu case%s measured with other code or software. A sweep brings them "
+                "back.\n",
+                stale, plural((double)stale));
+    if (unsafe)
+        fprintf(stderr,
+                "Left out: the winner of %zu case%s, as it is heuristic, allocates in run, leaks "
+                "or escapes its stream. The next best stands in.\n",
+                unsafe, plural((double)unsafe));
+}
+
 static gt_status write_table(const invocation *call, all_results *all, gt_error *error) {
     const char *path = option(call, "output");
     output_writer *write = NULL;
     const device_results *device = NULL;
     if (call->word_count)
         return GT_FAIL(error, GT_INVALID,
-                       "table takes only options, not '%s'; a database is named with --db",
+                       "table takes '%s' only with --explain; a database is named with --db",
                        call->words[0]);
+    if (option(call, "table"))
+        return GT_FAIL(error, GT_INVALID,
+                       "--table is for --explain; the file to write is named with -o");
     GT_TRY(choose_format(option(call, "format"), path, &write, error));
     GT_TRY(protect_input(call, database_option(call), error));
-    GT_TRY(results_load(database_option(call), all, error));
-    if (choose_device(all, option(call, "device"), &device, error) != GT_OK)
-        return GT_CONTEXT(error, GT_INVALID, "%s", database_option(call));
+    GT_TRY(load_device(call, all, &device, error));
     GT_TRY(output_write(path, write, device, error));
-
-    size_t stale = 0;
-    for (size_t i = 0; i < device->count; i++)
-        stale += device->cases[i].stale && !results_winner(&device->cases[i]);
-    if (stale)
-        fprintf(stderr,
-                "Left out: %zu case%s measured with other code or software. A sweep brings them "
-                "back.\n",
-                stale, plural((double)stale));
+    say_what_is_left_out(device);
     if (path && strcmp(path, "-") != 0) fprintf(stderr, "Tuning table: %s\n", path);
     return GT_OK;
 }
 
+static gt_status explain_table(const invocation *call, all_results *all, gt_error *error) {
+    if (call->word_count == 0 || option(call, "output") || option(call, "format"))
+        return GT_FAIL(error, GT_INVALID,
+                       "--explain takes a case, and no -o or --format, as in: gputune table "
+                       "--explain gemm n=40 batch=3000");
+    json_t *document = NULL;
+    const device_results *device = NULL;
+    GT_TRY(option(call, "table") ? gt_table_parse(option(call, "table"), &document, error)
+                                 : load_device(call, all, &device, error));
+    if (device) document = table_document(device);
+    const gt_status status = document ? explain_pick(call, document, error)
+                                      : GT_FAIL(error, GT_NO_MEMORY, "out of memory for the table");
+    json_decref(document);
+    return status;
+}
+
 static gt_status run(const invocation *call, gt_error *error) {
     all_results all = {0};
-    const gt_status status = write_table(call, &all, error);
+    const gt_status status =
+        option(call, "explain") ? explain_table(call, &all, error) : write_table(call, &all, error);
     all_results_clear(&all);
     return status;
 }
@@ -92,7 +129,8 @@ static gt_status run(const invocation *call, gt_error *error) {
 const command table_command = {
     .name = "table",
     .summary = "write the winners as a tuning table",
-    .usage = "gputune table [OPTION...]",
+    .usage =
+        "gputune table [OPTION...]\n       gputune table --explain OP [AXIS=VALUE...] [OPTION...]",
     .details = "Writes the fastest correct candidate for each case on one device.",
     .example = "gputune table --format json -o tuning.json",
     .options =
@@ -103,6 +141,9 @@ const command table_command = {
             {"format", "NAME",
              "text, csv, json or header (default: by the file's extension, else text)", 0},
             {"output", "FILE", "where to write it (default: standard output)", 'o'},
+            {"explain", NULL, "say what the table picks for a case, and why", 0},
+            {"table", "FILE", "with --explain: this table in JSON, not the database's", 0},
+            PLUGIN_OPTION,
         },
     .run = run,
 };

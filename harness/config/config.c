@@ -1,9 +1,11 @@
 #include "harness/config/config.h"
 
 #include "harness/config/values.h"
+#include "harness/core/text.h"
 #include "harness/inputs/lines.h"
 
 #include <ini.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -21,6 +23,8 @@ typedef struct parser {
     groups *out;
     entry *entries; /* of the open section, held back because `op` may come after the axes */
     size_t entry_count;
+    json_t *origins; /* of the sections, by name */
+    double case_count;
     gt_status status;
     gt_error *error;
 } parser;
@@ -29,16 +33,24 @@ static gt_status at_line(const parser *in, long line, gt_status status) {
     return status == GT_OK ? GT_OK : GT_CONTEXT(in->error, status, "%s:%ld", in->path, line);
 }
 
+static gt_status apply_axis(const parser *in, group *section, const entry *item) {
+    const gt_status status =
+        group_set_axis(section, item->name, item->value, in->folder, in->error);
+    gt_text_options options = {.given = item->name};
+    gt_text_offer_all(&options, setting_names);
+    if (status != GT_OK && options.closest && strstr(in->error->message, "unknown axis") &&
+        !strstr(in->error->message, "did you mean"))
+        gt_text_unknown(&options, "setting", in->error);
+    return status;
+}
+
 static gt_status apply(const parser *in, group *section, const entry *item) {
     const gt_status status = settings_set(&section->settings, item->name, item->value, in->error);
-    if (status == GT_DECLINED)
-        return group_set_axis(section, item->name, item->value, in->folder, in->error);
-    gt_candidate found;
+    if (status == GT_DECLINED) return apply_axis(in, section, item);
     const strings *patterns = &section->settings.variants;
-    for (size_t i = 0; i < patterns->count && status == GT_OK; i++)
-        if (strcmp(patterns->items[i], "winner") != 0)
-            GT_TRY(gt_registry_find_candidate(in->registry, section->op, patterns->items[i], &found,
-                                              in->error));
+    for (size_t i = 0;
+         i < patterns->count && status == GT_OK && strcasecmp(item->name, "variants") == 0; i++)
+        GT_TRY(pattern_check(in->registry, section->op, patterns->items[i], in->error));
     return status;
 }
 
@@ -53,7 +65,7 @@ static gt_status find_op(const parser *in, const char *value, const gt_op **out)
     return *out ? GT_OK : gt_registry_find_op(in->registry, value, out, in->error);
 }
 
-static gt_status close_section(const parser *in) {
+static gt_status close_section(parser *in) {
     if (in->out->count == 0) return GT_OK;
     group *section = &in->out->items[in->out->count - 1];
     for (size_t i = 0; i < in->entry_count; i++)
@@ -67,7 +79,10 @@ static gt_status close_section(const parser *in) {
     for (size_t i = 0; i < in->entry_count; i++)
         if (strcasecmp(in->entries[i].name, "op") != 0)
             GT_TRY(at_line(in, in->entries[i].line, apply(in, section, &in->entries[i])));
-    return GT_OK;
+    in->case_count += group_size(section);
+    return check_case_count(in->case_count, in->error) == GT_OK
+               ? GT_OK
+               : GT_CONTEXT(in->error, GT_INVALID, "%s: with [%s]", section->origin, section->name);
 }
 
 static void forget_entries(parser *in) {
@@ -94,12 +109,15 @@ static gt_status open_section(parser *in, const char *header) {
     if (length == 0 || !strchr(";#", *after))
         return GT_FAIL(in->error, GT_INVALID, "%s: a section starts with a line like [name]",
                        section->origin);
-    for (const group *earlier = in->out->items; earlier < section; earlier++)
-        if (strcmp(earlier->name, section->name) == 0)
-            return GT_FAIL(in->error, GT_INVALID,
-                           "%s: [%s] is already at %s; give each section its own name",
-                           section->origin, section->name, earlier->origin);
-    return GT_OK;
+    const char *earlier = json_string_value(json_object_get(in->origins, section->name));
+    if (earlier)
+        return GT_FAIL(in->error, GT_INVALID,
+                       "%s: [%s] is already at %s; give each section its own name", section->origin,
+                       section->name, earlier);
+    return json_object_set_new_nocheck(in->origins, section->name,
+                                       json_string_nocheck(section->origin)) == 0
+               ? GT_OK
+               : GT_FAIL(in->error, GT_NO_MEMORY, "out of memory");
 }
 
 /* Feeds inih. Sections are noted here, since it reports neither empty ones nor long names whole. */
@@ -132,6 +150,8 @@ static int take_entry(void *context, const char *section, const char *name, cons
         if (strcasecmp(in->entries[i].name, name) == 0)
             in->status = GT_FAIL(in->error, GT_INVALID, "%s:%ld: %s is already set on line %ld",
                                  in->path, line, name, in->entries[i].line);
+    if (in->entry_count > 2 * (size_t)GT_MAX_AXES)
+        in->status = close_section(in); /* which finds the name that is unknown */
     *PUSH(in->entries, in->entry_count) = (entry){xstrdup(name), xstrdup(value), line};
     return in->status == GT_OK;
 }
@@ -158,7 +178,9 @@ gt_status config_read(const gt_registry *registry, const char *path, groups *out
     if (status != GT_OK) return GT_CONTEXT(error, status, "%s", path);
     const char *slash = strrchr(path, '/');
     in.folder = xformat("%.*s", slash ? (int)(slash - path + 1) : 0, path);
+    in.origins = json_object();
     status = parse(&in);
+    json_decref(in.origins);
     forget_entries(&in);
     free(in.folder);
     gt_lines_close(in.lines);

@@ -9,12 +9,20 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+const char *const setting_names[] = {"variants", "timeout", "seed", "power", "search", NULL};
+
 gt_status settings_set(settings *into, const char *name, const char *text, gt_error *error) {
     if (strcasecmp(name, "timeout") == 0)
         return values_duration("timeout", text, &into->timeout, error);
     if (strcasecmp(name, "seed") == 0) {
         into->has_seed = true;
         return values_whole("seed", text, LARGEST_SEED, &into->seed, error);
+    }
+    if (strcasecmp(name, "search") == 0) {
+        GT_TRY(values_whole("search", text, MOST_SEARCHED, &into->search, error));
+        return into->search ? GT_OK
+                            : GT_FAIL(error, GT_INVALID,
+                                      "search is 0: at least one candidate must be tried");
     }
     if (strcasecmp(name, "power") == 0) {
         into->power = strcasecmp(text, "all") == 0;
@@ -25,6 +33,13 @@ gt_status settings_set(settings *into, const char *name, const char *text, gt_er
     if (strcasecmp(name, "variants") != 0) return GT_DECLINED;
     const gt_status status = values_split(text, &into->variants, error);
     return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "variants");
+}
+
+gt_status pattern_check(const gt_registry *registry, const gt_op *op, const char *pattern,
+                        gt_error *error) {
+    return strcmp(pattern, WINNER_PATTERN) == 0
+               ? GT_OK
+               : gt_registry_find_candidate(registry, op, pattern, &(gt_candidate){0}, error);
 }
 
 static char *resolve(const char *folder, const char *path) {
@@ -108,7 +123,21 @@ gt_status groups_from_words(const gt_registry *registry, char *const *words, int
         free(name);
         GT_TRY(status);
     }
-    return GT_OK;
+    return check_case_count(group_size(added), error);
+}
+
+double group_size(const group *of) {
+    double size = 1;
+    for (size_t i = 0; i < of->axis_count; i++) size *= (double)of->axes[i].values.count;
+    return size;
+}
+
+gt_status check_case_count(double count, gt_error *error) {
+    if (count <= MOST_CASES) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "that is %.0f cases, and a sweep takes at most %d: use fewer values, or a "
+                   "factor such as 1..4096:x4",
+                   count, MOST_CASES);
 }
 
 void groups_clear(groups *list) {

@@ -7,6 +7,7 @@
 
 #include <gputune/registry.h>
 
+enum { MOST_SEARCHED = 100000 };
 #define LARGEST_SEED INT64_C(9007199254740991)
 
 /* How to measure. The command line's settings override a section's. */
@@ -14,9 +15,17 @@ typedef struct settings {
     strings variants; /* patterns; none means all */
     double timeout;   /* 0 if not given */
     bool power;       /* measure it for every GPU candidate */
+    int64_t search;   /* the most candidates of one variant to try; 0 if not given */
     bool has_seed;
     int64_t seed;
 } settings;
+
+/* The one pattern that is no glob: a case's standing winner. */
+#define WINNER_PATTERN "winner"
+
+/* Refuses a pattern that names no candidate of the operation. */
+gt_status pattern_check(const gt_registry *registry, const gt_op *op, const char *pattern,
+                        gt_error *error);
 
 typedef struct axis_values {
     const gt_axis *axis;
@@ -37,7 +46,9 @@ typedef struct groups {
     size_t count;
 } groups;
 
-/* Takes "variants", "timeout", "seed" or "power"; gives GT_DECLINED for any other name. */
+extern const char *const setting_names[]; /* ends with NULL */
+
+/* Gives GT_DECLINED for a name that is not among those. */
 gt_status settings_set(settings *into, const char *name, const char *text, gt_error *error);
 
 /* Parses and checks an axis's values. A relative path is taken from `folder`, which is "" or ends
@@ -48,6 +59,10 @@ gt_status group_set_axis(group *into, const char *name, const char *text, const 
 /* Adds the group that "OP AXIS=VALUES..." describes. */
 gt_status groups_from_words(const gt_registry *registry, char *const *words, int count, groups *out,
                             gt_error *error);
+
+/* The cases in a group's grid, and whether a sweep takes that many. */
+double group_size(const group *of);
+gt_status check_case_count(double count, gt_error *error);
 
 void groups_clear(groups *list);
 

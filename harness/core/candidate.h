@@ -1,4 +1,4 @@
-/* What the registry needs to know about parameter spaces. */
+/* A variant's parameters. */
 #ifndef HARNESS_CORE_CANDIDATE_H
 #define HARNESS_CORE_CANDIDATE_H
 
@@ -6,8 +6,7 @@
 
 int variant_param_count(const gt_variant *variant);
 
-/* For a pattern that matches no candidate: if its glob names this variant, says which pin is at
- * fault. */
-bool variant_explain_mismatch(const gt_variant *variant, const char *pattern, gt_error *error);
+/* -1 if it has none of that name. */
+int variant_param_index(const gt_variant *variant, const char *name);
 
 #endif

@@ -1,4 +1,4 @@
-#include <gputune/op.h>
+#include "harness/core/case.h"
 
 #include "harness/core/text.h"
 
@@ -7,9 +7,14 @@
 #include <string.h>
 #include <strings.h>
 
+typedef struct setting {
+    char *text; /* canonical, or NULL */
+    axis_value value;
+} setting;
+
 typedef struct slot {
     const gt_axis *axis;
-    char *given, *preset; /* canonical text, or NULL */
+    setting given, preset;
 } slot;
 
 struct gt_case {
@@ -71,28 +76,43 @@ static gt_status canonical_number(const gt_axis *axis, const char *text, char ou
                    axis->choices ? axis->choices[0] : "");
 }
 
+axis_value axis_value_of(const gt_axis *axis, const char *text) {
+    axis_value value = {.number = NAN, .choice = -1};
+    for (int i = 0; text && axis->choices && axis->choices[i]; i++)
+        if (strcasecmp(axis->choices[i], text) == 0) value.choice = i;
+    if (!text || !is_number(axis, text) || !gt_text_number(text, &value.number)) value.number = NAN;
+    return value;
+}
+
 /* Replaces *field with a copy of `text`, which may be NULL. */
-static gt_status keep(char **field, const char *text, gt_error *error) {
+static gt_status keep(const gt_axis *axis, setting *field, const char *text, gt_error *error) {
     char *copy = text ? strdup(text) : NULL;
     if (text && !copy) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    free(*field);
-    *field = copy;
+    free(field->text);
+    *field = (setting){copy, axis_value_of(axis, copy)};
     return GT_OK;
 }
 
-static gt_status parse_into(const gt_axis *axis, const char *text, char **field, gt_error *error) {
+static gt_status parse_into(const gt_axis *axis, const char *text, setting *field,
+                            gt_error *error) {
     if (!text[0]) return GT_FAIL(error, GT_INVALID, "%s has an empty value", axis->name);
     if (is_number(axis, text)) {
         char number[GT_NUMBER_SIZE];
         GT_TRY(canonical_number(axis, text, number, error));
-        return keep(field, number, error);
+        return keep(axis, field, number, error);
     }
     const char *choice = find_choice(axis, text);
-    if (choice || axis->type != GT_AXIS_CHOICE) return keep(field, choice ? choice : text, error);
+    if (choice || axis->type != GT_AXIS_CHOICE)
+        return keep(axis, field, choice ? choice : text, error);
     gt_text_options options = {.given = text};
     gt_text_offer_all(&options, axis->choices);
     gt_text_unknown(&options, axis->name, error);
     return GT_INVALID;
+}
+
+static slot empty_slot(const gt_axis *axis) {
+    const setting none = {NULL, axis_value_of(axis, NULL)};
+    return (slot){axis, none, none};
 }
 
 static gt_status allocate(const gt_op *op, gt_case **out, gt_error *error) {
@@ -104,7 +124,7 @@ static gt_status allocate(const gt_op *op, gt_case **out, gt_error *error) {
     spec->op = op;
     spec->count = count;
     for (int i = 0; i < count; i++)
-        spec->slots[i].axis = i < own ? &op->axes[i] : &common_axes[i - own];
+        spec->slots[i] = empty_slot(i < own ? &op->axes[i] : &common_axes[i - own]);
     *out = spec;
     return GT_OK;
 }
@@ -131,16 +151,18 @@ gt_status gt_case_copy(const gt_case *source, gt_case **out, gt_error *error) {
     GT_TRY(allocate(source->op, &spec, error));
     gt_status status = GT_OK;
     for (int i = 0; i < spec->count && status == GT_OK; i++) {
-        status = keep(&spec->slots[i].given, source->slots[i].given, error);
-        if (status == GT_OK) status = keep(&spec->slots[i].preset, source->slots[i].preset, error);
+        slot *s = &spec->slots[i];
+        status = keep(s->axis, &s->given, source->slots[i].given.text, error);
+        if (status == GT_OK)
+            status = keep(s->axis, &s->preset, source->slots[i].preset.text, error);
     }
     return hand_over(spec, status, out);
 }
 
 void gt_case_free(gt_case *spec) {
     for (int i = 0; spec && i < spec->count; i++) {
-        free(spec->slots[i].given);
-        free(spec->slots[i].preset);
+        free(spec->slots[i].given.text);
+        free(spec->slots[i].preset.text);
     }
     free(spec);
 }
@@ -164,6 +186,14 @@ gt_status gt_case_set(gt_case *spec, const char *axis, const char *text, gt_erro
     return parse_into(found, text, &spec->slots[index_of(spec, axis)].given, error);
 }
 
+gt_status gt_case_set_number(gt_case *spec, const char *axis, double value, gt_error *error) {
+    const gt_axis *found = NULL;
+    char text[GT_NUMBER_SIZE];
+    GT_TRY(gt_case_find_axis(spec, axis, &found, error));
+    gt_text_from_number(fmin(fmax(value, found->min), found->max), text);
+    return gt_case_set(spec, axis, text, error);
+}
+
 gt_status gt_case_set_default(gt_case *spec, const char *axis, const char *text, gt_error *error) {
     const gt_axis *found = NULL;
     GT_TRY(gt_case_find_axis(spec, axis, &found, error));
@@ -173,9 +203,9 @@ gt_status gt_case_set_default(gt_case *spec, const char *axis, const char *text,
 void gt_case_clear(gt_case *spec, const char *axis) {
     const int i = index_of(spec, axis);
     if (i < 0) return;
-    free(spec->slots[i].given);
-    free(spec->slots[i].preset);
-    spec->slots[i].given = spec->slots[i].preset = NULL;
+    free(spec->slots[i].given.text);
+    free(spec->slots[i].preset.text);
+    spec->slots[i] = empty_slot(spec->slots[i].axis);
 }
 
 gt_status gt_case_settle(gt_case *spec, gt_error *error) {
@@ -188,16 +218,20 @@ const gt_axis *gt_case_axis(const gt_case *spec, int index) {
     return index >= 0 && index < spec->count ? spec->slots[index].axis : NULL;
 }
 
+static const setting *setting_at(const gt_case *spec, int index) {
+    return spec->slots[index].given.text ? &spec->slots[index].given : &spec->slots[index].preset;
+}
+
+axis_value case_value_at(const gt_case *spec, int index) { return setting_at(spec, index)->value; }
+
 const char *gt_case_text(const gt_case *spec, const char *axis) {
     const int i = index_of(spec, axis);
-    if (i < 0) return NULL;
-    return spec->slots[i].given ? spec->slots[i].given : spec->slots[i].preset;
+    return i < 0 ? NULL : setting_at(spec, i)->text;
 }
 
 double gt_case_real(const gt_case *spec, const char *axis) {
-    const char *text = gt_case_text(spec, axis);
-    double value = 0;
-    return text && gt_text_number(text, &value) ? value : 0;
+    const int i = index_of(spec, axis);
+    return i < 0 || isnan(case_value_at(spec, i).number) ? 0 : case_value_at(spec, i).number;
 }
 
 int64_t gt_case_int(const gt_case *spec, const char *axis) {
@@ -223,12 +257,12 @@ bool gt_case_is_file(const gt_case *spec, const char *axis) {
 
 bool gt_case_is_set(const gt_case *spec, const char *axis) {
     const int i = index_of(spec, axis);
-    return i >= 0 && spec->slots[i].given;
+    return i >= 0 && spec->slots[i].given.text;
 }
 
 bool gt_case_is_default(const gt_case *spec, const char *axis) {
     if (!gt_case_is_set(spec, axis)) return true;
-    const char *preset = spec->slots[index_of(spec, axis)].preset;
+    const char *preset = spec->slots[index_of(spec, axis)].preset.text;
     return preset && gt_case_is(spec, axis, preset);
 }
 

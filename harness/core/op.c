@@ -29,3 +29,9 @@ int gt_op_operand_count(const gt_op *op) {
     while (op->ports[count].name) count++;
     return count;
 }
+
+int gt_op_report_index(const gt_op *op) {
+    for (int i = 0; op->report && op->ports[i].name; i++)
+        if (strcmp(op->ports[i].name, op->report) == 0) return i;
+    return -1;
+}

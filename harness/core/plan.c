@@ -3,6 +3,7 @@
 #include <gputune/op.h>
 #include <gputune/plan.h>
 
+#include "harness/core/layout.h"
 #include "harness/core/resources.h"
 
 #include <cuda_runtime_api.h>
@@ -30,7 +31,9 @@ struct gt_plan {
                                             differs */
     resources owned;
     size_t created_depth, step_depth; /* after `create`, and before the step under way */
-    bool prepared, running;
+    int report;                       /* the operand that the guard reads, or -1 */
+    void *report_copy;                /* pinned, where the report would stay on the device */
+    bool prepared, running, failed;
 };
 
 static bool has_role(const gt_plan *plan, int i, unsigned roles) {
@@ -43,16 +46,6 @@ static bool any_mirrored(const gt_plan *plan, unsigned roles) {
     for (int i = 0; i < plan->count; i++)
         if (has_role(plan, i, roles) && is_mirrored(plan, i)) return true;
     return false;
-}
-
-static gt_status check_layout(const gt_operand *operand, const char *name, gt_error *error) {
-    if (operand->rank < 0 || operand->rank > GT_MAX_RANK || operand->home > GT_DEVICE ||
-        gt_dtype_size(operand->dtype) == 0 || gt_operand_bytes(operand) == SIZE_MAX)
-        return GT_FAIL(error, GT_INVALID, "operand %s has an impossible rank, home, dtype or size",
-                       name);
-    if (!gt_operand_is_packed(operand))
-        return GT_FAIL(error, GT_INVALID, "operand %s must be packed, in row-major order", name);
-    return GT_OK;
 }
 
 static gt_status make_mirrors(gt_plan *plan, gt_error *error) {
@@ -73,22 +66,15 @@ static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *ope
     const gt_op *op = gt_case_op(spec);
     const gt_variant *variant = plan->candidate.variant;
     GT_TRY(gt_case_copy(spec, &plan->spec, error));
-    gt_operand shapes[GT_MAX_OPERANDS];
-    for (int i = 0; i < plan->count; i++) {
-        GT_TRY(check_layout(&operands[i], plan->ports[i].name, error));
-        shapes[i] = plan->layouts[i] = operands[i];
-        shapes[i].home = plan->side;
-        memset(shapes[i].data, 0, sizeof shapes[i].data);
-        plan->mirrors[i] = shapes[i];
-    }
-    if (op->validate) GT_TRY(op->validate(shapes, error));
+    GT_TRY(layouts_of(op, operands, plan->side, plan->mirrors, error));
+    memcpy(plan->layouts, operands, (size_t)plan->count * sizeof *operands);
     if (plan->side == GT_DEVICE) {
         int devices = 0;
         GT_TRY_CUDA(cudaGetDeviceCount(&devices), error);
     }
     GT_TRY(resources_alloc(&plan->owned, GT_HOST_MEMORY, variant->state_size, &plan->state, error));
     memset(plan->state, 0, variant->state_size);
-    if (variant->create) GT_TRY(variant->create(plan, shapes, error));
+    if (variant->create) GT_TRY(variant->create(plan, plan->mirrors, error));
     return make_mirrors(plan, error);
 }
 
@@ -99,6 +85,7 @@ gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
     if (!plan) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     plan->candidate = *candidate;
     plan->stream = stream;
+    plan->report = -1;
     plan->side = candidate->variant->kind == GT_CPU ? GT_HOST : GT_DEVICE;
     plan->ports = gt_case_op(spec)->ports;
     plan->count = gt_op_operand_count(gt_case_op(spec));
@@ -110,6 +97,42 @@ gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
     plan->created_depth = plan->owned.depth;
     *out = plan;
     return GT_OK;
+}
+
+gt_status gt_plan_guard(gt_plan *plan, gt_error *error) {
+    const int report = gt_op_report_index(gt_case_op(plan->spec));
+    if (report < 0 || plan->report >= 0) return GT_OK;
+    GT_TRY(gt_plan_unprepare(plan, error));
+    if (plan->side == GT_DEVICE && !is_mirrored(plan, report))
+        GT_TRY(resources_alloc(&plan->owned, GT_PINNED_MEMORY,
+                               gt_operand_bytes(&plan->layouts[report]), &plan->report_copy,
+                               error));
+    plan->created_depth = plan->owned.depth;
+    plan->report = report;
+    return GT_OK;
+}
+
+static gt_status read_report(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    gt_operand report = operands[plan->report].home == GT_HOST ? operands[plan->report]
+                                                               : plan->mirrors[plan->report];
+    if (plan->report_copy) {
+        GT_TRY_CUDA(cudaMemcpyAsync(plan->report_copy, operands[plan->report].data[GT_VALUES],
+                                    gt_operand_bytes(&report), cudaMemcpyDeviceToHost,
+                                    plan->stream),
+                    error);
+        GT_TRY_CUDA(cudaStreamSynchronize(plan->stream), error);
+        report.home = GT_HOST;
+        report.data[GT_VALUES] = plan->report_copy;
+    }
+    plan->failed = gt_case_op(plan->spec)->reports_failure(&report);
+    return GT_OK;
+}
+
+bool gt_plan_has_failed(const gt_plan *plan) { return plan->failed; }
+
+bool gt_plan_blocks_host(const gt_plan *plan) {
+    return plan->side == GT_HOST || (plan->candidate.variant->flags & GT_BLOCKS_HOST) ||
+           plan->report >= 0 || any_mirrored(plan, READ_EACH_RUN | WRITTEN);
 }
 
 /* Gives the variant's view of the operands: on its side, and with pointers only for `roles`. */
@@ -190,13 +213,15 @@ gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error
     GT_TRY(transfer(plan, operands, READ_EACH_RUN, true, error));
     plan->step_depth = plan->owned.depth;
     plan->running = true;
+    plan->failed = false;
     const gt_status ran = plan->candidate.variant->run(plan, view, error);
     plan->running = false;
     const gt_status released =
         resources_unwind(&plan->owned, plan->step_depth, ran == GT_OK ? error : NULL);
     GT_TRY(ran);
     GT_TRY(released);
-    return transfer(plan, operands, WRITTEN, false, error);
+    GT_TRY(transfer(plan, operands, WRITTEN, false, error));
+    return plan->report >= 0 ? read_report(plan, operands, error) : GT_OK;
 }
 
 gt_status gt_plan_destroy(gt_plan *plan, gt_error *error) {

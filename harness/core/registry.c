@@ -1,7 +1,8 @@
-#include <gputune/registry.h>
+#include "harness/core/registry.h"
 
 #include "harness/core/builtins.h"
 #include "harness/core/candidate.h"
+#include "harness/core/space.h"
 #include "harness/core/text.h"
 
 #include <ctype.h>
@@ -11,18 +12,25 @@
 /* Lists, so that the pointers handed out survive later additions. */
 typedef struct variant_node {
     gt_variant variant;
+    digest revision; /* where it gave none */
     struct variant_node *next;
 } variant_node;
 
 typedef struct op_node {
     gt_op op;
+    digest revision;
     variant_node *variants;
     struct op_node *next;
 } op_node;
 
 struct gt_registry {
     op_node *ops;
+    digest revision; /* of the plugin being loaded; otherwise empty */
 };
+
+void registry_assume_revision(gt_registry *registry, digest revision) {
+    registry->revision = revision;
+}
 
 gt_status gt_registry_create(gt_registry **out, gt_error *error) {
     gt_registry *registry = calloc(1, sizeof *registry);
@@ -87,9 +95,26 @@ static gt_status check_op(const gt_op *op, gt_error *error) {
     if (gt_op_operand_count(op) > GT_MAX_OPERANDS)
         return GT_FAIL(error, GT_INVALID, "operation %s has more than %d operands", op->name,
                        GT_MAX_OPERANDS);
-    for (const gt_axis *axis = op->axes; axis && axis->name; axis++)
+    if (!op->write != !(op->extensions && op->extensions[0]))
+        return GT_FAIL(error, GT_INVALID,
+                       "operation %s needs both write and extensions, or neither", op->name);
+    const int report = gt_op_report_index(op);
+    if (op->reports_failure ? report < 0 || op->ports[report].role != GT_OUTPUT
+                            : op->report != NULL)
+        return GT_FAIL(
+            error, GT_INVALID,
+            "operation %s needs both reports_failure and a report that names an output, or neither",
+            op->name);
+    for (const gt_axis *axis = op->axes; axis && axis->name; axis++) {
         GT_TRY(check_name(axis->name, error));
-    return GT_OK;
+        if (axis - op->axes == GT_MAX_AXES)
+            return GT_FAIL(error, GT_INVALID, "operation %s has more than %d axes", op->name,
+                           GT_MAX_AXES);
+    }
+    gt_case *trial = NULL; /* which holds each default to its axis's limits */
+    const gt_status status = gt_case_create(op, &trial, error);
+    gt_case_free(trial);
+    return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "operation %s", op->name);
 }
 
 static gt_status check_variant(const gt_variant *variant, gt_error *error) {
@@ -124,6 +149,7 @@ static gt_status check_variant(const gt_variant *variant, gt_error *error) {
 gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *error) {
     gt_op copy = {0};
     GT_TRY(copy_sized(&copy, sizeof copy, &op->size, error));
+    if (!copy.revision && registry->revision.hex[0]) copy.revision = registry->revision.hex;
     GT_TRY(check_op(&copy, error));
     if (node_named(registry, copy.name))
         return GT_FAIL(error, GT_INVALID, "there is already an operation named %s", copy.name);
@@ -131,6 +157,8 @@ gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *e
     while (*end) end = &(*end)->next;
     *end = calloc(1, sizeof **end);
     if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    (*end)->revision = registry->revision;
+    if (copy.revision == registry->revision.hex) copy.revision = (*end)->revision.hex;
     (*end)->op = copy;
     return GT_OK;
 }
@@ -141,6 +169,7 @@ gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const g
     GT_TRY(gt_registry_find_op(registry, op, &owner, error));
     gt_variant copy = {0};
     GT_TRY(copy_sized(&copy, sizeof copy, &variant->size, error));
+    if (!copy.revision && registry->revision.hex[0]) copy.revision = registry->revision.hex;
     GT_TRY(check_variant(&copy, error));
     variant_node **end = &node_named(registry, op)->variants;
     for (; *end; end = &(*end)->next)
@@ -148,6 +177,8 @@ gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const g
             return GT_FAIL(error, GT_INVALID, "%s already has a variant named %s", op, copy.name);
     *end = calloc(1, sizeof **end);
     if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    (*end)->revision = registry->revision;
+    if (copy.revision == registry->revision.hex) copy.revision = (*end)->revision.hex;
     (*end)->variant = copy;
     return GT_OK;
 }
@@ -182,15 +213,44 @@ gt_status gt_registry_find_op(const gt_registry *registry, const char *name, con
 gt_status gt_registry_find_candidate(const gt_registry *registry, const gt_op *op,
                                      const char *pattern, gt_candidate *out, gt_error *error) {
     const gt_variant *variant = NULL;
+    gt_space space;
     for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++)
-        for (bool more = gt_candidate_first(variant, out); more; more = gt_candidate_next(out))
-            if (gt_candidate_matches(out, pattern)) return GT_OK;
+        if (gt_space_of(variant, pattern, &space) && gt_space_first(&space, out)) return GT_OK;
 
     gt_text_options options = {.given = pattern};
     for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++) {
-        if (variant_explain_mismatch(variant, pattern, error)) return GT_INVALID;
+        if (space_explain_mismatch(variant, pattern, error)) return GT_INVALID;
         gt_text_offer(&options, variant->name);
     }
     gt_text_unknown(&options, "variant", error);
     return GT_CONTEXT(error, GT_INVALID, "%s", op->name);
+}
+
+static gt_status parse_words(const gt_registry *registry, char *text, gt_case **spec,
+                             gt_error *error) {
+    static const char SPACES[] = " \t\r\n";
+    const gt_op *op = NULL;
+    char *rest = NULL, *word = strtok_r(text, SPACES, &rest);
+    GT_TRY(gt_registry_find_op(registry, word ? word : "", &op, error));
+    GT_TRY(gt_case_create(op, spec, error));
+    while ((word = strtok_r(NULL, SPACES, &rest))) {
+        const char *axis = strsep(&word, "=");
+        if (!word) return GT_FAIL(error, GT_INVALID, "'%s' is not AXIS=VALUE", axis);
+        GT_TRY(gt_case_set(*spec, axis, word, error));
+    }
+    return gt_case_settle(*spec, error);
+}
+
+gt_status gt_case_parse(const gt_registry *registry, const char *text, gt_case **out,
+                        gt_error *error) {
+    gt_case *spec = NULL;
+    char *copy = strdup(text);
+    const gt_status status = copy ? parse_words(registry, copy, &spec, error)
+                                  : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    free(copy);
+    if (status == GT_OK)
+        *out = spec;
+    else
+        gt_case_free(spec);
+    return status;
 }

@@ -1,13 +1,73 @@
 #include "harness/core/text.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <locale.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#if LDBL_MANT_DIG == 64
+/* Up to 19 digits times a power of ten up to 27 are both exact in a long double, so their product
+ * or quotient is rounded once. Rounding that to a double is right too, unless it lies next to a
+ * half. */
+static bool scale_exactly(uint64_t digits, int exponent, double *out) {
+    static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    if (abs(exponent) >= (int)(sizeof powers / sizeof *powers)) return false;
+    const long double wide = exponent < 0 ? digits / powers[-exponent] : digits * powers[exponent];
+    uint64_t mantissa = 0;
+    memcpy(&mantissa, &wide, sizeof mantissa);
+    *out = (double)wide;
+    return (mantissa & 0x7FFU) != 0x400U;
+}
+#else
+static bool scale_exactly(uint64_t digits, int exponent, double *out) {
+    *out = (double)digits;
+    return exponent == 0;
+}
+#endif
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+static const char *take_digits(const char *at, uint64_t *digits, int *significant) {
+    for (; is_digit(*at); at++) {
+        *digits = 10 * *digits + (uint64_t)(*at - '0');
+        *significant += *significant > 0 || *at != '0';
+    }
+    return at;
+}
+
+bool gt_text_plain_number(const char *text, double *out) {
+    const char *first = text + (*text == '-' || *text == '+');
+    uint64_t digits = 0;
+    int significant = 0, exponent = 0;
+    const char *at = take_digits(first, &digits, &significant);
+    if (at == first) return false;
+    if (*at == '.') {
+        const char *fraction = at + 1;
+        at = take_digits(fraction, &digits, &significant);
+        exponent = (int)(fraction - at);
+    }
+    if (*at == 'e' || *at == 'E') {
+        const int sign = at[1] == '-' ? -1 : 1;
+        at += 1 + (at[1] == '-' || at[1] == '+');
+        int power = 0;
+        if (!is_digit(*at)) return false;
+        for (; is_digit(*at) && power < 1000; at++) power = 10 * power + (*at - '0');
+        exponent += sign * power;
+    }
+    if (*at || significant > 19 || !scale_exactly(digits, exponent, out)) return false;
+    *out = *text == '-' ? -*out : *out;
+    return true;
+}
+
 bool gt_text_number(const char *text, double *out) {
+    if (gt_text_plain_number(text, out)) return true;
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) return false;
     char *end = NULL;

@@ -9,6 +9,9 @@
 /* True if all of `text` is a number. The decimal mark is a point in every locale. */
 bool gt_text_number(const char *text, double *out);
 
+/* The quick part of that, for text like "-12.5e3". It may be false for any number. */
+bool gt_text_plain_number(const char *text, double *out);
+
 /* The shortest text that reads back as `value`: "4096", "0.25", "1e-8". */
 enum { GT_NUMBER_SIZE = 32 };
 void gt_text_from_number(double value, char text[GT_NUMBER_SIZE]);

@@ -101,7 +101,7 @@ static gt_status whole_number(const char *word, const char *what, int64_t min, i
 static gt_status read_size(reader *in, gt_error *error) {
     /* Row starts cost memory even where rows are empty, so a tiny file could otherwise claim
      * gigabytes. */
-    enum { MOST_EMPTY_ROWS = 1 << 25 };
+    enum { MOST_EMPTY_ROWS = 1 << 22 };
     GT_TRY(next_words(in, false, error));
     if (in->count == 0)
         return GT_FAIL(error, GT_INVALID,

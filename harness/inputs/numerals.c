@@ -16,6 +16,7 @@ static size_t starts_with(const char *text, const char *const *marks) {
 }
 
 bool numeral_read(const char *text, char decimal_mark, double *out) {
+    if (decimal_mark == '.' && gt_text_plain_number(text, out)) return true;
     static const char *const minuses[] = {"-", "(", "\u2212", NULL}, *const currencies[] = {
                                                                          "$", "\u20AC", "\u00A3",
                                                                          "\u00A5", NULL};

@@ -9,7 +9,7 @@ PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""'
 
 .PHONY: lint format check-format
 
-lint: check-format $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES))
+lint: check-format build/lint/python.ok $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES))
 	@echo "lint passed"
 
 format:
@@ -27,3 +27,14 @@ build/lint/%.c.ok: %.c $(filter %.h,$(HEADERS)) .clang-tidy
 build/lint/%.cu.ok: %.cu $(filter kernels/%,$(HEADERS))
 	$(call quietly,LINT) $(COMPILE_KERNEL) -gencode=arch=compute_90,code=compute_90 -Werror all-warnings -Xcompiler -Werror -c $< -o $@.o
 	@rm $@.o && touch $@
+
+# An example leaves its callbacks' unused parameters unmarked, as a user's plugin would.
+build/lint/docs/examples/plugin/%.c.ok: PLACEHOLDERS += -Wno-unused-parameter
+
+build/lint/python/bin/ruff:
+	python3 -m venv build/lint/python && build/lint/python/bin/pip install -q 'ruff==0.14.*' 'mypy==1.18.*'
+
+build/lint/python.ok: $(call sources,$(CODE_FOLDERS),*.py) | build/lint/python/bin/ruff
+	$(call quietly,LINT) build/lint/python/bin/ruff check -q --no-cache $^
+	@build/lint/python/bin/ruff format -q --no-cache --check --line-length 100 $^
+	@build/lint/python/bin/mypy --strict --cache-dir /dev/null --no-error-summary $^ && touch $@

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh build|test|lint
+# Usage: packages.sh build|test|lint|fuzz
 # Installs the Debian or Ubuntu packages that the goal needs and the machine lacks, or names them and
 # fails. With DEPS set, it looks there too and installs nothing.
 set -eu
@@ -44,7 +44,14 @@ header libsuperlu-dev superlu/slu_ddefs.h
 header libcsv-dev csv.h
 script libjs-chart.js chart.js/chart.min.js
 [ "$goal" = build ] || header libcmocka-dev cmocka.h
+[ "$goal" != test ] || program pkg-config pkg-config
+[ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -d /usr/lib/python3/dist-packages/numpy ] || missing="$missing python3-numpy"
+if [ "$goal" = fuzz ]; then
+    program clang clang
+    ls /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*.a >/dev/null 2>&1 || missing="$missing libclang-rt-dev"
+fi
 if [ "$goal" = lint ]; then
+    python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
     program clang-format clang-format
     program clang-tidy clang-tidy
     ls /usr/lib/llvm-*/lib/clang/*/include/omp.h >/dev/null 2>&1 || missing="$missing libomp-dev"

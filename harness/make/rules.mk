@@ -3,12 +3,14 @@
 include harness/make/toolchain.mk
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
-LIBRARY_SOURCES := $(call sources,harness/core harness/inputs variants,*.c)
+LIBRARY_SOURCES := $(call sources,harness/core harness/inputs harness/dispatch variants,*.c)
 PROGRAM_SOURCES := $(filter-out $(LIBRARY_SOURCES) harness/cli/main.c,$(call sources,harness reports,*.c))
 MEASURE_KERNELS := $(call sources,kernels/measure,*.cu)
 LIBRARY_KERNELS := $(filter-out $(MEASURE_KERNELS),$(call sources,kernels,*.cu))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 EXAMPLES := $(patsubst docs/%.c,$(BUILD)/%,$(wildcard docs/examples/*.c))
+BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/benchmarks/*.c))
+RIGGED := $(BUILD)/tests/rigged.so
 
 # Kernels are slow to compile and no host sanitizer applies to them, so every build shares one set.
 objects = $(patsubst %.cu,build/obj/%.cu.o,$(patsubst %.c,$(BUILD)/obj/%.o,$(1)))
@@ -19,10 +21,12 @@ PREPROCESS := -I. -Iharness/include $(addprefix -isystem ,$(INCLUDE_DIRS)) -D_GN
 LANGUAGE := -std=c11 -fopenmp -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 COMPILE := $(CC) $(PREPROCESS) $(LANGUAGE) -fPIC -fno-semantic-interposition $(CFLAGS) $(SANITIZERS)
 COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
+# Where a binary finds the library and those carried with it, in the build and once installed.
+NEARBY := / /lib /../lib /../../lib /gputune /../lib/gputune
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
-        $(addprefix -Wl$(comma)-rpath$(comma),'$$ORIGIN' '$$ORIGIN/lib' '$$ORIGIN/../lib' $(LIBRARY_DIRS))
-LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lcudart -lsuperlu -lcsv -lopenblas -lz -lstdc++ -lm
-PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -ljansson -ldl
+        $(addprefix -Wl$(comma)-rpath$(comma),$(NEARBY:%='$$ORIGIN%') $(LIBRARY_DIRS))
+LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lnvrtc -lcudart -lsuperlu -lcsv -ljansson -lopenblas -lz -lstdc++ -ldl -lm
+PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih
 
 LIBRARY := $(BUILD)/lib/libgputune.so
 HARNESS := $(BUILD)/obj/libharness.a
@@ -32,8 +36,8 @@ quietly = @mkdir -p $(@D) && echo "  $(1) $@" &&
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-program: $(BUILD)/gputune
-tests: $(TESTS) $(EXAMPLES) $(BUILD)/tests/gputune-rigged
+program: $(BUILD)/gputune $(BUILD)/lib/libgputune.a $(BUILD)/lib/gputune.pc.in $(BUILD)/include
+tests: $(TESTS) $(EXAMPLES) $(BENCHMARKS) $(RIGGED)
 
 # Each of these files changes only when its text does, so that new flags rebuild what they affect.
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -61,6 +65,8 @@ $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) |
 # Files that are embedded with .incbin, which the compiler's dependency lists miss.
 $(call objects,$(wildcard harness/store/*.c)): $(wildcard harness/store/*.sql)
 $(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
+$(call objects,harness/dispatch/load.c): $(wildcard results/*.json)
+$(call objects,harness/cli/new.c): $(wildcard docs/examples/plugin/*)
 $(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/*)
 
 # Copies small libraries beside the build, so that it runs on a machine that lacks them.
@@ -69,29 +75,52 @@ bring = for name in $(1); do \
             case $$file in /*) [ "$$file" -ef $(BUILD)/lib/$${file\#\#*/} ] || cp -L $$file $(BUILD)/lib/ ;; esac; \
         done
 
-$(LIBRARY): $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_SOURCES)) harness/make/exports.map
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_SOURCES))
+$(LIBRARY).0: $(LIBRARY_OBJECTS) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
-	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv)
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv jansson)
+
+$(LIBRARY): $(LIBRARY).0
+	@ln -sf $(<F) $@
+
+# One object, so that every name but ours can be made local to it.
+$(BUILD)/lib/libgputune.a: $(LIBRARY_OBJECTS)
+	$(call quietly,AR) $(LD) -r --force-group-allocation $^ -o $(BUILD)/obj/gputune.o && \
+	    objcopy --strip-debug --wildcard --keep-global-symbol='gt_*' $(BUILD)/obj/gputune.o && \
+	    rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/gputune.o
+
+# Installing fills in the prefix.
+$(BUILD)/lib/gputune.pc.in: harness/make/gputune.pc.in harness/make/rules.mk harness/include/gputune/status.h
+	@mkdir -p $(@D) && sed -e 's|@VERSION@|$(VERSION)|' \
+	    -e 's|@PRIVATE@|$(addprefix -L,$(LIBRARY_DIRS)) $(LIBRARY_LIBS) -lgomp|' $< >$@
+
+# So that the build can stand in for an installed prefix.
+$(BUILD)/include: $(wildcard harness/include/gputune/*.h)
+	@rm -rf $@ && mkdir -p $(@D) && cp -R harness/include $@
 
 $(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(MEASURE_KERNELS))
 	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/gputune: $(call objects,harness/cli/main.c) $(HARNESS) | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih jansson)
+	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih)
 
-# The program again, with an operation whose variants misbehave on purpose.
-$(BUILD)/tests/gputune-rigged: $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) $(HARNESS) | $(LIBRARY)
+# A plugin whose variants misbehave on purpose.
+$(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) | $(LIBRARY)
+	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined $^ -lgputune $(LIBRARY_LIBS) -o $@
+
+$(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@
 
+$(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
 $(BUILD)/tests/test_%: $(call objects,tests/test_%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -lcmocka -o $@
+	$(call quietly,LINK) $(LINK) $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -lcmocka -o $@
 
 tests: $(BUILD)/lib/cmocka.stamp
-$(BUILD)/lib/cmocka.stamp: $(TESTS) $(BUILD)/gputune $(BUILD)/tests/gputune-rigged
+$(BUILD)/lib/cmocka.stamp: $(TESTS) $(BUILD)/gputune
 	@$(subst $@,$<,$(call bring,cmocka)) && touch $@
 
 $(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ -lgputune -lcublas -lcudart -lm -o $@
 
-include harness/make/lint.mk
+include harness/make/lint.mk harness/make/fuzz.mk
 -include $(shell find $(sort build/obj $(BUILD)/obj) -name '*.d' -o -name '*.reach' 2>/dev/null)

@@ -1,12 +1,20 @@
 #include "harness/race/entrant.h"
 
 #include "harness/util/alloc.h"
+#include "harness/util/units.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* The two clocks differ by this much through jitter alone, most after a long wait. */
-static const double ESCAPE_FLOOR_S = 40e-6, ESCAPE_SHARE = 0.02;
+/* Waiting for an idle device wavers by less than this. */
+static const double ESCAPE_FLOOR_S = 20e-6;
+
+/* One sample may be a stall of the host, or a library's cache filling. */
+enum { FEWEST_FOR_A_FLAW = 3 };
+
+/* NVML's reasons for slowing the clock under load: the power cap, heat, and the hardware's brakes.
+ */
+static const uint64_t THROTTLING = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
 
 const char *outcome_name(outcome status) {
     static const char *const names[] = {"ok",      "wrong",   "failed", "declined",
@@ -14,82 +22,130 @@ const char *outcome_name(outcome status) {
     return names[status];
 }
 
-void entrants_list(entrants *out, const gt_registry *registry, const gt_op *op) {
-    const gt_variant *variant = NULL;
-    for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++) {
-        gt_candidate candidate;
-        for (bool more = gt_candidate_first(variant, &candidate); more;
-             more = gt_candidate_next(&candidate)) {
-            entrant *added = PUSH(out->items, out->count);
-            *added = (entrant){.candidate = candidate,
-                               .verdict = {.error = NAN, .tolerance = NAN},
-                               .score = estimate_of(NULL, 0),
-                               .prepare_s = NAN,
-                               .run_s = NAN};
-            gt_candidate_name(&candidate, added->name);
-        }
-    }
+const char *cause_name(cause why) {
+    static const char *const names[] = {NULL,     "no-gpu", "budget", "hopeless",
+                                        "memory", "inputs", "escape", "leak"};
+    return names[why];
+}
+
+entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank) {
+    entrant *added = *PUSH(list->items, list->count) = xcalloc(1, sizeof *added);
+    *added = (entrant){.candidate = *candidate,
+                       .rank = rank,
+                       .limit_s = NAN,
+                       .first_s = NAN,
+                       .verdict = {.error = NAN, .tolerance = NAN},
+                       .score = estimate_of(NULL, 0),
+                       .prepare_s = NAN,
+                       .run_s = NAN};
+    gt_candidate_name(candidate, added->name);
+    return added;
+}
+
+void entrants_remove(entrants *list, size_t index) {
+    free(list->items[index]->reason);
+    free(list->items[index]->samples);
+    free(list->items[index]);
+    for (list->count--; index < list->count; index++) list->items[index] = list->items[index + 1];
 }
 
 void entrants_clear(entrants *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i].reason);
-        free(list->items[i].samples);
-    }
+    while (list->count) entrants_remove(list, list->count - 1);
     free(list->items);
-    *list = (entrants){0};
+    list->items = NULL;
 }
 
-bool entrant_is_named(const entrant *e, char *const *patterns, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (gt_candidate_matches(&e->candidate, patterns[i])) return true;
-    return count == 0;
+static int in_fixed_order(const void *left, const void *right) {
+    const entrant *a = *(entrant *const *)left, *b = *(entrant *const *)right;
+    int order = a->rank - b->rank;
+    for (int i = 0; i < GT_MAX_PARAMS && order == 0; i++)
+        order = a->candidate.choice[i] - b->candidate.choice[i];
+    return order;
 }
 
-void entrant_retire(entrant *e, outcome status, const char *reason) {
+void entrants_sort(entrants *list) {
+    if (list->count) qsort(list->items, list->count, sizeof(entrant *), in_fixed_order);
+}
+
+void entrant_retire(entrant *e, outcome status, cause why, const char *reason) {
+    char *kept = xstrdup(reason);
     free(e->reason);
     e->status = status;
-    e->reason = xstrdup(reason);
+    e->cause = why;
+    e->reason = kept;
     e->score = estimate_of(NULL, 0);
-    e->prepare_s = e->run_s = NAN;
 }
 
-void entrant_heed_warning(entrant *e) {
-    if (!e->verdict.warning[0]) return;
-    char *both =
-        xformat("%s%s%s", e->verdict.warning, e->reason ? "; " : "", e->reason ? e->reason : "");
-    free(e->reason);
-    e->reason = both;
+void entrant_reinstate(entrant *e) { entrant_retire(e, OUTCOME_OK, CAUSE_NONE, NULL); }
+
+static bool is_throttled(const sample *s) { return s->throttle_reasons & THROTTLING; }
+
+/* Where nearly all are throttled, that is how the candidate runs on this card. */
+static bool sets_aside(const entrant *e) {
+    return 4 * (e->sample_count - e->throttled) >= e->sample_count;
 }
 
-/* An escape shows in nearly every sample, and a stall of the host in few: hence the interval's low
- * end. */
-static bool step_escapes(const entrant *e, bool in_run, double *scratch) {
-    for (size_t i = 0; i < e->sample_count; i++) {
-        const timing *step = in_run ? &e->samples[i].run : &e->samples[i].prepare;
-        scratch[i] = step->escaped_s - ESCAPE_SHARE * step->timed_s;
+void entrant_add_sample(entrant *e, const sample *taken) {
+    sample *added = PUSH(e->samples, e->sample_count);
+    *added = *taken;
+    if (e->candidate.variant->kind == GT_CPU) added->throttle_reasons = 0;
+    e->throttled += is_throttled(added);
+    e->rechecked = false;
+}
+
+/* An escape shows in nearly every sample, and a leak in all. */
+static cause flaw_of(const entrant *e) {
+    size_t escapes = 0, leaks = 0;
+    for (const sample *s = e->samples; s < e->samples + e->sample_count; s++) {
+        escapes += fmax(s->prepare.escaped_s, s->run.escaped_s) > ESCAPE_FLOOR_S;
+        leaks += s->leaked_bytes[GT_HOST] || s->leaked_bytes[GT_DEVICE];
     }
-    return estimate_of(scratch, e->sample_count).low > ESCAPE_FLOOR_S;
+    const bool has_enough = e->sample_count >= FEWEST_FOR_A_FLAW;
+    if (e->out_of_order || (has_enough && 5 * escapes > 4 * e->sample_count)) return CAUSE_ESCAPE;
+    return has_enough && leaks == e->sample_count ? CAUSE_LEAK : CAUSE_NONE;
 }
 
-static estimate weighted(const entrant *e, double of_prepare, double of_run, double *scratch) {
-    for (size_t i = 0; i < e->sample_count; i++) {
-        const sample *s = &e->samples[i];
-        scratch[i] = e->escaped ? of_prepare * s->prepare.host_s + of_run * s->run.host_s
-                                : of_prepare * s->prepare.timed_s + of_run * s->run.timed_s;
+static estimate weighted(const entrant *e, double of_prepare, double of_run) {
+    double *scores = xcalloc(e->sample_count, sizeof *scores);
+    size_t count = 0;
+    for (const sample *s = e->samples; s < e->samples + e->sample_count; s++) {
+        if (is_throttled(s) && sets_aside(e)) continue;
+        scores[count++] = e->cause == CAUSE_ESCAPE
+                              ? of_prepare * s->prepare.host_s + of_run * s->run.host_s
+                              : of_prepare * s->prepare.timed_s + of_run * s->run.timed_s;
     }
-    return estimate_of(scratch, e->sample_count);
+    const estimate found = estimate_of(scores, count);
+    free(scores);
+    return found;
 }
 
-void entrant_add_sample(entrant *e, const sample *taken, double reuse) {
-    *PUSH(e->samples, e->sample_count) = *taken;
-    double *scratch = xcalloc(e->sample_count, sizeof *scratch);
-    e->escaped = step_escapes(e, false, scratch) || step_escapes(e, true, scratch);
-    e->score = weighted(e, 1 / reuse, 1, scratch);
-    e->prepare_s = weighted(e, 1, 0, scratch).median;
-    e->run_s = weighted(e, 0, 1, scratch).median;
-    free(scratch);
-    free(e->reason);
-    e->reason =
-        xstrdup(e->escaped ? "work escaped its stream, so it is scored by the host's clock" : NULL);
+void entrant_assess(entrant *e, double reuse) {
+    if (e->status != OUTCOME_OK) return;
+    e->cause = flaw_of(e);
+    e->score = weighted(e, 1 / reuse, 1);
+}
+
+static void warn(entrant *e, char *warning) {
+    xappend(&e->reason, "%s%s", e->reason ? "; " : "", warning);
+    free(warning);
+}
+
+void entrant_conclude(entrant *e) {
+    if (e->status != OUTCOME_OK) return;
+    e->prepare_s = weighted(e, 1, 0).median;
+    e->run_s = weighted(e, 0, 1).median;
+    if (e->won && e->verdict.warning[0]) warn(e, xformat("%s", e->verdict.warning));
+    if (e->cause == CAUSE_ESCAPE)
+        warn(e,
+             xformat(
+                 "work escaped its stream, so it is scored by the host's clock, and ranks last"));
+    if (e->cause == CAUSE_LEAK) {
+        const size_t *leaked = e->samples[e->sample_count - 1].leaked_bytes;
+        const bool on_device = leaked[GT_DEVICE] > 0;
+        warn(e, xformat("it leaks %s of %s memory in each sample, so it ranks last",
+                        say_bytes((double)leaked[on_device]).text, on_device ? "device" : "host"));
+    }
+    if (e->throttled) gt_metrics_set(&e->verdict.metrics, "throttled", (double)e->throttled);
+    if (!sets_aside(e))
+        warn(e, xformat("the card was throttled in too many samples to set them aside"));
 }

@@ -17,44 +17,80 @@ typedef enum outcome {
     OUTCOME_SKIPPED
 } outcome;
 
+/* What lies behind an outcome, where later sweeps and tables must know. */
+typedef enum cause {
+    CAUSE_NONE,
+    CAUSE_NO_GPU,
+    CAUSE_BUDGET,
+    CAUSE_HOPELESS,
+    CAUSE_MEMORY, /* which may be free another time */
+    CAUSE_INPUTS, /* the case's could not be made */
+    CAUSE_ESCAPE, /* this and the next are flaws of a candidate that is ok */
+    CAUSE_LEAK,
+    CAUSES
+} cause;
+
 typedef struct entrant {
     gt_candidate candidate;
     char name[GT_CANDIDATE_NAME_SIZE];
-    outcome status;     /* ok until something goes wrong */
+    int rank;        /* of its variant in the fixed order */
+    bool defends;    /* it races only as a standing leader */
+    bool has_record; /* an outcome that being short of time must not replace */
+
+    outcome status; /* ok until something goes wrong */
+    cause cause;
     char *reason;       /* why it is not ok, or a warning if it is; may be NULL */
+    double limit_s;     /* at which it was stopped; otherwise NaN */
     gt_verdict verdict; /* the larger error of its checks, and the metrics of the first */
     plan_memory memory;
-    bool lacked_memory;  /* which may be free another time */
+    double first_s;      /* its score on the first, cold call; NaN before that */
+    bool out_of_order;   /* a check saw it write outside its stream */
     unsigned generation; /* the session's, while its plan is alive; otherwise 0 */
+    bool is_warm;
+    bool rechecked; /* since its last sample */
 
     sample *samples;
-    size_t sample_count;
+    size_t sample_count, throttled;
+    double sampling_s;
     estimate score;
-    double prepare_s, run_s;
-    bool escaped; /* it works outside its stream, so the host's clock is its measure */
+    double prepare_s, run_s; /* set by entrant_conclude */
     bool won, tied;
 } entrant;
 
+/* An entrant stays where it is while others are added. */
 typedef struct entrants {
-    entrant *items;
+    entrant **items;
     size_t count;
 } entrants;
 
 const char *outcome_name(outcome status);
+const char *cause_name(cause why); /* NULL for none */
 
-/* Adds every candidate of the operation, in the fixed order. */
-void entrants_list(entrants *out, const gt_registry *registry, const gt_op *op);
+static inline bool cause_is_flaw(cause why) { return why == CAUSE_ESCAPE || why == CAUSE_LEAK; }
+
+/* Ok, with no flaw. */
+static inline bool entrant_is_sound(const entrant *e) {
+    return e->status == OUTCOME_OK && !cause_is_flaw(e->cause);
+}
+
+entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank);
+void entrants_remove(entrants *list, size_t index);
 void entrants_clear(entrants *list);
 
-/* Whether any pattern matches; true if there are none. */
-bool entrant_is_named(const entrant *e, char *const *patterns, size_t count);
+/* Into the fixed order. */
+void entrants_sort(entrants *list);
 
-void entrant_retire(entrant *e, outcome status, const char *reason);
+void entrant_retire(entrant *e, outcome status, cause why, const char *reason);
 
-/* Adds the check's warning, if it gave one, to the reason. */
-void entrant_heed_warning(entrant *e);
+/* Takes back a retirement, for another try. */
+void entrant_reinstate(entrant *e);
 
-/* Updates the score: prepare / reuse + run. */
-void entrant_add_sample(entrant *e, const sample *taken, double reuse);
+void entrant_add_sample(entrant *e, const sample *taken);
+
+/* Updates the score, prepare / reuse + run, and the flaws. */
+void entrant_assess(entrant *e, double reuse);
+
+/* After the race: sets the parts of the score, and puts any warnings in the reason. */
+void entrant_conclude(entrant *e);
 
 #endif

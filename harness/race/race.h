@@ -2,16 +2,19 @@
 #ifndef HARNESS_RACE_RACE_H
 #define HARNESS_RACE_RACE_H
 
-#include "harness/race/steps.h"
+#include "harness/race/rules.h"
+#include "harness/race/search.h"
 
-typedef struct race_rules {
-    track track;       /* its session has the case set */
-    double sampling_s; /* after this long, a heat settles for the samples it has */
-    void (*on_progress)(void *context, double fraction);
-    void *context;
-} race_rules;
+typedef struct lineup {
+    entrants field;   /* the most promising first */
+    search *searches; /* which add to the field */
+    size_t search_count;
+} lineup;
 
-/* Gives every entrant its outcome, and marks the winner. */
-gt_status race_run(const race_rules *rules, entrants *field, gt_error *error);
+void lineup_clear(lineup *list);
+
+/* Gives every entrant its outcome, marks the winner, and leaves the field in the fixed order. If
+ * the case's inputs cannot be made, every entrant fails with the reason. */
+gt_status race_run(const race_rules *rules, lineup *list, gt_error *error);
 
 #endif

@@ -10,6 +10,9 @@ enum {
 /* A stall of the host can multiply a short time many times over, but not a long one. */
 static const double LONG_RUN_S = 0.05;
 
+/* Medians this close tie even where noise keeps that from being shown. */
+static const double NEAR_FACTOR = 1.01;
+
 size_t ranking_leader(const estimate *scores, size_t count) {
     size_t leader = count;
     for (size_t i = 0; i < count; i++)
@@ -18,8 +21,13 @@ size_t ranking_leader(const estimate *scores, size_t count) {
     return leader;
 }
 
+static bool is_within_tie(const estimate *score, const estimate *leader) {
+    return score->high <= TIE_FACTOR * leader->low;
+}
+
 bool ranking_ties(const estimate *score, const estimate *leader) {
-    return score->count && score->median <= TIE_FACTOR * leader->median;
+    return score->count &&
+           (score->median <= NEAR_FACTOR * leader->median || is_within_tie(score, leader));
 }
 
 size_t ranking_winner(const estimate *scores, size_t count) {
@@ -30,32 +38,49 @@ size_t ranking_winner(const estimate *scores, size_t count) {
 }
 
 /* The fewer the samples, the wider the gap must be. */
-static bool has_lost(const estimate *score, const estimate *leader) {
-    if (score->low > 10 * leader->high && score->low > LONG_RUN_S) return true;
-    if (score->count >= FEWEST_IN_A_HURRY && score->low > 1.5 * leader->high) return true;
-    return score->count >= FEWEST_FOR_CONFIDENCE && leader->count >= FEWEST_FOR_CONFIDENCE &&
-           score->low > leader->high && !ranking_ties(score, leader);
+bool ranking_has_lost(const estimate *score, const estimate *leader) {
+    static const struct {
+        size_t samples;
+        double gap;
+    } exits[] = {{FEWEST_IN_A_HURRY, 3},
+                 {FEWEST_FOR_CONFIDENCE, 1.25},
+                 {FEWEST_FOR_A_LEADER, 1.05},
+                 {30, NEAR_FACTOR}};
+    if (score->low > LONG_RUN_S &&
+        (score->low > 10 * leader->high ||
+         (score->count >= FEWEST_IN_A_HURRY && score->low > 1.5 * leader->high)))
+        return true;
+    for (size_t i = 0; i < sizeof exits / sizeof *exits; i++)
+        if (score->count >= exits[i].samples && leader->count >= exits[i].samples &&
+            score->low > exits[i].gap * leader->high)
+            return !ranking_ties(score, leader);
+    return false;
 }
 
 static bool is_shown_to_tie(const estimate *score, const estimate *leader) {
-    return score->count >= FEWEST_FOR_A_LEADER && score->high <= TIE_FACTOR * leader->low;
+    return score->count >= FEWEST_FOR_A_LEADER && is_within_tie(score, leader);
 }
 
-size_t ranking_next_round(const estimate *scores, size_t count, bool hurry, bool *wanted) {
+static size_t most_samples(const estimate *score, pace speed) {
+    if (speed != PACE_HURRIED) return speed == PACE_LAST ? 1 : MOST_SAMPLES;
+    return score->median < LONG_RUN_S ? FEWEST_FOR_A_LEADER : FEWEST_IN_A_HURRY;
+}
+
+size_t ranking_next_round(const estimate *scores, size_t count, pace speed, bool *wanted) {
     const size_t leader = ranking_leader(scores, count);
-    const bool is_cheap = leader < count && scores[leader].median < LONG_RUN_S;
-    const size_t most = !hurry ? MOST_SAMPLES : is_cheap ? FEWEST_FOR_A_LEADER : FEWEST_IN_A_HURRY;
     size_t rivals = 0;
     for (size_t i = 0; i < count; i++) {
         const estimate *score = &scores[i];
-        wanted[i] = score->count == 0 ||
-                    (i != leader && score->count < most && !has_lost(score, &scores[leader]) &&
-                     !is_shown_to_tie(score, &scores[leader]));
+        wanted[i] =
+            score->count == 0 ||
+            (i != leader && score->count < most_samples(score, speed) &&
+             !ranking_has_lost(score, &scores[leader]) && !is_shown_to_tie(score, &scores[leader]));
         rivals += wanted[i];
     }
     if (leader == count) return rivals;
     const estimate *best = &scores[leader];
-    wanted[leader] = rivals > 0 || (best->count < most && best->count < MOST_FOR_A_LONE_LEADER &&
-                                    !is_shown_to_tie(best, best));
+    wanted[leader] = (rivals > 0 && speed != PACE_LAST) ||
+                     (best->count < most_samples(best, speed) &&
+                      best->count < MOST_FOR_A_LONE_LEADER && !is_shown_to_tie(best, best));
     return rivals + wanted[leader];
 }

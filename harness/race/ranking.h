@@ -1,5 +1,4 @@
-/* Who needs more samples, and who won. Pure functions of the estimates, which come in the fixed
- * order. */
+/* Who needs more samples, and who won. Pure functions of the estimates. */
 #ifndef HARNESS_RACE_RANKING_H
 #define HARNESS_RACE_RANKING_H
 
@@ -7,13 +6,18 @@
 
 #include <stdbool.h>
 
-/* Scores within this factor of the best are a tie. */
+/* Scores that are shown to be within this factor of the best are a tie. */
 #define TIE_FACTOR 1.02
 
+typedef enum pace {
+    PACE_CAREFUL,
+    PACE_HURRIED, /* settles for a few samples of each */
+    PACE_LAST     /* and this for one */
+} pace;
+
 /* Marks the candidates to sample in the next round, and returns how many. Nothing is remembered, so
- * one that left comes back if the leader turns out slower than it seemed. `hurry` settles for a few
- * samples each. */
-size_t ranking_next_round(const estimate *scores, size_t count, bool hurry, bool *wanted);
+ * one that left comes back if the leader turns out slower than it seemed. */
+size_t ranking_next_round(const estimate *scores, size_t count, pace speed, bool *wanted);
 
 /* The fastest by median; `count` if none has a sample. */
 size_t ranking_leader(const estimate *scores, size_t count);
@@ -22,5 +26,6 @@ size_t ranking_leader(const estimate *scores, size_t count);
 size_t ranking_winner(const estimate *scores, size_t count);
 
 bool ranking_ties(const estimate *score, const estimate *leader);
+bool ranking_has_lost(const estimate *score, const estimate *leader);
 
 #endif

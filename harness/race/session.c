@@ -1,5 +1,8 @@
 #include "harness/race/session.h"
 
+#include "harness/util/clock.h"
+#include "harness/util/interrupt.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -7,6 +10,18 @@ typedef struct message {
     request request;
     size_t used;
 } message;
+
+const char *expense_name(expense kind) {
+    static const char *const names[] = {"inputs", "plans", "checks", "samples", "overhead"};
+    return names[kind];
+}
+
+static expense expense_of(request_kind kind) {
+    if (kind == ASK_OPEN || kind == ASK_LOAD) return ON_INPUTS;
+    if (kind == ASK_CREATE || kind == ASK_DROP) return ON_PLANS;
+    if (kind == ASK_PREPARE || kind == ASK_RUN || kind == ASK_CHECK) return ON_CHECKS;
+    return kind == ASK_WARM || kind == ASK_SAMPLE || kind == ASK_METER ? ON_SAMPLES : ON_OVERHEAD;
+}
 
 static bool add_word(message *to, const char *word) {
     const size_t size = strlen(word) + 1;
@@ -24,12 +39,17 @@ static void begin(message *out, request_kind kind, int64_t number, const char *w
         add_word(out, ""); /* longer than any path, so it is refused as no name at all */
 }
 
+static void forget_worker(session *s) {
+    s->generation++;
+    s->is_open = false;
+}
+
 static answer exchange(session *s, const message *sent, double timeout, reply *out) {
+    const double began = clock_now();
+    if (sent->request.kind != ASK_DROP) timeout = fmin(timeout, s->stop_at - began);
     const answer got = process_ask(&s->worker, &sent->request, sent->used, timeout, out);
-    if (got != ANSWERED) {
-        s->generation++;
-        s->is_open = false;
-    }
+    s->spent[expense_of(sent->request.kind)] += clock_now() - began;
+    if (got != ANSWERED) forget_worker(s);
     return got;
 }
 
@@ -38,38 +58,59 @@ static gt_status demand(session *s, const message *sent, reply *out, gt_error *e
     return out->status == GT_OK ? GT_OK : GT_FAIL(error, out->status, "%s", out->error.message);
 }
 
-static gt_status ensure_worker(session *s, gt_error *error) {
-    if (s->worker.pid) return GT_OK;
+static gt_status greet(session *s, gt_error *error) {
     message sent;
     reply got;
-    GT_TRY(process_start(&s->worker, error));
     begin(&sent, ASK_START, s->device, "");
     GT_TRY(demand(s, &sent, &got, error));
     if (s->environment.fingerprint[0] &&
         strcmp(s->environment.fingerprint, got.environment.fingerprint) != 0)
-        return GT_FAIL(error, GT_FAILED,
-                       "a new worker finds another device or driver than the last did (%s)",
-                       got.environment.has_gpu ? got.environment.device : got.environment.no_gpu);
+        return GT_FAIL(
+            error, GT_FAILED, "a new worker finds another device or driver than the last did (%s)",
+            got.environment.stack.has_gpu ? got.environment.stack.device : got.environment.no_gpu);
     s->environment = got.environment;
     return GT_OK;
 }
 
-gt_status session_open(session *out, int device, gt_error *error) {
-    *out = (session){.device = device};
+static gt_status ensure_worker(session *s, gt_error *error) {
+    if (s->worker.pid) return GT_OK;
+    const double began = clock_now();
+    GT_TRY(process_start(&s->worker, s->plugins, error));
+    const gt_status status = greet(s, error);
+    if (status != GT_OK) session_close(s);
+    s->start_s = clock_now() - began;
+    return status;
+}
+
+gt_status session_open(session *out, int device, const strings *plugins, gt_error *error) {
+    *out = (session){.device = device, .plugins = plugins, .stop_at = INFINITY};
     return ensure_worker(out, error);
 }
 
-void session_close(session *s) { process_stop(&s->worker); }
+void session_close(session *s) {
+    process_stop(&s->worker);
+    forget_worker(s);
+}
 
 void session_set_case(session *s, const gt_case *spec, int64_t seed) {
     s->spec = spec;
     s->seed = seed;
-    s->is_open = false;
     s->refusal = GT_OK;
-    s->generation++;
+    s->room = (headroom){0};
+    forget_worker(s);
+}
+
+static gt_status load_round(session *s, int round, gt_error *error) {
+    message sent;
+    reply got;
+    begin(&sent, ASK_LOAD, round, "");
+    GT_TRY(demand(s, &sent, &got, error));
+    s->round = round;
+    return GT_OK;
 }
 
 static gt_status open_case(session *s, gt_error *error) {
+    const double began = clock_now();
     message sent;
     reply got;
     begin(&sent, ASK_OPEN, s->seed, gt_case_op(s->spec)->name);
@@ -82,27 +123,32 @@ static gt_status open_case(session *s, gt_error *error) {
     if (!fits || !add_word(&sent, ""))
         return GT_FAIL(error, GT_INVALID, "the case's paths are too long");
     GT_TRY(demand(s, &sent, &got, error));
+    GT_TRY(load_round(s, 0, error));
+    begin(&sent, ASK_ROOM, 0, "");
+    GT_TRY(demand(s, &sent, &got, error));
+    s->room = got.room;
     s->is_open = true;
-    s->round = -1;
+    s->inputs_s = clock_now() - began;
     return GT_OK;
 }
 
 static gt_status load(session *s, int round, gt_error *error) {
-    GT_TRY(ensure_worker(s, error));
     if (!s->is_open) GT_TRY(open_case(s, error));
-    if (s->round == round) return GT_OK;
-    message sent;
-    reply got;
-    begin(&sent, ASK_LOAD, round, "");
-    GT_TRY(demand(s, &sent, &got, error));
-    memcpy(s->free_bytes, got.free_bytes, sizeof s->free_bytes);
-    s->round = round;
-    return GT_OK;
+    return s->round == round ? GT_OK : load_round(s, round, error);
 }
 
 gt_status session_load(session *s, int round, gt_error *error) {
-    if (s->refusal == GT_OK) s->refusal = load(s, round, &s->why_refused);
-    return s->refusal == GT_OK ? GT_OK : GT_FAIL(error, s->refusal, "%s", s->why_refused.message);
+    /* A worker that is lost here may have been damaged by a candidate, so a new one gets a try. */
+    for (int tries = 2; s->refusal == GT_OK; tries--) {
+        GT_TRY(ensure_worker(s, error));
+        const gt_status status = load(s, round, error);
+        if (status == GT_OK || interrupt_signal() || clock_now() >= s->stop_at) return status;
+        if (!s->worker.pid && tries > 1) continue;
+        if (!s->worker.pid) gt_error_prefix(error, "while making the inputs");
+        s->refusal = status;
+        s->why_refused = *error;
+    }
+    return GT_FAIL(error, s->refusal, "%s", s->why_refused.message);
 }
 
 gt_status session_request(session *s, request_kind kind, const char *text, reply *out,

@@ -5,31 +5,42 @@
 
 #include "harness/worker/process.h"
 
+/* What the worker's time goes on. The rest of a sweep's time is overhead. */
+typedef enum expense { ON_INPUTS, ON_PLANS, ON_CHECKS, ON_SAMPLES, ON_OVERHEAD, EXPENSES } expense;
+
+const char *expense_name(expense kind);
+
 typedef struct session {
     int device;
+    const strings *plugins;
+    double stop_at; /* no request but a drop is waited for past this; at first infinite */
     environment environment;
     process worker;
     unsigned generation; /* changes whenever plans are lost */
+    double spent[EXPENSES];
 
     const gt_case *spec;
     int64_t seed;
     gt_status refusal; /* of the case's inputs, which are not made again for each candidate */
     gt_error why_refused;
     bool is_open;
-    int round;            /* of the inputs in place; -1 if they must be loaded */
-    size_t free_bytes[2]; /* by gt_home, when the inputs were loaded */
+    int round;                /* of the inputs in place; -1 if they must be loaded */
+    double start_s, inputs_s; /* what it took to start the worker and to make the inputs */
+    headroom room;            /* with the inputs loaded, and no plan alive */
 } session;
 
 /* `device` -1 takes the first GPU if there is one. The session needs closing even after a failure.
  */
-gt_status session_open(session *out, int device, gt_error *error);
+gt_status session_open(session *out, int device, const strings *plugins, gt_error *error);
+
+/* Stops the worker. A later request starts a new one. */
 void session_close(session *s);
 
 /* `spec` must last until the next call. Nothing is sent yet. */
 void session_set_case(session *s, const gt_case *spec, int64_t seed);
 
-/* Makes sure of a worker, with the case open and a round of its inputs in place. GT_NO_MEMORY if it
- * does not fit. */
+/* Makes sure of a worker, with the case open and a round of its inputs in place. If the fault is
+ * the case's, `refusal` holds it too: GT_NO_MEMORY where it does not fit. */
 gt_status session_load(session *s, int round, gt_error *error);
 
 /* For a request of the harness's own, where a lost worker is an error. */

@@ -1,5 +1,9 @@
 #include "harness/race/steps.h"
 
+#include "harness/util/clock.h"
+#include "harness/util/interrupt.h"
+#include "harness/util/units.h"
+
 #include <math.h>
 
 static bool is_ok(const entrant *e) { return e->status == OUTCOME_OK; }
@@ -8,100 +12,145 @@ static bool is_alive(const track *on, const entrant *e) {
     return e->generation == on->session->generation;
 }
 
-static outcome outcome_of(answer got, gt_status status) {
-    if (got != ANSWERED) return got == TIMED_OUT ? OUTCOME_TIMEOUT : OUTCOME_CRASHED;
-    if (status == GT_DECLINED) return OUTCOME_DECLINED;
-    return status == GT_WRONG ? OUTCOME_WRONG : OUTCOME_FAILED;
+static double reuse_of(const track *on) { return gt_case_real(on->session->spec, "reuse"); }
+
+static void retire_for(entrant *e, request_kind kind, answer got, const reply *out) {
+    const bool lacks_memory = got == KILLED || out->status == GT_NO_MEMORY;
+    outcome status = out->status == GT_WRONG ? OUTCOME_WRONG : OUTCOME_FAILED;
+    if (got != ANSWERED)
+        status = got == TIMED_OUT ? OUTCOME_TIMEOUT : OUTCOME_CRASHED;
+    else if (out->status == GT_DECLINED ||
+             (lacks_memory && (kind == ASK_CREATE || kind == ASK_PREPARE)))
+        status = OUTCOME_DECLINED;
+    entrant_retire(e, status, lacks_memory ? CAUSE_MEMORY : CAUSE_NONE, out->error.message);
 }
 
-static gt_status exchange(const track *on, entrant *e, request_kind kind, reply *out,
-                          gt_error *error) {
-    const answer got = session_ask(on->session, kind, e->name, on->timeout, out);
+static gt_status exchange(const track *on, entrant *e, request_kind kind, const patience *limits,
+                          reply *out, gt_error *error) {
+    const double weight = kind == ASK_PREPARE ? reuse_of(on)
+                          : kind == ASK_RUN   ? 1
+                                              : INFINITY,
+                 hopeless = limits ? limits->hopeless_s * weight : INFINITY,
+                 budget = fmin(limits ? limits->until : INFINITY,
+                               kind == ASK_DROP ? INFINITY : on->session->stop_at) -
+                          clock_now(),
+                 limit = fmin(on->timeout, fmin(hopeless, budget));
+    const answer got = session_ask(on->session, kind, e->name, limit, out);
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");
     if (out->status == GT_OK || !is_ok(e)) return GT_OK;
-    e->lacked_memory = out->status == GT_NO_MEMORY;
-    entrant_retire(
-        e, outcome_of(got, e->lacked_memory && kind == ASK_CREATE ? GT_DECLINED : out->status),
-        out->error.message);
+    retire_for(e, kind, got, out);
+    if (got != TIMED_OUT) return GT_OK;
+    if (limit == budget || kind == ASK_CHECK) {
+        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+    } else if (limits && limit == hopeless) {
+        e->limit_s = limits->hopeless_s;
+        gt_error_set(&out->error, "hopeless: it takes more than %s", say_time(e->limit_s).text);
+        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_HOPELESS, out->error.message);
+    } else {
+        e->limit_s = limit;
+    }
     return GT_OK;
 }
 
-static gt_status ask(const track *on, entrant *e, request_kind kind, int round, reply *out,
-                     gt_error *error) {
+static gt_status ask(const track *on, entrant *e, request_kind kind, int round,
+                     const patience *limits, reply *out, gt_error *error) {
     if (!is_ok(e)) return GT_OK;
-    const gt_status loaded = session_load(on->session, round, error);
-    if (loaded != GT_NO_MEMORY) return loaded == GT_OK ? exchange(on, e, kind, out, error) : loaded;
-    entrant_retire(e, OUTCOME_DECLINED, error->message);
-    e->lacked_memory = true;
+    session *s = on->session;
+    const gt_status loaded = clock_now() < s->stop_at ? session_load(s, round, error) : GT_OK;
+    if (!interrupt_signal() && clock_now() >= s->stop_at)
+        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+    else if (s->refusal == GT_NO_MEMORY)
+        entrant_retire(e, OUTCOME_DECLINED, CAUSE_MEMORY, s->why_refused.message);
+    else
+        return loaded == GT_OK ? exchange(on, e, kind, limits, out, error) : loaded;
     return GT_OK;
 }
 
-static gt_status create(const track *on, entrant *e, gt_error *error) {
-    reply got;
-    GT_TRY(ask(on, e, ASK_CREATE, 0, &got, error));
-    if (is_ok(e)) e->generation = on->session->generation;
-    return GT_OK;
-}
-
-static gt_status run_and_check(const track *on, entrant *e, int round, gt_error *error) {
+gt_status step_enter(const track *on, entrant *e, const patience *limits, gt_error *error) {
+    const environment *machine = &on->session->environment;
+    const bool needs_gpu =
+        e->candidate.variant->kind != GT_CPU || gt_case_is(on->session->spec, "data", "device");
+    if (is_ok(e) && needs_gpu && !machine->stack.has_gpu)
+        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_NO_GPU, machine->no_gpu);
+    if (is_alive(on, e)) return GT_OK;
     reply got = {0};
-    GT_TRY(ask(on, e, ASK_RUN, round, &got, error));
+    GT_TRY(ask(on, e, ASK_CREATE, 0, limits, &got, error));
     if (!is_ok(e)) return GT_OK;
-    GT_TRY(exchange(on, e, ASK_CHECK, &got, error));
-    if (e->status == OUTCOME_CRASHED) return GT_OK;
-    if (round == 0)
+    e->generation = on->session->generation;
+    e->is_warm = false;
+    GT_TRY(ask(on, e, ASK_PREPARE, 0, limits, &got, error));
+    if (is_ok(e) && isnan(e->first_s)) e->first_s = got.trial.seconds / reuse_of(on);
+    return GT_OK;
+}
+
+static void note_power(entrant *e, double watts) {
+    if (is_ok(e) && !isnan(watts)) gt_metrics_set(&e->verdict.metrics, "power_w", round(watts));
+}
+
+static gt_status run_and_check(const track *on, entrant *e, int round, const patience *limits,
+                               gt_error *error) {
+    reply got = {0};
+    GT_TRY(ask(on, e, ASK_RUN, round, limits, &got, error));
+    if (!is_ok(e)) return GT_OK;
+    const trial ran = got.trial;
+    e->out_of_order = e->out_of_order || ran.escaped;
+    GT_TRY(exchange(on, e, ASK_CHECK, NULL, &got, error));
+    if (!is_alive(on, e)) return GT_OK;
+    if (round == 0) {
         e->verdict = got.verdict;
-    else if (!(got.verdict.error <= e->verdict.error))
+        e->memory = ran.memory;
+        e->first_s += ran.seconds;
+    } else if (!(got.verdict.error <= e->verdict.error)) {
         e->verdict.error = got.verdict.error;
+    }
+    note_power(e, ran.watts);
+    entrant_assess(e, reuse_of(on));
     if (is_ok(e) || round == 0) return GT_OK;
     gt_error_prefix(&got.error, "on new inputs");
-    entrant_retire(e, e->status, got.error.message);
+    entrant_retire(e, e->status, e->cause, got.error.message);
     return GT_OK;
 }
 
-static gt_status drop(const track *on, entrant *e, plan_memory *memory, gt_error *error) {
-    if (!is_alive(on, e)) return GT_OK;
+gt_status step_qualify(const track *on, entrant *e, const patience *limits, gt_error *error) {
+    GT_TRY(step_enter(on, e, limits, error));
+    return run_and_check(on, e, 0, limits, error);
+}
+
+gt_status step_warm(const track *on, entrant *e, gt_error *error) {
+    GT_TRY(step_enter(on, e, NULL, error));
+    if (e->is_warm) return GT_OK;
     reply got;
-    e->generation = 0;
-    GT_TRY(exchange(on, e, ASK_DROP, &got, error));
-    if (memory && got.status == GT_OK) *memory = got.memory;
+    e->is_warm = true;
+    return ask(on, e, ASK_WARM, 0, NULL, &got, error);
+}
+
+gt_status step_sample(const track *on, entrant *e, gt_error *error) {
+    GT_TRY(step_warm(on, e, error));
+    const double began = clock_now();
+    reply got = {0};
+    GT_TRY(ask(on, e, ASK_SAMPLE, 0, NULL, &got, error));
+    e->sampling_s += clock_now() - began;
+    if (is_ok(e)) entrant_add_sample(e, &got.sample);
+    return GT_OK;
+}
+
+gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *error) {
+    /* A new plan must first have seen the old inputs, or it would have no answer to remember. */
+    if (!is_alive(on, e)) GT_TRY(step_warm(on, e, error));
+    GT_TRY(run_and_check(on, e, 1, NULL, error));
+    e->rechecked = true;
+    if (!wants_power || !isnan(gt_metrics_get(&e->verdict.metrics, "power_w"))) return GT_OK;
+    reply got = {0};
+    GT_TRY(ask(on, e, ASK_METER, 1, NULL, &got, error));
+    note_power(e, got.trial.watts);
     return GT_OK;
 }
 
 gt_status step_drop(const track *on, entrant *e, gt_error *error) {
-    return drop(on, e, NULL, error);
-}
-
-gt_status step_qualify(const track *on, entrant *e, gt_error *error) {
-    const environment *machine = &on->session->environment;
-    const bool needs_gpu =
-        e->candidate.variant->kind != GT_CPU || gt_case_is(on->session->spec, "data", "device");
-    if (is_ok(e) && needs_gpu && !machine->has_gpu)
-        entrant_retire(e, OUTCOME_SKIPPED, machine->no_gpu);
-    GT_TRY(create(on, e, error));
-    GT_TRY(run_and_check(on, e, 0, error));
-    return drop(on, e, &e->memory, error);
-}
-
-gt_status step_ready(const track *on, entrant *e, gt_error *error) {
-    if (is_alive(on, e)) return GT_OK;
-    reply got = {0};
-    GT_TRY(create(on, e, error));
-    GT_TRY(ask(on, e, on->power ? ASK_WARM_FOR_POWER : ASK_WARM, 0, &got, error));
-    if (is_ok(e) && !isnan(got.watts))
-        gt_metrics_set(&e->verdict.metrics, "power_w", round(got.watts));
+    if (!is_alive(on, e)) return GT_OK;
+    reply got;
+    e->generation = 0;
+    GT_TRY(exchange(on, e, ASK_DROP, NULL, &got, error));
+    if (got.status == GT_OK) e->memory = got.memory;
     return GT_OK;
-}
-
-gt_status step_sample(const track *on, entrant *e, gt_error *error) {
-    reply got = {0};
-    GT_TRY(step_ready(on, e, error));
-    GT_TRY(ask(on, e, ASK_SAMPLE, 0, &got, error));
-    if (is_ok(e)) entrant_add_sample(e, &got.sample, gt_case_real(on->session->spec, "reuse"));
-    return GT_OK;
-}
-
-gt_status step_recheck(const track *on, entrant *e, gt_error *error) {
-    GT_TRY(step_ready(on, e, error));
-    return run_and_check(on, e, 1, error);
 }

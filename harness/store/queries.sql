@@ -21,8 +21,9 @@ INSERT INTO devices (name, is_gpu) VALUES (?, ?)
 ON CONFLICT (name) DO UPDATE SET is_gpu = excluded.is_gpu RETURNING id;
 
 -- name: put_variant
-INSERT INTO variants (op, name, kind, description) VALUES (?, ?, ?, ?)
-ON CONFLICT (op, name) DO UPDATE SET kind = excluded.kind, description = excluded.description
+INSERT INTO variants (op, name, kind, description, flags) VALUES (?, ?, ?, ?, ?)
+ON CONFLICT (op, name) DO UPDATE SET
+    kind = excluded.kind, description = excluded.description, flags = excluded.flags
 RETURNING id;
 
 -- name: clear_revisions
@@ -36,8 +37,11 @@ INSERT INTO runs (uuid, device_id, purpose, started_at, command, seed, environme
 VALUES (lower(hex(randomblob(16))), ?, 'sweep', strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?, ?, ?)
 RETURNING id;
 
--- name: add_fact
-INSERT INTO run_facts (run_id, position, name, value) VALUES (?, ?, ?, ?);
+-- name: put_fact
+REPLACE INTO run_facts (run_id, position, name, value, matters) VALUES (?, ?, ?, ?, ?);
+
+-- name: put_time
+REPLACE INTO run_times (run_id, name, seconds) VALUES (?, ?, ?);
 
 -- name: add_ceiling
 INSERT INTO run_ceilings (run_id, name, value) VALUES (?, ?, ?);
@@ -54,10 +58,10 @@ RETURNING id;
 DELETE FROM case_values WHERE case_id = ?;
 
 -- name: add_case_value
-INSERT INTO case_values (case_id, position, role, name, text, number) VALUES (?, ?, ?, ?, ?, ?);
+INSERT INTO case_values (case_id, position, role, name, text, number, rule) VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: add_race
-INSERT INTO races (run_id, case_id, seed, timeout_s) VALUES (?, ?, ?, ?) RETURNING id;
+INSERT INTO races (run_id, case_id, seed, exhaustive, other_processes) VALUES (?, ?, ?, ?, ?) RETURNING id;
 
 -- name: put_candidate
 INSERT INTO candidates (variant_id, params) SELECT id, ?3 FROM variants WHERE op = ?1 AND name = ?2
@@ -65,8 +69,8 @@ ON CONFLICT (variant_id, params) DO UPDATE SET params = excluded.params RETURNIN
 
 -- name: add_outcome
 INSERT INTO outcomes (race_id, candidate_id, code, operation, status, reason, score_s, prepare_s, run_s,
-                      ci_low_s, ci_high_s, samples, error, tolerance, won, tied, lacked_memory)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
+                      ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
 
 -- name: add_sample
 INSERT INTO samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,
@@ -85,6 +89,16 @@ ORDER BY devices.id;
 -- name: facts
 SELECT name, value, NULL FROM run_facts WHERE run_id = ? ORDER BY position;
 
+-- name: facts_that_matter
+SELECT name, value, NULL FROM run_facts WHERE run_id = ? AND matters ORDER BY position;
+
+-- name: other_devices
+SELECT DISTINCT devices.name, '', NULL FROM runs JOIN devices ON devices.id = device_id
+WHERE NOT EXISTS (SELECT 1 FROM runs WHERE device_id = ?);
+
+-- name: times
+SELECT name, seconds, seconds FROM run_times WHERE run_id = ?;
+
 -- name: ceilings
 SELECT name, value, value FROM run_ceilings WHERE run_id = ? ORDER BY name;
 
@@ -99,14 +113,25 @@ SELECT id FROM cases WHERE device_id = ? AND EXISTS (SELECT 1 FROM races WHERE c
 ORDER BY op, id;
 
 -- name: case_values
-SELECT name, text, number, role FROM case_values WHERE case_id = ? ORDER BY position;
+SELECT name, text, number, role, rule FROM case_values WHERE case_id = ? ORDER BY position;
 
 -- name: case_results
-SELECT variant, kind, params, status, reason, score_s, prepare_s, run_s, ci_low_s, ci_high_s, samples,
-       error, tolerance, winner, tied, is_current,
+SELECT variant, results.kind, params, results.status, results.reason, results.score_s, results.prepare_s,
+       results.run_s, results.ci_low_s, results.ci_high_s, results.samples, results.error,
+       results.tolerance, winner, results.tied,
+       CASE WHEN is_current THEN NULL
+            WHEN revisions.code IS NULL THEN 'gone'
+            WHEN revisions.environment != runs.environment THEN 'environment'
+            WHEN revisions.operation != outcomes.operation THEN 'operation'
+            ELSE 'code' END,
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_device_bytes'),
        (SELECT group_concat(name || '=' || printf('%.6g', value), ' ') FROM metrics
         WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*'),
-       (SELECT seed FROM races WHERE id = race_id), (SELECT timeout_s FROM races WHERE id = race_id),
-       (SELECT lacked_memory FROM outcomes WHERE id = outcome_id)
-FROM results WHERE case_id = ? ORDER BY winner DESC, score_s IS NULL, score_s, outcome_id;
+       races.seed, races.exhaustive, limit_s, results.cause, flags, results.run_id
+FROM results
+JOIN outcomes ON outcomes.id = outcome_id
+JOIN races ON races.id = results.race_id
+JOIN runs ON runs.id = results.run_id
+JOIN variants ON variants.op = results.op AND variants.name = variant
+LEFT JOIN revisions ON revisions.device_id = runs.device_id AND revisions.variant_id = variants.id
+WHERE results.case_id = ? ORDER BY winner DESC, results.score_s IS NULL, results.score_s, outcome_id;

@@ -7,7 +7,8 @@
 
 static gt_status put_machine(recorder *to, const gt_registry *registry, const environment *machine,
                              gt_error *error) {
-    GT_TRY(store_run(to->db, "put_device", VALUES(TEXT(machine->device), INT(machine->has_gpu)),
+    GT_TRY(store_run(to->db, "put_device",
+                     VALUES(TEXT(machine->stack.device), INT(machine->stack.has_gpu)),
                      &to->device_id, error));
     const gt_op *op = NULL;
     const gt_variant *variant = NULL;
@@ -19,7 +20,8 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
             int64_t id = 0;
             GT_TRY(store_run(to->db, "put_variant",
                              VALUES(TEXT(op->name), TEXT(variant->name),
-                                    TEXT(gt_kind_name(variant->kind)), TEXT(variant->description)),
+                                    TEXT(gt_kind_name(variant->kind)), TEXT(variant->description),
+                                    INT(variant->flags)),
                              &id, error));
             GT_TRY(store_run(to->db, "put_revision",
                              VALUES(INT(to->device_id), INT(id), TEXT(variant->revision),
@@ -42,11 +44,13 @@ static gt_status add_run(recorder *to, const environment *machine, const gt_metr
         store_run(to->db, "add_run",
                   VALUES(INT(to->device_id), TEXT(command), INT(seed), TEXT(machine->fingerprint)),
                   &to->run_id, error));
-    for (int i = 0; i < machine->fact_count; i++)
-        GT_TRY(store_run(to->db, "add_fact",
-                         VALUES(INT(to->run_id), INT(i), TEXT(machine->facts[i].name),
-                                TEXT(machine->facts[i].value)),
+    for (int i = 0; i < machine->stack.fact_count; i++) {
+        const gt_fact *fact = &machine->stack.facts[i];
+        GT_TRY(store_run(to->db, "put_fact",
+                         VALUES(INT(to->run_id), INT(i), TEXT(fact->name), TEXT(fact->value),
+                                INT(fact->matters)),
                          NULL, error));
+    }
     for (int i = 0; i < ceilings->count; i++)
         GT_TRY(store_run(
             to->db, "add_ceiling",
@@ -73,7 +77,8 @@ static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *i
         GT_TRY(store_run(db, "add_case_value",
                          VALUES(INT(case_id), INT(position), TEXT(is_file ? "file" : "axis"),
                                 TEXT(axis->name), TEXT(is_file ? basename(text) : text),
-                                REAL(is_number ? gt_case_real(item->spec, axis->name) : NAN)),
+                                REAL(is_number ? gt_case_real(item->spec, axis->name) : NAN),
+                                INT(axis->match)),
                          NULL, error));
     }
     for (int i = 0; i < item->features.count; i++) {
@@ -82,7 +87,7 @@ static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *i
         GT_TRY(store_run(db, "add_case_value",
                          VALUES(INT(case_id), INT(position + i), TEXT("feature"),
                                 TEXT(item->features.items[i].name), TEXT(text),
-                                REAL(item->features.items[i].value)),
+                                REAL(item->features.items[i].value), INT(GT_MATCH_PLAIN)),
                          NULL, error));
     }
     return GT_OK;
@@ -127,14 +132,27 @@ static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const 
                      VALUES(INT(race_id), INT(candidate_id), TEXT(variant->revision),
                             TEXT(op->revision), TEXT(outcome_name(e->status)), TEXT(e->reason),
                             REAL(e->score.median), REAL(e->prepare_s), REAL(e->run_s),
-                            REAL(e->score.low), REAL(e->score.high), INT(e->sample_count),
+                            REAL(e->score.low), REAL(e->score.high),
+                            INT(e->status == OUTCOME_OK ? e->score.count : e->sample_count),
                             REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won),
-                            INT(e->tied), INT(e->lacked_memory)),
+                            INT(e->tied), TEXT(cause_name(e->cause)), REAL(e->limit_s)),
                      &outcome_id, error));
     return add_details(db, outcome_id, e, error);
 }
 
-static gt_status put_case(const recorder *to, const sweep_case *item, const settings *used,
+static gt_status put_account(const recorder *to, gt_error *error) {
+    for (int kind = 0; kind < EXPENSES; kind++)
+        GT_TRY(store_run(to->db, "put_time",
+                         VALUES(INT(to->run_id), TEXT(expense_name(kind)), REAL(to->spent[kind])),
+                         NULL, error));
+    if (!to->warning[0]) return GT_OK;
+    return store_run(
+        to->db, "put_fact",
+        VALUES(INT(to->run_id), INT(GT_MOST_FACTS), TEXT("warning"), TEXT(to->warning), INT(false)),
+        NULL, error);
+}
+
+static gt_status put_case(const recorder *to, const sweep_case *item, const race_facts *facts,
                           const entrants *field, gt_error *error) {
     const gt_op *op = gt_case_op(item->spec);
     int64_t case_id = 0, race_id = 0;
@@ -145,17 +163,17 @@ static gt_status put_case(const recorder *to, const sweep_case *item, const sett
                      &case_id, error));
     GT_TRY(put_case_values(to->db, case_id, item, error));
     if (field->count)
-        GT_TRY(
-            store_run(to->db, "add_race",
-                      VALUES(INT(to->run_id), INT(case_id), INT(used->seed), REAL(used->timeout)),
-                      &race_id, error));
+        GT_TRY(store_run(to->db, "add_race",
+                         VALUES(INT(to->run_id), INT(case_id), INT(facts->seed),
+                                INT(facts->exhaustive), INT(facts->other_processes)),
+                         &race_id, error));
     for (size_t i = 0; i < field->count; i++)
-        GT_TRY(add_outcome(to->db, race_id, op, &field->items[i], error));
-    return GT_OK;
+        GT_TRY(add_outcome(to->db, race_id, op, field->items[i], error));
+    return field->count ? put_account(to, error) : GT_OK;
 }
 
-gt_status record_case(const recorder *to, const sweep_case *item, const settings *used,
+gt_status record_case(const recorder *to, const sweep_case *item, const race_facts *facts,
                       const entrants *field, gt_error *error) {
     GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
-    return store_end(to->db, put_case(to, item, used, field, error), error);
+    return store_end(to->db, put_case(to, item, facts, field, error), error);
 }

@@ -1,5 +1,6 @@
 #include "harness/store/results.h"
 
+#include "harness/dispatch/order.h"
 #include "harness/util/alloc.h"
 
 #include <math.h>
@@ -16,10 +17,33 @@ static double real_at(sqlite3_stmt *row, int column) {
                                                            : sqlite3_column_double(row, column);
 }
 
+static cause cause_at(sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    for (int why = CAUSE_NONE + 1; text && why < CAUSES; why++)
+        if (strcmp(text, cause_name(why)) == 0) return why;
+    return CAUSE_NONE;
+}
+
+static staleness staleness_at(sqlite3_stmt *row, int column) {
+    static const char *const names[] = {[STALE_GONE] = "gone",
+                                        [STALE_ENVIRONMENT] = "environment",
+                                        [STALE_OPERATION] = "operation",
+                                        [STALE_CODE] = "code"};
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    for (int change = CURRENT + 1; text && change < STALENESSES; change++)
+        if (strcmp(text, names[change]) == 0) return change;
+    return CURRENT;
+}
+
 static void take_value(sqlite3_stmt *row, void *context) {
     named_values *values = context;
     *PUSH(values->items, values->count) =
         (named_value){.name = text_at(row, 0), .text = text_at(row, 1), .number = real_at(row, 2)};
+}
+
+gt_status results_values(store *db, const char *statement, int64_t id, named_values *out,
+                         gt_error *error) {
+    return store_query(db, statement, VALUES(INT(id)), take_value, out, error);
 }
 
 static void take_case_value(sqlite3_stmt *row, void *context) {
@@ -28,6 +52,7 @@ static void take_case_value(sqlite3_stmt *row, void *context) {
     named_values *values = strcmp(role, "feature") == 0 ? &out->features : &out->axes;
     take_value(row, values);
     values->items[values->count - 1].is_file = strcmp(role, "file") == 0;
+    values->items[values->count - 1].rule = sqlite3_column_int(row, 4);
     free(role);
 }
 
@@ -56,19 +81,20 @@ static void take_result(sqlite3_stmt *row, void *context) {
         TOLERANCE,
         WINNER,
         TIED,
-        CURRENT,
+        STALENESS,
         PEAK,
         METRICS,
         SEED,
-        TIMEOUT,
-        LACKED_MEMORY
+        EXHAUSTIVE,
+        LIMIT,
+        CAUSE,
+        FLAGS,
+        RUN_ID
     };
     case_results *out = context;
-    if (!sqlite3_column_int(row, CURRENT)) {
-        out->stale++;
-        return;
-    }
-    result *added = PUSH(out->rows, out->count);
+    const staleness change = staleness_at(row, STALENESS);
+    result *added =
+        change == CURRENT ? PUSH(out->rows, out->count) : PUSH(out->stale_rows, out->stale);
     *added = (result){.variant = text_at(row, VARIANT),
                       .kind = text_at(row, KIND),
                       .params = text_at(row, PARAMS),
@@ -85,8 +111,12 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .peak_device_bytes = real_at(row, PEAK),
                       .samples = sqlite3_column_int(row, SAMPLES),
                       .seed = sqlite3_column_int64(row, SEED),
-                      .timeout_s = real_at(row, TIMEOUT),
-                      .lacked_memory = sqlite3_column_int(row, LACKED_MEMORY),
+                      .run_id = sqlite3_column_int64(row, RUN_ID),
+                      .limit_s = real_at(row, LIMIT),
+                      .cause = cause_at(row, CAUSE),
+                      .staleness = change,
+                      .flags = (unsigned)sqlite3_column_int64(row, FLAGS),
+                      .exhaustive = sqlite3_column_int(row, EXHAUSTIVE),
                       .winner = sqlite3_column_int(row, WINNER),
                       .tied = sqlite3_column_int(row, TIED)};
     added->name = xformat("%s%s%s", added->variant, added->params[0] ? ":" : "", added->params);
@@ -126,10 +156,8 @@ static void take_case_id(sqlite3_stmt *row, void *context) {
 }
 
 static gt_status load_device(store *db, device_results *device, gt_error *error) {
-    GT_TRY(
-        store_query(db, "facts", VALUES(INT(device->run_id)), take_value, &device->facts, error));
-    GT_TRY(store_query(db, "ceilings", VALUES(INT(device->run_id)), take_value, &device->ceilings,
-                       error));
+    GT_TRY(results_values(db, "facts", device->run_id, &device->facts, error));
+    GT_TRY(results_values(db, "ceilings", device->run_id, &device->ceilings, error));
     ids cases = {0};
     gt_status status =
         store_query(db, "cases", VALUES(INT(device->id)), take_case_id, &cases, error);
@@ -153,7 +181,7 @@ gt_status results_load(const char *path, all_results *out, gt_error *error) {
     return store_close(db, load_all(db, out, error), error);
 }
 
-static void clear_values(named_values *values) {
+void named_values_clear(named_values *values) {
     for (size_t i = 0; i < values->count; i++) {
         free(values->items[i].name);
         free(values->items[i].text);
@@ -165,19 +193,24 @@ static void free_each(char *const *texts, size_t count) {
     for (size_t i = 0; i < count; i++) free(texts[i]);
 }
 
-void case_results_clear(case_results *results) {
-    for (size_t i = 0; i < results->count; i++) {
-        const result *row = &results->rows[i];
+static void free_rows(result *rows, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const result *row = &rows[i];
         free_each((char *[]){row->name, row->variant, row->kind, row->params, row->status,
                              row->reason, row->metrics},
                   7);
     }
+    free(rows);
+}
+
+void case_results_clear(case_results *results) {
+    free_rows(results->rows, results->count);
+    free_rows(results->stale_rows, results->stale);
     free_each(
         (char *[]){results->op, results->name, results->key, results->label, results->arguments},
         5);
-    clear_values(&results->axes);
-    clear_values(&results->features);
-    free(results->rows);
+    named_values_clear(&results->axes);
+    named_values_clear(&results->features);
     *results = (case_results){0};
 }
 
@@ -185,8 +218,8 @@ void all_results_clear(all_results *results) {
     for (size_t d = 0; d < results->count; d++) {
         device_results *device = &results->devices[d];
         for (size_t i = 0; i < device->count; i++) case_results_clear(&device->cases[i]);
-        clear_values(&device->facts);
-        clear_values(&device->ceilings);
+        named_values_clear(&device->facts);
+        named_values_clear(&device->ceilings);
         free(device->cases);
         free(device->name);
         free(device->swept_at);
@@ -206,10 +239,18 @@ const result *results_best_of_kind(const case_results *results, const char *kind
     return NULL;
 }
 
-const result *results_named(const case_results *results, const char *name) {
-    for (size_t i = 0; i < results->count; i++)
-        if (strcmp(results->rows[i].name, name) == 0) return &results->rows[i];
+static const result *row_named(const result *rows, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(rows[i].name, name) == 0) return &rows[i];
     return NULL;
+}
+
+const result *results_named(const case_results *results, const char *name) {
+    return row_named(results->rows, results->count, name);
+}
+
+const result *results_stale_named(const case_results *results, const char *name) {
+    return row_named(results->stale_rows, results->stale, name);
 }
 
 const named_value *values_named(const named_values *values, const char *name) {
@@ -224,7 +265,17 @@ bool results_leads_variant(const case_results *results, const result *row) {
     return row->ok;
 }
 
-double results_speedup(const case_results *results, const char *kind) {
-    const result *winner = results_winner(results), *best = results_best_of_kind(results, kind);
-    return winner && best ? best->score_s / winner->score_s : NAN;
+bool result_is_dispatched(const result *row) {
+    return row->ok && !cause_is_flaw(row->cause) && gt_variant_is_dispatched(row->flags);
+}
+
+const result *results_pick(const case_results *results) {
+    for (size_t i = 0; i < results->count && results_winner(results); i++)
+        if (result_is_dispatched(&results->rows[i])) return &results->rows[i];
+    return NULL;
+}
+
+double results_speedup(const case_results *results, const result *row, const char *kind) {
+    const result *best = results_best_of_kind(results, kind);
+    return row && best ? best->score_s / row->score_s : NAN;
 }

@@ -2,9 +2,20 @@
 #ifndef HARNESS_STORE_RESULTS_H
 #define HARNESS_STORE_RESULTS_H
 
+#include "harness/race/entrant.h"
 #include "harness/store/store.h"
 
 #include <stddef.h>
+
+/* What has changed since an outcome was measured. */
+typedef enum staleness {
+    CURRENT,
+    STALE_GONE,
+    STALE_ENVIRONMENT,
+    STALE_OPERATION,
+    STALE_CODE,
+    STALENESSES
+} staleness;
 
 /* Text is never NULL, and a missing number is NaN. */
 typedef struct result {
@@ -13,15 +24,19 @@ typedef struct result {
     char *metrics; /* "iterations=313" */
     double score_s, prepare_s, run_s, ci_low_s, ci_high_s, error, tolerance, peak_device_bytes;
     int samples;
-    int64_t seed; /* this and the time-out are its race's */
-    double timeout_s;
-    bool ok, winner, tied, lacked_memory;
+    int64_t run_id, seed;
+    double limit_s; /* at which it was stopped */
+    cause cause;
+    staleness staleness;
+    unsigned flags; /* its variant's */
+    bool ok, winner, tied, exhaustive;
 } result;
 
 typedef struct named_value {
     char *name, *text;
     double number;
     bool is_file;
+    gt_match rule;
 } named_value;
 
 typedef struct named_values {
@@ -34,7 +49,8 @@ typedef struct case_results {
     named_values axes, features;
     result *rows; /* the winner, then the rest by score, then those with none */
     size_t count;
-    size_t stale; /* outcomes left out, because the code or the software has changed since */
+    result *stale_rows; /* which do not compete */
+    size_t stale;
 } case_results;
 
 typedef struct device_results {
@@ -56,6 +72,12 @@ typedef struct all_results {
 gt_status results_of_case(store *db, const char *device, const char *key, case_results *out,
                           gt_error *error);
 gt_status results_load(const char *path, all_results *out, gt_error *error);
+
+/* The rows of a statement that gives a name, a text and a number for one id. */
+gt_status results_values(store *db, const char *statement, int64_t id, named_values *out,
+                         gt_error *error);
+
+void named_values_clear(named_values *values);
 void case_results_clear(case_results *results);
 void all_results_clear(all_results *results);
 
@@ -63,12 +85,19 @@ void all_results_clear(all_results *results);
 const result *results_winner(const case_results *results);
 const result *results_best_of_kind(const case_results *results, const char *kind);
 const result *results_named(const case_results *results, const char *name);
+const result *results_stale_named(const case_results *results, const char *name);
 const named_value *values_named(const named_values *values, const char *name);
 
 /* Whether the row is ok, and no candidate of its variant comes before it. */
 bool results_leads_variant(const case_results *results, const result *row);
 
-/* The winner's speed-up over the best of a kind, or NaN. */
-double results_speedup(const case_results *results, const char *kind);
+/* Whether a table may name it: it is ok, has no flaw, and its variant may be dispatched. */
+bool result_is_dispatched(const result *row);
+
+/* The first such row, which a table has in the winner's place; or NULL. */
+const result *results_pick(const case_results *results);
+
+/* The speed-up of `row` over the best of a kind, or NaN. `row` may be NULL. */
+double results_speedup(const case_results *results, const result *row, const char *kind);
 
 #endif

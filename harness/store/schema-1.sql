@@ -18,12 +18,13 @@ CREATE TABLE runs (
     environment TEXT NOT NULL         -- a fingerprint of the facts that change results
 );
 
--- The card's UUID, versions, the CPU, the build and environment variables.
+-- The card's UUID, versions, the CPU, the build, environment variables and any warning.
 CREATE TABLE run_facts (
     run_id   INTEGER NOT NULL REFERENCES runs,
     position INTEGER NOT NULL,
     name     TEXT NOT NULL,
     value    TEXT NOT NULL,
+    matters  INTEGER NOT NULL, -- it is part of the run's fingerprint
     PRIMARY KEY (run_id, name)
 ) WITHOUT ROWID;
 
@@ -31,6 +32,14 @@ CREATE TABLE run_ceilings (
     run_id INTEGER NOT NULL REFERENCES runs,
     name   TEXT NOT NULL,
     value  REAL,
+    PRIMARY KEY (run_id, name)
+) WITHOUT ROWID;
+
+-- Where a run's time went. The parts add up to its wall time.
+CREATE TABLE run_times (
+    run_id  INTEGER NOT NULL REFERENCES runs,
+    name    TEXT NOT NULL,
+    seconds REAL NOT NULL,
     PRIMARY KEY (run_id, name)
 ) WITHOUT ROWID;
 
@@ -55,6 +64,7 @@ CREATE TABLE case_values (
     name     TEXT NOT NULL,
     text     TEXT NOT NULL,
     number   REAL,
+    rule     INTEGER NOT NULL, -- a gt_match
     PRIMARY KEY (case_id, position)
 ) WITHOUT ROWID;
 
@@ -64,6 +74,7 @@ CREATE TABLE variants (
     name        TEXT NOT NULL,
     kind        TEXT NOT NULL,
     description TEXT NOT NULL,
+    flags       INTEGER NOT NULL, -- as in gt_variant
     UNIQUE (op, name)
 );
 
@@ -85,11 +96,12 @@ CREATE TABLE revisions (
 ) WITHOUT ROWID;
 
 CREATE TABLE races (
-    id      INTEGER PRIMARY KEY,
-    run_id  INTEGER NOT NULL REFERENCES runs,
-    case_id INTEGER NOT NULL REFERENCES cases,
-    seed    INTEGER NOT NULL,
-    timeout_s REAL NOT NULL
+    id              INTEGER PRIMARY KEY,
+    run_id          INTEGER NOT NULL REFERENCES runs,
+    case_id         INTEGER NOT NULL REFERENCES cases,
+    seed            INTEGER NOT NULL,
+    exhaustive      INTEGER NOT NULL,
+    other_processes INTEGER NOT NULL -- on the GPU
 );
 CREATE INDEX races_by_case ON races (case_id);
 
@@ -111,7 +123,8 @@ CREATE TABLE outcomes (
     tolerance    REAL,
     won          INTEGER NOT NULL,
     tied         INTEGER NOT NULL,
-    lacked_memory INTEGER NOT NULL,
+    cause        TEXT, -- 'no-gpu', 'budget', 'hopeless', 'memory', 'inputs', 'escape' or 'leak'
+    limit_s      REAL, -- at which it was stopped
     UNIQUE (race_id, candidate_id)
 );
 
@@ -141,7 +154,7 @@ SELECT op, case_name, case_key, device, variant, kind, params, status, reason, s
        ci_low_s, ci_high_s, samples, error,
        won AND is_current AND race_id = deciding_race AS winner,
        tied AND is_current AND race_id = deciding_race AS tied,
-       is_current, tolerance, case_label, case_id, run_id, race_id, outcome_id
+       is_current, tolerance, case_label, case_id, run_id, race_id, outcome_id, cause
 FROM (
     SELECT cases.op, coalesce(cases.name, cases.op) AS case_name, cases.key AS case_key,
            cases.label AS case_label, devices.name AS device, variants.name AS variant, variants.kind,

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 EMBED(queries_sql, "harness/store/queries.sql");
@@ -39,6 +40,16 @@ static gt_status checked(const store *db, int code, gt_error *error) {
     if (code == SQLITE_NOTADB)
         return GT_FAIL(error, GT_INVALID,
                        "%s is not a gputune database; name another file with --db", db->path);
+    if (code == SQLITE_CORRUPT)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s is damaged, or was cut short; name another file with --db", db->path);
+    if (code == SQLITE_FULL || code == SQLITE_IOERR)
+        return GT_FAIL(
+            error, GT_FAILED,
+            "%s: %s; what was stored before is kept, and the same command goes on from there",
+            db->path,
+            code == SQLITE_FULL ? "the disk is full"
+                                : "the disk failed, or is full or over a quota");
     return GT_FAIL(error, GT_FAILED, "%s: %s", db->path, sqlite3_errmsg(db->connection));
 }
 
@@ -157,10 +168,16 @@ gt_status store_open(const char *path, bool create, store **out, gt_error *error
                        path, strerror(errno));
     store *db = xcalloc(1, sizeof *db);
     db->path = xstrdup(path);
+    struct stat info;
+    const bool is_new = lstat(path, &info) != 0;
     const gt_status status = connect_to(db, create, error);
-    if (status != GT_OK) return store_close(db, status, error);
-    *out = db;
-    return GT_OK;
+    if (status == GT_OK) {
+        *out = db;
+        return GT_OK;
+    }
+    (void)store_close(db, status, error);
+    if (is_new && stat(path, &info) == 0 && info.st_size == 0) unlink(path);
+    return status;
 }
 
 gt_status store_close(store *db, gt_status status, gt_error *error) {

@@ -54,13 +54,13 @@ void progress_update(void *context, double fraction) {
     bar->drawn_at = clock_now();
 }
 
-void progress_begin_case(progress *bar, size_t index, const char *label) {
+void progress_begin_case(progress *bar, size_t index, const char *label, const char *reasons) {
     bar->index = index;
     bar->label = label;
-    if (bar->is_terminal)
-        progress_update(bar, 0);
-    else
-        fprintf(stderr, "[%zu/%zu] %s\n", index + 1, bar->total, label);
+    if (reasons || !bar->is_terminal)
+        fprintf(stderr, "[%zu/%zu] %s%s%s\n", index + 1, bar->total, label, reasons ? ": " : "",
+                reasons ? reasons : "");
+    progress_update(bar, 0);
 }
 
 void progress_end_case(progress *bar) {

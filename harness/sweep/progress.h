@@ -17,8 +17,8 @@ typedef struct progress {
 /* `deadline` is when the budget ends, on the monotonic clock; it may be infinite. */
 progress progress_start(size_t total, double deadline);
 
-/* `label` must last until progress_end_case. */
-void progress_begin_case(progress *bar, size_t index, const char *label);
+/* `label` must last until progress_end_case. `reasons` may be NULL. */
+void progress_begin_case(progress *bar, size_t index, const char *label, const char *reasons);
 void progress_update(void *context, double fraction); /* `context` is the progress */
 
 /* Takes the bar off the screen, so that something else can be printed. */

@@ -3,20 +3,48 @@
 #define HARNESS_SWEEP_SELECTION_H
 
 #include "harness/config/group.h"
-#include "harness/race/entrant.h"
+#include "harness/race/race.h"
 #include "harness/store/results.h"
 
+/* Why a candidate is measured. */
+typedef enum motive {
+    NOT_DUE,
+    DUE_NEW,
+    DUE_CODE,
+    DUE_OPERATION,
+    DUE_ENVIRONMENT,
+    DUE_ASKED,
+    DUE_SEED,
+    DUE_SKIPPED,
+    DUE_LIMIT,
+    DUE_CONDITIONS,
+    DUE_CLAIM,
+    DUE_SEARCH,
+    DUE_LEADER,
+    MOTIVES
+} motive;
+
+typedef struct motives {
+    size_t counts[MOTIVES];
+    int64_t older_run; /* of an outcome from another environment; or 0 */
+    size_t searched;   /* variants whose spaces are too large to try whole */
+} motives;
+
 typedef struct selection {
-    const settings *settings;
-    bool fresh;
-    bool has_gpu;
-    bool has_budget;
+    const gt_registry *registry;
+    const gt_op *op;
+    const settings *settings; /* with every default filled in */
+    bool fresh, exhaustive, has_gpu;
+    const case_results *known;
+    const case_results *before; /* the case raced last, whose leaders go first; may be NULL */
 } selection;
 
-/* Narrows `field` from every candidate to those to race or to record as skipped, which may be none.
- * A race always includes the standing winner, or failing one the best so far, so that its times all
- * come from one run. */
-void selection_apply(const selection *rules, const case_results *known, entrants *field);
+/* Gives the candidates to race, which may be none. A race includes the standing leaders, so that
+ * the times that decide it all come from one run. Both outputs start zeroed. */
+void selection_make(const selection *rules, lineup *out, motives *why);
+
+/* The number that it will try, counting what its searches may add. */
+size_t lineup_size(const lineup *list);
 
 /* Whether the case has candidates and none is correct, for some other reason than being skipped. */
 bool selection_is_bad_news(const case_results *known);

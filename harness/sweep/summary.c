@@ -9,7 +9,8 @@ static void write_gain(FILE *file, const case_results *results, const char *kind
     const result *best = results_best_of_kind(results, kind);
     if (best && !best->winner)
         fprintf(file, "    %s the speed of %s, %s\n",
-                say_ratio(results_speedup(results, kind)).text, description, best->name);
+                say_ratio(results_speedup(results, results_winner(results), kind)).text,
+                description, best->name);
 }
 
 static void write_winner(FILE *file, const case_results *results) {

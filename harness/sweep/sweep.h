@@ -11,12 +11,16 @@ typedef struct sweep_options {
     const char *database;
     const char *command; /* to record */
     settings settings;   /* over each group's own */
-    double deadline;     /* on the monotonic clock; may be infinite */
-    bool fresh;
+    double began;        /* on the monotonic clock */
+    double budget;       /* in seconds from then; may be infinite */
+    int64_t refinements;
+    bool fresh, exhaustive;
+    bool is_quiet; /* it prints no results */
 } sweep_options;
 
-/* Counts in *bad_news the cases that have candidates and no correct one. */
-gt_status sweep_run(const gt_registry *registry, session *worker, const cases *list,
+/* Counts in *bad_news the cases that have candidates and no correct one. Refinements add to `list`.
+ */
+gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
                     const sweep_options *options, size_t *bad_news, gt_error *error);
 
 /* Prints the cases and counts their candidates, measuring nothing. */

@@ -35,13 +35,13 @@ static void collect_axes(const case_results *results, strings *names) {
 
 static void write_row(FILE *file, const char *device, const case_results *results,
                       const strings *axes) {
-    const result *winner = results_winner(results);
+    const result *winner = results_pick(results);
     if (!winner) return;
     const char *const texts[] = {device,          results->op,    results->key,
                                  winner->variant, winner->params, winner->kind};
     const double numbers[] = {winner->score_s, winner->ci_low_s, winner->ci_high_s,
-                              results_speedup(results, "naive"),
-                              results_speedup(results, "vendor")};
+                              results_speedup(results, winner, "naive"),
+                              results_speedup(results, winner, "vendor")};
     fprintf(file, "%d", TABLE_VERSION);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) write_cell(file, texts[i]);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) write_number(file, numbers[i]);

@@ -2,18 +2,16 @@
 #ifndef HARNESS_TABLE_FORMATS_H
 #define HARNESS_TABLE_FORMATS_H
 
+#include "harness/dispatch/read.h"
 #include "harness/store/results.h"
 #include "harness/util/output.h"
 
-#define TABLE_FORMAT "gputune-table"
-
-/* Raised only for a change that an older reader would misread. New keys and columns do not raise
- * it. */
-enum { TABLE_VERSION = 1 };
-
 output_writer table_write_text, table_write_csv, table_write_json, table_write_header;
 
-/* The text format's rows alone. */
+/* What the JSON format holds. NULL if memory ran out. */
+json_t *table_document(const device_results *device);
+
+/* The text format's rows alone, with each race's winner even where a table would leave it out. */
 void table_write_winners(FILE *file, const device_results *device);
 
 #endif

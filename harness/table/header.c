@@ -37,6 +37,14 @@ static void write_values(FILE *file, const named_values *values, const char *sep
     }
 }
 
+static void write_names(FILE *file, const named_values *axes, gt_match rule) {
+    fputc('"', file);
+    for (size_t i = 0, written = 0; i < axes->count; i++)
+        if (axes->items[i].rule == rule)
+            fprintf(file, "%s%s=", written++ ? " " : "", axes->items[i].name);
+    fputc('"', file);
+}
+
 static void write_version(FILE *file, const void *context) {
     (void)context;
     fprintf(file, "%d", TABLE_VERSION);
@@ -56,7 +64,7 @@ static void write_entries(FILE *file, const void *context) {
     const device_results *device = context;
     for (size_t i = 0; i < device->count; i++) {
         const case_results *results = &device->cases[i];
-        const result *winner = results_winner(results);
+        const result *winner = results_pick(results);
         if (!winner) continue;
         fputs("    {", file);
         write_string(file, results->op);
@@ -67,7 +75,11 @@ static void write_entries(FILE *file, const void *context) {
         write_string(file, winner->variant);
         fputs(", ", file);
         write_string(file, winner->params);
-        fprintf(file, ", %.6g},\n", winner->score_s);
+        fprintf(file, ", %.6g, ", winner->score_s);
+        write_names(file, &results->axes, GT_MATCH_ACCURACY);
+        fputs(", ", file);
+        write_names(file, &results->axes, GT_MATCH_ROUND_UP);
+        fputs("},\n", file);
     }
 }
 

@@ -52,6 +52,13 @@ void strings_add(strings *list, const char *text) {
     *PUSH(list->items, list->count) = xstrdup(text);
 }
 
+bool strings_add_new(strings *list, const char *text) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], text) == 0) return false;
+    strings_add(list, text);
+    return true;
+}
+
 void strings_clear(strings *list) {
     for (size_t i = 0; i < list->count; i++) free(list->items[i]);
     free(list->items);

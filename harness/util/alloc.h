@@ -3,6 +3,7 @@
 #ifndef HARNESS_UTIL_ALLOC_H
 #define HARNESS_UTIL_ALLOC_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -23,6 +24,10 @@ typedef struct strings {
 } strings;
 
 void strings_add(strings *list, const char *text);
+
+/* Adds it unless it is there, and says whether it did. */
+bool strings_add_new(strings *list, const char *text);
+
 void strings_clear(strings *list);
 
 #endif

@@ -1,4 +1,4 @@
-/* Ctrl-C and SIGTERM as a flag, so that the program stops where nothing is half written. */
+/* Ctrl-C, SIGTERM and SIGHUP as a flag, so that the program stops where nothing is half written. */
 #ifndef HARNESS_UTIL_INTERRUPT_H
 #define HARNESS_UTIL_INTERRUPT_H
 

@@ -13,15 +13,10 @@ static gt_status cannot_write(const char *path, gt_error *error) {
     return GT_FAIL(error, GT_FAILED, "cannot write %s: %s", path, strerror(errno));
 }
 
-gt_status output_make_way(const char *path, gt_error *error) {
-    struct stat info;
-    if (!path[0]) return GT_FAIL(error, GT_INVALID, "the name of the file to write is empty");
-    if (stat(path, &info) == 0) {
-        if (S_ISDIR(info.st_mode))
-            return GT_FAIL(error, GT_INVALID, "%s is a folder: name a file", path);
-        return access(path, W_OK) == 0 ? GT_OK : cannot_write(path, error);
-    }
-    char *folder = xstrdup(path);
+/* A file is replaced, or journalled, through another beside it, so its folder must take new files.
+ */
+static gt_status make_folders(const char *path, const char *target, gt_error *error) {
+    char *folder = xstrdup(target);
     bool made = true;
     for (char *slash = strchr(folder + 1, '/'); slash && made; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -30,9 +25,24 @@ gt_status output_make_way(const char *path, gt_error *error) {
     }
     char *last = strrchr(folder, '/');
     if (last) last[1] = '\0';
-    const gt_status status =
-        made && access(last ? folder : ".", W_OK) == 0 ? GT_OK : cannot_write(path, error);
+    gt_status status = GT_OK;
+    if (!made || access(last ? folder : ".", W_OK) != 0)
+        status = GT_FAIL(error, GT_FAILED, "cannot write %s: its folder takes no new files: %s",
+                         path, strerror(errno));
     free(folder);
+    return status;
+}
+
+gt_status output_make_way(const char *path, gt_error *error) {
+    struct stat info;
+    if (!path[0]) return GT_FAIL(error, GT_INVALID, "the name of the file to write is empty");
+    if (stat(path, &info) != 0) return make_folders(path, path, error);
+    if (S_ISDIR(info.st_mode))
+        return GT_FAIL(error, GT_INVALID, "%s is a folder: name a file", path);
+    if (access(path, W_OK) != 0) return cannot_write(path, error);
+    char *target = S_ISREG(info.st_mode) ? realpath(path, NULL) : NULL;
+    const gt_status status = target ? make_folders(path, target, error) : GT_OK;
+    free(target);
     return status;
 }
 

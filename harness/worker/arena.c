@@ -32,10 +32,29 @@ static gt_status copy(const arena *stage, void *to, const void *from, size_t byt
 
 static gt_status hash_on_device(const arena *stage, const arena_array *array, uint64_t *out,
                                 gt_error *error) {
-    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes / sizeof(uint32_t),
-                                  stage->card->hash, stage->card->stream),
+    uint64_t *sum = stage->card->hashes;
+    GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, stage->card->stream), error);
+    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes / sizeof(uint32_t), 0, sum,
+                                  stage->card->stream),
                 error);
-    return copy(stage, out, stage->card->hash, sizeof *out, error);
+    return copy(stage, out, sum, sizeof *out, error);
+}
+
+gt_status arena_queue_hash(const arena *stage, int slot, gt_error *error) {
+    uint64_t *sum = &stage->card->hashes[slot];
+    GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, stage->card->stream), error);
+    for (int i = 0; i < stage->array_count; i++) {
+        const arena_array *array = &stage->arrays[i];
+        if (role_is_written(array->role))
+            GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes / sizeof(uint32_t),
+                                          (uint64_t)i, sum, stage->card->stream),
+                        error);
+    }
+    return GT_OK;
+}
+
+gt_status arena_read_hashes(const arena *stage, uint64_t out[HASH_SLOTS], gt_error *error) {
+    return copy(stage, out, stage->card->hashes, HASH_SLOTS * sizeof *out, error);
 }
 
 gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home home,

@@ -41,6 +41,11 @@ gt_status arena_flush(const arena *stage, bool on_cpu, gt_error *error);
 /* GT_WRONG if a guard band or a read-only input has changed. */
 gt_status arena_verify(const arena *stage, gt_error *error);
 
+/* For an arena on the device: hashes the outputs into a slot, in stream order, and reads every
+ * slot. */
+gt_status arena_queue_hash(const arena *stage, int slot, gt_error *error);
+gt_status arena_read_hashes(const arena *stage, uint64_t out[HASH_SLOTS], gt_error *error);
+
 /* Copies the outputs to source->answer. */
 gt_status arena_fetch(const arena *stage, gt_error *error);
 

@@ -52,16 +52,17 @@ gt_status bench_close(bench *b, gt_error *error) {
     inputs_close(&b->inputs);
     gt_case_free(b->spec);
     free(b->samplers);
+    free(b->judgements);
+    b->judgements = NULL;
+    b->judgement_count = 0;
     b->spec = NULL;
     b->samplers = NULL;
     return GT_OK;
 }
 
-gt_status bench_load(bench *b, int round, size_t free_bytes[2], gt_error *error) {
+gt_status bench_load(bench *b, int round, gt_error *error) {
     GT_TRY(inputs_select(&b->inputs, round, error));
-    GT_TRY(arena_load(&b->stage, round, error));
-    free_bytes[GT_HOST] = host_free_bytes();
-    return gpu_free_bytes(b->card, &free_bytes[GT_DEVICE], error);
+    return arena_load(&b->stage, round, error);
 }
 
 gt_status bench_create(bench *b, const char *candidate, gt_error *error) {
@@ -88,6 +89,13 @@ gt_status bench_find(bench *b, const char *candidate, sampler **out, gt_error *e
     return GT_FAIL(error, GT_FAILED, "the worker has no plan for %s", candidate);
 }
 
+plan_memory bench_memory(const bench *b, const gt_plan *plan) {
+    plan_memory memory = {
+        .plan_bytes = {gt_plan_peak_bytes(plan, GT_HOST), gt_plan_peak_bytes(plan, GT_DEVICE)}};
+    memory.operand_bytes[b->stage.home] = (size_t)operand_bytes(&b->inputs);
+    return memory;
+}
+
 gt_status bench_drop(bench *b, const char *candidate, plan_memory *out, gt_error *error) {
     sampler *found = NULL;
     size_t before = 0, later = 0;
@@ -95,9 +103,7 @@ gt_status bench_drop(bench *b, const char *candidate, plan_memory *out, gt_error
     GT_TRY(gpu_free_bytes(b->card, &before, error));
     gt_plan *plan = found->plan;
     *found = b->samplers[--b->sampler_count];
-    for (int home = GT_HOST; home <= GT_DEVICE; home++)
-        out->plan_bytes[home] = gt_plan_peak_bytes(plan, home);
-    out->operand_bytes[b->stage.home] = (size_t)operand_bytes(&b->inputs);
+    *out = bench_memory(b, plan);
     GT_TRY(gt_plan_destroy(plan, error));
 
     /* What the device gets back includes what libraries took for themselves, and leaves out code,
@@ -112,6 +118,19 @@ gt_status bench_check(bench *b, gt_verdict *verdict, gt_error *error) {
     const gt_status checked = inputs_check(&b->inputs, b->stage.round, verdict, error);
     GT_TRY(arena_verify(&b->stage, error));
     return checked;
+}
+
+gt_status bench_check_once(bench *b, const sampler *s, gt_verdict *verdict, gt_error *error) {
+    for (const judgement *j = b->judgements; j < b->judgements + b->judgement_count; j++) {
+        if (j->round != b->stage.round || j->output_hash != s->output_hash) continue;
+        *verdict = j->verdict;
+        return arena_verify(&b->stage, error);
+    }
+    GT_TRY(bench_check(b, verdict, error));
+    if (b->stage.home == GT_DEVICE)
+        *PUSH(b->judgements, b->judgement_count) =
+            (judgement){b->stage.round, s->output_hash, *verdict};
+    return GT_OK;
 }
 
 typedef struct answer_file {

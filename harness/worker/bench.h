@@ -6,6 +6,13 @@
 
 #include <gputune/registry.h>
 
+/* An output that passed. */
+typedef struct judgement {
+    int round;
+    uint64_t output_hash;
+    gt_verdict verdict;
+} judgement;
+
 typedef struct bench {
     const gt_registry *registry;
     gpu *card;
@@ -14,6 +21,8 @@ typedef struct bench {
     arena stage;
     sampler *samplers;
     size_t sampler_count;
+    judgement *judgements;
+    size_t judgement_count;
 } bench;
 
 /* Closes the case before. `words` are as in ASK_OPEN. A case that does not fit in memory gives
@@ -21,11 +30,16 @@ typedef struct bench {
 gt_status bench_open(bench *b, const char *words, uint64_t seed, gt_error *error);
 gt_status bench_close(bench *b, gt_error *error);
 
-gt_status bench_load(bench *b, int round, size_t free_bytes[2], gt_error *error);
+gt_status bench_load(bench *b, int round, gt_error *error);
 gt_status bench_create(bench *b, const char *candidate, gt_error *error);
 gt_status bench_find(bench *b, const char *candidate, sampler **out, gt_error *error);
+plan_memory bench_memory(const bench *b, const gt_plan *plan);
 gt_status bench_drop(bench *b, const char *candidate, plan_memory *out, gt_error *error);
 gt_status bench_check(bench *b, gt_verdict *verdict, gt_error *error);
+
+/* bench_check after a sampler_run of `s`, unless the very same bits have passed before. */
+gt_status bench_check_once(bench *b, const sampler *s, gt_verdict *verdict, gt_error *error);
+
 gt_status bench_write(const bench *b, const char *path, gt_error *error);
 
 #endif

@@ -37,7 +37,7 @@ gt_status gpu_open(gpu *out, int index, gt_error *error) {
     out->flush_bytes = FLUSH_IN_L2S * (size_t)out->properties.l2CacheSize;
     GT_TRY_CUDA(cudaMalloc(&out->flush, out->flush_bytes), error);
     GT_TRY_CUDA(cudaMemsetAsync(out->flush, 0, out->flush_bytes, out->stream), error);
-    GT_TRY_CUDA(cudaMalloc((void **)&out->hash, sizeof *out->hash), error);
+    GT_TRY_CUDA(cudaMalloc((void **)&out->hashes, HASH_SLOTS * sizeof *out->hashes), error);
     format_uuid(&out->properties.uuid, out->uuid);
     nvml_open(&out->nvml, out->uuid);
     out->present = true;

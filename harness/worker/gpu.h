@@ -8,6 +8,8 @@
 #include <cuda_runtime_api.h>
 #include <gputune/status.h>
 
+enum { HASH_SLOTS = 4 };
+
 typedef struct gpu {
     bool present;
     gt_error absence; /* why it is not present */
@@ -17,8 +19,8 @@ typedef struct gpu {
     cudaEvent_t start, stop;
     void *flush; /* zeros, larger than L2 */
     size_t flush_bytes;
-    uint64_t *hash;
-    double idle_gap_s; /* how far the host's clock exceeds the events when nothing escapes */
+    uint64_t *hashes;
+    double head_start_s, event_gap_s, idle_drain_s; /* see timer.h */
     nvml nvml;
 } gpu;
 

@@ -1,11 +1,11 @@
 #include "harness/worker/host.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #ifdef __x86_64__
@@ -35,10 +35,21 @@ static double read_number(const char *path, const char *key) {
     return end == text ? NAN : value;
 }
 
-void host_cpu_name(char *name, size_t size) {
-    struct utsname system;
-    if (!read_field("/proc/cpuinfo", "model name", name, size) || strcmp(name, "unknown") == 0)
-        snprintf(name, size, "%s CPU", uname(&system) == 0 ? system.machine : "unknown");
+#ifdef __SANITIZE_ADDRESS__
+size_t __sanitizer_get_current_allocated_bytes(void);
+size_t host_heap_bytes(void) { return __sanitizer_get_current_allocated_bytes(); }
+#else
+size_t host_heap_bytes(void) {
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+#endif
+
+void host_volunteer_for_oom(void) {
+    FILE *file = fopen("/proc/self/oom_score_adj", "we");
+    if (!file) return;
+    fputs("1000", file);
+    fclose(file);
 }
 
 size_t host_free_bytes(void) {

@@ -4,7 +4,11 @@
 
 #include <stddef.h>
 
-void host_cpu_name(char *name, size_t size);
+/* What malloc has handed out and not had back. */
+size_t host_heap_bytes(void);
+
+/* Where the kernel lets it, makes this the process that is killed when memory runs out. */
+void host_volunteer_for_oom(void);
 
 /* What can be allocated without swapping, or being killed for passing a container's limit. */
 size_t host_free_bytes(void);

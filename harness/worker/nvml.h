@@ -8,7 +8,7 @@
 
 /* Whatever NVML does not give stays zero or empty. */
 typedef struct nvml {
-    char driver[80];
+
     unsigned sm_mhz, max_sm_mhz, memory_mhz;
     unsigned long long throttle_reasons;
 
@@ -16,6 +16,7 @@ typedef struct nvml {
     int (*get_clock)(void *device, int clock, unsigned *mhz);
     int (*get_throttle_reasons)(void *device, unsigned long long *reasons);
     int (*get_energy)(void *device, unsigned long long *millijoules);
+    int (*get_processes)(void *device, unsigned *count, void *processes);
     double read_at;
 } nvml;
 
@@ -23,5 +24,8 @@ void nvml_open(nvml *out, const char *uuid);
 
 /* Updates sm_mhz and throttle_reasons, unless they are only a few milliseconds old. */
 void nvml_refresh(nvml *state);
+
+/* How many processes besides this one have a context on the card. */
+int nvml_other_processes(const nvml *state);
 
 #endif

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -16,24 +17,29 @@
 #include <unistd.h>
 
 /* Between fork and exec, so only calls that are safe there. */
-static _Noreturn void become_worker(int socket, pid_t parent) {
+static _Noreturn void become_worker(int socket, pid_t parent, char *const *arguments) {
     /* It dies with the program, and leaves Ctrl-C to it. What a variant prints must not reach the
      * results. */
     signal(SIGINT, SIG_IGN);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 && dup2(socket, WORKER_SOCKET) >= 0 &&
         fcntl(WORKER_SOCKET, F_SETFD, 0) == 0)
-        execl("/proc/self/exe", "gputune", WORKER_COMMAND, (char *)NULL);
+        execv("/proc/self/exe", arguments);
     _exit(127);
 }
 
-gt_status process_start(process *out, gt_error *error) {
+gt_status process_start(process *out, const strings *plugins, gt_error *error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return GT_FAIL(error, GT_FAILED, "cannot start a worker: %s", strerror(errno));
+    char **arguments = xcalloc(plugins->count + 3, sizeof *arguments);
+    arguments[0] = "gputune";
+    arguments[1] = WORKER_COMMAND;
+    for (size_t i = 0; i < plugins->count; i++) arguments[i + 2] = plugins->items[i];
     const pid_t parent = getpid(), child = fork();
-    if (child == 0) become_worker(ends[1], parent);
+    if (child == 0) become_worker(ends[1], parent, arguments);
     const int cause = errno;
+    free(arguments);
     close(ends[1]);
     if (child < 0) {
         close(ends[0]);
@@ -88,6 +94,9 @@ answer process_ask(process *worker, const request *asked, size_t text_bytes, dou
         return GT_FAIL(&out->error, TIMED_OUT, "stopped after %s; --timeout allows longer",
                        say_time(timeout).text);
     if (replied) return CRASHED;
+    if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGKILL)
+        return GT_FAIL(&out->error, KILLED,
+                       "the worker was killed, as happens when the host runs out of memory");
     if (WIFSIGNALED(ending))
         return GT_FAIL(&out->error, CRASHED, "the worker died of signal %d (%s)", WTERMSIG(ending),
                        strsignal(WTERMSIG(ending)));

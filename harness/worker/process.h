@@ -2,6 +2,7 @@
 #ifndef HARNESS_WORKER_PROCESS_H
 #define HARNESS_WORKER_PROCESS_H
 
+#include "harness/util/alloc.h"
 #include "harness/worker/protocol.h"
 
 #include <sys/types.h>
@@ -11,9 +12,16 @@ typedef struct process {
     int socket;
 } process;
 
-typedef enum answer { ANSWERED, CRASHED, TIMED_OUT, INTERRUPTED } answer;
+typedef enum answer {
+    ANSWERED,
+    CRASHED,
+    KILLED /* as when memory runs out */,
+    TIMED_OUT,
+    INTERRUPTED
+} answer;
 
-gt_status process_start(process *out, gt_error *error);
+/* The worker loads `plugins`. */
+gt_status process_start(process *out, const strings *plugins, gt_error *error);
 
 /* Waits up to `timeout` seconds, which may be infinite. Unless ANSWERED, the worker is gone and
  * out->error says how. */

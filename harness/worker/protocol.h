@@ -5,27 +5,30 @@
 
 #include <gputune/op.h>
 
+#include "harness/core/stack.h"
+
 #define WORKER_COMMAND "worker"
-#define NO_GPU_REASON "no GPU" /* how `no_gpu` starts */
-enum { WORKER_SOCKET = 3, MOST_FACTS = 40 };
+enum { WORKER_SOCKET = 3 };
 
 typedef enum request_kind {
-    /* These run the harness's own code, and may take as long as they need. */
+    /* These run the harness's or the operation's code, and may take as long as they need. */
     ASK_START,    /* number: the GPU's index. Gives the environment. */
     ASK_CEILINGS, /* gives metrics */
     ASK_OPEN,  /* text: the operation, then axis and value in turn, each ending in zero. number: the
                   seed. */
-    ASK_LOAD,  /* number: which round of inputs to put in place. Gives free_bytes. */
-    ASK_CHECK, /* of the last ASK_RUN. Gives the verdict. */
-    ASK_WRITE, /* text: where to write the output last checked */
+    ASK_LOAD,  /* number: which round of inputs to put in place */
+    ASK_ROOM,  /* gives room */
+    ASK_CHECK, /* text: the candidate of the last ASK_RUN. Gives the verdict. */
+    ASK_WRITE, /* text: where to write the first output that passed */
 
     /* These run the code of the candidate named in the text, and are held to the time-out. */
-    ASK_CREATE, /* and prepare */
-    ASK_RUN,    /* once, on poisoned outputs */
-    ASK_WARM,   /* gives watts where the run is long enough to show them, and otherwise NaN */
-    ASK_WARM_FOR_POWER, /* the same, and however short the run, it is repeated until they show */
+    ASK_CREATE,
+    ASK_PREPARE, /* gives trial.seconds */
+    ASK_RUN,     /* once, on poisoned outputs. Gives a trial. */
+    ASK_WARM,
     ASK_SAMPLE,
-    ASK_DROP /* gives the plan's memory */
+    ASK_METER, /* runs until the power shows, and gives trial.watts */
+    ASK_DROP   /* gives the plan's memory */
 } request_kind;
 
 typedef struct request {
@@ -34,35 +37,41 @@ typedef struct request {
     char text[1 << 15]; /* only the part in use is sent */
 } request;
 
-typedef struct fact {
-    char name[48], value[208];
-} fact;
-
 typedef struct environment {
-    bool has_gpu;
-    char device[256];     /* the GPU's model, or else the CPU's */
+    gt_stack stack;
     char no_gpu[256];     /* why there is none */
-    char fingerprint[17]; /* of the facts that change results, and are the same on cards that may
-                             pool */
-    int fact_count;
-    fact facts[MOST_FACTS];
+    char fingerprint[17]; /* of the facts that matter */
 } environment;
 
+typedef struct headroom {
+    size_t free_bytes[2]; /* by gt_home */
+    int other_processes;  /* on the GPU */
+} headroom;
+
 typedef struct timing {
-    double timed_s;   /* by events; by the host's clock for a CPU variant */
+    double timed_s;   /* what it is scored by: see timer.h */
     double host_s;    /* by the host's clock, after a device-wide synchronise */
-    double escaped_s; /* how much longer the device worked than the events saw */
+    double escaped_s; /* how long the device went on working after the stream had finished */
 } timing;
 
 typedef struct sample {
     timing prepare, run;
     unsigned sm_mhz;           /* 0 without NVML */
     uint64_t throttle_reasons; /* NVML's bits */
+    size_t leaked_bytes[2];    /* by gt_home; zero from the first sample that leaks nothing */
 } sample;
 
 typedef struct plan_memory {
     size_t plan_bytes[2], operand_bytes[2]; /* by gt_home */
 } plan_memory;
+
+/* A step outside the timing. */
+typedef struct trial {
+    double seconds; /* a first call's includes the loading of its code */
+    double watts;   /* NaN unless it ran long enough to show them */
+    bool escaped;   /* its outputs changed out of its stream's order */
+    plan_memory memory;
+} trial;
 
 typedef struct reply {
     gt_status status;
@@ -71,9 +80,9 @@ typedef struct reply {
     union {
         environment environment;
         gt_metrics metrics;
-        size_t free_bytes[2]; /* by gt_home */
+        headroom room;
         gt_verdict verdict;
-        double watts;
+        trial trial;
         sample sample;
         plan_memory memory;
     };

@@ -1,23 +1,35 @@
 #include "harness/worker/sampler.h"
 
 #include "harness/util/clock.h"
+#include "harness/worker/host.h"
 #include "harness/worker/power.h"
 #include "harness/worker/timer.h"
+#include "kernels/measure/pause.h"
 
 #include <math.h>
 
 enum { MOST_IN_A_BURST = 500 };
 
-/* Warm-up is at least one run, and goes on for this long. */
+/* Warm-up goes on for this long, unless one run has taken longer. */
 static const double WARM_S = 0.01;
-
-/* Runs this long have their power measured unasked. Low power is the mark of a naive loop, so those
- * get it sooner. */
-static const double METERED_S = 0.25, METERED_NAIVE_S = 0.005;
 
 /* A run shorter than this is preceded by an untimed one, to wake its threads and fetch its code:
  * another candidate ran last. With cache=hot that run also brings back its data. */
 static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;
+
+/* How long the stream is held before a checked run, for work on another stream to get ahead of it.
+ */
+static const double HOLD_S = 300e-6;
+
+/* A run this long has its power watched, which costs nothing more. */
+static const double WATCHED_S = 0.25;
+
+/* Libraries keep small records of their own, so less than this is no leak. */
+static const size_t LEAK_BYTES = 64 << 10;
+
+static bool is_on_cpu(const sampler *s) {
+    return gt_plan_candidate(s->plan)->variant->kind == GT_CPU;
+}
 
 static gt_status prepare(void *context, gt_error *error) {
     const sampler *s = context;
@@ -33,17 +45,18 @@ static gt_status measure(sampler *s, gt_status (*step)(void *, gt_error *), cons
                          bool cold, timing *out, gt_error *error) {
     char name[sizeof s->name + 16];
     snprintf(name, sizeof name, "%s %s", s->name, phase);
-    const timed_work work = {name, gt_plan_candidate(s->plan)->variant->kind == GT_CPU, step, s};
-    if (cold) GT_TRY(arena_flush(s->stage, work.on_cpu, error));
-    GT_TRY(timer_measure(s->card, &work, out, error));
-    if (step == run) s->last_run_s = out->host_s;
+    const work_kind kind = is_on_cpu(s)                                   ? ON_CPU
+                           : step == run && !gt_plan_blocks_host(s->plan) ? QUEUED
+                                                                          : WAITS;
+    if (cold) GT_TRY(arena_flush(s->stage, kind == ON_CPU, error));
+    GT_TRY(timer_measure(s->card, &(timed_work){name, kind, step, s}, out, error));
+    if (step != prepare) s->last_run_s = out->host_s;
     return GT_OK;
 }
 
-static gt_status untimed_run(sampler *s, const char *phase, bool poison, gt_error *error) {
-    timing ignored;
-    GT_TRY(arena_reset(s->stage, poison, error));
-    return measure(s, run, phase, false, &ignored, error);
+static gt_status untimed_run(sampler *s, gt_error *error) {
+    GT_TRY(arena_reset(s->stage, false, error));
+    return measure(s, run, "warm-up", false, &(timing){0}, error);
 }
 
 gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
@@ -52,11 +65,57 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, c
     gt_candidate_name(candidate, out->name);
     GT_TRY(gt_plan_create(stage->source->problem.spec, candidate, stage->operands, card->stream,
                           &out->plan, error));
-    timing ignored;
-    return measure(out, prepare, "warm-up", false, &ignored, error);
+    return gt_plan_guard(out->plan, error);
 }
 
-gt_status sampler_run(sampler *s, gt_error *error) { return untimed_run(s, "check", true, error); }
+gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error) {
+    timing taken = {0};
+    GT_TRY(measure(s, prepare, "warm-up", false, &taken, error));
+    *seconds = taken.host_s;
+    return GT_OK;
+}
+
+/* Hashes of the outputs. Work that keeps to the stream changes them only between the middle two. */
+enum { POISONED, BEFORE_RUN, AFTER_RUN, DRAINED };
+
+static gt_status run_between_hashes(void *context, gt_error *error) {
+    const sampler *s = context;
+    GT_TRY_CUDA(pause_launch(HOLD_S, s->card->stream), error);
+    GT_TRY(arena_queue_hash(s->stage, BEFORE_RUN, error));
+    GT_TRY(run(context, error));
+    return arena_queue_hash(s->stage, AFTER_RUN, error);
+}
+
+static gt_status run_on_device_outputs(sampler *s, bool *escaped, gt_error *error) {
+    uint64_t hashes[HASH_SLOTS];
+    GT_TRY(arena_queue_hash(s->stage, POISONED, error));
+    GT_TRY(measure(s, run_between_hashes, "check", false, &(timing){0}, error));
+    GT_TRY(arena_queue_hash(s->stage, DRAINED, error));
+    GT_TRY(arena_read_hashes(s->stage, hashes, error));
+    *escaped = hashes[POISONED] != hashes[BEFORE_RUN] || hashes[AFTER_RUN] != hashes[DRAINED];
+    s->output_hash = hashes[DRAINED];
+    return GT_OK;
+}
+
+gt_status sampler_run(sampler *s, trial *out, gt_error *error) {
+    GT_TRY(arena_reset(s->stage, true, error));
+    power_meter meter;
+    power_start(&meter, !is_on_cpu(s) && s->last_run_s > WATCHED_S ? &s->card->nvml : NULL);
+    const gt_status status = s->stage->home == GT_DEVICE
+                                 ? run_on_device_outputs(s, &out->escaped, error)
+                                 : measure(s, run, "check", false, &(timing){0}, error);
+    out->watts = power_stop(&meter);
+    out->seconds = s->last_run_s;
+    return status;
+}
+
+gt_status sampler_warm(sampler *s, gt_error *error) {
+    if (s->last_run_s > WARM_S) return GT_OK;
+    const double until = clock_now() + WARM_S;
+    do GT_TRY(untimed_run(s, error));
+    while (clock_now() < until);
+    return GT_OK;
+}
 
 /* Runs back to back, so that the harness's own pauses do not dilute the power. */
 static gt_status burst(sampler *s, gt_error *error) {
@@ -68,43 +127,45 @@ static gt_status burst(sampler *s, gt_error *error) {
     return gpu_drain(s->card, error);
 }
 
-static gt_status warm_with_meter(sampler *s, double *watts, gt_error *error) {
+gt_status sampler_meter(sampler *s, double *watts, gt_error *error) {
     power_meter meter;
     gt_status status = GT_OK;
     power_start(&meter, &s->card->nvml);
-    do status = burst(s, error);
-    while (status == GT_OK && power_is_pending(&meter));
+    while (status == GT_OK && power_is_pending(&meter)) status = burst(s, error);
     *watts = power_stop(&meter);
     return status;
 }
 
-gt_status sampler_warm(sampler *s, bool always, double *watts, gt_error *error) {
-    const double until = clock_now() + WARM_S;
-    const gt_kind kind = gt_plan_candidate(s->plan)->variant->kind;
-    const bool has_meter = kind != GT_CPU && s->card->nvml.get_energy;
-    power_meter first;
-    /* A run that is long enough by itself costs nothing more. */
-    power_start(&first, has_meter ? &s->card->nvml : NULL);
-    gt_status status = untimed_run(s, "warm-up", false, error);
-    *watts = power_stop(&first);
-    while (status == GT_OK && clock_now() < until) status = untimed_run(s, "warm-up", false, error);
-    const bool wanted = always || s->last_run_s > (kind == GT_NAIVE ? METERED_NAIVE_S : METERED_S);
-    return status == GT_OK && has_meter && wanted && isnan(*watts)
-               ? warm_with_meter(s, watts, error)
-               : status;
-}
-
-gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
+static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
     const bool cold = gt_case_is(gt_plan_case(s->plan), "cache", "cold");
-    *out = (sample){0};
-    if (s->last_run_s < (cold ? LEAD_IN_COLD_S : LEAD_IN_HOT_S))
-        GT_TRY(untimed_run(s, "warm-up", false, error));
+    if (s->last_run_s < (cold ? LEAD_IN_COLD_S : LEAD_IN_HOT_S)) GT_TRY(untimed_run(s, error));
     if (gt_plan_has_preparation(s->plan)) {
         GT_TRY(gt_plan_unprepare(s->plan, error));
         GT_TRY(measure(s, prepare, "prepare", cold, &out->prepare, error));
     }
     GT_TRY(arena_reset(s->stage, false, error));
-    GT_TRY(measure(s, run, "run", cold, &out->run, error));
+    return measure(s, run, "run", cold, &out->run, error);
+}
+
+static size_t leak(size_t before, size_t after) {
+    return after >= before + LEAK_BYTES ? after - before : 0;
+}
+
+static gt_status time_steps_and_leaks(sampler *s, sample *out, gt_error *error) {
+    size_t free_before = 0, free_after = 0;
+    GT_TRY(gpu_free_bytes(s->card, &free_before, error));
+    const size_t heap_before = host_heap_bytes();
+    GT_TRY(time_steps(s, out, error));
+    out->leaked_bytes[GT_HOST] = leak(heap_before, host_heap_bytes());
+    GT_TRY(gpu_free_bytes(s->card, &free_after, error));
+    out->leaked_bytes[GT_DEVICE] = leak(free_after, free_before);
+    s->is_tight = !out->leaked_bytes[GT_HOST] && !out->leaked_bytes[GT_DEVICE];
+    return GT_OK;
+}
+
+gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
+    *out = (sample){0};
+    GT_TRY(s->is_tight ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
     nvml_refresh(&s->card->nvml);
     out->sm_mhz = s->card->nvml.sm_mhz;
     out->throttle_reasons = s->card->nvml.throttle_reasons;

@@ -12,21 +12,25 @@ typedef struct sampler {
     gt_plan *plan;
     gpu *card;
     const arena *stage;
-    double last_run_s;
+    double last_run_s;    /* 0 before the first */
+    uint64_t output_hash; /* after sampler_run, where the outputs are on the device */
+    bool is_tight;        /* a sample has leaked nothing, so it is watched no more */
 } sampler;
 
-/* Creates and prepares the plan. After a failure there may still be one to destroy. */
+/* Creates the plan. After a failure there may still be one to destroy. */
 gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
                        gt_error *error);
+gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error);
 
-/* One run on poisoned outputs, for a check. */
-gt_status sampler_run(sampler *s, gt_error *error);
+/* One run on poisoned outputs, for a check. It gives all of a trial but the memory. */
+gt_status sampler_run(sampler *s, trial *out, gt_error *error);
 
-/* Gives the card's mean power over back-to-back runs, or NaN. Short runs have it measured only if
- * `always`, since that takes a third of a second. */
-gt_status sampler_warm(sampler *s, bool always, double *watts, gt_error *error);
+gt_status sampler_warm(sampler *s, gt_error *error);
 
 /* Times a prepare, if the plan has one, and a run. */
 gt_status sampler_take(sampler *s, sample *out, gt_error *error);
+
+/* Gives the card's mean power over back-to-back runs, or NaN. It takes a third of a second. */
+gt_status sampler_meter(sampler *s, double *watts, gt_error *error);
 
 #endif

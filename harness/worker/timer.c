@@ -2,20 +2,39 @@
 
 #include "harness/race/estimate.h"
 #include "harness/util/clock.h"
+#include "kernels/measure/pause.h"
 
+#include <math.h>
 #include <nvtx3/nvToolsExt.h>
 
-static gt_status by_events(const gpu *card, const timed_work *work, timing *out, gt_error *error) {
-    const double began = clock_now();
-    GT_TRY_CUDA(cudaEventRecord(card->start, card->stream), error);
-    GT_TRY(work->run(work->context, error));
-    GT_TRY_CUDA(cudaEventRecord(card->stop, card->stream), error);
+enum { CALIBRATIONS = 101 };
+
+/* The pause lasts for this many times the queueing of one launch between its events, up to a limit.
+ */
+static const double HEAD_STARTS = 2, LONGEST_HEAD_START_S = 40e-6;
+
+static gt_status finish(const gpu *card, double began, timing *out, gt_error *error) {
+    const double ended = clock_now();
     GT_TRY(gpu_drain(card, error));
     out->host_s = clock_now() - began;
+    out->escaped_s = began + out->host_s - ended - card->idle_drain_s;
+    return GT_OK;
+}
+
+static gt_status by_events(const gpu *card, const timed_work *work, double *device_s, timing *out,
+                           gt_error *error) {
+    if (work->kind == QUEUED) GT_TRY_CUDA(pause_launch(card->head_start_s, card->stream), error);
+    GT_TRY_CUDA(cudaEventRecord(card->start, card->stream), error);
+    const double began = clock_now();
+    GT_TRY(work->run(work->context, error));
+    const double in_call = clock_now() - began;
+    GT_TRY_CUDA(cudaEventRecord(card->stop, card->stream), error);
+    GT_TRY(gt_cuda_status(cudaEventSynchronize(card->stop), "on the device", error));
+    GT_TRY(finish(card, began, out, error));
     float milliseconds = 0;
     GT_TRY_CUDA(cudaEventElapsedTime(&milliseconds, card->start, card->stop), error);
-    out->timed_s = 1e-3 * milliseconds;
-    out->escaped_s = out->host_s - out->timed_s - card->idle_gap_s;
+    *device_s = 1e-3 * milliseconds - card->event_gap_s;
+    out->timed_s = fmax(*device_s, in_call);
     return GT_OK;
 }
 
@@ -23,10 +42,7 @@ static gt_status by_clock(const gpu *card, const timed_work *work, timing *out, 
     const double began = clock_now();
     GT_TRY(work->run(work->context, error));
     out->timed_s = clock_now() - began;
-    GT_TRY(gpu_drain(card, error));
-    out->host_s = clock_now() - began;
-    out->escaped_s = out->host_s - out->timed_s - card->idle_gap_s;
-    return GT_OK;
+    return finish(card, began, out, error);
 }
 
 gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt_error *error) {
@@ -38,8 +54,8 @@ gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt
                                          .message.ascii = work->name};
     GT_TRY(gpu_drain(card, error));
     nvtxDomainRangePushEx(domain, &range);
-    const gt_status status =
-        work->on_cpu ? by_clock(card, work, out, error) : by_events(card, work, out, error);
+    const gt_status status = work->kind == ON_CPU ? by_clock(card, work, out, error)
+                                                  : by_events(card, work, &(double){0}, out, error);
     nvtxDomainRangePop(domain);
     return status;
 }
@@ -49,16 +65,32 @@ static gt_status nothing(void *context, gt_error *error) {
     return GT_OK;
 }
 
+static gt_status calibrate_head_start(gpu *card, gt_error *error) {
+    double queueing[CALIBRATIONS];
+    for (int i = 0; i < CALIBRATIONS; i++) {
+        const double began = clock_now();
+        GT_TRY_CUDA(cudaEventRecord(card->start, card->stream), error);
+        GT_TRY_CUDA(pause_launch(0, card->stream), error);
+        GT_TRY_CUDA(cudaEventRecord(card->stop, card->stream), error);
+        queueing[i] = clock_now() - began;
+        GT_TRY(gpu_drain(card, error));
+    }
+    card->head_start_s =
+        fmin(HEAD_STARTS * estimate_of(queueing, CALIBRATIONS).median, LONGEST_HEAD_START_S);
+    return GT_OK;
+}
+
 gt_status timer_calibrate(gpu *card, gt_error *error) {
-    enum { TRIES = 31 };
     if (!card->present) return GT_OK;
-    double gaps[TRIES];
-    for (int i = 0; i < TRIES; i++) {
+    GT_TRY(calibrate_head_start(card, error));
+    double gaps[CALIBRATIONS], drains[CALIBRATIONS];
+    for (int i = 0; i < CALIBRATIONS; i++) {
         timing idle = {0};
         GT_TRY(
-            timer_measure(card, &(timed_work){.name = "calibrate", .run = nothing}, &idle, error));
-        gaps[i] = idle.host_s - idle.timed_s;
+            by_events(card, &(timed_work){.kind = QUEUED, .run = nothing}, &gaps[i], &idle, error));
+        drains[i] = idle.escaped_s;
     }
-    card->idle_gap_s = estimate_of(gaps, TRIES).median;
+    card->event_gap_s = estimate_of(gaps, CALIBRATIONS).median;
+    card->idle_drain_s = estimate_of(drains, CALIBRATIONS).median;
     return GT_OK;
 }

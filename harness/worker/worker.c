@@ -3,18 +3,39 @@
 #include "harness/worker/bench.h"
 #include "harness/worker/ceilings.h"
 #include "harness/worker/environment.h"
+#include "harness/worker/host.h"
 #include "harness/worker/timer.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
 static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
+    gt_error *error = &out->error;
     sampler *s = NULL;
-    GT_TRY(bench_find(b, asked->text, &s, &out->error));
-    if (asked->kind == ASK_RUN) return sampler_run(s, &out->error);
-    return asked->kind == ASK_SAMPLE
-               ? sampler_take(s, &out->sample, &out->error)
-               : sampler_warm(s, asked->kind == ASK_WARM_FOR_POWER, &out->watts, &out->error);
+    GT_TRY(bench_find(b, asked->text, &s, error));
+    switch (asked->kind) {
+    case ASK_CHECK:
+        return bench_check_once(b, s, &out->verdict, error);
+    case ASK_PREPARE:
+        return sampler_prepare(s, &out->trial.seconds, error);
+    case ASK_RUN:
+        GT_TRY(sampler_run(s, &out->trial, error));
+        out->trial.memory = bench_memory(b, s->plan);
+        return GT_OK;
+    case ASK_WARM:
+        return sampler_warm(s, error);
+    case ASK_METER:
+        return sampler_meter(s, &out->trial.watts, error);
+    default:
+        return sampler_take(s, &out->sample, error);
+    }
+}
+
+static gt_status read_room(const gpu *card, headroom *out, gt_error *error) {
+    out->other_processes = nvml_other_processes(&card->nvml);
+    out->free_bytes[GT_HOST] = host_free_bytes();
+    return gpu_free_bytes(card, &out->free_bytes[GT_DEVICE], error);
 }
 
 static gt_status serve(bench *b, const request *asked, reply *out) {
@@ -29,9 +50,9 @@ static gt_status serve(bench *b, const request *asked, reply *out) {
     case ASK_OPEN:
         return bench_open(b, asked->text, (uint64_t)asked->number, error);
     case ASK_LOAD:
-        return bench_load(b, (int)asked->number, out->free_bytes, error);
-    case ASK_CHECK:
-        return bench_check(b, &out->verdict, error);
+        return bench_load(b, (int)asked->number, error);
+    case ASK_ROOM:
+        return read_room(b->card, &out->room, error);
     case ASK_WRITE:
         return bench_write(b, asked->text, error);
     case ASK_CREATE:
@@ -50,19 +71,23 @@ static bool context_is_lost(const gpu *card, gt_error *error) {
     return gpu_drain(card, error) != GT_OK;
 }
 
-int worker_main(const gt_registry *registry) {
+gt_status worker_serve(const gt_registry *registry, gt_error *error) {
     gpu card = {0};
     bench b = {.registry = registry, .card = &card};
     request asked;
     reply out = {0};
     ssize_t got = 0;
+    host_volunteer_for_oom();
     while (!out.fatal && (got = recv(WORKER_SOCKET, &asked, sizeof asked, 0)) > 0) {
         memset(&out, 0, sizeof out);
+        gt_error_set(&out.error, "it gave no reason");
         out.status = serve(&b, &asked, &out);
         out.fatal = out.status != GT_OK && context_is_lost(&card, &out.error);
+        fflush(stdout); /* what a variant printed */
         if (send(WORKER_SOCKET, &out, sizeof out, MSG_NOSIGNAL) < 0) break;
     }
-    if (got < 0)
-        fputs("gputune: the worker is for gputune's own use; see gputune --help\n", stderr);
-    return bench_close(&b, NULL) == GT_OK && got == 0 ? 0 : 2;
+    if (got < 0 && (errno == ENOTSOCK || errno == EBADF))
+        return GT_FAIL(error, GT_INVALID,
+                       "the worker is for gputune's own use; see gputune --help");
+    return out.fatal ? GT_OK : bench_close(&b, error);
 }

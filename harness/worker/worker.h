@@ -4,7 +4,7 @@
 
 #include <gputune/registry.h>
 
-/* Answers requests on WORKER_SOCKET until it closes. Returns the exit status. */
-int worker_main(const gt_registry *registry);
+/* Answers requests on WORKER_SOCKET until it closes.  */
+gt_status worker_serve(const gt_registry *registry, gt_error *error);
 
 #endif

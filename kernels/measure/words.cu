@@ -15,10 +15,12 @@ __device__ uint64_t scramble(uint64_t z) {
     return z ^ z >> 32;
 }
 
-__global__ void hash_words(const uint32_t *words, size_t count, unsigned long long *out) {
+__global__ void hash_words(const uint32_t *words, size_t count, uint64_t salt,
+                           unsigned long long *out) {
     unsigned long long sum = 0;
-    for_indices(count,
-                [&](size_t i) { sum += scramble((i + 1) * 0x9E3779B97F4A7C15U + words[i]); });
+    for_indices(count, [&](size_t i) {
+        sum += scramble((i + 1 + (salt << 48)) * 0x9E3779B97F4A7C15U + words[i]);
+    });
     for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);
     if (threadIdx.x % 32 == 0 && sum != 0) atomicAdd(out, sum);
 }
@@ -39,11 +41,10 @@ __global__ void read_zeros(uint4 *zeros, size_t count) {
 
 } // namespace
 
-cudaError_t words_hash_launch(const void *words, size_t count, uint64_t *out, cudaStream_t stream) {
-    const cudaError_t cleared = cudaMemsetAsync(out, 0, sizeof *out, stream);
-    if (cleared != cudaSuccess) return cleared;
-    hash_words<<<BLOCKS, THREADS, 0, stream>>>(static_cast<const uint32_t *>(words), count,
-                                               reinterpret_cast<unsigned long long *>(out));
+cudaError_t words_hash_launch(const void *words, size_t count, uint64_t salt, uint64_t *sum,
+                              cudaStream_t stream) {
+    hash_words<<<BLOCKS, THREADS, 0, stream>>>(static_cast<const uint32_t *>(words), count, salt,
+                                               reinterpret_cast<unsigned long long *>(sum));
     return cudaGetLastError();
 }
 

@@ -4,9 +4,9 @@
 
 #include "kernels/launch.h"
 
-/* Sets *out, on the device, to a hash of the words and their positions. */
-KERNEL_API cudaError_t words_hash_launch(const void *words, size_t count, uint64_t *out,
-                                         cudaStream_t stream);
+/* Adds to *sum, on the device, a hash of the words, their positions and `salt`. */
+KERNEL_API cudaError_t words_hash_launch(const void *words, size_t count, uint64_t salt,
+                                         uint64_t *sum, cudaStream_t stream);
 
 /* Fills a buffer with FP32 or FP64 values in (-1, 1). */
 KERNEL_API cudaError_t words_noise_launch(void *values, size_t count, bool single,

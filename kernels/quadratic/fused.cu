@@ -120,6 +120,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
             if (TABLE || !__any_sync(~0U, !(best.value <= bests[place_of<R>(row, i)].value)))
                 continue;
             best.template gather_over_lanes<SIDE>();
+            __syncwarp(); // every lane has read what one now writes
             if (column == 0) bests[place_of<R>(row, i)].offer(best);
         }
     }

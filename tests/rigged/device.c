@@ -21,10 +21,54 @@ static gt_status fault(gt_plan *plan, const gt_operand *operands, gt_error *erro
     return launch(operands, NULL, 0, gt_plan_stream(plan), error);
 }
 
+static gt_status spin(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return launch(operands, rig_values(operands, RIG_Y),
+                  (int64_t)(1e3 * gt_case_real(gt_plan_case(plan), "spin_us")),
+                  gt_plan_stream(plan), error);
+}
+
+static gt_status hang(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return launch(operands, rig_values(operands, RIG_Y), 4000 * (int64_t)MILLISECOND,
+                  gt_plan_stream(plan), error);
+}
+
 static gt_status escape(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     (void)plan;
     return launch(operands, rig_values(operands, RIG_Y), 30 * (int64_t)MILLISECOND,
                   cudaStreamPerThread, error);
+}
+
+/* Too short for any clock to see. */
+static gt_status slip(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)plan;
+    return launch(operands, rig_values(operands, RIG_Y), 0, cudaStreamLegacy, error);
+}
+
+/* These two keep what they take. */
+static gt_status leak(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    GT_TRY_CUDA(cudaMalloc(&(void *){NULL}, (size_t)4 << 20), error);
+    return launch(operands, rig_values(operands, RIG_Y), 0, gt_plan_stream(plan), error);
+}
+
+static gt_status hog(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)plan, (void)operands;
+    size_t free_bytes = 0, total = 0;
+    GT_TRY_CUDA(cudaMemGetInfo(&free_bytes, &total), error);
+    for (;;) GT_TRY_CUDA(cudaMalloc(&(void *){NULL}, free_bytes / 10 * 6), error);
+}
+
+static gt_status take_half(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)operands;
+    size_t free_bytes = 0, total = 0;
+    GT_TRY_CUDA(cudaMemGetInfo(&free_bytes, &total), error);
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, total / 100 * 51, &(void *){NULL}, error);
+}
+
+static gt_status compile(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)operands;
+    return gt_plan_compile(
+        plan, "extern \"C\" __global__ void k() { static_assert(SIZE < 2, \"too large\"); }", "k",
+        gt_plan_state(plan), error);
 }
 
 static gt_status scribble(gt_plan *plan, const gt_operand *operands, double *where,
@@ -59,5 +103,21 @@ const gt_variant rig_device_variants[] = {
     {.name = "gpu-greedy", .kind = GT_CUSTOM, .create = take_too_much, .run = honest},
     {.name = "gpu-honest", .kind = GT_CUSTOM, .create = take_64_mib, .run = honest},
     {.name = "gpu-overrun", .kind = GT_CUSTOM, .run = overrun},
+    {.name = "gpu-slip", .kind = GT_CUSTOM, .run = slip},
+    {.name = "gpu-leaks", .kind = GT_CUSTOM, .run = leak},
+    {.name = "gpu-spin", .kind = GT_CUSTOM, .run = spin},
+    {.name = "gpu-hangs", .kind = GT_CUSTOM, .run = hang},
+    {.name = "gpu-hog", .kind = GT_CUSTOM, .run = hog},
+    {.name = "gpu-half",
+     .kind = GT_CUSTOM,
+     .params = (const gt_param[]){{"copy", "", (const char *const[]){"1", "2", NULL}}, {0}},
+     .create = take_half,
+     .run = honest},
+    {.name = "gpu-compiled",
+     .kind = GT_CUSTOM,
+     .params = (const gt_param[]){{"size", "", (const char *const[]){"1", "2", NULL}}, {0}},
+     .state_size = sizeof(gt_kernel),
+     .create = compile,
+     .run = honest},
     {0},
 };

@@ -2,9 +2,10 @@
 #include "tests/rigged/rigged.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #define STEP(name)                                                                                 \
@@ -31,11 +32,6 @@ STEP(compute) {
         return GT_OK;                                                                              \
     }
 
-static void die_of(int number) {
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
 static int count_run(gt_plan *plan) { return ++*(int *)gt_plan_state(plan); }
 
 AFTER_COMPUTING(honest, usleep(4000))
@@ -49,8 +45,28 @@ AFTER_COMPUTING(overrun, rig_values(operands, RIG_Y)[operands[RIG_Y].shape[0]] =
 AFTER_COMPUTING(underrun, rig_values(operands, RIG_Y)[-1] = 0)
 AFTER_COMPUTING(segfault, die_of(SIGSEGV))
 AFTER_COMPUTING(late_abort, if (count_run(plan) == 3) die_of(SIGABRT))
-AFTER_COMPUTING(hang, sleep(20))
+AFTER_COMPUTING(hang, for (const time_t until = time(NULL) + 20; time(NULL) < until;) continue)
+AFTER_COMPUTING(quit, _exit(0))
+AFTER_COMPUTING(oom_killed, raise(SIGKILL))
+AFTER_COMPUTING(dawdle, sleep(gt_candidate_int(gt_plan_candidate(plan), "s")))
 AFTER_COMPUTING(hoard, GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 8, &(void *){NULL}, error)))
+
+/* The blocks stay within reach, or the sanitizer would end the test first. */
+STEP(leak) {
+    static void *last;
+    void **block = malloc(1 << 20);
+    if (!block) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    *block = last;
+    last = block;
+    return compute(plan, operands, error);
+}
+
+STEP(run_out) {
+    void *block =
+        mmap(NULL, (size_t)1 << 60, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return block == MAP_FAILED ? GT_FAIL(error, GT_NO_MEMORY, "out of memory for its workspace")
+                               : GT_OK;
+}
 
 STEP(silent) {
     memcpy(rig_values(operands, RIG_TOTAL), rig_values(operands, RIG_A),
@@ -90,12 +106,20 @@ STEP(see_fixed_only) {
 }
 
 static const char *const digits[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", NULL};
+static const char *const ten[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9", NULL};
 
 /* More candidates than one heat holds, with the fastest near the end. */
 AFTER_COMPUTING(many, usleep(gt_candidate_is(gt_plan_candidate(plan), "a", "8") &&
                                      gt_candidate_is(gt_plan_candidate(plan), "b", "3")
                                  ? 0
                                  : 5000))
+
+/* 10,000 candidates in a bowl, whose bottom is a=7:b=2:c=5:d=8. */
+static unsigned bowl_us(const gt_candidate *c) {
+    return 1500U * (unsigned)(abs(c->choice[0] - 7) + abs(c->choice[1] - 2) +
+                              abs(c->choice[2] - 5) + abs(c->choice[3] - 8));
+}
+AFTER_COMPUTING(vast, usleep(bowl_us(gt_plan_candidate(plan))))
 
 #define ON_CPU(label) .name = (label), .kind = GT_CPU, .state_size = sizeof(double)
 
@@ -120,5 +144,17 @@ const gt_variant rig_host_variants[] = {
     {ON_CPU("prepares"), .prepare = prepare_slowly, .run = compute},
     {ON_CPU("many"), .params = (const gt_param[]){{"a", "", digits}, {"b", "", digits}, {0}},
      .run = many},
+    {ON_CPU("vast"),
+     .params =
+         (const gt_param[]){{"a", "", ten}, {"b", "", ten}, {"c", "", ten}, {"d", "", ten}, {0}},
+     .run = vast},
+    {ON_CPU("dawdles"),
+     .params = (const gt_param[]){{"s", "", (const char *const[]){"0", "9", NULL}}, {0}},
+     .run = dawdle},
+    {ON_CPU("guesses"), .flags = GT_HEURISTIC, .run = compute},
+    {ON_CPU("bad-exits"), .run = quit},
+    {ON_CPU("bad-killed"), .run = oom_killed},
+    {ON_CPU("bad-runs-out"), .run = run_out},
+    {ON_CPU("leaks"), .run = leak},
     {0},
 };

@@ -13,7 +13,10 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
 
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error) {
-    (void)problem, (void)error;
+    if (gt_case_is(problem->spec, "inputs", "crash")) die_of(SIGSEGV);
+    if (gt_case_is(problem->spec, "inputs", "logged") &&
+        fprintf(stderr, "filled round %d\n", round) < 0)
+        return GT_FAIL(error, GT_FAILED, "cannot log");
     if (round == 0) gt_random_fill(&operands[RIG_K], gt_random_uniform, gt_random_bits(seed, 2));
     gt_random_fill(&operands[RIG_A], gt_random_uniform, gt_random_bits(seed, (uint64_t)round));
     memset(rig_values(operands, RIG_TOTAL), 0, gt_operand_bytes(&operands[RIG_TOTAL]));
@@ -49,7 +52,18 @@ const gt_op rig_op = {
                                .type = GT_AXIS_INT,
                                .preset = "64",
                                .min = 1,
-                               .max = 1e15},
+                               .max = 9e18},
+                              {.name = "spin_us",
+                               .description = "how long gpu-spin takes",
+                               .type = GT_AXIS_REAL,
+                               .preset = "1000",
+                               .min = 0,
+                               .max = 1e6},
+                              {.name = "inputs",
+                               .description = "what making them does",
+                               .type = GT_AXIS_CHOICE,
+                               .preset = "sound",
+                               .choices = (const char *const[]){"sound", "logged", "crash", NULL}},
                               {0}},
     .ports = (const gt_port[]){{"k", GT_FIXED, ""},
                                {"a", GT_VARYING, ""},

@@ -4,16 +4,25 @@
 #define TESTS_RIGGED_RIGGED_H
 
 #include <gputune/gputune.h>
+#include <signal.h>
 
 enum { RIG_K, RIG_A, RIG_Y, RIG_TOTAL };
 
 extern const gt_op rig_op;
 
-/* Each ends with a NULL name. main.c fills in their sizes, descriptions and revisions. */
+/* The operation `copy`, with its one variant. */
+gt_status add_copy(gt_registry *registry, gt_error *error);
+
+/* Each ends with a NULL name. plugin.c fills in their sizes, descriptions and revisions. */
 extern const gt_variant rig_host_variants[], rig_device_variants[], rigged_gemm_variants[];
 
 static inline double *rig_values(const gt_operand *operands, int which) {
     return operands[which].data[GT_VALUES];
+}
+
+static inline void die_of(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 #endif

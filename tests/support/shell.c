@@ -52,3 +52,10 @@ const char *query(const char *database, const char *format, ...) {
     assert_int_equal(sqlite3_close(db), SQLITE_OK);
     return text ? text : "";
 }
+
+void has_outcome(const char *database, const char *variant, const char *status,
+                 const char *reason) {
+    SELECTS(status, database, "SELECT status FROM results WHERE variant = '%s'", variant);
+    const char *found = query(database, "SELECT reason FROM results WHERE variant = '%s'", variant);
+    HAS(found, reason);
+}

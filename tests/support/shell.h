@@ -18,4 +18,7 @@ const char *query(const char *database, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 #define SELECTS(expected, ...) assert_string_equal(query(__VA_ARGS__), (expected))
 
+/* Requires the status of a variant that has one candidate, and some words in its reason. */
+void has_outcome(const char *database, const char *variant, const char *status, const char *reason);
+
 #endif

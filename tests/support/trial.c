@@ -1,7 +1,5 @@
 #include "tests/support/trial.h"
 
-#include "harness/race/entrant.h"
-
 static char case_text[1024];
 
 bench *trial_open(const char *format, ...) {
@@ -18,9 +16,9 @@ bench *trial_open(const char *format, ...) {
     char words[sizeof case_text + 1] = "";
     for (size_t i = 0; case_text[i]; i++)
         if (!strchr(" =", case_text[i])) words[i] = case_text[i];
-    size_t free_bytes[2];
+
     OK(bench_open(&b, words, 1, &why));
-    OK(bench_load(&b, 0, free_bytes, &why));
+    OK(bench_load(&b, 0, &why));
     return &b;
 }
 
@@ -31,7 +29,10 @@ static bool try_one(bench *b, const char *name, trial_inspector *inspect) {
     gt_status status = bench_create(b, name, &why);
     const bool has_plan = status == GT_OK;
     if (has_plan) OK(bench_find(b, name, &s, &why));
-    if (has_plan) status = sampler_run(s, &why);
+    trial ran = {0};
+    if (has_plan) status = sampler_prepare(s, &ran.seconds, &why);
+    if (status == GT_OK) status = sampler_run(s, &ran, &why);
+    REQUIRE(!ran.escaped, "%s works outside its stream", name);
     if (status == GT_OK) status = bench_check(b, &verdict, &why);
     if (status != GT_DECLINED) inspect(b, name, status, &verdict);
     if (has_plan) OK(bench_drop(b, name, &memory, &why));
@@ -39,14 +40,18 @@ static bool try_one(bench *b, const char *name, trial_inspector *inspect) {
 }
 
 static int try_matching(bench *b, const char *pattern, bool cpu_only, trial_inspector *inspect) {
-    static entrants field;
-    entrants_clear(&field);
-    entrants_list(&field, b->registry, gt_case_op(b->spec));
+    const gt_variant *variant = NULL;
     int tried = 0;
-    for (const entrant *e = field.items; e < field.items + field.count; e++)
-        if (gt_candidate_matches(&e->candidate, pattern) &&
-            (!cpu_only || e->candidate.variant->kind == GT_CPU))
-            tried += try_one(b, e->name, inspect);
+    for (int i = 0; (variant = gt_registry_variant(b->registry, gt_case_op(b->spec), i)); i++) {
+        gt_candidate candidate;
+        for (bool more = gt_candidate_first(variant, &candidate); more;
+             more = gt_candidate_next(&candidate)) {
+            char name[GT_CANDIDATE_NAME_SIZE];
+            gt_candidate_name(&candidate, name);
+            if (gt_candidate_matches(&candidate, pattern) && (!cpu_only || variant->kind == GT_CPU))
+                tried += try_one(b, name, inspect);
+        }
+    }
     return tried;
 }
 

@@ -87,4 +87,5 @@ const gt_op chain_op = {
     .check = chain_check,
     .extensions = NAMES(".npy"),
     .write = write_z,
+    .observe = batch_observe,
 };

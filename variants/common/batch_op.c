@@ -94,6 +94,15 @@ gt_status batch_validate(const batch_forms *forms, const gt_operand *operands, g
     return GT_OK;
 }
 
+gt_status batch_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                        gt_error *error) {
+    (void)features;
+    const batch shape = batch_of(operands);
+    GT_TRY(gt_case_set_number(spec, "n", shape.n, error));
+    GT_TRY(gt_case_set_number(spec, "batch", (double)shape.count, error));
+    return gt_case_set(spec, "dtype", gt_dtype_name(shape.dtype), error);
+}
+
 gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_problem *problem,
                          gt_error *error) {
     const gt_case *spec = problem->spec;

@@ -20,7 +20,8 @@ typedef struct batch_forms {
      .type = GT_AXIS_INT,                                                                          \
      .preset = "32",                                                                               \
      .min = 1,                                                                                     \
-     .max = (largest_n)},                                                                          \
+     .max = (largest_n),                                                                           \
+     .match = GT_MATCH_ROUND_UP},                                                                  \
         {.name = "batch",                                                                          \
          .description = "members of the batch",                                                    \
          .type = GT_AXIS_INT,                                                                      \
@@ -58,6 +59,9 @@ gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_prob
  * one, with the first operand halved: new answers, and the very same singular members. */
 gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error);
+
+gt_status batch_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                        gt_error *error);
 
 bool batch_has_files(const gt_case *spec);
 

@@ -100,3 +100,8 @@ bool is_square_system(const gt_operand *a, const gt_operand *in, const gt_operan
            a->shape[0] < INT32_MAX && a->shape[0] == a->shape[1] && a->nonzeros <= INT32_MAX &&
            gt_operand_same_layout(in, &vector) && gt_operand_same_layout(out, &vector);
 }
+
+void csr_note_size(int64_t rows, int64_t nonzeros, gt_metrics *features) {
+    gt_metrics_set(features, "rows", (double)rows);
+    gt_metrics_set(features, "nonzeros_per_row", (double)nonzeros / (double)rows);
+}

@@ -2,8 +2,7 @@
 #ifndef VARIANTS_COMMON_CSR_H
 #define VARIANTS_COMMON_CSR_H
 
-#include <gputune/operand.h>
-#include <gputune/status.h>
+#include <gputune/op.h>
 
 /* Zero where nothing is stored. */
 double csr_entry(const gt_operand *matrix, int32_t row, int32_t column);
@@ -13,6 +12,9 @@ int64_t csr_asymmetric_row(const gt_operand *matrix);
 
 /* The furthest that a stored entry lies from the diagonal. */
 int64_t csr_bandwidth(const gt_operand *matrix);
+
+/* Sets the features rows and nonzeros_per_row. */
+void csr_note_size(int64_t rows, int64_t nonzeros, gt_metrics *features);
 
 /* Rows of a dense matrix keep only their nonzeros. `out` has room for csr_count_nonzeros of them,
  * in a dtype of its own, and gets their number. */

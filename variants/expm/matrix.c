@@ -3,6 +3,7 @@
 #include <gputune/matrix_market.h>
 #include <gputune/random.h>
 
+#include "variants/common/csr.h"
 #include "variants/common/npy_file.h"
 #include "variants/common/real_file.h"
 
@@ -24,6 +25,13 @@ gt_status matrix_settle(gt_case *spec, gt_error *error) {
     }
     return gt_case_set_default(spec, "tol", gt_case_dtype(spec) == GT_F32 ? "1e-5" : "1e-12",
                                error);
+}
+
+gt_status matrix_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error) {
+    const int64_t n = operands->shape[0];
+    csr_note_size(n, operands->format == GT_CSR ? operands->nonzeros : n * n, features);
+    return gt_case_set(spec, "dtype", gt_dtype_name(operands->dtype), error);
 }
 
 static gt_status open_file(const gt_case *spec, matrix_source *out, gt_error *error) {
@@ -49,8 +57,7 @@ gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error) 
         out->n = n;
         out->nonzeros = n * (out->is_dense || asked > n ? n : asked);
     }
-    gt_metrics_set(&problem->features, "rows", (double)out->n);
-    gt_metrics_set(&problem->features, "nonzeros_per_row", (double)out->nonzeros / (double)out->n);
+    csr_note_size(out->n, out->nonzeros, &problem->features);
     return GT_OK;
 }
 

@@ -10,14 +10,15 @@
      .description = "a generator, or a Matrix Market or .npy file",                                \
      .choices = NAMES("sparse", "dense", "markov")},                                               \
     {.name = "n", .type = GT_AXIS_INT, .preset = "512", .min = 1, .max = (largest_n),              \
-     .description = "rows; not used with a file"},                                                 \
+     .description = "rows; not used with a file", .match = GT_MATCH_NEVER},                        \
     {.name = "per_row", .type = GT_AXIS_INT, .preset = "6", .min = 1, .max = 1024,                 \
-     .description = "nonzeros in a row of sparse and markov"},                                     \
+     .description = "nonzeros in a row of sparse and markov", .match = GT_MATCH_NEVER},            \
     {.name = "scale", .type = GT_AXIS_REAL, .preset = "1", .min = -1e30, .max = 1e30,              \
      .description = "multiplies the matrix: the t of exp(t A)"},                                   \
     {.name = "dtype", .type = GT_AXIS_CHOICE, .preset = "f64", .choices = NAMES("f32", "f64"),     \
      .description = "element type; by default a .npy file's own"},                                 \
     {.name = "tol", .type = GT_AXIS_REAL, .preset = "1e-12", .min = 1e-16, .max = 0.5,             \
+     .match = GT_MATCH_ACCURACY,                                                                   \
      .description = "the result's relative error in the Frobenius norm; by default 1e-5 in f32"}
 // clang-format on
 
@@ -28,6 +29,10 @@ typedef struct matrix_source {
 } matrix_source;
 
 gt_status matrix_settle(gt_case *spec, gt_error *error);
+
+/* The matrix is the first operand. */
+gt_status matrix_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error);
 
 /* Reads any file, and sets the problem's features. `out` needs closing even after a failure. */
 gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error);

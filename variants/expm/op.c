@@ -54,6 +54,13 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     return GT_OK;
 }
 
+static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error) {
+    GT_TRY(matrix_observe(spec, operands, features, error));
+    gt_metrics_set(features, "held_dense", operands[EXPM_A].format == GT_DENSE);
+    return GT_OK;
+}
+
 static void release(gt_problem *problem) {
     if (problem->state) matrix_close(problem->state);
     free(problem->state);
@@ -83,7 +90,8 @@ const gt_op expm_op = {
              .description = "how the matrix arrives; natural is dense for dense, an array and .npy",
              .type = GT_AXIS_CHOICE,
              .preset = "natural",
-             .choices = NAMES("natural", "dense", "csr")},
+             .choices = NAMES("natural", "dense", "csr"),
+             .match = GT_MATCH_NEVER},
             {0},
         },
     .ports =
@@ -103,4 +111,5 @@ const gt_op expm_op = {
     .check = expm_check,
     .extensions = NAMES(".mtx", ".npy"),
     .write = write_result,
+    .observe = observe,
 };

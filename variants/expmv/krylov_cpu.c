@@ -7,7 +7,11 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
 }
 
 const gt_variant expmv_krylov_cpu = {
-    BUILT_IN_VARIANT, .name = "krylov-cpu",    .description = "Krylov projection on the CPU",
-    .kind = GT_CPU,   .flags = GT_BLOCKS_HOST, .params = PARAMS(BASIS_PARAM, CPU_SPACE_PARAM),
+    BUILT_IN_VARIANT,
+    .name = "krylov-cpu",
+    .description = "Krylov projection on the CPU",
+    .kind = GT_CPU,
+    .flags = GT_HEURISTIC | GT_BLOCKS_HOST,
+    .params = PARAMS(BASIS_PARAM, CPU_SPACE_PARAM),
     PROJECTION_STEPS,
 };

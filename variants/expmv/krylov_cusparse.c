@@ -11,7 +11,7 @@ const gt_variant expmv_krylov_cusparse = {
     .name = "krylov-cusparse",
     .description = "Krylov projection on cuSPARSE and cuBLAS",
     .kind = GT_VENDOR,
-    .flags = GT_BLOCKS_HOST,
+    .flags = GT_HEURISTIC | GT_BLOCKS_HOST,
     .params = PARAMS(BASIS_PARAM, VENDOR_SPACE_PARAM),
     PROJECTION_STEPS,
 };

@@ -149,4 +149,5 @@ const gt_op expmv_op = {
     .check = check,
     .extensions = NAMES(".mtx", ".npy"),
     .write = write_result,
+    .observe = matrix_observe,
 };

@@ -68,6 +68,11 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
                    FIT_NUMBERS, FIT_INTEGERS);
 }
 
+static void note_features(const fits *f, gt_metrics *features) {
+    gt_metrics_set(features, "fits", (double)f->count);
+    gt_metrics_set(features, "length", f->length);
+}
+
 static gt_status describe(gt_problem *problem, gt_error *error) {
     const gt_case *spec = problem->spec;
     series *table = problem->state = calloc(1, sizeof *table);
@@ -101,9 +106,24 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     problem->bytes = (double)gt_operand_bytes(&problem->operands[FIT_SERIES]) +
                      (double)gt_operand_bytes(&problem->operands[FIT_FITS]);
     problem->reference_bytes = 3 * (double)f.count * sizeof(double);
-    gt_metrics_set(&problem->features, "fits", (double)f.count);
-    gt_metrics_set(&problem->features, "length", f.length);
+    note_features(&f, &problem->features);
     return GT_OK;
+}
+
+static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error) {
+    GT_TRY(gt_case_set_number(spec, "rows", (double)operands[FIT_SERIES].shape[1], error));
+    GT_TRY(gt_case_settle(spec, error)); /* the default window depends on the rows */
+    const fits f = fits_of(spec, operands);
+    note_features(&f, features);
+    return GT_OK;
+}
+
+static bool reports_failure(const gt_operand *info) {
+    const int32_t *integers = info->data[GT_VALUES];
+    for (int64_t fit = 0; fit < info->shape[0] * info->shape[1]; fit++)
+        if (integers[fit * FIT_INTEGERS + FIT_STATUS] == FIT_UNCONVERGED) return true;
+    return false;
 }
 
 static void release(gt_problem *problem) {
@@ -170,36 +190,42 @@ const gt_op fit_op = {
              .type = GT_AXIS_INT,
              .preset = "2000",
              .min = SHORTEST_WINDOW,
-             .max = MOST_ROWS},
+             .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
             {.name = "columns",
              .description = "a count, 9 by default; for a file, names, by default every column of "
                             "numbers but a row index or dates",
              .type = GT_AXIS_NAMES,
              .min = 1,
-             .max = 1e6},
+             .max = 1e6,
+             .match = GT_MATCH_NEVER},
             {.name = "window",
              .description = "rows in a window; by default all for a file, or for fewer rows",
              .type = GT_AXIS_INT,
              .preset = "1500",
              .min = SHORTEST_WINDOW,
              .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER,
              .choices = NAMES("all")},
             {.name = "windows",
              .description = "by default all that fit, up to 250 in a simulation",
              .type = GT_AXIS_INT,
              .min = 1,
-             .max = MOST_ROWS},
+             .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
             {.name = "step",
              .description = "rows from one window to the next",
              .type = GT_AXIS_INT,
              .preset = "1",
              .min = 1,
-             .max = MOST_ROWS},
+             .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
             {.name = "returns",
              .description = "log takes 100 times the log difference of prices",
              .type = GT_AXIS_CHOICE,
              .preset = "given",
-             .choices = NAMES("given", "log")},
+             .choices = NAMES("given", "log"),
+             .match = GT_MATCH_NEVER},
             {.name = "cross",
              .description =
                  "market fits each column's residual from a regression on the mean of the columns",
@@ -211,7 +237,8 @@ const gt_op fit_op = {
              .type = GT_AXIS_INT,
              .preset = "0",
              .min = 0,
-             .max = MOST_ROWS},
+             .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
             {0},
         },
     .ports =
@@ -233,4 +260,7 @@ const gt_op fit_op = {
     .check = fit_check,
     .extensions = NAMES(".csv"),
     .write = write_fits,
+    .observe = observe,
+    .report = "info",
+    .reports_failure = reports_failure,
 };

@@ -52,4 +52,5 @@ const gt_op gemm_op = {
     .check = gemm_check,
     .extensions = NAMES(".npy"),
     .write = write_product,
+    .observe = batch_observe,
 };

@@ -129,4 +129,5 @@ const gt_op inverse_op = {
     .check = inverse_check,
     .extensions = NAMES(".npy"),
     .write = write_inverse,
+    .observe = batch_observe,
 };

@@ -49,6 +49,17 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     return quadform_scan_files(problem, error);
 }
 
+static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error) {
+    (void)features;
+    const forms f = forms_of(operands);
+    GT_TRY(gt_case_set_number(spec, "d", f.d, error));
+    GT_TRY(gt_case_set_number(spec, "vectors", (double)f.vectors, error));
+    GT_TRY(gt_case_set_number(spec, "matrices", (double)f.matrices, error));
+    GT_TRY(gt_case_set(spec, "output", f.wants_table ? "full" : "max", error));
+    return gt_case_set(spec, "dtype", gt_dtype_name(operands->dtype), error);
+}
+
 static void write_csv(const forms *f, bool single, FILE *file) {
     fputs(f->wants_table ? "vector,matrix,value\n" : "vector,value,index\n", file);
     for (int64_t vector = 0; vector < f->vectors; vector++) {
@@ -95,7 +106,8 @@ const gt_op quadform_op = {
              .type = GT_AXIS_INT,
              .preset = "16",
              .min = 1,
-             .max = LARGEST_D},
+             .max = LARGEST_D,
+             .match = GT_MATCH_ROUND_UP},
             {.name = "vectors",
              .description = "how many w",
              .type = GT_AXIS_INT,
@@ -141,4 +153,5 @@ const gt_op quadform_op = {
     .check = quadform_check,
     .extensions = NAMES(".csv", ".npy"),
     .write = write_answer,
+    .observe = observe,
 };

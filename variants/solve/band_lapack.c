@@ -62,20 +62,11 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
     return solved_or_not(info, error);
 }
 
-static const preconditioner_kind general = {.state_size = sizeof(state),
-                                            .create = open_solver,
-                                            .prepare = factor,
-                                            .apply = solve},
-                                 definite = {.name = "Cholesky",
-                                             .needs_symmetry = true,
-                                             .state_size = sizeof(state),
-                                             .create = open_solver,
-                                             .prepare = factor,
-                                             .apply = solve};
+static const preconditioner_kind forms[] = BOTH_FORMS(state, open_solver, factor, solve);
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_space,
-                         param_is(plan, "form", "lu") ? &general : &definite, error);
+                         &forms[param_is(plan, "form", "cholesky")], error);
 }
 
 const gt_variant solve_band_lapack = {

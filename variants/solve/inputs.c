@@ -63,8 +63,7 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool
     problem->bytes = (double)gt_operand_bytes(&problem->operands[SOLVE_A]) +
                      2 * (double)gt_operand_bytes(&problem->operands[SOLVE_B]);
     problem->reference_bytes = (double)rows * sizeof(double);
-    gt_metrics_set(&problem->features, "rows", (double)rows);
-    gt_metrics_set(&problem->features, "nonzeros_per_row", (double)nonzeros / (double)rows);
+    csr_note_size(rows, nonzeros, &problem->features);
     gt_metrics_set(&problem->features, "symmetric", symmetric);
     gt_metrics_set(&problem->features, "bandwidth", (double)bandwidth);
 }
@@ -108,6 +107,17 @@ gt_status solve_describe(gt_problem *problem, gt_error *error) {
     if (right_side_of(problem->spec) != FROM_FILE) return GT_OK;
     return read_vector(problem->spec, "rhs", problem->operands[SOLVE_A].shape[0], &loaded->b,
                        error);
+}
+
+gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                        gt_error *error) {
+    const gt_operand *a = &operands[SOLVE_A];
+    csr_note_size(a->shape[0], a->nonzeros, features);
+    if (a->data[GT_VALUES]) {
+        gt_metrics_set(features, "symmetric", csr_asymmetric_row(a) < 0);
+        gt_metrics_set(features, "bandwidth", (double)csr_bandwidth(a));
+    }
+    return gt_case_set(spec, "dtype", gt_dtype_name(a->dtype), error);
 }
 
 void solve_release(gt_problem *problem) {

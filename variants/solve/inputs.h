@@ -8,6 +8,8 @@
 bool solution_is_known(const gt_case *spec);
 
 gt_status solve_describe(gt_problem *problem, gt_error *error);
+gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                        gt_error *error);
 void solve_release(gt_problem *problem);
 gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error);

@@ -23,6 +23,10 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
                    "and dtype, and two i32 for info");
 }
 
+static bool reports_failure(const gt_operand *info) {
+    return ((const int32_t *)info->data[GT_VALUES])[INFO_STOP] != STOP_CONVERGED;
+}
+
 static gt_status write_solution(const gt_problem *problem, const gt_operand *operands,
                                 const char *extension, FILE *file, gt_error *error) {
     (void)problem;
@@ -46,7 +50,8 @@ const gt_op solve_op = {
              .type = GT_AXIS_INT,
              .preset = "64",
              .min = 1,
-             .max = 5e8},
+             .max = 5e8,
+             .match = GT_MATCH_NEVER},
             {.name = "rhs",
              .description = "a file, or ones for A times ones; by default standard normal for a "
                             "grid, and ones for a file",
@@ -62,18 +67,21 @@ const gt_op solve_op = {
              .type = GT_AXIS_REAL,
              .preset = "1e-8",
              .min = 1e-16,
-             .max = 0.5},
+             .max = 0.5,
+             .match = GT_MATCH_ACCURACY},
             {.name = "max_iterations",
              .description = "after this many, a method has failed",
              .type = GT_AXIS_INT,
              .preset = "20000",
              .min = 1,
-             .max = 1e9},
+             .max = 1e9,
+             .match = GT_MATCH_NEVER},
             {.name = "max_error",
              .description = "the most that |x - solution| / |solution| may be, where that is known",
              .type = GT_AXIS_REAL,
              .min = 1e-16,
-             .max = 1},
+             .max = 1,
+             .match = GT_MATCH_ACCURACY},
             {0},
         },
     .ports =
@@ -95,4 +103,7 @@ const gt_op solve_op = {
     .check = solve_check,
     .extensions = NAMES(".mtx", ".npy"),
     .write = write_solution,
+    .observe = solve_observe,
+    .report = "info",
+    .reports_failure = reports_failure,
 };

@@ -20,6 +20,14 @@ typedef enum gt_axis_type {
     GT_AXIS_NAMES = 4 /* a whole number, or else names with commas between, which are one value */
 } gt_axis_type;
 
+/* How a table's lookup compares an axis. */
+typedef enum gt_match {
+    GT_MATCH_PLAIN = 0,    /* a choice must be the same, and a number is nearest by ratio */
+    GT_MATCH_ROUND_UP = 1, /* a number that kernels pad to a tile, so a larger entry says more */
+    GT_MATCH_ACCURACY = 2, /* an error allowed: the entry's must be the same or smaller */
+    GT_MATCH_NEVER = 3     /* it only shapes generated inputs, or a feature stands for it */
+} gt_match;
+
 typedef struct gt_axis {
     const char *name;
     const char *description;
@@ -27,7 +35,8 @@ typedef struct gt_axis {
     const char *preset;         /* the default; NULL leaves the axis without a value */
     double min, max;            /* numbers only, inclusive */
     const char *const *choices; /* ends with NULL */
-    void *reserved[2];          /* NULL */
+    gt_match match;
+    void *reserved[2]; /* NULL */
 } gt_axis;
 
 /* Every axis starts at its default. Besides its own, each operation has data, cache and reuse. */
@@ -37,6 +46,9 @@ void gt_case_free(gt_case *spec);
 
 /* Parses `text` and holds it to the axis's limits. */
 gt_status gt_case_set(gt_case *spec, const char *axis, const char *text, gt_error *error);
+
+/* The same for a number, which is first brought within the limits. */
+gt_status gt_case_set_number(gt_case *spec, const char *axis, double value, gt_error *error);
 
 /* Resolves the defaults that depend on other axes. Call it after the last gt_case_set. */
 gt_status gt_case_settle(gt_case *spec, gt_error *error);

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { GT_MAX_METRICS = 16, GT_METRIC_NAME_SIZE = 32 };
+enum { GT_MAX_AXES = 24, GT_MAX_METRICS = 16, GT_METRIC_NAME_SIZE = 32 };
 
 typedef struct gt_metrics {
     int count;
@@ -64,7 +64,7 @@ struct gt_op {
     size_t size;
     const char *name;
     const char *description;
-    const char *revision; /* changes whenever the inputs or the check do */
+    const char *revision; /* changes whenever the inputs or the check do; see gt_variant */
     const gt_axis *axes;  /* ends with a NULL name; add new axes at the end */
     const gt_port *ports; /* one for each operand; ends with a NULL name */
 
@@ -100,9 +100,23 @@ struct gt_op {
     const char *const *extensions; /* such as ".mtx"; ends with NULL */
     gt_status (*write)(const gt_problem *problem, const gt_operand *operands, const char *extension,
                        FILE *file, gt_error *error);
+
+    /* Optional. For a table's lookup: sets the axes and features that a program's own operands
+     * show. They have passed `validate`. Only fixed inputs in CSR have pointers, and only if the
+     * program gave them. */
+    gt_status (*observe)(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error);
+
+    /* Optional, where a run can end with no answer, as an iteration that does not converge does.
+     * `report` names the dense output that says so, and `reports_failure` reads it. */
+    const char *report;
+    bool (*reports_failure)(const gt_operand *report);
 };
 
 int gt_op_operand_count(const gt_op *op);
+
+/* The operand that `report` names, or -1. */
+int gt_op_report_index(const gt_op *op);
 
 #ifdef __cplusplus
 }

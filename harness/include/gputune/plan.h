@@ -13,8 +13,8 @@ extern "C" {
 /* The same type as cudaStream_t, without CUDA's headers. */
 typedef struct CUstream_st *gt_stream;
 
-/* For callers. A plan belongs to one thread at a time, and to the device current at its creation.
- */
+/* For callers who name the candidate; tuned.h has a table choose it. A plan belongs to one thread
+ * at a time, and to the device current at its creation. */
 
 /* Sizes come from `operands`, whose pointers are not read; `spec` gives the rest, such as a
  * tolerance. Operands on the other side from the variant get mirrors, and each later step pays for
@@ -22,6 +22,16 @@ typedef struct CUstream_st *gt_stream;
 gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
                          const gt_operand *operands, gt_stream stream, gt_plan **out,
                          gt_error *error);
+
+/* Has each run wait for the operation's report, if it has one, so that gt_plan_has_failed can tell.
+ * Call it before the first prepare. Sweeps time guarded plans. */
+gt_status gt_plan_guard(gt_plan *plan, gt_error *error);
+
+/* Whether the last run of a guarded plan returned GT_OK with a report of failure. */
+bool gt_plan_has_failed(const gt_plan *plan);
+
+/* Whether a run waits for the device, so that it cannot be captured in a graph. */
+bool gt_plan_blocks_host(const gt_plan *plan);
 
 /* Takes the fixed inputs, which must stay in place and unchanged until the next prepare.
  * It is needed before the first run only where the operation has fixed inputs or the variant has

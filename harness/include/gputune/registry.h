@@ -28,6 +28,10 @@ const gt_variant *gt_registry_variant(const gt_registry *registry, const gt_op *
 gt_status gt_registry_find_op(const gt_registry *registry, const char *name, const gt_op **out,
                               gt_error *error);
 
+/* Makes a settled case from text such as "gemm n=80 dtype=c64". A value cannot hold a space. */
+gt_status gt_case_parse(const gt_registry *registry, const char *text, gt_case **out,
+                        gt_error *error);
+
 /* The first candidate that `pattern` matches (see gt_candidate_matches), or why there is none. */
 gt_status gt_registry_find_candidate(const gt_registry *registry, const gt_op *op,
                                      const char *pattern, gt_candidate *out, gt_error *error);

@@ -16,10 +16,12 @@ typedef enum gt_status {
     GT_FAILED = 3,    /* a breakdown, no convergence, a library or I/O error */
     GT_WRONG = 4,     /* success was claimed, and the check disagrees */
     GT_NO_MEMORY = 5, /* host or device memory ran out */
-    GT_NO_GPU = 6
+    GT_NO_GPU = 6,
+    GT_MISMATCH = 7 /* a table was loaded, and was measured with other hardware or software */
 } gt_status;
 
-/* Written only when a call fails. Wherever one is taken, NULL discards the message. */
+/* It has a meaning only after a status other than GT_OK. Wherever one is taken, NULL discards the
+ * message. */
 typedef struct gt_error {
     char message[1024];
 } gt_error;

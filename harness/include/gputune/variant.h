@@ -16,9 +16,10 @@ typedef struct gt_variant gt_variant;
 typedef enum gt_kind { GT_NAIVE = 0, GT_VENDOR = 1, GT_CUSTOM = 2, GT_CPU = 3 } gt_kind;
 
 enum {
-    GT_BLOCKS_HOST = 1,     /* `run` waits for the device */
-    GT_CAPTURABLE = 2,      /* `run` can be captured in a CUDA graph */
-    GT_ALLOCATES_IN_RUN = 4 /* naive variants only */
+    GT_BLOCKS_HOST = 1,      /* `run` waits for the device */
+    GT_CAPTURABLE = 2,       /* `run` can be captured in a CUDA graph */
+    GT_ALLOCATES_IN_RUN = 4, /* naive variants only; never dispatched from a table */
+    GT_HEURISTIC = 8 /* wrong on some inputs without saying so; never dispatched from a table */
 };
 
 enum { GT_MAX_PARAMS = 8, GT_CANDIDATE_NAME_SIZE = 256 };
@@ -43,7 +44,9 @@ struct gt_variant {
     size_t size;
     const char *name; /* letters, digits, '-', '_' and '.' */
     const char *description;
-    const char *revision; /* changes whenever the code does, which makes stored results stale */
+    /* Changes whenever the code does, which makes stored results stale. In a plugin, NULL stands
+     * for a hash of its file. */
+    const char *revision;
     gt_kind kind;
     unsigned flags;
     const gt_param *params;                        /* optional; ends with a NULL name */

@@ -10,6 +10,15 @@
 #define FORM_PARAM                                                                                 \
     { "form", "cholesky needs a positive definite matrix", NAMES("lu", "cholesky") }
 
+/* An array of a solver's kinds, for lu and then for cholesky. */
+#define BOTH_FORMS(type, open, factor, solve)                                                      \
+    {                                                                                              \
+        {.state_size = sizeof(type), .create = (open), .prepare = (factor), .apply = (solve)}, {   \
+            .name = "Cholesky", .needs_symmetry = true, .state_size = sizeof(type),                \
+            .create = (open), .prepare = (factor), .apply = (solve)                                \
+        }                                                                                          \
+    }
+
 static inline gt_status is_singular(int64_t pivot, gt_error *error) {
     return GT_FAIL(error, GT_FAILED, "the matrix is singular: pivot %" PRId64 " is zero", pivot);
 }

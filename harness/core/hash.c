@@ -1,4 +1,4 @@
-#include "harness/util/hash.h"
+#include "harness/core/hash.h"
 
 #define XXH_INLINE_ALL
 #include <errno.h>
@@ -14,9 +14,11 @@ static digest in_hex(uint64_t hash) {
     return out;
 }
 
-digest hash_text(const char *text) { return in_hex(XXH3_64bits(text, strlen(text))); }
+digest gt_hash_bytes(const void *data, size_t bytes) { return in_hex(XXH3_64bits(data, bytes)); }
 
-gt_status hash_file(const char *path, digest *out, gt_error *error) {
+digest gt_hash_text(const char *text) { return gt_hash_bytes(text, strlen(text)); }
+
+gt_status gt_hash_file(const char *path, digest *out, gt_error *error) {
     gzFile file = gzopen(path, "rbe");
     if (!file) return GT_FAIL(error, GT_INVALID, "%s: cannot open it: %s", path, strerror(errno));
     XXH3_state_t state;

@@ -1,0 +1,189 @@
+#include "harness/cli/open_table.h"
+
+#include "harness/cases/between.h"
+#include "harness/config/values.h"
+#include "harness/dispatch/order.h"
+#include "harness/dispatch/read.h"
+#include "harness/store/results.h"
+#include "harness/sweep/sweep.h"
+#include "harness/util/clock.h"
+#include "harness/util/interrupt.h"
+#include "harness/util/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#define AUDIT_DATABASE "results/audit.db"
+
+typedef struct job {
+    sweep_options options;
+    int64_t wanted, within_percent;
+    json_t *document;
+    gt_table *table;
+    session worker;
+    groups groups;
+    cases cases;
+    store *db;
+} job;
+
+typedef struct tally {
+    size_t count, wrong;
+    double sum_of_logs, worst;
+} tally;
+
+static void add_to(tally *sum, double ratio) {
+    sum->count++;
+    sum->sum_of_logs += log(ratio);
+    sum->worst = fmax(sum->worst, ratio);
+}
+
+static double mean_of(const tally *sum) { return exp(sum->sum_of_logs / (double)sum->count); }
+
+/* What a tuned plan would end up running. It goes past a candidate that declines or reports its own
+ * failure. */
+static const result *outcome_of_pick(const invocation *call, const job *j, const sweep_case *item,
+                                     const case_results *measured) {
+    gt_order order;
+    gt_order_start(&order, call->registry, j->table, item->spec, &item->features);
+    for (const gt_pick *pick = NULL; (pick = gt_order_next(&order));) {
+        char name[GT_CANDIDATE_NAME_SIZE];
+        gt_candidate_name(&pick->candidate, name);
+        const result *row = results_named(measured, name);
+        if (!row || row->cause == CAUSE_NO_GPU || strcmp(row->status, "declined") == 0) continue;
+        if (strcmp(row->status, "failed") != 0) return row;
+        printf("%s: %s failed, so a plan falls back\n", item->label, name);
+        gt_order_thin(&order);
+    }
+    return NULL;
+}
+
+static const result *fastest(const case_results *measured) {
+    const result *best = results_winner(measured);
+    for (const result *row = measured->rows; best && row < measured->rows + measured->count; row++)
+        if (row->ok && !cause_is_flaw(row->cause) && row->score_s < best->score_s) best = row;
+    return best;
+}
+
+static void judge(const invocation *call, const job *j, const sweep_case *item,
+                  const case_results *measured, tally *own, tally *all) {
+    const result *best = fastest(measured),
+                 *pick = best ? outcome_of_pick(call, j, item, measured) : NULL;
+    if (!best) {
+        printf("%s: no candidate is correct, so it is left out\n", item->label);
+    } else if (!pick || !(pick->ok || pick->limit_s > 0)) {
+        printf("%s: the pick is %s\n", item->label, pick ? pick->status : "missing");
+        all->wrong++;
+    } else {
+        const double ratio = (pick->ok ? pick->score_s : pick->limit_s) / best->score_s;
+        printf("%s: %s%.3f  %s", item->label, pick->ok ? "" : "over ", ratio, pick->name);
+        if (pick != best) printf("  (best: %s)", best->name);
+        putchar('\n');
+        add_to(own, ratio);
+        add_to(all, ratio);
+    }
+}
+
+static void write_tally(const char *name, const tally *sum) {
+    if (sum->count)
+        printf("== %s: %zu size%s, geometric mean %.3f of the best time, worst %.2f\n\n", name,
+               sum->count, plural((double)sum->count), mean_of(sum), sum->worst);
+}
+
+static gt_status judge_all(const invocation *call, job *j, gt_error *error) {
+    tally all = {0}, own = {0};
+    GT_TRY(store_open(j->options.database, false, &j->db, error));
+    for (const sweep_case *item = j->cases.items, *end = item + j->cases.count; item < end;
+         item++) {
+        case_results measured = {0};
+        const gt_status status =
+            results_of_case(j->db, j->worker.environment.stack.device, item->key, &measured, error);
+        if (status == GT_OK) judge(call, j, item, &measured, &own, &all);
+        case_results_clear(&measured);
+        GT_TRY(status);
+        if (item + 1 < end && item[1].group == item->group) continue;
+        write_tally(item->group->op->name, &own);
+        own = (tally){0};
+    }
+    write_tally("all", &all);
+    if (all.wrong)
+        return GT_FAIL(error, GT_WRONG, "the table gives no correct answer at %zu size%s",
+                       all.wrong, plural((double)all.wrong));
+    if (all.count == 0) return GT_FAIL(error, GT_WRONG, "no size has a correct candidate");
+    if (mean_of(&all) <= 1 + (double)j->within_percent / 100) return GT_OK;
+    return GT_FAIL(
+        error, GT_WRONG,
+        "the picks take %.1f%% longer than the best; sweep more sizes, or use sweep --refine",
+        100 * (mean_of(&all) - 1));
+}
+
+static gt_status read_options(const invocation *call, job *j, gt_error *error) {
+    j->options =
+        (sweep_options){.database = option(call, "db") ? option(call, "db") : AUDIT_DATABASE,
+                        .command = call->line,
+                        .began = clock_now(),
+                        .budget = INFINITY,
+                        .is_quiet = true};
+    if (call->word_count != 1)
+        return GT_FAIL(error, GT_INVALID, "audit needs one table, as in: %s",
+                       call->command->example);
+    GT_TRY(values_whole("--cases", option(call, "cases") ? option(call, "cases") : "100",
+                        MOST_CASES, &j->wanted, error));
+    GT_TRY(values_whole("--within", option(call, "within") ? option(call, "within") : "5", 1000000,
+                        &j->within_percent, error));
+    return settings_options(call, &j->options.settings, error);
+}
+
+static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
+    int device = -1;
+    GT_TRY(read_options(call, j, error));
+    GT_TRY(device_option(call, &device, error));
+    GT_TRY(gt_table_parse(call->words[0], &j->document, error));
+    GT_TRY(session_open(&j->worker, device, &call->plugins, error));
+    GT_TRY(open_table(call, call->words[0], &j->worker.environment.stack, &j->table, error));
+    j->cases.has_gpu = j->worker.environment.stack.has_gpu;
+    GT_TRY(cases_between(call->registry, j->document, (size_t)j->wanted,
+                         j->options.settings.has_seed ? (uint64_t)j->options.settings.seed
+                                                      : DEFAULT_SEED,
+                         &j->groups, &j->cases, error));
+    if (j->cases.count == 0)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s: no size lies between its entries, leaving out those of files and of "
+                       "absent plugins",
+                       call->words[0]);
+    interrupt_catch();
+    GT_TRY(sweep_run(call->registry, &j->worker, &j->cases, &j->options, &(size_t){0}, error));
+    return judge_all(call, j, error);
+}
+
+static gt_status run(const invocation *call, gt_error *error) {
+    job j = {0};
+    gt_status status = carry_out(call, &j, error);
+    status = store_close(j.db, status, error);
+    session_close(&j.worker);
+    cases_clear(&j.cases);
+    groups_clear(&j.groups);
+    gt_table_free(j.table);
+    json_decref(j.document);
+    return status;
+}
+
+const command audit_command = {
+    .name = "audit",
+    .summary = "hold a table's picks against the best, at sizes that it lacks",
+    .usage = "gputune audit TABLE.json [OPTION...]",
+    .details = "Draws sizes between the table's entries, races every candidate on them, and gives "
+               "the time of\nthe table's pick over the best time.",
+    .example = "gputune audit results/tuning.json",
+    .options =
+        {
+            {"cases", "N", "how many sizes, shared among the operations (default: 100)", 0},
+            {"within", "PERCENT",
+             "exit with 1 if the geometric mean is further from the best (default: 5)", 0},
+            {"db", "FILE", "where the races are stored (default: " AUDIT_DATABASE ")", 0},
+            {"timeout", "TIME", "stop a candidate whose step takes longer (default: 30s)", 0},
+            {"seed", "N", "for the sizes and the inputs (default: 1)", 0},
+            DEVICE_OPTION,
+            PLUGIN_OPTION,
+        },
+    .run = run,
+};

@@ -1,0 +1,112 @@
+#include "harness/cli/explain.h"
+
+#include "harness/cases/cases.h"
+#include "harness/cli/open_table.h"
+#include "harness/dispatch/order.h"
+#include "harness/dispatch/read.h"
+#include "harness/race/steps.h"
+#include "harness/sweep/sweep.h"
+#include "harness/util/units.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { FALLBACKS_SHOWN = 3 };
+static const double TIMEOUT_S = 600;
+
+typedef struct job {
+    gt_table *table;
+    groups groups;
+    cases cases;
+    session worker;
+    entrants tried;
+    gt_order order;
+} job;
+
+static void write_source(const gt_pick *pick, const sweep_case *item) {
+    if (!pick->entry)
+        puts("the safe default");
+    else
+        printf("%s %s '%s'\n", say_time(pick->score_s).text,
+               strcmp(pick->entry, item->key) == 0 ? "on this very case," : "at", pick->entry);
+}
+
+static void write_basis(const job *j) {
+    const sweep_case *item = j->cases.items;
+    printf("%s\n  table:       for %s\n  must match: ", item->label, gt_table_device(j->table));
+    const gt_axis *axis = NULL;
+    for (int i = 0; (axis = gt_case_axis(item->spec, i)); i++) {
+        const char *text = gt_case_text(item->spec, axis->name);
+        if (text && axis->match == GT_MATCH_ACCURACY) printf(" %s<=%s", axis->name, text);
+        if (text && axis->type == GT_AXIS_CHOICE && axis->match != GT_MATCH_NEVER)
+            printf(" %s=%s", axis->name, text);
+    }
+    for (int i = 0; i < item->features.count; i++)
+        printf("%s %s=%.6g", i ? "" : "\n  features:   ", item->features.items[i].name,
+               item->features.items[i].value);
+    const gt_pick *nearest = j->order.picks;
+    if (j->order.count == 0)
+        puts("\n  nearest:     no entry matches");
+    else
+        printf("\n  nearest:     '%s', at a distance of %.2g\n", nearest->entry, nearest->distance);
+    if (j->order.count && nearest->beyond)
+        printf("  extrapolating: %s is outside the range that was measured\n", nearest->beyond);
+}
+
+/* Only making its plan shows whether a candidate declines. */
+static gt_status try_pick(job *j, const gt_pick *pick, entrant **out, gt_error *error) {
+    const track on = {&j->worker, TIMEOUT_S};
+    *out = entrants_add(&j->tried, &pick->candidate, 0);
+    GT_TRY(step_enter(&on, *out, NULL, error));
+    return step_drop(&on, *out, error);
+}
+
+static gt_status write_picks(job *j, bool can_try, gt_error *error) {
+    const gt_pick *pick = NULL;
+    entrant *e = NULL;
+    while ((pick = gt_order_next(&j->order))) {
+        GT_TRY(try_pick(j, pick, &e, error));
+        if (e->status == OUTCOME_OK || !can_try || j->worker.refusal) break;
+        if (pick->entry) printf("  passed over: %s: %s\n", e->name, e->reason);
+    }
+    if (!pick) return GT_FAIL(error, GT_WRONG, "no variant takes this case");
+    printf("  pick:        %s: ", e->name);
+    write_source(pick, j->cases.items);
+    if (e->status != OUTCOME_OK)
+        printf("  not tried:   it may still decline; here, %s\n", e->reason);
+    for (int i = 0; i < FALLBACKS_SHOWN && (pick = gt_order_next(&j->order)); i++) {
+        char name[GT_CANDIDATE_NAME_SIZE];
+        gt_candidate_name(&pick->candidate, name);
+        printf("  %-12s %s: ", i ? "" : "then:", name);
+        write_source(pick, j->cases.items);
+    }
+    return GT_OK;
+}
+
+static gt_status carry_out(const invocation *call, json_t *document, job *j, gt_error *error) {
+    const bool is_for_gpu = json_object_get(json_object_get(document, "environment"), "gpu");
+    GT_TRY(one_case_words(call, &j->groups, error));
+    const gt_status status = gt_table_bind(call->registry, document, &j->table, error);
+    if (status != GT_OK)
+        return GT_CONTEXT(error, status, "%s",
+                          option(call, "table") ? option(call, "table") : database_option(call));
+    warn_of_absentee(j->table);
+    GT_TRY(cases_expand(&j->groups, is_for_gpu, &j->cases, error));
+    GT_TRY(session_open(&j->worker, -1, &call->plugins, error));
+    session_set_case(&j->worker, j->cases.items->spec, DEFAULT_SEED);
+    gt_order_start(&j->order, call->registry, j->table, j->cases.items->spec,
+                   &j->cases.items->features);
+    write_basis(j);
+    return write_picks(j, j->worker.environment.stack.has_gpu || !is_for_gpu, error);
+}
+
+gt_status explain_pick(const invocation *call, json_t *document, gt_error *error) {
+    job j = {0};
+    const gt_status status = carry_out(call, document, &j, error);
+    session_close(&j.worker);
+    entrants_clear(&j.tried);
+    cases_clear(&j.cases);
+    groups_clear(&j.groups);
+    gt_table_free(j.table);
+    return status;
+}

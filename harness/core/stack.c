@@ -1,0 +1,117 @@
+#include "harness/core/stack.h"
+
+#include <cblas.h>
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+#include <cusparse.h>
+#include <dlfcn.h>
+#include <omp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+/* These change what the libraries compute, or how fast. */
+static const char *const variables[] = {
+    "NVIDIA_TF32_OVERRIDE",
+    "CUBLAS_EMULATE_SINGLE_PRECISION",
+    "CUBLAS_EMULATE_DOUBLE_PRECISION",
+    "CUBLAS_EMULATION_STRATEGY",
+    "CUBLAS_WORKSPACE_CONFIG",
+    "CUDA_LAUNCH_BLOCKING",
+    "CUDA_DEVICE_MAX_CONNECTIONS",
+    "CUDA_FORCE_PTX_JIT",
+    "OPENBLAS_CORETYPE",
+    "OPENBLAS_NUM_THREADS",
+    "OMP_WAIT_POLICY",
+    "OMP_PROC_BIND",
+    NULL,
+};
+
+void gt_stack_note(gt_stack *stack, bool matters, const char *name, const char *format, ...) {
+    if (stack->fact_count == GT_MOST_FACTS) return;
+    gt_fact *added = &stack->facts[stack->fact_count++];
+    added->matters = matters;
+    snprintf(added->name, sizeof added->name, "%s", name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(added->value, sizeof added->value, format, arguments);
+    va_end(arguments);
+}
+
+static void read_cpu_name(char name[200]) {
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char line[512];
+    bool found = false;
+    while (file && !found && fgets(line, sizeof line, file))
+        found = sscanf(line, "model name : %199[^\n]", name) == 1;
+    if (file) fclose(file);
+    struct utsname system;
+    if (!found || strcmp(name, "unknown") == 0)
+        snprintf(name, 200, "%s CPU", uname(&system) == 0 ? system.machine : "unknown");
+}
+
+/* CUDA gives only the version of its interface. It stays empty without NVML. */
+static void read_driver_release(char *release, unsigned size) {
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_NODELETE);
+    if (!library) return;
+    int (*start)(void) = dlsym(library, "nvmlInit_v2"),
+        (*stop)(void) = dlsym(library, "nvmlShutdown");
+    int (*get)(char *, unsigned) = dlsym(library, "nvmlSystemGetDriverVersion");
+    if (start && stop && get && start() == 0) {
+        const int code = get(release, size);
+        if (stop() != 0 || code != 0) release[0] = '\0';
+    }
+    dlclose(library);
+}
+
+static gt_status note_gpu(gt_stack *into, gt_error *error) {
+    int device = 0, driver = 0, toolkit = 0, blas[3], sparse[3], solver[3];
+    struct cudaDeviceProp properties;
+    char release[80] = "";
+    GT_TRY_CUDA(cudaGetDevice(&device), error);
+    GT_TRY_CUDA(cudaGetDeviceProperties(&properties, device), error);
+    GT_TRY_CUDA(cudaDriverGetVersion(&driver), error);
+    GT_TRY_CUDA(cudaRuntimeGetVersion(&toolkit), error);
+    const libraryPropertyType parts[] = {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL};
+    for (int i = 0; i < 3; i++)
+        if (cublasGetProperty(parts[i], &blas[i]) != CUBLAS_STATUS_SUCCESS ||
+            cusparseGetProperty(parts[i], &sparse[i]) != CUSPARSE_STATUS_SUCCESS ||
+            cusolverGetProperty(parts[i], &solver[i]) != CUSOLVER_STATUS_SUCCESS)
+            return GT_FAIL(error, GT_FAILED,
+                           "cannot read the versions of cuBLAS, cuSPARSE and cuSOLVER");
+    read_driver_release(release, sizeof release);
+    snprintf(into->device, sizeof into->device, "%s", properties.name);
+    gt_stack_note(into, true, "gpu", "%s", properties.name);
+    gt_stack_note(into, true, "compute_capability", "%d.%d", properties.major, properties.minor);
+    gt_stack_note(into, true, "multiprocessors", "%d", properties.multiProcessorCount);
+    gt_stack_note(into, true, "driver", "%s%s(CUDA %d.%d)", release, release[0] ? " " : "",
+                  driver / 1000, driver % 1000 / 10);
+    gt_stack_note(into, true, "toolkit", "%d.%d", toolkit / 1000, toolkit % 1000 / 10);
+    gt_stack_note(into, true, "cublas", "%d.%d.%d", blas[0], blas[1], blas[2]);
+    gt_stack_note(into, true, "cusparse", "%d.%d.%d", sparse[0], sparse[1], sparse[2]);
+    gt_stack_note(into, true, "cusolver", "%d.%d.%d", solver[0], solver[1], solver[2]);
+    return GT_OK;
+}
+
+gt_status gt_stack_read(gt_stack *out, gt_error *error) {
+    int gpus = 0;
+    char cpu[200], openblas[32] = "unknown";
+    read_cpu_name(cpu);
+    *out = (gt_stack){.has_gpu =
+                          gt_cuda_status(cudaGetDeviceCount(&gpus), "", NULL) == GT_OK && gpus > 0};
+    snprintf(out->device, sizeof out->device, "%s", cpu);
+    if (out->has_gpu) GT_TRY(note_gpu(out, error));
+
+    /* Cards of one model pool whatever hosts they are in, so the host counts only where it is the
+     * device. */
+    gt_stack_note(out, !out->has_gpu, "cpu", "%s", cpu);
+    gt_stack_note(out, !out->has_gpu, "threads", "%d", omp_get_max_threads());
+    sscanf(openblas_get_config(), "OpenBLAS %31s", openblas);
+    gt_stack_note(out, true, "openblas", "%s", openblas);
+    gt_stack_note(out, !out->has_gpu, "openblas_build", "%s", openblas_get_config());
+    for (const char *const *name = variables; *name; name++)
+        if (getenv(*name)) gt_stack_note(out, true, *name, "%s", getenv(*name));
+    return GT_OK;
+}

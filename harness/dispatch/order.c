@@ -1,0 +1,54 @@
+#include "harness/dispatch/order.h"
+
+#include <math.h>
+#include <string.h>
+
+void gt_order_start(gt_order *out, const gt_registry *registry, const gt_table *table,
+                    const gt_case *spec, const gt_metrics *features) {
+    out->registry = registry;
+    out->op = gt_case_op(spec);
+    out->count = gt_table_lookup(table, spec, features, out->picks, GT_MOST_PICKS);
+    gt_order_rewind(out);
+}
+
+void gt_order_rewind(gt_order *order) {
+    order->next = 0;
+    order->variant = -1;
+    order->fallback = (gt_pick){.score_s = NAN, .distance = NAN};
+    order->is_thinned = false;
+}
+
+void gt_order_thin(gt_order *order) { order->is_thinned = true; }
+
+static bool is_wanted(const gt_order *order, const gt_variant *variant) {
+    return gt_variant_is_dispatched(variant->flags) &&
+           !(order->is_thinned && variant->kind == GT_NAIVE);
+}
+
+static bool was_picked(const gt_order *order, const gt_candidate *candidate) {
+    for (const gt_pick *pick = order->picks; pick < order->picks + order->count; pick++)
+        if (pick->candidate.variant == candidate->variant &&
+            memcmp(pick->candidate.choice, candidate->choice, sizeof candidate->choice) == 0)
+            return true;
+    return false;
+}
+
+static bool advance_fallback(gt_order *order) {
+    gt_candidate *candidate = &order->fallback.candidate;
+    if (candidate->variant && !order->is_thinned && gt_candidate_next(candidate)) return true;
+    candidate->variant = NULL;
+    for (const gt_variant *variant = NULL;
+         (variant = gt_registry_variant(order->registry, order->op, ++order->variant));)
+        if (is_wanted(order, variant) && gt_candidate_first(variant, candidate)) return true;
+    candidate->variant = NULL;
+    return false;
+}
+
+const gt_pick *gt_order_next(gt_order *order) {
+    while (order->next < order->count)
+        if (is_wanted(order, order->picks[order->next++].candidate.variant))
+            return &order->picks[order->next - 1];
+    while (advance_fallback(order))
+        if (!was_picked(order, &order->fallback.candidate)) return &order->fallback;
+    return NULL;
+}

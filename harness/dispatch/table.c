@@ -1,0 +1,171 @@
+#include "harness/dispatch/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Zero against one, as in "symmetric", is worth many doublings of size. */
+static const float ZERO = -20;
+
+/* Another generator only breaks ties: it is the features that matter. */
+static const float OTHER_SOURCE = 1e-3F;
+
+/* The regret that one unit of distance is taken to add, when the choices of several entries are
+ * merged. */
+static const double REGRET_BY_DISTANCE = 0.25;
+
+static float logarithm(double value) {
+    return value == 0 ? ZERO : logf((float)fmin(fmax(fabs(value), 1e-37), 1e37));
+}
+
+static bool is_exact(const gt_axis *axis) {
+    return axis->type == GT_AXIS_CHOICE && axis->match != GT_MATCH_NEVER;
+}
+
+static float coordinate(const gt_axis *axis, axis_value value) {
+    if (axis->match == GT_MATCH_NEVER || axis->type == GT_AXIS_CHOICE) return 0;
+    if (axis->type == GT_AXIS_FILE) return OTHER_SOURCE * (float)(value.choice + 1);
+    /* With no limit on the error, anything serves. */
+    if (isnan(value.number)) return axis->match == GT_MATCH_ACCURACY ? logarithm(axis->max) : ZERO;
+    return logarithm(value.number);
+}
+
+static bool has_choices(const family *f, const axis_value *values) {
+    for (int i = 0; i < f->axis_count; i++)
+        if (is_exact(f->axes[i]) && f->choices[i] != values[i].choice) return false;
+    return true;
+}
+
+static void locate(const family *f, const axis_value *values, const gt_metrics *features,
+                   float *at) {
+    for (int i = 0; i < f->axis_count; i++) at[i] = coordinate(f->axes[i], values[i]);
+    for (int i = 0; i < f->features.count; i++) {
+        const double value = features ? gt_metrics_get(features, f->features.items[i].name) : NAN;
+        at[f->axis_count + i] = isnan(value) ? NAN : logarithm(value);
+    }
+}
+
+static family *found_family(const gt_case *model, const axis_value *values,
+                            const gt_metrics *features) {
+    family *f = calloc(1, sizeof *f);
+    if (!f) return NULL;
+    f->op = gt_case_op(model);
+    f->features = *features;
+    for (const gt_axis *axis = NULL; (axis = gt_case_axis(model, f->axis_count)); f->axis_count++) {
+        f->axes[f->axis_count] = axis;
+        f->choices[f->axis_count] = values[f->axis_count].choice;
+        f->index.rules[f->axis_count] = axis->match;
+    }
+    f->index.dimensions = f->axis_count + features->count;
+    return f;
+}
+
+gt_status table_add(gt_table *table, const gt_case *model, const axis_value *values,
+                    const gt_metrics *features, entry *added, gt_error *error) {
+    added->next = table->entries;
+    table->entries = added;
+    family **link = &table->families;
+    while (*link && !((*link)->op == gt_case_op(model) && has_choices(*link, values)))
+        link = &(*link)->next;
+    if (!*link) *link = found_family(model, values, features);
+    point_index *index = *link ? &(*link)->index : NULL;
+    if (!index) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    if ((index->count & (index->count - 1)) == 0) { /* the capacity is the next power of two */
+        point *grown =
+            reallocarray(index->points, index->count ? 2 * index->count : 1, sizeof *grown);
+        if (!grown) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+        index->points = grown;
+    }
+    point *p = &index->points[index->count++];
+    *p = (point){.owner = added};
+    locate(*link, values, features, p->at);
+    for (int d = 0; d < index->dimensions; d++) p->at[d] = isnan(p->at[d]) ? ZERO : p->at[d];
+    return GT_OK;
+}
+
+void table_finish(gt_table *table) {
+    for (family *f = table->families; f; f = f->next) index_build(&f->index);
+}
+
+void gt_table_free(gt_table *table) {
+    if (!table) return;
+    for (entry *e = table->entries, *next = NULL; e; e = next) {
+        next = e->next;
+        free(e->key);
+        free(e);
+    }
+    for (family *f = table->families, *next = NULL; f; f = next) {
+        next = f->next;
+        free(f->index.points);
+        free(f);
+    }
+    free(table->device);
+    free(table);
+}
+
+const char *gt_table_device(const gt_table *table) { return table->device ? table->device : ""; }
+
+const char *gt_table_absentee(const gt_table *table) { return table->absentee.message; }
+
+static const char *name_beyond(const family *f, const float *query) {
+    for (int d = 0; d < f->index.dimensions; d++) {
+        const gt_axis *axis = d < f->axis_count ? f->axes[d] : NULL;
+        if (axis && (axis->type == GT_AXIS_FILE || axis->match == GT_MATCH_ACCURACY)) continue;
+        if (query[d] < f->index.low[d] - 1e-5F || query[d] > f->index.high[d] + 1e-5F)
+            return axis ? axis->name : f->features.items[d - f->axis_count].name;
+    }
+    return NULL;
+}
+
+static bool is_listed(const gt_pick *picks, int count, const gt_candidate *candidate) {
+    for (int i = 0; i < count; i++)
+        if (picks[i].candidate.variant == candidate->variant &&
+            memcmp(picks[i].candidate.choice, candidate->choice, sizeof candidate->choice) == 0)
+            return true;
+    return false;
+}
+
+/* Which neighbour's next choice is best, or -1. A case that was itself measured trusts its own list
+ * first. */
+static int next_neighbour(const neighbours *near, const int *taken) {
+    int best = -1;
+    double least = INFINITY;
+    for (int i = 0; i < near->count; i++) {
+        const entry *e = near->points[i]->owner;
+        if (taken[i] == e->count) continue;
+        if (near->distances[i] == 0) return i;
+        const double cost = REGRET_BY_DISTANCE * near->distances[i] + e->choices[taken[i]].regret;
+        if (cost < least) least = cost, best = i;
+    }
+    return best;
+}
+
+int gt_table_lookup(const gt_table *table, const gt_case *spec, const gt_metrics *features,
+                    gt_pick *picks, int most) {
+    axis_value values[MOST_DIMENSIONS];
+    const gt_op *op = gt_case_op(spec);
+    const family *f = table->families;
+    while (f && f->op != op) f = f->next;
+    if (!f || most < 1) return 0;
+    for (int i = 0; i < f->axis_count; i++) values[i] = case_value_at(spec, i);
+    while (f && !(f->op == op && has_choices(f, values))) f = f->next;
+    if (!f) return 0;
+
+    float query[MOST_DIMENSIONS];
+    neighbours near = {.wanted = most == 1 ? 1 : MOST_NEIGHBOURS};
+    locate(f, values, features, query);
+    index_search(&f->index, query, &near);
+    const char *beyond = name_beyond(f, query);
+    int count = 0, taken[MOST_NEIGHBOURS] = {0};
+    for (int i = 0; count < most && (i = next_neighbour(&near, taken)) >= 0;) {
+        const entry *e = near.points[i]->owner;
+        const choice *c = &e->choices[taken[i]++];
+        if (is_listed(picks, count, &c->candidate)) continue;
+        picks[count++] = (gt_pick){.candidate = c->candidate,
+                                   .entry = e->key,
+                                   .score_s = c->score_s,
+                                   .distance = near.distances[i],
+                                   .beyond = beyond};
+    }
+    return count;
+}

@@ -1,0 +1,47 @@
+#!/bin/sh
+# Usage: install.sh BUILD PREFIX DESTDIR
+set -eu
+build=$1
+case $2 in
+/*) prefix=$2 ;;
+"~/"*) prefix=$HOME/${2#??} ;;
+*) prefix=$(pwd)/$2 ;;
+esac
+root=$3$prefix
+
+# Usage: put MODE FOLDER FILE...
+put() {
+    mode=$1 folder=$root/$2
+    shift 2
+    install -d "$folder"
+    install -m "$mode" "$@" "$folder"
+}
+
+put 755 bin "$build/gputune"
+put 755 lib "$build/lib/libgputune.so.0"
+ln -sf libgputune.so.0 "$root/lib/libgputune.so"
+put 644 lib "$build/lib/libgputune.a"
+put 644 include/gputune harness/include/gputune/*.h
+put 644 share/man/man1 docs/gputune.1
+put 644 share/gputune/configs configs/*.ini
+for table in results/*.json; do
+    [ "$table" = results/tuning.json ] || put 644 share/gputune/tables "$table"
+done
+install -D -m 644 harness/cli/completion.bash "$root/share/bash-completion/completions/gputune"
+
+# The small libraries that the build carries, where this machine has none of its own.
+for library in "$build"/lib/lib*.so.*; do
+    name=${library##*/}
+    case $name in libgputune.* | libcmocka.*) continue ;; esac
+    ! PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -qF "$name " || continue
+    put 755 lib/gputune "$library"
+    ln -sf "$name" "$root/lib/gputune/${name%%.so.*}.so"
+done
+
+install -d "$root/lib/pkgconfig"
+{
+    printf 'prefix=%s\n' "$prefix" | sed 's/ /\\ /g'
+    sed 1d "$build/lib/gputune.pc.in"
+} >"$root/lib/pkgconfig/gputune.pc"
+chmod 644 "$root/lib/pkgconfig/gputune.pc"
+echo "Installed gputune in $root"

@@ -1,0 +1,184 @@
+#include "harness/race/heat.h"
+
+#include "harness/race/ranking.h"
+#include "harness/util/clock.h"
+
+#include <gputune/random.h>
+#include <math.h>
+
+enum { MOST_CARRIED = 16, EXHAUSTIVE_SAMPLES = 10, EXHAUSTIVE_ROUNDS = 50 };
+static const double EXHAUSTIVE_S = 0.5;
+
+/* Plans may take this share of the free memory. Libraries and the next plan need the rest,
+ * unannounced. */
+static const double MEMORY_SHARE = 0.5;
+
+/* Low power is the mark of a naive loop, so one this long has it measured unasked. */
+static const double METERED_NAIVE_S = 0.005;
+
+bool heat_has(const heat *h, const entrant *e) {
+    for (size_t i = 0; i < h->count; i++)
+        if (h->members[i] == e) return true;
+    return false;
+}
+
+static double load_with(const heat *h, const entrant *e) {
+    double largest = 0;
+    for (int home = GT_HOST; home <= GT_DEVICE; home++) {
+        size_t held = e ? e->memory.plan_bytes[home] : 0;
+        for (size_t i = 0; i < h->count; i++) held += h->members[i]->memory.plan_bytes[home];
+        if (held)
+            largest = fmax(largest,
+                           (double)held / (double)h->rules->track.session->room.free_bytes[home]);
+    }
+    return largest;
+}
+
+double heat_load(const heat *h) { return load_with(h, NULL); }
+
+bool heat_has_room(const heat *h, const entrant *e) {
+    return h->count == 0 || (h->count < MOST_IN_A_HEAT && load_with(h, e) <= MEMORY_SHARE);
+}
+
+double heat_time_owed(const heat *h) {
+    static const double WARM_UP_S = 0.01;
+    double owed = 0;
+    for (entrant *const *e = h->members; e < h->members + h->count; e++)
+        if ((*e)->status == OUTCOME_OK && !(*e)->rechecked)
+            owed += (*e)->score.count ? (*e)->score.median : WARM_UP_S + 2 * (*e)->first_s;
+    return owed;
+}
+
+static void shuffle(heat *h, entrant **order, size_t count) {
+    for (size_t i = count; i > 1; i--) {
+        const size_t other =
+            gt_random_bits((uint64_t)h->rules->track.session->seed, h->draws++) % i;
+        entrant *moved = order[i - 1];
+        order[i - 1] = order[other];
+        order[other] = moved;
+    }
+}
+
+/* One with a flaw is no rival to the others, and gets just enough samples for an interval. */
+static size_t draw_round(heat *h, pace speed, entrant **order) {
+    entrant *sound[MOST_IN_A_HEAT];
+    estimate scores[MOST_IN_A_HEAT] = {0};
+    bool wanted[MOST_IN_A_HEAT];
+    size_t count = 0, drawn = 0;
+    for (entrant **e = h->members; e < h->members + h->count; e++) {
+        if (entrant_is_sound(*e)) {
+            scores[count] = (*e)->score;
+            sound[count++] = *e;
+        } else if ((*e)->status == OUTCOME_OK &&
+                   (*e)->sample_count < (speed == PACE_LAST ? 1 : FEWEST_FOR_CONFIDENCE)) {
+            order[drawn++] = *e;
+        }
+    }
+    ranking_next_round(scores, count, speed, wanted);
+    for (size_t i = 0; i < count; i++)
+        if (wanted[i]) order[drawn++] = sound[i];
+    shuffle(h, order, drawn);
+    return drawn;
+}
+
+static void assess(const heat *h, entrant *e) {
+    entrant_assess(e, gt_case_real(h->rules->track.session->spec, "reuse"));
+}
+
+static bool is_late(const heat *h) { return clock_now() + heat_time_owed(h) >= h->rules->deadline; }
+
+static gt_status race_rounds(heat *h, double seconds, gt_error *error) {
+    const double began = clock_now();
+    entrant *order[MOST_IN_A_HEAT];
+    for (;;) {
+        const double spent = clock_now() - began;
+        const size_t drawn = draw_round(h,
+                                        is_late(h)         ? PACE_LAST
+                                        : spent >= seconds ? PACE_HURRIED
+                                                           : PACE_CAREFUL,
+                                        order);
+        if (drawn == 0) return GT_OK;
+        if (seconds > 0)
+            h->rules->on_progress(h->rules->context, 0.5 + 0.4 * fmin(spent / seconds, 1));
+        for (size_t i = 0; i < drawn; i++) {
+            GT_TRY(step_sample(&h->rules->track, order[i], error));
+            assess(h, order[i]);
+        }
+    }
+}
+
+static bool is_owed(const entrant *e, double share) {
+    if (e->status != OUTCOME_OK) return false;
+    return (double)e->sample_count < share * EXHAUSTIVE_SAMPLES ||
+           (e->cause != CAUSE_LEAK && e->sampling_s < share * EXHAUSTIVE_S);
+}
+
+/* Each round brings every member up to the same share of its due. */
+static gt_status exhaustive_rounds(heat *h, gt_error *error) {
+    for (int round = 1; round <= EXHAUSTIVE_ROUNDS && !is_late(h); round++) {
+        shuffle(h, h->members, h->count);
+        for (entrant **e = h->members; e < h->members + h->count; e++) {
+            while (is_owed(*e, (double)round / EXHAUSTIVE_ROUNDS)) {
+                GT_TRY(step_sample(&h->rules->track, *e, error));
+                if ((*e)->sample_count <= EXHAUSTIVE_SAMPLES) assess(h, *e);
+            }
+        }
+        h->rules->on_progress(h->rules->context, 0.5 + 0.4 * round / EXHAUSTIVE_ROUNDS);
+    }
+    for (size_t i = 0; i < h->count; i++) assess(h, h->members[i]);
+    return GT_OK;
+}
+
+gt_status heat_sample(heat *h, double seconds, gt_error *error) {
+    for (size_t i = 0; i < h->count; i++) GT_TRY(step_warm(&h->rules->track, h->members[i], error));
+    if (h->rules->exhaustive) GT_TRY(exhaustive_rounds(h, error));
+    return race_rounds(h, h->rules->exhaustive ? 0 : seconds, error);
+}
+
+static bool wants_power(const heat *h, const entrant *e) {
+    const gt_variant *variant = e->candidate.variant;
+    if (variant->kind == GT_CPU || !entrant_is_sound(e) || is_late(h)) return false;
+    return h->rules->all_power || (variant->kind == GT_NAIVE && e->score.median > METERED_NAIVE_S &&
+                                   strings_add_new(&h->rules->history->metered, variant->name));
+}
+
+gt_status heat_settle(heat *h, double seconds, gt_error *error) {
+    for (bool upset = true; upset;) {
+        GT_TRY(heat_sample(h, seconds, error));
+        upset = false;
+        for (entrant **e = h->members; e < h->members + h->count; e++) {
+            if ((*e)->status != OUTCOME_OK || (*e)->rechecked) continue;
+            const bool was_sound = entrant_is_sound(*e);
+            GT_TRY(step_recheck(&h->rules->track, *e, wants_power(h, *e), error));
+            upset = upset || was_sound != entrant_is_sound(*e);
+        }
+    }
+    return GT_OK;
+}
+
+static entrant *fastest_outside(const heat *h, const heat *kept) {
+    entrant *best = NULL;
+    for (entrant *const *e = h->members; e < h->members + h->count; e++)
+        if (entrant_is_sound(*e) && !heat_has(kept, *e) &&
+            (!best || (*e)->score.median < best->score.median))
+            best = *e;
+    return best;
+}
+
+gt_status heat_thin(heat *h, const entrant *newcomer, gt_error *error) {
+    heat kept = {.rules = h->rules, .draws = h->draws};
+    for (entrant *next = NULL;
+         newcomer && kept.count < MOST_CARRIED && (next = fastest_outside(h, &kept));) {
+        kept.members[kept.count++] = next;
+        if (heat_has_room(&kept, newcomer) &&
+            !ranking_has_lost(&next->score, &kept.members[0]->score))
+            continue;
+        kept.count--;
+        break;
+    }
+    for (size_t i = 0; i < h->count; i++)
+        if (!heat_has(&kept, h->members[i]))
+            GT_TRY(step_drop(&h->rules->track, h->members[i], error));
+    *h = kept;
+    return GT_OK;
+}

@@ -1,0 +1,23 @@
+/* How one case is to be raced. */
+#ifndef HARNESS_RACE_RULES_H
+#define HARNESS_RACE_RULES_H
+
+#include "harness/race/steps.h"
+
+/* What the races of a sweep pass on to each other. Both hold names of variants. */
+typedef struct race_history {
+    strings tried;   /* whose code has been loaded */
+    strings metered; /* naive ones whose power has been measured */
+} race_history;
+
+typedef struct race_rules {
+    track track;     /* its session has the case set */
+    double deadline; /* the end of this case's part of the budget; may be infinite */
+    bool exhaustive; /* every candidate gets its full time, and none is hopeless */
+    bool all_power;  /* measure it for every GPU candidate, however short its run */
+    race_history *history;
+    void (*on_progress)(void *context, double fraction);
+    void *context;
+} race_rules;
+
+#endif

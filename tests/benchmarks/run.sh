@@ -1,0 +1,44 @@
+#!/bin/sh
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|library
+# The databases stay in BUILD/bench. CONFIG replaces the config that racing or library sweeps.
+set -eu
+programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
+mkdir -p "$out"
+
+# Usage: sweep NAME ARGUMENT...
+sweep() {
+    name=$1
+    shift
+    rm -f "$out/$name.db"
+    "$gputune" sweep "$@" --db "$out/$name.db" >"$out/$name.txt" 2>"$out/$name.log" || { tail -3 "$out/$name.log"; exit 1; }
+    sed -n "/^Measured/,/^Database/s/^/$name: /p" "$out/$name.log"
+}
+
+case $2 in
+racing)
+    sweep first "${CONFIG:-configs/survey.ini}"
+    sweep second "${CONFIG:-configs/survey.ini}"
+    sweep exhaustive "${CONFIG:-configs/survey.ini}" --exhaustive
+    "$programs/agreement" "$out/first.db" "$out/second.db" "$out/exhaustive.db"
+    ;;
+timer)
+    sweep timer rig spin_us=10,30,100,300,1000,3000,10000 cache=cold,hot --variants gpu-spin --plugin "$rigged"
+    "$gputune" table --db "$out/timer.db" --format csv | awk -F, '
+        NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i; next }
+        {
+            known = $column["spin_us"]; miss = 1e6 * $column["score_s"] - known
+            within = miss * miss <= 9 || miss * miss <= known * known / 1e4
+            missed += !within
+            printf "%6d us, cache %-4s  off by %+.2f us  %s\n", known, $column["cache"], miss, within ? "" : "over 1% and 3 us"
+        }
+        END { exit missed > 0 || NR < 2 }'
+    ;;
+reading)
+    "$programs/reading" "$out/reading.tmp"
+    ;;
+library)
+    sweep library "${CONFIG:-configs/headline.ini}"
+    "$gputune" table --db "$out/library.db" -o "$out/library.json"
+    "$programs/library" "$out/library.db" "$out/library.json"
+    ;;
+esac

@@ -1,0 +1,145 @@
+#include "tests/fuzz/readers.h"
+
+#include "harness/cases/cases.h"
+#include "harness/config/config.h"
+#include "harness/config/values.h"
+#include "harness/dispatch/order.h"
+#include "harness/dispatch/read.h"
+
+#include <gputune/gputune.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HOLDS(condition) ((condition) ? (void)0 : broken(#condition, __LINE__))
+
+static gt_error error;
+
+static _Noreturn void broken(const char *condition, int line) {
+    fprintf(stderr, "%s:%d: %s does not hold (%s)\n", __FILE__, line, condition, error.message);
+    abort();
+}
+
+static const gt_registry *registry(void) {
+    static gt_registry *made;
+    if (!made) HOLDS(gt_registry_create(&made, &error) == GT_OK);
+    return made;
+}
+
+/* A refusal is for bad input, names the file, and says more. */
+static bool was_read(gt_status status, const char *path) {
+    HOLDS(status == GT_OK || (status == GT_INVALID && strstr(error.message, path) &&
+                              strlen(error.message) > strlen(path) + 8));
+    return status == GT_OK;
+}
+
+static bool names_a_file(const group *section) {
+    bool found = false;
+    for (const axis_values *each = section->axes; each < section->axes + section->axis_count;
+         each++)
+        for (size_t i = 0; i < each->values.count; i++)
+            found =
+                found || (each->axis->type == GT_AXIS_FILE && strchr(each->values.items[i], '/'));
+    return found;
+}
+
+bool exercise_config(const char *path) {
+    groups sections = {0};
+    cases list = {0};
+    bool read = was_read(config_read(registry(), path, &sections, &error), path), has_files = false;
+    double total = 0;
+    for (size_t i = 0; read && i < sections.count; i++) {
+        HOLDS(sections.items[i].op && sections.items[i].name[0]);
+        total += group_size(&sections.items[i]);
+        has_files = has_files || names_a_file(&sections.items[i]);
+    }
+    HOLDS(!read || (total >= 1 && total <= MOST_CASES));
+    if (read && total < 100 && !has_files) {
+        read = was_read(cases_expand(&sections, true, &list, &error), path);
+        HOLDS(!read || (list.count >= 1 && (double)list.count <= total));
+    }
+    for (size_t i = 0; i < list.count; i++)
+        HOLDS(list.items[i].bytes > 0 && isfinite(list.items[i].flops));
+    cases_clear(&list);
+    groups_clear(&sections);
+    return read;
+}
+
+static void look_up(const gt_table *table, const char *text) {
+    gt_case *spec = NULL;
+    gt_pick picks[GT_MOST_PICKS];
+    HOLDS(gt_case_parse(registry(), text, &spec, &error) == GT_OK);
+    const int count = gt_table_lookup(table, spec, NULL, picks, GT_MOST_PICKS);
+    HOLDS(gt_table_lookup(table, spec, NULL, picks, 1) == (count > 0));
+    for (int i = 0; i < count; i++) {
+        char name[GT_CANDIDATE_NAME_SIZE];
+        gt_candidate_name(&picks[i].candidate, name);
+        HOLDS(gt_registry_find_candidate(registry(), gt_case_op(spec), name, &(gt_candidate){0},
+                                         &error) == GT_OK);
+        HOLDS(gt_variant_is_dispatched(picks[i].candidate.variant->flags) && picks[i].entry &&
+              picks[i].distance >= 0);
+    }
+    gt_case_free(spec);
+}
+
+bool exercise_table(const char *path) {
+    json_t *document = NULL;
+    gt_table *table = NULL;
+    const bool read = was_read(gt_table_parse(path, &document, &error), path) &&
+                      was_read(gt_table_bind(registry(), document, &table, &error), "entry");
+    json_decref(document);
+    if (read) look_up(table, "gemm n=20 batch=300");
+    if (read) look_up(table, "solve tol=1e-6");
+    gt_table_free(table);
+    return read;
+}
+
+bool exercise_matrix_market(const char *path) {
+    gt_operand a;
+    if (!was_read(gt_matrix_market_read(path, &a, &error), path)) return false;
+    const int32_t *starts = a.data[GT_ROW_STARTS], *columns = a.data[GT_COLUMNS];
+    HOLDS(a.shape[0] >= 1 && a.shape[1] >= 1 && starts[0] == 0 && starts[a.shape[0]] == a.nonzeros);
+    for (int64_t row = 0; row < a.shape[0]; row++) {
+        HOLDS(starts[row] <= starts[row + 1]);
+        for (int32_t i = starts[row], last = -1; i < starts[row + 1]; last = columns[i++])
+            HOLDS(columns[i] > last && columns[i] < a.shape[1]);
+    }
+    for (int64_t i = 0; i < a.nonzeros * (a.dtype == GT_C128 ? 2 : 1); i++)
+        HOLDS(isfinite(gt_real_at(a.data[GT_VALUES], false, i)));
+    gt_matrix_market_free(&a);
+    return true;
+}
+
+bool exercise_npy(const char *path) {
+    gt_npy *file = NULL;
+    if (!was_read(gt_npy_open(path, &file, &error), path)) return false;
+    const gt_operand *layout = gt_npy_layout(file);
+    const size_t count = gt_operand_bytes(layout) / gt_dtype_size(layout->dtype);
+    double *values = xcalloc(2 * count, sizeof *values);
+    const bool read = was_read(gt_npy_read(file, 0, (int64_t)count, GT_C128, values, &error), path);
+    for (size_t i = 0; read && i < 2 * count; i++) HOLDS(isfinite(values[i]));
+    HOLDS(count > 0 && gt_npy_read(file, 1, (int64_t)count, GT_C128, values, &error) == GT_INVALID);
+    free(values);
+    gt_npy_close(file);
+    return read;
+}
+
+bool exercise_csv(const char *path) {
+    gt_csv *table = NULL;
+    if (!was_read(gt_csv_open(path, &table, &error), path)) return false;
+    HOLDS(gt_csv_rows(table) >= 1 && gt_csv_columns(table) >= 1);
+    (void)gt_csv_is_newest_first(table);
+    for (int column = 0; column < gt_csv_columns(table); column++) {
+        int found = -1;
+        HOLDS(gt_csv_find(table, gt_csv_name(table, column), &found, &error) == GT_OK &&
+              found <= column);
+        for (int64_t row = 0; row < gt_csv_rows(table) && column < 20; row++) {
+            double value = NAN;
+            HOLDS(row == 0 || gt_csv_line(table, row) >= gt_csv_line(table, row - 1));
+            HOLDS(!was_read(gt_csv_number(table, row, column, &value, &error), path) ||
+                  isfinite(value));
+        }
+    }
+    gt_csv_close(table);
+    return true;
+}

@@ -1,0 +1,62 @@
+/* Faults on the GPU. They take all its memory or its time, so tests/run.sh runs this program by
+ * itself. */
+#include "tests/support/shell.h"
+
+#include <cuda_runtime_api.h>
+
+#define RIG "gputune sweep --plugin $RIGGED rig "
+
+TEST(faults_on_the_gpu_are_caught_and_the_rest_is_measured) {
+    need_gpu();
+    GPU(0, RIG "--variants "
+               "gpu-fault,gpu-vandal,gpu-overrun,gpu-greedy,gpu-escape,gpu-slip,gpu-leaks,gpu-"
+               "hangs,gpu-hog,gpu-honest,slow --timeout 1500ms --db gpu.db");
+    has_outcome("gpu.db", "gpu-fault", "crashed", "illegal memory access");
+    has_outcome("gpu.db", "gpu-vandal", "wrong", "changed its read-only input a");
+    has_outcome("gpu.db", "gpu-overrun", "wrong", "past the end of y");
+    has_outcome("gpu.db", "gpu-greedy", "declined", "needs 17592186044416 more bytes");
+    has_outcome("gpu.db", "gpu-escape", "ok", "escaped its stream");
+    has_outcome("gpu.db", "gpu-slip", "ok", "escaped its stream");
+    has_outcome("gpu.db", "gpu-leaks", "ok", "of device memory in each sample");
+    has_outcome("gpu.db", "gpu-hangs", "timeout", "stopped after 1.50 s");
+    has_outcome("gpu.db", "gpu-hog", "failed", "out of memory");
+    has_outcome("gpu.db", "slow", "ok", "NULL");
+    SELECTS("1", "gpu.db", "SELECT score_s >= 0.029 FROM results WHERE variant = 'gpu-escape'");
+    SELECTS("gpu-honest|1|NULL", "gpu.db",
+            "SELECT variant, score_s >= 0.00099, reason FROM results WHERE winner");
+    SELECTS("1", "gpu.db",
+            "SELECT value >= 64 << 20 FROM metrics JOIN results USING (outcome_id) WHERE winner "
+            "AND name = 'peak_device_bytes'");
+    SELECTS("5", "gpu.db",
+            "SELECT count(*) FROM run_facts WHERE name IN ('gpu', 'gpu_uuid', "
+            "'compute_capability', 'driver', 'cublas')");
+    SELECTS("3", "gpu.db", "SELECT count(*) FROM run_ceilings WHERE value > 0");
+    SELECTS("0", "gpu.db", "SELECT count(*) FROM samples WHERE sm_mhz IS NULL");
+}
+
+TEST(plans_that_do_not_fit_together_race_apart_and_a_hog_starves_none) {
+    need_gpu();
+    GPU(0, RIG "--variants gpu-hog,gpu-half --db apart.db");
+    SELECTS("gpu-half|ok gpu-half|ok gpu-hog|failed", "apart.db",
+            "SELECT variant, status FROM results ORDER BY 1");
+}
+
+/* The memory's peak rate is its bus width times twice its clock. */
+TEST(a_cold_copy_is_no_faster_than_the_cards_memory) {
+    need_gpu();
+    int bits = 0, kilohertz = 0;
+    assert_int_equal(cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, 0),
+                     cudaSuccess);
+    assert_int_equal(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, 0),
+                     cudaSuccess);
+    GPU(0, "gputune sweep copy cache=cold,hot --plugin $RIGGED --db copy.db");
+    SELECTS("1", "copy.db",
+            "SELECT bytes / score_s <= %g FROM results JOIN cases ON cases.id = case_id WHERE "
+            "case_key = 'copy'",
+            bits / 8.0 * 2e3 * kilohertz);
+    SELECTS("copy", "copy.db", "SELECT case_key FROM results ORDER BY score_s DESC LIMIT 1");
+}
+
+RUN_TESTS(CASE(faults_on_the_gpu_are_caught_and_the_rest_is_measured),
+          CASE(plans_that_do_not_fit_together_race_apart_and_a_hog_starves_none),
+          CASE(a_cold_copy_is_no_faster_than_the_cards_memory))

@@ -1,0 +1,175 @@
+/* An installed copy, and the examples built against it. */
+#include "tests/support/shell.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#define CC "cc -fsanitize=address,undefined -Wall -Wextra -Werror "
+#else
+#define CC "cc -Wall -Wextra -Werror "
+#endif
+
+#define MAKE "MAKEFLAGS= make -s -C $TEST_ROOT PREBUILT=1 BUILD=$TEST_BUILD "
+#define INSTALLED "P=$PWD/prefix; export PATH=$P/bin:$PATH PKG_CONFIG_PATH=$P/lib/pkgconfig; "
+#define FLAGS " $(pkg-config --cflags --libs gputune) "
+#define WITH_CUDA " -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -Wl,-rpath,$CUDA_HOME/lib64 -lcudart "
+#define EXAMPLE "$TEST_ROOT/docs/examples/"
+
+#define ANYWHERE(status, ...) shell_at(__FILE__, __LINE__, on_gpu, (status), __VA_ARGS__)
+
+static void install_once(void) {
+    static bool done;
+    if (!done) HOST(0, MAKE "install PREFIX=$PWD/prefix");
+    done = true;
+}
+
+TEST(destdir_gets_every_part_and_no_mention) {
+    HOST(0, MAKE
+         "install PREFIX=/opt/g DESTDIR=\"$PWD/a stage\" && cd 'a stage/opt/g' && ls bin/gputune "
+         "lib/libgputune.so lib/libgputune.a include/gputune/tuned.h share/man/man1/gputune.1 "
+         "share/bash-completion/completions/gputune share/gputune/configs/quick.ini "
+         "share/gputune/tables/h100.json && bin/gputune --version && cat lib/pkgconfig/gputune.pc");
+    HAS(printed, "gputune " GT_VERSION "+");
+    HAS(printed, "prefix=/opt/g\n");
+    HAS(printed, "Version: " GT_VERSION);
+    HOST(0, "ldd 'a stage/opt/g/bin/gputune' | grep 'libgputune.*a stage'");
+}
+
+ON_BOTH(the_c_example_runs_by_its_table) {
+    install_once();
+    ANYWHERE(0, INSTALLED CC EXAMPLE "tuned.c" FLAGS WITH_CUDA "-o tuned && ./tuned");
+    HAS(printed, "c ends with 144");
+    ANYWHERE(0,
+             INSTALLED "gputune sweep gemm n=24 --variants '%s' --db %s.db >/dev/null && gputune "
+                       "table --db %s.db -o t.json && ./tuned t.json 2>&1",
+             on_gpu ? "tiled:tile=24" : "openblas:parallel=matrix", HOME, HOME);
+    assert_string_equal(printed,
+                        on_gpu ? "tiled:tile=24:threads=64, from gemm n=24: c ends with 144\n"
+                               : "openblas:parallel=matrix, from gemm n=24: c ends with 144\n");
+}
+
+ON_BOTH(the_static_library_links_and_runs) {
+    install_once();
+    ANYWHERE(0, INSTALLED CC EXAMPLE "tuned.c $(pkg-config --static --cflags --libs gputune | sed "
+                                     "s/-lgputune/-l:libgputune.a/)" WITH_CUDA
+                                     "-o static && ./static && ! ldd static | grep libgputune");
+    HAS(printed, "c ends with 144");
+}
+
+ON_BOTH(a_new_plugins_winner_reaches_a_c_program) {
+    install_once();
+    ANYWHERE(0,
+             INSTALLED "rm -rf blend; gputune new blend && cd blend && grep -q \"$P\" Makefile && "
+                       "make -s && gputune sweep blend.ini --plugin blend.so && gputune sweep "
+                       "blend n=1e6 data=host --variants %s --plugin blend.so --db host.db "
+                       "&& gputune table --db host.db -o t.json && " CC EXAMPLE "use_plugin.c" FLAGS
+                       "-o use && ./use blend.so t.json 'blend n=900000'",
+             on_gpu ? "kernel:block=512,kernel:block=1024" : "loop");
+    char expected[64];
+    snprintf(expected, sizeof expected, "\n%s gives 42\n",
+             query("blend/host.db",
+                   "SELECT rtrim(variant || ':' || params, ':') FROM results WHERE winner"));
+    HAS(printed, expected);
+    SELECTS(on_gpu ? "18" : "3", "blend/results/gputune.db",
+            "SELECT count(*) FROM results WHERE status = 'ok'");
+}
+
+static void python_example_runs(bool on_gpu, const char *package) {
+#ifdef __SANITIZE_ADDRESS__
+    print_message("needs a library without the sanitizer:\n");
+    skip();
+#endif
+    install_once();
+    ANYWHERE(0,
+             "for python in python3 /usr/bin/python3; do $python -c 'import importlib.util as u; "
+             "exit(not u.find_spec(\"%s\"))' && exec $python " EXAMPLE
+             "tuned.py %s; done; echo absent",
+             package, package);
+    if (strcmp(printed, "absent\n") == 0) {
+        print_message("needs %s:\n", package);
+        skip();
+    }
+    HAS(printed, " differs from ");
+}
+
+TEST(the_python_example_runs_on_numpy) {
+    assert_int_equal(setenv("GPUTUNE_LIBRARY", "prefix/lib/libgputune.so", 1), 0);
+    python_example_runs(false, "numpy");
+}
+
+TEST(the_python_example_runs_on_pytorch) {
+    need_gpu();
+    python_example_runs(true, "torch");
+}
+
+TEST(the_python_example_runs_on_cupy) {
+    need_gpu();
+    python_example_runs(true, "cupy");
+}
+
+TEST(each_header_compiles_alone_as_c_and_as_cpp) {
+    install_once();
+    HOST(0, "for h in prefix/include/gputune/*.h; do cc -std=c99 -pedantic -Wall -Wextra -Werror "
+            "-Iprefix/include -fsyntax-only $h && g++ -x c++ -std=c++11 -pedantic -Wall -Wextra "
+            "-Werror -Iprefix/include -fsyntax-only $h || exit 1; done");
+}
+
+TEST(the_library_keeps_to_itself) {
+    install_once();
+    HOST(0, "nm -g --defined-only prefix/lib/libgputune.a | grep ' . ' >names && nm -D "
+            "--defined-only prefix/lib/libgputune.so >>names && test $(grep -c ' gt_tuned_run' "
+            "names) = 2 && ! grep -v ' gt_' names");
+    HOST(0, "nm -Du prefix/lib/libgputune.so >needs && grep -q cudaMalloc needs && ! grep -wE "
+            "'stdout|stderr|printf|puts|putchar|perror|_?exit|abort|__assert_fail|sqlite3_open_v2' "
+            "needs");
+    HOST(0, "ldd prefix/lib/libgputune.so >links && grep -q cublas links && ! grep -E "
+            "'sqlite|benchmark' links");
+#ifndef __SANITIZE_ADDRESS__
+    /* The only variables are nvcc's, which register the kernels, and the compilers' own. */
+    HOST(0, "objdump -t prefix/lib/libgputune.a | grep -E ' O "
+            "\\.(t?bss|t?data(\\.rel(\\.local)?)?)\\s' | grep -vE "
+            "'__nv|__cuda|_ZZ|DW\\.ref|__compound_literal|__module_id' ; true");
+    assert_string_equal(printed, "");
+#endif
+}
+
+TEST(the_man_page_has_every_command_and_option) {
+    HOST(0, "sed 's/\\\\//g' $TEST_ROOT/docs/gputune.1 >page; for c in $(gputune --help | sed -n "
+            "'/^commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'); do echo $c; grep -qx \".B $c\" page || "
+            "exit 1; "
+            "for o in $(gputune $c --help | grep -o -- ' --[a-z-]*'); do grep -qw -- $o page || "
+            "exit 1; done; done");
+    HAS(printed, "audit");
+}
+
+TEST(bash_completes_commands_options_axes_and_variants) {
+    install_once();
+    static const char *const lines[][2] = {{"sw", "sweep\n"},
+                                           {"sweep --fr", "--fresh\n"},
+                                           {"sweep --fresh exp", "expm expmv\n"},
+                                           {"sweep gemm n = 8 ba", "batch=\n"},
+                                           {"run solve --variant su", "superlu\n"},
+                                           {"sweep --plugin $RIGGED ri", "rig\n"},
+                                           {"sweep --db ge", "\n"}};
+    for (size_t i = 0; i < COUNT(lines); i++) {
+        HOST(0,
+             "bash -c '. prefix/share/bash-completion/completions/gputune; COMP_WORDS=(gputune "
+             "%s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gputune gputune; echo ${COMPREPLY[@]}'",
+             lines[i][0]);
+        assert_string_equal(printed, lines[i][1]);
+    }
+}
+
+TEST(the_tarball_holds_the_sources_and_nothing_made) {
+    HOST(0, "MAKEFLAGS= make -s -C $TEST_ROOT dist BUILD=$PWD && tar -tzf gputune-" GT_VERSION
+            ".tar.gz >listed && ! grep -E '\\.(db|o|so)$|/build/' listed && cat listed");
+    HAS(printed, "gputune-" GT_VERSION "/results/h100.json\n");
+    HAS(printed, "/reports/assets/page.html\n");
+    HAS(printed, "/docs/examples/plugin/Makefile\n");
+}
+
+RUN_TESTS(CASE(destdir_gets_every_part_and_no_mention), BOTH(the_c_example_runs_by_its_table),
+          BOTH(the_static_library_links_and_runs), BOTH(a_new_plugins_winner_reaches_a_c_program),
+          CASE(the_python_example_runs_on_numpy), CASE(the_python_example_runs_on_pytorch),
+          CASE(the_python_example_runs_on_cupy), CASE(each_header_compiles_alone_as_c_and_as_cpp),
+          CASE(the_library_keeps_to_itself), CASE(the_man_page_has_every_command_and_option),
+          CASE(bash_completes_commands_options_axes_and_variants),
+          CASE(the_tarball_holds_the_sources_and_nothing_made))
