@@ -35,10 +35,12 @@ static bool scale_exactly(uint64_t digits, int exponent, double *out) {
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 static const char *take_digits(const char *at, uint64_t *digits, int *significant) {
-    for (; is_digit(*at); at++) {
-        *digits = 10 * *digits + (uint64_t)(*at - '0');
-        *significant += *significant > 0 || *at != '0';
-    }
+    while (*significant == 0 && *at == '0') at++;
+    const char *first = at;
+    uint64_t sum = *digits;
+    for (; is_digit(*at); at++) sum = 10 * sum + (uint64_t)(*at - '0');
+    *digits = sum;
+    *significant += (int)(at - first);
     return at;
 }
 

@@ -12,6 +12,12 @@ typedef struct span {
     size_t first, end;
 } span;
 
+static bool has_three_digits(const char *text) {
+    for (int i = 0; i <= 3; i++)
+        if ((text[i] >= '0' && text[i] <= '9') != (i < 3)) return false;
+    return true;
+}
+
 /* The decimal mark that reads more of the cells. Where both read all, each mark has three digits
  * after it. It is then decimal, unless 1,034 stands beside numbers like 987. */
 static column_facts read_marks(span s) {
@@ -21,12 +27,14 @@ static column_facts read_marks(span s) {
     for (size_t row = s.first; row < s.end; row++) {
         const char *text = cell_at(s.table, row, s.column);
         double with_point = 0, with_comma = 0;
-        const bool reads = numeral_read(text, '.', &with_point),
-                   also = numeral_read(text, ',', &with_comma);
+        const bool reads = numeral_read(text, '.', &with_point);
+        /* After a decimal point that could not group thousands, the other reading is out. */
+        const char *point = reads ? strchr(text, '.') : NULL;
+        const bool also = (!point || has_three_digits(point + 1)) && numeral_read(text, ',', &with_comma);
         by_point += reads;
         by_comma += also;
-        filled += !numeral_is_missing(text) && *text != '#';
-        has_point = has_point || (reads && strchr(text, '.'));
+        filled += reads || (!numeral_is_missing(text) && *text != '#');
+        has_point = has_point || point;
         double *largest = with_point == with_comma ? &largest_plain : &largest_marked;
         if (reads && also) *largest = fmax(*largest, fmin(fabs(with_point), fabs(with_comma)));
     }

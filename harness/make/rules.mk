@@ -83,9 +83,10 @@ $(LIBRARY).0: $(LIBRARY_OBJECTS) harness/make/exports.map
 $(LIBRARY): $(LIBRARY).0
 	@ln -sf $(<F) $@
 
-# One object, so that every name but ours can be made local to it.
+# One object, so that every name but ours can be made local to it. C++'s unique symbols must be weak first.
 $(BUILD)/lib/libgputune.a: $(LIBRARY_OBJECTS)
 	$(call quietly,AR) $(LD) -r --force-group-allocation $^ -o $(BUILD)/obj/gputune.o && \
+	    objcopy --wildcard --weaken-symbol='_Z*' $(BUILD)/obj/gputune.o && \
 	    objcopy --strip-debug --wildcard --keep-global-symbol='gt_*' $(BUILD)/obj/gputune.o && \
 	    rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/gputune.o
 

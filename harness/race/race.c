@@ -119,13 +119,16 @@ static gt_status admit(race *r, entrant *e, gt_error *error) {
     return e->status == OUTCOME_OK ? join_heat(r, e, error) : GT_OK;
 }
 
+static void note_scores(search *s, entrant *const *items, size_t count) {
+    for (entrant *const *e = items; e < items + count; e++) search_note(s, &(*e)->candidate, entrant_is_sound(*e) ? (*e)->score.median : INFINITY);
+}
+
 static gt_status run_search(race *r, search *s, gt_error *error) {
-    while (has_time(r)) {
+    for (size_t noted = 0; has_time(r);) {
         GT_TRY(heat_sample(&r->heat, 0, error));
-        for (entrant **e = r->field->items; e < r->field->items + r->field->count; e++)
-            if ((*e)->rank == s->rank)
-                search_note(s, &(*e)->candidate,
-                            entrant_is_sound(*e) ? (*e)->score.median : INFINITY);
+        note_scores(s, r->heat.members, r->heat.count);
+        if (r->field->count) note_scores(s, r->field->items + noted, r->field->count - noted);
+        noted = r->field->count;
         gt_candidate next[MOST_PROPOSED];
         const size_t count = search_propose(s, next);
         if (count == 0) break;

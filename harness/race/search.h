@@ -14,7 +14,7 @@ typedef struct visit {
 } visit;
 
 typedef struct search {
-    int rank;         /* of its variant */
+    int rank;         /* of its variant, in the fixed order */
     gt_space *spaces; /* all of one variant; it searches their union */
     size_t space_count;
     size_t quota; /* how many candidates to have seen in the end */

@@ -6,6 +6,9 @@
 #include "harness/race/race.h"
 #include "harness/store/results.h"
 
+/* More candidates of one variant than this are searched, and by default this many are tried. */
+enum { LARGE_SPACE = 256 };
+
 /* Why a candidate is measured. */
 typedef enum motive {
     NOT_DUE,

@@ -13,7 +13,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_SEARCH = 256 };
 static const double DEFAULT_TIMEOUT_S = 30;
 
 /* The step under way when the budget ends is stopped after this much more: a share of it, or at
@@ -44,7 +43,7 @@ static settings settings_for(const sweep_options *options, const group *of) {
                       .search = over->search          ? over->search
                                 : own->search         ? own->search
                                 : options->exhaustive ? MOST_SEARCHED
-                                                      : DEFAULT_SEARCH,
+                                                      : LARGE_SPACE,
                       .seed = over->has_seed  ? over->seed
                               : own->has_seed ? own->seed
                                               : DEFAULT_SEED};
