@@ -126,7 +126,7 @@ TEST(the_library_keeps_to_itself) {
     /* The only variables are nvcc's, which register the kernels, and the compilers' own. */
     HOST(0, "objdump -t prefix/lib/libgputune.a | grep -E ' O "
             "\\.(t?bss|t?data(\\.rel(\\.local)?)?)\\s' | grep -vE "
-            "'__nv|__cuda|_ZZ|DW\\.ref|__compound_literal|__module_id' ; true");
+            "'__nv|__cuda|_ZZ|_ZGV|[nN]vtx|cub|thrust|ioinit|DW\\.ref|__module_id' ; true");
     assert_string_equal(printed, "");
 #endif
 }

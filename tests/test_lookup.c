@@ -22,21 +22,41 @@ static const char *nearest(const gt_table *table, const char *text, const gt_met
 
 TEST(choices_must_match_and_sizes_are_nearest) {
     const gt_table *table = table_of(
-        builtins(), GEMM("small", "'n': 16, 'batch': 10") "," GEMM("many", "'n': 16, 'batch': "
-                                                                           "10000") "," GEMM("wide", "'n': 24, 'batch': 10") "," GEMM(
-                        "complex",
-                        "'n': 99, 'dtype': 'c64'") "," GEMM("hot",
-                                                            "'cache': 'hot'") "," ENTRY("inverse",
-                                                                                        "hpd",
-                                                                                        "'structure"
-                                                                                        "': 'hpd'",
-                                                                                        "",
-                                                                                        CHOICE(
-                                                                                            "cublas"
-                                                                                            "-matin"
-                                                                                            "v",
-                                                                                            "", 1),
-                                                                                        ""));
+        builtins(),
+        GEMM("small", "'n': 16, 'batch': 10") "," GEMM(
+            "many",
+            "'n': 16, 'batch': "
+            "10000") "," GEMM("wide",
+                              "'n': 24, 'batch': 10") "," GEMM("complex",
+                                                               "'n': 99, 'dtype': "
+                                                               "'c64'") "," GEMM("hot",
+                                                                                 "'cach"
+                                                                                 "e': "
+                                                                                 "'hot"
+                                                                                 "'") "," ENTRY("in"
+                                                                                                "ve"
+                                                                                                "rs"
+                                                                                                "e",
+                                                                                                "hp"
+                                                                                                "d",
+                                                                                                "'s"
+                                                                                                "tr"
+                                                                                                "uc"
+                                                                                                "tu"
+                                                                                                "re"
+                                                                                                "':"
+                                                                                                " '"
+                                                                                                "hp"
+                                                                                                "d"
+                                                                                                "'",
+                                                                                                "",
+                                                                                                CHOICE(
+                                                                                                    "cublas"
+                                                                                                    "-matin"
+                                                                                                    "v",
+                                                                                                    "",
+                                                                                                    1),
+                                                                                                ""));
     FINDS("small", table, "gemm n=16 batch=300");
     assert_null(picks->beyond);
     FINDS("many", table, "gemm n=12 batch=400");

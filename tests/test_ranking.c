@@ -29,7 +29,7 @@ TEST(the_interval_covers_a_skewed_median) {
     assert_in_range(covered, TRIALS * 94 / 100, TRIALS * 97 / 100);
 }
 
-enum { FIELD = 4, MOST = 400 };
+enum { FIELD = 4, MOST = 8000 };
 
 /* Races simulated candidates with log-normal noise, and gives the winner. */
 static size_t simulate(const double *medians, double noise, uint64_t seed, bool hurry,

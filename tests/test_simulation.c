@@ -2,7 +2,7 @@
 #include "harness/race/ranking.h"
 #include "tests/support/test.h"
 
-enum { FIELD = 6, MOST = 2000, RACES = 2000 };
+enum { FIELD = 6, MOST = 20000, RACES = 2000 };
 
 /* Multiplies a candidate's time. `when` counts the race's samples. */
 typedef double noise(uint64_t key, uint64_t when);

@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRIES = 200 };
+enum { TRIES = 2000, FEWEST_EACH = 4 };
 
 /* An operation's entries, as cases. */
 typedef struct pool {
     gt_case **specs;
-    size_t count;
+    size_t count, drawn;
+    bool is_spent;
 } pool;
 
 typedef struct dice {
@@ -106,6 +107,20 @@ static bool draw_case(const pool *entries, const group *within, dice *d, cases *
     return out->count > before;
 }
 
+static double claim_of(const pool *p) {
+    return p->drawn < FEWEST_EACH ? HUGE_VAL : (double)p->count / (double)p->drawn;
+}
+
+/* NULL once all are spent. */
+static pool *most_owed(pool *pools, size_t count) {
+    pool *best = NULL;
+    for (pool *p = pools; p < pools + count; p++)
+        if (!p->is_spent && (!best || claim_of(p) > claim_of(best) ||
+                             (claim_of(p) == claim_of(best) && p->drawn < best->drawn)))
+            best = p;
+    return best;
+}
+
 static int by_group(const void *left, const void *right) {
     const sweep_case *a = left, *b = right;
     return a->group != b->group ? (a->group < b->group ? -1 : 1) : strverscmp(a->key, b->key);
@@ -121,10 +136,10 @@ gt_status cases_between(const gt_registry *registry, json_t *document, size_t wa
     for (size_t i = 0; i < within->count && status == GT_OK; i++)
         status = fill_pool(within->items[i].op, json_object_get(document, "entries"), out->has_gpu,
                            &pools[i], error);
-    for (bool found = status == GT_OK; found;) {
-        found = false;
-        for (size_t i = 0; i < within->count && out->count < wanted; i++)
-            found = draw_case(&pools[i], &within->items[i], &d, out) || found;
+    for (pool *next = NULL;
+         status == GT_OK && out->count < wanted && (next = most_owed(pools, within->count));) {
+        next->is_spent = !draw_case(next, &within->items[next - pools], &d, out);
+        next->drawn++;
     }
     for (size_t i = 0; i < within->count; i++) {
         for (size_t j = 0; j < pools[i].count; j++) gt_case_free(pools[i].specs[j]);

@@ -4,8 +4,9 @@
 
 #include "harness/cases/cases.h"
 
-/* Takes the operations in turn, until `out` has `wanted` or no more can be found. `within` gets a
- * group for each operation, and `out` has its has_gpu set. Entries with files are passed over. */
+/* Each operation gets a few, and then a share by its entries, until `out` has `wanted` or no more
+ * can be found. `within` gets a group for each operation, and `out` has its has_gpu set. Entries
+ * with files are passed over. */
 gt_status cases_between(const gt_registry *registry, json_t *document, size_t wanted, uint64_t seed,
                         groups *within, cases *out, gt_error *error);
 

@@ -30,7 +30,8 @@ static column_facts read_marks(span s) {
         const bool reads = numeral_read(text, '.', &with_point);
         /* After a decimal point that could not group thousands, the other reading is out. */
         const char *point = reads ? strchr(text, '.') : NULL;
-        const bool also = (!point || has_three_digits(point + 1)) && numeral_read(text, ',', &with_comma);
+        const bool also =
+            (!point || has_three_digits(point + 1)) && numeral_read(text, ',', &with_comma);
         by_point += reads;
         by_comma += also;
         filled += reads || (!numeral_is_missing(text) && *text != '#');

@@ -121,7 +121,8 @@ extent extent_of(const cells *table) {
     b.witnesses = b.width < MOST_WITNESSES ? b.width : MOST_WITNESSES;
     for (int c = 0; c < b.witnesses; c++) {
         const char *usual = cell_at(table, middle, c);
-        b.columns[c] = column_facts_of(table, c, to - from > MOST_ROWS ? middle : from, to - from > MOST_ROWS ? middle + MOST_ROWS / 2 : to, "");
+        b.columns[c] = column_facts_of(table, c, to - from > MOST_ROWS ? middle : from,
+                                       to - from > MOST_ROWS ? middle + MOST_ROWS / 2 : to, "");
         has_numbers = has_numbers || b.columns[c].kind == GT_COLUMN_NUMBERS ||
                       b.columns[c].kind == GT_COLUMN_ORDER;
         const bool is_key =

@@ -29,11 +29,11 @@ for table in results/*.json; do
 done
 install -D -m 644 harness/cli/completion.bash "$root/share/bash-completion/completions/gputune"
 
-# The small libraries that the build carries, where this machine has none of its own.
+# The small libraries that the build carries, where this machine has none of its own to link.
 for library in "$build"/lib/lib*.so.*; do
     name=${library##*/}
     case $name in libgputune.* | libcmocka.*) continue ;; esac
-    ! PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep -qF "$name " || continue
+    case $(${CC:-cc} -print-file-name="${name%%.so.*}.so" 2>/dev/null) in /*) continue ;; esac
     put 755 lib/gputune "$library"
     ln -sf "$name" "$root/lib/gputune/${name%%.so.*}.so"
 done

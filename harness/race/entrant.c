@@ -6,8 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Waiting for an idle device wavers by less than this. */
-static const double ESCAPE_FLOOR_S = 20e-6;
+/* Waiting for an idle device takes less than this, even after a long step has left the host cold.
+ */
+static const double ESCAPE_FLOOR_S = 100e-6, ESCAPE_SHARE = 0.02;
 
 /* One sample may be a stall of the host, or a library's cache filling. */
 enum { FEWEST_FOR_A_FLAW = 3 };
@@ -97,7 +98,8 @@ void entrant_add_sample(entrant *e, const sample *taken) {
 static cause flaw_of(const entrant *e) {
     size_t escapes = 0, leaks = 0;
     for (const sample *s = e->samples; s < e->samples + e->sample_count; s++) {
-        escapes += fmax(s->prepare.escaped_s, s->run.escaped_s) > ESCAPE_FLOOR_S;
+        escapes += fmax(s->prepare.escaped_s, s->run.escaped_s) >
+                   ESCAPE_FLOOR_S + ESCAPE_SHARE * (s->prepare.timed_s + s->run.timed_s);
         leaks += s->leaked_bytes[GT_HOST] || s->leaked_bytes[GT_DEVICE];
     }
     const bool has_enough = e->sample_count >= FEWEST_FOR_A_FLAW;

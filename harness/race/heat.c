@@ -102,7 +102,9 @@ static gt_status race_rounds(heat *h, double seconds, gt_error *error) {
             h->rules->on_progress(h->rules->context, 0.5 + 0.4 * fmin(spent / seconds, 1));
         for (size_t i = 0; i < drawn; i++) {
             GT_TRY(step_sample(&h->rules->track, order[i], error));
-            assess(h, order[i]);
+            /* Sorting many samples takes longer than taking one more. */
+            if (order[i]->sample_count % (1 + order[i]->sample_count / 100) == 0)
+                assess(h, order[i]);
         }
     }
 }

@@ -120,7 +120,8 @@ static gt_status admit(race *r, entrant *e, gt_error *error) {
 }
 
 static void note_scores(search *s, entrant *const *items, size_t count) {
-    for (entrant *const *e = items; e < items + count; e++) search_note(s, &(*e)->candidate, entrant_is_sound(*e) ? (*e)->score.median : INFINITY);
+    for (entrant *const *e = items; e < items + count; e++)
+        search_note(s, &(*e)->candidate, entrant_is_sound(*e) ? (*e)->score.median : INFINITY);
 }
 
 static gt_status run_search(race *r, search *s, gt_error *error) {

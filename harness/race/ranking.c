@@ -4,11 +4,11 @@ enum {
     FEWEST_IN_A_HURRY = 3,
     FEWEST_FOR_A_LEADER = 10,
     MOST_FOR_A_LONE_LEADER = 50, /* to narrow its own interval */
-    MOST_SAMPLES = 300
+    MOST_SAMPLES = 3000
 };
 
 /* A stall of the host can multiply a short time many times over, but not a long one. */
-static const double LONG_RUN_S = 0.05;
+static const double LONG_RUN_S = 0.05, SHORT_RUN_S = 400e-6;
 
 /* Medians this close tie even where noise keeps that from being shown. */
 static const double NEAR_FACTOR = 1.01;
@@ -37,23 +37,28 @@ size_t ranking_winner(const estimate *scores, size_t count) {
     return leader;
 }
 
-/* The fewer the samples, the wider the gap must be. */
+/* The fewer the samples, the wider the gap must be. The host's moods outlast many samples of a very
+ * short run and can change its rank, so it takes more of those, which cost little. */
 bool ranking_has_lost(const estimate *score, const estimate *leader) {
     static const struct {
-        size_t samples;
         double gap;
-    } exits[] = {{FEWEST_IN_A_HURRY, 3},
-                 {FEWEST_FOR_CONFIDENCE, 1.25},
-                 {FEWEST_FOR_A_LEADER, 1.05},
-                 {30, NEAR_FACTOR}};
+        size_t samples, short_samples;
+    } exits[] = {{3, FEWEST_IN_A_HURRY, FEWEST_IN_A_HURRY},
+                 {2, FEWEST_FOR_CONFIDENCE, FEWEST_FOR_CONFIDENCE},
+                 {1.25, FEWEST_FOR_CONFIDENCE, 40},
+                 {1.05, FEWEST_FOR_A_LEADER, 200},
+                 {NEAR_FACTOR, 30, 400}};
     if (score->low > LONG_RUN_S &&
         (score->low > 10 * leader->high ||
          (score->count >= FEWEST_IN_A_HURRY && score->low > 1.5 * leader->high)))
         return true;
-    for (size_t i = 0; i < sizeof exits / sizeof *exits; i++)
-        if (score->count >= exits[i].samples && leader->count >= exits[i].samples &&
+    for (size_t i = 0; i < sizeof exits / sizeof *exits; i++) {
+        const size_t needed =
+            score->median < SHORT_RUN_S ? exits[i].short_samples : exits[i].samples;
+        if (score->count >= needed && leader->count >= needed &&
             score->low > exits[i].gap * leader->high)
             return !ranking_ties(score, leader);
+    }
     return false;
 }
 

@@ -142,7 +142,8 @@ static void select_variant(const selection *rules, const gt_variant *variant, in
     search s = named_spaces(rules, variant, rank);
     gt_candidate *named = NULL;
     const size_t count = enumerate(&s, &named);
-    /* Even with a quota that covers it, a large space is taken in a search's order, since time may run out. */
+    /* Even with a quota that covers it, a large space is taken in a search's order, since time may
+     * run out. */
     const bool is_searched = count > s.quota || (count > LARGE_SPACE && !rules->exhaustive);
     if (count < s.quota) s.quota = count;
     if (is_searched) start_search(rules, &s, named, out, why);

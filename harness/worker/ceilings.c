@@ -46,9 +46,11 @@ static gt_status best_rate(rig *r, gt_status (*run)(void *, gt_error *), const c
     double best = INFINITY;
     for (int i = 0; i < TRIES; i++) {
         timing taken = {0};
-        GT_TRY(timer_measure(r->card,
-                             &(timed_work){.name = name, .kind = QUEUED, .run = run, .context = r},
-                             &taken, error));
+        GT_TRY(timer_measure(
+            r->card,
+            &(timed_work){
+                .name = name, .head_start_s = r->card->head_start_s, .run = run, .context = r},
+            &taken, error));
         best = fmin(best, taken.timed_s);
     }
     gt_metrics_set(out, name, amount / best);

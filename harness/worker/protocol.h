@@ -50,6 +50,7 @@ typedef struct headroom {
 
 typedef struct timing {
     double timed_s;   /* what it is scored by: see timer.h */
+    double in_call_s; /* the host's time until the call returned */
     double host_s;    /* by the host's clock, after a device-wide synchronise */
     double escaped_s; /* how long the device went on working after the stream had finished */
 } timing;

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MOST_IN_A_BURST = 500 };
+enum { MOST_IN_A_BURST = 500, PROBES = 3 };
 
 /* Warm-up goes on for this long, unless one run has taken longer. */
 static const double WARM_S = 0.01;
@@ -17,9 +17,12 @@ static const double WARM_S = 0.01;
  * another candidate ran last. With cache=hot that run also brings back its data. */
 static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;
 
-/* How long the stream is held before a checked run, for work on another stream to get ahead of it.
- */
+/* How long the stream is held to see whether a step waits for it, or gets ahead of it. */
 static const double HOLD_S = 300e-6;
+
+/* A step that takes longer to queue gets no head start, so a loop's launch gaps show on the device.
+ * Nor does a longer prepare, to which it would make no difference. */
+static const double LONGEST_QUEUEING_S = 50e-6, PROBED_PREPARE_S = 1e-3;
 
 /* A run this long has its power watched, which costs nothing more. */
 static const double WATCHED_S = 0.25;
@@ -41,22 +44,21 @@ static gt_status run(void *context, gt_error *error) {
     return gt_plan_run(s->plan, s->stage->operands, error);
 }
 
-static gt_status measure(sampler *s, gt_status (*step)(void *, gt_error *), const char *phase,
-                         bool cold, timing *out, gt_error *error) {
+typedef gt_status step(void *context, gt_error *error);
+
+static gt_status measure(sampler *s, step *work, const char *phase, double head_start_s,
+                         timing *out, gt_error *error) {
     char name[sizeof s->name + 16];
     snprintf(name, sizeof name, "%s %s", s->name, phase);
-    const work_kind kind = is_on_cpu(s)                                   ? ON_CPU
-                           : step == run && !gt_plan_blocks_host(s->plan) ? QUEUED
-                                                                          : WAITS;
-    if (cold) GT_TRY(arena_flush(s->stage, kind == ON_CPU, error));
-    GT_TRY(timer_measure(s->card, &(timed_work){name, kind, step, s}, out, error));
-    if (step != prepare) s->last_run_s = out->host_s;
+    GT_TRY(timer_measure(s->card, &(timed_work){name, is_on_cpu(s), head_start_s, work, s}, out,
+                         error));
+    *(work == prepare ? &s->last_prepare_s : &s->last_run_s) = out->host_s;
     return GT_OK;
 }
 
 static gt_status untimed_run(sampler *s, gt_error *error) {
     GT_TRY(arena_reset(s->stage, false, error));
-    return measure(s, run, "warm-up", false, &(timing){0}, error);
+    return measure(s, run, "warm-up", 0, &(timing){0}, error);
 }
 
 gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
@@ -70,7 +72,7 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, c
 
 gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error) {
     timing taken = {0};
-    GT_TRY(measure(s, prepare, "warm-up", false, &taken, error));
+    GT_TRY(measure(s, prepare, "warm-up", 0, &taken, error));
     *seconds = taken.host_s;
     return GT_OK;
 }
@@ -89,7 +91,7 @@ static gt_status run_between_hashes(void *context, gt_error *error) {
 static gt_status run_on_device_outputs(sampler *s, bool *escaped, gt_error *error) {
     uint64_t hashes[HASH_SLOTS];
     GT_TRY(arena_queue_hash(s->stage, POISONED, error));
-    GT_TRY(measure(s, run_between_hashes, "check", false, &(timing){0}, error));
+    GT_TRY(measure(s, run_between_hashes, "check", 0, &(timing){0}, error));
     GT_TRY(arena_queue_hash(s->stage, DRAINED, error));
     GT_TRY(arena_read_hashes(s->stage, hashes, error));
     *escaped = hashes[POISONED] != hashes[BEFORE_RUN] || hashes[AFTER_RUN] != hashes[DRAINED];
@@ -103,14 +105,32 @@ gt_status sampler_run(sampler *s, trial *out, gt_error *error) {
     power_start(&meter, !is_on_cpu(s) && s->last_run_s > WATCHED_S ? &s->card->nvml : NULL);
     const gt_status status = s->stage->home == GT_DEVICE
                                  ? run_on_device_outputs(s, &out->escaped, error)
-                                 : measure(s, run, "check", false, &(timing){0}, error);
+                                 : measure(s, run, "check", 0, &(timing){0}, error);
     out->watts = power_stop(&meter);
     out->seconds = s->last_run_s;
     return status;
 }
 
+/* A step that returns while the stream is held does not wait for the device, and shows how long it
+ * takes to queue. */
+static gt_status find_head_start(sampler *s, step *work, double *out, gt_error *error) {
+    double queueing_s = INFINITY;
+    for (int i = 0; i < PROBES; i++) {
+        timing held = {0};
+        GT_TRY(work == prepare ? gt_plan_unprepare(s->plan, error)
+                               : arena_reset(s->stage, false, error));
+        GT_TRY(measure(s, work, "warm-up", HOLD_S, &held, error));
+        queueing_s = fmin(queueing_s, held.in_call_s);
+    }
+    *out = queueing_s < LONGEST_QUEUEING_S ? s->card->head_start_s + 2 * queueing_s : 0;
+    return GT_OK;
+}
+
 gt_status sampler_warm(sampler *s, gt_error *error) {
-    if (s->last_run_s > WARM_S) return GT_OK;
+    if (s->is_warm || s->last_run_s > WARM_S) return GT_OK;
+    s->is_warm = true;
+    if (!is_on_cpu(s) && !gt_plan_blocks_host(s->plan))
+        GT_TRY(find_head_start(s, run, &s->run_head_start_s, error));
     const double until = clock_now() + WARM_S;
     do GT_TRY(untimed_run(s, error));
     while (clock_now() < until);
@@ -141,10 +161,12 @@ static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
     if (s->last_run_s < (cold ? LEAD_IN_COLD_S : LEAD_IN_HOT_S)) GT_TRY(untimed_run(s, error));
     if (gt_plan_has_preparation(s->plan)) {
         GT_TRY(gt_plan_unprepare(s->plan, error));
-        GT_TRY(measure(s, prepare, "prepare", cold, &out->prepare, error));
+        if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
+        GT_TRY(measure(s, prepare, "prepare", s->prepare_head_start_s, &out->prepare, error));
     }
     GT_TRY(arena_reset(s->stage, false, error));
-    return measure(s, run, "run", cold, &out->run, error);
+    if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
+    return measure(s, run, "run", s->run_head_start_s, &out->run, error);
 }
 
 static size_t leak(size_t before, size_t after) {
@@ -163,9 +185,23 @@ static gt_status time_steps_and_leaks(sampler *s, sample *out, gt_error *error) 
     return GT_OK;
 }
 
+static bool wants_prepare_probed(const sampler *s) {
+    return !s->is_prepare_probed && !is_on_cpu(s) && gt_plan_has_preparation(s->plan) &&
+           s->last_prepare_s < PROBED_PREPARE_S;
+}
+
 gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
-    *out = (sample){0};
-    GT_TRY(s->is_tight ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
+    /* A step whose first call was slow shows only now that it is short, and is then timed again,
+     * warmed. */
+    do {
+        GT_TRY(sampler_warm(s, error));
+        if (wants_prepare_probed(s)) {
+            s->is_prepare_probed = true;
+            GT_TRY(find_head_start(s, prepare, &s->prepare_head_start_s, error));
+        }
+        *out = (sample){0};
+        GT_TRY(s->is_tight ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
+    } while ((!s->is_warm && s->last_run_s <= WARM_S) || wants_prepare_probed(s));
     nvml_refresh(&s->card->nvml);
     out->sm_mhz = s->card->nvml.sm_mhz;
     out->throttle_reasons = s->card->nvml.throttle_reasons;

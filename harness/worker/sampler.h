@@ -12,7 +12,9 @@ typedef struct sampler {
     gt_plan *plan;
     gpu *card;
     const arena *stage;
-    double last_run_s;    /* 0 before the first */
+    double last_run_s, last_prepare_s;             /* 0 before the first */
+    double run_head_start_s, prepare_head_start_s; /* see timer.h */
+    bool is_warm, is_prepare_probed;
     uint64_t output_hash; /* after sampler_run, where the outputs are on the device */
     bool is_tight;        /* a sample has leaked nothing, so it is watched no more */
 } sampler;
@@ -25,6 +27,7 @@ gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error);
 /* One run on poisoned outputs, for a check. It gives all of a trial but the memory. */
 gt_status sampler_run(sampler *s, trial *out, gt_error *error);
 
+/* It leaves a long run alone, since its check has warmed it. */
 gt_status sampler_warm(sampler *s, gt_error *error);
 
 /* Times a prepare, if the plan has one, and a run. */

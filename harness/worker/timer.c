@@ -23,25 +23,25 @@ static gt_status finish(const gpu *card, double began, timing *out, gt_error *er
 
 static gt_status by_events(const gpu *card, const timed_work *work, double *device_s, timing *out,
                            gt_error *error) {
-    if (work->kind == QUEUED) GT_TRY_CUDA(pause_launch(card->head_start_s, card->stream), error);
+    if (work->head_start_s > 0) GT_TRY_CUDA(pause_launch(work->head_start_s, card->stream), error);
     GT_TRY_CUDA(cudaEventRecord(card->start, card->stream), error);
     const double began = clock_now();
     GT_TRY(work->run(work->context, error));
-    const double in_call = clock_now() - began;
+    out->in_call_s = clock_now() - began;
     GT_TRY_CUDA(cudaEventRecord(card->stop, card->stream), error);
     GT_TRY(gt_cuda_status(cudaEventSynchronize(card->stop), "on the device", error));
     GT_TRY(finish(card, began, out, error));
     float milliseconds = 0;
     GT_TRY_CUDA(cudaEventElapsedTime(&milliseconds, card->start, card->stop), error);
     *device_s = 1e-3 * milliseconds - card->event_gap_s;
-    out->timed_s = fmax(*device_s, in_call);
+    out->timed_s = fmax(*device_s, out->in_call_s);
     return GT_OK;
 }
 
 static gt_status by_clock(const gpu *card, const timed_work *work, timing *out, gt_error *error) {
     const double began = clock_now();
     GT_TRY(work->run(work->context, error));
-    out->timed_s = clock_now() - began;
+    out->timed_s = out->in_call_s = clock_now() - began;
     return finish(card, began, out, error);
 }
 
@@ -54,8 +54,8 @@ gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt
                                          .message.ascii = work->name};
     GT_TRY(gpu_drain(card, error));
     nvtxDomainRangePushEx(domain, &range);
-    const gt_status status = work->kind == ON_CPU ? by_clock(card, work, out, error)
-                                                  : by_events(card, work, &(double){0}, out, error);
+    const gt_status status = work->on_cpu ? by_clock(card, work, out, error)
+                                          : by_events(card, work, &(double){0}, out, error);
     nvtxDomainRangePop(domain);
     return status;
 }
@@ -86,8 +86,8 @@ gt_status timer_calibrate(gpu *card, gt_error *error) {
     double gaps[CALIBRATIONS], drains[CALIBRATIONS];
     for (int i = 0; i < CALIBRATIONS; i++) {
         timing idle = {0};
-        GT_TRY(
-            by_events(card, &(timed_work){.kind = QUEUED, .run = nothing}, &gaps[i], &idle, error));
+        GT_TRY(by_events(card, &(timed_work){.head_start_s = card->head_start_s, .run = nothing},
+                         &gaps[i], &idle, error));
         drains[i] = idle.escaped_s;
     }
     card->event_gap_s = estimate_of(gaps, CALIBRATIONS).median;

@@ -1,5 +1,6 @@
 #include "harness/worker/worker.h"
 
+#include "harness/util/clock.h"
 #include "harness/worker/bench.h"
 #include "harness/worker/ceilings.h"
 #include "harness/worker/environment.h"
@@ -71,6 +72,16 @@ static bool context_is_lost(const gpu *card, gt_error *error) {
     return gpu_drain(card, error) != GT_OK;
 }
 
+/* A worker that slept between samples would wake on a cold core, and launch slowly and unevenly. */
+static ssize_t receive(const gpu *card, request *out) {
+    static const double AWAKE_S = 0.005;
+    for (const double until = clock_now() + AWAKE_S; card->present && clock_now() < until;) {
+        const ssize_t got = recv(WORKER_SOCKET, out, sizeof *out, MSG_DONTWAIT);
+        if (got >= 0 || errno != EAGAIN) return got;
+    }
+    return recv(WORKER_SOCKET, out, sizeof *out, 0);
+}
+
 gt_status worker_serve(const gt_registry *registry, gt_error *error) {
     gpu card = {0};
     bench b = {.registry = registry, .card = &card};
@@ -78,7 +89,7 @@ gt_status worker_serve(const gt_registry *registry, gt_error *error) {
     reply out = {0};
     ssize_t got = 0;
     host_volunteer_for_oom();
-    while (!out.fatal && (got = recv(WORKER_SOCKET, &asked, sizeof asked, 0)) > 0) {
+    while (!out.fatal && (got = receive(&card, &asked)) > 0) {
         memset(&out, 0, sizeof out);
         gt_error_set(&out.error, "it gave no reason");
         out.status = serve(&b, &asked, &out);

@@ -6,7 +6,7 @@ namespace {
 
 constexpr int THREADS = 128; // a warp for each member
 
-__device__ int64_t member_of_warp() {
+__device__ inline int64_t member_of_warp() {
     return (static_cast<int64_t>(blockIdx.x) * THREADS + threadIdx.x) / 32;
 }
 

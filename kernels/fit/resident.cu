@@ -16,7 +16,9 @@ __global__ void thread_fits(const __grid_constant__ fits f) {
 }
 
 // Apart from the loss, whose registers it would otherwise compete for.
-__device__ __noinline__ void tell(search *s, const evaluation *told) { search_tell(s, told); }
+__device__ __noinline__ inline void tell(search *s, const evaluation *told) {
+    search_tell(s, told);
+}
 
 // A block is one team. Its first thread runs the optimiser.
 template <class Team>

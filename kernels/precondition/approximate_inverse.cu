@@ -32,7 +32,7 @@ __device__ int choose_pattern(const kernel_csr &a, int row, bool factored,
 }
 
 // Gaussian elimination with partial pivoting. Column n is the right-hand side, and then the answer.
-__device__ void solve_small(int n, double (&m)[LONGEST][LONGEST + 1]) {
+__device__ inline void solve_small(int n, double (&m)[LONGEST][LONGEST + 1]) {
     for (int k = 0; k < n; k++) {
         int pivot = k;
         for (int i = k + 1; i < n; i++)

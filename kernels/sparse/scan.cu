@@ -1,3 +1,5 @@
+#define NDEBUG // or the assertions in CUB could abort the program
+
 #include "kernels/sparse/scan.h"
 
 #include <cub/device/device_scan.cuh>

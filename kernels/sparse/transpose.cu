@@ -1,4 +1,6 @@
 // A stable sort of the entries by column.
+#define NDEBUG // or the assertions in CUB could abort the program
+
 #include "kernels/sparse/transpose.h"
 
 #include "kernels/each.cuh"

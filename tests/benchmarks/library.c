@@ -1,11 +1,12 @@
 /* Usage: library SWEEP.db TABLE.json
  * Times a lookup in the table for each of the sweep's cases. For those with cache=hot it also times
- * gt_tuned_run as a program would, between plain events, and holds that against the recorded time.
- */
+ * gt_tuned_run in two ways, and holds both against the recorded time: singly, by the sweep's timer,
+ * and in a loop between two plain events, which adds the gaps between calls. */
 #include "harness/race/estimate.h"
 #include "harness/store/results.h"
 #include "harness/util/clock.h"
 #include "harness/worker/arena.h"
+#include "harness/worker/timer.h"
 
 #include <gputune/gputune.h>
 #include <math.h>
@@ -20,7 +21,7 @@ typedef struct job {
     all_results all;
     gpu card;
     double lookup_s, slowest_lookup_s;
-    size_t timed, within;
+    size_t timed, within[2];
 } job;
 
 typedef struct call {
@@ -48,6 +49,27 @@ static gt_status time_calls(const job *j, const call *c, double expected_s, doub
     return GT_OK;
 }
 
+static gt_status run(void *context, gt_error *error) {
+    const call *c = context;
+    return gt_tuned_run(c->plan, c->stage.operands, error);
+}
+
+static gt_status time_singly(const job *j, call *c, double *out, gt_error *error) {
+    static const double HOLD_S = 300e-6, LONGEST_QUEUEING_S = 50e-6;
+    double times[BURSTS];
+    timing taken = {0};
+    timed_work work = {.name = "call", .head_start_s = HOLD_S, .run = run, .context = c};
+    GT_TRY(timer_measure(&j->card, &work, &taken, error));
+    work.head_start_s =
+        taken.in_call_s < LONGEST_QUEUEING_S ? j->card.head_start_s + 2 * taken.in_call_s : 0;
+    for (int i = 0; i < BURSTS; i++) {
+        GT_TRY(timer_measure(&j->card, &work, &taken, error));
+        times[i] = taken.timed_s;
+    }
+    *out = estimate_of(times, BURSTS).median;
+    return GT_OK;
+}
+
 static gt_status compare_call(job *j, const case_results *results, call *c, gt_error *error) {
     GT_TRY(inputs_select(&c->in, 0, error));
     GT_TRY(arena_open(&c->stage, &j->card, &c->in,
@@ -57,19 +79,23 @@ static gt_status compare_call(job *j, const case_results *results, call *c, gt_e
                            &c->plan, error));
     GT_TRY(gt_tuned_prepare(c->plan, c->stage.operands, error));
     const result *recorded = results_pick(results);
-    double taken = 0;
+    double taken[2] = {0};
     gt_verdict verdict;
-    GT_TRY(time_calls(j, c, recorded->run_s, &taken, error));
+    GT_TRY(time_calls(j, c, recorded->run_s, &taken[1], error));
+    GT_TRY(time_singly(j, c, &taken[0], error));
     GT_TRY(arena_fetch(&c->stage, error));
     GT_TRY(inputs_check(&c->in, 0, &verdict, error));
     if (strcmp(gt_tuned_name(c->plan), recorded->name) != 0)
         return GT_FAIL(error, GT_WRONG, "it ran %s, not %s", gt_tuned_name(c->plan),
                        recorded->name);
-    const bool within = fabs(taken - recorded->run_s) <= fmax(3e-6, 0.03 * recorded->run_s);
-    printf("%-70s recorded %10.1f us, called %10.1f us  %s\n", results->label,
-           1e6 * recorded->run_s, 1e6 * taken, within ? "" : "over 3% and 3 us");
+    printf("%-70s recorded %9.1f us", results->label, 1e6 * recorded->run_s);
+    for (int i = 0; i < 2; i++) {
+        const bool within = fabs(taken[i] - recorded->run_s) <= fmax(3e-6, 0.03 * recorded->run_s);
+        printf(", %s %9.1f%c", i ? "in a loop" : "singly", 1e6 * taken[i], within ? ' ' : '!');
+        j->within[i] += within;
+    }
+    putchar('\n');
     j->timed++;
-    j->within += within;
     return GT_OK;
 }
 
@@ -93,6 +119,7 @@ static gt_status measure(job *j, const case_results *results, call *c, gt_error 
 static gt_status measure_all(job *j, char **paths, gt_error *error) {
     GT_TRY(gt_registry_create(&j->registry, error));
     GT_TRY(gpu_open(&j->card, -1, error));
+    GT_TRY(timer_calibrate(&j->card, error));
     GT_TRY(results_load(paths[0], &j->all, error));
     if (j->all.count != 1) return GT_FAIL(error, GT_INVALID, "%s must hold one device", paths[0]);
     const gt_status loaded = gt_table_load(j->registry, paths[1], &j->table, error);
@@ -109,7 +136,8 @@ static gt_status measure_all(job *j, char **paths, gt_error *error) {
     }
     printf("A lookup takes %.0f ns, and at most %.0f ns\n", 1e9 * j->lookup_s,
            1e9 * j->slowest_lookup_s);
-    printf("%zu of %zu calls are within 3%% or 3 us of the sweep\n", j->within, j->timed);
+    printf("Within 3%% or 3 us of the sweep, of %zu cases: %zu singly, %zu in a loop\n", j->timed,
+           j->within[0], j->within[1]);
     return GT_OK;
 }
 
@@ -117,7 +145,7 @@ int main(int argc, char **argv) {
     static job j;
     gt_error error = {"usage: library SWEEP.db TABLE.json"};
     if (argc == 3 && measure_all(&j, argv + 1, &error) == GT_OK)
-        return j.within < j.timed || j.slowest_lookup_s >= 1e-6;
+        return j.within[0] < j.timed || j.slowest_lookup_s >= 1e-6;
     fprintf(stderr, "%s\n", error.message);
     return 2;
 }
