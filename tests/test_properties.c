@@ -12,7 +12,7 @@ enum { TRIALS = 300, MUTANTS = 1500, LONGEST = 4096 };
 
 static uint64_t draws;
 
-static size_t below(size_t limit) { return gt_random_bits(11, draws++) % limit; }
+static size_t below(size_t limit) { return limit ? gt_random_bits(11, draws++) % limit : 0; }
 
 static const char *one_of(const char *const *items, size_t count) { return items[below(count)]; }
 #define ONE_OF(...)                                                                                \

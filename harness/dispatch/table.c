@@ -151,7 +151,7 @@ int gt_table_lookup(const gt_table *table, const gt_case *spec, const gt_metrics
     while (f && !(f->op == op && has_choices(f, values))) f = f->next;
     if (!f) return 0;
 
-    float query[MOST_DIMENSIONS];
+    float query[MOST_DIMENSIONS] = {0};
     neighbours near = {.wanted = most == 1 ? 1 : MOST_NEIGHBOURS};
     locate(f, values, features, query);
     index_search(&f->index, query, &near);

@@ -20,7 +20,7 @@ check-format:
 
 build/lint/%.c.ok: %.c $(filter %.h,$(HEADERS)) .clang-tidy
 	$(call quietly,LINT) $(COMPILE) $(PLACEHOLDERS) -Werror -c $< -o $@.o
-	@clang-tidy --quiet $< -- $(PREPROCESS) $(PLACEHOLDERS) $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $(TIDY) $< -- $(PREPROCESS) $(PLACEHOLDERS) $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
 	@rm $@.o && touch $@
 
 # clang-tidy cannot parse CUDA 13's device headers, so kernels are held to the compilers' warnings.
@@ -29,7 +29,9 @@ build/lint/%.cu.ok: %.cu $(filter kernels/%,$(HEADERS))
 	@rm $@.o && touch $@
 
 # An example leaves its callbacks' unused parameters unmarked, as a user's plugin would.
-build/lint/docs/examples/plugin/%.c.ok: PLACEHOLDERS += -Wno-unused-parameter
+build/lint/docs/examples/plugin/%.c.ok: LANGUAGE += -Wno-unused-parameter
+build/lint/docs/examples/plugin/%.c.ok: COMPILE += -Wno-unused-parameter
+build/lint/docs/examples/plugin/%.c.ok: TIDY := --checks=-misc-unused-parameters
 
 build/lint/python/bin/ruff:
 	python3 -m venv build/lint/python && build/lint/python/bin/pip install -q 'ruff==0.14.*' 'mypy==1.18.*'

@@ -30,7 +30,8 @@ const char *cause_name(cause why) {
 }
 
 entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank) {
-    entrant *added = *PUSH(list->items, list->count) = xcalloc(1, sizeof *added);
+    entrant *added = xcalloc(1, sizeof *added);
+    *PUSH(list->items, list->count) = added;
     *added = (entrant){.candidate = *candidate,
                        .rank = rank,
                        .limit_s = NAN,

@@ -15,7 +15,8 @@ void xappend(char **text, const char *format, ...) __attribute__((format(printf,
 
 /* Adds a zeroed element to an array that starts as NULL, and gives its address. Earlier addresses
  * go stale. */
-#define PUSH(array, count) ((array) = xgrow((array), (count), sizeof *(array)), &(array)[(count)++])
+#define PUSH(array, count)                                                                         \
+    ((array) = xgrow((array), (count), sizeof(__typeof__(*(array))[1])), &(array)[(count)++])
 void *xgrow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
 typedef struct strings {
