@@ -4,8 +4,6 @@
 
 #include <cuda_runtime_api.h>
 
-#define RIG "gputune sweep --plugin $RIGGED rig "
-
 TEST(faults_on_the_gpu_are_caught_and_the_rest_is_measured) {
     need_gpu();
     GPU(0, RIG "--variants "

@@ -1,8 +1,6 @@
 /* What a database holds after several sweeps, and the files that must be left alone. */
 #include "tests/support/shell.h"
 
-#define RIG "gputune sweep --plugin $RIGGED rig "
-
 TEST(the_results_view_starts_with_its_promised_columns) {
     HOST(0, "printf '[small]\\nop = gemm\\nn = 2\\nbatch = 3\\n' >c.ini && gputune sweep c.ini");
     HAS(complained, "Database: results/gputune.db");

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RIG "gputune sweep --plugin $RIGGED rig "
 #define SOUND                                                                                      \
     "SELECT integrity_check, (SELECT count(*) FROM pragma_foreign_key_check) FROM "                \
     "pragma_integrity_check"

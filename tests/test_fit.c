@@ -44,8 +44,7 @@ ON_BOTH(the_published_benchmark_is_met) {
         trial_each(trial_open("fit series=%s data=%s", need_data("series/dem2gbp.csv"), HOME), "*",
                    must_be_the_benchmark),
         on_gpu ? 24 : 4);
-    shell_at(__FILE__, __LINE__, on_gpu, 0, "gputune run fit series=%s window=all -o fits.csv",
-             need_data("series/dem2gbp.csv"));
+    EITHER(0, "gputune run fit series=%s window=all -o fits.csv", need_data("series/dem2gbp.csv"));
     HAS(printed, on_gpu ? "scan:optimiser=newton" : "openmp:optimiser=newton");
     HAS(read_file("fits.csv"),
         "column,start,mu,omega,alpha,beta,loglik,status\nDEM2GBP,0,-0.0061904");

@@ -13,8 +13,6 @@
 #define WITH_CUDA " -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -Wl,-rpath,$CUDA_HOME/lib64 -lcudart "
 #define EXAMPLE "$TEST_ROOT/docs/examples/"
 
-#define ANYWHERE(status, ...) shell_at(__FILE__, __LINE__, on_gpu, (status), __VA_ARGS__)
-
 static void install_once(void) {
     static bool done;
     if (!done) HOST(0, MAKE "install PREFIX=$PWD/prefix");
@@ -35,12 +33,12 @@ TEST(destdir_gets_every_part_and_no_mention) {
 
 ON_BOTH(the_c_example_runs_by_its_table) {
     install_once();
-    ANYWHERE(0, INSTALLED CC EXAMPLE "tuned.c" FLAGS WITH_CUDA "-o tuned && ./tuned");
+    EITHER(0, INSTALLED CC EXAMPLE "tuned.c" FLAGS WITH_CUDA "-o tuned && ./tuned");
     HAS(printed, "c ends with 144");
-    ANYWHERE(0,
-             INSTALLED "gputune sweep gemm n=24 --variants '%s' --db %s.db >/dev/null && gputune "
-                       "table --db %s.db -o t.json && ./tuned t.json 2>&1",
-             on_gpu ? "tiled:tile=24" : "openblas:parallel=matrix", HOME, HOME);
+    EITHER(0,
+           INSTALLED "gputune sweep gemm n=24 --variants '%s' --db %s.db >/dev/null && gputune "
+                     "table --db %s.db -o t.json && ./tuned t.json 2>&1",
+           on_gpu ? "tiled:tile=24" : "openblas:parallel=matrix", HOME, HOME);
     assert_string_equal(printed,
                         on_gpu ? "tiled:tile=24:threads=64, from gemm n=24: c ends with 144\n"
                                : "openblas:parallel=matrix, from gemm n=24: c ends with 144\n");
@@ -48,21 +46,21 @@ ON_BOTH(the_c_example_runs_by_its_table) {
 
 ON_BOTH(the_static_library_links_and_runs) {
     install_once();
-    ANYWHERE(0, INSTALLED CC EXAMPLE "tuned.c $(pkg-config --static --cflags --libs gputune | sed "
-                                     "s/-lgputune/-l:libgputune.a/)" WITH_CUDA
-                                     "-o static && ./static && ! ldd static | grep libgputune");
+    EITHER(0, INSTALLED CC EXAMPLE "tuned.c $(pkg-config --static --cflags --libs gputune | sed "
+                                   "s/-lgputune/-l:libgputune.a/)" WITH_CUDA
+                                   "-o static && ./static && ! ldd static | grep libgputune");
     HAS(printed, "c ends with 144");
 }
 
 ON_BOTH(a_new_plugins_winner_reaches_a_c_program) {
     install_once();
-    ANYWHERE(0,
-             INSTALLED "rm -rf blend; gputune new blend && cd blend && grep -q \"$P\" Makefile && "
-                       "make -s && gputune sweep blend.ini --plugin blend.so && gputune sweep "
-                       "blend n=1e6 data=host --variants %s --plugin blend.so --db host.db "
-                       "&& gputune table --db host.db -o t.json && " CC EXAMPLE "use_plugin.c" FLAGS
-                       "-o use && ./use blend.so t.json 'blend n=900000'",
-             on_gpu ? "kernel:block=512,kernel:block=1024" : "loop");
+    EITHER(0,
+           INSTALLED "rm -rf blend; gputune new blend && cd blend && grep -q \"$P\" Makefile && "
+                     "make -s && gputune sweep blend.ini --plugin blend.so && gputune sweep "
+                     "blend n=1e6 data=host --variants %s --plugin blend.so --db host.db "
+                     "&& gputune table --db host.db -o t.json && " CC EXAMPLE "use_plugin.c" FLAGS
+                     "-o use && ./use blend.so t.json 'blend n=900000'",
+           on_gpu ? "kernel:block=512,kernel:block=1024" : "loop");
     char expected[64];
     snprintf(expected, sizeof expected, "\n%s gives 42\n",
              query("blend/host.db",
@@ -78,11 +76,11 @@ static void python_example_runs(bool on_gpu, const char *package) {
     skip();
 #endif
     install_once();
-    ANYWHERE(0,
-             "for python in python3 /usr/bin/python3; do $python -c 'import importlib.util as u; "
-             "exit(not u.find_spec(\"%s\"))' && exec $python " EXAMPLE
-             "tuned.py %s; done; echo absent",
-             package, package);
+    EITHER(0,
+           "for python in python3 /usr/bin/python3; do $python -c 'import importlib.util as u; "
+           "exit(not u.find_spec(\"%s\"))' && exec $python " EXAMPLE
+           "tuned.py %s; done; echo absent",
+           package, package);
     if (strcmp(printed, "absent\n") == 0) {
         print_message("needs %s:\n", package);
         skip();

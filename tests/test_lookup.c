@@ -23,40 +23,11 @@ static const char *nearest(const gt_table *table, const char *text, const gt_met
 TEST(choices_must_match_and_sizes_are_nearest) {
     const gt_table *table = table_of(
         builtins(),
-        GEMM("small", "'n': 16, 'batch': 10") "," GEMM(
-            "many",
-            "'n': 16, 'batch': "
-            "10000") "," GEMM("wide",
-                              "'n': 24, 'batch': 10") "," GEMM("complex",
-                                                               "'n': 99, 'dtype': "
-                                                               "'c64'") "," GEMM("hot",
-                                                                                 "'cach"
-                                                                                 "e': "
-                                                                                 "'hot"
-                                                                                 "'") "," ENTRY("in"
-                                                                                                "ve"
-                                                                                                "rs"
-                                                                                                "e",
-                                                                                                "hp"
-                                                                                                "d",
-                                                                                                "'s"
-                                                                                                "tr"
-                                                                                                "uc"
-                                                                                                "tu"
-                                                                                                "re"
-                                                                                                "':"
-                                                                                                " '"
-                                                                                                "hp"
-                                                                                                "d"
-                                                                                                "'",
-                                                                                                "",
-                                                                                                CHOICE(
-                                                                                                    "cublas"
-                                                                                                    "-matin"
-                                                                                                    "v",
-                                                                                                    "",
-                                                                                                    1),
-                                                                                                ""));
+        JOINED(
+            GEMM("small", "'n': 16, 'batch': 10"), GEMM("many", "'n': 16, 'batch': 10000"),
+            GEMM("wide", "'n': 24, 'batch': 10"), GEMM("complex", "'n': 99, 'dtype': 'c64'"),
+            GEMM("hot", "'cache': 'hot'"),
+            ENTRY("inverse", "hpd", "'structure': 'hpd'", "", CHOICE("cublas-matinv", "", 1), "")));
     FINDS("small", table, "gemm n=16 batch=300");
     assert_null(picks->beyond);
     FINDS("many", table, "gemm n=12 batch=400");
@@ -71,10 +42,9 @@ TEST(choices_must_match_and_sizes_are_nearest) {
 }
 
 TEST(accuracy_must_be_the_same_or_stricter) {
-    const gt_table *table =
-        table_of(builtins(), SOLVE("loose", "'tol': 1e-4", "") "," SOLVE(
-                                 "strict", "'tol': 1e-10",
-                                 "") "," SOLVE("exact", "'tol': 1e-10, 'max_error': 1e-9", ""));
+    const gt_table *table = table_of(
+        builtins(), JOINED(SOLVE("loose", "'tol': 1e-4", ""), SOLVE("strict", "'tol': 1e-10", ""),
+                           SOLVE("exact", "'tol': 1e-10, 'max_error': 1e-9", "")));
     FINDS("loose", table, "solve tol=1e-4");
     FINDS("loose", table, "solve tol=1e-2");
     FINDS("strict", table, "solve tol=9e-5");
@@ -84,10 +54,9 @@ TEST(accuracy_must_be_the_same_or_stricter) {
 
 TEST(features_and_reuse_find_the_nearest_entry) {
     const gt_table *table = table_of(
-        builtins(),
-        SOLVE("even", "'n': 9", "'rows': 100, 'symmetric': 1") "," SOLVE(
-            "uneven", "", "'rows': 1e6, 'symmetric': 0") "," SOLVE("reused", "'reuse': 100",
-                                                                   "'rows': 100, 'symmetric': 1"));
+        builtins(), JOINED(SOLVE("even", "'n': 9", "'rows': 100, 'symmetric': 1"),
+                           SOLVE("uneven", "", "'rows': 1e6, 'symmetric': 0"),
+                           SOLVE("reused", "'reuse': 100", "'rows': 100, 'symmetric': 1")));
     gt_metrics features = {0};
     gt_metrics_set(&features, "rows", 1e7);
     assert_string_equal(nearest(table, "solve", &features), "uneven");
@@ -98,12 +67,12 @@ TEST(features_and_reuse_find_the_nearest_entry) {
 }
 
 TEST(an_absent_or_heuristic_variant_gives_way_to_the_next_best) {
-    const gt_table *table = table_of(
-        builtins(), ENTRY("expm", "e", "", "", CHOICE("gone", "", 1),
-                          CHOICE("taylor-fused", "every=1", 2) "," CHOICE(
-                              "powers-cublas", "arithmetic=f16",
-                              2) "," CHOICE("pade-cusolver", "arithmetic=f64",
-                                            3)) "," ENTRY("absent", "a", "", "", STRIDED, ""));
+    const gt_table *table =
+        table_of(builtins(), JOINED(ENTRY("expm", "e", "", "", CHOICE("gone", "", 1),
+                                          JOINED(CHOICE("taylor-fused", "every=1", 2),
+                                                 CHOICE("powers-cublas", "arithmetic=f16", 2),
+                                                 CHOICE("pade-cusolver", "arithmetic=f64", 3))),
+                                    ENTRY("absent", "a", "", "", STRIDED, "")));
     FINDS("e", table, "expm");
     assert_string_equal(picks[0].candidate.variant->name, "pade-cusolver");
     assert_null(picks[1].candidate.variant);
@@ -111,9 +80,10 @@ TEST(an_absent_or_heuristic_variant_gives_way_to_the_next_best) {
 
 TEST(a_neighbours_winner_comes_before_a_distant_runner_up) {
     const gt_table *table = table_of(
-        builtins(), ENTRY("gemm", "16", "'n': 16", "", CHOICE("tiled", "tile=16:threads=64", 1),
-                          STRIDED) "," ENTRY("gemm", "32", "'n': 32", "",
-                                             CHOICE("tiled", "tile=32:threads=64", 2), STRIDED));
+        builtins(),
+        JOINED(
+            ENTRY("gemm", "16", "'n': 16", "", CHOICE("tiled", "tile=16:threads=64", 1), STRIDED),
+            ENTRY("gemm", "32", "'n': 32", "", CHOICE("tiled", "tile=32:threads=64", 2), STRIDED)));
     FINDS("16", table, "gemm n=15");
     assert_string_equal(picks[1].entry, "32");
     FINDS("16", table, "gemm n=16");
@@ -146,8 +116,8 @@ TEST(a_misspelt_variant_gets_a_suggestion) {
 TEST(explain_says_what_is_picked_and_why) {
     write_table("t.json", ENTRY("solve", "rod", "'matrix': 'rod', 'data': 'host'", "'rows': 100",
                                 CHOICE("tridiagonal-lapack", "form=lu", 1e-5),
-                                CHOICE("band-lapack", "form=lu",
-                                       2e-5) "," CHOICE("superlu", "ordering=colamd", 1e-4)));
+                                JOINED(CHOICE("band-lapack", "form=lu", 2e-5),
+                                       CHOICE("superlu", "ordering=colamd", 1e-4))));
     HOST(0, "gputune table --explain solve n=20 --table t.json | tr -s ' '");
     HAS(printed, "must match: dtype=f64 tol<=1e-8 data=host cache=cold\n features: rows=400");
     HAS(printed, "extrapolating: rows is outside");

@@ -3,8 +3,6 @@
 #include "harness/util/alloc.h"
 #include "tests/support/shell.h"
 
-#define RIG "gputune sweep --plugin $RIGGED rig "
-
 static const char *const ten[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9", NULL};
 static const gt_param params[] = {
     {"a", "", ten}, {"b", "", ten}, {"c", "", ten}, {"d", "", ten}, {0}};

@@ -4,8 +4,6 @@
 #include "tests/support/trial.h"
 #include "variants/solve/solve.h"
 
-#define EITHER(status, ...) shell_at(__FILE__, __LINE__, on_gpu, (status), __VA_ARGS__)
-
 static double x_at(const bench *b, int64_t i) { return real_in(&b->inputs.answer[SOLVE_X], i); }
 
 static void must_be_the_line(const bench *b, const char *candidate, gt_status status,

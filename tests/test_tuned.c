@@ -74,8 +74,8 @@ ON_BOTH(the_operands_choose_the_entry) {
           CHOICE("band-lapack", "form=lu", 1), "")
     OK(create(
         b,
-        table_of(builtins(), SHAPED("no", "host", "1") "," SHAPED("host", "host", "0") "," SHAPED(
-                                 "no", "device", "1") "," SHAPED("device", "device", "0")),
+        table_of(builtins(), JOINED(SHAPED("no", "host", "1"), SHAPED("host", "host", "0"),
+                                    SHAPED("no", "device", "1"), SHAPED("device", "device", "0"))),
         "solve"));
     assert_string_equal(gt_tuned_pick(plan)->entry, HOME);
     REFUSED(gt_tuned_run(plan, b->stage.operands, &why), GT_INVALID, "not prepared");
