@@ -102,6 +102,8 @@ TEST(a_hopeless_candidate_is_skipped_with_its_bound) {
     HAS(printed, "hopeless: it takes more than");
     HOST(0, RIG "--variants dawdles --db hopeless.db");
     HAS(printed, "(from the database)");
+    HOST(0, RIG "--variants dawdles --seed 2 --db hopeless.db");
+    SELECTS("2", "hopeless.db", "SELECT run_id FROM results WHERE cause = 'hopeless'");
 }
 
 TEST(an_exhaustive_sweep_gives_every_candidate_its_due) {

@@ -6,15 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_fixed_input(const gt_op *op) {
-    for (const gt_port *port = op->ports; port->name; port++)
-        if (port->role == GT_FIXED) return true;
-    return false;
-}
-
 static gt_status finish(gt_case *spec, bool has_gpu, gt_error *error) {
     if (!has_gpu) GT_TRY(gt_case_set_default(spec, "data", "host", error));
-    if (gt_case_is_set(spec, "reuse") && !has_fixed_input(gt_case_op(spec)))
+    if (gt_case_is_set(spec, "reuse") && !gt_op_has_role(gt_case_op(spec), GT_FIXED))
         GT_TRY(gt_case_set(spec, "reuse", "1", error));
     return gt_case_settle(spec, error);
 }

@@ -60,7 +60,7 @@ static const result *outcome_of_pick(const invocation *call, const job *j, const
 static const result *fastest(const case_results *measured) {
     const result *best = results_winner(measured);
     for (const result *row = measured->rows; best && row < measured->rows + measured->count; row++)
-        if (row->ok && !cause_is_flaw(row->cause) && row->score_s < best->score_s) best = row;
+        if (result_is_sound(row) && row->score_s < best->score_s) best = row;
     return best;
 }
 

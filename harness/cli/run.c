@@ -114,19 +114,13 @@ static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_er
     return GT_OK;
 }
 
-static bool was_tried(const job *j, const gt_candidate *candidate) {
-    for (size_t i = 0; i < j->field.count; i++)
-        if (gt_candidate_matches(candidate, j->field.items[i]->name)) return true;
-    return false;
-}
-
 /* Leaves *passed alone unless one of the space's candidates does. */
 static gt_status try_space(job *j, const gt_space *space, const entrant **passed, gt_error *error) {
     const track on = {&j->worker, j->settings.timeout ? j->settings.timeout : DEFAULT_TIMEOUT_S};
     gt_candidate next;
     for (bool more = gt_space_first(space, &next); more && !*passed;
          more = gt_space_next(space, &next)) {
-        if (was_tried(j, &next)) continue;
+        if (entrants_find(&j->field, &next)) continue;
         entrant *e = entrants_add(&j->field, &next, 0);
         GT_TRY(step_qualify(&on, e, NULL, error));
         GT_TRY(step_drop(&on, e, error));

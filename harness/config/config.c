@@ -33,13 +33,22 @@ static gt_status at_line(const parser *in, long line, gt_status status) {
     return status == GT_OK ? GT_OK : GT_CONTEXT(in->error, status, "%s:%ld", in->path, line);
 }
 
+static bool resembles_axis(const gt_op *op, const char *name) {
+    gt_case *model = NULL;
+    if (gt_case_create(op, &model, NULL) != GT_OK) return true;
+    gt_text_options options = {.given = name};
+    for (int i = 0; gt_case_axis(model, i); i++)
+        gt_text_offer(&options, gt_case_axis(model, i)->name);
+    gt_case_free(model);
+    return options.closest != NULL;
+}
+
 static gt_status apply_axis(const parser *in, group *section, const entry *item) {
     const gt_status status =
         group_set_axis(section, item->name, item->value, in->folder, in->error);
     gt_text_options options = {.given = item->name};
     gt_text_offer_all(&options, setting_names);
-    if (status != GT_OK && options.closest && strstr(in->error->message, "unknown axis") &&
-        !strstr(in->error->message, "did you mean"))
+    if (status != GT_OK && options.closest && !resembles_axis(section->op, item->name))
         gt_text_unknown(&options, "setting", in->error);
     return status;
 }

@@ -23,6 +23,10 @@ int variant_param_index(const gt_variant *variant, const char *name) {
     return -1;
 }
 
+bool gt_candidate_equals(const gt_candidate *a, const gt_candidate *b) {
+    return a->variant == b->variant && memcmp(a->choice, b->choice, sizeof a->choice) == 0;
+}
+
 const char *gt_candidate_text(const gt_candidate *candidate, const char *param) {
     const int i = variant_param_index(candidate->variant, param);
     return i < 0 ? NULL : candidate->variant->params[i].values[candidate->choice[i]];

@@ -30,6 +30,12 @@ int gt_op_operand_count(const gt_op *op) {
     return count;
 }
 
+bool gt_op_has_role(const gt_op *op, gt_role role) {
+    for (const gt_port *port = op->ports; port->name; port++)
+        if (port->role == role) return true;
+    return false;
+}
+
 int gt_op_report_index(const gt_op *op) {
     for (int i = 0; op->report && op->ports[i].name; i++)
         if (strcmp(op->ports[i].name, op->report) == 0) return i;

@@ -1,7 +1,6 @@
 #include "harness/dispatch/order.h"
 
 #include <math.h>
-#include <string.h>
 
 void gt_order_start(gt_order *out, const gt_registry *registry, const gt_table *table,
                     const gt_case *spec, const gt_metrics *features) {
@@ -27,9 +26,7 @@ static bool is_wanted(const gt_order *order, const gt_variant *variant) {
 
 static bool was_picked(const gt_order *order, const gt_candidate *candidate) {
     for (const gt_pick *pick = order->picks; pick < order->picks + order->count; pick++)
-        if (pick->candidate.variant == candidate->variant &&
-            memcmp(pick->candidate.choice, candidate->choice, sizeof candidate->choice) == 0)
-            return true;
+        if (gt_candidate_equals(&pick->candidate, candidate)) return true;
     return false;
 }
 

@@ -119,9 +119,7 @@ static const char *name_beyond(const family *f, const float *query) {
 
 static bool is_listed(const gt_pick *picks, int count, const gt_candidate *candidate) {
     for (int i = 0; i < count; i++)
-        if (picks[i].candidate.variant == candidate->variant &&
-            memcmp(picks[i].candidate.choice, candidate->choice, sizeof candidate->choice) == 0)
-            return true;
+        if (gt_candidate_equals(&picks[i].candidate, candidate)) return true;
     return false;
 }
 

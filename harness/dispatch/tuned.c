@@ -22,12 +22,6 @@ struct gt_tuned {
     bool prepared;
 };
 
-static bool has_role(const gt_tuned *t, gt_role role) {
-    for (const gt_port *port = gt_case_op(t->spec)->ports; port->name; port++)
-        if (port->role == role) return true;
-    return false;
-}
-
 static void note_refusal(gt_tuned *t, gt_status status, const gt_error *why) {
     const int weight = status == GT_NO_GPU ? 1 : status == GT_DECLINED ? 2 : 3;
     if (weight <= t->refusal_weight) return;
@@ -86,7 +80,7 @@ static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table 
     const gt_status loaded = table ? GT_OK : gt_table_load(registry, NULL, &t->shipped, &why);
     if (loaded != GT_OK && loaded != GT_MISMATCH) return GT_FAIL(error, loaded, "%s", why.message);
     gt_order_start(&t->order, registry, table ? table : t->shipped, t->spec, &features);
-    t->prepared = !has_role(t, GT_FIXED);
+    t->prepared = !gt_op_has_role(gt_case_op(spec), GT_FIXED);
     return advance(t, t->prepared ? operands : NULL, error);
 }
 
@@ -142,7 +136,7 @@ gt_status gt_tuned_run(gt_tuned *plan, const gt_operand *operands, gt_error *err
         const gt_status status = run_once(plan, operands, &why);
         if (status == GT_OK) return GT_OK;
         /* An input that the run has overwritten cannot be given to another. */
-        if (status == GT_INVALID || has_role(plan, GT_IN_PLACE))
+        if (status == GT_INVALID || gt_op_has_role(gt_case_op(plan->spec), GT_IN_PLACE))
             return GT_FAIL(error, status, "%s", why.message);
         note_refusal(plan, status, &why);
         plan->has_failed = true;

@@ -44,6 +44,12 @@ entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank) {
     return added;
 }
 
+entrant *entrants_find(const entrants *list, const gt_candidate *candidate) {
+    for (size_t i = 0; i < list->count; i++)
+        if (gt_candidate_equals(&list->items[i]->candidate, candidate)) return list->items[i];
+    return NULL;
+}
+
 void entrants_remove(entrants *list, size_t index) {
     free(list->items[index]->reason);
     free(list->items[index]->samples);

@@ -74,6 +74,7 @@ static inline bool entrant_is_sound(const entrant *e) {
 }
 
 entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank);
+entrant *entrants_find(const entrants *list, const gt_candidate *candidate); /* or NULL */
 void entrants_remove(entrants *list, size_t index);
 void entrants_clear(entrants *list);
 

@@ -41,11 +41,10 @@ bool heat_has_room(const heat *h, const entrant *e) {
 }
 
 double heat_time_owed(const heat *h) {
-    static const double WARM_UP_S = 0.01;
     double owed = 0;
     for (entrant *const *e = h->members; e < h->members + h->count; e++)
         if ((*e)->status == OUTCOME_OK && !(*e)->rechecked)
-            owed += (*e)->score.count ? (*e)->score.median : WARM_UP_S + 2 * (*e)->first_s;
+            owed += (*e)->score.count ? (*e)->score.median : WARM_S + 2 * (*e)->first_s;
     return owed;
 }
 
@@ -82,7 +81,7 @@ static size_t draw_round(heat *h, pace speed, entrant **order) {
 }
 
 static void assess(const heat *h, entrant *e) {
-    entrant_assess(e, gt_case_real(h->rules->track.session->spec, "reuse"));
+    entrant_assess(e, session_reuse(h->rules->track.session));
 }
 
 static bool is_late(const heat *h) { return clock_now() + heat_time_owed(h) >= h->rules->deadline; }

@@ -24,8 +24,7 @@ bool search_covers(const search *s, const gt_candidate *candidate) {
 
 static visit *find(const search *s, const gt_candidate *candidate) {
     for (size_t i = 0; i < s->count; i++)
-        if (memcmp(s->visits[i].candidate.choice, candidate->choice, sizeof candidate->choice) == 0)
-            return &s->visits[i];
+        if (gt_candidate_equals(&s->visits[i].candidate, candidate)) return &s->visits[i];
     return NULL;
 }
 

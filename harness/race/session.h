@@ -39,6 +39,8 @@ void session_close(session *s);
 /* `spec` must last until the next call. Nothing is sent yet. */
 void session_set_case(session *s, const gt_case *spec, int64_t seed);
 
+static inline double session_reuse(const session *s) { return gt_case_real(s->spec, "reuse"); }
+
 /* Makes sure of a worker, with the case open and a round of its inputs in place. If the fault is
  * the case's, `refusal` holds it too: GT_NO_MEMORY where it does not fit. */
 gt_status session_load(session *s, int round, gt_error *error);

@@ -12,8 +12,6 @@ static bool is_alive(const track *on, const entrant *e) {
     return e->generation == on->session->generation;
 }
 
-static double reuse_of(const track *on) { return gt_case_real(on->session->spec, "reuse"); }
-
 static void retire_for(entrant *e, request_kind kind, answer got, const reply *out) {
     const bool lacks_memory = got == KILLED || out->status == GT_NO_MEMORY;
     outcome status = out->status == GT_WRONG ? OUTCOME_WRONG : OUTCOME_FAILED;
@@ -27,7 +25,7 @@ static void retire_for(entrant *e, request_kind kind, answer got, const reply *o
 
 static gt_status exchange(const track *on, entrant *e, request_kind kind, const patience *limits,
                           reply *out, gt_error *error) {
-    const double weight = kind == ASK_PREPARE ? reuse_of(on)
+    const double weight = kind == ASK_PREPARE ? session_reuse(on->session)
                           : kind == ASK_RUN   ? 1
                                               : INFINITY,
                  hopeless = limits ? limits->hopeless_s * weight : INFINITY,
@@ -79,7 +77,7 @@ gt_status step_enter(const track *on, entrant *e, const patience *limits, gt_err
     e->generation = on->session->generation;
     e->is_warm = false;
     GT_TRY(ask(on, e, ASK_PREPARE, 0, limits, &got, error));
-    if (is_ok(e) && isnan(e->first_s)) e->first_s = got.trial.seconds / reuse_of(on);
+    if (is_ok(e) && isnan(e->first_s)) e->first_s = got.trial.seconds / session_reuse(on->session);
     return GT_OK;
 }
 
@@ -104,7 +102,7 @@ static gt_status run_and_check(const track *on, entrant *e, int round, const pat
         e->verdict.error = got.verdict.error;
     }
     note_power(e, ran.watts);
-    entrant_assess(e, reuse_of(on));
+    entrant_assess(e, session_reuse(on->session));
     if (is_ok(e) || round == 0) return GT_OK;
     gt_error_prefix(&got.error, "on new inputs");
     entrant_retire(e, e->status, e->cause, got.error.message);

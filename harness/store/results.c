@@ -266,7 +266,7 @@ bool results_leads_variant(const case_results *results, const result *row) {
 }
 
 bool result_is_dispatched(const result *row) {
-    return row->ok && !cause_is_flaw(row->cause) && gt_variant_is_dispatched(row->flags);
+    return result_is_sound(row) && gt_variant_is_dispatched(row->flags);
 }
 
 const result *results_pick(const case_results *results) {

@@ -91,7 +91,12 @@ const named_value *values_named(const named_values *values, const char *name);
 /* Whether the row is ok, and no candidate of its variant comes before it. */
 bool results_leads_variant(const case_results *results, const result *row);
 
-/* Whether a table may name it: it is ok, has no flaw, and its variant may be dispatched. */
+/* Ok, with no flaw. */
+static inline bool result_is_sound(const result *row) {
+    return row->ok && !cause_is_flaw(row->cause);
+}
+
+/* Whether a table may name it: it is sound, and its variant may be dispatched. */
 bool result_is_dispatched(const result *row);
 
 /* The first such row, which a table has in the winner's place; or NULL. */

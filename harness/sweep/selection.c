@@ -19,13 +19,11 @@ static bool has_status(const result *row, outcome status) {
     return strcmp(row->status, outcome_name(status)) == 0;
 }
 
-static bool is_sound(const result *row) { return row->ok && !cause_is_flaw(row->cause); }
-
 static motive motive_of_skipped(const selection *rules, const result *row) {
     const result *winner = results_winner(rules->known);
     if (row->cause == CAUSE_NO_GPU) return rules->has_gpu ? DUE_SKIPPED : NOT_DUE;
-    const bool is_hopeless =
-        row->cause == CAUSE_HOPELESS && winner && row->limit_s > STILL_HOPELESS * winner->score_s;
+    const bool is_hopeless = row->cause == CAUSE_HOPELESS && row->seed == rules->settings->seed &&
+                             winner && row->limit_s > STILL_HOPELESS * winner->score_s;
     return is_hopeless && !rules->fresh && !rules->exhaustive ? NOT_DUE : DUE_SKIPPED;
 }
 
@@ -46,7 +44,7 @@ static motive motive_of(const selection *rules, const char *name) {
         return DUE_LIMIT;
     if (row->cause == CAUSE_MEMORY || row->cause == CAUSE_INPUTS) return DUE_CONDITIONS;
     /* It has a time that no winner has beaten: there is none, or the winner never raced it. */
-    const bool has_claim = winner ? is_sound(row) && row->run_id != winner->run_id &&
+    const bool has_claim = winner ? result_is_sound(row) && row->run_id != winner->run_id &&
                                         CLAIM * row->score_s < winner->score_s
                                   : row->ok;
     return has_claim ? DUE_CLAIM : NOT_DUE;
@@ -121,7 +119,8 @@ static void start_search(const selection *rules, search *s, const gt_candidate *
         if (!candidate_named(first->variant, &known->rows[i], &candidate) ||
             !search_covers(s, &candidate))
             continue;
-        search_note(s, &candidate, is_sound(&known->rows[i]) ? known->rows[i].score_s : INFINITY);
+        search_note(s, &candidate,
+                    result_is_sound(&known->rows[i]) ? known->rows[i].score_s : INFINITY);
         enter_if_due(rules, &candidate, s->rank, out, why);
     }
     for (size_t i = 0; i < known->stale && count == 1; i++)
@@ -159,18 +158,13 @@ static void select_variant(const selection *rules, const gt_variant *variant, in
     }
 }
 
-static bool is_entered(const lineup *list, const char *name) {
-    for (size_t i = 0; i < list->field.count; i++)
-        if (strcmp(list->field.items[i]->name, name) == 0) return true;
-    return false;
-}
-
 static void enter_leader(const selection *rules, const result *row, bool is_first, lineup *out,
                          motives *why) {
     const gt_variant *variant = NULL;
     gt_candidate candidate;
     for (int rank = 0; (variant = gt_registry_variant(rules->registry, rules->op, rank)); rank++) {
-        if (!candidate_named(variant, row, &candidate) || is_entered(out, row->name)) continue;
+        if (!candidate_named(variant, row, &candidate) || entrants_find(&out->field, &candidate))
+            continue;
         search named = named_spaces(rules, variant, rank);
         if (is_first || search_covers(&named, &candidate))
             enter(rules, &candidate, rank, DUE_LEADER, out, why);
@@ -183,7 +177,8 @@ static void enter_leaders(const selection *rules, lineup *out, motives *why) {
     size_t count = 0;
     for (const result *row = rules->known->rows;
          row < rules->known->rows + rules->known->count && count < MOST_LEADERS; row++) {
-        if (!(is_sound(row) || row->winner) || (first && row->score_s > LEADING * first->score_s))
+        if (!(result_is_sound(row) || row->winner) ||
+            (first && row->score_s > LEADING * first->score_s))
             continue;
         first = first ? first : row;
         enter_leader(rules, row, count++ == 0, out, why);

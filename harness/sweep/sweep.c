@@ -29,6 +29,7 @@ typedef struct sweep {
     device_results shown; /* the cases so far */
     account book;
     race_history history;
+    const group *last_raced;
     double deadline; /* for the cases now in the list */
     size_t pending;  /* of those, the ones that still need some of the budget */
 } sweep;
@@ -106,8 +107,9 @@ static int count_other_processes(session *worker) {
 
 static gt_status race(sweep *s, size_t index, turn *t, race_facts *facts, gt_error *error) {
     const sweep_case *item = t->item;
-    if (index > 0 && item[-1].group != item->group) strings_clear(&s->history.metered);
-    if (index > 0 && item[-1].group->op != item->group->op) strings_clear(&s->history.tried);
+    if (s->last_raced != item->group) strings_clear(&s->history.metered);
+    if (s->last_raced && s->last_raced->op != item->group->op) strings_clear(&s->history.tried);
+    s->last_raced = item->group;
     const race_rules rules = {.track = {s->worker, t->settings.timeout},
                               .deadline = clock_now() + (s->deadline - clock_now()) /
                                                             (double)(s->pending ? s->pending-- : 1),

@@ -10,6 +10,9 @@
 #define WORKER_COMMAND "worker"
 enum { WORKER_SOCKET = 3 };
 
+/* Warm-up goes on for this long, unless one run has taken longer. */
+static const double WARM_S = 0.01;
+
 typedef enum request_kind {
     /* These run the harness's or the operation's code, and may take as long as they need. */
     ASK_START,    /* number: the GPU's index. Gives the environment. */

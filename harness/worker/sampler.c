@@ -10,9 +10,6 @@
 
 enum { MOST_IN_A_BURST = 500, PROBES = 3 };
 
-/* Warm-up goes on for this long, unless one run has taken longer. */
-static const double WARM_S = 0.01;
-
 /* A run shorter than this is preceded by an untimed one, to wake its threads and fetch its code:
  * another candidate ran last. With cache=hot that run also brings back its data. */
 static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;

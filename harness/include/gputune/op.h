@@ -114,6 +114,7 @@ struct gt_op {
 };
 
 int gt_op_operand_count(const gt_op *op);
+bool gt_op_has_role(const gt_op *op, gt_role role);
 
 /* The operand that `report` names, or -1. */
 int gt_op_report_index(const gt_op *op);

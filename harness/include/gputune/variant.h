@@ -64,6 +64,8 @@ const char *gt_kind_name(gt_kind kind);
 bool gt_candidate_first(const gt_variant *variant, gt_candidate *out);
 bool gt_candidate_next(gt_candidate *candidate);
 
+bool gt_candidate_equals(const gt_candidate *a, const gt_candidate *b);
+
 /* A parameter's value; NULL, 0 or false if the variant has no such parameter. */
 const char *gt_candidate_text(const gt_candidate *candidate, const char *param);
 int gt_candidate_int(const gt_candidate *candidate, const char *param);
