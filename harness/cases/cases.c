@@ -145,6 +145,27 @@ gt_status cases_expand(const groups *from, bool has_gpu, cases *out, gt_error *e
     return GT_OK;
 }
 
+gt_status cases_keep_shard(cases *list, shard part, gt_error *error) {
+    json_t *is_ours = NULL;
+    gt_status status = GT_OK;
+    size_t kept = 0;
+    for (int64_t i = 0; i < (int64_t)list->count; i++) {
+        sweep_case *item = &list->items[i];
+        /* Each deal starts one shard further on, so that none gets only an axis's largest value. */
+        const bool is_dealt = (i + i / part.count) % part.count == part.index;
+        if (status == GT_OK && !recall(is_ours, item->key))
+            status = remember(&is_ours, item->key, is_dealt ? "yes" : "", error);
+        const char *answer = recall(is_ours, item->key);
+        if (answer && answer[0])
+            list->items[kept++] = *item;
+        else
+            clear_case(item);
+    }
+    list->count = kept;
+    json_decref(is_ours);
+    return status;
+}
+
 void cases_clear(cases *list) {
     for (size_t i = 0; i < list->count; i++) clear_case(&list->items[i]);
     free(list->items);

@@ -29,6 +29,15 @@ gt_status cases_expand(const groups *from, bool has_gpu, cases *out, gt_error *e
 /* Takes over `spec`, and adds it unless the group has it. Earlier items move. */
 gt_status cases_add(cases *list, const group *within, gt_case *spec, gt_error *error);
 
+/* One of `count` parts of a list of cases. */
+typedef struct shard {
+    int64_t index, count;
+} shard;
+
+/* Drops the cases of the other shards. That depends only on the list's order, and a case that two
+ * groups have goes to one shard. */
+gt_status cases_keep_shard(cases *list, shard part, gt_error *error);
+
 void cases_clear(cases *list);
 
 #endif

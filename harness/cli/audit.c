@@ -9,6 +9,7 @@
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 #include "harness/util/units.h"
+#include "harness/worker/profiler.h"
 
 #include <math.h>
 #include <string.h>
@@ -136,22 +137,26 @@ static gt_status read_options(const invocation *call, job *j, gt_error *error) {
 static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     int device = -1;
     GT_TRY(read_options(call, j, error));
+    if (profiler_variable())
+        return GT_FAIL(error, GT_INVALID,
+                       "a profiler is attached (%s is set), which would spoil the times",
+                       profiler_variable());
     GT_TRY(device_option(call, &device, error));
     GT_TRY(gt_table_parse(call->words[0], &j->document, error));
     GT_TRY(session_open(&j->worker, device, &call->plugins, error));
     GT_TRY(open_table(call, call->words[0], &j->worker.environment.stack, &j->table, error));
     j->cases.has_gpu = j->worker.environment.stack.has_gpu;
     GT_TRY(cases_between(call->registry, j->document, (size_t)j->wanted,
-                         j->options.settings.has_seed ? (uint64_t)j->options.settings.seed
-                                                      : DEFAULT_SEED,
-                         &j->groups, &j->cases, error));
+                         (uint64_t)settings_seed(&j->options.settings), &j->groups, &j->cases,
+                         error));
     if (j->cases.count == 0)
         return GT_FAIL(error, GT_INVALID,
                        "%s: no size lies between its entries, leaving out those of files and of "
                        "absent plugins",
                        call->words[0]);
     interrupt_catch();
-    GT_TRY(sweep_run(call->registry, &j->worker, &j->cases, &j->options, &(size_t){0}, error));
+    const gt_status swept = sweep_run(call->registry, &j->worker, &j->cases, &j->options, error);
+    if (swept != GT_OK && swept != GT_WRONG) return swept;
     return judge_all(call, j, error);
 }
 
@@ -180,7 +185,7 @@ const command audit_command = {
             {"within", "PERCENT",
              "exit with 1 if the geometric mean is further from the best (default: 5)", 0},
             {"db", "FILE", "where the races are stored (default: " AUDIT_DATABASE ")", 0},
-            {"timeout", "TIME", "stop a candidate whose step takes longer (default: 30s)", 0},
+            TIMEOUT_OPTION,
             {"seed", "N", "for the sizes and the inputs (default: 1)", 0},
             DEVICE_OPTION,
             PLUGIN_OPTION,

@@ -2,10 +2,10 @@
 
 #include "harness/cases/cases.h"
 #include "harness/cli/open_table.h"
+#include "harness/cli/workload.h"
 #include "harness/dispatch/order.h"
 #include "harness/dispatch/read.h"
 #include "harness/race/steps.h"
-#include "harness/sweep/sweep.h"
 #include "harness/util/units.h"
 
 #include <math.h>
@@ -93,7 +93,8 @@ static gt_status carry_out(const invocation *call, json_t *document, job *j, gt_
     warn_of_absentee(j->table);
     GT_TRY(cases_expand(&j->groups, is_for_gpu, &j->cases, error));
     GT_TRY(session_open(&j->worker, -1, &call->plugins, error));
-    session_set_case(&j->worker, j->cases.items->spec, DEFAULT_SEED);
+    session_set_case(&j->worker, j->cases.items->spec, j->cases.items->label,
+                     settings_seed(&(settings){0}));
     gt_order_start(&j->order, call->registry, j->table, j->cases.items->spec,
                    &j->cases.items->features);
     write_basis(j);

@@ -13,9 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {
-    &list_command, &sweep_command, &table_command, &report_command,
-    &run_command,  &audit_command, &new_command,   NULL};
+static const command *const commands[] = {&list_command,   &sweep_command,   &table_command,
+                                          &report_command, &run_command,     &profile_command,
+                                          &bench_command,  &compare_command, &merge_command,
+                                          &audit_command,  &new_command,     NULL};
 
 static void write_overview(FILE *file) {
     fputs("gputune races implementations of an operation, and finds the fastest correct one for "
@@ -77,6 +78,7 @@ static gt_status carry_out(gt_registry *registry, int argc, char **argv, gt_erro
     invocation call = {.registry = registry, .line = line};
     const gt_status status = dispatch(registry, &call, argc - 1, argv + 1, error);
     strings_clear(&call.plugins);
+    strings_clear(&call.passed_on);
     free(line);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "harness/util/output.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Gives the option that `word` names, and the value attached to it if any. */
 static const option_spec *match(const command *of, const char *word, const char **attached) {
@@ -51,6 +52,11 @@ gt_status options_parse(invocation *call, int argc, char **argv, bool *wants_hel
         options_ended = strcmp(word, "--") == 0;
         *wants_help = strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
         if (options_ended || *wants_help) continue;
+        const char *foreign = call->command->passes_on;
+        if (foreign && strncmp(word, foreign, strlen(foreign)) == 0) {
+            strings_add(&call->passed_on, word);
+            continue;
+        }
         const option_spec *spec = match(call->command, word, &value);
         if (!spec) return unknown_option(call->command, word, error);
         if (!spec->value && value)
@@ -93,9 +99,14 @@ const char *database_option(const invocation *call) {
     return option(call, "db") ? option(call, "db") : DEFAULT_DATABASE;
 }
 
+bool wants_all_devices(const invocation *call) {
+    return call->command == &sweep_command && option(call, "device") &&
+           strcasecmp(option(call, "device"), "all") == 0;
+}
+
 gt_status device_option(const invocation *call, int *out, gt_error *error) {
     int64_t index = -1;
-    if (option(call, "device"))
+    if (option(call, "device") && !wants_all_devices(call))
         GT_TRY(values_whole("--device", option(call, "device"), 1023, &index, error));
     *out = (int)index;
     return GT_OK;
@@ -107,15 +118,22 @@ gt_status settings_options(const invocation *call, settings *out, gt_error *erro
     return GT_OK;
 }
 
-gt_status one_case_words(const invocation *call, groups *out, gt_error *error) {
-    GT_TRY(groups_from_words(call->registry, call->words, call->word_count, out, error));
-    for (const axis_values *each = out->items->axes;
-         each < out->items->axes + out->items->axis_count; each++)
-        if (each->values.count > 1)
-            return GT_FAIL(error, GT_INVALID,
-                           "%s takes one value for %s; `gputune sweep` takes several",
-                           call->command->name, each->axis->name);
-    return GT_OK;
+gt_status format_option(const invocation *call, const output_format *formats, output_writer **out,
+                        gt_error *error) {
+    const char *name = option(call, "format"), *path = option(call, "output");
+    gt_text_options options = {.given = name ? name : ""};
+    *out = formats->write;
+    for (; formats->name; formats++) {
+        gt_text_offer(&options, formats->name);
+        if (name ? strcasecmp(name, formats->name) != 0
+                 : !path || !has_extension(path, formats->extension))
+            continue;
+        *out = formats->write;
+        return GT_OK;
+    }
+    if (!name) return GT_OK;
+    gt_text_unknown(&options, "format", error);
+    return GT_INVALID;
 }
 
 gt_status protect_input(const invocation *call, const char *input, gt_error *error) {

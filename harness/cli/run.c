@@ -1,11 +1,8 @@
 #include "harness/cli/open_table.h"
+#include "harness/cli/workload.h"
 
-#include "harness/core/space.h"
 #include "harness/core/text.h"
 #include "harness/dispatch/order.h"
-#include "harness/race/steps.h"
-#include "harness/store/results.h"
-#include "harness/sweep/sweep.h"
 #include "harness/util/output.h"
 
 #include <stdlib.h>
@@ -14,11 +11,8 @@
 static const double DEFAULT_TIMEOUT_S = 600;
 
 typedef struct job {
-    settings settings;
-    groups groups;
-    session worker;
-    cases cases;
-    strings order;  /* patterns, the most promising first */
+    workload work;
+    spaces order;   /* the most promising first */
     entrants field; /* those tried */
 } job;
 
@@ -42,28 +36,11 @@ static gt_status check_output(const invocation *call, const gt_case *spec, gt_er
     return output_make_way(path, error);
 }
 
-static gt_status order_from_database(const invocation *call, job *j, gt_error *error) {
-    store *db = NULL;
-    case_results known = {0};
-    GT_TRY(store_open(database_option(call), false, &db, error));
-    gt_status status = store_close(db,
-                                   results_of_case(db, j->worker.environment.stack.device,
-                                                   j->cases.items[0].key, &known, error),
-                                   error);
-    if (results_winner(&known))
-        strings_add(&j->order, results_winner(&known)->name);
-    else if (status == GT_OK)
-        status = GT_FAIL(error, GT_INVALID, "%s has no winner for this case on %s; sweep it first",
-                         database_option(call), j->worker.environment.stack.device);
-    case_results_clear(&known);
-    return status;
-}
-
 static gt_status order_from_table(const invocation *call, const char *path, job *j,
                                   gt_error *error) {
-    const sweep_case *item = &j->cases.items[0];
+    const sweep_case *item = &j->work.cases.items[0];
     gt_table *table = NULL;
-    GT_TRY(open_table(call, path, &j->worker.environment.stack, &table, error));
+    GT_TRY(open_table(call, path, &j->work.worker.environment.stack, &table, error));
 
     gt_pick picks[GT_MOST_PICKS];
     const int count = gt_table_lookup(table, item->spec, &item->features, picks, GT_MOST_PICKS);
@@ -74,7 +51,7 @@ static gt_status order_from_table(const invocation *call, const char *path, job 
     for (int i = 0; i < count; i++) {
         char name[GT_CANDIDATE_NAME_SIZE];
         gt_candidate_name(&picks[i].candidate, name);
-        strings_add(&j->order, name);
+        spaces_add(&j->order, call->registry, item->group->op, name);
     }
     gt_table_free(table);
     return GT_OK;
@@ -83,29 +60,26 @@ static gt_status order_from_table(const invocation *call, const char *path, job 
 static gt_status choose_order(const invocation *call, job *j, gt_error *error) {
     const char *named = option(call, "variant"), *table = option(call, "table");
     if (named && table) return GT_FAIL(error, GT_INVALID, "give --variant or --table, not both");
-    if (named && strcmp(named, WINNER_PATTERN) == 0) return order_from_database(call, j, error);
-    gt_candidate found;
-    if (named)
-        GT_TRY(gt_registry_find_candidate(call->registry, j->groups.items[0].op, named, &found,
-                                          error));
+    if (named) GT_TRY(pattern_check(call->registry, j->work.groups.items->op, named, error));
     if (table) GT_TRY(order_from_table(call, table, j, error));
-    strings_add(&j->order, named ? named : "*");
-    return GT_OK;
+    return workload_add_spaces(call, &j->work, j->work.cases.items, named ? named : "*", &j->order,
+                               error);
 }
 
-/* Says why the last one tried gave no answer, unless the one before has just said the same. */
-static void explain(const entrants *tried) {
-    const entrant *e = tried->items[tried->count - 1];
-    if (tried->count > 1 && strcmp(tried->items[tried->count - 2]->reason, e->reason) == 0) return;
+/* Says why one gave no answer, unless the one before has just said the same. */
+static void explain(const entrants *tried, size_t index) {
+    const entrant *e = tried->items[index];
+    if (!e->reason || (index > 0 && strcmp(tried->items[index - 1]->reason, e->reason) == 0))
+        return;
     fprintf(stderr, "%s %s: %s\n", e->status == OUTCOME_SKIPPED ? "GPU variants" : e->name,
             outcome_name(e->status), e->reason);
 }
 
 static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_error *error) {
     reply got;
-    GT_TRY(session_request(&j->worker, ASK_WRITE, option(call, "output"), &got, error));
+    GT_TRY(session_request(&j->work.worker, ASK_WRITE, option(call, "output"), &got, error));
     printf("%s: %s passed the check, with error %.2g against a tolerance of %.2g",
-           j->cases.items[0].label, e->name, e->verdict.error, e->verdict.tolerance);
+           j->work.cases.items[0].label, e->name, e->verdict.error, e->verdict.tolerance);
     for (int i = 0; i < e->verdict.metrics.count; i++)
         printf(", %s=%g", e->verdict.metrics.items[i].name, e->verdict.metrics.items[i].value);
     if (e->verdict.remark[0]) printf("\n%s", e->verdict.remark);
@@ -114,36 +88,15 @@ static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_er
     return GT_OK;
 }
 
-/* Leaves *passed alone unless one of the space's candidates does. */
-static gt_status try_space(job *j, const gt_space *space, const entrant **passed, gt_error *error) {
-    const track on = {&j->worker, j->settings.timeout ? j->settings.timeout : DEFAULT_TIMEOUT_S};
-    gt_candidate next;
-    for (bool more = gt_space_first(space, &next); more && !*passed;
-         more = gt_space_next(space, &next)) {
-        if (entrants_find(&j->field, &next)) continue;
-        entrant *e = entrants_add(&j->field, &next, 0);
-        GT_TRY(step_qualify(&on, e, NULL, error));
-        GT_TRY(step_drop(&on, e, error));
-        if (e->status == OUTCOME_OK)
-            *passed = e;
-        else
-            explain(&j->field);
-        if (e->cause == CAUSE_NO_GPU) break;
-    }
-    return GT_OK;
-}
-
 static gt_status try_in_order(const invocation *call, job *j, gt_error *error) {
-    const entrant *passed = NULL;
-    session_set_case(&j->worker, j->cases.items[0].spec,
-                     j->settings.has_seed ? j->settings.seed : DEFAULT_SEED);
-    for (size_t pattern = 0; pattern < j->order.count; pattern++) {
-        const gt_variant *variant = NULL;
-        gt_space space;
-        for (int i = 0; (variant = gt_registry_variant(call->registry, j->groups.items[0].op, i));
-             i++)
-            if (gt_space_of(variant, j->order.items[pattern], &space))
-                GT_TRY(try_space(j, &space, &passed, error));
+    const sweep_case *item = j->work.cases.items;
+    const track on = {&j->work.worker,
+                      j->work.settings.timeout ? j->work.settings.timeout : DEFAULT_TIMEOUT_S};
+    entrant *passed = NULL;
+    session_set_case(on.session, item->spec, item->label, settings_seed(&j->work.settings));
+    for (size_t i = 0, told = 0; i < j->order.count && !passed; i++) {
+        GT_TRY(roster_find(&on, &j->order.items[i], &j->field, &passed, error));
+        for (; told < j->field.count; told++) explain(&j->field, told);
     }
     if (passed) return deliver(call, j, passed, error);
     return GT_FAIL(error, GT_WRONG, "no variant gave a correct answer, so %s was not written",
@@ -151,28 +104,22 @@ static gt_status try_in_order(const invocation *call, job *j, gt_error *error) {
 }
 
 static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
-    int device = -1;
     if (call->word_count == 0 || !option(call, "output"))
         return GT_FAIL(error, GT_INVALID, "run needs an operation and -o FILE, as in: %s",
                        call->command->example);
-    GT_TRY(settings_options(call, &j->settings, error));
-    GT_TRY(device_option(call, &device, error));
-    GT_TRY(one_case_words(call, &j->groups, error));
-    GT_TRY(session_open(&j->worker, device, &call->plugins, error));
-    GT_TRY(cases_expand(&j->groups, j->worker.environment.stack.has_gpu, &j->cases, error));
+    GT_TRY(workload_read(call, ONE_CASE, &j->work, error));
+    GT_TRY(workload_start(call, &j->work, error));
     GT_TRY(choose_order(call, j, error));
-    GT_TRY(check_output(call, j->cases.items[0].spec, error));
+    GT_TRY(check_output(call, j->work.cases.items[0].spec, error));
     return try_in_order(call, j, error);
 }
 
 static gt_status run(const invocation *call, gt_error *error) {
     job j = {0};
     const gt_status status = carry_out(call, &j, error);
-    session_close(&j.worker);
+    workload_close(&j.work);
     entrants_clear(&j.field);
-    strings_clear(&j.order);
-    cases_clear(&j.cases);
-    groups_clear(&j.groups);
+    free(j.order.items);
     return status;
 }
 

@@ -1,24 +1,16 @@
-#include "harness/cli/command.h"
+#include "harness/cli/workload.h"
 
-#include "harness/config/config.h"
 #include "harness/config/values.h"
-#include "harness/sweep/sweep.h"
+#include "harness/sweep/fleet.h"
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
-#include "harness/util/units.h"
+#include "harness/worker/profiler.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_REFINEMENTS = 30 };
-
-typedef struct job {
-    sweep_options options;
-    groups groups;
-    session worker;
-    cases cases;
-} job;
 
 static gt_status read_options(const invocation *call, sweep_options *out, gt_error *error) {
     *out = (sweep_options){.database = database_option(call),
@@ -27,7 +19,6 @@ static gt_status read_options(const invocation *call, sweep_options *out, gt_err
                            .budget = INFINITY,
                            .fresh = option(call, "fresh") != NULL,
                            .exhaustive = option(call, "exhaustive") != NULL};
-    GT_TRY(settings_options(call, &out->settings, error));
     if (option(call, "budget"))
         GT_TRY(values_duration("budget", option(call, "budget"), &out->budget, error));
     return option(call, "refine") ? values_whole("refine", option(call, "refine"), MOST_REFINEMENTS,
@@ -35,61 +26,47 @@ static gt_status read_options(const invocation *call, sweep_options *out, gt_err
                                   : GT_OK;
 }
 
-static gt_status read_groups(const invocation *call, groups *out, gt_error *error) {
-    if (call->word_count == 0)
-        return GT_FAIL(error, GT_INVALID, "sweep needs a config file or an operation, as in: %s",
-                       call->command->example);
-    const char *first = call->words[0];
-    const gt_op *op = NULL;
-    const bool is_config = gt_registry_find_op(call->registry, first, &op, NULL) != GT_OK &&
-                           (strpbrk(first, "./") || access(first, F_OK) == 0);
-    if (!is_config)
-        return groups_from_words(call->registry, call->words, call->word_count, out, error);
-    if (call->word_count > 1)
-        return GT_FAIL(error, GT_INVALID, "'%s' cannot follow a config; put it in a section of %s",
-                       call->words[1], first);
-    return config_read(call->registry, first, out, error);
+static gt_status read_shard(const char *text, shard *out, gt_error *error) {
+    char *index = xstrdup(text), *slash = strchr(index, '/');
+    if (slash) *slash = '\0';
+    const bool is_valid = slash &&
+                          values_whole("", index, MOST_CASES, &out->index, NULL) == GT_OK &&
+                          values_whole("", slash + 1, MOST_CASES, &out->count, NULL) == GT_OK &&
+                          out->index < out->count;
+    free(index);
+    return is_valid
+               ? GT_OK
+               : GT_FAIL(error, GT_INVALID,
+                         "--shard %s: it must be I/N with I from 0 to N - 1, such as 0/4", text);
 }
 
-/* A pattern that names nothing in any of the sweep's operations is a mistake. */
-static gt_status check_patterns(const gt_registry *registry, const strings *patterns,
-                                const groups *within, gt_error *error) {
-    for (size_t i = 0; i < patterns->count; i++) {
-        gt_status status = GT_INVALID;
-        for (size_t g = 0; g < within->count && status != GT_OK; g++)
-            status = pattern_check(registry, within->items[g].op, patterns->items[i], error);
-        GT_TRY(status);
-    }
-    return GT_OK;
-}
-
-static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
-    int device = -1;
-    GT_TRY(read_options(call, &j->options, error));
-    GT_TRY(device_option(call, &device, error));
-    GT_TRY(read_groups(call, &j->groups, error));
-    GT_TRY(check_patterns(call->registry, &j->options.settings.variants, &j->groups, error));
-    GT_TRY(session_open(&j->worker, device, &call->plugins, error));
-    GT_TRY(cases_expand(&j->groups, j->worker.environment.stack.has_gpu, &j->cases, error));
+static gt_status carry_out(const invocation *call, workload *work, gt_error *error) {
+    sweep_options options;
+    shard part = {0, 1};
+    GT_TRY(read_options(call, &options, error));
+    if (option(call, "shard")) GT_TRY(read_shard(option(call, "shard"), &part, error));
+    if (part.count > 1 && options.refinements)
+        return GT_FAIL(error, GT_INVALID,
+                       "--refine needs a case's neighbours, which are in other shards; merge the "
+                       "shards, and then refine on that database");
+    GT_TRY(workload_read(call, MANY_CASES, work, error));
+    GT_TRY(workload_start(call, work, error));
+    GT_TRY(cases_keep_shard(&work->cases, part, error));
+    options.settings = work->settings;
     if (option(call, "dry-run")) {
-        sweep_preview(call->registry, &j->cases, &j->options);
+        sweep_preview(call->registry, &work->cases, &options);
         return GT_OK;
     }
-    size_t bad_news = 0;
+    if (profiler_forbids_storing()) options.database = NULL;
     interrupt_catch();
-    GT_TRY(sweep_run(call->registry, &j->worker, &j->cases, &j->options, &bad_news, error));
-    return bad_news ? GT_FAIL(error, GT_WRONG, "no candidate is correct in %zu case%s", bad_news,
-                              plural((double)bad_news))
-                    : GT_OK;
+    return (wants_all_devices(call) ? fleet_run : sweep_run)(call->registry, &work->worker,
+                                                             &work->cases, &options, error);
 }
 
 static gt_status run(const invocation *call, gt_error *error) {
-    job j = {0};
-    const gt_status status = carry_out(call, &j, error);
-    session_close(&j.worker);
-    cases_clear(&j.cases);
-    groups_clear(&j.groups);
-    strings_clear(&j.options.settings.variants);
+    workload work = {0};
+    const gt_status status = carry_out(call, &work, error);
+    workload_close(&work);
     return status;
 }
 
@@ -107,8 +84,7 @@ const command sweep_command = {
     .options =
         {
             DATABASE_OPTION,
-            {"variants", "GLOB,...",
-             "only these; NAME:tile=16 pins a parameter, and winner is the case's winner", 0},
+            VARIANTS_OPTION,
             {"budget", "TIME", "spread this much time, such as 90s, over the cases", 0},
             {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
             {"search", "N",
@@ -118,11 +94,13 @@ const command sweep_command = {
             {"refine", "ROUNDS",
              "add a size between neighbours whose winners differ, this many times over", 0},
             {"exhaustive", NULL, "no racing: give every candidate 0.5 s and 10 samples", 0},
-            {"timeout", "TIME", "stop a candidate whose step takes longer (default: 30s)", 0},
+            TIMEOUT_OPTION,
             {"power", "all|long",
              "whose power to measure: every GPU candidate's, or only long runs' (default)", 0},
             SEED_OPTION,
-            DEVICE_OPTION,
+            {"device", "N|all",
+             "which GPU, counting from 0 (default: the first); or a worker for each", 0},
+            {"shard", "I/N", "only part I of N parts of the cases, counting from 0", 0},
             PLUGIN_OPTION,
             {"dry-run", NULL, "list the cases and count their candidates", 0},
         },

@@ -1,65 +1,23 @@
 #include "harness/cli/command.h"
 
 #include "harness/cli/explain.h"
-#include "harness/core/text.h"
 #include "harness/table/formats.h"
 #include "harness/util/units.h"
 
 #include <string.h>
-#include <strings.h>
 
-static const struct {
-    const char *name, *extension;
-    output_writer *write;
-} formats[] = {
+static const output_format formats[] = {
     {"text", ".txt", table_write_text},
     {"csv", ".csv", table_write_csv},
     {"json", ".json", table_write_json},
     {"header", ".h", table_write_header},
+    {0},
 };
-
-static gt_status choose_format(const char *name, const char *path, output_writer **out,
-                               gt_error *error) {
-    gt_text_options options = {.given = name ? name : ""};
-    *out = table_write_text;
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        gt_text_offer(&options, formats[i].name);
-        if (name ? strcasecmp(name, formats[i].name) != 0
-                 : !path || !has_extension(path, formats[i].extension))
-            continue;
-        *out = formats[i].write;
-        return GT_OK;
-    }
-    if (!name) return GT_OK;
-    gt_text_unknown(&options, "format", error);
-    return GT_INVALID;
-}
-
-/* A whole name wins over a part of one. With no name, the only GPU wins over CPUs. */
-static gt_status choose_device(const all_results *all, const char *model,
-                               const device_results **out, gt_error *error) {
-    gt_text_options options = {.given = ""};
-    size_t matches = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        const device_results *device = &all->devices[i];
-        gt_text_offer(&options, device->name);
-        if (model ? !strcasestr(device->name, model) : !device->is_gpu && all->count > 1) continue;
-        *out = device;
-        if (model && strcasecmp(device->name, model) == 0) return GT_OK;
-        matches++;
-    }
-    if (matches == 1) return GT_OK;
-    if (all->count == 0)
-        return GT_FAIL(error, GT_INVALID, "it holds no results; run a sweep first");
-    return GT_FAIL(error, GT_INVALID, "%s; give --device with one of: %s",
-                   model && !matches ? "no device has that name" : "more than one device fits",
-                   options.list);
-}
 
 static gt_status load_device(const invocation *call, all_results *all, const device_results **out,
                              gt_error *error) {
     GT_TRY(results_load(database_option(call), all, error));
-    return choose_device(all, option(call, "device"), out, error) == GT_OK
+    return results_choose_device(all, option(call, "device"), "give --device", out, error) == GT_OK
                ? GT_OK
                : GT_CONTEXT(error, GT_INVALID, "%s", database_option(call));
 }
@@ -93,7 +51,7 @@ static gt_status write_table(const invocation *call, all_results *all, gt_error 
     if (option(call, "table"))
         return GT_FAIL(error, GT_INVALID,
                        "--table is for --explain; the file to write is named with -o");
-    GT_TRY(choose_format(option(call, "format"), path, &write, error));
+    GT_TRY(format_option(call, formats, &write, error));
     GT_TRY(protect_input(call, database_option(call), error));
     GT_TRY(load_device(call, all, &device, error));
     GT_TRY(output_write(path, write, device, error));

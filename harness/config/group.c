@@ -35,6 +35,18 @@ gt_status settings_set(settings *into, const char *name, const char *text, gt_er
     return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "variants");
 }
 
+settings settings_combine(const settings *over, const settings *own) {
+    static const double DEFAULT_TIMEOUT_S = 30;
+    return (settings){.variants = over->variants.count ? over->variants : own->variants,
+                      .power = over->power || own->power,
+                      .timeout = over->timeout  ? over->timeout
+                                 : own->timeout ? own->timeout
+                                                : DEFAULT_TIMEOUT_S,
+                      .search = over->search ? over->search : own->search,
+                      .has_seed = true,
+                      .seed = settings_seed(over->has_seed ? over : own)};
+}
+
 gt_status pattern_check(const gt_registry *registry, const gt_op *op, const char *pattern,
                         gt_error *error) {
     return strcmp(pattern, WINNER_PATTERN) == 0

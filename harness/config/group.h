@@ -20,6 +20,12 @@ typedef struct settings {
     int64_t seed;
 } settings;
 
+static inline int64_t settings_seed(const settings *of) { return of->has_seed ? of->seed : 1; }
+
+/* `over` where it is given, else `own`, else the default; but `search` may stay 0. The patterns are
+ * shared with one of the two. */
+settings settings_combine(const settings *over, const settings *own);
+
 /* The one pattern that is no glob: a case's standing winner. */
 #define WINNER_PATTERN "winner"
 

@@ -34,6 +34,8 @@ struct gt_plan {
     int report;                       /* the operand that the guard reads, or -1 */
     void *report_copy;                /* pinned, where the report would stay on the device */
     bool prepared, running, failed;
+    gt_stage_watcher *watcher;
+    void *watcher_context;
 };
 
 static bool has_role(const gt_plan *plan, int i, unsigned roles) {
@@ -184,6 +186,21 @@ static gt_status transfer(const gt_plan *plan, const gt_operand *operands, unsig
     return GT_OK;
 }
 
+void gt_plan_watch_stages(gt_plan *plan, gt_stage_watcher *watcher, void *context) {
+    plan->watcher = watcher;
+    plan->watcher_context = context;
+}
+
+void gt_plan_stage(const gt_plan *plan, const char *name) {
+    if (plan->watcher) plan->watcher(name, plan->watcher_context);
+}
+
+static gt_status take_step(gt_plan *plan, gt_step *step, const gt_operand *view, gt_error *error) {
+    const gt_status status = step ? step(plan, view, error) : GT_OK;
+    gt_plan_stage(plan, NULL);
+    return status;
+}
+
 gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error) {
     plan->prepared = false;
     return resources_unwind(&plan->owned, plan->created_depth, error);
@@ -195,8 +212,7 @@ gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *e
     GT_TRY(view_of(plan, operands, FIXED, view, error));
     GT_TRY(transfer(plan, operands, FIXED, true, error));
     plan->step_depth = plan->owned.depth;
-    if (plan->candidate.variant->prepare)
-        GT_TRY(plan->candidate.variant->prepare(plan, view, error));
+    GT_TRY(take_step(plan, plan->candidate.variant->prepare, view, error));
     plan->prepared = true;
     return GT_OK;
 }
@@ -214,7 +230,7 @@ gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error
     plan->step_depth = plan->owned.depth;
     plan->running = true;
     plan->failed = false;
-    const gt_status ran = plan->candidate.variant->run(plan, view, error);
+    const gt_status ran = take_step(plan, plan->candidate.variant->run, view, error);
     plan->running = false;
     const gt_status released =
         resources_unwind(&plan->owned, plan->step_depth, ran == GT_OK ? error : NULL);

@@ -29,11 +29,15 @@ for table in results/*.json; do
 done
 install -D -m 644 harness/cli/completion.bash "$root/share/bash-completion/completions/gputune"
 
-# The small libraries that the build carries, where this machine has none of its own to link.
+is_here() {
+    case $(${CC:-cc} -print-file-name="$1" 2>/dev/null) in /*) ;; *) false ;; esac
+}
+
+# The small libraries that the build carries, unless this machine has the same version, ready to link.
 for library in "$build"/lib/lib*.so.*; do
     name=${library##*/}
     case $name in libgputune.* | libcmocka.*) continue ;; esac
-    case $(${CC:-cc} -print-file-name="${name%%.so.*}.so" 2>/dev/null) in /*) continue ;; esac
+    ! { is_here "$name" && is_here "${name%%.so.*}.so"; } || continue
     put 755 lib/gputune "$library"
     ln -sf "$name" "$root/lib/gputune/${name%%.so.*}.so"
 done

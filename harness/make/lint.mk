@@ -4,12 +4,12 @@ CODE_FOLDERS := harness variants kernels reports tests docs
 C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
 CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
 HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)
-FORMATTED := $(C_FILES) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
+FORMATTED := $(C_FILES) $(SHIM) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
 PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""'
 
 .PHONY: lint format check-format
 
-lint: check-format build/lint/python.ok $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES))
+lint: check-format build/lint/python.ok $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES) $(SHIM))
 	@echo "lint passed"
 
 format:
@@ -22,6 +22,11 @@ build/lint/%.c.ok: %.c $(filter %.h,$(HEADERS)) .clang-tidy
 	$(call quietly,LINT) $(COMPILE) $(PLACEHOLDERS) -Werror -c $< -o $@.o
 	@clang-tidy --quiet $(TIDY) $< -- $(PREPROCESS) $(PLACEHOLDERS) $(LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
 	@rm $@.o && touch $@
+
+build/lint/%.cpp.ok: %.cpp %.h .clang-tidy
+	$(call quietly,LINT) $(COMPILE_SHIM) -Werror -fsyntax-only $<
+	@clang-tidy --quiet $< -- $(PREPROCESS) $(SHIM_LANGUAGE) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
 
 # clang-tidy cannot parse CUDA 13's device headers, so kernels are held to the compilers' warnings.
 build/lint/%.cu.ok: %.cu $(filter kernels/%,$(HEADERS))

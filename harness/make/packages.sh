@@ -42,6 +42,8 @@ header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
 header liblapacke-dev lapack.h
 header libsuperlu-dev superlu/slu_ddefs.h
 header libcsv-dev csv.h
+# shellcheck disable=SC2086
+echo "#include <benchmark/benchmark.h>" | ${CXX:-g++} $includes -E -x c++ - >/dev/null 2>&1 || missing="$missing libbenchmark-dev"
 script libjs-chart.js chart.js/chart.min.js
 [ "$goal" = build ] || header libcmocka-dev cmocka.h
 [ "$goal" != test ] || program pkg-config pkg-config

@@ -5,6 +5,7 @@ include harness/make/toolchain.mk
 sources = $(sort $(shell find $(1) -name '$(2)'))
 LIBRARY_SOURCES := $(call sources,harness/core harness/inputs harness/dispatch variants,*.c)
 PROGRAM_SOURCES := $(filter-out $(LIBRARY_SOURCES) harness/cli/main.c,$(call sources,harness reports,*.c))
+SHIM := harness/bench/shim.cpp
 MEASURE_KERNELS := $(call sources,kernels/measure,*.cu)
 LIBRARY_KERNELS := $(filter-out $(MEASURE_KERNELS),$(call sources,kernels,*.cu))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
@@ -13,20 +14,22 @@ BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/benchmarks/*.c))
 RIGGED := $(BUILD)/tests/rigged.so
 
 # Kernels are slow to compile and no host sanitizer applies to them, so every build shares one set.
-objects = $(patsubst %.cu,build/obj/%.cu.o,$(patsubst %.c,$(BUILD)/obj/%.o,$(1)))
+objects = $(patsubst %.cu,build/obj/%.cu.o,$(patsubst %.c,$(BUILD)/obj/%.o,$(1:.cpp=.c)))
 
 CFLAGS ?= -O3 -g1
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g)
 PREPROCESS := -I. -Iharness/include $(addprefix -isystem ,$(INCLUDE_DIRS)) -D_GNU_SOURCE -DSHARE='"$(SHARE)"' $(CPPFLAGS)
 LANGUAGE := -std=c11 -fopenmp -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 COMPILE := $(CC) $(PREPROCESS) $(LANGUAGE) -fPIC -fno-semantic-interposition $(CFLAGS) $(SANITIZERS)
+SHIM_LANGUAGE := -std=c++17 -Wall -Wextra -Wshadow
+COMPILE_SHIM := $(CXX) $(PREPROCESS) $(SHIM_LANGUAGE) -fPIC $(CFLAGS) $(SANITIZERS)
 COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,-Wall,-Wextra -Xfatbin -compress-all $(NVCCFLAGS)
 # Where a binary finds the library and those carried with it, in the build and once installed.
 NEARBY := / /lib /../lib /../../lib /gputune /../lib/gputune
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),$(NEARBY:%='$$ORIGIN%') $(LIBRARY_DIRS))
 LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lnvrtc -lcudart -lsuperlu -lcsv -ljansson -lopenblas -lz -lstdc++ -ldl -lm
-PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih
+PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -lbenchmark
 
 LIBRARY := $(BUILD)/lib/libgputune.so
 HARNESS := $(BUILD)/obj/libharness.a
@@ -49,6 +52,9 @@ build/obj/kernel.flags: always
 $(BUILD)/obj/%.o: %.c $(BUILD)/obj/host.flags
 	$(call quietly,CC) $(COMPILE) $(DEFINES) -MMD -MP -c $< -o $@
 
+$(BUILD)/obj/%.o: %.cpp $(BUILD)/obj/host.flags
+	$(call quietly,CXX) $(COMPILE_SHIM) -MD -MP -c $< -o $@
+
 build/obj/%.cu.o: %.cu build/obj/kernel.flags
 	$(call quietly,NVCC) $(COMPILE_KERNEL) $(GENCODE) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 
@@ -63,7 +69,8 @@ $(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
 $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) | sha256sum | cut -c1-12)\"
 
 # Files that are embedded with .incbin, which the compiler's dependency lists miss.
-$(call objects,$(wildcard harness/store/*.c)): $(wildcard harness/store/*.sql)
+$(foreach folder,store compare profile,$(eval \
+    $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
 $(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
 $(call objects,harness/dispatch/load.c): $(wildcard results/*.json)
 $(call objects,harness/cli/new.c): $(wildcard docs/examples/plugin/*)
@@ -99,11 +106,11 @@ $(BUILD)/lib/gputune.pc.in: harness/make/gputune.pc.in harness/make/rules.mk har
 $(BUILD)/include: $(wildcard harness/include/gputune/*.h)
 	@rm -rf $@ && mkdir -p $(@D) && cp -R harness/include $@
 
-$(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(MEASURE_KERNELS))
+$(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(SHIM) $(MEASURE_KERNELS))
 	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/gputune: $(call objects,harness/cli/main.c) $(HARNESS) | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih)
+	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih benchmark)
 
 # A plugin whose variants misbehave on purpose.
 $(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) | $(LIBRARY)

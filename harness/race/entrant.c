@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Waiting for an idle device takes less than this, even after a long step has left the host cold.
  */
@@ -21,6 +22,18 @@ const char *outcome_name(outcome status) {
     static const char *const names[] = {"ok",      "wrong",   "failed", "declined",
                                         "crashed", "timeout", "skipped"};
     return names[status];
+}
+
+outcome outcome_named(const char *name) {
+    int status = OUTCOME_OK;
+    while (status < OUTCOME_SKIPPED && strcmp(name, outcome_name(status)) != 0) status++;
+    return status;
+}
+
+bool outcomes_are_bad_news(const size_t counts[OUTCOMES]) {
+    for (int status = OUTCOME_WRONG; status < OUTCOME_SKIPPED && !counts[OUTCOME_OK]; status++)
+        if (counts[status] && (status != OUTCOME_DECLINED || !counts[OUTCOME_SKIPPED])) return true;
+    return false;
 }
 
 const char *cause_name(cause why) {
@@ -114,14 +127,21 @@ static cause flaw_of(const entrant *e) {
     return has_enough && leaks == e->sample_count ? CAUSE_LEAK : CAUSE_NONE;
 }
 
+static double weigh(const entrant *e, const sample *s, double of_prepare, double of_run) {
+    return e->cause == CAUSE_ESCAPE ? of_prepare * s->prepare.host_s + of_run * s->run.host_s
+                                    : of_prepare * s->prepare.timed_s + of_run * s->run.timed_s;
+}
+
+double entrant_score_of(const entrant *e, const sample *taken, double reuse) {
+    return weigh(e, taken, 1 / reuse, 1);
+}
+
 static estimate weighted(const entrant *e, double of_prepare, double of_run) {
     double *scores = xcalloc(e->sample_count, sizeof *scores);
     size_t count = 0;
     for (const sample *s = e->samples; s < e->samples + e->sample_count; s++) {
         if (is_throttled(s) && sets_aside(e)) continue;
-        scores[count++] = e->cause == CAUSE_ESCAPE
-                              ? of_prepare * s->prepare.host_s + of_run * s->run.host_s
-                              : of_prepare * s->prepare.timed_s + of_run * s->run.timed_s;
+        scores[count++] = weigh(e, s, of_prepare, of_run);
     }
     const estimate found = estimate_of(scores, count);
     free(scores);

@@ -14,7 +14,8 @@ typedef enum outcome {
     OUTCOME_DECLINED,
     OUTCOME_CRASHED,
     OUTCOME_TIMEOUT,
-    OUTCOME_SKIPPED
+    OUTCOME_SKIPPED,
+    OUTCOMES
 } outcome;
 
 /* What lies behind an outcome, where later sweeps and tables must know. */
@@ -64,9 +65,14 @@ typedef struct entrants {
 } entrants;
 
 const char *outcome_name(outcome status);
-const char *cause_name(cause why); /* NULL for none */
+outcome outcome_named(const char *name); /* one that is unknown counts as skipped */
+const char *cause_name(cause why);       /* NULL for none */
 
 static inline bool cause_is_flaw(cause why) { return why == CAUSE_ESCAPE || why == CAUSE_LEAK; }
+
+/* By the number with each outcome: whether there are candidates and none is correct, for some other
+ * reason than being skipped. */
+bool outcomes_are_bad_news(const size_t counts[OUTCOMES]);
 
 /* Ok, with no flaw. */
 static inline bool entrant_is_sound(const entrant *e) {
@@ -87,6 +93,9 @@ void entrant_retire(entrant *e, outcome status, cause why, const char *reason);
 void entrant_reinstate(entrant *e);
 
 void entrant_add_sample(entrant *e, const sample *taken);
+
+/* One sample's score: by the host's clock, if the entrant's work escapes its stream. */
+double entrant_score_of(const entrant *e, const sample *taken, double reuse);
 
 /* Updates the score, prepare / reuse + run, and the flaws. */
 void entrant_assess(entrant *e, double reuse);

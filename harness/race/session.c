@@ -75,7 +75,10 @@ static gt_status greet(session *s, gt_error *error) {
 static gt_status ensure_worker(session *s, gt_error *error) {
     if (s->worker.pid) return GT_OK;
     const double began = clock_now();
-    GT_TRY(process_start(&s->worker, s->plugins, error));
+    if (s->here)
+        process_start_here(&s->worker, s->here);
+    else
+        GT_TRY(process_start(&s->worker, s->plugins, error));
     const gt_status status = greet(s, error);
     if (status != GT_OK) session_close(s);
     s->start_s = clock_now() - began;
@@ -87,12 +90,19 @@ gt_status session_open(session *out, int device, const strings *plugins, gt_erro
     return ensure_worker(out, error);
 }
 
+gt_status session_open_here(session *out, int device, const gt_registry *registry,
+                            gt_error *error) {
+    *out = (session){.device = device, .here = registry, .stop_at = INFINITY};
+    return ensure_worker(out, error);
+}
+
 void session_close(session *s) {
     process_stop(&s->worker);
     forget_worker(s);
 }
 
-void session_set_case(session *s, const gt_case *spec, int64_t seed) {
+void session_set_case(session *s, const gt_case *spec, const char *label, int64_t seed) {
+    s->label = label;
     s->spec = spec;
     s->seed = seed;
     s->refusal = GT_OK;
@@ -114,7 +124,7 @@ static gt_status open_case(session *s, gt_error *error) {
     message sent;
     reply got;
     begin(&sent, ASK_OPEN, s->seed, gt_case_op(s->spec)->name);
-    bool fits = true;
+    bool fits = add_word(&sent, s->label);
     const gt_axis *axis = NULL;
     for (int i = 0; (axis = gt_case_axis(s->spec, i)); i++) {
         const char *value = gt_case_text(s->spec, axis->name);

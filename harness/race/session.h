@@ -13,13 +13,15 @@ const char *expense_name(expense kind);
 typedef struct session {
     int device;
     const strings *plugins;
-    double stop_at; /* no request but a drop is waited for past this; at first infinite */
+    const gt_registry *here; /* for a worker in this process; otherwise NULL */
+    double stop_at;          /* no request but a drop is waited for past this; at first infinite */
     environment environment;
     process worker;
     unsigned generation; /* changes whenever plans are lost */
     double spent[EXPENSES];
 
     const gt_case *spec;
+    const char *label;
     int64_t seed;
     gt_status refusal; /* of the case's inputs, which are not made again for each candidate */
     gt_error why_refused;
@@ -33,11 +35,15 @@ typedef struct session {
  */
 gt_status session_open(session *out, int device, const strings *plugins, gt_error *error);
 
+/* The same with the work done in this process, so that a candidate's crash or hang is the
+ * program's. */
+gt_status session_open_here(session *out, int device, const gt_registry *registry, gt_error *error);
+
 /* Stops the worker. A later request starts a new one. */
 void session_close(session *s);
 
-/* `spec` must last until the next call. Nothing is sent yet. */
-void session_set_case(session *s, const gt_case *spec, int64_t seed);
+/* `spec` and `label` must last until the next call. Nothing is sent yet. */
+void session_set_case(session *s, const gt_case *spec, const char *label, int64_t seed);
 
 static inline double session_reuse(const session *s) { return gt_case_real(s->spec, "reuse"); }
 

@@ -132,6 +132,11 @@ gt_status step_sample(const track *on, entrant *e, gt_error *error) {
     return GT_OK;
 }
 
+gt_status step_capture(const track *on, entrant *e, gt_error *error) {
+    GT_TRY(step_warm(on, e, error));
+    return ask(on, e, ASK_CAPTURE, 0, NULL, &(reply){0}, error);
+}
+
 gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *error) {
     /* A new plan must first have seen the old inputs, or it would have no answer to remember. */
     if (!is_alive(on, e)) GT_TRY(step_warm(on, e, error));

@@ -30,6 +30,7 @@ gt_status step_qualify(const track *on, entrant *e, const patience *limits, gt_e
 /* Each of these first makes the plan, if it is not alive. */
 gt_status step_warm(const track *on, entrant *e, gt_error *error);
 gt_status step_sample(const track *on, entrant *e, gt_error *error);
+gt_status step_capture(const track *on, entrant *e, gt_error *error); /* for a profiler */
 
 /* On new inputs, with no new prepare. `wants_power` runs it on until that shows. */
 gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *error);

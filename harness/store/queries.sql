@@ -1,9 +1,9 @@
--- Every statement the program runs, each under its name.
+-- The statements that record and read results, each under its name.
 
 -- name: begin
 BEGIN IMMEDIATE;
 
--- name: begin_reading
+-- name: begin_deferred
 BEGIN;
 
 -- name: commit
@@ -15,6 +15,9 @@ ROLLBACK;
 -- name: identify
 SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
 FROM pragma_application_id, pragma_user_version;
+
+-- name: count_faults
+SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok';
 
 -- name: put_device
 INSERT INTO devices (name, is_gpu) VALUES (?, ?)
@@ -30,11 +33,12 @@ RETURNING id;
 DELETE FROM revisions WHERE device_id = ? AND variant_id IN (SELECT id FROM variants WHERE op = ?);
 
 -- name: put_revision
-REPLACE INTO revisions (device_id, variant_id, code, operation, environment) VALUES (?, ?, ?, ?, ?);
+REPLACE INTO revisions (device_id, variant_id, code, operation, environment, noted_at)
+VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_run
 INSERT INTO runs (uuid, device_id, purpose, started_at, command, seed, environment)
-VALUES (lower(hex(randomblob(16))), ?, 'sweep', strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?, ?, ?)
+VALUES (lower(hex(randomblob(16))), ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?, ?, ?)
 RETURNING id;
 
 -- name: put_fact
@@ -61,7 +65,10 @@ DELETE FROM case_values WHERE case_id = ?;
 INSERT INTO case_values (case_id, position, role, name, text, number, rule) VALUES (?, ?, ?, ?, ?, ?, ?);
 
 -- name: add_race
-INSERT INTO races (run_id, case_id, seed, exhaustive, other_processes) VALUES (?, ?, ?, ?, ?) RETURNING id;
+-- It follows the case's other races even if the clock has been set back.
+INSERT INTO races (run_id, case_id, seed, exhaustive, other_processes, ended_at)
+SELECT ?1, ?2, ?3, ?4, ?5, max(?6, coalesce(max(ended_at) + 0.001, 0)) FROM races WHERE case_id = ?2
+RETURNING id;
 
 -- name: put_candidate
 INSERT INTO candidates (variant_id, params) SELECT id, ?3 FROM variants WHERE op = ?1 AND name = ?2
@@ -80,10 +87,19 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0), CASE WHEN ?7 THEN ?8 END);
 -- name: add_metric
 REPLACE INTO metrics (outcome_id, name, value) VALUES (?, ?, ?);
 
+-- name: add_profile
+INSERT INTO profiles (outcome_id, phase, captured, span_s, idle_s, launches, copies, copied_bytes, syncs,
+                      diagnosis)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: add_profile_part
+INSERT INTO profile_parts (outcome_id, phase, kind, name, calls, gpu_s, host_s) VALUES (?, ?, ?, ?, ?, ?, ?);
+
 -- name: devices
 SELECT devices.id, devices.name, devices.is_gpu, runs.id, runs.started_at
 FROM devices JOIN runs ON runs.id = (
-    SELECT max(id) FROM runs WHERE device_id = devices.id AND purpose = 'sweep')
+    SELECT id FROM runs WHERE device_id = devices.id AND purpose = 'sweep'
+    ORDER BY started_at DESC, id DESC LIMIT 1)
 ORDER BY devices.id;
 
 -- name: facts
@@ -109,7 +125,8 @@ SELECT cases.id FROM cases JOIN devices ON devices.id = device_id WHERE devices.
 SELECT op, coalesce(name, op), key, label, arguments FROM cases WHERE id = ?;
 
 -- name: cases
-SELECT id FROM cases WHERE device_id = ? AND EXISTS (SELECT 1 FROM races WHERE case_id = cases.id)
+SELECT id FROM cases WHERE device_id = ? AND EXISTS (
+    SELECT 1 FROM races JOIN runs ON runs.id = run_id WHERE case_id = cases.id AND purpose = 'sweep')
 ORDER BY op, id;
 
 -- name: case_values

@@ -1,6 +1,7 @@
 #include "harness/store/record.h"
 
 #include "harness/core/text.h"
+#include "harness/util/clock.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,12 +11,14 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
     GT_TRY(store_run(to->db, "put_device",
                      VALUES(TEXT(machine->stack.device), INT(machine->stack.has_gpu)),
                      &to->device_id, error));
+    const double now = clock_date();
     const gt_op *op = NULL;
     const gt_variant *variant = NULL;
     for (int i = 0; (op = gt_registry_op(registry, i)); i++) {
         /* So that a variant which is gone stops competing. */
-        GT_TRY(store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
-                         NULL, error));
+        if (to->purpose == FOR_SWEEP)
+            GT_TRY(store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
+                             NULL, error));
         for (int j = 0; (variant = gt_registry_variant(registry, op, j)); j++) {
             int64_t id = 0;
             GT_TRY(store_run(to->db, "put_variant",
@@ -23,9 +26,10 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
                                     TEXT(gt_kind_name(variant->kind)), TEXT(variant->description),
                                     INT(variant->flags)),
                              &id, error));
+            if (to->purpose != FOR_SWEEP) continue;
             GT_TRY(store_run(to->db, "put_revision",
                              VALUES(INT(to->device_id), INT(id), TEXT(variant->revision),
-                                    TEXT(op->revision), TEXT(machine->fingerprint)),
+                                    TEXT(op->revision), TEXT(machine->fingerprint), REAL(now)),
                              NULL, error));
         }
     }
@@ -40,10 +44,11 @@ gt_status record_machine(recorder *to, const gt_registry *registry, const enviro
 
 static gt_status add_run(recorder *to, const environment *machine, const gt_metrics *ceilings,
                          const char *command, int64_t seed, gt_error *error) {
-    GT_TRY(
-        store_run(to->db, "add_run",
-                  VALUES(INT(to->device_id), TEXT(command), INT(seed), TEXT(machine->fingerprint)),
-                  &to->run_id, error));
+    static const char *const purposes[] = {"sweep", "bench", "profile"};
+    GT_TRY(store_run(to->db, "add_run",
+                     VALUES(INT(to->device_id), TEXT(purposes[to->purpose]), TEXT(command),
+                            INT(seed), TEXT(machine->fingerprint)),
+                     &to->run_id, error));
     for (int i = 0; i < machine->stack.fact_count; i++) {
         const gt_fact *fact = &machine->stack.facts[i];
         GT_TRY(store_run(to->db, "put_fact",
@@ -121,7 +126,7 @@ static gt_status add_details(store *db, int64_t outcome_id, const entrant *e, gt
 }
 
 static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const entrant *e,
-                             gt_error *error) {
+                             const race_facts *facts, gt_error *error) {
     const gt_variant *variant = e->candidate.variant;
     char name[GT_CANDIDATE_NAME_SIZE];
     const char *params = gt_candidate_name(&e->candidate, name);
@@ -137,7 +142,8 @@ static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const 
                             REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won),
                             INT(e->tied), TEXT(cause_name(e->cause)), REAL(e->limit_s)),
                      &outcome_id, error));
-    return add_details(db, outcome_id, e, error);
+    GT_TRY(add_details(db, outcome_id, e, error));
+    return facts->annex ? facts->annex(db, outcome_id, e, facts->context, error) : GT_OK;
 }
 
 static gt_status put_account(const recorder *to, gt_error *error) {
@@ -165,11 +171,12 @@ static gt_status put_case(const recorder *to, const sweep_case *item, const race
     if (field->count)
         GT_TRY(store_run(to->db, "add_race",
                          VALUES(INT(to->run_id), INT(case_id), INT(facts->seed),
-                                INT(facts->exhaustive), INT(facts->other_processes)),
+                                INT(facts->exhaustive), INT(facts->other_processes),
+                                REAL(clock_date())),
                          &race_id, error));
     for (size_t i = 0; i < field->count; i++)
-        GT_TRY(add_outcome(to->db, race_id, op, field->items[i], error));
-    return field->count ? put_account(to, error) : GT_OK;
+        GT_TRY(add_outcome(to->db, race_id, op, field->items[i], facts, error));
+    return field->count && to->purpose == FOR_SWEEP ? put_account(to, error) : GT_OK;
 }
 
 gt_status record_case(const recorder *to, const sweep_case *item, const race_facts *facts,

@@ -1,4 +1,4 @@
-/* Writes a sweep to the database. Each call is one transaction. */
+/* Writes a run to the database. Each call is one transaction. */
 #ifndef HARNESS_STORE_RECORD_H
 #define HARNESS_STORE_RECORD_H
 
@@ -7,8 +7,11 @@
 #include "harness/race/session.h"
 #include "harness/store/store.h"
 
+typedef enum purpose { FOR_SWEEP, FOR_BENCH, FOR_PROFILE } purpose;
+
 typedef struct recorder {
     store *db;
+    purpose purpose;
     int64_t device_id, run_id;
     double spent[EXPENSES]; /* this and the warning are the run's so far, and are stored with each
                                race */
@@ -19,10 +22,15 @@ typedef struct race_facts {
     int64_t seed;
     bool exhaustive;
     int other_processes;
+
+    /* Optional: stores more about an entrant, in the same transaction. */
+    gt_status (*annex)(store *db, int64_t outcome_id, const entrant *e, const void *context,
+                       gt_error *error);
+    const void *context;
 } race_facts;
 
-/* Notes the device and the present fingerprints, which makes outcomes with other fingerprints
- * stale. */
+/* Notes the device and the variants. For a sweep it notes their fingerprints too, which makes
+ * outcomes with others stale. */
 gt_status record_machine(recorder *to, const gt_registry *registry, const environment *machine,
                          gt_error *error);
 

@@ -1,21 +1,13 @@
 #include "harness/store/results.h"
 
+#include "harness/core/text.h"
 #include "harness/dispatch/order.h"
 #include "harness/util/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static char *text_at(sqlite3_stmt *row, int column) {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    return xformat("%s", text ? text : "");
-}
-
-static double real_at(sqlite3_stmt *row, int column) {
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
-                                                           : sqlite3_column_double(row, column);
-}
+#include <strings.h>
 
 static cause cause_at(sqlite3_stmt *row, int column) {
     const char *text = (const char *)sqlite3_column_text(row, column);
@@ -37,8 +29,8 @@ static staleness staleness_at(sqlite3_stmt *row, int column) {
 
 static void take_value(sqlite3_stmt *row, void *context) {
     named_values *values = context;
-    *PUSH(values->items, values->count) =
-        (named_value){.name = text_at(row, 0), .text = text_at(row, 1), .number = real_at(row, 2)};
+    *PUSH(values->items, values->count) = (named_value){
+        .name = store_text(row, 0), .text = store_text(row, 1), .number = store_real(row, 2)};
 }
 
 gt_status results_values(store *db, const char *statement, int64_t id, named_values *out,
@@ -48,7 +40,7 @@ gt_status results_values(store *db, const char *statement, int64_t id, named_val
 
 static void take_case_value(sqlite3_stmt *row, void *context) {
     case_results *out = context;
-    char *role = text_at(row, 3);
+    char *role = store_text(row, 3);
     named_values *values = strcmp(role, "feature") == 0 ? &out->features : &out->axes;
     take_value(row, values);
     values->items[values->count - 1].is_file = strcmp(role, "file") == 0;
@@ -57,11 +49,11 @@ static void take_case_value(sqlite3_stmt *row, void *context) {
 }
 
 static void take_case(sqlite3_stmt *row, void *context) {
-    *(case_results *)context = (case_results){.op = text_at(row, 0),
-                                              .name = text_at(row, 1),
-                                              .key = text_at(row, 2),
-                                              .label = text_at(row, 3),
-                                              .arguments = text_at(row, 4)};
+    *(case_results *)context = (case_results){.op = store_text(row, 0),
+                                              .name = store_text(row, 1),
+                                              .key = store_text(row, 2),
+                                              .label = store_text(row, 3),
+                                              .arguments = store_text(row, 4)};
 }
 
 static void take_result(sqlite3_stmt *row, void *context) {
@@ -95,24 +87,24 @@ static void take_result(sqlite3_stmt *row, void *context) {
     const staleness change = staleness_at(row, STALENESS);
     result *added =
         change == CURRENT ? PUSH(out->rows, out->count) : PUSH(out->stale_rows, out->stale);
-    *added = (result){.variant = text_at(row, VARIANT),
-                      .kind = text_at(row, KIND),
-                      .params = text_at(row, PARAMS),
-                      .status = text_at(row, STATUS),
-                      .reason = text_at(row, REASON),
-                      .metrics = text_at(row, METRICS),
-                      .score_s = real_at(row, SCORE),
-                      .prepare_s = real_at(row, PREPARE),
-                      .run_s = real_at(row, RUN),
-                      .ci_low_s = real_at(row, LOW),
-                      .ci_high_s = real_at(row, HIGH),
-                      .error = real_at(row, ERROR),
-                      .tolerance = real_at(row, TOLERANCE),
-                      .peak_device_bytes = real_at(row, PEAK),
+    *added = (result){.variant = store_text(row, VARIANT),
+                      .kind = store_text(row, KIND),
+                      .params = store_text(row, PARAMS),
+                      .status = store_text(row, STATUS),
+                      .reason = store_text(row, REASON),
+                      .metrics = store_text(row, METRICS),
+                      .score_s = store_real(row, SCORE),
+                      .prepare_s = store_real(row, PREPARE),
+                      .run_s = store_real(row, RUN),
+                      .ci_low_s = store_real(row, LOW),
+                      .ci_high_s = store_real(row, HIGH),
+                      .error = store_real(row, ERROR),
+                      .tolerance = store_real(row, TOLERANCE),
+                      .peak_device_bytes = store_real(row, PEAK),
                       .samples = sqlite3_column_int(row, SAMPLES),
                       .seed = sqlite3_column_int64(row, SEED),
                       .run_id = sqlite3_column_int64(row, RUN_ID),
-                      .limit_s = real_at(row, LIMIT),
+                      .limit_s = store_real(row, LIMIT),
                       .cause = cause_at(row, CAUSE),
                       .staleness = change,
                       .flags = (unsigned)sqlite3_column_int64(row, FLAGS),
@@ -139,10 +131,14 @@ gt_status results_of_case(store *db, const char *device, const char *key, case_r
 static void take_device(sqlite3_stmt *row, void *context) {
     all_results *out = context;
     *PUSH(out->devices, out->count) = (device_results){.id = sqlite3_column_int64(row, 0),
-                                                       .name = text_at(row, 1),
+                                                       .name = store_text(row, 1),
                                                        .is_gpu = sqlite3_column_int(row, 2),
                                                        .run_id = sqlite3_column_int64(row, 3),
-                                                       .swept_at = text_at(row, 4)};
+                                                       .swept_at = store_text(row, 4)};
+}
+
+gt_status results_devices(store *db, all_results *out, gt_error *error) {
+    return store_query(db, "devices", NULL, take_device, out, error);
 }
 
 typedef struct ids {
@@ -168,8 +164,8 @@ static gt_status load_device(store *db, device_results *device, gt_error *error)
 }
 
 static gt_status load_all(store *db, all_results *out, gt_error *error) {
-    GT_TRY(store_run(db, "begin_reading", NULL, NULL, error));
-    gt_status status = store_query(db, "devices", NULL, take_device, out, error);
+    GT_TRY(store_run(db, "begin_deferred", NULL, NULL, error));
+    gt_status status = results_devices(db, out, error);
     for (size_t i = 0; i < out->count && status == GT_OK; i++)
         status = load_device(db, &out->devices[i], error);
     return store_end(db, status, error);
@@ -181,6 +177,26 @@ gt_status results_load(const char *path, all_results *out, gt_error *error) {
     return store_close(db, load_all(db, out, error), error);
 }
 
+gt_status results_choose_device(const all_results *all, const char *model, const char *mend,
+                                const device_results **out, gt_error *error) {
+    gt_text_options options = {.given = ""};
+    size_t matches = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const device_results *device = &all->devices[i];
+        gt_text_offer(&options, device->name);
+        if (model ? !strcasestr(device->name, model) : !device->is_gpu && all->count > 1) continue;
+        *out = device;
+        if (model && strcasecmp(device->name, model) == 0) return GT_OK;
+        matches++;
+    }
+    if (matches == 1) return GT_OK;
+    if (all->count == 0)
+        return GT_FAIL(error, GT_INVALID, "it holds no results; run a sweep first");
+    return GT_FAIL(error, GT_INVALID, "%s; %s with one of: %s",
+                   model && !matches ? "no device has that name" : "more than one device fits",
+                   mend, options.list);
+}
+
 void named_values_clear(named_values *values) {
     for (size_t i = 0; i < values->count; i++) {
         free(values->items[i].name);
@@ -189,16 +205,11 @@ void named_values_clear(named_values *values) {
     free(values->items);
 }
 
-static void free_each(char *const *texts, size_t count) {
-    for (size_t i = 0; i < count; i++) free(texts[i]);
-}
-
 static void free_rows(result *rows, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const result *row = &rows[i];
-        free_each((char *[]){row->name, row->variant, row->kind, row->params, row->status,
-                             row->reason, row->metrics},
-                  7);
+        FREE_EACH(row->name, row->variant, row->kind, row->params, row->status, row->reason,
+                  row->metrics);
     }
     free(rows);
 }
@@ -206,9 +217,7 @@ static void free_rows(result *rows, size_t count) {
 void case_results_clear(case_results *results) {
     free_rows(results->rows, results->count);
     free_rows(results->stale_rows, results->stale);
-    free_each(
-        (char *[]){results->op, results->name, results->key, results->label, results->arguments},
-        5);
+    FREE_EACH(results->op, results->name, results->key, results->label, results->arguments);
     named_values_clear(&results->axes);
     named_values_clear(&results->features);
     *results = (case_results){0};

@@ -73,6 +73,14 @@ gt_status results_of_case(store *db, const char *device, const char *key, case_r
                           gt_error *error);
 gt_status results_load(const char *path, all_results *out, gt_error *error);
 
+/* The devices that have been swept, without their facts or cases. */
+gt_status results_devices(store *db, all_results *out, gt_error *error);
+
+/* A whole name wins over a part of one. With a NULL `model`, the only GPU wins over CPUs. `mend`
+ * says how the user names one. */
+gt_status results_choose_device(const all_results *all, const char *model, const char *mend,
+                                const device_results **out, gt_error *error);
+
 /* The rows of a statement that gives a name, a text and a number for one id. */
 gt_status results_values(store *db, const char *statement, int64_t id, named_values *out,
                          gt_error *error);

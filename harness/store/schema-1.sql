@@ -11,7 +11,7 @@ CREATE TABLE runs (
     id          INTEGER PRIMARY KEY,
     uuid        TEXT NOT NULL UNIQUE, -- identifies the run in any database
     device_id   INTEGER NOT NULL REFERENCES devices,
-    purpose     TEXT NOT NULL,        -- only 'sweep' chooses winners
+    purpose     TEXT NOT NULL,        -- 'sweep', 'bench' or 'profile'; only sweeps choose winners
     started_at  TEXT NOT NULL,        -- UTC
     command     TEXT NOT NULL,
     seed        INTEGER NOT NULL,
@@ -92,6 +92,7 @@ CREATE TABLE revisions (
     code        TEXT NOT NULL,
     operation   TEXT NOT NULL, -- its generator and check
     environment TEXT NOT NULL,
+    noted_at    REAL NOT NULL, -- seconds since 1970
     PRIMARY KEY (device_id, variant_id)
 ) WITHOUT ROWID;
 
@@ -101,9 +102,10 @@ CREATE TABLE races (
     case_id         INTEGER NOT NULL REFERENCES cases,
     seed            INTEGER NOT NULL,
     exhaustive      INTEGER NOT NULL,
-    other_processes INTEGER NOT NULL -- on the GPU
+    other_processes INTEGER NOT NULL, -- on the GPU
+    ended_at        REAL NOT NULL,    -- seconds since 1970; this orders races, since a merge gives new ids
+    UNIQUE (case_id, run_id, ended_at)
 );
-CREATE INDEX races_by_case ON races (case_id);
 
 CREATE TABLE outcomes (
     id           INTEGER PRIMARY KEY,
@@ -147,6 +149,33 @@ CREATE TABLE metrics (
     PRIMARY KEY (outcome_id, name)
 ) WITHOUT ROWID;
 
+-- What a profiler saw of a candidate's prepare or run. Counts and times are those of one call.
+CREATE TABLE profiles (
+    outcome_id   INTEGER NOT NULL REFERENCES outcomes,
+    phase        TEXT NOT NULL, -- 'prepare' or 'run'
+    captured     INTEGER NOT NULL, -- calls, of which this had the median span
+    span_s       REAL NOT NULL, -- from the call to the end of its work, under the profiler
+    idle_s       REAL NOT NULL, -- the part of that with nothing on the GPU
+    launches     INTEGER NOT NULL,
+    copies       INTEGER NOT NULL,
+    copied_bytes INTEGER NOT NULL,
+    syncs        INTEGER NOT NULL,
+    diagnosis    TEXT,
+    PRIMARY KEY (outcome_id, phase)
+) WITHOUT ROWID;
+
+CREATE TABLE profile_parts (
+    outcome_id INTEGER NOT NULL,
+    phase      TEXT NOT NULL,
+    kind       TEXT NOT NULL, -- 'kernel', 'graph', 'copy', 'fill' or 'stage'
+    name       TEXT NOT NULL,
+    calls      INTEGER NOT NULL,
+    gpu_s      REAL NOT NULL, -- for a stage, of the work that it queued
+    host_s     REAL,          -- stages only
+    PRIMARY KEY (outcome_id, phase, kind, name),
+    FOREIGN KEY (outcome_id, phase) REFERENCES profiles
+) WITHOUT ROWID;
+
 -- Each candidate's latest outcome in a sweep, on each case and device. The winner is that of the case's
 -- latest race that had one, for as long as that outcome is its candidate's latest and is current.
 CREATE VIEW results AS
@@ -161,8 +190,10 @@ FROM (
            candidates.params, outcomes.*, outcomes.id AS outcome_id, races.case_id, races.run_id,
            (outcomes.code, outcomes.operation, runs.environment)
                IS (revisions.code, revisions.operation, revisions.environment) AS is_current,
-           max(CASE WHEN outcomes.won THEN races.id ELSE 0 END) OVER (PARTITION BY races.case_id) AS deciding_race,
-           max(outcomes.id) OVER (PARTITION BY races.case_id, outcomes.candidate_id) AS latest
+           first_value(races.id) OVER (PARTITION BY races.case_id
+               ORDER BY outcomes.won DESC, races.ended_at DESC, races.id DESC) AS deciding_race,
+           first_value(outcomes.id) OVER (PARTITION BY races.case_id, outcomes.candidate_id
+               ORDER BY races.ended_at DESC, races.id DESC) AS latest
     FROM outcomes
     JOIN races ON races.id = outcomes.race_id
     JOIN runs ON runs.id = races.run_id AND runs.purpose = 'sweep'

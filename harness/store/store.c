@@ -31,18 +31,22 @@ typedef struct statement {
 struct store {
     sqlite3 *connection;
     char *path;
+    bool is_foreign;
+    const char **sources; /* of statements, besides queries.sql */
+    size_t source_count;
     statement *statements;
     size_t statement_count;
 };
 
 static gt_status checked(const store *db, int code, gt_error *error) {
     if (code == SQLITE_OK || code == SQLITE_DONE) return GT_OK;
+    if (db->is_foreign) return GT_FAIL(error, GT_INVALID, "%s", sqlite3_errmsg(db->connection));
     if (code == SQLITE_NOTADB)
-        return GT_FAIL(error, GT_INVALID,
-                       "%s is not a gputune database; name another file with --db", db->path);
+        return GT_FAIL(error, GT_INVALID, "%s is not a gputune database; name another file",
+                       db->path);
     if (code == SQLITE_CORRUPT)
-        return GT_FAIL(error, GT_INVALID,
-                       "%s is damaged, or was cut short; name another file with --db", db->path);
+        return GT_FAIL(error, GT_INVALID, "%s is damaged, or was cut short; name another file",
+                       db->path);
     if (code == SQLITE_FULL || code == SQLITE_IOERR)
         return GT_FAIL(
             error, GT_FAILED,
@@ -53,15 +57,25 @@ static gt_status checked(const store *db, int code, gt_error *error) {
     return GT_FAIL(error, GT_FAILED, "%s: %s", db->path, sqlite3_errmsg(db->connection));
 }
 
+void store_learn(store *db, const char *statements) {
+    *PUSH(db->sources, db->source_count) = statements;
+}
+
+static gt_status find_text(const store *db, const char *name, const char **out, gt_error *error) {
+    char *heading = xformat("-- name: %s\n", name);
+    *out = strstr(queries_sql, heading);
+    for (size_t i = 0; i < db->source_count && !*out; i++) *out = strstr(db->sources[i], heading);
+    free(heading);
+    return *out ? GT_OK : GT_FAIL(error, GT_FAILED, "there is no statement named %s", name);
+}
+
 static gt_status find_statement(store *db, const char *name, sqlite3_stmt **out, gt_error *error) {
     for (size_t i = 0; i < db->statement_count; i++) {
         *out = db->statements[i].prepared;
         if (strcmp(db->statements[i].name, name) == 0) return GT_OK;
     }
-    char *heading = xformat("-- name: %s\n", name);
-    const char *text = strstr(queries_sql, heading);
-    free(heading);
-    if (!text) return GT_FAIL(error, GT_FAILED, "there is no statement named %s", name);
+    const char *text = NULL;
+    GT_TRY(find_text(db, name, &text, error));
     GT_TRY(checked(db, sqlite3_prepare_v2(db->connection, text, -1, out, NULL), error));
     *PUSH(db->statements, db->statement_count) = (statement){name, *out};
     return GT_OK;
@@ -87,6 +101,16 @@ gt_status store_query(store *db, const char *name, const store_value *values, st
     const gt_status status = checked(db, code, error);
     code = sqlite3_reset(prepared);
     return status == GT_OK ? checked(db, code, error) : status;
+}
+
+char *store_text(sqlite3_stmt *row, int column) {
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return xformat("%s", text ? text : "");
+}
+
+double store_real(sqlite3_stmt *row, int column) {
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
+                                                           : sqlite3_column_double(row, column);
 }
 
 static void take_id(sqlite3_stmt *row, void *id) { *(int64_t *)id = sqlite3_column_int64(row, 0); }
@@ -132,6 +156,16 @@ static gt_status execute(const store *db, const char *sql, gt_error *error) {
     return checked(db, sqlite3_exec(db->connection, sql, NULL, NULL, NULL), error);
 }
 
+gt_status store_script(store *db, const char *name, gt_error *error) {
+    const char *text = NULL;
+    GT_TRY(find_text(db, name, &text, error));
+    const char *next = strstr(text + 1, "-- name: ");
+    char *script = xformat("%.*s", (int)(next ? next - text : (long)strlen(text)), text);
+    const gt_status status = execute(db, script, error);
+    free(script);
+    return status;
+}
+
 /* The version is read again under the write lock, because another sweep may have got there first.
  */
 static gt_status migrate(store *db, gt_error *error) {
@@ -144,13 +178,20 @@ static gt_status migrate(store *db, gt_error *error) {
     return execute(db, stamp, error);
 }
 
-static gt_status connect_to(store *db, bool create, gt_error *error) {
-    /* "./" keeps SQLite from giving a name such as ":memory:" a meaning of its own. */
-    char *plain = xformat("%s%s", db->path[0] == '/' ? "" : "./", db->path);
-    const int code = sqlite3_open_v2(
-        plain, &db->connection, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), NULL);
-    free(plain);
-    GT_TRY(checked(db, code, error));
+char *store_file_name(const char *path) {
+    return xformat("%s%s", path[0] == '/' ? "" : "./", path);
+}
+
+static gt_status open_file(store *db, const char *path, int flags, gt_error *error) {
+    char *name = path ? store_file_name(path) : xstrdup(":memory:");
+    const int code = sqlite3_open_v2(name, &db->connection, flags, NULL);
+    db->path = xstrdup(path ? path : name);
+    free(name);
+    return checked(db, code, error);
+}
+
+static gt_status connect_to(store *db, const char *path, bool create, gt_error *error) {
+    GT_TRY(open_file(db, path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), error));
     GT_TRY(checked(db, sqlite3_busy_timeout(db->connection, BUSY_WAIT_MS), error));
     GT_TRY(execute(db, "PRAGMA foreign_keys = ON", error));
     int version = 0;
@@ -160,24 +201,38 @@ static gt_status connect_to(store *db, bool create, gt_error *error) {
     return store_end(db, migrate(db, error), error);
 }
 
+static gt_status hand_over(store *db, gt_status status, store **out, gt_error *error) {
+    if (status == GT_OK)
+        *out = db;
+    else
+        (void)store_close(db, status, error);
+    return status;
+}
+
 gt_status store_open(const char *path, bool create, store **out, gt_error *error) {
-    if (create)
+    if (path && create)
         GT_TRY(output_make_way(path, error));
-    else if (access(path, R_OK) != 0)
-        return GT_FAIL(error, GT_INVALID, "%s: %s; run a sweep first, or name a database with --db",
+    else if (path && access(path, R_OK) != 0)
+        return GT_FAIL(error, GT_INVALID, "%s: %s; run a sweep first, or name another database",
                        path, strerror(errno));
     store *db = xcalloc(1, sizeof *db);
-    db->path = xstrdup(path);
     struct stat info;
-    const bool is_new = lstat(path, &info) != 0;
-    const gt_status status = connect_to(db, create, error);
-    if (status == GT_OK) {
-        *out = db;
-        return GT_OK;
-    }
-    (void)store_close(db, status, error);
-    if (is_new && stat(path, &info) == 0 && info.st_size == 0) unlink(path);
+    const bool is_new = path && lstat(path, &info) != 0;
+    const gt_status status = hand_over(db, connect_to(db, path, create, error), out, error);
+    if (status != GT_OK && is_new && stat(path, &info) == 0 && info.st_size == 0) unlink(path);
     return status;
+}
+
+gt_status store_open_foreign(const char *path, store **out, gt_error *error) {
+    store *db = xcalloc(1, sizeof *db);
+    db->is_foreign = true;
+    return hand_over(db, open_file(db, path, SQLITE_OPEN_READONLY, error), out, error);
+}
+
+gt_status store_check(store *db, gt_error *error) {
+    int64_t faults = 0;
+    GT_TRY(store_run(db, "count_faults", NULL, &faults, error));
+    return checked(db, faults ? SQLITE_CORRUPT : SQLITE_OK, error);
 }
 
 gt_status store_close(store *db, gt_status status, gt_error *error) {
@@ -188,6 +243,7 @@ gt_status store_close(store *db, gt_status status, gt_error *error) {
     const int code = sqlite3_close(db->connection);
     if (status == GT_OK) status = checked(db, code, error);
     free(db->statements);
+    free(db->sources);
     free(db->path);
     free(db);
     return status;

@@ -1,5 +1,4 @@
-/* The SQLite database: opening it safely, migrating it, and running the statements of queries.sql.
- */
+/* The SQLite database: opening it safely, migrating it, and running named statements. */
 #ifndef HARNESS_STORE_STORE_H
 #define HARNESS_STORE_STORE_H
 
@@ -12,8 +11,21 @@
 
 typedef struct store store;
 
-/* A file that is not ours, or is from a later version, is refused and left as it was. */
+/* A file that is not ours, or is from a later version, is refused and left as it was. A NULL path
+ * creates one in memory. */
 gt_status store_open(const char *path, bool create, store **out, gt_error *error);
+
+/* Opens another program's database, to read only. Its errors do not name the file. */
+gt_status store_open_foreign(const char *path, store **out, gt_error *error);
+
+/* For free(): the path in a form to which SQLite gives no meaning of its own, as to ":memory:". */
+char *store_file_name(const char *path);
+
+/* Makes known the statements of one more .sql file. Each follows a line "-- name: NAME". */
+void store_learn(store *db, const char *statements);
+
+/* Reads every page, and refuses a database that is damaged. */
+gt_status store_check(store *db, gt_error *error);
 
 /* Takes NULL. Returns `status`, or if that is GT_OK, its own. */
 gt_status store_close(store *db, gt_status status, gt_error *error);
@@ -43,8 +55,15 @@ gt_status store_query(store *db, const char *name, const store_value *values, st
 gt_status store_run(store *db, const char *name, const store_value *values, int64_t *id,
                     gt_error *error);
 
-/* Ends the transaction that "begin" or "begin_reading" started: a commit if `status` is GT_OK, else
- * a rollback. */
+/* Runs every statement from `name` up to the next name. */
+gt_status store_script(store *db, const char *name, gt_error *error);
+
+/* A column as text for free(), or as a number. NULL reads as "" and as NaN. */
+char *store_text(sqlite3_stmt *row, int column);
+double store_real(sqlite3_stmt *row, int column);
+
+/* Ends the transaction that "begin" or "begin_deferred" started: a commit if `status` is GT_OK,
+ * else a rollback. */
 gt_status store_end(store *db, gt_status status, gt_error *error);
 
 #endif

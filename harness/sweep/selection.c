@@ -239,11 +239,7 @@ size_t lineup_size(const lineup *list) {
 }
 
 bool selection_is_bad_news(const case_results *known) {
-    size_t skipped = 0, declined = 0;
-    for (size_t i = 0; i < known->count; i++) {
-        if (known->rows[i].ok) return false;
-        skipped += has_status(&known->rows[i], OUTCOME_SKIPPED);
-        declined += has_status(&known->rows[i], OUTCOME_DECLINED);
-    }
-    return skipped + declined < known->count || (declined && !skipped);
+    size_t counts[OUTCOMES] = {0};
+    for (size_t i = 0; i < known->count; i++) counts[outcome_named(known->rows[i].status)]++;
+    return outcomes_are_bad_news(counts);
 }

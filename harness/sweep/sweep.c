@@ -13,8 +13,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double DEFAULT_TIMEOUT_S = 30;
-
 /* The step under way when the budget ends is stopped after this much more: a share of it, or at
  * least a time. */
 static const double GRACE_SHARE = 0.02, GRACE_S = 0.5;
@@ -35,19 +33,9 @@ typedef struct sweep {
 } sweep;
 
 static settings settings_for(const sweep_options *options, const group *of) {
-    const settings *over = &options->settings, *own = &of->settings;
-    return (settings){.variants = over->variants.count ? over->variants : own->variants,
-                      .power = over->power || own->power,
-                      .timeout = over->timeout  ? over->timeout
-                                 : own->timeout ? own->timeout
-                                                : DEFAULT_TIMEOUT_S,
-                      .search = over->search          ? over->search
-                                : own->search         ? own->search
-                                : options->exhaustive ? MOST_SEARCHED
-                                                      : LARGE_SPACE,
-                      .seed = over->has_seed  ? over->seed
-                              : own->has_seed ? own->seed
-                                              : DEFAULT_SEED};
+    settings chosen = settings_combine(&options->settings, &of->settings);
+    if (!chosen.search) chosen.search = options->exhaustive ? MOST_SEARCHED : LARGE_SPACE;
+    return chosen;
 }
 
 /* One case on its way through the sweep. */
@@ -87,9 +75,8 @@ static gt_status ensure_run(sweep *s, gt_error *error) {
     reply got = {0};
     if (clock_now() < s->deadline)
         GT_TRY(session_request(s->worker, ASK_CEILINGS, "", &got, error));
-    const settings *given = &s->options->settings;
     GT_TRY(record_run(&s->recorder, &s->worker->environment, &got.metrics, s->options->command,
-                      given->has_seed ? given->seed : DEFAULT_SEED, error));
+                      settings_seed(&s->options->settings), error));
     s->worker->stop_at =
         s->options->began + s->options->budget + fmax(GRACE_S, GRACE_SHARE * s->options->budget);
     return GT_OK;
@@ -120,7 +107,7 @@ static gt_status race(sweep *s, size_t index, turn *t, race_facts *facts, gt_err
                               .context = &s->bar};
     GT_TRY(reasons_describe(s->recorder.db, &s->worker->environment.stack, &t->known, &t->why,
                             &t->reasons, error));
-    session_set_case(s->worker, item->spec, t->settings.seed);
+    session_set_case(s->worker, item->spec, item->label, t->settings.seed);
     progress_begin_case(&s->bar, index, item->label, t->reasons);
     const gt_status status = race_run(&rules, &t->lineup, error);
     progress_end_case(&s->bar);
@@ -222,12 +209,12 @@ static gt_status sweep_all(sweep *s, gt_error *error) {
     if (s->list->count > 1 && !s->options->is_quiet) table_write_winners(stdout, &s->shown);
     fflush(stdout);
     account_write(stderr, &s->book, &s->recorder);
-    fprintf(stderr, "Database: %s\n", s->options->database);
+    if (s->options->database) fprintf(stderr, "Database: %s\n", s->options->database);
     return GT_OK;
 }
 
 gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
-                    const sweep_options *options, size_t *bad_news, gt_error *error) {
+                    const sweep_options *options, gt_error *error) {
     sweep s = {.registry = registry,
                .worker = worker,
                .list = list,
@@ -235,19 +222,23 @@ gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
                .bar = progress_start(list->count, options->began + options->budget)};
     GT_TRY(store_open(options->database, true, &s.recorder.db, error));
     const gt_status status = sweep_all(&s, error);
-    if (status != GT_OK && interrupt_signal())
+    if (status != GT_OK && interrupt_signal() && options->database)
         gt_error_set(
             error,
             "interrupted; the finished cases are in %s, and the same command goes on from there",
             options->database);
+    size_t bad_news = 0;
     for (size_t i = 0; i < s.shown.count; i++) {
-        *bad_news += selection_is_bad_news(&s.shown.cases[i]);
+        bad_news += selection_is_bad_news(&s.shown.cases[i]);
         case_results_clear(&s.shown.cases[i]);
     }
     free(s.shown.cases);
     strings_clear(&s.history.tried);
     strings_clear(&s.history.metered);
-    return store_close(s.recorder.db, status, error);
+    GT_TRY(store_close(s.recorder.db, status, error));
+    return bad_news ? GT_FAIL(error, GT_WRONG, "no candidate is correct in %zu case%s", bad_news,
+                              plural((double)bad_news))
+                    : GT_OK;
 }
 
 void sweep_preview(const gt_registry *registry, const cases *list, const sweep_options *options) {

@@ -5,23 +5,21 @@
 #include "harness/cases/cases.h"
 #include "harness/race/session.h"
 
-enum { DEFAULT_SEED = 1 };
-
 typedef struct sweep_options {
-    const char *database;
-    const char *command; /* to record */
-    settings settings;   /* over each group's own */
-    double began;        /* on the monotonic clock */
-    double budget;       /* in seconds from then; may be infinite */
+    const char *database; /* NULL stores nothing */
+    const char *command;  /* to record */
+    settings settings;    /* over each group's own */
+    double began;         /* on the monotonic clock */
+    double budget;        /* in seconds from then; may be infinite */
     int64_t refinements;
     bool fresh, exhaustive;
     bool is_quiet; /* it prints no results */
 } sweep_options;
 
-/* Counts in *bad_news the cases that have candidates and no correct one. Refinements add to `list`.
- */
+/* Gives GT_WRONG, once it has finished, if a case has candidates and no correct one. Refinements
+ * add to `list`. */
 gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
-                    const sweep_options *options, size_t *bad_news, gt_error *error);
+                    const sweep_options *options, gt_error *error);
 
 /* Prints the cases and counts their candidates, measuring nothing. */
 void sweep_preview(const gt_registry *registry, const cases *list, const sweep_options *options);

@@ -48,6 +48,10 @@ void *xgrow(void *array, size_t count, size_t size) {
     return array;
 }
 
+void free_each(void *const *blocks, size_t count) {
+    for (size_t i = 0; i < count; i++) free(blocks[i]);
+}
+
 void strings_add(strings *list, const char *text) {
     *PUSH(list->items, list->count) = xstrdup(text);
 }

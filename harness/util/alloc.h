@@ -19,6 +19,10 @@ void xappend(char **text, const char *format, ...) __attribute__((format(printf,
     ((array) = xgrow((array), (count), sizeof(__typeof__(*(array))[1])), &(array)[(count)++])
 void *xgrow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
+#define FREE_EACH(...)                                                                             \
+    free_each((void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
+void free_each(void *const *blocks, size_t count);
+
 typedef struct strings {
     char **items;
     size_t count;

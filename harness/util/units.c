@@ -43,4 +43,21 @@ phrase say_bytes(double bytes) {
 
 phrase say_ratio(double ratio) { return say(ratio, "x"); }
 
+phrase say_share(double share) {
+    phrase out = {"-"};
+    if (!isnan(share)) snprintf(out.text, sizeof out.text, "%.0f%%", 100 * share);
+    return out;
+}
+
+phrase say_count(double count) {
+    phrase out = {"-"};
+    char digits[24];
+    const int length = count < 1e20 ? snprintf(digits, sizeof digits, "%.0f", fabs(count)) : 0;
+    for (int i = 0, used = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0) out.text[used++] = ',';
+        out.text[used++] = digits[i];
+    }
+    return out;
+}
+
 const char *plural(double count) { return count == 1 ? "" : "s"; }

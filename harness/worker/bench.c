@@ -4,6 +4,7 @@
 #include "harness/util/output.h"
 #include "harness/util/units.h"
 #include "harness/worker/host.h"
+#include "harness/worker/ranges.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,8 @@ static gt_status parse_case(bench *b, const char *words, gt_error *error) {
     const gt_op *op = NULL;
     GT_TRY(gt_registry_find_op(b->registry, words, &op, error));
     GT_TRY(gt_case_create(op, &b->spec, error));
-    for (const char *axis = after(words); *axis; axis = after(after(axis)))
+    b->label = xstrdup(after(words));
+    for (const char *axis = after(after(words)); *axis; axis = after(after(axis)))
         GT_TRY(gt_case_set(b->spec, axis, after(axis), error));
     return gt_case_settle(b->spec, error);
 }
@@ -51,6 +53,8 @@ gt_status bench_close(bench *b, gt_error *error) {
     GT_TRY(arena_close(&b->stage, error));
     inputs_close(&b->inputs);
     gt_case_free(b->spec);
+    free(b->label);
+    b->label = NULL;
     free(b->samplers);
     free(b->judgements);
     b->judgements = NULL;
@@ -58,6 +62,22 @@ gt_status bench_close(bench *b, gt_error *error) {
     b->spec = NULL;
     b->samplers = NULL;
     return GT_OK;
+}
+
+void bench_show(const bench *b, const char *candidate) {
+    if (!ranges_are_watched() || !b->spec) return;
+    const gt_op *op = gt_case_op(b->spec);
+    ranges_hold(LEVEL_OPERATION, op->name, NO_COLOUR);
+    ranges_hold(LEVEL_CASE, b->label, NO_COLOUR);
+    const gt_variant *variant = NULL;
+    for (int i = 0; candidate && (variant = gt_registry_variant(b->registry, op, i)); i++) {
+        if (strlen(variant->name) != strcspn(candidate, ":") ||
+            strncmp(variant->name, candidate, strlen(variant->name)) != 0)
+            continue;
+        ranges_hold(LEVEL_VARIANT, candidate, i);
+        return;
+    }
+    ranges_keep(LEVEL_VARIANT);
 }
 
 gt_status bench_load(bench *b, int round, gt_error *error) {

@@ -17,6 +17,7 @@ typedef struct bench {
     const gt_registry *registry;
     gpu *card;
     gt_case *spec;
+    char *label;
     inputs inputs;
     arena stage;
     sampler *samplers;
@@ -29,6 +30,9 @@ typedef struct bench {
  * GT_NO_MEMORY. */
 gt_status bench_open(bench *b, const char *words, uint64_t seed, gt_error *error);
 gt_status bench_close(bench *b, gt_error *error);
+
+/* Opens the NVTX ranges of the operation, the case and a candidate, which may be NULL. */
+void bench_show(const bench *b, const char *candidate);
 
 gt_status bench_load(bench *b, int round, gt_error *error);
 gt_status bench_create(bench *b, const char *candidate, gt_error *error);

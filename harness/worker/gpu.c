@@ -1,6 +1,7 @@
 #include "harness/worker/gpu.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* L2 does not evict strictly by age, so one pass of its own size would leave some lines behind. */
 enum { FLUSH_IN_L2S = 3 };
@@ -42,6 +43,21 @@ gt_status gpu_open(gpu *out, int index, gt_error *error) {
     nvml_open(&out->nvml, out->uuid);
     out->present = true;
     return gpu_drain(out, error);
+}
+
+gt_status gpu_list_all(const gpu *card, gpu_list *out, gt_error *error) {
+    char names[MOST_GPUS][sizeof card->properties.name];
+    if (card->present) GT_TRY_CUDA(cudaGetDeviceCount(&out->count), error);
+    if (out->count > MOST_GPUS)
+        return GT_FAIL(error, GT_INVALID,
+                       "there are over %d GPUs; choose some with CUDA_VISIBLE_DEVICES", MOST_GPUS);
+    for (int i = 0; i < out->count; i++) {
+        struct cudaDeviceProp properties;
+        GT_TRY_CUDA(cudaGetDeviceProperties(&properties, i), error);
+        memcpy(names[i], properties.name, sizeof names[i]);
+        for (out->model[i] = 0; strcmp(names[out->model[i]], names[i]) != 0;) out->model[i]++;
+    }
+    return GT_OK;
 }
 
 gt_status gpu_drain(const gpu *card, gt_error *error) {

@@ -4,6 +4,7 @@
 #define HARNESS_WORKER_GPU_H
 
 #include "harness/worker/nvml.h"
+#include "harness/worker/protocol.h"
 
 #include <cuda_runtime_api.h>
 #include <gputune/status.h>
@@ -26,6 +27,8 @@ typedef struct gpu {
 
 /* `index` -1 takes the first GPU if there is one. What is acquired lasts until the worker exits. */
 gt_status gpu_open(gpu *out, int index, gt_error *error);
+
+gt_status gpu_list_all(const gpu *card, gpu_list *out, gt_error *error);
 
 /* Waits for all work on the device, and reports any error that it left. */
 gt_status gpu_drain(const gpu *card, gt_error *error);

@@ -3,6 +3,7 @@
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 #include "harness/util/units.h"
+#include "harness/worker/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,8 +46,12 @@ gt_status process_start(process *out, const strings *plugins, gt_error *error) {
         close(ends[0]);
         return GT_FAIL(error, GT_FAILED, "cannot start a worker: %s", strerror(cause));
     }
-    *out = (process){child, ends[0]};
+    *out = (process){.pid = child, .socket = ends[0]};
     return GT_OK;
+}
+
+void process_start_here(process *out, const gt_registry *registry) {
+    *out = (process){.pid = getpid(), .here = worker_create(registry)};
 }
 
 /* Gives it `grace` seconds to leave by itself, and returns how it ended. */
@@ -80,6 +85,10 @@ static answer await_reply(int socket, double timeout) {
 
 answer process_ask(process *worker, const request *asked, size_t text_bytes, double timeout,
                    reply *out) {
+    if (worker->here) {
+        worker_answer(worker->here, asked, out);
+        return out->fatal ? CRASHED : ANSWERED;
+    }
     const bool sent =
         send(worker->socket, asked, offsetof(request, text) + text_bytes, MSG_NOSIGNAL) >= 0;
     const answer waited = sent ? await_reply(worker->socket, timeout) : CRASHED;
@@ -104,5 +113,9 @@ answer process_ask(process *worker, const request *asked, size_t text_bytes, dou
 }
 
 void process_stop(process *worker) {
-    if (worker->pid) reap(worker, 10);
+    if (worker->here)
+        (void)worker_destroy(worker->here, NULL); /* as with another process, its results are in */
+    else if (worker->pid)
+        reap(worker, 10);
+    *worker = (process){0};
 }

@@ -1,15 +1,17 @@
-/* Starts, questions and ends a worker. This side never calls CUDA. */
+/* Starts, questions and ends a worker. This side calls CUDA only if it is its own worker. */
 #ifndef HARNESS_WORKER_PROCESS_H
 #define HARNESS_WORKER_PROCESS_H
 
 #include "harness/util/alloc.h"
 #include "harness/worker/protocol.h"
 
+#include <gputune/registry.h>
 #include <sys/types.h>
 
 typedef struct process {
     pid_t pid; /* 0 when there is no worker */
     int socket;
+    struct worker *here; /* where it is this process */
 } process;
 
 typedef enum answer {
@@ -22,6 +24,9 @@ typedef enum answer {
 
 /* The worker loads `plugins`. */
 gt_status process_start(process *out, const strings *plugins, gt_error *error);
+
+/* Makes this process its own worker. No request is then held to a time-out. */
+void process_start_here(process *out, const gt_registry *registry);
 
 /* Waits up to `timeout` seconds, which may be infinite. Unless ANSWERED, the worker is gone and
  * out->error says how. */

@@ -16,13 +16,14 @@ static const double WARM_S = 0.01;
 typedef enum request_kind {
     /* These run the harness's or the operation's code, and may take as long as they need. */
     ASK_START,    /* number: the GPU's index. Gives the environment. */
+    ASK_GPUS,     /* gives gpus */
     ASK_CEILINGS, /* gives metrics */
-    ASK_OPEN,  /* text: the operation, then axis and value in turn, each ending in zero. number: the
-                  seed. */
-    ASK_LOAD,  /* number: which round of inputs to put in place */
-    ASK_ROOM,  /* gives room */
-    ASK_CHECK, /* text: the candidate of the last ASK_RUN. Gives the verdict. */
-    ASK_WRITE, /* text: where to write the first output that passed */
+    ASK_OPEN,     /* text: the operation, a label, then axis and value in turn, each ending in zero.
+                     number: the seed. */
+    ASK_LOAD,     /* number: which round of inputs to put in place */
+    ASK_ROOM,     /* gives room */
+    ASK_CHECK,    /* text: the candidate of the last ASK_RUN. Gives the verdict. */
+    ASK_WRITE,    /* text: where to write the first output that passed */
 
     /* These run the code of the candidate named in the text, and are held to the time-out. */
     ASK_CREATE,
@@ -30,8 +31,9 @@ typedef enum request_kind {
     ASK_RUN,     /* once, on poisoned outputs. Gives a trial. */
     ASK_WARM,
     ASK_SAMPLE,
-    ASK_METER, /* runs until the power shows, and gives trial.watts */
-    ASK_DROP   /* gives the plan's memory */
+    ASK_CAPTURE, /* one prepare and one run with no head start, for a profiler to watch */
+    ASK_METER,   /* runs until the power shows, and gives trial.watts */
+    ASK_DROP     /* gives the plan's memory */
 } request_kind;
 
 typedef struct request {
@@ -45,6 +47,13 @@ typedef struct environment {
     char no_gpu[256];     /* why there is none */
     char fingerprint[17]; /* of the facts that matter */
 } environment;
+
+enum { MOST_GPUS = 64 };
+
+typedef struct gpu_list {
+    int count;
+    int model[MOST_GPUS]; /* the index of the first GPU with the same name */
+} gpu_list;
 
 typedef struct headroom {
     size_t free_bytes[2]; /* by gt_home */
@@ -83,6 +92,7 @@ typedef struct reply {
     gt_error error;
     union {
         environment environment;
+        gpu_list gpus;
         gt_metrics metrics;
         headroom room;
         gt_verdict verdict;

@@ -3,6 +3,7 @@
 #include "harness/util/clock.h"
 #include "harness/worker/host.h"
 #include "harness/worker/power.h"
+#include "harness/worker/ranges.h"
 #include "harness/worker/timer.h"
 #include "kernels/measure/pause.h"
 
@@ -45,9 +46,7 @@ typedef gt_status step(void *context, gt_error *error);
 
 static gt_status measure(sampler *s, step *work, const char *phase, double head_start_s,
                          timing *out, gt_error *error) {
-    char name[sizeof s->name + 16];
-    snprintf(name, sizeof name, "%s %s", s->name, phase);
-    GT_TRY(timer_measure(s->card, &(timed_work){name, is_on_cpu(s), head_start_s, work, s}, out,
+    GT_TRY(timer_measure(s->card, &(timed_work){phase, is_on_cpu(s), head_start_s, work, s}, out,
                          error));
     *(work == prepare ? &s->last_prepare_s : &s->last_run_s) = out->host_s;
     return GT_OK;
@@ -55,7 +54,15 @@ static gt_status measure(sampler *s, step *work, const char *phase, double head_
 
 static gt_status untimed_run(sampler *s, gt_error *error) {
     GT_TRY(arena_reset(s->stage, false, error));
-    return measure(s, run, "warm-up", 0, &(timing){0}, error);
+    return measure(s, run, RANGE_WARM_UP, 0, &(timing){0}, error);
+}
+
+static void show_stage(const char *name, void *context) {
+    (void)context;
+    if (name)
+        ranges_open(LEVEL_STAGE, name);
+    else
+        ranges_keep(LEVEL_STAGE);
 }
 
 gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
@@ -64,12 +71,13 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, c
     gt_candidate_name(candidate, out->name);
     GT_TRY(gt_plan_create(stage->source->problem.spec, candidate, stage->operands, card->stream,
                           &out->plan, error));
+    if (ranges_are_watched()) gt_plan_watch_stages(out->plan, show_stage, NULL);
     return gt_plan_guard(out->plan, error);
 }
 
 gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error) {
     timing taken = {0};
-    GT_TRY(measure(s, prepare, "warm-up", 0, &taken, error));
+    GT_TRY(measure(s, prepare, RANGE_WARM_UP, 0, &taken, error));
     *seconds = taken.host_s;
     return GT_OK;
 }
@@ -88,7 +96,7 @@ static gt_status run_between_hashes(void *context, gt_error *error) {
 static gt_status run_on_device_outputs(sampler *s, bool *escaped, gt_error *error) {
     uint64_t hashes[HASH_SLOTS];
     GT_TRY(arena_queue_hash(s->stage, POISONED, error));
-    GT_TRY(measure(s, run_between_hashes, "check", 0, &(timing){0}, error));
+    GT_TRY(measure(s, run_between_hashes, RANGE_CHECK, 0, &(timing){0}, error));
     GT_TRY(arena_queue_hash(s->stage, DRAINED, error));
     GT_TRY(arena_read_hashes(s->stage, hashes, error));
     *escaped = hashes[POISONED] != hashes[BEFORE_RUN] || hashes[AFTER_RUN] != hashes[DRAINED];
@@ -102,7 +110,7 @@ gt_status sampler_run(sampler *s, trial *out, gt_error *error) {
     power_start(&meter, !is_on_cpu(s) && s->last_run_s > WATCHED_S ? &s->card->nvml : NULL);
     const gt_status status = s->stage->home == GT_DEVICE
                                  ? run_on_device_outputs(s, &out->escaped, error)
-                                 : measure(s, run, "check", 0, &(timing){0}, error);
+                                 : measure(s, run, RANGE_CHECK, 0, &(timing){0}, error);
     out->watts = power_stop(&meter);
     out->seconds = s->last_run_s;
     return status;
@@ -116,7 +124,7 @@ static gt_status find_head_start(sampler *s, step *work, double *out, gt_error *
         timing held = {0};
         GT_TRY(work == prepare ? gt_plan_unprepare(s->plan, error)
                                : arena_reset(s->stage, false, error));
-        GT_TRY(measure(s, work, "warm-up", HOLD_S, &held, error));
+        GT_TRY(measure(s, work, RANGE_WARM_UP, HOLD_S, &held, error));
         queueing_s = fmin(queueing_s, held.in_call_s);
     }
     *out = queueing_s < LONGEST_QUEUEING_S ? s->card->head_start_s + 2 * queueing_s : 0;
@@ -159,11 +167,17 @@ static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
     if (gt_plan_has_preparation(s->plan)) {
         GT_TRY(gt_plan_unprepare(s->plan, error));
         if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
-        GT_TRY(measure(s, prepare, "prepare", s->prepare_head_start_s, &out->prepare, error));
+        GT_TRY(measure(s, prepare, RANGE_PREPARE, s->prepare_head_start_s, &out->prepare, error));
     }
     GT_TRY(arena_reset(s->stage, false, error));
     if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
-    return measure(s, run, "run", s->run_head_start_s, &out->run, error);
+    return measure(s, run, RANGE_RUN, s->run_head_start_s, &out->run, error);
+}
+
+gt_status sampler_capture(sampler *s, gt_error *error) {
+    sampler from_idle = *s;
+    from_idle.run_head_start_s = from_idle.prepare_head_start_s = 0;
+    return time_steps(&from_idle, &(sample){0}, error);
 }
 
 static size_t leak(size_t before, size_t after) {

@@ -33,6 +33,9 @@ gt_status sampler_warm(sampler *s, gt_error *error);
 /* Times a prepare, if the plan has one, and a run. */
 gt_status sampler_take(sampler *s, sample *out, gt_error *error);
 
+/* The steps of a sample, with no pause before them for a profiler to see. */
+gt_status sampler_capture(sampler *s, gt_error *error);
+
 /* Gives the card's mean power over back-to-back runs, or NaN. It takes a third of a second. */
 gt_status sampler_meter(sampler *s, double *watts, gt_error *error);
 

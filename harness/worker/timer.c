@@ -2,10 +2,10 @@
 
 #include "harness/race/estimate.h"
 #include "harness/util/clock.h"
+#include "harness/worker/ranges.h"
 #include "kernels/measure/pause.h"
 
 #include <math.h>
-#include <nvtx3/nvToolsExt.h>
 
 enum { CALIBRATIONS = 101 };
 
@@ -29,6 +29,7 @@ static gt_status by_events(const gpu *card, const timed_work *work, double *devi
     GT_TRY(work->run(work->context, error));
     out->in_call_s = clock_now() - began;
     GT_TRY_CUDA(cudaEventRecord(card->stop, card->stream), error);
+    ranges_open(LEVEL_STAGE, RANGE_WAIT);
     GT_TRY(gt_cuda_status(cudaEventSynchronize(card->stop), "on the device", error));
     GT_TRY(finish(card, began, out, error));
     float milliseconds = 0;
@@ -42,21 +43,16 @@ static gt_status by_clock(const gpu *card, const timed_work *work, timing *out, 
     const double began = clock_now();
     GT_TRY(work->run(work->context, error));
     out->timed_s = out->in_call_s = clock_now() - began;
+    ranges_open(LEVEL_STAGE, RANGE_WAIT);
     return finish(card, began, out, error);
 }
 
 gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt_error *error) {
-    static nvtxDomainHandle_t domain; /* stays NULL, at no cost, unless a profiler is attached */
-    if (!domain) domain = nvtxDomainCreateA("gputune");
-    const nvtxEventAttributes_t range = {.version = NVTX_VERSION,
-                                         .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE,
-                                         .messageType = NVTX_MESSAGE_TYPE_ASCII,
-                                         .message.ascii = work->name};
     GT_TRY(gpu_drain(card, error));
-    nvtxDomainRangePushEx(domain, &range);
+    ranges_open(LEVEL_PHASE, work->name);
     const gt_status status = work->on_cpu ? by_clock(card, work, out, error)
                                           : by_events(card, work, &(double){0}, out, error);
-    nvtxDomainRangePop(domain);
+    ranges_keep(LEVEL_PHASE);
     return status;
 }
 
@@ -90,6 +86,7 @@ gt_status timer_calibrate(gpu *card, gt_error *error) {
                          &gaps[i], &idle, error));
         drains[i] = idle.escaped_s;
     }
+    ranges_keep(0);
     card->event_gap_s = estimate_of(gaps, CALIBRATIONS).median;
     card->idle_drain_s = estimate_of(drains, CALIBRATIONS).median;
     return GT_OK;

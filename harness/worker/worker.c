@@ -1,15 +1,24 @@
 #include "harness/worker/worker.h"
 
+#include "harness/util/alloc.h"
 #include "harness/util/clock.h"
 #include "harness/worker/bench.h"
 #include "harness/worker/ceilings.h"
 #include "harness/worker/environment.h"
 #include "harness/worker/host.h"
+#include "harness/worker/ranges.h"
 #include "harness/worker/timer.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+
+struct worker {
+    gpu card;
+    bench bench;
+    bool is_lost; /* its CUDA context is, so its plans cannot be released */
+};
 
 static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
     gt_error *error = &out->error;
@@ -26,6 +35,8 @@ static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
         return GT_OK;
     case ASK_WARM:
         return sampler_warm(s, error);
+    case ASK_CAPTURE:
+        return sampler_capture(s, error);
     case ASK_METER:
         return sampler_meter(s, &out->trial.watts, error);
     default:
@@ -46,6 +57,8 @@ static gt_status serve(bench *b, const request *asked, reply *out) {
         GT_TRY(gpu_open(b->card, (int)asked->number, error));
         GT_TRY(timer_calibrate(b->card, error));
         return environment_read(b->card, &out->environment, error);
+    case ASK_GPUS:
+        return gpu_list_all(b->card, &out->gpus, error);
     case ASK_CEILINGS:
         return ceilings_measure(b->card, &out->metrics, error);
     case ASK_OPEN:
@@ -82,23 +95,42 @@ static ssize_t receive(const gpu *card, request *out) {
     return recv(WORKER_SOCKET, out, sizeof *out, 0);
 }
 
+struct worker *worker_create(const gt_registry *registry) {
+    struct worker *self = xcalloc(1, sizeof *self);
+    self->bench = (bench){.registry = registry, .card = &self->card};
+    return self;
+}
+
+void worker_answer(struct worker *self, const request *asked, reply *out) {
+    memset(out, 0, sizeof *out);
+    gt_error_set(&out->error, "it gave no reason");
+    bench_show(&self->bench,
+               asked->kind >= ASK_CREATE || asked->kind == ASK_CHECK ? asked->text : NULL);
+    out->status = serve(&self->bench, asked, out);
+    self->is_lost = out->fatal = out->status != GT_OK && context_is_lost(&self->card, &out->error);
+}
+
+gt_status worker_destroy(struct worker *self, gt_error *error) {
+    const gt_status status = self->is_lost ? GT_OK : bench_close(&self->bench, error);
+    ranges_keep(0);
+    free(self);
+    return status;
+}
+
 gt_status worker_serve(const gt_registry *registry, gt_error *error) {
-    gpu card = {0};
-    bench b = {.registry = registry, .card = &card};
+    struct worker *self = worker_create(registry);
     request asked;
-    reply out = {0};
+    reply out;
     ssize_t got = 0;
     host_volunteer_for_oom();
-    while (!out.fatal && (got = receive(&card, &asked)) > 0) {
-        memset(&out, 0, sizeof out);
-        gt_error_set(&out.error, "it gave no reason");
-        out.status = serve(&b, &asked, &out);
-        out.fatal = out.status != GT_OK && context_is_lost(&card, &out.error);
+    while (!self->is_lost && (got = receive(&self->card, &asked)) > 0) {
+        worker_answer(self, &asked, &out);
         fflush(stdout); /* what a variant printed */
         if (send(WORKER_SOCKET, &out, sizeof out, MSG_NOSIGNAL) < 0) break;
     }
-    if (got < 0 && (errno == ENOTSOCK || errno == EBADF))
-        return GT_FAIL(error, GT_INVALID,
-                       "the worker is for gputune's own use; see gputune --help");
-    return out.fatal ? GT_OK : bench_close(&b, error);
+    const bool has_no_program = got < 0 && (errno == ENOTSOCK || errno == EBADF);
+    GT_TRY(worker_destroy(self, error));
+    return has_no_program ? GT_FAIL(error, GT_INVALID,
+                                    "the worker is for gputune's own use; see gputune --help")
+                          : GT_OK;
 }

@@ -1,10 +1,16 @@
-/* The worker process: the only one that calls CUDA or runs a variant. */
+/* The worker: the only part of the program that calls CUDA or runs a variant. */
 #ifndef HARNESS_WORKER_WORKER_H
 #define HARNESS_WORKER_WORKER_H
 
+#include "harness/worker/protocol.h"
+
 #include <gputune/registry.h>
 
-/* Answers requests on WORKER_SOCKET until it closes.  */
+struct worker *worker_create(const gt_registry *registry);
+void worker_answer(struct worker *self, const request *asked, reply *out);
+gt_status worker_destroy(struct worker *self, gt_error *error);
+
+/* Is a worker that answers requests on WORKER_SOCKET until that closes. */
 gt_status worker_serve(const gt_registry *registry, gt_error *error);
 
 #endif

@@ -14,6 +14,7 @@ static gt_status step(series *s, int k, const void *latest, void *sum, double *s
     int64_t place = 0;
     cublas_scalar largest;
     GT_TRY(series_add(s, latest, sum, error));
+    gt_plan_stage(s->al.plan, "norm");
     GT_TRY(cublas_status(single ? cublasIsamax_64(device->blas, count, latest, 1, &place)
                                 : cublasIdamax_64(device->blas, count, latest, 1, &place),
                          "amax", error));

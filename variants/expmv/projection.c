@@ -55,6 +55,7 @@ static void small_exponential(const projection *p, int count, double t) {
 
 static bool is_accurate(const projection *p, int count, double t) {
     double size = 0;
+    gt_plan_stage(p->space.plan, "small exponential");
     small_exponential(p, count, t);
     for (int i = 0; i < count; i++) size = hypot(size, p->work[i]);
     return fabs(p->work[count]) <= tolerance_of(p->space.plan) / 16 * t * size;
@@ -69,8 +70,10 @@ static gt_status take_step(projection *p, void *y, double size, double *t, int *
     GT_TRY(s->ops->combine(s, 1 / size, y, 0, p->basis, error));
     while (!accurate && count < p->room) {
         double *h = p->hessenberg + (int64_t)count++ * (p->room + 1);
+        gt_plan_stage(s->plan, "product");
         GT_TRY(s->ops->multiply(s, 1, space_vector(s, p->basis, count - 1), 0,
                                 space_vector(s, p->basis, count), error));
+        gt_plan_stage(s->plan, "orthogonalisation");
         GT_TRY(space_orthonormalise(s, p->basis, count, h, error));
         ++*products;
         if (!isfinite(h[count]))
@@ -84,6 +87,7 @@ static gt_status take_step(projection *p, void *y, double size, double *t, int *
             return GT_FAIL(error, GT_FAILED, "the time steps would be too short ever to finish");
         accurate = is_accurate(p, count, *t);
     }
+    gt_plan_stage(s->plan, "update");
     GT_TRY(s->ops->combine(s, 0, NULL, 0, y, error));
     return s->ops->expand(s, size, p->basis, count, p->work, y, error);
 }

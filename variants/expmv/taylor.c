@@ -28,10 +28,13 @@ static gt_status take_step(taylor *t, void *y, double *size, int *products, gt_e
         void *term = space_vector(s, t->terms, (k + 1) % 2),
              *next = space_vector(s, t->terms, k % 2);
         const double factor = 1.0 / plan->steps / k;
+        gt_plan_stage(s->plan, "product");
         GT_TRY(s->ops->multiply(s, factor, term, 0, next, error));
+        gt_plan_stage(s->plan, "sum");
         if (plan->shift != 0)
             GT_TRY(s->ops->combine(s, -factor * plan->shift, term, 1, next, error));
         GT_TRY(s->ops->combine(s, 1, next, 1, y, error));
+        gt_plan_stage(s->plan, "norm");
         GT_TRY(s->ops->norm(s, next, &added, error));
         ++*products;
         *size += added;

@@ -21,8 +21,9 @@ gt_status remote_create(gt_plan *plan, const gt_operand *operands, int64_t toget
                          &r->integers, error);
 }
 
-static gt_status run_together(const remote *r, int64_t first, int64_t end, cudaStream_t stream,
-                              gt_error *error) {
+static gt_status run_together(gt_plan *plan, int64_t first, int64_t end, gt_error *error) {
+    const remote *r = gt_plan_state(plan);
+    cudaStream_t stream = gt_plan_stream(plan);
     for (int64_t fit = first; fit < end; fit++)
         search_start(&r->searches[fit - first], r->fits.method, &r->host_windows[fit]);
     for (;;) {
@@ -31,8 +32,10 @@ static gt_status run_together(const remote *r, int64_t first, int64_t end, cudaS
             if (r->searches[fit - first].asked.wants != WANT_NOTHING)
                 r->questions[count++] = (fit_question){r->searches[fit - first].asked, fit};
         if (count == 0) break;
+        gt_plan_stage(plan, "loss");
         GT_TRY_CUDA(answers_launch(r->windows, r->questions, count, r->answers, stream), error);
         GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
+        gt_plan_stage(plan, "optimiser");
 #pragma omp parallel for if (count > 512)
         for (int64_t i = 0; i < count; i++)
             search_tell(&r->searches[r->questions[i].fit - first], &r->answers[i]);
@@ -52,8 +55,8 @@ gt_status remote_run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     GT_TRY(device_read(plan, r->host_windows, r->windows, (size_t)f.count * sizeof *r->windows,
                        error));
     for (int64_t first = 0; first < f.count; first += r->together)
-        GT_TRY(run_together(r, first, first + r->together < f.count ? first + r->together : f.count,
-                            stream, error));
+        GT_TRY(run_together(plan, first,
+                            first + r->together < f.count ? first + r->together : f.count, error));
     GT_TRY_CUDA(cudaMemcpyAsync(f.numbers, r->numbers, gt_operand_bytes(&operands[FIT_FITS]),
                                 cudaMemcpyHostToDevice, stream),
                 error);

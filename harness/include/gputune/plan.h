@@ -53,6 +53,10 @@ bool gt_plan_has_preparation(const gt_plan *plan);
 /* The most that the plan has held at once through gt_plan_alloc, mirrors included. */
 size_t gt_plan_peak_bytes(const gt_plan *plan, gt_home home);
 
+/* Has `watcher` told of each stage that the variant begins, and of its end by a NULL name. */
+typedef void gt_stage_watcher(const char *name, void *context);
+void gt_plan_watch_stages(gt_plan *plan, gt_stage_watcher *watcher, void *context);
+
 /* For variants. What `create` acquires lasts as long as the plan, what `prepare` acquires lasts
  * until the next prepare, and what `run` acquires (see GT_ALLOCATES_IN_RUN) until it returns. */
 
@@ -61,6 +65,10 @@ void *gt_plan_state(gt_plan *plan);
 gt_stream gt_plan_stream(const gt_plan *plan);
 const gt_case *gt_plan_case(const gt_plan *plan);
 const gt_candidate *gt_plan_candidate(const gt_plan *plan);
+
+/* Names what `prepare` or `run` does from here on, such as "product", for a profiler. The stage
+ * lasts until the next, a NULL name, or the end of the step. Call it from the step's own thread. */
+void gt_plan_stage(const gt_plan *plan, const char *name);
 
 typedef enum gt_memory { GT_HOST_MEMORY = 0, GT_DEVICE_MEMORY = 1, GT_PINNED_MEMORY = 2 } gt_memory;
 

@@ -25,6 +25,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
     algebra *al = &s->al;
     const bool allocates = param_is(plan, "buffers", "allocate");
     square_survey of_a;
+    gt_plan_stage(plan, "start");
     GT_TRY(algebra_begin(al, operands, &of_a, error));
     const int squarings = of_a.largest > 1 ? (int)ceil(log2(of_a.largest)) : 0;
     s->scaled_largest = ldexp(of_a.largest, -squarings);
@@ -38,6 +39,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
     for (int k = 1; size >= al->tolerance; k++) {
         if (k == MOST_SERIES_TERMS)
             return GT_FAIL(error, GT_FAILED, "the series has not converged after %d terms", k);
+        gt_plan_stage(plan, "product");
         if (allocates)
             GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, al->matrix_bytes, &next, error));
         GT_TRY(algebra_multiply(al, ldexp(1.0 / k, -squarings), latest, al->m[A], 0, next, error));
@@ -45,9 +47,11 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
         void *spent = latest;
         latest = next;
         next = spent;
+        gt_plan_stage(plan, "sum");
         GT_TRY(step(s, k, latest, al->m[SUM], &size, error));
         if (!isfinite(size)) return GT_FAIL(error, GT_FAILED, "term %d of the series overflows", k);
     }
+    gt_plan_stage(plan, "squaring");
     return algebra_finish(al, (approximant){al->m[SUM], latest, squarings, false}, &of_a, operands,
                           error);
 }

@@ -166,6 +166,7 @@ static gt_status look_for_overflow(const horner *h, const route *r, bool *overfl
 
 gt_status horner_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     horner *h = gt_plan_state(plan);
+    gt_plan_stage(plan, "start");
     GT_TRY(take_matrix(h, &operands[EXPM_A], error));
     route r = {.result = {operands[EXPM_P].data[GT_VALUES], h->a.type, h->n * bytes_of(h->a.type)}};
     GT_TRY(stepping_choose(plan, h->a, stepping_limit(h->n, h->nonzeros), &h->stepping, error));
@@ -175,8 +176,11 @@ gt_status horner_run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     r.depth = sparse_depth(h, &r);
 
     bool overflowed = false;
+    gt_plan_stage(plan, "sparse steps");
     if (r.depth) GT_TRY(start_sparse(h, &r, error));
+    gt_plan_stage(plan, "dense steps");
     GT_TRY(run_panels(h, &r, error));
+    gt_plan_stage(plan, "overflow check");
     GT_TRY(look_for_overflow(h, &r, &overflowed, error));
     return write_effort(plan, &operands[EXPM_INFO], r.schedule.steps * r.schedule.degree,
                         r.schedule.steps, overflowed, error);

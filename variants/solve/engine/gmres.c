@@ -45,8 +45,10 @@ static gt_status build_basis(gmres *g, rotations *r, gt_error *error) {
         double *column = g->triangle + (int64_t)r->count * (g->restart + 1);
         const void *direction = NULL;
         GT_TRY(precondition(h, space_vector(s, g->basis, r->count), &direction, error));
+        gt_plan_stage(s->plan, "product");
         GT_TRY(
             s->ops->multiply(s, 1, direction, 0, space_vector(s, g->basis, r->count + 1), error));
+        gt_plan_stage(s->plan, "orthogonalisation");
         GT_TRY(space_orthonormalise(s, g->basis, r->count + 1, column, error));
         h->state.iterations++;
         if (!rotate_in(r, column)) break;
@@ -65,9 +67,11 @@ static gt_status move(gmres *g, rotations *r, gt_error *error) {
     }
     void *combined = space_vector(s, g->basis, r->count);
     const void *direction = NULL;
+    gt_plan_stage(s->plan, "update");
     GT_TRY(s->ops->combine(s, 0, NULL, 0, combined, error));
     GT_TRY(s->ops->expand(s, 1, g->basis, r->count, r->right, combined, error));
     GT_TRY(precondition(h, combined, &direction, error));
+    gt_plan_stage(s->plan, "restart");
     GT_TRY(s->ops->combine(s, h->state.b_norm, direction, 1, h->vectors[VEC_X], error));
     return s->ops->multiply(s, -1, direction, 1, h->vectors[VEC_R], error);
 }

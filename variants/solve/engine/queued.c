@@ -37,23 +37,28 @@ gt_status queued_load(queued *q, const gt_operand *a, gt_error *error) {
     GT_TRY(system_prepare(&q->system, a, error));
     q->job.system = q->system.view;
     if (q->job.method == METHOD_REFINEMENT) return GT_OK;
+    gt_plan_stage(q->system.m.plan, "graph capture");
     return device_capture_loop(q->system.m.plan, q->capturing, &q->job.loop, queue_loop, q,
                                &q->loop, error);
 }
 
 gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initial,
                        gt_error *error) {
-    cudaStream_t stream = gt_plan_stream(q->system.m.plan);
+    const gt_plan *plan = q->system.m.plan;
+    cudaStream_t stream = gt_plan_stream(plan);
     q->job.system = system_with(&q->system, operands);
     q->job.initial = initial;
+    gt_plan_stage(plan, "start");
     GT_TRY(queue_phase(q, PHASE_START, stream, error));
     GT_TRY(queue_phase(q, PHASE_SCALE, stream, error));
     do {
+        gt_plan_stage(plan, "iteration");
         GT_TRY(queue_phase(q, PHASE_BEGIN, stream, error));
         if (q->job.method == METHOD_REFINEMENT)
             GT_TRY(queue_phase(q, PHASE_LOOP, stream, error));
         else
             GT_TRY_CUDA(cudaGraphLaunch(q->loop, stream), error);
+        gt_plan_stage(plan, "residual");
         GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
         GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
     } while (q->job.mirror->phase != PHASE_DONE);

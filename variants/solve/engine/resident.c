@@ -26,6 +26,7 @@ gt_status resident_prepare(gt_plan *plan, const gt_operand *operands, gt_error *
 
 gt_status resident_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const resident *r = gt_plan_state(plan);
+    gt_plan_stage(plan, "iteration");
     GT_TRY_CUDA(resident_launch(r->layout, system_with(&r->system, operands),
                                 initial_state(plan, &operands[SOLVE_A]), r->partials,
                                 gt_plan_stream(plan)),

@@ -44,6 +44,7 @@ static csr_faults inspect_on_host(const preconditioner *m) {
 gt_status preconditioner_prepare(preconditioner *m, const gt_operand *a, gt_error *error) {
     csr_faults found = {NO_ROW, NO_ROW};
     m->a = *a;
+    gt_plan_stage(m->plan, "inspection");
     if (a->home == GT_HOST) {
         found = inspect_on_host(m);
     } else if (m->symmetric || m->inverse_diagonal) {
@@ -60,5 +61,8 @@ gt_status preconditioner_prepare(preconditioner *m, const gt_operand *a, gt_erro
         return GT_FAIL(error, GT_DECLINED,
                        "the preconditioner divides by the diagonal, which is zero in row %u",
                        found.zero_diagonal_row + 1);
-    return m->kind && m->kind->prepare ? m->kind->prepare(m, error) : GT_OK;
+    gt_plan_stage(m->plan, "set-up");
+    if (m->kind && m->kind->prepare) GT_TRY(m->kind->prepare(m, error));
+    gt_plan_stage(m->plan, NULL);
+    return GT_OK;
 }

@@ -1,0 +1,43 @@
+/* What a command that runs candidates starts from: its cases, and a worker. */
+#ifndef HARNESS_CLI_WORKLOAD_H
+#define HARNESS_CLI_WORKLOAD_H
+
+#include "harness/cases/cases.h"
+#include "harness/cli/command.h"
+#include "harness/race/roster.h"
+#include "harness/store/results.h"
+
+/* It starts zeroed, and needs closing even after a failure. */
+typedef struct workload {
+    settings settings; /* the command line's */
+    int device;
+    groups groups;
+    session worker;
+    cases cases;
+} workload;
+
+/* "OP AXIS=VALUE..."; or else lists of values, or a config. */
+typedef enum workload_form { ONE_CASE, MANY_CASES } workload_form;
+
+gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
+
+/* Reads the settings, the device and the groups. */
+gt_status workload_read(const invocation *call, workload_form form, workload *out, gt_error *error);
+
+/* Starts the worker, and expands the cases for its device. */
+gt_status workload_start(const invocation *call, workload *work, gt_error *error);
+
+/* What the database, if there is one, holds for a case on the worker's device. */
+gt_status workload_recall(const invocation *call, const workload *work, const sweep_case *item,
+                          case_results *out, gt_error *error);
+
+/* Adds the spaces that a pattern names, `winner` among them; or those of all the case's patterns.
+ */
+gt_status workload_add_spaces(const invocation *call, const workload *work, const sweep_case *item,
+                              const char *pattern, spaces *out, gt_error *error);
+gt_status workload_spaces(const invocation *call, const workload *work, const sweep_case *item,
+                          spaces *out, gt_error *error);
+
+void workload_close(workload *work);
+
+#endif

@@ -1,0 +1,46 @@
+/* Two sides, paired by case and candidate, and the formats that show them. */
+#ifndef HARNESS_COMPARE_COMPARISON_H
+#define HARNESS_COMPARE_COMPARISON_H
+
+#include "harness/compare/verdict.h"
+#include "harness/util/output.h"
+
+typedef struct pair {
+    const reading *old, *new; /* either may be NULL, if it is unpaired */
+    verdict verdict;
+} pair;
+
+/* A case whose winner has changed. */
+typedef struct succession {
+    const reading *old, *new;
+    bool is_tie; /* each side has the two within the threshold */
+} succession;
+
+/* NULL where a side lacks it. */
+typedef struct difference {
+    const char *name, *old, *new;
+} difference;
+
+typedef struct comparison {
+    side old, new;
+    double threshold;
+    bool winners_only;
+    pair *pairs; /* by verdict, the largest change first */
+    succession *successions;
+    difference *differences;
+    size_t pair_count, succession_count, difference_count, counts[VERDICTS];
+    double mean_ratio; /* geometric, of the pairs with two times; NaN if there are none */
+} comparison;
+
+/* Fills in the rest, given the sides, the threshold and winners_only. With that, the pairs are each
+ * case's two winners, whatever their names. */
+void comparison_make(comparison *c);
+void comparison_clear(comparison *c);
+
+static inline size_t comparison_regressions(const comparison *c) {
+    return c->counts[BROKE] + c->counts[SLOWER];
+}
+
+output_writer comparison_write_text, comparison_write_markdown, comparison_write_json;
+
+#endif

@@ -1,0 +1,30 @@
+/* Whether a candidate has changed between two readings. Pure functions. */
+#ifndef HARNESS_COMPARE_VERDICT_H
+#define HARNESS_COMPARE_VERDICT_H
+
+#include "harness/compare/side.h"
+
+typedef enum verdict {
+    BROKE, /* it was ok, and now gives no correct answer */
+    SLOWER,
+    FASTER,
+    MENDED,
+    UNCLEAR, /* its median moved past the threshold, and its interval did not */
+    SAME,
+    UNPAIRED, /* one side has not measured it */
+    VERDICTS
+} verdict;
+
+/* The new time over the old. For one that was stopped, `low` is a bound and `high` is infinite. */
+typedef struct ratio {
+    double value, low, high;
+} ratio;
+
+const char *verdict_name(verdict v);
+
+ratio ratio_of(const reading *old, const reading *new);
+
+/* `threshold` is a factor, such as 1.05. Either reading may be NULL. */
+verdict verdict_of(const reading *old, const reading *new, double threshold);
+
+#endif
