@@ -14,9 +14,9 @@ INNER = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOB
 build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BUILD)/$(3): run 'make $(4)' on the build machine" >&2; exit 2; },\
         +@DEPS="$(DEPS)" sh harness/make/packages.sh $(1) && $(INNER) $(2))
 
-BENCHMARKS := bench-racing bench-timer bench-reading bench-library
+BENCHMARKS := bench-racing bench-timer bench-reading bench-library bench-compare bench-google
 
-.PHONY: all tests sweep test memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests sweep test test-slurm memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -32,6 +32,9 @@ sweep: all
 
 test: tests
 	@sh tests/run.sh $(BUILD)
+
+test-slurm: all
+	@DEPS="$(DEPS)" sh harness/make/packages.sh slurm && sh tests/slurm/run.sh $(BUILD)
 
 memcheck: tests
 	@sh tests/memcheck.sh $(BUILD)

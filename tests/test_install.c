@@ -24,7 +24,8 @@ TEST(destdir_gets_every_part_and_no_mention) {
          "install PREFIX=/opt/g DESTDIR=\"$PWD/a stage\" && cd 'a stage/opt/g' && ls bin/gputune "
          "lib/libgputune.so lib/libgputune.a include/gputune/tuned.h share/man/man1/gputune.1 "
          "share/bash-completion/completions/gputune share/gputune/configs/quick.ini "
-         "share/gputune/tables/h100.json && bin/gputune --version && cat lib/pkgconfig/gputune.pc");
+         "share/gputune/slurm-sweep.sh share/gputune/tables/h100.json && bin/gputune --version && "
+         "cat lib/pkgconfig/gputune.pc");
     HAS(printed, "gputune " GT_VERSION "+");
     HAS(printed, "prefix=/opt/g\n");
     HAS(printed, "Version: " GT_VERSION);

@@ -19,7 +19,7 @@ static const entrant *sampled(const char *reasons) {
                                                             : *c == 'i' ? IDLE
                                                                         : 0});
     entrant_assess(e, 1);
-    entrant_conclude(e);
+    entrant_conclude(e, 1);
     return e;
 }
 

@@ -77,12 +77,13 @@ bool suite_is_empty(const suite *s) {
 
 /* The samples and failures since the case was last stored. */
 static gt_status store_news(suite *s, suite_case *c, gt_error *error) {
+    const double reuse = gt_case_real(c->item->spec, "reuse");
     entrants news = {0};
     for (benchmark *b = c->benchmarks; b < c->benchmarks + c->field.count; b++) {
         if (b->is_stored || (b->entrant->status == OUTCOME_OK && !b->entrant->sample_count))
             continue;
-        entrant_assess(b->entrant, gt_case_real(c->item->spec, "reuse"));
-        entrant_conclude(b->entrant);
+        entrant_assess(b->entrant, reuse);
+        entrant_conclude(b->entrant, reuse);
         *PUSH(news.items, news.count) = b->entrant;
         b->is_stored = true;
     }

@@ -43,8 +43,8 @@ static gt_status compare(const invocation *call, comparison *c, gt_error *error)
     GT_TRY(load_side(call, call->words[1], &c->new, error));
     comparison_make(c);
     /* A gate must not open because it had nothing to look at. */
-    if (c->counts[UNPAIRED] == c->pair_count)
-        return GT_FAIL(error, GT_INVALID, "%s and %s have measured no %s in common", c->old.source,
+    if (c->counts[UNTIMED] == c->pair_count)
+        return GT_FAIL(error, GT_INVALID, "%s and %s have timed no %s in common", c->old.source,
                        c->new.source,
                        c->winners_only ? "winners of a case" : "candidate on a case");
     GT_TRY(output_write(option(call, "output"), write, c, error));

@@ -236,7 +236,7 @@ const command profile_command = {
     .details =
         "Captures a few warmed-up runs of one candidate of each variant: the database's best, or "
         "else\n"
-        "the first that passes its check. It shows their kernels, launches, copies and waits, and\n"
+        "the fastest in a short trial. It shows their kernels, launches, copies and waits, and\n"
         "keeps the trace. Profiled times never enter a tuning table.",
     .example = "gputune profile gemm n=16 batch=5000 --variants cublas-loop,cublas-strided",
     .options =

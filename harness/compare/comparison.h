@@ -6,7 +6,7 @@
 #include "harness/util/output.h"
 
 typedef struct pair {
-    const reading *old, *new; /* either may be NULL, if it is unpaired */
+    const reading *old, *new; /* either may be NULL, if it is untimed */
     verdict verdict;
 } pair;
 

@@ -16,16 +16,17 @@ static json_t *side_json(const side *s) {
 static json_t *reading_json(const reading *r) {
     if (!r) return json_null();
     return json_pack(
-        "{so ss so so so so sI sb}", "candidate", json_text(r->name), "status",
+        "{so ss so so so so sI sb so so}", "candidate", json_text(r->name), "status",
         outcome_name(r->status), "reason", text_or_null(r->reason[0] ? r->reason : NULL), "score_s",
         json_quantity(r->score.median), "ci_low_s", json_quantity(r->score.low), "ci_high_s",
-        json_quantity(r->score.high), "samples", (json_int_t)r->score.count, "winner", r->winner);
+        json_quantity(r->score.high), "samples", (json_int_t)r->score.count, "winner", r->winner,
+        "host_share", json_quantity(r->host_share), "host_pace_s", json_quantity(r->host_pace_s));
 }
 
 static json_t *pair_json(const pair *p) {
     const reading *either = p->old ? p->old : p->new;
-    const ratio r = p->old && p->new && p->verdict != UNPAIRED ? ratio_of(p->old, p->new)
-                                                               : (ratio){NAN, NAN, NAN};
+    const ratio r = p->old && p->new && p->verdict != UNTIMED ? ratio_of(p->old, p->new)
+                                                              : (ratio){NAN, NAN, NAN};
     return json_pack("{so ss so so so so so}", "case_key", json_text(either->key), "verdict",
                      verdict_name(p->verdict), "ratio", json_quantity(r.value), "ratio_low",
                      json_quantity(isnan(r.value) ? NAN : r.low), "ratio_high",

@@ -10,6 +10,9 @@
 /* The JSON has them all. */
 enum { MOST_UNCLEAR = 10 };
 
+/* The host's pace is shown where it decides more of the time than this. */
+static const double HOST_BOUND = 0.1;
+
 typedef struct page {
     FILE *file;
     bool is_markdown;
@@ -79,8 +82,8 @@ static char *time_of(const reading *r) {
 }
 
 static void write_times(const page *p, const char *title, verdict wanted, size_t most) {
-    grid table = {"llrrrr", {0}};
-    GRID_ROW(&table, "case", "candidate", "old", "new", "ratio", "interval");
+    grid table = {"llrrrrr", {0}};
+    GRID_ROW(&table, "case", "candidate", "old", "new", "ratio", "interval", "host");
     for (const pair *row = p->of->pairs; row < p->of->pairs + p->of->pair_count && most; row++) {
         if (row->verdict != wanted) continue;
         const ratio r = ratio_of(row->old, row->new);
@@ -88,7 +91,10 @@ static void write_times(const page *p, const char *title, verdict wanted, size_t
              *value = xformat("%.3f", r.value),
              *interval = isinf(r.high) ? xformat("%.3f or more", r.low)
                                        : xformat("%.3f to %.3f", r.low, r.high);
-        GRID_ROW(&table, row->new->label, name, old, new, value, interval);
+        GRID_ROW(&table, row->new->label, name, old, new, value, interval,
+                 row->new->host_share > HOST_BOUND
+                     ? say_ratio(row->new->host_pace_s / row->old->host_pace_s).text
+                     : "");
         FREE_EACH(name, old, new, value, interval);
         most--;
     }

@@ -16,7 +16,23 @@ char *side_path(const char *source) {
 }
 
 static void take_reading(sqlite3_stmt *row, void *context) {
-    enum { KEY, LABEL, NAME, KIND, STATUS, REASON, SCORE, LOW, HIGH, SAMPLES, WINNER, LIMIT, CODE };
+    enum {
+        KEY,
+        LABEL,
+        NAME,
+        KIND,
+        STATUS,
+        REASON,
+        SCORE,
+        LOW,
+        HIGH,
+        SAMPLES,
+        WINNER,
+        LIMIT,
+        CODE,
+        SHARE_OF_HOST,
+        PACE
+    };
     side *s = context;
     char *kind = store_text(row, KIND), *status = store_text(row, STATUS);
     *PUSH(s->rows, s->count) =
@@ -29,6 +45,8 @@ static void take_reading(sqlite3_stmt *row, void *context) {
                   .score = {(size_t)sqlite3_column_int64(row, SAMPLES), store_real(row, SCORE),
                             store_real(row, LOW), store_real(row, HIGH)},
                   .limit_s = store_real(row, LIMIT),
+                  .host_share = store_real(row, SHARE_OF_HOST),
+                  .host_pace_s = store_real(row, PACE),
                   .on_cpu = strcmp(kind, gt_kind_name(GT_CPU)) == 0,
                   .winner = sqlite3_column_int(row, WINNER)};
     free(kind);

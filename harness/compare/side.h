@@ -12,6 +12,7 @@ typedef struct reading {
     outcome status;
     estimate score;
     double limit_s; /* at which it was stopped */
+    double host_share, host_pace_s;
     bool on_cpu, winner;
 } reading;
 

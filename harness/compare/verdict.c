@@ -3,19 +3,38 @@
 #include <math.h>
 
 const char *verdict_name(verdict v) {
-    static const char *const names[] = {"broke",   "slower", "faster",  "mended",
-                                        "unclear", "same",   "unpaired"};
+    static const char *const names[] = {"broke",   "slower", "faster", "mended",
+                                        "unclear", "same",   "untimed"};
     return names[v];
 }
 
-static estimate widened(const reading *r) {
-    if (r->status != OUTCOME_OK) return (estimate){0, r->limit_s, r->limit_s, INFINITY};
-    return r->score;
+/* The samples of one race share the host's mood, so their interval does not show all that differs
+ * between two races. In logarithms: with under three samples there is this much more doubt; the
+ * other cores, whose pace is not measured, add this many widths of a CPU variant's interval; and a
+ * time whose interval is narrow is plainly not at the host's mercy, so this many widths are the
+ * most. */
+static const double FEW_SAMPLES_DOUBT = 0.1, CPU_WIDTHS = 2, MOST_WIDTHS = 10;
+
+/* How much of `slow` being slower than `fast` the host could explain, as a factor. */
+static double excuse(const reading *slow, const reading *fast) {
+    const double share = fmax(slow->host_share, fast->host_share),
+                 pace = fmax(0, log(slow->host_pace_s / fast->host_pace_s)),
+                 width = log(
+                     fmax(slow->score.high / slow->score.low, fast->score.high / fast->score.low));
+    if (slow->score.count < 3 || fast->score.count < 3)
+        return exp(share * (pace + FEW_SAMPLES_DOUBT));
+    return exp(fmin(share * pace + (slow->on_cpu || fast->on_cpu ? CPU_WIDTHS * width : 0),
+                    MOST_WIDTHS * width));
 }
 
 ratio ratio_of(const reading *old, const reading *new) {
-    const estimate before = widened(old), after = widened(new);
-    return (ratio){after.median / before.median, after.low / before.high, after.high / before.low};
+    const estimate *before = &old->score, *after = &new->score;
+    if (old->status != OUTCOME_OK)
+        return (ratio){after->median / old->limit_s, 0, after->high / old->limit_s};
+    if (new->status != OUTCOME_OK)
+        return (ratio){new->limit_s / before->median, new->limit_s / before->high, INFINITY};
+    return (ratio){after->median / before->median, after->low / before->high / excuse(new, old),
+                   after->high / before->low * excuse(old, new)};
 }
 
 /* Stopped at a time that says nothing against the other side's. */
@@ -26,13 +45,14 @@ static bool is_unmeasured(const reading *r, const reading *other) {
 }
 
 verdict verdict_of(const reading *old, const reading *new, double threshold) {
-    if (!old || !new) return UNPAIRED;
+    if (!old || !new) return UNTIMED;
     const bool was_ok = old->status == OUTCOME_OK, is_ok = new->status == OUTCOME_OK,
                is_unpaired = is_unmeasured(old, new) || is_unmeasured(new, old);
     if (!is_unpaired && was_ok != is_ok) return was_ok ? BROKE : MENDED;
-    const ratio r = was_ok || is_ok ? ratio_of(old, new) : (ratio){1, 1, 1};
+    if (!was_ok && !is_ok) return UNTIMED;
+    const ratio r = ratio_of(old, new);
     if (r.low > threshold) return SLOWER;
     if (r.high < 1 / threshold) return FASTER;
-    if (is_unpaired) return UNPAIRED;
+    if (is_unpaired) return UNTIMED;
     return r.value > threshold || r.value < 1 / threshold ? UNCLEAR : SAME;
 }

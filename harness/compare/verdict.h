@@ -11,11 +11,12 @@ typedef enum verdict {
     MENDED,
     UNCLEAR, /* its median moved past the threshold, and its interval did not */
     SAME,
-    UNPAIRED, /* one side has not measured it */
+    UNTIMED, /* one side has not measured it, or neither has a time */
     VERDICTS
 } verdict;
 
-/* The new time over the old. For one that was stopped, `low` is a bound and `high` is infinite. */
+/* The new time over the old. Where one was stopped, `value` is only a bound, and the interval is
+ * open on that side. */
 typedef struct ratio {
     double value, low, high;
 } ratio;

@@ -24,6 +24,7 @@ put 644 lib "$build/lib/libgputune.a"
 put 644 include/gputune harness/include/gputune/*.h
 put 644 share/man/man1 docs/gputune.1
 put 644 share/gputune/configs configs/*.ini
+put 755 share/gputune configs/slurm-sweep.sh
 for table in results/*.json; do
     [ "$table" = results/tuning.json ] || put 644 share/gputune/tables "$table"
 done

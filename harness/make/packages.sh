@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh build|test|lint|fuzz
+# Usage: packages.sh build|test|lint|fuzz|slurm
 # Installs the Debian or Ubuntu packages that the goal needs and the machine lacks, or names them and
 # fails. With DEPS set, it looks there too and installs nothing.
 set -eu
@@ -48,6 +48,15 @@ script libjs-chart.js chart.js/chart.min.js
 [ "$goal" = build ] || header libcmocka-dev cmocka.h
 [ "$goal" != test ] || program pkg-config pkg-config
 [ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -d /usr/lib/python3/dist-packages/numpy ] || missing="$missing python3-numpy"
+[ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -d /usr/lib/python3/dist-packages/scipy ] || missing="$missing python3-scipy"
+[ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -f /usr/share/benchmark/compare.py ] || missing="$missing libbenchmark-tools"
+if [ "$goal" = slurm ]; then
+    PATH=$PATH:/usr/sbin
+    program slurm-wlm slurmctld
+    program munge munged
+    program iproute2 ip
+    program sqlite3 sqlite3
+fi
 if [ "$goal" = fuzz ]; then
     program clang clang
     ls /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*.a >/dev/null 2>&1 || missing="$missing libclang-rt-dev"

@@ -9,6 +9,9 @@ static const double MOST = 0.5, NEARLY_ALL = 0.7;
 /* A launch, or a round trip, that leaves the GPU idle for longer has the host's own work in it. */
 static const double LAUNCH_S = 40e-6, ROUND_TRIP_S = 100e-6;
 
+/* An empty kernel takes about half of this. */
+static const double TINY_KERNEL_S = 5e-6;
+
 enum { MANY = 10 };
 
 static char *why_idle(const breakdown *b) {
@@ -52,8 +55,12 @@ char *diagnosis_of(const breakdown *b) {
     if (b->launches == 0) return NULL;
     if (b->idle_s > MOST * b->span_s) return why_idle(b);
     if (b->longest_stall.seconds > MOST * b->span_s) return describe_stall(&b->longest_stall);
-    if (b->parts->kind == PART_KERNEL && b->parts->gpu_s > NEARLY_ALL * b->span_s &&
-        b->parts->gpu_s <= b->span_s)
+    if (b->part_count == 0 || b->parts->kind != PART_KERNEL) return NULL;
+    const double each_s = b->parts->gpu_s / (double)b->parts->calls;
+    if (b->parts->calls >= MANY && each_s < TINY_KERNEL_S && b->parts->gpu_s > MOST * b->span_s)
+        return xformat("%s kernels of %s each: bound by their number",
+                       say_count((double)b->parts->calls).text, say_time(each_s).text);
+    if (b->parts->gpu_s > NEARLY_ALL * b->span_s && b->parts->gpu_s <= b->span_s)
         return xformat("one kernel takes %s of the time: Nsight Compute can look inside it",
                        say_share(b->parts->gpu_s / b->span_s).text);
     return NULL;

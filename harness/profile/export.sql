@@ -16,7 +16,7 @@ SELECT DISTINCT text FROM NVTX_EVENTS WHERE eventType = 59 AND category = 2 AND 
 SELECT text FROM NVTX_EVENTS WHERE eventType = 34 AND start >= ?1 AND globalTid = ?2 AND domainId = ?3
 ORDER BY start;
 
--- The rest give: start, end, name, a number, and when the host queued it.
+-- The rest give: start, end, name, a number, and when the host queued it if that is known.
 
 -- name: export_ranges
 SELECT start, end, text, category - 1, start FROM NVTX_EVENTS
@@ -30,7 +30,7 @@ WHERE start >= ?1 AND globalTid >> 24 = ?2 >> 24 ORDER BY start;
 -- name: export_kernels
 -- CUTLASS's kernels all have the short name Kernel or Kernel2.
 SELECT work.start, work.end, CASE WHEN short.value GLOB 'Kernel*' THEN long.value ELSE short.value END, 0,
-       coalesce(min(call.start), work.start)
+       min(call.start)
 FROM CUPTI_ACTIVITY_KIND_KERNEL work
 JOIN StringIds short ON short.id = shortName JOIN StringIds long ON long.id = demangledName
 LEFT JOIN CUPTI_ACTIVITY_KIND_RUNTIME call
@@ -41,21 +41,21 @@ WHERE work.start >= ?1 AND globalPid >> 24 = ?2 >> 24 GROUP BY work.rowid;
 SELECT work.start, work.end,
        CASE copyKind WHEN 1 THEN 'to the device' WHEN 2 THEN 'to the host' WHEN 8 THEN 'within the device'
                      ELSE 'of another kind' END,
-       bytes, coalesce(min(call.start), work.start)
+       bytes, min(call.start)
 FROM CUPTI_ACTIVITY_KIND_MEMCPY work
 LEFT JOIN CUPTI_ACTIVITY_KIND_RUNTIME call
     ON call.correlationId = work.correlationId AND call.globalTid >> 24 = ?2 >> 24
 WHERE work.start >= ?1 AND globalPid >> 24 = ?2 >> 24 GROUP BY work.rowid;
 
 -- name: export_fills
-SELECT work.start, work.end, 'memset', bytes, coalesce(min(call.start), work.start)
+SELECT work.start, work.end, 'memset', bytes, min(call.start)
 FROM CUPTI_ACTIVITY_KIND_MEMSET work
 LEFT JOIN CUPTI_ACTIVITY_KIND_RUNTIME call
     ON call.correlationId = work.correlationId AND call.globalTid >> 24 = ?2 >> 24
 WHERE work.start >= ?1 AND globalPid >> 24 = ?2 >> 24 GROUP BY work.rowid;
 
 -- name: export_graphs
-SELECT work.start, work.end, 'traced whole', 0, coalesce(min(call.start), work.start)
+SELECT work.start, work.end, 'traced whole', 0, min(call.start)
 FROM CUPTI_ACTIVITY_KIND_GRAPH_TRACE work
 LEFT JOIN CUPTI_ACTIVITY_KIND_RUNTIME call
     ON call.correlationId = work.correlationId AND call.globalTid >> 24 = ?2 >> 24

@@ -1,9 +1,17 @@
 #include "harness/profile/subjects.h"
 
+#include "harness/util/clock.h"
 #include "harness/worker/profiler.h"
 
-/* Enough time for the samples, and a run that is captured only once. */
-static const double SAMPLING_S = 0.2, LONG_RUN_S = 0.5;
+#include <math.h>
+
+enum { AUDITION_SAMPLES = 3 };
+
+/* Enough time for a candidate's samples, and for trying a variant's other candidates. */
+static const double SAMPLING_S = 0.2, AUDITIONS_S = 1;
+
+/* A run that is captured only once. */
+static const double LONG_RUN_S = 0.5;
 
 static void say_why(const entrant *e) {
     fprintf(stderr, "%s %s: %s\n", e->name, outcome_name(e->status), e->reason);
@@ -23,40 +31,61 @@ static gt_status keep_ok(const track *on, entrants *list, gt_error *error) {
     return GT_OK;
 }
 
-static bool best_known(const gt_space *space, const case_results *known, gt_space *out) {
-    gt_candidate candidate;
+static bool best_known(const gt_space *space, const case_results *known, gt_candidate *out) {
+    gt_space own;
     for (size_t i = 0; i < known->count; i++)
-        if (known->rows[i].ok && gt_space_of(space->origin.variant, known->rows[i].name, out) &&
-            gt_space_first(out, &candidate) && gt_space_holds(space, &candidate))
+        if (known->rows[i].ok && gt_space_of(space->origin.variant, known->rows[i].name, &own) &&
+            gt_space_first(&own, out) && gt_space_holds(space, out))
             return true;
     return false;
 }
 
-static gt_status choose_one(const track *on, const gt_space *space, const case_results *known,
-                            entrants *tried, entrants *out, gt_error *error) {
-    const size_t before = tried->count;
-    entrant *passed = NULL;
-    gt_space best;
-    if (best_known(space, known, &best)) GT_TRY(roster_find(on, &best, tried, &passed, error));
-    if (!passed) GT_TRY(roster_find(on, space, tried, &passed, error));
-    if (!passed && tried->count > before) say_why(tried->items[tried->count - 1]);
-    if (!passed || entrants_find(out, &passed->candidate)) return GT_OK;
-    GT_TRY(step_drop(on, passed, error));
-    entrant *chosen = entrants_add(out, &passed->candidate, 0);
-    chosen->verdict = passed->verdict;
-    chosen->first_s = passed->first_s;
-    chosen->out_of_order = passed->out_of_order;
+/* Checks it, and if it has rivals, gives it a rough score. */
+static gt_status audition(const track *on, entrant *e, bool has_rivals, gt_error *error) {
+    GT_TRY(step_qualify(on, e, NULL, error));
+    for (int i = 0; has_rivals && i < AUDITION_SAMPLES && e->sampling_s < SAMPLING_S; i++)
+        GT_TRY(step_sample(on, e, error));
+    entrant_assess(e, session_reuse(on->session));
+    return step_drop(on, e, error);
+}
+
+static gt_status find_best(const track *on, const gt_space *space, const case_results *known,
+                           entrants *tried, const entrant **best, gt_error *error) {
+    gt_candidate next;
+    if (best_known(space, known, &next)) {
+        GT_TRY(audition(on, entrants_add(tried, &next, 0), false, error));
+        if (tried->items[0]->status == OUTCOME_OK) *best = tried->items[0];
+    }
+    double until = *best ? 0 : INFINITY;
+    for (bool more = gt_space_first(space, &next); more && clock_now() < until;) {
+        entrant *e = entrants_add(tried, &next, 0);
+        more = gt_space_next(space, &next);
+        GT_TRY(audition(on, e, more || *best, error));
+        if (e->cause == CAUSE_NO_GPU) break;
+        if (e->status != OUTCOME_OK) continue;
+        if (!*best) until = clock_now() + AUDITIONS_S;
+        if (!*best || e->score.median < (*best)->score.median) *best = e;
+    }
     return GT_OK;
 }
 
 gt_status subjects_choose(const track *on, const spaces *named, const case_results *known,
                           entrants *out, gt_error *error) {
-    entrants tried = {0};
-    gt_status status = GT_OK;
-    for (size_t i = 0; i < named->count && status == GT_OK; i++)
-        status = choose_one(on, &named->items[i], known, &tried, out, error);
-    entrants_clear(&tried);
-    return status;
+    for (size_t i = 0; i < named->count; i++) {
+        entrants tried = {0};
+        const entrant *best = NULL;
+        const gt_status status = find_best(on, &named->items[i], known, &tried, &best, error);
+        if (status == GT_OK && !best && tried.count) say_why(tried.items[tried.count - 1]);
+        if (best && !entrants_find(out, &best->candidate)) {
+            entrant *chosen = entrants_add(out, &best->candidate, 0);
+            chosen->verdict = best->verdict;
+            chosen->first_s = best->first_s;
+            chosen->out_of_order = best->out_of_order;
+        }
+        entrants_clear(&tried);
+        GT_TRY(status);
+    }
+    return GT_OK;
 }
 
 gt_status subjects_time(const track *on, entrants *chosen, gt_error *error) {
@@ -66,7 +95,7 @@ gt_status subjects_time(const track *on, entrants *chosen, gt_error *error) {
                e->sampling_s < SAMPLING_S)
             GT_TRY(step_sample(on, e, error));
         GT_TRY(step_recheck(on, e, false, error));
-        entrant_conclude(e);
+        entrant_conclude(e, session_reuse(on->session));
         GT_TRY(step_drop(on, e, error));
     }
     return keep_ok(on, chosen, error);

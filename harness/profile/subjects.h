@@ -6,8 +6,9 @@
 #include "harness/race/roster.h"
 #include "harness/store/results.h"
 
-/* Takes one candidate from each space: the best that `known` has, or else the first that passes the
- * check. It says why a space has none. The session has the case set, and no plan is left alive. */
+/* Takes one candidate from each space: the best that `known` has, or else the fastest of those that
+ * it has a moment to try. It says why a space has none. The session has the case set, and no plan
+ * is left alive. */
 gt_status subjects_choose(const track *on, const spaces *named, const case_results *known,
                           entrants *out, gt_error *error);
 

@@ -6,10 +6,13 @@
 #include "harness/util/embed.h"
 #include "harness/worker/profiler.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 EMBED(export_sql, "harness/profile/export.sql");
+
+enum { LOOK_BACK = 64 }; /* calls */
 
 typedef struct reader {
     store *db;
@@ -54,7 +57,7 @@ static void take_event(sqlite3_stmt *row, void *context) {
                 .end = 1e-9 * sqlite3_column_double(row, 1),
                 .name = json_string_value(json_object_get(r->trace->names, name)),
                 .number = sqlite3_column_int64(row, 3),
-                .queued = 1e-9 * sqlite3_column_double(row, 4),
+                .queued = 1e-9 * store_real(row, 4),
                 .kind = r->kind};
     free(name);
 }
@@ -119,6 +122,21 @@ static gt_status read_gpu_events(reader *r, gt_error *error) {
     return GT_OK;
 }
 
+/* The kernels of a graph that loops name no call, so they go to the last launch of a graph. */
+static void place_orphans(trace *t) {
+    for (size_t i = 0; i < t->work.count; i++) {
+        event *e = &t->work.items[i];
+        if (!isnan(e->queued)) continue;
+        const events earlier = events_between(t->calls, 0, e->start);
+        size_t at = earlier.count;
+        while (at > 0 && earlier.count - at < LOOK_BACK &&
+               !strstr(earlier.items[at - 1].name, "GraphLaunch"))
+            at--;
+        e->queued =
+            at > 0 && earlier.count - at < LOOK_BACK ? earlier.items[at - 1].start : e->start;
+    }
+}
+
 static int by_queueing(const void *left, const void *right) {
     const event *a = left, *b = right;
     if (a->queued != b->queued) return a->queued < b->queued ? -1 : 1;
@@ -134,6 +152,7 @@ static gt_status read_all(reader *r, const char *case_key, gt_error *error) {
     r->into = &t->ranges;
     GT_TRY(store_query(r->db, "export_ranges", capture, take_event, r, error));
     if (t->machine.stack.has_gpu) GT_TRY(read_gpu_events(r, error));
+    place_orphans(t);
     if (t->work.count) qsort(t->work.items, t->work.count, sizeof(event), by_queueing);
     return r->lacks_memory ? GT_FAIL(error, GT_NO_MEMORY, "out of memory") : GT_OK;
 }

@@ -52,7 +52,9 @@ entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank) {
                        .verdict = {.error = NAN, .tolerance = NAN},
                        .score = estimate_of(NULL, 0),
                        .prepare_s = NAN,
-                       .run_s = NAN};
+                       .run_s = NAN,
+                       .host_share = NAN,
+                       .host_pace_s = NAN};
     gt_candidate_name(candidate, added->name);
     return added;
 }
@@ -159,8 +161,20 @@ static void warn(entrant *e, char *warning) {
     free(warning);
 }
 
-void entrant_conclude(entrant *e) {
+static void note_host(entrant *e, double reuse) {
+    double *values = xcalloc(e->sample_count, sizeof *values);
+    for (size_t i = 0; i < e->sample_count; i++) values[i] = e->samples[i].pace_s;
+    e->host_pace_s = estimate_of(values, e->sample_count).median;
+    for (size_t i = 0; i < e->sample_count; i++)
+        values[i] = e->samples[i].prepare.exposed_s / reuse + e->samples[i].run.exposed_s;
+    e->host_share = estimate_of(values, e->sample_count).median / e->score.median;
+    if (e->host_share > 1) e->host_share = 1;
+    free(values);
+}
+
+void entrant_conclude(entrant *e, double reuse) {
     if (e->status != OUTCOME_OK) return;
+    note_host(e, reuse);
     e->prepare_s = weighted(e, 1, 0).median;
     e->run_s = weighted(e, 0, 1).median;
     if (e->won && e->verdict.warning[0]) warn(e, xformat("%s", e->verdict.warning));

@@ -54,7 +54,7 @@ typedef struct entrant {
     size_t sample_count, throttled;
     double sampling_s;
     estimate score;
-    double prepare_s, run_s; /* set by entrant_conclude */
+    double prepare_s, run_s, host_share, host_pace_s; /* set by entrant_conclude */
     bool won, tied;
 } entrant;
 
@@ -101,6 +101,6 @@ double entrant_score_of(const entrant *e, const sample *taken, double reuse);
 void entrant_assess(entrant *e, double reuse);
 
 /* After the race: sets the parts of the score, and puts any warnings in the reason. */
-void entrant_conclude(entrant *e);
+void entrant_conclude(entrant *e, double reuse);
 
 #endif

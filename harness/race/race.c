@@ -190,7 +190,7 @@ static gt_status run_all(race *r, lineup *list, gt_error *error) {
     return heat_thin(&r->heat, NULL, error);
 }
 
-static void crown(entrants *field) {
+static void crown(entrants *field, double reuse) {
     entrants_sort(field);
     estimate *scores = eligible_scores(field);
     const size_t leader = ranking_leader(scores, field->count),
@@ -199,7 +199,7 @@ static void crown(entrants *field) {
         field->items[i]->won = i == winner;
         field->items[i]->tied =
             i != winner && leader < field->count && ranking_ties(&scores[i], &scores[leader]);
-        entrant_conclude(field->items[i]);
+        entrant_conclude(field->items[i], reuse);
     }
     free(scores);
 }
@@ -222,6 +222,6 @@ gt_status race_run(const race_rules *rules, lineup *list, gt_error *error) {
         if (e->cause == CAUSE_BUDGET && e->has_record) entrants_remove(&list->field, i);
     }
     if (is_tainted) session_close(worker);
-    crown(&list->field);
+    crown(&list->field, session_reuse(worker));
     return GT_OK;
 }

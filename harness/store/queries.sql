@@ -76,8 +76,9 @@ ON CONFLICT (variant_id, params) DO UPDATE SET params = excluded.params RETURNIN
 
 -- name: add_outcome
 INSERT INTO outcomes (race_id, candidate_id, code, operation, status, reason, score_s, prepare_s, run_s,
-                      ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
+                      ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s,
+                      host_share, host_pace_s)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
 
 -- name: add_sample
 INSERT INTO samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,

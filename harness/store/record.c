@@ -140,7 +140,8 @@ static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const 
                             REAL(e->score.low), REAL(e->score.high),
                             INT(e->status == OUTCOME_OK ? e->score.count : e->sample_count),
                             REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won),
-                            INT(e->tied), TEXT(cause_name(e->cause)), REAL(e->limit_s)),
+                            INT(e->tied), TEXT(cause_name(e->cause)), REAL(e->limit_s),
+                            REAL(e->host_share), REAL(e->host_pace_s)),
                      &outcome_id, error));
     GT_TRY(add_details(db, outcome_id, e, error));
     return facts->annex ? facts->annex(db, outcome_id, e, facts->context, error) : GT_OK;

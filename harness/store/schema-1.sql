@@ -127,6 +127,8 @@ CREATE TABLE outcomes (
     tied         INTEGER NOT NULL,
     cause        TEXT, -- 'no-gpu', 'budget', 'hopeless', 'memory', 'inputs', 'escape' or 'leak'
     limit_s      REAL, -- at which it was stopped
+    host_share   REAL, -- the most of its score that the host's speed decides
+    host_pace_s  REAL, -- what a fixed piece of work took the host, between its samples
     UNIQUE (race_id, candidate_id)
 );
 

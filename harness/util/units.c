@@ -36,6 +36,11 @@ phrase say_interval(double low, double high) {
 
 phrase say_bytes(double bytes) {
     static const char *const units[] = {" KiB", " MiB", " GiB", " TiB"};
+    phrase out = {""};
+    if (bytes < 1024) {
+        snprintf(out.text, sizeof out.text, "%.0f B", bytes);
+        return out;
+    }
     int unit = 0;
     for (bytes /= 1024; bytes >= 1024 && unit < 3; unit++) bytes /= 1024;
     return say(bytes, units[unit]);

@@ -22,6 +22,7 @@ typedef struct gpu {
     size_t flush_bytes;
     uint64_t *hashes;
     double head_start_s, event_gap_s, idle_drain_s; /* see timer.h */
+    bool host_is_stirred; /* CPU work has run since the last GPU candidate was timed */
     nvml nvml;
 } gpu;
 

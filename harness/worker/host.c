@@ -1,5 +1,8 @@
 #include "harness/worker/host.h"
 
+#include "harness/util/clock.h"
+
+#include <dirent.h>
 #include <malloc.h>
 #include <math.h>
 #include <stdbool.h>
@@ -59,6 +62,43 @@ size_t host_free_bytes(void) {
     bytes = fmin(bytes, 1024 * read_number("/proc/meminfo", "MemAvailable"));
     bytes = fmin(bytes, read_number("/sys/fs/cgroup/memory.max", ""));
     return (size_t)fmin(bytes, read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
+}
+
+double host_pace(void) {
+    enum { NUMBERS = 16 };
+    char text[32];
+    double began = 0;
+    for (int i = -NUMBERS / 4; i < NUMBERS; i++) { /* the first few fetch the code */
+        if (i == 0) began = clock_now();
+        snprintf(text, sizeof text, "%.17g", 1 / (i + 4.1));
+    }
+    return clock_now() - began;
+}
+
+static bool has_other_running_thread(void) {
+    DIR *threads = opendir("/proc/self/task");
+    int running = 0;
+    for (struct dirent *each = NULL; threads && running < 2 && (each = readdir(threads));) {
+        char path[sizeof each->d_name + 32], line[512];
+        snprintf(path, sizeof path, "/proc/self/task/%s/stat", each->d_name);
+        if (each->d_name[0] == '.' || !read_field(path, "", line, sizeof line)) continue;
+        const char *name_end = strrchr(line, ')');
+        running += name_end && strncmp(name_end, ") R", 3) == 0;
+    }
+    if (threads) closedir(threads);
+    return running > 1;
+}
+
+void host_await_idle_threads(void) {
+    static const double LONGEST_S = 0.2;
+    static int give_ups; /* some never sleep, as with OMP_WAIT_POLICY=active */
+    const double until = clock_now() + LONGEST_S;
+    while (give_ups < 3 && has_other_running_thread()) {
+        if (clock_now() < until) continue;
+        give_ups++;
+        return;
+    }
+    if (give_ups < 3) give_ups = 0;
 }
 
 #ifdef __x86_64__

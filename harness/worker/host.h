@@ -13,6 +13,12 @@ void host_volunteer_for_oom(void);
 /* What can be allocated without swapping, or being killed for passing a container's limit. */
 size_t host_free_bytes(void);
 
+/* The time of a fixed few microseconds of work, which shows how fast this core is at the moment. */
+double host_pace(void);
+
+/* Waits, for a moment at most, until the process's other threads are asleep. */
+void host_await_idle_threads(void);
+
 /* Drops the bytes from the CPU's caches. It does nothing on a CPU that has no quick way to. */
 void host_evict(const void *memory, size_t bytes);
 

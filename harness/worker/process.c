@@ -33,6 +33,9 @@ gt_status process_start(process *out, const strings *plugins, gt_error *error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return GT_FAIL(error, GT_FAILED, "cannot start a worker: %s", strerror(errno));
+    /* A pthreads OpenBLAS then spins for 2^22 cycles after its work, not for a tenth of a second.
+     */
+    setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0);
     char **arguments = xcalloc(plugins->count + 3, sizeof *arguments);
     arguments[0] = "gputune";
     arguments[1] = WORKER_COMMAND;

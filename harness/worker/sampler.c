@@ -15,12 +15,11 @@ enum { MOST_IN_A_BURST = 500, PROBES = 3 };
  * another candidate ran last. With cache=hot that run also brings back its data. */
 static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;
 
-/* How long the stream is held to see whether a step waits for it, or gets ahead of it. */
+/* How long the stream is held to see whether a step gets ahead of it. */
 static const double HOLD_S = 300e-6;
 
-/* A step that takes longer to queue gets no head start, so a loop's launch gaps show on the device.
- * Nor does a longer prepare, to which it would make no difference. */
-static const double LONGEST_QUEUEING_S = 50e-6, PROBED_PREPARE_S = 1e-3;
+/* A longer prepare gets no head start, which would make no difference to it. */
+static const double PROBED_PREPARE_S = 1e-3;
 
 /* A run this long has its power watched, which costs nothing more. */
 static const double WATCHED_S = 0.25;
@@ -50,6 +49,13 @@ static gt_status measure(sampler *s, step *work, const char *phase, double head_
                          error));
     *(work == prepare ? &s->last_prepare_s : &s->last_run_s) = out->host_s;
     return GT_OK;
+}
+
+/* Threads that spin after CPU work share cores with this one, and can make launches take half as
+ * long again. */
+static void quiet_threads(const sampler *s) {
+    if (s->card->host_is_stirred && !is_on_cpu(s)) host_await_idle_threads();
+    s->card->host_is_stirred = is_on_cpu(s);
 }
 
 static gt_status untimed_run(sampler *s, gt_error *error) {
@@ -116,24 +122,23 @@ gt_status sampler_run(sampler *s, trial *out, gt_error *error) {
     return status;
 }
 
-/* A step that returns while the stream is held does not wait for the device, and shows how long it
- * takes to queue. */
 static gt_status find_head_start(sampler *s, step *work, double *out, gt_error *error) {
     double queueing_s = INFINITY;
     for (int i = 0; i < PROBES; i++) {
         timing held = {0};
         GT_TRY(work == prepare ? gt_plan_unprepare(s->plan, error)
                                : arena_reset(s->stage, false, error));
-        GT_TRY(measure(s, work, RANGE_WARM_UP, HOLD_S, &held, error));
+        GT_TRY(measure(s, work, RANGE_WARM_UP, PROBE_HOLD_S, &held, error));
         queueing_s = fmin(queueing_s, held.in_call_s);
     }
-    *out = queueing_s < LONGEST_QUEUEING_S ? s->card->head_start_s + 2 * queueing_s : 0;
+    *out = timer_head_start(s->card, queueing_s);
     return GT_OK;
 }
 
 gt_status sampler_warm(sampler *s, gt_error *error) {
     if (s->is_warm || s->last_run_s > WARM_S) return GT_OK;
     s->is_warm = true;
+    quiet_threads(s);
     if (!is_on_cpu(s) && !gt_plan_blocks_host(s->plan))
         GT_TRY(find_head_start(s, run, &s->run_head_start_s, error));
     const double until = clock_now() + WARM_S;
@@ -202,6 +207,7 @@ static bool wants_prepare_probed(const sampler *s) {
 }
 
 gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
+    quiet_threads(s);
     /* A step whose first call was slow shows only now that it is short, and is then timed again,
      * warmed. */
     do {
@@ -213,6 +219,7 @@ gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
         *out = (sample){0};
         GT_TRY(s->is_tight ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
     } while ((!s->is_warm && s->last_run_s <= WARM_S) || wants_prepare_probed(s));
+    out->pace_s = host_pace();
     nvml_refresh(&s->card->nvml);
     out->sm_mhz = s->card->nvml.sm_mhz;
     out->throttle_reasons = s->card->nvml.throttle_reasons;

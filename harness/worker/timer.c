@@ -13,6 +13,9 @@ enum { CALIBRATIONS = 101 };
  */
 static const double HEAD_STARTS = 2, LONGEST_HEAD_START_S = 40e-6;
 
+/* How much slower a host can be from one moment to another. */
+static const double SLOWER_HOST = 1.5;
+
 static gt_status finish(const gpu *card, double began, timing *out, gt_error *error) {
     const double ended = clock_now();
     GT_TRY(gpu_drain(card, error));
@@ -36,13 +39,15 @@ static gt_status by_events(const gpu *card, const timed_work *work, double *devi
     GT_TRY_CUDA(cudaEventElapsedTime(&milliseconds, card->start, card->stop), error);
     *device_s = 1e-3 * milliseconds - card->event_gap_s;
     out->timed_s = fmax(*device_s, out->in_call_s);
+    const bool is_hidden = work->head_start_s > 0 && SLOWER_HOST * out->in_call_s < *device_s;
+    out->exposed_s = is_hidden ? 0 : out->in_call_s;
     return GT_OK;
 }
 
 static gt_status by_clock(const gpu *card, const timed_work *work, timing *out, gt_error *error) {
     const double began = clock_now();
     GT_TRY(work->run(work->context, error));
-    out->timed_s = out->in_call_s = clock_now() - began;
+    out->timed_s = out->in_call_s = out->exposed_s = clock_now() - began;
     ranges_open(LEVEL_STAGE, RANGE_WAIT);
     return finish(card, began, out, error);
 }
@@ -54,6 +59,11 @@ gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt
                                           : by_events(card, work, &(double){0}, out, error);
     ranges_keep(LEVEL_PHASE);
     return status;
+}
+
+/* The limit is high, so that a step near it reads much the same on either side. */
+double timer_head_start(const gpu *card, double queueing_s) {
+    return queueing_s < PROBE_HOLD_S / 2 ? card->head_start_s + 2 * queueing_s : 0;
 }
 
 static gt_status nothing(void *context, gt_error *error) {

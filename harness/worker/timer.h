@@ -20,6 +20,11 @@ typedef struct timed_work {
 
 gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt_error *error);
 
+/* A step that returns while the stream is held for this long does not wait for the device, and its
+ * in_call_s is the time that it takes to queue. From that comes its head start, which may be 0. */
+static const double PROBE_HOLD_S = 1e-3;
+double timer_head_start(const gpu *card, double queueing_s);
+
 /* Sets the card's head_start_s, which is enough for one launch; event_gap_s, what two events read
  * with nothing between them; and idle_drain_s, what it takes to wait for an idle device. */
 gt_status timer_calibrate(gpu *card, gt_error *error);

@@ -106,6 +106,7 @@ void worker_answer(struct worker *self, const request *asked, reply *out) {
     gt_error_set(&out->error, "it gave no reason");
     bench_show(&self->bench,
                asked->kind >= ASK_CREATE || asked->kind == ASK_CHECK ? asked->text : NULL);
+    if (asked->kind != ASK_WARM && asked->kind != ASK_SAMPLE) self->card.host_is_stirred = true;
     out->status = serve(&self->bench, asked, out);
     self->is_lost = out->fatal = out->status != GT_OK && context_is_lost(&self->card, &out->error);
 }

@@ -55,13 +55,11 @@ static gt_status run(void *context, gt_error *error) {
 }
 
 static gt_status time_singly(const job *j, call *c, double *out, gt_error *error) {
-    static const double HOLD_S = 300e-6, LONGEST_QUEUEING_S = 50e-6;
     double times[BURSTS];
     timing taken = {0};
-    timed_work work = {.name = "call", .head_start_s = HOLD_S, .run = run, .context = c};
+    timed_work work = {.name = "call", .head_start_s = PROBE_HOLD_S, .run = run, .context = c};
     GT_TRY(timer_measure(&j->card, &work, &taken, error));
-    work.head_start_s =
-        taken.in_call_s < LONGEST_QUEUEING_S ? j->card.head_start_s + 2 * taken.in_call_s : 0;
+    work.head_start_s = timer_head_start(&j->card, taken.in_call_s);
     for (int i = 0; i < BURSTS; i++) {
         GT_TRY(timer_measure(&j->card, &work, &taken, error));
         times[i] = taken.timed_s;

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|library
-# The databases stay in BUILD/bench. CONFIG replaces the config that racing or library sweeps.
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|library|compare|google
+# The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
 mkdir -p "$out"
@@ -40,5 +40,19 @@ library)
     sweep library "${CONFIG:-configs/headline.ini}"
     "$gputune" table --db "$out/library.db" -o "$out/library.json"
     "$programs/library" "$out/library.db" "$out/library.json"
+    ;;
+compare)
+    sweep old "${CONFIG:-configs/survey.ini}"
+    sweep new "${CONFIG:-configs/survey.ini}"
+    spin="rig spin_us=10,30,100,300,1000,3000,10000 --variants gpu-spin --plugin $rigged"
+    # shellcheck disable=SC2086
+    sweep spin $spin && RIG_SLOWED=1 sweep slowed $spin
+    "$gputune" compare "$out/spin.db" "$out/slowed.db" || [ $? = 1 ]
+    "$programs/alarms" "$out/old.db" "$out/new.db"
+    ;;
+google)
+    sweep google "${CONFIG:-tests/benchmarks/long.ini}"
+    "$gputune" bench "${CONFIG:-tests/benchmarks/long.ini}" --db "$out/google.db" --benchmark_min_time=0.2 >"$out/google.out" 2>&1
+    "$programs/medians" "$out/google.db:1" "$out/google.db:2"
     ;;
 esac

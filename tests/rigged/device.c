@@ -2,6 +2,8 @@
 #include "tests/rigged/kernel.h"
 #include "tests/rigged/rigged.h"
 
+#include <stdlib.h>
+
 enum { MILLISECOND = 1000000 };
 
 static gt_status launch(const gt_operand *operands, double *y, int64_t nanoseconds,
@@ -21,9 +23,11 @@ static gt_status fault(gt_plan *plan, const gt_operand *operands, gt_error *erro
     return launch(operands, NULL, 0, gt_plan_stream(plan), error);
 }
 
+/* RIG_SLOWED makes it a tenth longer. */
 static gt_status spin(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     return launch(operands, rig_values(operands, RIG_Y),
-                  (int64_t)(1e3 * gt_case_real(gt_plan_case(plan), "spin_us")),
+                  (int64_t)((getenv("RIG_SLOWED") ? 1.1e3 : 1e3) *
+                            gt_case_real(gt_plan_case(plan), "spin_us")),
                   gt_plan_stream(plan), error);
 }
 

@@ -91,6 +91,8 @@ STEP(prepare_slowly) {
     return GT_OK;
 }
 
+STEP(announce) { return fputs("created\n", stderr) < 0 ? GT_FAILED : GT_OK; }
+
 STEP(see_nothing) {
     return rig_values(operands, RIG_K) || rig_values(operands, RIG_A)
                ? GT_FAIL(error, GT_FAILED, "create saw values")
@@ -156,5 +158,6 @@ const gt_variant rig_host_variants[] = {
     {ON_CPU("bad-killed"), .run = oom_killed},
     {ON_CPU("bad-runs-out"), .run = run_out},
     {ON_CPU("leaks"), .run = leak},
+    {ON_CPU("counted"), .create = announce, .run = honest},
     {0},
 };
