@@ -134,7 +134,7 @@ TEST(the_man_page_has_every_command_and_option) {
     HOST(0, "sed 's/\\\\//g' $TEST_ROOT/docs/gputune.1 >page; for c in $(gputune --help | sed -n "
             "'/^commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'); do echo $c; grep -qx \".B $c\" page || "
             "exit 1; "
-            "for o in $(gputune $c --help | grep -o -- ' --[a-z-]*'); do grep -qw -- $o page || "
+            "for o in $(gputune $c --help | grep -ow -- '--[a-z][a-z-]*'); do grep -qw -- $o page || "
             "exit 1; done; done");
     HAS(printed, "audit");
 }

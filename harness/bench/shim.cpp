@@ -14,7 +14,7 @@ namespace {
 template <class State> auto least_time(State *state) -> decltype(state->skipped(), std::string()) {
     return "1e-15s";
 }
-std::string least_time(const void *) { return "1e-15"; }
+[[maybe_unused]] std::string least_time(const void *) { return "1e-15"; }
 
 [[noreturn]] void refuse_value() {
     std::fputs("gputune: a --benchmark_ flag has a value that Google Benchmark does not take; see "

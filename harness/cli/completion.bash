@@ -4,7 +4,7 @@ _gputune_words() {
     local program=$1 command=$2 previous=$3 op=$4
     shift 4
     case $previous in
-    --format) echo text csv json header ;;
+    --format) [[ $command == compare ]] && echo text markdown json || echo text csv json header ;;
     --power) echo all long ;;
     --variant | --variants) echo winner && "$program" list "$op" "$@" | sed -n '/^variants:/,$s/^  \([^ ][^ ]*\).*/\1/p' ;;
     *)
