@@ -6,25 +6,45 @@
 
 EMBED(fragments_html, "reports/assets/fragments.html");
 
-void html_text(FILE *file, const char *text) {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fputc(*text, file);
+static void write_escaped(FILE *file, const char *text, const char *special, const char *format) {
+    while (*text) {
+        const size_t plain = strcspn(text, special);
+        fwrite(text, 1, plain, file);
+        text += plain;
+        if (*text) fprintf(file, format, *text++);
     }
 }
 
 void html_fragment(FILE *file, const char *name, const char *const texts[9]) {
     char heading[64];
     const int length = snprintf(heading, sizeof heading, "<!-- %s -->\n", name);
-    const char *start = strstr(fragments_html, heading);
-    for (const char *c = start ? start + length : ""; *c && strncmp(c, "\n<!--", 5) != 0; c++) {
-        if (c[0] != '$' || c[1] < '1' || c[1] > '9') {
-            fputc(*c, file);
-            continue;
-        }
-        const char *text = texts[*++c - '1'];
-        html_text(file, text ? text : "");
+    const char *c = strstr(fragments_html, heading),
+               *end = c ? strstr(c += length, "\n<!--") : NULL;
+    while (end && c < end) {
+        const char *slot = memchr(c, '$', (size_t)(end - c));
+        fwrite(c, 1, (size_t)((slot ? slot : end) - c), file);
+        if (!slot) return;
+        write_escaped(file, texts[slot[1] - '1'] ? texts[slot[1] - '1'] : "", "<>&\"'", "&#%d;");
+        c = slot + 2;
+    }
+}
+
+void html_json_text(FILE *file, const char *text) {
+    fputc('"', file);
+    write_escaped(file, text,
+                  "<\"\\\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17\20\21\22\23\24\25\26\27\30\31\32\33"
+                  "\34\35\36\37",
+                  "\\u%04x");
+    fputc('"', file);
+}
+
+void html_base64(FILE *file, const char *bytes, size_t count) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < count; i += 3) {
+        unsigned group = 0;
+        for (size_t j = 0; j < 3; j++)
+            group = group << 8 | (i + j < count ? (unsigned char)bytes[i + j] : 0U);
+        for (size_t j = 0; j < 4; j++)
+            fputc_unlocked(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
     }
 }

@@ -4,11 +4,15 @@
 
 #include <stdio.h>
 
-void html_text(FILE *file, const char *text);
-
 /* Writes the fragment called `name` from assets/fragments.html, with $1 to $9 replaced by the
  * texts. */
 #define HTML(file, name, ...) html_fragment((file), (name), (const char *const[9]){__VA_ARGS__})
 void html_fragment(FILE *file, const char *name, const char *const texts[9]);
+
+/* A JSON string that is safe inside a script element. */
+void html_json_text(FILE *file, const char *text);
+
+/* For a data: URL. */
+void html_base64(FILE *file, const char *bytes, size_t count);
 
 #endif

@@ -2,99 +2,86 @@
 
 #include "harness/util/build_id.h"
 #include "harness/util/embed.h"
+#include "harness/util/output.h"
 #include "harness/util/template.h"
-#include "harness/util/units.h"
-#include "reports/html.h"
+#include "reports/page.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
+EMBED(report_sql, "reports/report.sql");
 EMBED(page_html, "reports/assets/page.html");
 EMBED(style_css, "reports/assets/style.css");
+EMBED(common_js, "reports/assets/common.js");
+EMBED(tables_js, "reports/assets/tables.js");
+EMBED(cases_js, "reports/assets/cases.js");
+EMBED(plot_js, "reports/assets/plot.js");
 EMBED(charts_js, "reports/assets/charts.js");
+EMBED(operation_js, "reports/assets/operation.js");
+EMBED(page_js, "reports/assets/page.js");
 EMBED(chart_licence, SHARE "/doc/libjs-chart.js/copyright");
 EMBED(chart_library, SHARE "/javascript/chart.js/chart.min.js");
 
-static phrase number(const char *format, double value) {
-    phrase out = {"-"};
-    if (!isnan(value)) snprintf(out.text, sizeof out.text, format, value);
-    return out;
+static void write_device(page *p, const device_results *device) {
+    HTML(p->file, "device", page_device_id(p, device).text, device->name);
+    for (chapter c = {.device = device}; chapter_next(p, &c);)
+        HTML(p->file, "link", c.id, c.cases->op);
+    HTML(p->file, "end-nav", NULL);
+    overview_write(p, device);
+    for (chapter c = {.device = device}; chapter_next(p, &c);) operation_write(p, &c);
+    HTML(p->file, "end-device", NULL);
 }
 
-static void write_machine(FILE *file, const device_results *device) {
-    HTML(file, "device", device->name, device->swept_at);
-    for (size_t i = 0; i < device->facts.count; i++)
-        HTML(file, "fact", device->facts.items[i].name, device->facts.items[i].text);
-    for (size_t i = 0; i < device->ceilings.count; i++)
-        HTML(file, "fact", device->ceilings.items[i].name,
-             number("%.3g", device->ceilings.items[i].number).text);
-    HTML(file, "end-facts", NULL);
-}
-
-static void write_candidate(FILE *file, const result *row) {
-    HTML(file, "candidate", row->variant, row->kind,
-         row->ok ? number("%.6g", row->score_s).text : "",
-         row->winner ? "winner"
-         : row->tied ? "tied"
-                     : row->status,
-         row->name);
-    if (!row->ok) {
-        HTML(file, "trouble", row->reason);
-        return;
+static void write_body(FILE *file, const void *context) {
+    page *p = *(page *const *)context;
+    p->file = file;
+    if (p->all.count == 0) HTML(file, "empty", NULL);
+    const bool has_versus = versus_is_possible(p);
+    if (p->all.count > 1 || has_versus) {
+        HTML(file, "devices", NULL);
+        for (size_t i = 0; i < p->all.count; i++)
+            HTML(file, "link", page_device_id(p, &p->all.devices[i]).text, p->all.devices[i].name);
+        if (has_versus) HTML(file, "link", "versus", "Side by side");
+        HTML(file, "end-nav", NULL);
     }
-    HTML(file, "measures", say_time(row->score_s).text,
-         say_interval(row->ci_low_s, row->ci_high_s).text, number("%.0f", row->samples).text,
-         row->prepare_s > 0 ? say_time(row->prepare_s).text : "-", number("%.2g", row->error).text,
-         say_bytes(row->peak_device_bytes).text, row->metrics, row->reason);
+    for (size_t i = 0; i < p->all.count; i++) write_device(p, &p->all.devices[i]);
+    if (has_versus) versus_write(p);
 }
 
-static void write_case(FILE *file, const case_results *results) {
-    const result *winner = results_winner(results);
-    size_t troubles = 0;
-    for (size_t i = 0; i < results->count; i++)
-        troubles += !results->rows[i].ok && strcmp(results->rows[i].status, "declined") != 0 &&
-                    strcmp(results->rows[i].status, "skipped") != 0;
-    const char *no_winner = results->stale ? "stale: sweep it again" : "no winner";
-    HTML(file, "case", results->label, winner ? winner->name : no_winner,
-         winner ? say_time(winner->score_s).text : "-",
-         say_ratio(results_speedup(results, winner, "naive")).text,
-         say_ratio(results_speedup(results, winner, "vendor")).text,
-         troubles ? number("%.0f wrong or failed", (double)troubles).text : "");
-    for (size_t i = 0; i < results->axes.count; i++)
-        HTML(file, "axis", results->axes.items[i].name, results->axes.items[i].text);
-    HTML(file, "candidates", results->arguments);
-    for (size_t i = 0; i < results->count; i++) write_candidate(file, &results->rows[i]);
-    HTML(file, "end-case", NULL);
+static void write_scripts(FILE *file, const void *context) {
+    (void)context;
+    const char *const scripts[] = {common_js, tables_js,    cases_js, plot_js,
+                                   charts_js, operation_js, page_js};
+    for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) fputs(scripts[i], file);
 }
 
-static void write_devices(FILE *file, const void *context) {
-    const all_results *all = context;
-    if (all->count == 0) HTML(file, "empty", NULL);
-    for (size_t d = 0; d < all->count; d++) {
-        const device_results *device = &all->devices[d];
-        write_machine(file, device);
-        for (size_t i = 0; i < device->count; i++) {
-            const char *op = device->cases[i].op;
-            if (i == 0 || strcmp(op, device->cases[i - 1].op) != 0) HTML(file, "operation", op);
-            write_case(file, &device->cases[i]);
-            if (i + 1 == device->count || strcmp(op, device->cases[i + 1].op) != 0)
-                HTML(file, "end-section", NULL);
-        }
-        HTML(file, "end-section", NULL);
-    }
-}
-
-gt_status report_write(FILE *file, const void *all, gt_error *error) {
+static gt_status write_page(FILE *file, const void *context, gt_error *error) {
     (void)error;
     static const template_slot slots[] = {
         {"style", style_css, NULL},
-        {"devices", NULL, write_devices},
+        {"body", NULL, write_body},
         {"build", build_id, NULL},
         {"chart_licence", chart_licence, NULL},
         {"chart_library", chart_library, NULL},
-        {"charts", charts_js, NULL},
+        {"scripts", NULL, write_scripts},
         {0},
     };
-    template_write(file, page_html, slots, all);
-    return GT_OK;
+    template_write(file, page_html, slots, context);
+    return (*(page *const *)context)->status;
+}
+
+static gt_status read_and_write(page *p, const char *path, gt_error *error) {
+    GT_TRY(results_read(p->db, true, &p->all, error));
+    p->colours = palette_of(&p->all);
+    return output_write(path, write_page, &p, error);
+}
+
+gt_status report_write(const char *database, const char *path, gt_error *error) {
+    page p = {.error = error};
+    GT_TRY(store_open(database, false, &p.db, error));
+    store_learn(p.db, report_sql);
+    gt_status status = store_run(p.db, "begin_deferred", NULL, NULL, error);
+    if (status == GT_OK) status = store_end(p.db, read_and_write(&p, path, error), error);
+    free(p.colours.items);
+    all_results_clear(&p.all);
+    return store_close(p.db, status, error);
 }

@@ -1,11 +1,9 @@
-/* The HTML report: one file, with its style, script and chart library inside. */
+/* The HTML report: one file, with everything in it. */
 #ifndef REPORTS_REPORT_H
 #define REPORTS_REPORT_H
 
-#include "harness/store/results.h"
-#include "harness/util/output.h"
+#include <gputune/status.h>
 
-/* Takes an all_results. */
-output_writer report_write;
+gt_status report_write(const char *database, const char *path, gt_error *error);
 
 #endif

@@ -131,11 +131,12 @@ TEST(the_library_keeps_to_itself) {
 }
 
 TEST(the_man_page_has_every_command_and_option) {
-    HOST(0, "sed 's/\\\\//g' $TEST_ROOT/docs/gputune.1 >page; for c in $(gputune --help | sed -n "
-            "'/^commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'); do echo $c; grep -qx \".B $c\" page || "
-            "exit 1; "
-            "for o in $(gputune $c --help | grep -ow -- '--[a-z][a-z-]*'); do grep -qw -- $o page || "
-            "exit 1; done; done");
+    HOST(0,
+         "sed 's/\\\\//g' $TEST_ROOT/docs/gputune.1 >page; for c in $(gputune --help | sed -n "
+         "'/^commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'); do echo $c; grep -qx \".B $c\" page || "
+         "exit 1; "
+         "for o in $(gputune $c --help | grep -ow -- '--[a-z][a-z-]*'); do grep -qw -- $o page || "
+         "exit 1; done; done");
     HAS(printed, "audit");
 }
 

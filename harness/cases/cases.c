@@ -71,6 +71,10 @@ static gt_status name_case(cases *list, sweep_case *item, gt_error *error) {
         shell_append(&item->arguments, word);
         free(word);
     }
+    for (size_t i = 0; list->plugins && i < list->plugins->count; i++) {
+        shell_append(&item->arguments, "--plugin");
+        shell_append(&item->arguments, list->plugins->items[i]);
+    }
     return GT_OK;
 }
 

@@ -20,6 +20,7 @@ typedef struct cases {
     sweep_case *items;
     size_t count;
     bool has_gpu;                       /* which decides the default of `data` */
+    const strings *plugins;             /* optional: to name in the arguments */
     json_t *file_hashes, *paths, *keys; /* JSON objects, as hash tables */
 } cases;
 

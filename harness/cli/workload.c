@@ -56,6 +56,7 @@ gt_status workload_start(const invocation *call, workload *work, gt_error *error
     GT_TRY(option(call, "in-process")
                ? session_open_here(&work->worker, work->device, call->registry, error)
                : session_open(&work->worker, work->device, &call->plugins, error));
+    work->cases.plugins = &call->plugins;
     return cases_expand(&work->groups, work->worker.environment.stack.has_gpu, &work->cases, error);
 }
 

@@ -64,7 +64,7 @@ build/obj/kernels/quadratic/tensor.cu.o: private GENCODE := $(subst 90$(comma)co
 $(BUILD)/obj/variants/%.o: DEFINES = -DREVISION=\"$$(sh harness/make/revision.sh $< $@)\"
 
 # The build's id is a hash of everything in it, so it also works outside a git clone.
-PRODUCT := $(sort $(shell find harness variants kernels reports -type f ! -name '*.html'))
+PRODUCT := $(sort $(shell find harness variants kernels reports -type f ! -regex 'reports/[^/]*\.html'))
 $(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
 $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) | sha256sum | cut -c1-12)\"
 
@@ -74,7 +74,7 @@ $(foreach folder,store compare profile,$(eval \
 $(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
 $(call objects,harness/dispatch/load.c): $(wildcard results/*.json)
 $(call objects,harness/cli/new.c): $(wildcard docs/examples/plugin/*)
-$(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/*)
+$(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/* reports/*.sql)
 
 # Copies small libraries beside the build, so that it runs on a machine that lacks them.
 bring = for name in $(1); do \

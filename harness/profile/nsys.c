@@ -71,7 +71,8 @@ gt_status nsys_open(nsys *out, const char *named, gt_error *error) {
     if (!out->program)
         return GT_FAIL(error, GT_INVALID,
                        "nsys is neither on PATH nor beside Nsight Compute. " HOW_TO_GET_IT);
-    const char *temporary = getenv("TMPDIR") && getenv("TMPDIR")[0] ? getenv("TMPDIR") : "/tmp";
+    const char *temporary = getenv("TMPDIR");
+    if (!temporary || !temporary[0]) temporary = "/tmp";
     out->scratch = xformat("%s/gputune-XXXXXX", temporary);
     return mkdtemp(out->scratch) ? GT_OK
                                  : GT_FAIL(error, GT_FAILED, "cannot make a folder in %s: %s",

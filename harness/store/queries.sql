@@ -123,12 +123,12 @@ SELECT name, value, value FROM run_ceilings WHERE run_id = ? ORDER BY name;
 SELECT cases.id FROM cases JOIN devices ON devices.id = device_id WHERE devices.name = ? AND key = ?;
 
 -- name: case
-SELECT op, coalesce(name, op), key, label, arguments FROM cases WHERE id = ?;
+SELECT op, coalesce(name, op), key, label, arguments, id, flops, bytes FROM cases WHERE id = ?;
 
 -- name: cases
-SELECT id FROM cases WHERE device_id = ? AND EXISTS (
-    SELECT 1 FROM races JOIN runs ON runs.id = run_id WHERE case_id = cases.id AND purpose = 'sweep')
-ORDER BY op, id;
+SELECT id FROM cases WHERE device_id = ?1 AND EXISTS (
+    SELECT 1 FROM races JOIN runs ON runs.id = run_id WHERE case_id = cases.id
+    AND (purpose = 'sweep' OR (?2 AND purpose = 'profile')));
 
 -- name: case_values
 SELECT name, text, number, role, rule FROM case_values WHERE case_id = ? ORDER BY position;
@@ -145,7 +145,10 @@ SELECT variant, results.kind, params, results.status, results.reason, results.sc
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_device_bytes'),
        (SELECT group_concat(name || '=' || printf('%.6g', value), ' ') FROM metrics
         WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*'),
-       races.seed, races.exhaustive, limit_s, results.cause, flags, results.run_id
+       races.seed, races.exhaustive, limit_s, results.cause, flags, results.run_id, outcome_id,
+       (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_host_bytes'),
+       (SELECT max(value) FROM metrics
+        WHERE outcome_id = results.outcome_id AND name IN ('iterations', 'products', 'evaluations'))
 FROM results
 JOIN outcomes ON outcomes.id = outcome_id
 JOIN races ON races.id = results.race_id

@@ -53,7 +53,10 @@ static void take_case(sqlite3_stmt *row, void *context) {
                                               .name = store_text(row, 1),
                                               .key = store_text(row, 2),
                                               .label = store_text(row, 3),
-                                              .arguments = store_text(row, 4)};
+                                              .arguments = store_text(row, 4),
+                                              .id = sqlite3_column_int64(row, 5),
+                                              .flops = store_real(row, 6),
+                                              .bytes = store_real(row, 7)};
 }
 
 static void take_result(sqlite3_stmt *row, void *context) {
@@ -81,7 +84,10 @@ static void take_result(sqlite3_stmt *row, void *context) {
         LIMIT,
         CAUSE,
         FLAGS,
-        RUN_ID
+        RUN_ID,
+        OUTCOME_ID,
+        HOST_PEAK,
+        PASSES
     };
     case_results *out = context;
     const staleness change = staleness_at(row, STALENESS);
@@ -101,6 +107,9 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .error = store_real(row, ERROR),
                       .tolerance = store_real(row, TOLERANCE),
                       .peak_device_bytes = store_real(row, PEAK),
+                      .peak_host_bytes = store_real(row, HOST_PEAK),
+                      .passes = store_real(row, PASSES),
+                      .outcome_id = sqlite3_column_int64(row, OUTCOME_ID),
                       .samples = sqlite3_column_int(row, SAMPLES),
                       .seed = sqlite3_column_int64(row, SEED),
                       .run_id = sqlite3_column_int64(row, RUN_ID),
@@ -151,24 +160,53 @@ static void take_case_id(sqlite3_stmt *row, void *context) {
     *PUSH(list->items, list->count) = sqlite3_column_int64(row, 0);
 }
 
-static gt_status load_device(store *db, device_results *device, gt_error *error) {
+/* Choices first, so that a run of cases differs only in size. */
+static int in_order(const void *left, const void *right) {
+    const case_results *a = left, *b = right;
+    int order = strcmp(a->op, b->op);
+    for (int numbers = 0; numbers < 2; numbers++) {
+        for (size_t i = 0; order == 0 && i < a->axes.count && i < b->axes.count; i++) {
+            const named_value *x = &a->axes.items[i], *y = &b->axes.items[i];
+            order = strcmp(x->name, y->name);
+            if (order == 0 && numbers) order = (x->number > y->number) - (x->number < y->number);
+            if (order == 0 && !numbers)
+                order = strcmp(isnan(x->number) ? x->text : "", isnan(y->number) ? y->text : "");
+        }
+        if (order == 0) order = (a->axes.count > b->axes.count) - (a->axes.count < b->axes.count);
+    }
+    return order ? order : strcmp(a->key, b->key);
+}
+
+const case_results *results_case_like(const device_results *device, const case_results *model) {
+    return device->count ? bsearch(model, device->cases, device->count, sizeof *model, in_order)
+                         : NULL;
+}
+
+static gt_status load_device(store *db, bool with_profiled, device_results *device,
+                             gt_error *error) {
     GT_TRY(results_values(db, "facts", device->run_id, &device->facts, error));
     GT_TRY(results_values(db, "ceilings", device->run_id, &device->ceilings, error));
     ids cases = {0};
-    gt_status status =
-        store_query(db, "cases", VALUES(INT(device->id)), take_case_id, &cases, error);
+    gt_status status = store_query(db, "cases", VALUES(INT(device->id), INT(with_profiled)),
+                                   take_case_id, &cases, error);
     for (size_t i = 0; i < cases.count && status == GT_OK; i++)
         status = load_case(db, cases.items[i], PUSH(device->cases, device->count), error);
     free(cases.items);
+    if (status == GT_OK && device->count)
+        qsort(device->cases, device->count, sizeof *device->cases, in_order);
     return status;
+}
+
+gt_status results_read(store *db, bool with_profiled, all_results *out, gt_error *error) {
+    GT_TRY(results_devices(db, out, error));
+    for (size_t i = 0; i < out->count; i++)
+        GT_TRY(load_device(db, with_profiled, &out->devices[i], error));
+    return GT_OK;
 }
 
 static gt_status load_all(store *db, all_results *out, gt_error *error) {
     GT_TRY(store_run(db, "begin_deferred", NULL, NULL, error));
-    gt_status status = results_devices(db, out, error);
-    for (size_t i = 0; i < out->count && status == GT_OK; i++)
-        status = load_device(db, &out->devices[i], error);
-    return store_end(db, status, error);
+    return store_end(db, results_read(db, false, out, error), error);
 }
 
 gt_status results_load(const char *path, all_results *out, gt_error *error) {

@@ -22,9 +22,11 @@ typedef struct result {
     char *name; /* "variant:params" */
     char *variant, *kind, *params, *status, *reason;
     char *metrics; /* "iterations=313" */
-    double score_s, prepare_s, run_s, ci_low_s, ci_high_s, error, tolerance, peak_device_bytes;
+    double score_s, prepare_s, run_s, ci_low_s, ci_high_s, error, tolerance, peak_device_bytes,
+        peak_host_bytes;
+    double passes; /* of an iterative method: how many times it does the case's flops and bytes */
     int samples;
-    int64_t run_id, seed;
+    int64_t run_id, outcome_id, seed;
     double limit_s; /* at which it was stopped */
     cause cause;
     staleness staleness;
@@ -45,7 +47,9 @@ typedef struct named_values {
 } named_values;
 
 typedef struct case_results {
+    int64_t id;
     char *op, *name, *key, *label, *arguments;
+    double flops, bytes;
     named_values axes, features;
     result *rows; /* the winner, then the rest by score, then those with none */
     size_t count;
@@ -58,7 +62,7 @@ typedef struct device_results {
     char *name, *swept_at;
     bool is_gpu;
     named_values facts, ceilings; /* of its latest sweep */
-    case_results *cases;
+    case_results *cases;          /* by operation, and then by their axes */
     size_t count;
 } device_results;
 
@@ -72,6 +76,9 @@ typedef struct all_results {
 gt_status results_of_case(store *db, const char *device, const char *key, case_results *out,
                           gt_error *error);
 gt_status results_load(const char *path, all_results *out, gt_error *error);
+
+/* results_load, in a transaction of the caller's. It can take the cases that were only profiled. */
+gt_status results_read(store *db, bool with_profiled, all_results *out, gt_error *error);
 
 /* The devices that have been swept, without their facts or cases. */
 gt_status results_devices(store *db, all_results *out, gt_error *error);
@@ -94,6 +101,7 @@ const result *results_winner(const case_results *results);
 const result *results_best_of_kind(const case_results *results, const char *kind);
 const result *results_named(const case_results *results, const char *name);
 const result *results_stale_named(const case_results *results, const char *name);
+const case_results *results_case_like(const device_results *device, const case_results *model);
 const named_value *values_named(const named_values *values, const char *name);
 
 /* Whether the row is ok, and no candidate of its variant comes before it. */

@@ -36,11 +36,7 @@ phrase say_interval(double low, double high) {
 
 phrase say_bytes(double bytes) {
     static const char *const units[] = {" KiB", " MiB", " GiB", " TiB"};
-    phrase out = {""};
-    if (bytes < 1024) {
-        snprintf(out.text, sizeof out.text, "%.0f B", bytes);
-        return out;
-    }
+    if (bytes < 1024) return say_as("%.0f B", bytes);
     int unit = 0;
     for (bytes /= 1024; bytes >= 1024 && unit < 3; unit++) bytes /= 1024;
     return say(bytes, units[unit]);
@@ -48,11 +44,13 @@ phrase say_bytes(double bytes) {
 
 phrase say_ratio(double ratio) { return say(ratio, "x"); }
 
-phrase say_share(double share) {
+phrase say_as(const char *format, double value) {
     phrase out = {"-"};
-    if (!isnan(share)) snprintf(out.text, sizeof out.text, "%.0f%%", 100 * share);
+    if (!isnan(value)) snprintf(out.text, sizeof out.text, format, value);
     return out;
 }
+
+phrase say_share(double share) { return say_as("%.0f%%", 100 * share); }
 
 phrase say_count(double count) {
     phrase out = {"-"};

@@ -1,139 +1,300 @@
-// Draws time against size. The data is read from the page's tables, which work without this script.
-"use strict";
+// The six views of an operation. Each draws into its figure, and gives the note to put under it.
+// `view` has the operation, the chosen case, the axes to draw along, and the variants to show.
 
-// Okabe and Ito's palette with a grey and a brown, which colour-blind readers can tell apart.
-// Markers differ too.
-const COLOURS = [ "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8a8a" ];
-const MARKERS = [ "circle", "rect", "triangle", "rectRot" ];
 const DASHES = {
-    naive : [ 2, 3 ],
-    vendor : [],
-    custom : [],
-    cpu : [ 7, 4 ]
+    naive: [2, 3],
+    cpu: [7, 4]
 };
-const MOST_CHARTS = 12;
+const MOST_POINTS = 1000, MOST_MAP_SIDE = 40;
 
-function sayTime(seconds) {
-    const [scale, unit] = seconds >= 1      ? [ 1, "s" ]
-                          : seconds >= 1e-3 ? [ 1e3, "ms" ]
-                                            : [ 1e6, "µs" ];
-    return `${Number((seconds * scale).toPrecision(3))} ${unit}`;
+const sayChoices = (item, axes) =>
+    item.label.split(' ').slice(1).filter(word => !axes.includes(word.split('=')[0])).join(' ');
+
+// A dataset for each variant that has points. A point is {row, x, y, tip}.
+function byVariant(view, points, extra = () => ({})) {
+    return view.op.variants.filter(view.shows)
+        .map(variant => ({
+                 ...lookOf(variant),
+                 ...extra(variant),
+                 data: points.filter(point => point.row.variant === variant)
+             }))
+        .filter(dataset => dataset.data.length);
 }
 
-// A case's axes, and each variant's best time in it.
-function readCase(element) {
-    const axes = new Map([...element.querySelectorAll("[data-axis]") ].map(
-        span => [span.dataset.axis, span.dataset.value]));
-    const times = new Map();
-    for (const {dataset} of element.querySelectorAll("[data-variant]")) {
-        if (dataset.score && !times.has(dataset.variant))
-            times.set(dataset.variant, {kind : dataset.kind, seconds : Number(dataset.score)});
-    }
-    return {axes, times};
+function drawSizes(figure, view) {
+    const axis = view.along;
+    if (!axis) return 'No other case differs from this one in a single axis.';
+    const values = view.op.axes.get(axis);
+    const line = casesThrough(view.op, view.item, [
+                     axis
+                 ]).sort((a, b) => values.indexOf(a.axes[axis]) - values.indexOf(b.axes[axis]));
+    const isSize = line.every(item => item.axes[axis] > 0);
+    const points = line.flatMap(
+        (item, i) => leadersOf(item)
+                         .filter(row => view.shows(row.variant))
+                         .map(row => ({
+                                  row,
+                                  x: isSize ? Number(item.axes[axis]) : i,
+                                  y: row.score,
+                                  low: row.low,
+                                  high: row.high,
+                                  link: view.linkTo(item),
+                                  tip: [
+                                      row.name,
+                                      `${axis}=${item.axes[axis]}: ${sayTime(row.score)} (${
+                                          sayTime(row.low)} to ${sayTime(row.high)})`
+                                  ],
+                              })));
+    if (!points.length) return 'Nothing shown has a time.';
+    const sizes = line.map(item => Number(item.axes[axis])),
+          crossovers = isSize ? crossoversOf(line, axis) : [];
+    const near = ({size}) => sayNumber(size < 10 ? Number(size.toPrecision(2)) : Math.round(size));
+    plot(figure, {
+        description: `Time against ${axis}`,
+        datasets: byVariant(view, points, ({kind}) => ({
+                                              showLine: isSize,
+                                              borderDash: DASHES[kind],
+                                              borderWidth: kind === 'custom' ? 2.5 : 1.5,
+                                              pointBorderWidth: 1
+                                          })),
+        x: isSize ? logAxis(
+                        axis, sizes, String,
+                        {margin: 1.06, ticks: sizes.length <= 16 ? sizes : undefined}) :
+                    {
+                        ...rowAxis(line.map(item => item.axes[axis])),
+                        reverse: false,
+                        title: {display: true, text: axis}
+                    },
+        y: logAxis('', points.flatMap(point => [point.low, point.high]), sayTime),
+        rules: crossovers.slice(0, 12).map(
+            crossover => ({x: crossover.size, text: `≈ ${near(crossover)}`})),
+    });
+    const changes = crossovers.slice(0, 4).map(
+        crossover => `${crossover.to.name} from ${axis} ≈ ${near(crossover)}`);
+    const lead = crossovers.length ? ` ${crossovers[0].from.name} wins, then ${changes.join(', ')}${
+                                         crossovers.length > 4 ? ', and so on' : ''}.` :
+                                     '';
+    return `Each variant's best candidate, with its interval, at ${
+        sayChoices(view.item, [axis]) || 'the defaults'}.${lead}`;
 }
 
-// The sets of cases that differ in one numeric axis alone, longest first. A set whose cases all lie
-// on longer ones is left out.
-function findSeries(cases) {
-    const series = new Map();
-    for (const item of cases) {
-        for (const [axis, value] of item.axes) {
-            if (!(Number(value) > 0)) continue;
-            const others =
-                [...item.axes ].filter(([ name ]) => name !== axis).map(pair => pair.join("="));
-            const key = JSON.stringify([ axis, others ]);
-            if (!series.has(key)) series.set(key, {axis, others, cases : []});
-            series.get(key).cases.push(item);
-        }
-    }
-    const drawn = new Set();
-    const addsSomething = set => {
-        const fresh = set.cases.some(item => !drawn.has(item));
-        set.cases.forEach(item => drawn.add(item));
-        return fresh;
+function drawWinners(figure, view) {
+    const axes = [view.along, view.across].filter(Boolean);
+    const plane = casesThrough(view.op, view.item, axes);
+    const valuesOf = axis => {
+        const values = axis ? inOrder(new Set(plane.map(item => item.axes[axis]))) : [undefined];
+        const first = Math.max(
+            0,
+            Math.min(
+                values.indexOf(view.item.axes[axis]) - MOST_MAP_SIDE / 2,
+                values.length - MOST_MAP_SIDE));
+        return values.slice(first, first + MOST_MAP_SIDE);
     };
-    return [...series.values() ]
-        .filter(set => set.cases.length > 1)
-        .sort((a, b) => b.cases.length - a.cases.length)
-        .filter(addsSomething);
+    const at =
+        new Map(plane.map(item => [`${item.axes[view.along]} ${item.axes[view.across]}`, item]));
+    const cell = item => {
+        if (!item) return element('td');
+        const {winner} = item, classes = winner?.variant.classes;
+        return element(
+            'td', {},
+            element(
+                'a', {
+                    href: view.linkTo(item),
+                    class: classes,
+                    title: `${item.label}: ${winner?.name ?? 'no winner'}`,
+                    'aria-current': item === view.item ? 'true' : undefined
+                },
+                element('span', {class: 'variant'}, winner?.variant.name ?? 'none'), ' ',
+                element('small', {}, winner ? sayTime(winner.score) : '')));
+    };
+    // The longer axis runs down, since names are wide.
+    const heading = (axis, value, scope) => element('th', {scope}, axis ? `${axis}=${value}` : '');
+    const columns = valuesOf(view.across);
+    figure.querySelector('.plot').append(element(
+        'table', {class: 'map'},
+        element(
+            'tr', {}, element('td'), ...columns.map(value => heading(view.across, value, 'col'))),
+        ...valuesOf(view.along)
+            .map(
+                row => element(
+                    'tr', {}, heading(view.along, row, 'row'),
+                    ...columns.map(column => cell(at.get(`${row} ${column}`)))))));
+    return `At ${sayChoices(view.item, axes) || 'the defaults'}. Choose a cell to see that case.`;
 }
 
-function linesOf(series, variants) {
-    const size = item => Number(item.axes.get(series.axis));
-    const cases = [...series.cases ].sort((a, b) => size(a) - size(b));
-    return variants.flatMap((variant, index) => {
-        const present = cases.filter(item => item.times.has(variant));
-        if (!present.length) return [];
-        const {kind} = present[0].times.get(variant);
-        const colour = COLOURS[index % COLOURS.length];
-        return [ {
-            label : variant,
-            data : present.map(item => ({x : size(item), y : item.times.get(variant).seconds})),
-            borderColor : colour,
-            backgroundColor : colour,
-            borderDash : DASHES[kind],
-            borderWidth : kind === "custom" ? 3 : 1.5,
-            pointStyle : MARKERS[index % MARKERS.length],
-            pointRadius : 4,
-        } ];
+function drawErrors(figure, view) {
+    const rows = view.item.rows.filter(row => view.shows(row.variant) && row.error !== null);
+    const times = rows.map(row => row.score).filter(Boolean);
+    if (!times.length) return 'Nothing shown has a time.';
+    const {tolerance} = rows[0],
+          errors = [...rows.map(row => row.error), tolerance].filter(error => error > 0);
+    const floor = Math.min(1, ...errors) / 10, edge = 2 * Math.max(...times);
+    const points = rows.map(
+        row => ({
+            row,
+            x: row.score ?? edge,
+            y: row.error || floor,
+            tip: [
+                row.name,
+                `${row.score ? sayTime(row.score) : 'wrong'}, error ${row.error.toExponential(1)}`
+            ]
+        }));
+    plot(figure, {
+        description: 'Error against time',
+        datasets: byVariant(view, points),
+        x: logAxis('time', points.map(point => point.x), sayTime),
+        y: logAxis(
+            'error', [...errors, ...points.map(point => point.y)], error => error.toExponential(0),
+            {margin: 4}),
+        rules: tolerance > 0 ? [{y: tolerance, text: 'tolerance'}] : [],
     });
+    return 'Every candidate that gave an answer.' +
+        (rows.some(row => !row.score) ? ' A wrong one has no time, and is at the far right.' : '') +
+        (rows.some(row => !row.error) ? ' An error of 0 is at the bottom.' : '');
 }
 
-function draw(parent, series, variants) {
-    const figure = parent.appendChild(document.createElement("figure"));
-    const caption = figure.appendChild(document.createElement("figcaption"));
-    const canvas = figure.appendChild(document.createElement("div"))
-                       .appendChild(document.createElement("canvas"));
-    caption.textContent = series.others.join(" ");
-    canvas.setAttribute("role", "img");
-    canvas.setAttribute("aria-label", `Time against ${series.axis}`);
-    const sizes =
-        series.cases.map(item => Number(item.axes.get(series.axis))).sort((a, b) => a - b);
-    const isDecade = tick =>
-        Math.abs(Math.log10(tick.value) - Math.round(Math.log10(tick.value))) < 1e-9;
-    new Chart(canvas, {
-        type : "line",
-        data : {datasets : linesOf(series, variants)},
-        options : {
-            animation : false,
-            maintainAspectRatio : false,
-            interaction : {mode : "nearest", intersect : false},
-            scales : {
-                x : {
-                    type : "logarithmic",
-                    min : sizes[0],
-                    max : sizes[sizes.length - 1],
-                    title : {display : true, text : series.axis},
-                    afterBuildTicks : scale => scale.ticks = sizes.map(value => ({value})),
-                    ticks : {callback : String},
-                },
-                y : {
-                    type : "logarithmic",
-                    afterBuildTicks : scale => scale.ticks = scale.ticks.filter(isDecade).length > 1
-                                                                 ? scale.ticks.filter(isDecade)
-                                                                 : scale.ticks,
-                    ticks : {callback : sayTime},
-                },
-            },
-            plugins : {
-                legend : {position : "bottom", labels : {usePointStyle : true, boxWidth : 8}},
-                tooltip : {
-                    callbacks : {
-                        title : ([ point ]) => `${series.axis}=${point.parsed.x}`,
-                        label : point => `${point.dataset.label}: ${sayTime(point.parsed.y)}`,
-                    }
-                },
-            },
+function drawSamples(figure, view) {
+    const rows = view.item.rows.filter(row => view.shows(row.variant) && row.samples?.length);
+    if (!rows.length) return 'Nothing shown has samples.';
+    const sayChange = percent => `${percent > 0 ? '+' : ''}${sayNumber(percent)}%`;
+    const points = rows.flatMap(
+        (row, i) => row.samples.map(
+            (offset, k) => ({
+                row,
+                x: offset / 100,
+                y: i + (row.samples.length > 6 ? (k * 0.618 % 1 - 0.5) * 0.5 : 0),
+                tip: [
+                    row.name,
+                    `${sayTime(row.score * (1 + offset / 1e4))}, ${sayChange(offset / 100)}`
+                ],
+            })));
+    plot(figure, {
+        description: 'The spread of the samples',
+        datasets: byVariant(view, points, variant => ({
+                                              pointRadius: 3,
+                                              backgroundColor: `color-mix(in srgb, ${
+                                                  lookOf(variant).borderColor} 40%, transparent)`
+                                          })),
+        x: {
+            title: {display: true, text: 'from its own median'},
+            grace: '5%',
+            ticks: {callback: sayChange, maxRotation: 0}
         },
+        y: rowAxis(rows.map(row => row.variant.name)),
+        rules: [{x: 0, text: ''}],
     });
+    return 'Up to 40 of each, evenly spaced in rank. A clear loser leaves the race after a few.';
 }
 
-const pageStyle = getComputedStyle(document.documentElement);
-Chart.defaults.color = pageStyle.getPropertyValue("--faint");
-Chart.defaults.borderColor = pageStyle.getPropertyValue("--rule");
-for (const section of document.querySelectorAll(".operation")) {
-    const cases = [...section.querySelectorAll(".case") ].map(readCase);
-    const variants = [...new Set(cases.flatMap(item => [...item.times.keys()])) ].sort();
-    for (const series of findSeries(cases.filter(item => item.times.size)).slice(0, MOST_CHARTS))
-        draw(section.querySelector(".charts"), series, variants);
+function drawMemory(figure, view) {
+    const rows = leadersOf(view.item).filter(row => view.shows(row.variant)).slice(0, 10);
+    const points = rows.flatMap(
+        (row,
+         y) => [[row.onDevice, 'device'], [row.onHost, 'host']]
+                   .filter(([bytes]) => bytes)
+                   .map(
+                       ([x, home]) =>
+                           ({row, x, y, home, tip: [row.name, `${sayBytes(x)} on the ${home}`]})));
+    if (!points.length) return 'Nothing shown has a measure of its memory.';
+    // A host's bookkeeping beside a device's data is no news.
+    const most = Math.max(...points.map(point => point.x)),
+          shown = points.filter(point => point.home === 'device' || point.x > most / 50);
+    const step = 2 ** Math.ceil(Math.log2(most / 5));
+    plot(figure, {
+        description: 'Peak memory',
+        datasets: shown.map(point => {
+            const isHost = point.home === 'host',
+                  shift = shown.some(other => other !== point && other.y === point.y) ?
+                isHost ? 0.2 : -0.2 :
+                0;
+            return {
+                ...lookOf(point.row.variant),
+                showLine: true,
+                borderWidth: shift ? 5 : 10,
+                pointRadius: 0,
+                borderDash: isHost ? [3, 2] : [],
+                data: [0, point.x].map(x => ({...point, x, y: point.y + shift}))
+            };
+        }),
+        x: {
+            min: 0,
+            ticks: {stepSize: step, callback: sayBytes, maxRotation: 0},
+            title: {display: true, text: 'with the operands'}
+        },
+        y: {...rowAxis(rows.map(row => row.variant.name)), grid: {display: false}},
+    });
+    return 'Of each variant\'s best candidate.' +
+        (shown.some(point => point.home === 'host') ? ' A striped bar is on the host.' : '');
 }
+
+function drawRoofline(figure, view) {
+    const {cases, ceilings} = view.op, stride = Math.ceil(cases.length / MOST_POINTS);
+    const points = cases
+                       .filter(
+                           item => item.winner && item.flops && item.bytes &&
+                               view.shows(item.winner.variant) &&
+                               (item.index % stride === 0 || item === view.item))
+                       .map(item => {
+                           const row = item.winner, y = item.flops * (row.passes || 1) / row.score;
+                           return {
+                               row,
+                               item,
+                               x: item.flops / item.bytes,
+                               y,
+                               link: view.linkTo(item),
+                               tip: [item.label, `${row.name}: ${sayRate(y)}FLOP/s`]
+                           };
+                       });
+    if (!points.length) return 'No winner shown has a count of flops and bytes.';
+    const copy = ceilings.copy_bytes_per_s;
+    const roofs = [
+        ['FP32', ceilings.fp32_flops_per_s, []], ['FP64', ceilings.fp64_flops_per_s, [6, 4]]
+    ].filter(([, rate]) => rate && copy);
+    const x = logAxis(
+        'flops for each byte',
+        [...points.map(point => point.x), ...roofs.map(([, rate]) => rate / copy)], sayNumber,
+        {margin: 2});
+    const lines =
+        roofs.map(([name, rate, borderDash]) => ({
+                      showLine: true,
+                      borderDash,
+                      borderColor: pageColour('faint'),
+                      borderWidth: 1.5,
+                      pointRadius: 0,
+                      data: [x.min, rate / copy, x.max].map(
+                          at => ({
+                              x: at,
+                              y: Math.min(rate, at * copy),
+                              tip: `${name}: ${sayRate(rate)}FLOP/s; copies: ${sayRate(copy)}B/s`
+                          })),
+                  }));
+    const ring = {
+        pointRadius: 9,
+        pointHoverRadius: 9,
+        backgroundColor: 'transparent',
+        borderColor: pageColour('ink'),
+        borderWidth: 1.5,
+        data: points.filter(point => point.item === view.item)
+    };
+    plot(figure, {
+        description: 'The winners against the card\'s ceilings',
+        datasets: [...byVariant(view, points), ring, ...lines],
+        x,
+        y: logAxis(
+            'FLOP/s', [...points, ...lines.flatMap(line => line.data)].map(point => point.y),
+            sayRate, {margin: 2}),
+    });
+    return 'Every case\'s winner; this one is ringed. ' +
+        (roofs.length ?
+             'The roofs are this card\'s copy rate, and its FP32 (solid) and FP64 (dashed) products. Tensor cores and caches can pass them.' :
+             'This sweep measured no ceilings.');
+}
+
+const VIEWS = {
+    sizes: drawSizes,
+    winners: drawWinners,
+    errors: drawErrors,
+    samples: drawSamples,
+    memory: drawMemory,
+    roofline: drawRoofline
+};

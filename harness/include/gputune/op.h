@@ -43,7 +43,9 @@ typedef struct gt_port {
 typedef struct gt_problem {
     const gt_case *spec;
     gt_operand operands[GT_MAX_OPERANDS]; /* layouts, with no pointers */
-    double flops, bytes;    /* of one run; for an iterative method, of one matrix product */
+    /* Of one run; or of one of the "iterations", "products" or "evaluations" that the check's
+     * metrics count. */
+    double flops, bytes;
     gt_metrics features;    /* numbers that a tuning table can match on */
     void *state;            /* the operation's own */
     double reference_bytes; /* what `reference` will allocate, so that a case too large is declined

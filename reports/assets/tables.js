@@ -1,0 +1,78 @@
+// Tables that sort, filter and show some rows at a time. The rows stay as the program's own markup
+// until they are shown, so a long table costs little.
+
+const FIRST_ROWS = 20, MORE_ROWS = 200, FEWEST_TO_FILTER = 8;
+
+const textOf = markup => markup.replace(/<\/td>/g, ' ')
+                             .replace(/<[^>]*>/g, '')
+                             .replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
+
+// A number, text, or null for an empty cell.
+function sortKey(row, column) {
+    const cell = row.split('</td>')[column], number = /data-n="([^"]*)"/.exec(cell);
+    return number ? Number(number[1].replaceAll(',', '')) : textOf(cell).trim() || null;
+}
+
+function sortRows(rows, column, direction) {
+    const {compare} = new Intl.Collator('en', {numeric: true});
+    return rows.map(row => [sortKey(row, column), row])
+        .sort(([a], [b]) => {
+            if (a === null || b === null) return (a === null) - (b === null);
+            return direction * (typeof a === 'number' ? a - b : compare(a, b));
+        })
+        .map(([, row]) => row);
+}
+
+// Puts a live copy of `markup`, which holds one table, in the place of `original`.
+function enlivenTable(original, markup) {
+    const [head, body] = markup.split('<tbody>');
+    const holder = element('div');
+    holder.innerHTML = `${head}<tbody></tbody></table></div>`;
+    let rows = body.match(/<tr>.*?<\/tr>/gs) ?? [], limit = FIRST_ROWS;
+    const search = element('input', {
+        type: 'search',
+        placeholder: 'Filter',
+        'aria-label': 'Filter the rows',
+        oninput: () => show()
+    });
+    const count = element('span', {class: 'note', role: 'status'});
+    const more =
+        element('button', {class: 'more', onclick: () => show(limit += MORE_ROWS)}, 'Show more');
+
+    function show() {
+        const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+        const matches = row => {
+            const text = textOf(row).toLowerCase();
+            return words.every(word => text.includes(word));
+        };
+        const kept = words.length ? rows.filter(matches) : rows;
+        holder.querySelector('tbody').innerHTML = kept.slice(0, limit).join('');
+        count.textContent =
+            `${Math.min(limit, kept.length)} of ${kept.length.toLocaleString('en')} rows`;
+        more.hidden = kept.length <= limit;
+    }
+
+    const headings = [...holder.querySelectorAll('th')];
+    headings.forEach((heading, column) => {
+        const sort = () => {
+            const isAscending = heading.ariaSort !== 'ascending';
+            for (const other of headings) other.removeAttribute('aria-sort');
+            heading.ariaSort = isAscending ? 'ascending' : 'descending';
+            rows = sortRows(rows, column, isAscending ? 1 : -1);
+            show();
+        };
+        heading.replaceChildren(
+            element('button', {onclick: sort, title: 'Sort'}, heading.textContent));
+    });
+    if (rows.length >= FEWEST_TO_FILTER)
+        holder.prepend(element('div', {class: 'filter'}, search, count));
+    holder.append(more);
+    show();
+    original.replaceWith(holder);
+}
+
+function enlivenTables(within) {
+    for (const table of within.querySelectorAll('.table')) enlivenTable(table, table.outerHTML);
+    for (const rows of within.querySelectorAll('noscript.rows'))
+        enlivenTable(rows, rows.textContent);
+}

@@ -1,0 +1,113 @@
+/* An operation's tables: a row for each case, and each case's candidates and profiles. They are in
+ * noscript elements, whose text a browser does not parse: the script shows a part at a time. */
+#include "reports/page.h"
+
+#include "harness/config/group.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PARTS = 8 };
+
+static void write_case_row(const page *p, const chapter *c, const case_results *each) {
+    const result *winner = results_winner(each);
+    HTML(p->file, "case-row", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label);
+    if (winner)
+        page_write_variant(p, each->op, winner->variant, winner->params);
+    else
+        HTML(p->file, "faint", each->stale ? "stale" : "none");
+    HTML(p->file, "end-cell", NULL);
+    page_write_number(p, winner ? winner->score_s : NAN, say_time);
+    page_write_number(p, results_speedup(each, winner, "naive"), say_gain);
+    page_write_number(p, results_speedup(each, winner, "vendor"), say_gain);
+    HTML(p->file, "end-row", NULL);
+}
+
+static phrase say_error(double error) { return say_as("%.1e", error); }
+
+static void write_candidate(const page *p, const case_results *each, const result *row) {
+    const char *status = row->winner ? "winner" : row->tied ? "tied" : row->status;
+    HTML(p->file, "candidate", status);
+    page_write_variant(p, each->op, row->variant, row->params);
+    HTML(p->file, "kind", row->kind);
+    page_write_number(p, row->score_s, say_time);
+    page_write_number(p, row->score_s / each->rows->score_s, say_gain);
+    HTML(p->file, "interval", row->ok ? say_interval(row->ci_low_s, row->ci_high_s).text : "");
+    page_write_number(p, row->ok ? (double)row->samples : NAN, say_count);
+    page_write_number(p, row->error, say_error);
+    page_write_number(p, row->ok ? fmax(row->peak_device_bytes, row->peak_host_bytes) : NAN,
+                      say_bytes);
+    char *notes = xstrdup(row->reason);
+    if (row->prepare_s > 0)
+        xappend(&notes, "%sprepare %s", notes[0] ? "; " : "", say_time(row->prepare_s).text);
+    if (row->metrics[0]) xappend(&notes, "%s%s", notes[0] ? "; " : "", row->metrics);
+    if (row->winner && results_pick(each) != row)
+        xappend(&notes, "%snot safe to dispatch, so the tuning table has the next best",
+                notes[0] ? "; " : "");
+    HTML(p->file, "notes", notes);
+    free(notes);
+}
+
+typedef struct profile {
+    page *page;
+    const char *op;
+    double span_s;
+    int count, kernels;
+} profile;
+
+static void write_part(sqlite3_stmt *row, void *context) {
+    enum { KIND, NAME, CALLS, GPU, HOST };
+    profile *pr = context;
+    char *kind = store_text(row, KIND), *name = store_text(row, NAME);
+    const double gpu_s = store_real(row, GPU), host_s = store_real(row, HOST);
+    if (!isnan(host_s) || pr->kernels++ < MOST_PARTS)
+        HTML(pr->page->file, "part", kind, name, say_count(store_real(row, CALLS)).text,
+             gpu_s > 0 ? say_time(gpu_s).text : "", say_share(fmin(gpu_s / pr->span_s, 1)).text,
+             isnan(host_s) ? "" : say_time(host_s).text);
+    FREE_EACH(kind, name);
+}
+
+static void write_profile(sqlite3_stmt *row, void *context) {
+    enum { NAME, PHASE, SPAN, IDLE, LAUNCHES, COPIES, BYTES, SYNCS, DIAGNOSIS, OUTCOME };
+    profile *pr = context;
+    FILE *file = pr->page->file;
+    char *name = store_text(row, NAME), *phase = store_text(row, PHASE),
+         *diagnosis = store_text(row, DIAGNOSIS), *params = name;
+    pr->span_s = store_real(row, SPAN);
+    pr->kernels = 0;
+    if (pr->count++ == 0) HTML(file, "profiles", NULL);
+    HTML(file, "profile", NULL);
+    const char *variant = strsep(&params, ":");
+    page_write_variant(pr->page, pr->op, variant, params ? params : "");
+    HTML(file, "profile-facts", phase, diagnosis, say_time(pr->span_s).text,
+         say_share(store_real(row, IDLE) / pr->span_s).text,
+         say_count(store_real(row, LAUNCHES)).text, say_count(store_real(row, COPIES)).text,
+         say_bytes(store_real(row, BYTES)).text, say_count(store_real(row, SYNCS)).text);
+    page_query(pr->page, "report_parts",
+               VALUES(INT(sqlite3_column_int64(row, OUTCOME)), TEXT(phase)), write_part, pr);
+    HTML(file, "end-profile", NULL);
+    FREE_EACH(name, phase, diagnosis);
+}
+
+static void write_case(page *p, const chapter *c, const case_results *each) {
+    const bool has_seed = each->count && each->rows->seed != settings_seed(&(settings){0});
+    HTML(p->file, "case", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label,
+         each->arguments, has_seed ? say_as(" --seed %.0f", (double)each->rows->seed).text : "");
+    HTML(p->file, each->count ? "candidates" : "no-candidates", NULL);
+    for (size_t i = 0; i < each->count; i++) write_candidate(p, each, &each->rows[i]);
+    if (each->count) HTML(p->file, "end-table", NULL);
+    page_query(p, "report_profiles", VALUES(INT(each->id)), write_profile,
+               &(profile){.page = p, .op = each->op});
+    HTML(p->file, "end-case", NULL);
+}
+
+void operation_write(page *p, const chapter *c) {
+    HTML(p->file, "operation", c->id, c->cases->op);
+    for (const case_results *each = c->cases; each < c->end; each++) write_case_row(p, c, each);
+    HTML(p->file, "end-case-rows", NULL);
+    for (const case_results *each = c->cases; each < c->end; each++) write_case(p, c, each);
+    HTML(p->file, "data", NULL);
+    chart_data_write(p, c);
+    HTML(p->file, "end-operation", NULL);
+}

@@ -1,0 +1,47 @@
+#include "reports/page.h"
+
+#include "harness/util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void page_query(page *p, const char *name, const store_value *values, store_row *take,
+                void *context) {
+    if (p->status == GT_OK) p->status = store_query(p->db, name, values, take, context, p->error);
+}
+
+phrase page_device_id(const page *p, const device_results *device) {
+    return say_as("d%.0f", (double)(device - p->all.devices));
+}
+
+bool chapter_next(const page *p, chapter *c) {
+    const size_t first = c->end ? (size_t)(c->end - c->device->cases) : 0;
+    free(c->id);
+    c->id = NULL;
+    if (first == c->device->count) return false;
+    c->cases = c->end = c->device->cases + first;
+    while (c->end < c->device->cases + c->device->count && strcmp(c->end->op, c->cases->op) == 0)
+        c->end++;
+    c->id = xformat("%s-%s", page_device_id(p, c->device).text, c->cases->op);
+    return true;
+}
+
+void page_write_variant(const page *p, const char *op, const char *variant, const char *params) {
+    HTML(p->file, "variant", palette_class(palette_index(&p->colours, op, variant)).text, variant,
+         params[0] ? ":" : "", params);
+}
+
+void page_write_number(const page *p, double value, phrase (*say)(double)) {
+    if (isfinite(value))
+        HTML(p->file, "number", say_as("%.4g", value).text, say(value).text);
+    else
+        HTML(p->file, "no-number", NULL);
+}
+
+phrase say_gain(double ratio) {
+    phrase out = say_count(ratio);
+    if (ratio < 99.5) return say_as(ratio < 9.995 ? "%.2f×" : "%.1f×", ratio);
+    snprintf(out.text + strlen(out.text), sizeof out.text - strlen(out.text), "×");
+    return out;
+}

@@ -1,0 +1,49 @@
+/* What the parts of the report share, and the parts. */
+#ifndef REPORTS_PAGE_H
+#define REPORTS_PAGE_H
+
+#include "harness/store/results.h"
+#include "harness/util/units.h"
+#include "reports/html.h"
+#include "reports/palette.h"
+
+typedef struct page {
+    FILE *file;
+    store *db;
+    all_results all;
+    palette colours;
+    gt_status status; /* of the first part that failed */
+    gt_error *error;
+} page;
+
+/* The cases of one operation on one device. */
+typedef struct chapter {
+    const device_results *device;
+    const case_results *cases, *end;
+    char *id; /* of its section; a case's adds "/" and its index */
+} chapter;
+
+/* A query whose failure is kept in the page. */
+void page_query(page *p, const char *name, const store_value *values, store_row *take,
+                void *context);
+
+/* Start with `{device}`. False after the last. */
+bool chapter_next(const page *p, chapter *c);
+
+phrase page_device_id(const page *p, const device_results *device);
+void page_write_variant(const page *p, const char *op, const char *variant, const char *params);
+
+/* A cell that sorts by its value, and is empty for NaN. */
+void page_write_number(const page *p, double value, phrase (*say)(double));
+
+phrase say_gain(double ratio); /* "2.4×" */
+
+void overview_write(page *p, const device_results *device);
+void troubles_write(const page *p, const device_results *device);
+void operation_write(page *p, const chapter *c);
+void chart_data_write(page *p, const chapter *c);
+
+bool versus_is_possible(page *p);
+void versus_write(page *p);
+
+#endif

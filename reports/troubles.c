@@ -1,0 +1,86 @@
+/* What a reader should know before trusting the winners. */
+#include "reports/page.h"
+
+#include "harness/util/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A winner whose interval spans more than this factor is noisy. */
+static const double NOISY = 1.1;
+
+/* The same thing in one or more cases of an operation. */
+typedef struct trouble {
+    const char *what, *variant, *reason;
+    const case_results *first, *last;
+    size_t cases;
+    bool is_grave;
+} trouble;
+
+typedef struct troubles {
+    trouble *items;
+    size_t count;
+} troubles;
+
+static void note(troubles *list, const case_results *in, trouble found) {
+    size_t at = 0;
+    while (at < list->count && (strcmp(list->items[at].what, found.what) != 0 ||
+                                strcmp(list->items[at].variant, found.variant) != 0))
+        at++;
+    found.first = in;
+    if (at == list->count) *PUSH(list->items, list->count) = found;
+    list->items[at].cases += list->items[at].last != in;
+    list->items[at].last = in;
+}
+
+static void look_at(troubles *list, const case_results *each) {
+    const result *winner = results_winner(each);
+    if (!winner && each->stale)
+        note(list, each,
+             (trouble){"stale", "", "The code or software has changed since; sweep again.",
+                       .is_grave = false});
+    if (!winner && !each->stale && each->count)
+        note(list, each, (trouble){"no winner", "", "No candidate was timed.", .is_grave = true});
+    if (winner && winner->ci_high_s > NOISY * winner->ci_low_s)
+        note(list, each,
+             (trouble){"noisy", "", "The winner's interval is over 10% wide.", .is_grave = false});
+    for (size_t i = 0; i < each->count; i++) {
+        const result *row = &each->rows[i];
+        const outcome status = outcome_named(row->status);
+        if (row->ok && row->reason[0])
+            note(list, each, (trouble){"warning", row->variant, row->reason, .is_grave = false});
+        if (row->cause == CAUSE_BUDGET)
+            note(list, each,
+                 (trouble){"unfinished", "", "The budget ran out before every candidate had raced.",
+                           .is_grave = false});
+        if (status != OUTCOME_OK && status != OUTCOME_DECLINED && status != OUTCOME_SKIPPED)
+            note(list, each, (trouble){row->status, row->variant, row->reason, .is_grave = true});
+    }
+}
+
+static size_t write_some(const page *p, const chapter *c, bool grave, size_t written) {
+    troubles list = {0};
+    for (const case_results *each = c->cases; each < c->end; each++) look_at(&list, each);
+    for (size_t i = 0; i < list.count; i++) {
+        const trouble *t = &list.items[i];
+        if (t->is_grave != grave) continue;
+        if (written++ == 0) HTML(p->file, "troubles", NULL);
+        HTML(p->file, "trouble", grave ? "bad" : "doubtful", t->what, c->cases->op);
+        if (t->variant[0]) page_write_variant(p, c->cases->op, t->variant, "");
+        HTML(p->file, "end-trouble", say_count((double)t->cases).text, c->id,
+             say_as("%.0f", (double)(t->first - c->cases)).text, t->first->label, t->reason);
+    }
+    free(list.items);
+    return written;
+}
+
+void troubles_write(const page *p, const device_results *device) {
+    const named_value *warning = values_named(&device->facts, "warning");
+    size_t written = 0;
+    HTML(p->file, "attention", NULL);
+    if (warning) HTML(p->file, "run-warning", warning->text);
+    for (int grave = 1; grave >= 0; grave--)
+        for (chapter c = {.device = device}; chapter_next(p, &c);)
+            written = write_some(p, &c, grave, written);
+    HTML(p->file, written ? "end-table" : "no-troubles", NULL);
+}
