@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: slurm-sweep.sh SHARDS FOLDER SWEEP_ARGUMENT...
 # Submits a sweep as a Slurm job array, and a job that then merges the tasks' databases and writes
-# FOLDER/report.html. It prints the two job ids. Running it again measures only what is missing.
+# FOLDER/report.html. It prints the two job ids. The same command again measures only what is missing.
 #
 #   GPUTUNE       the program, as the nodes see it (default: the gputune on PATH)
 #   TASK_OPTIONS  sbatch's options for a task (default: --gres=gpu:1 --cpus-per-task=8)
@@ -32,7 +32,11 @@ case ${1:-} in
         esac
     done
     [ $# -gt 0 ] || exit 2
-    "$program" merge -o "$folder/gputune.db" "$@"
+    holdings=$("$program" merge -o "$folder/gputune.db" "$@")
+    echo "$holdings"
+    case $holdings in *" stale, "*)
+        echo "The nodes differ in driver or libraries: submit again, with TASK_OPTIONS that keep to one kind" && worst=2 ;;
+    esac
     "$program" report --db "$folder/gputune.db" -o "$folder/report.html"
     exit $worst
     ;;

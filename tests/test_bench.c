@@ -94,6 +94,7 @@ TEST(bad_flags_exit_2_and_replace_nothing) {
         {"--benchmark_min_time=0x", "above zero"},
         {"'--benchmark_filter=('", "no regular expression"},
         {"--benchmark_filter=nothing", "selects nothing"},
+        {"--benchmark_repetitions=-1", "--benchmark_repetitions"},
         {"--benchmark_out=.", "is a folder"},
         {"--benchmark_out=safe.db", "would replace a file"}};
     HOST(0, RIG "--variants honest --db safe.db && cp safe.db before");
@@ -102,6 +103,20 @@ TEST(bad_flags_exit_2_and_replace_nothing) {
         HAS(complained, lines[i][1]);
     }
     HOST(0, "cmp safe.db before");
+}
+
+TEST(its_file_is_replaced_whole_or_not_at_all) {
+    write_file("out.json", "precious");
+    HOST(130,
+         "timeout -s INT --preserve-status 2 " BENCH
+         "--variants honest --db whole.db --benchmark_repetitions=999 --benchmark_out=out.json");
+    LACKS(printed, "ERROR");
+    HOST(2, BENCH "--variants gpu-honest --db whole.db --benchmark_out=out.json");
+    HAS(complained, "there is nothing to run");
+    assert_string_equal(read_file("out.json"), "precious");
+    HOST(2,
+         BENCH "--variants honest --db whole.db --benchmark_min_time=1x --benchmark_out=/dev/full");
+    HAS(complained, "No space left");
 }
 
 TEST(googles_compare_script_reads_it) {
@@ -125,4 +140,5 @@ RUN_TESTS(BOTH(its_json_has_the_stored_samples_mean_and_the_counters),
           CASE(set_up_happens_once_however_many_repetitions), CASE(wall_time_limits_the_iterations),
           CASE(a_crash_in_a_benchmark_is_its_error_and_the_rest_run),
           CASE(the_filter_spares_the_checks_and_no_winner_changes),
-          CASE(bad_flags_exit_2_and_replace_nothing), CASE(googles_compare_script_reads_it))
+          CASE(bad_flags_exit_2_and_replace_nothing),
+          CASE(its_file_is_replaced_whole_or_not_at_all), CASE(googles_compare_script_reads_it))

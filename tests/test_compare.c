@@ -53,7 +53,9 @@ TEST(a_candidate_with_no_time_is_judged_by_why) {
     JUDGES(SLOWER, ok, stopped(OUTCOME_SKIPPED, 2));
     JUDGES(FASTER, stopped(OUTCOME_SKIPPED, 2), ok);
     JUDGES(UNTIMED, ok, stopped(OUTCOME_TIMEOUT, 0.5));
-    JUDGES(UNTIMED, ok, stopped(OUTCOME_SKIPPED, NAN));
+    JUDGES(MISSING, ok, stopped(OUTCOME_SKIPPED, NAN));
+    JUDGES(UNTIMED, stopped(OUTCOME_OK, NAN), stopped(OUTCOME_OK, NAN));
+    JUDGES(BROKE, ok, (reading){.status = OUTCOME_SKIPPED, .cause = CAUSE_NO_GPU});
     JUDGES(UNTIMED, stopped(OUTCOME_WRONG, NAN), stopped(OUTCOME_WRONG, NAN));
 }
 
@@ -78,7 +80,7 @@ static void make_old_and_new(void) {
 TEST(a_planted_slowdown_exits_1_and_a_higher_threshold_lets_it_by) {
     make_old_and_new();
     HOST(0, "gputune compare old.db new.db");
-    HAS(printed, "0 broke, 0 slower, 0 faster, 0 mended, 0 unclear, 4 same, 2 untimed");
+    HAS(printed, "0 broke, 0 slower, 0 faster, 0 mended, 0 unclear, 4 same, 0 missing, 2 untimed");
     HAS(printed, "The environments are the same");
     query("new.db", SCALE(1.1) "WHERE race_id = 2 AND " OF("honest"));
     HOST(1, "gputune compare old.db new.db");
@@ -149,11 +151,23 @@ TEST(two_runs_or_two_devices_of_one_database_compare) {
     HAS(complained, "write FILE:MODEL with one of: Fast GPU, Slow GPU");
 }
 
+TEST(what_was_not_measured_again_is_listed_and_fails_a_strict_gate) {
+    make_old_and_new();
+    query("new.db", "DELETE FROM outcomes WHERE race_id = 2");
+    HOST(0, "gputune compare old.db new.db");
+    HAS(printed, "Not measured again:\n  case     candidate  reason\n  rig n=2  guesses ");
+    HAS(complained, "2 timed in old.db, and not in new.db");
+    HOST(1, "gputune compare old.db new.db --strict");
+    HOST(0, "gputune compare new.db old.db --strict");
+}
+
 TEST(a_gate_with_nothing_to_compare_does_not_open) {
     make_old_and_new();
     HOST(0, RIG "n=3 --variants guesses --db apart.db");
     static const char *const lines[][2] = {
         {"old.db apart.db", "have timed no candidate on a case in common"},
+        {"old.db new.db --gpu-only", "have timed no candidate"},
+        {"old.db new.db -o apart.db", "apart.db is a database"},
         {"old.db", "needs an old side and a new one"},
         {"old.db absent.db", "absent.db: No such file"},
         {"old.db:7 new.db", "old.db: there is no run 7"},
@@ -175,4 +189,5 @@ RUN_TESTS(CASE(a_change_counts_once_its_whole_interval_is_past_the_threshold),
           CASE(a_planted_slowdown_exits_1_and_a_higher_threshold_lets_it_by),
           CASE(it_shows_what_broke_who_wins_now_and_what_differs), CASE(its_json_has_every_row),
           CASE(two_runs_or_two_devices_of_one_database_compare),
+          CASE(what_was_not_measured_again_is_listed_and_fails_a_strict_gate),
           CASE(a_gate_with_nothing_to_compare_does_not_open))

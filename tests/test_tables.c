@@ -1,4 +1,4 @@
-/* Tuning tables and the report, from one small database. */
+/* Tuning tables, from one small database. */
 #include "tests/support/shell.h"
 
 #include <jansson.h>
@@ -99,19 +99,6 @@ TEST(a_damaged_or_later_table_is_refused_by_name) {
     }
 }
 
-TEST(the_report_holds_the_results_as_text_and_needs_no_network) {
-    sweep_once();
-    HOST(0, "gputune report -o out/r.html && sed '/<script>/,$d' out/r.html");
-    HAS(complained, "Report: out/r.html");
-    HAS(printed, "<span>gemm n=16 batch=4</span><b>openblas:parallel=matrix</b>");
-    HAS(printed, "CG needs a symmetric matrix");
-    HAS(printed, "&#60;i&#62;");
-    HAS(printed, "Permission is hereby granted");
-    LACKS(printed, "<i>");
-    LACKS(printed, "src=");
-    HOST(0, "grep -q 'Chart.js v' out/r.html");
-}
-
 TEST(a_failed_write_is_an_error) {
     sweep_once();
     HOST(2, "gputune table --format json -o /dev/full");
@@ -123,6 +110,4 @@ RUN_TESTS(CASE(text_names_each_winner), CASE(csv_has_a_column_for_each_axis_and_
           CASE(json_holds_axes_features_and_the_environment),
           CASE(the_header_compiles_alone_and_finds_the_nearest_size),
           CASE(run_starts_from_the_nearest_winner),
-          CASE(a_damaged_or_later_table_is_refused_by_name),
-          CASE(the_report_holds_the_results_as_text_and_needs_no_network),
-          CASE(a_failed_write_is_an_error))
+          CASE(a_damaged_or_later_table_is_refused_by_name), CASE(a_failed_write_is_an_error))

@@ -3,9 +3,12 @@
 #include "harness/bench/shim.h"
 #include "harness/config/values.h"
 
+#include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { MOST_ITERATIONS = 10000000 };
 
@@ -47,33 +50,63 @@ static gt_status read_filter(bench_flags *out, gt_error *error) {
                                      "--benchmark_filter=%s: that is no regular expression", text);
 }
 
+static bool is_on(const char *flag, const char *name) {
+    const char *value = value_of(flag, name);
+    return value ? !strchr("0fFnN", value[0]) : strcmp(flag, name) == 0;
+}
+
+/* The library takes a count below one, and then runs nothing or aborts. */
+static gt_status check_repetitions(const char *text, gt_error *error) {
+    int64_t count = 1;
+    if (text) GT_TRY(values_whole("--benchmark_repetitions", text, MOST_ITERATIONS, &count, error));
+    return count
+               ? GT_OK
+               : GT_FAIL(error, GT_INVALID, "--benchmark_repetitions is 0: it must be above zero");
+}
+
+static gt_status start_library(strings *rest, bench_flags *out, gt_error *error) {
+    if (out->out && !out->out[0]) out->out = NULL;
+    if (out->out) {
+        const int draft = memfd_create("benchmark_out", MFD_CLOEXEC);
+        if (draft < 0)
+            return GT_FAIL(error, GT_FAILED, "cannot make room for %s: %s", out->out,
+                           strerror(errno));
+        snprintf(out->draft, sizeof out->draft, "/proc/self/fd/%d", draft);
+        *PUSH(rest->items, rest->count) = xformat("--benchmark_out=%s", out->draft);
+    }
+    const char *unknown = shim_start(rest->items, (int)rest->count);
+    return unknown ? GT_FAIL(error, GT_INVALID,
+                             "this Google Benchmark does not take %s; a flag's value follows an =",
+                             unknown)
+                   : GT_OK;
+}
+
 gt_status bench_flags_read(const strings *given, const char *wall_time, bench_flags *out,
                            gt_error *error) {
     const char *min_time = getenv("BENCHMARK_MIN_TIME"),
-               *warm_up = getenv("BENCHMARK_MIN_WARMUP_TIME"), *value = NULL;
-    char **rest = xcalloc(given->count, sizeof *rest);
-    int count = 0;
+               *warm_up = getenv("BENCHMARK_MIN_WARMUP_TIME"),
+               *repetitions = getenv("BENCHMARK_REPETITIONS"), *value = NULL;
+    strings rest = {0};
     bool is_dry = false;
     out->out = getenv("BENCHMARK_OUT");
     for (size_t i = 0; i < given->count; i++) {
-        char *flag = given->items[i];
-        if ((value = value_of(flag, "--benchmark_out"))) out->out = value;
-        is_dry = is_dry || strcmp(flag, "--benchmark_dry_run") == 0 ||
-                 strcmp(flag, "--benchmark_dry_run=true") == 0;
-        if ((value = value_of(flag, "--benchmark_min_time")))
+        const char *flag = given->items[i];
+        if ((value = value_of(flag, "--benchmark_repetitions"))) repetitions = value;
+        is_dry = is_dry || is_on(flag, "--benchmark_dry_run");
+        out->only_lists = out->only_lists || is_on(flag, "--benchmark_list_tests");
+        if ((value = value_of(flag, "--benchmark_out")))
+            out->out = value;
+        else if ((value = value_of(flag, "--benchmark_min_time")))
             min_time = value;
         else if ((value = value_of(flag, "--benchmark_min_warmup_time")))
             warm_up = value;
         else
-            rest[count++] = flag;
+            strings_add(&rest, flag);
     }
-    const char *unknown = shim_start(rest, count);
-    free(rest);
-    if (unknown)
-        return GT_FAIL(
-            error, GT_INVALID,
-            "Google Benchmark does not take %s; its flags are written --benchmark_NAME=VALUE",
-            unknown);
+    gt_status status = check_repetitions(repetitions, error);
+    if (status == GT_OK) status = start_library(&rest, out, error);
+    strings_clear(&rest);
+    GT_TRY(status);
     GT_TRY(read_times(is_dry ? "1x" : min_time, is_dry ? NULL : warm_up, wall_time, out, error));
     return read_filter(out, error);
 }

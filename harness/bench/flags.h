@@ -12,7 +12,9 @@ typedef struct bench_flags {
     double min_time_s, warm_up_s;
     int64_t iterations; /* in place of min_time_s; or 0 */
     double wall_time_s; /* the most for one repetition */
-    const char *out;    /* the file that the library will write, or NULL */
+    bool only_lists;
+    char draft[32];  /* what the library writes in place of `out`, which is then replaced whole */
+    const char *out; /* --benchmark_out, or NULL */
     regex_t filter;
     bool has_filter, is_negated;
 } bench_flags;

@@ -17,11 +17,15 @@ template <class State> auto least_time(State *state) -> decltype(state->skipped(
 [[maybe_unused]] std::string least_time(const void *) { return "1e-15"; }
 
 [[noreturn]] void refuse_value() {
-    std::fputs("gputune: a --benchmark_ flag has a value that Google Benchmark does not take; see "
+    std::fputs("gputune: a --benchmark_ flag, such as format, out_format, time_unit or color, has "
+               "a value that Google Benchmark does not take; see "
                "gputune bench --help\n",
                stderr);
     std::exit(2);
 }
+
+// The library has no way to be told to stop.
+struct Stop {};
 
 void repeat(benchmark::State &state, const shim_steps *steps, void *context) {
     const int64_t iterations = steps->begin(context);
@@ -33,6 +37,7 @@ void repeat(benchmark::State &state, const shim_steps *steps, void *context) {
         }
     }
     const shim_summary summary = steps->end(context);
+    if (summary.ends_all) throw Stop();
     if (summary.failure) {
         state.SkipWithError(summary.failure);
         return;
@@ -73,7 +78,11 @@ void shim_register(const char *name, const shim_steps *steps, void *context) {
 }
 
 void shim_run(void) {
-    benchmark::RunSpecifiedBenchmarks();
+    try {
+        benchmark::RunSpecifiedBenchmarks();
+    } catch (const Stop &) {
+        std::fflush(stdout);
+    }
     benchmark::ClearRegisteredBenchmarks();
     benchmark::Shutdown();
 }

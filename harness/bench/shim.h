@@ -15,6 +15,7 @@ extern "C" {
 typedef struct shim_summary {
     double flops, bytes; /* of one iteration */
     double median_s;
+    bool ends_all;       /* no more benchmarks are to run */
     const char *failure; /* NULL if all went well */
 } shim_summary;
 

@@ -2,6 +2,7 @@
 
 #include "harness/bench/shim.h"
 #include "harness/util/clock.h"
+#include "harness/util/output.h"
 #include "harness/util/units.h"
 
 #include <math.h>
@@ -210,15 +211,14 @@ static shim_summary end(void *context) {
     const benchmark *b = context;
     const entrant *e = b->entrant;
     if (!can_go_on(b))
-        return (shim_summary){.failure =
-                                  b->suite->status == GT_OK ? e->reason : b->suite->error.message};
+        return (shim_summary){.ends_all = b->suite->status != GT_OK, .failure = e->reason};
     const size_t count = e->sample_count - b->first;
     double *scores = xcalloc(count, sizeof *scores);
     for (size_t i = 0; i < count; i++)
         scores[i] = entrant_score_of(e, &e->samples[b->first + i], session_reuse(b->suite->worker));
     const double median_s = estimate_of(scores, count).median;
     free(scores);
-    return (shim_summary){b->of->item->flops, b->of->item->bytes, median_s, NULL};
+    return (shim_summary){b->of->item->flops, b->of->item->bytes, median_s, false, NULL};
 }
 
 static size_t register_case(suite_case *c) {
@@ -261,7 +261,13 @@ gt_status suite_run(suite *s, gt_error *error) {
     for (int i = 0; i < machine->fact_count; i++)
         shim_add_context(machine->facts[i].name, machine->facts[i].value);
     if (registered) shim_run();
-    return conclude(s, error);
+    const gt_status status = conclude(s, error);
+    if (!registered && status == GT_OK)
+        return GT_FAIL(error, GT_INVALID,
+                       "every candidate was skipped, so there is nothing to run");
+    if (registered && s->status == GT_OK && s->flags->out && !s->flags->only_lists)
+        GT_TRY(output_write(s->flags->out, output_copy, s->flags->draft, error));
+    return status;
 }
 
 void suite_clear(suite *s) {

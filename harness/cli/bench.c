@@ -22,22 +22,23 @@ static gt_status add_case(const invocation *call, job *j, const sweep_case *item
     return status;
 }
 
-/* The library would replace the database without asking, and ends the program if it cannot write.
- */
+/* So that a bad name shows before the benchmarks, and not after them. */
 static gt_status check_out(const invocation *call, const char *out, gt_error *error) {
-    if (!out || !out[0]) return GT_OK;
+    if (!out) return GT_OK;
     if (same_file(out, database_option(call)) || same_file(out, call->words[0]))
         return GT_FAIL(
             error, GT_INVALID,
             "--benchmark_out=%s would replace a file that this command reads; choose another name",
             out);
+    GT_TRY(output_spare_database(out, error));
     return output_make_way(out, error);
 }
 
 static gt_status begin_run(const invocation *call, job *j, gt_error *error) {
     const environment *machine = &j->work.worker.environment;
-    GT_TRY(store_open(profiler_forbids_storing() ? NULL : database_option(call), true,
-                      &j->recorder.db, error));
+    GT_TRY(
+        store_open(j->flags.only_lists || profiler_forbids_storing() ? NULL : database_option(call),
+                   true, &j->recorder.db, error));
     GT_TRY(check_out(call, j->flags.out, error));
     GT_TRY(record_machine(&j->recorder, call->registry, machine, error));
     return record_run(&j->recorder, machine, &(gt_metrics){0}, call->line,

@@ -43,11 +43,15 @@ static gt_status compare(const invocation *call, comparison *c, gt_error *error)
     GT_TRY(load_side(call, call->words[1], &c->new, error));
     comparison_make(c);
     /* A gate must not open because it had nothing to look at. */
-    if (c->counts[UNTIMED] == c->pair_count)
+    if (c->counts[UNTIMED] + c->counts[MISSING] == c->pair_count)
         return GT_FAIL(error, GT_INVALID, "%s and %s have timed no %s in common", c->old.source,
                        c->new.source,
                        c->winners_only ? "winners of a case" : "candidate on a case");
     GT_TRY(output_write(option(call, "output"), write, c, error));
+    if (c->counts[MISSING])
+        fprintf(stderr, "%s: %zu timed in %s, and not in %s\n",
+                c->is_strict ? "Missing" : "Warning, which --strict makes an error",
+                c->counts[MISSING], c->old.source, c->new.source);
     const size_t count = comparison_regressions(c);
     return count ? GT_FAIL(error, GT_WRONG, "%zu regression%s: %zu no longer correct, %zu slower",
                            count, plural((double)count), c->counts[BROKE], c->counts[SLOWER])
@@ -56,12 +60,15 @@ static gt_status compare(const invocation *call, comparison *c, gt_error *error)
 
 static gt_status run(const invocation *call, gt_error *error) {
     if (option(call, "runs"))
-        return call->word_count == 1 ? side_write_runs(stdout, call->words[0], error)
-                                     : GT_FAIL(error, GT_INVALID, "--runs takes one database");
+        return call->word_count == 1 && !option(call, "output") && !option(call, "format")
+                   ? side_write_runs(stdout, call->words[0], error)
+                   : GT_FAIL(error, GT_INVALID, "--runs takes one database, and no -o or --format");
     if (call->word_count != 2)
         return GT_FAIL(error, GT_INVALID, "compare needs an old side and a new one, as in: %s",
                        call->command->example);
-    comparison c = {.winners_only = option(call, "winners") != NULL};
+    comparison c = {.winners_only = option(call, "winners") != NULL,
+                    .gpu_only = option(call, "gpu-only") != NULL,
+                    .is_strict = option(call, "strict") != NULL};
     const gt_status status = compare(call, &c, error);
     comparison_clear(&c);
     return status;
@@ -83,6 +90,9 @@ const command compare_command = {
         {
             {"threshold", "PERCENT", "a smaller change is none (default: 5)", 0},
             {"winners", NULL, "compare only each case's best time, whichever candidate has it", 0},
+            {"gpu-only", NULL, "leave out the CPU variants", 0},
+            {"strict", NULL, "also exit with 1 if the new side lacks something that the old timed",
+             0},
             {"format", "NAME",
              "text, markdown or json (default: by the file's extension, else text)", 0},
             {"output", "FILE", "where to write it (default: standard output)", 'o'},

@@ -3,6 +3,8 @@
 #include "harness/store/merge.h"
 #include "harness/util/units.h"
 
+#include <string.h>
+
 static gt_status merge_all(const invocation *call, store *into, gt_error *error) {
     for (char **path = call->words; path < call->words + call->word_count; path++) {
         int64_t races = 0;
@@ -21,6 +23,8 @@ static gt_status run(const invocation *call, gt_error *error) {
         return GT_FAIL(error, GT_INVALID,
                        "merge needs -o FILE and the databases to read, as in: %s",
                        call->command->example);
+    if (strcmp(option(call, "output"), "-") == 0)
+        return GT_FAIL(error, GT_INVALID, "-o -: a database must be a file");
     /* So that one bad name stops it before anything is written. */
     for (int i = 0; i < call->word_count; i++) {
         GT_TRY(store_open(call->words[i], false, &db, error));

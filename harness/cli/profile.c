@@ -37,6 +37,9 @@ static gt_status read_options(const invocation *call, job *j, gt_error *error) {
         return GT_FAIL(error, GT_INVALID,
                        "--in-process takes no -o, --nsys or --import: the profiler "
                        "that you start writes the trace");
+    if (option(call, "in-process") && option(call, "timeout"))
+        return GT_FAIL(error, GT_INVALID,
+                       "--in-process takes no --timeout: it has no worker to stop");
     if (option(call, "import") && (output || option(call, "variants") || option(call, "runs")))
         return GT_FAIL(error, GT_INVALID,
                        "--import takes no -o, --variants or --runs: it reads all of the capture");
@@ -68,9 +71,10 @@ static gt_status choose(const invocation *call, job *j, gt_error *error) {
 }
 
 static gt_status must_have_subjects(const job *j, gt_error *error) {
-    return j->chosen.count ? GT_OK
-                           : GT_FAIL(error, GT_WRONG,
-                                     "no variant passed its check, so there is nothing to profile");
+    return j->chosen.count
+               ? GT_OK
+               : GT_FAIL(error, GT_WRONG,
+                         "no variant ran and passed its check, so there is nothing to profile");
 }
 
 static gt_status profile_here(const invocation *call, job *j, gt_error *error) {
@@ -88,6 +92,10 @@ static void add_option(strings *words, const char *name, const char *value) {
 
 /* The same command, in-process and for the chosen candidates. */
 static gt_status capture(const invocation *call, job *j, gt_error *error) {
+    static const double STEPS_BESIDES_RUNS = 6, TO_START_S = 60;
+    const double limit_s =
+        TO_START_S + 2 * j->work.worker.inputs_s +
+        j->on.timeout * (double)j->chosen.count * ((double)j->runs + STEPS_BESIDES_RUNS);
     strings words = {0};
     char *self = realpath("/proc/self/exe", NULL), *names = NULL;
     if (!self) return GT_FAIL(error, GT_FAILED, "cannot find this program: %s", strerror(errno));
@@ -104,7 +112,7 @@ static gt_status capture(const invocation *call, job *j, gt_error *error) {
     for (size_t i = 0; i < call->plugins.count; i++)
         add_option(&words, "plugin", call->plugins.items[i]);
     const gt_status status =
-        nsys_capture(&j->tool, &words, j->work.cases.has_gpu, j->report, error);
+        nsys_capture(&j->tool, &words, j->work.cases.has_gpu, limit_s, j->report, error);
     strings_clear(&words);
     free(names);
     free(self);
@@ -178,7 +186,7 @@ static gt_status deliver(const invocation *call, job *j, gt_error *error) {
     for (size_t i = 0; i < j->chosen.count; i++)
         findings_write(stdout, j->chosen.items[i], &j->breakdowns);
     fflush(stdout);
-    fprintf(stderr, "\nTrace: %s\n", j->report);
+    fprintf(stderr, "\nTrace: %s (nsys records your environment variables in it)\n", j->report);
     gt_stack_note(&machine->stack, false, "trace", "%s", j->report);
     j->recorder.purpose = FOR_PROFILE;
     GT_TRY(record_machine(&j->recorder, call->registry, machine, error));

@@ -34,6 +34,7 @@ static const reading *winner_of(rows list) {
 }
 
 static void add_pair(comparison *c, const reading *old, const reading *new) {
+    if (c->gpu_only && (!old || old->on_cpu) && (!new || new->on_cpu)) return;
     const verdict v = verdict_of(old, new, c->threshold);
     *PUSH(c->pairs, c->pair_count) = (pair){old, new, v};
     c->counts[v]++;

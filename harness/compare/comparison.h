@@ -24,21 +24,22 @@ typedef struct difference {
 typedef struct comparison {
     side old, new;
     double threshold;
-    bool winners_only;
-    pair *pairs; /* by verdict, the largest change first */
+    bool winners_only, gpu_only;
+    bool is_strict; /* a row that is missing counts as a regression */
+    pair *pairs;    /* by verdict, the largest change first */
     succession *successions;
     difference *differences;
     size_t pair_count, succession_count, difference_count, counts[VERDICTS];
     double mean_ratio; /* geometric, of the pairs with two times; NaN if there are none */
 } comparison;
 
-/* Fills in the rest, given the sides, the threshold and winners_only. With that, the pairs are each
+/* Fills in the rest, given the sides and the settings. With winners_only, the pairs are each
  * case's two winners, whatever their names. */
 void comparison_make(comparison *c);
 void comparison_clear(comparison *c);
 
 static inline size_t comparison_regressions(const comparison *c) {
-    return c->counts[BROKE] + c->counts[SLOWER];
+    return c->counts[BROKE] + c->counts[SLOWER] + (c->is_strict ? c->counts[MISSING] : 0);
 }
 
 output_writer comparison_write_text, comparison_write_markdown, comparison_write_json;

@@ -25,8 +25,7 @@ static json_t *reading_json(const reading *r) {
 
 static json_t *pair_json(const pair *p) {
     const reading *either = p->old ? p->old : p->new;
-    const ratio r = p->old && p->new && p->verdict != UNTIMED ? ratio_of(p->old, p->new)
-                                                              : (ratio){NAN, NAN, NAN};
+    const ratio r = p->verdict < MISSING ? ratio_of(p->old, p->new) : (ratio){NAN, NAN, NAN};
     return json_pack("{so ss so so so so so}", "case_key", json_text(either->key), "verdict",
                      verdict_name(p->verdict), "ratio", json_quantity(r.value), "ratio_low",
                      json_quantity(isnan(r.value) ? NAN : r.low), "ratio_high",

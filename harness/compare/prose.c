@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The JSON has them all. */
-enum { MOST_UNCLEAR = 10 };
+/* Of the rows that are unclear, or missing. The JSON has them all. */
+enum { MOST_LISTED = 10 };
 
 /* The host's pace is shown where it decides more of the time than this. */
 static const double HOST_BOUND = 0.1;
@@ -101,6 +101,23 @@ static void write_times(const page *p, const char *title, verdict wanted, size_t
     write_section(p, title, &table);
 }
 
+static void write_missing(const page *p) {
+    grid table = {"lll", {0}};
+    size_t most = MOST_LISTED;
+    GRID_ROW(&table, "case", "candidate", "reason");
+    for (size_t i = 0; i < p->of->pair_count && most; i++) {
+        const pair *row = &p->of->pairs[i];
+        if (row->verdict != MISSING) continue;
+        GRID_ROW(&table, row->old->label, row->old->name,
+                 row->new ? row->new->reason : "not swept, or stale");
+        most--;
+    }
+    write_section(p,
+                  p->of->counts[MISSING] > MOST_LISTED ? "The first of those not measured again"
+                                                       : "Not measured again",
+                  &table);
+}
+
 static void write_successions(const page *p) {
     grid table = {"llrlrl", {0}};
     GRID_ROW(&table, "case", "was", "at", "is", "at", "");
@@ -132,10 +149,11 @@ static gt_status write_page(const page *p) {
     write_times(p, "Faster", FASTER, SIZE_MAX);
     write_statuses(p, "Now correct", MENDED);
     write_successions(p);
+    write_missing(p);
     write_times(p,
-                p->of->counts[UNCLEAR] > MOST_UNCLEAR ? "The largest of those too noisy to call"
-                                                      : "Too noisy to call",
-                UNCLEAR, MOST_UNCLEAR);
+                p->of->counts[UNCLEAR] > MOST_LISTED ? "The largest of those too noisy to call"
+                                                     : "Too noisy to call",
+                UNCLEAR, MOST_LISTED);
     return GT_OK;
 }
 

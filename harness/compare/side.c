@@ -31,7 +31,8 @@ static void take_reading(sqlite3_stmt *row, void *context) {
         LIMIT,
         CODE,
         SHARE_OF_HOST,
-        PACE
+        PACE,
+        CAUSE
     };
     side *s = context;
     char *kind = store_text(row, KIND), *status = store_text(row, STATUS);
@@ -47,6 +48,7 @@ static void take_reading(sqlite3_stmt *row, void *context) {
                   .limit_s = store_real(row, LIMIT),
                   .host_share = store_real(row, SHARE_OF_HOST),
                   .host_pace_s = store_real(row, PACE),
+                  .cause = cause_named((const char *)sqlite3_column_text(row, CAUSE)),
                   .on_cpu = strcmp(kind, gt_kind_name(GT_CPU)) == 0,
                   .winner = sqlite3_column_int(row, WINNER)};
     free(kind);
@@ -77,6 +79,10 @@ static gt_status load_device(store *db, all_results *all, const char *model, sid
                              gt_error *error) {
     const device_results *device = NULL;
     GT_TRY(results_devices(db, all, error));
+    if (all->count == 0)
+        return GT_FAIL(
+            error, GT_INVALID,
+            "it holds no sweep; name a run as FILE:RUN, from `gputune compare --runs FILE`");
     GT_TRY(results_choose_device(all, model, "write FILE:MODEL", &device, error));
     out->device = xstrdup(device->name);
     out->date = xstrdup(device->swept_at);

@@ -10,6 +10,7 @@
 typedef struct reading {
     char *key, *label, *name, *reason, *code;
     outcome status;
+    cause cause;
     estimate score;
     double limit_s; /* at which it was stopped */
     double host_share, host_pace_s;

@@ -3,8 +3,8 @@
 #include <math.h>
 
 const char *verdict_name(verdict v) {
-    static const char *const names[] = {"broke",   "slower", "faster", "mended",
-                                        "unclear", "same",   "untimed"};
+    static const char *const names[] = {"broke",   "slower", "faster",  "mended",
+                                        "unclear", "same",   "missing", "untimed"};
     return names[v];
 }
 
@@ -37,22 +37,23 @@ ratio ratio_of(const reading *old, const reading *new) {
                    after->high / before->low * excuse(old, new)};
 }
 
-/* Stopped at a time that says nothing against the other side's. */
-static bool is_unmeasured(const reading *r, const reading *other) {
-    if (r->status == OUTCOME_SKIPPED) return true;
-    return r->status == OUTCOME_TIMEOUT && other->status == OUTCOME_OK &&
-           r->limit_s < other->score.median;
+static bool is_timed(const reading *r) {
+    return r && r->status == OUTCOME_OK && r->score.median > 0;
+}
+
+/* Against one that has a time. A time-out may have come before that time, and says nothing then. */
+static bool has_failed(const reading *r, const reading *other) {
+    if (r->status == OUTCOME_TIMEOUT) return !(r->limit_s < other->score.median);
+    return r->status != OUTCOME_OK && (r->status != OUTCOME_SKIPPED || r->cause == CAUSE_NO_GPU);
 }
 
 verdict verdict_of(const reading *old, const reading *new, double threshold) {
-    if (!old || !new) return UNTIMED;
-    const bool was_ok = old->status == OUTCOME_OK, is_ok = new->status == OUTCOME_OK,
-               is_unpaired = is_unmeasured(old, new) || is_unmeasured(new, old);
-    if (!is_unpaired && was_ok != is_ok) return was_ok ? BROKE : MENDED;
-    if (!was_ok && !is_ok) return UNTIMED;
+    const bool was_timed = is_timed(old);
+    if (!old || !new || (!was_timed && !is_timed(new))) return was_timed ? MISSING : UNTIMED;
+    if (was_timed ? has_failed(new, old) : has_failed(old, new)) return was_timed ? BROKE : MENDED;
     const ratio r = ratio_of(old, new);
     if (r.low > threshold) return SLOWER;
     if (r.high < 1 / threshold) return FASTER;
-    if (is_unpaired) return UNTIMED;
+    if (!was_timed || !is_timed(new)) return was_timed && isnan(new->limit_s) ? MISSING : UNTIMED;
     return r.value > threshold || r.value < 1 / threshold ? UNCLEAR : SAME;
 }

@@ -11,7 +11,8 @@ typedef enum verdict {
     MENDED,
     UNCLEAR, /* its median moved past the threshold, and its interval did not */
     SAME,
-    UNTIMED, /* one side has not measured it, or neither has a time */
+    MISSING, /* it had a time, and has not been measured again */
+    UNTIMED, /* it is new, has no time on either side, or was stopped too soon to tell */
     VERDICTS
 } verdict;
 

@@ -1,12 +1,15 @@
 #include "harness/profile/nsys.h"
 
+#include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 #include "harness/util/output.h"
+#include "harness/util/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,28 +117,34 @@ static void show_log(const char *log) {
     if (file) fclose(file);
 }
 
-static int await(pid_t child) {
+static int await(pid_t child, double until) {
     int ending = 0;
     bool was_told = false;
     for (pid_t done = 0; (done = waitpid(child, &ending, WNOHANG)) != child; usleep(20000)) {
         if (done < 0) return -1;
-        if (interrupt_signal() && !was_told) was_told = kill(child, SIGTERM) == 0;
+        if ((interrupt_signal() || clock_now() > until) && !was_told)
+            was_told = kill(child, SIGTERM) == 0;
     }
     return WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending);
 }
 
 /* nsys can end with status 0 and no file. */
 static gt_status make_file(const nsys *tool, const strings *arguments, const char *path,
-                           gt_error *error) {
+                           double limit_s, gt_error *error) {
+    const double until = clock_now() + limit_s;
     char *log = xformat("%s/log", tool->scratch);
     const pid_t child = fork();
     if (child == 0) become(tool, arguments, log);
-    const int code = child < 0 ? -1 : await(child), cause = errno;
+    const int code = child < 0 ? -1 : await(child, until), cause = errno;
     const bool is_made = code == 0 && access(path, R_OK) == 0;
     if (!is_made && !interrupt_signal()) show_log(log);
     free(log);
     if (interrupt_signal()) return GT_FAIL(error, GT_FAILED, "interrupted");
     if (is_made) return GT_OK;
+    if (clock_now() > until)
+        return GT_FAIL(error, GT_FAILED,
+                       "the capture was stopped after %s; --timeout allows longer",
+                       say_time(limit_s).text);
     if (code < 0)
         return GT_FAIL(error, GT_FAILED, "cannot run %s: %s", tool->program, strerror(cause));
     return code ? GT_FAIL(error, GT_FAILED, "%s %s ended with status %d", tool->program,
@@ -150,18 +159,8 @@ static void add_all(strings *list, const char *const *words) {
     for (; *words; words++) strings_add(list, *words);
 }
 
-static gt_status copy_file(FILE *to, const void *path, gt_error *error) {
-    FILE *from = fopen(path, "re");
-    char block[1 << 16];
-    for (size_t bytes = 0; from && (bytes = fread(block, 1, sizeof block, from)) > 0;)
-        fwrite(block, 1, bytes, to);
-    const bool is_read = from && !ferror(from);
-    if (from) fclose(from);
-    return is_read ? GT_OK : GT_FAIL(error, GT_FAILED, "cannot read %s", (const char *)path);
-}
-
-gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, const char *report,
-                       gt_error *error) {
+gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, double limit_s,
+                       const char *report, gt_error *error) {
     char *draft = xformat("%s/capture.nsys-rep", tool->scratch);
     strings arguments = {0};
     add_all(&arguments,
@@ -172,8 +171,8 @@ gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, c
                 (const char *[]){"--capture-range=cudaProfilerApi", "--capture-range-end=stop",
                                  "--cuda-graph-trace=node", NULL});
     for (size_t i = 0; i < command->count; i++) strings_add(&arguments, command->items[i]);
-    gt_status status = make_file(tool, &arguments, draft, error);
-    if (status == GT_OK) status = output_write(report, copy_file, draft, error);
+    gt_status status = make_file(tool, &arguments, draft, limit_s, error);
+    if (status == GT_OK) status = output_write(report, output_copy, draft, error);
     strings_clear(&arguments);
     free(draft);
     return status;
@@ -184,7 +183,7 @@ gt_status nsys_export(const nsys *tool, const char *report, char **out, gt_error
     char *path = xformat("%s%s", report[0] == '-' ? "./" : "", report);
     strings arguments = {0};
     add_all(&arguments, (const char *[]){"export", "--type=sqlite", "--output", *out, path, NULL});
-    const gt_status status = make_file(tool, &arguments, *out, error);
+    const gt_status status = make_file(tool, &arguments, *out, INFINITY, error);
     strings_clear(&arguments);
     free(path);
     return status;

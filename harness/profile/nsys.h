@@ -17,8 +17,8 @@ gt_status nsys_open(nsys *out, const char *named, gt_error *error);
 void nsys_close(nsys *tool);
 
 /* Runs `command`, which must start and stop the capture itself if there is a GPU. */
-gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, const char *report,
-                       gt_error *error);
+gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, double limit_s,
+                       const char *report, gt_error *error);
 
 /* Gives, for free(), the path of the report's SQLite export, which lasts until nsys_close. */
 gt_status nsys_export(const nsys *tool, const char *report, char **out, gt_error *error);

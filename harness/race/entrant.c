@@ -42,6 +42,12 @@ const char *cause_name(cause why) {
     return names[why];
 }
 
+cause cause_named(const char *name) {
+    for (int why = CAUSE_NONE + 1; name && why < CAUSES; why++)
+        if (strcmp(name, cause_name(why)) == 0) return why;
+    return CAUSE_NONE;
+}
+
 entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank) {
     entrant *added = xcalloc(1, sizeof *added);
     *PUSH(list->items, list->count) = added;

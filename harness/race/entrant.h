@@ -67,6 +67,7 @@ typedef struct entrants {
 const char *outcome_name(outcome status);
 outcome outcome_named(const char *name); /* one that is unknown counts as skipped */
 const char *cause_name(cause why);       /* NULL for none */
+cause cause_named(const char *name);
 
 static inline bool cause_is_flaw(cause why) { return why == CAUSE_ESCAPE || why == CAUSE_LEAK; }
 

@@ -28,7 +28,11 @@ gt_status merge_from(store *into, const char *path, int64_t *races, gt_error *er
 static void write_holding(sqlite3_stmt *row, void *file) {
     const int count = sqlite3_column_int(row, 1), stale = sqlite3_column_int(row, 2);
     fprintf(file, "%s: %d case%s", sqlite3_column_text(row, 0), count, plural(count));
-    if (stale) fprintf(file, "; %d stale, since a later sweep had other code or software", stale);
+    if (stale)
+        fprintf(file,
+                "; %d stale, since a later sweep had other code or software, and are to be swept "
+                "again with that",
+                stale);
     fputc('\n', file);
 }
 

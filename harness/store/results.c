@@ -9,13 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-static cause cause_at(sqlite3_stmt *row, int column) {
-    const char *text = (const char *)sqlite3_column_text(row, column);
-    for (int why = CAUSE_NONE + 1; text && why < CAUSES; why++)
-        if (strcmp(text, cause_name(why)) == 0) return why;
-    return CAUSE_NONE;
-}
-
 static staleness staleness_at(sqlite3_stmt *row, int column) {
     static const char *const names[] = {[STALE_GONE] = "gone",
                                         [STALE_ENVIRONMENT] = "environment",
@@ -114,7 +107,7 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .seed = sqlite3_column_int64(row, SEED),
                       .run_id = sqlite3_column_int64(row, RUN_ID),
                       .limit_s = store_real(row, LIMIT),
-                      .cause = cause_at(row, CAUSE),
+                      .cause = cause_named((const char *)sqlite3_column_text(row, CAUSE)),
                       .staleness = change,
                       .flags = (unsigned)sqlite3_column_int64(row, FLAGS),
                       .exhaustive = sqlite3_column_int(row, EXHAUSTIVE),

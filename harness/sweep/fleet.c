@@ -40,6 +40,8 @@ gt_status fleet_run(const gt_registry *registry, session *worker, cases *list,
                        "--refine needs a case's neighbours, which other GPUs may have; sweep "
                        "without it, and then refine with --device N");
     session_close(worker);
+    fprintf(stderr, "%d GPUs share the host, so CPU variants race on a part of its cores.\n",
+            got.gpus.count);
 
     /* A database that cannot be used is refused once, and a new one is made once. */
     store *db = NULL;

@@ -46,6 +46,20 @@ gt_status output_make_way(const char *path, gt_error *error) {
     return status;
 }
 
+gt_status output_spare_database(const char *path, gt_error *error) {
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic] = "";
+    struct stat info;
+    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "re") : NULL;
+    const bool is_database =
+        file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof magic) == 0;
+    if (file) fclose(file);
+    return is_database
+               ? GT_FAIL(error, GT_INVALID,
+                         "%s is a database, which this would replace; choose another name", path)
+               : GT_OK;
+}
+
 static gt_status fill(FILE *file, const char *name, output_writer *write, const void *context,
                       gt_error *error) {
     const gt_status status = write(file, context, error);
@@ -58,6 +72,7 @@ gt_status output_write(const char *path, output_writer *write, const void *conte
     if (!path || strcmp(path, "-") == 0)
         return fill(stdout, "standard output", write, context, error);
     GT_TRY(output_make_way(path, error));
+    GT_TRY(output_spare_database(path, error));
 
     /* A device or a pipe is written in place, and a link is followed: a rename would replace them.
      */
@@ -79,6 +94,16 @@ gt_status output_write(const char *path, output_writer *write, const void *conte
     free(draft);
     free(resolved);
     return status;
+}
+
+gt_status output_copy(FILE *to, const void *path, gt_error *error) {
+    FILE *from = fopen(path, "re");
+    char block[1 << 16];
+    for (size_t bytes = 0; from && (bytes = fread(block, 1, sizeof block, from)) > 0;)
+        fwrite(block, 1, bytes, to);
+    const bool is_read = from && !ferror(from);
+    if (from) fclose(from);
+    return is_read ? GT_OK : GT_FAIL(error, GT_FAILED, "cannot read %s", (const char *)path);
 }
 
 bool same_file(const char *a, const char *b) {

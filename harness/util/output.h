@@ -8,12 +8,19 @@
 
 typedef gt_status output_writer(FILE *file, const void *context, gt_error *error);
 
-/* Writes beside `path`, then renames over it. A NULL path or "-" is standard output. */
+/* Writes beside `path`, then renames over it, unless it is a database. A NULL path or "-" is
+ * standard output. */
 gt_status output_write(const char *path, output_writer *write, const void *context,
                        gt_error *error);
 
+/* A writer whose context is the path of a file to copy. */
+output_writer output_copy;
+
 /* Makes the folders above `path`, and refuses it if it cannot be written. */
 gt_status output_make_way(const char *path, gt_error *error);
+
+/* Refuses a path that holds a SQLite database. */
+gt_status output_spare_database(const char *path, gt_error *error);
 
 bool same_file(const char *a, const char *b);
 

@@ -15,7 +15,7 @@ int main(int argc, char **argv) {
     size_t rows[GROUPS] = {0}, alarms[GROUPS] = {0}, caught[GROUPS] = {0};
     for (size_t i = 0; i < c.pair_count; i++) {
         const pair *p = &c.pairs[i];
-        if (p->verdict == UNTIMED) continue;
+        if (p->verdict >= MISSING) continue;
         reading slowed = *p->new;
         slowed.score = (estimate){slowed.score.count, 1.1 * slowed.score.median,
                                   1.1 * slowed.score.low, 1.1 * slowed.score.high};

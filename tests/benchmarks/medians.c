@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
     double worst = 0;
     for (size_t i = 0; i < c.pair_count; i++) {
         const pair *p = &c.pairs[i];
-        if (p->verdict == UNTIMED || !(p->old->score.median > 100e-6)) continue;
+        if (p->verdict >= MISSING || !(p->old->score.median > 100e-6)) continue;
         const double miss = fabs(p->new->score.median / p->old->score.median - 1);
         rows++;
         within += miss <= 0.03;

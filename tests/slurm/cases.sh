@@ -41,6 +41,14 @@ a_lost_task_is_named_and_a_second_try_measures_only_its_cases() {
     selects '8|8' lost "SELECT sum(winner), (SELECT count(*) FROM races) FROM results"
 }
 
+nodes_with_different_software_fail_the_merge() {
+    printf '#!/bin/sh\nNVIDIA_TF32_OVERRIDE=$SLURM_ARRAY_TASK_ID exec gputune "$@"\n' >uneven
+    chmod +x uneven
+    GPUTUNE=$PWD/uneven submit 2 mixed small.ini
+    [ "$ending" = 2 ]
+    grep -q 'The nodes differ' mixed/merge.log
+}
+
 a_mistake_is_refused_before_anything_is_queued() {
     for arguments in "2 never gem" "0 never gemm" "2 never" "2 never gemm --db x.db"; do
         status=0
@@ -54,7 +62,8 @@ a_mistake_is_refused_before_anything_is_queued() {
 
 passed=0 failed=0
 for name in slurm_listens_on_loopback_alone an_array_is_merged_and_reported \
-    a_lost_task_is_named_and_a_second_try_measures_only_its_cases a_mistake_is_refused_before_anything_is_queued; do
+    a_lost_task_is_named_and_a_second_try_measures_only_its_cases \
+    nodes_with_different_software_fail_the_merge a_mistake_is_refused_before_anything_is_queued; do
     # Inside a condition, set -e would not stop a test at its first failure.
     set +e
     (set -ex && $name) >trace 2>&1

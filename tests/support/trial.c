@@ -13,9 +13,10 @@ bench *trial_open(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(case_text, sizeof case_text, format, arguments);
     va_end(arguments);
-    char words[sizeof case_text + 1] = "";
-    for (size_t i = 0; case_text[i]; i++)
-        if (!strchr(" =", case_text[i])) words[i] = case_text[i];
+    const int op_length = (int)strcspn(case_text, " ");
+    char words[sizeof case_text + 8] = "";
+    snprintf(words, sizeof words - 1, "%.*s label%s", op_length, case_text, case_text + op_length);
+    for (char *c = words; (c = strpbrk(c, " ="));) *c++ = '\0';
 
     OK(bench_open(&b, words, 1, &why));
     OK(bench_load(&b, 0, &why));
