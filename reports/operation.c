@@ -16,9 +16,9 @@ static void write_case_row(const page *p, const chapter *c, const case_results *
     if (winner)
         page_write_variant(p, each->op, winner->variant, winner->params);
     else
-        HTML(p->file, "faint", each->stale ? "stale" : "none");
+        HTML(p->file, "faint", each->stale ? "stale" : each->count ? "none" : "only profiled");
     HTML(p->file, "end-cell", NULL);
-    page_write_number(p, winner ? winner->score_s : NAN, say_time);
+    page_write_number(p, winner ? winner->score_s : NAN, say_span);
     page_write_number(p, results_speedup(each, winner, "naive"), say_gain);
     page_write_number(p, results_speedup(each, winner, "vendor"), say_gain);
     HTML(p->file, "end-row", NULL);
@@ -31,16 +31,17 @@ static void write_candidate(const page *p, const case_results *each, const resul
     HTML(p->file, "candidate", status);
     page_write_variant(p, each->op, row->variant, row->params);
     HTML(p->file, "kind", row->kind);
-    page_write_number(p, row->score_s, say_time);
+    page_write_number(p, row->score_s, say_span);
     page_write_number(p, row->score_s / each->rows->score_s, say_gain);
-    HTML(p->file, "interval", row->ok ? say_interval(row->ci_low_s, row->ci_high_s).text : "");
+    HTML(p->file, "interval",
+         row->ok ? with_micro(say_interval(row->ci_low_s, row->ci_high_s)).text : "");
     page_write_number(p, row->ok ? (double)row->samples : NAN, say_count);
     page_write_number(p, row->error, say_error);
     page_write_number(p, row->ok ? fmax(row->peak_device_bytes, row->peak_host_bytes) : NAN,
                       say_bytes);
     char *notes = xstrdup(row->reason);
     if (row->prepare_s > 0)
-        xappend(&notes, "%sprepare %s", notes[0] ? "; " : "", say_time(row->prepare_s).text);
+        xappend(&notes, "%sprepare %s", notes[0] ? "; " : "", say_span(row->prepare_s).text);
     if (row->metrics[0]) xappend(&notes, "%s%s", notes[0] ? "; " : "", row->metrics);
     if (row->winner && results_pick(each) != row)
         xappend(&notes, "%snot safe to dispatch, so the tuning table has the next best",
@@ -63,8 +64,8 @@ static void write_part(sqlite3_stmt *row, void *context) {
     const double gpu_s = store_real(row, GPU), host_s = store_real(row, HOST);
     if (!isnan(host_s) || pr->kernels++ < MOST_PARTS)
         HTML(pr->page->file, "part", kind, name, say_count(store_real(row, CALLS)).text,
-             gpu_s > 0 ? say_time(gpu_s).text : "", say_share(fmin(gpu_s / pr->span_s, 1)).text,
-             isnan(host_s) ? "" : say_time(host_s).text);
+             gpu_s > 0 ? say_span(gpu_s).text : "", say_share(fmin(gpu_s / pr->span_s, 1)).text,
+             isnan(host_s) ? "" : say_span(host_s).text);
     FREE_EACH(kind, name);
 }
 
@@ -80,7 +81,7 @@ static void write_profile(sqlite3_stmt *row, void *context) {
     HTML(file, "profile", NULL);
     const char *variant = strsep(&params, ":");
     page_write_variant(pr->page, pr->op, variant, params ? params : "");
-    HTML(file, "profile-facts", phase, diagnosis, say_time(pr->span_s).text,
+    HTML(file, "profile-facts", phase, diagnosis, say_span(pr->span_s).text,
          say_share(store_real(row, IDLE) / pr->span_s).text,
          say_count(store_real(row, LAUNCHES)).text, say_count(store_real(row, COPIES)).text,
          say_bytes(store_real(row, BYTES)).text, say_count(store_real(row, SYNCS)).text);

@@ -28,8 +28,10 @@ bool chapter_next(const page *p, chapter *c) {
 }
 
 void page_write_variant(const page *p, const char *op, const char *variant, const char *params) {
-    HTML(p->file, "variant", palette_class(palette_index(&p->colours, op, variant)).text, variant,
-         params[0] ? ":" : "", params);
+    HTML(p->file, "variant", palette_class(palette_index(&p->colours, op, variant)).text, variant);
+    char *copy = xstrdup(params), *rest = copy[0] ? copy : NULL;
+    for (const char *each = NULL; (each = strsep(&rest, ":"));) HTML(p->file, "parameter", each);
+    free(copy);
 }
 
 void page_write_number(const page *p, double value, phrase (*say)(double)) {
@@ -45,3 +47,11 @@ phrase say_gain(double ratio) {
     snprintf(out.text + strlen(out.text), sizeof out.text - strlen(out.text), "×");
     return out;
 }
+
+phrase with_micro(phrase plain) {
+    char *unit = strstr(plain.text, " us");
+    if (unit) snprintf(unit, sizeof plain.text - (size_t)(unit - plain.text), " µs");
+    return plain;
+}
+
+phrase say_span(double seconds) { return with_micro(say_time(seconds)); }

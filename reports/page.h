@@ -36,6 +36,8 @@ void page_write_variant(const page *p, const char *op, const char *variant, cons
 /* A cell that sorts by its value, and is empty for NaN. */
 void page_write_number(const page *p, double value, phrase (*say)(double));
 
+phrase with_micro(phrase plain); /* "µs" for "us" */
+phrase say_span(double seconds);
 phrase say_gain(double ratio); /* "2.4×" */
 
 void overview_write(page *p, const device_results *device);

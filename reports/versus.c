@@ -24,7 +24,7 @@ static void write_row(const page *p, const case_results *of, entry *entries, siz
         HTML(p->file, "cell", NULL);
         if (e->variant) page_write_variant(p, of->op, e->variant, "");
         HTML(p->file, "end-cell", NULL);
-        page_write_number(p, e->variant ? e->score_s : NAN, say_time);
+        page_write_number(p, e->variant ? e->score_s : NAN, say_span);
         if (e > entries)
             page_write_number(p, e->variant && e != first ? first->score_s / e->score_s : NAN,
                               say_gain);
@@ -39,9 +39,26 @@ static void write_heading(const page *p, const char *name, size_t column) {
     if (column) HTML(p->file, "versus-gain", NULL);
 }
 
+static int by_key(const void *left, const void *right) {
+    return strcmp(((const case_results *)left)->key, ((const case_results *)right)->key);
+}
+
+/* Shallow copies, in order of key. */
+static device_results *index_by_key(const all_results *all) {
+    device_results *sorted = xcalloc(all->count, sizeof *sorted);
+    for (size_t d = 0; d < all->count; d++) {
+        sorted[d].count = all->devices[d].count;
+        sorted[d].cases = xcalloc(sorted[d].count, sizeof(case_results));
+        for (size_t i = 0; i < sorted[d].count; i++) sorted[d].cases[i] = all->devices[d].cases[i];
+        qsort(sorted[d].cases, sorted[d].count, sizeof(case_results), by_key);
+    }
+    return sorted;
+}
+
 static void write_devices(page *p) {
     const all_results *all = &p->all;
     entry *entries = xcalloc(all->count, sizeof *entries);
+    device_results *sorted = index_by_key(all);
     HTML(p->file, "versus-table", "Devices", "");
     for (size_t d = 0; d < all->count; d++) write_heading(p, all->devices[d].name, d);
     HTML(p->file, "end-head", NULL);
@@ -50,7 +67,8 @@ static void write_devices(page *p) {
             const case_results *each = &all->devices[d].cases[i];
             bool is_first = true;
             for (size_t other = 0; other < all->count && is_first; other++) {
-                const case_results *same = results_case_like(&all->devices[other], each);
+                const case_results *same =
+                    bsearch(each, sorted[other].cases, sorted[other].count, sizeof *each, by_key);
                 is_first = !same || other >= d;
                 if (is_first && same && results_winner(same))
                     entries[other] =
@@ -60,7 +78,8 @@ static void write_devices(page *p) {
         }
     }
     HTML(p->file, "end-versus-table", NULL);
-    free(entries);
+    for (size_t d = 0; d < all->count; d++) free(sorted[d].cases);
+    FREE_EACH(entries, sorted);
 }
 
 static void take_entry(sqlite3_stmt *row, void *out) {

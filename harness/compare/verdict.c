@@ -10,9 +10,9 @@ const char *verdict_name(verdict v) {
 
 /* The samples of one race share the host's mood, so their interval does not show all that differs
  * between two races. In logarithms: with under three samples there is this much more doubt; the
- * other cores, whose pace is not measured, add this many widths of a CPU variant's interval; and a
- * time whose interval is narrow is plainly not at the host's mercy, so this many widths are the
- * most. */
+ * other cores, whose pace is not measured, add this many widths of a CPU variant's interval, up to
+ * a factor of two; and a time whose interval is narrow is plainly not at the host's mercy, so this
+ * many widths are the most. */
 static const double FEW_SAMPLES_DOUBT = 0.1, CPU_WIDTHS = 2, MOST_WIDTHS = 10;
 
 /* How much of `slow` being slower than `fast` the host could explain, as a factor. */
@@ -23,8 +23,9 @@ static double excuse(const reading *slow, const reading *fast) {
                      fmax(slow->score.high / slow->score.low, fast->score.high / fast->score.low));
     if (slow->score.count < 3 || fast->score.count < 3)
         return exp(share * (pace + FEW_SAMPLES_DOUBT));
-    return exp(fmin(share * pace + (slow->on_cpu || fast->on_cpu ? CPU_WIDTHS * width : 0),
-                    MOST_WIDTHS * width));
+    return exp(
+        fmin(share * pace + (slow->on_cpu || fast->on_cpu ? fmin(CPU_WIDTHS * width, M_LN2) : 0),
+             MOST_WIDTHS * width));
 }
 
 ratio ratio_of(const reading *old, const reading *new) {

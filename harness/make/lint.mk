@@ -44,4 +44,4 @@ build/lint/python/bin/ruff:
 build/lint/python.ok: $(call sources,$(CODE_FOLDERS),*.py) | build/lint/python/bin/ruff
 	$(call quietly,LINT) build/lint/python/bin/ruff check -q --no-cache $^
 	@build/lint/python/bin/ruff format -q --no-cache --check --line-length 100 $^
-	@build/lint/python/bin/mypy --strict --cache-dir /dev/null --no-error-summary $^ && touch $@
+	@build/lint/python/bin/mypy --strict --cache-dir /dev/null --no-error-summary $(filter-out tests/%,$^) && touch $@

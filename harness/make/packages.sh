@@ -47,9 +47,14 @@ echo "#include <benchmark/benchmark.h>" | ${CXX:-g++} $includes -E -x c++ - >/de
 script libjs-chart.js chart.js/chart.min.js
 [ "$goal" = build ] || header libcmocka-dev cmocka.h
 [ "$goal" != test ] || program pkg-config pkg-config
-[ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -d /usr/lib/python3/dist-packages/numpy ] || missing="$missing python3-numpy"
-[ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -d /usr/lib/python3/dist-packages/scipy ] || missing="$missing python3-scipy"
-[ "$goal" != test ] || [ -n "${DEPS:-}" ] || [ -f /usr/share/benchmark/compare.py ] || missing="$missing libbenchmark-tools"
+# The tests that need these are skipped without them. On Ubuntu, Chromium is only a snap.
+if [ "$goal" = test ] && [ -z "${DEPS:-}" ]; then
+    for module in numpy scipy selenium; do
+        [ -d /usr/lib/python3/dist-packages/$module ] || missing="$missing python3-$module"
+    done
+    [ -f /usr/share/benchmark/compare.py ] || missing="$missing libbenchmark-tools"
+    ! grep -qsx ID=debian /etc/os-release || program chromium-driver chromedriver
+fi
 if [ "$goal" = slurm ]; then
     PATH=$PATH:/usr/sbin
     program slurm-wlm slurmctld

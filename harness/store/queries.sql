@@ -155,4 +155,5 @@ JOIN races ON races.id = results.race_id
 JOIN runs ON runs.id = results.run_id
 JOIN variants ON variants.op = results.op AND variants.name = variant
 LEFT JOIN revisions ON revisions.device_id = runs.device_id AND revisions.variant_id = variants.id
-WHERE results.case_id = ? ORDER BY winner DESC, results.score_s IS NULL, results.score_s, outcome_id;
+WHERE results.case_id = ? ORDER BY winner DESC, results.score_s IS NULL, results.score_s,
+    results.status IN ('declined', 'skipped'), outcome_id;

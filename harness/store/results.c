@@ -170,11 +170,6 @@ static int in_order(const void *left, const void *right) {
     return order ? order : strcmp(a->key, b->key);
 }
 
-const case_results *results_case_like(const device_results *device, const case_results *model) {
-    return device->count ? bsearch(model, device->cases, device->count, sizeof *model, in_order)
-                         : NULL;
-}
-
 static gt_status load_device(store *db, bool with_profiled, device_results *device,
                              gt_error *error) {
     GT_TRY(results_values(db, "facts", device->run_id, &device->facts, error));

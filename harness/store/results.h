@@ -101,7 +101,6 @@ const result *results_winner(const case_results *results);
 const result *results_best_of_kind(const case_results *results, const char *kind);
 const result *results_named(const case_results *results, const char *name);
 const result *results_stale_named(const case_results *results, const char *name);
-const case_results *results_case_like(const device_results *device, const case_results *model);
 const named_value *values_named(const named_values *values, const char *name);
 
 /* Whether the row is ok, and no candidate of its variant comes before it. */

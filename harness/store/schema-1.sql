@@ -178,13 +178,21 @@ CREATE TABLE profile_parts (
     FOREIGN KEY (outcome_id, phase) REFERENCES profiles
 ) WITHOUT ROWID;
 
+-- For each race, the sweeps' races of the same case that came after it.
+CREATE VIEW later_races AS
+SELECT first.id AS earlier, second.id AS later
+FROM races first CROSS JOIN races second ON second.case_id = first.case_id
+CROSS JOIN runs ON runs.id = second.run_id
+WHERE purpose = 'sweep' AND (second.ended_at, second.id) > (first.ended_at, first.id);
+
 -- Each candidate's latest outcome in a sweep, on each case and device. The winner is that of the case's
 -- latest race that had one, for as long as that outcome is its candidate's latest and is current.
+-- It has no window function, which would make a query for one case read them all.
 CREATE VIEW results AS
 SELECT op, case_name, case_key, device, variant, kind, params, status, reason, score_s, prepare_s, run_s,
        ci_low_s, ci_high_s, samples, error,
-       won AND is_current AND race_id = deciding_race AS winner,
-       tied AND is_current AND race_id = deciding_race AS tied,
+       CASE WHEN won AND is_current THEN decides ELSE 0 END AS winner,
+       CASE WHEN tied AND is_current THEN decides ELSE 0 END AS tied,
        is_current, tolerance, case_label, case_id, run_id, race_id, outcome_id, cause
 FROM (
     SELECT cases.op, coalesce(cases.name, cases.op) AS case_name, cases.key AS case_key,
@@ -192,10 +200,8 @@ FROM (
            candidates.params, outcomes.*, outcomes.id AS outcome_id, races.case_id, races.run_id,
            (outcomes.code, outcomes.operation, runs.environment)
                IS (revisions.code, revisions.operation, revisions.environment) AS is_current,
-           first_value(races.id) OVER (PARTITION BY races.case_id
-               ORDER BY outcomes.won DESC, races.ended_at DESC, races.id DESC) AS deciding_race,
-           first_value(outcomes.id) OVER (PARTITION BY races.case_id, outcomes.candidate_id
-               ORDER BY races.ended_at DESC, races.id DESC) AS latest
+           NOT EXISTS (SELECT 1 FROM later_races JOIN outcomes other ON other.race_id = later
+                       WHERE earlier = races.id AND other.won) AS decides
     FROM outcomes
     JOIN races ON races.id = outcomes.race_id
     JOIN runs ON runs.id = races.run_id AND runs.purpose = 'sweep'
@@ -204,5 +210,6 @@ FROM (
     JOIN candidates ON candidates.id = outcomes.candidate_id
     JOIN variants ON variants.id = candidates.variant_id
     LEFT JOIN revisions ON revisions.device_id = devices.id AND revisions.variant_id = variants.id
-)
-WHERE outcome_id = latest;
+    WHERE NOT EXISTS (SELECT 1 FROM later_races JOIN outcomes other ON other.race_id = later
+                      WHERE earlier = races.id AND other.candidate_id = outcomes.candidate_id)
+);

@@ -119,6 +119,11 @@ function drawWinners(figure, view) {
                 row => element(
                     'tr', {}, heading(view.along, row, 'row'),
                     ...columns.map(column => cell(at.get(`${row} ${column}`)))))));
+    const area = figure.querySelector('.plot'),
+          chosen = area.querySelector('[aria-current]')?.parentElement;
+    if (chosen)
+        area.scrollTo(
+            chosen.offsetLeft - area.clientWidth / 2, chosen.offsetTop - area.clientHeight / 2);
     return `At ${sayChoices(view.item, axes) || 'the defaults'}. Choose a cell to see that case.`;
 }
 
@@ -157,33 +162,32 @@ function drawSamples(figure, view) {
     const rows = view.item.rows.filter(row => view.shows(row.variant) && row.samples?.length);
     if (!rows.length) return 'Nothing shown has samples.';
     const sayChange = percent => `${percent > 0 ? '+' : ''}${sayNumber(percent)}%`;
-    const points = rows.flatMap(
-        (row, i) => row.samples.map(
-            (offset, k) => ({
-                row,
-                x: offset / 100,
-                y: i + (row.samples.length > 6 ? (k * 0.618 % 1 - 0.5) * 0.5 : 0),
-                tip: [
-                    row.name,
-                    `${sayTime(row.score * (1 + offset / 1e4))}, ${sayChange(offset / 100)}`
-                ],
-            })));
+
+    // One stall must not flatten the rest.
+    const sizes = rows.flatMap(row => row.samples.map(offset => Math.abs(offset) / 100))
+                      .sort((a, b) => a - b);
+    const edge = Math.max(1, 3 * sizes[Math.floor(0.9 * (sizes.length - 1))]);
+    const points = rows.flatMap((row, i) => row.samples.map((offset, k) => {
+        const scatter = row.samples.length > 6 ? (k * 0.618 % 1 - 0.5) / 2 : 0;
+        const tip =
+            [row.name, `${sayTime(row.score * (1 + offset / 1e4))}, ${sayChange(offset / 100)}`];
+        return {row, x: Math.max(-edge, Math.min(offset / 100, edge)), y: i + scatter, tip};
+    }));
+    const faded = variant => `color-mix(in srgb, ${lookOf(variant).borderColor} 40%, transparent)`;
     plot(figure, {
         description: 'The spread of the samples',
-        datasets: byVariant(view, points, variant => ({
-                                              pointRadius: 3,
-                                              backgroundColor: `color-mix(in srgb, ${
-                                                  lookOf(variant).borderColor} 40%, transparent)`
-                                          })),
+        datasets:
+            byVariant(view, points, variant => ({pointRadius: 3, backgroundColor: faded(variant)})),
         x: {
             title: {display: true, text: 'from its own median'},
             grace: '5%',
-            ticks: {callback: sayChange, maxRotation: 0}
+            ticks: {callback: sayChange, maxRotation: 0, maxTicksLimit: 7}
         },
         y: rowAxis(rows.map(row => row.variant.name)),
         rules: [{x: 0, text: ''}],
     });
-    return 'Up to 40 of each, evenly spaced in rank. A clear loser leaves the race after a few.';
+    return 'Up to 40 of each, evenly spaced in rank. A clear loser leaves the race after a few.' +
+        (sizes.at(-1) > edge ? ` Those past ${sayNumber(edge)}% are drawn there.` : '');
 }
 
 function drawMemory(figure, view) {
@@ -284,7 +288,7 @@ function drawRoofline(figure, view) {
             'FLOP/s', [...points, ...lines.flatMap(line => line.data)].map(point => point.y),
             sayRate, {margin: 2}),
     });
-    return 'Every case\'s winner; this one is ringed. ' +
+    return `Every case's winner${ring.data.length ? '; this one is ringed' : ''}. ` +
         (roofs.length ?
              'The roofs are this card\'s copy rate, and its FP32 (solid) and FP64 (dashed) products. Tensor cores and caches can pass them.' :
              'This sweep measured no ceilings.');

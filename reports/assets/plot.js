@@ -103,6 +103,7 @@ function plot(figure, {datasets, x, y, rules = [], description}) {
     Chart.defaults.color = pageColour('faint');
     Chart.defaults.borderColor = pageColour('rule');
     Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+    Chart.defaults.scale.ticks.autoSkipPadding = 10;
     new Chart(canvas, {
         type: 'scatter',
         data: {datasets},

@@ -23,12 +23,18 @@ function sortRows(rows, column, direction) {
         .map(([, row]) => row);
 }
 
+// Candidates that did not race come last, and wait for a click.
+function firstRows(rows) {
+    const idle = rows.findIndex(row => /^<tr><td class="(declined|skipped)"/.test(row));
+    return Math.min(FIRST_ROWS, idle < 0 ? Infinity : Math.max(idle, FEWEST_TO_FILTER));
+}
+
 // Puts a live copy of `markup`, which holds one table, in the place of `original`.
 function enlivenTable(original, markup) {
     const [head, body] = markup.split('<tbody>');
     const holder = element('div');
     holder.innerHTML = `${head}<tbody></tbody></table></div>`;
-    let rows = body.match(/<tr>.*?<\/tr>/gs) ?? [], limit = FIRST_ROWS;
+    let rows = body.match(/<tr>.*?<\/tr>/gs) ?? [], limit = firstRows(rows);
     const search = element('input', {
         type: 'search',
         placeholder: 'Filter',
@@ -66,6 +72,8 @@ function enlivenTable(original, markup) {
     });
     if (rows.length >= FEWEST_TO_FILTER)
         holder.prepend(element('div', {class: 'filter'}, search, count));
+    if (original.matches('noscript'))
+        addEventListener('beforeprint', () => show(limit = Math.max(limit, MORE_ROWS)));
     holder.append(more);
     show();
     original.replaceWith(holder);

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|library|compare|google
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|library|compare|google|report
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
@@ -54,5 +54,9 @@ google)
     sweep google "${CONFIG:-tests/benchmarks/long.ini}"
     "$gputune" bench "${CONFIG:-tests/benchmarks/long.ini}" --db "$out/google.db" --benchmark_min_time=0.2 >"$out/google.out" 2>&1
     "$programs/medians" "$out/google.db:1" "$out/google.db:2"
+    ;;
+report)
+    sweep seed gemm n=2 batch=2
+    /usr/bin/python3 -B tests/browser/speed.py "$gputune" "$out"
     ;;
 esac

@@ -1,0 +1,215 @@
+"""Usage: use.py TEST REPORT.html. One of the tests of test_report.c, with real clicks and keys."""
+
+import json
+import sys
+from pathlib import Path
+
+import chromium
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+CHART = "const chart = Chart.getChart(document.querySelector(`.shown [data-view=${arguments[0]}] canvas`));"
+
+
+def find(selector):
+    return browser.find_element(By.CSS_SELECTOR, selector)
+
+
+def texts(selector):
+    return [
+        each.text
+        for each in browser.find_elements(By.CSS_SELECTOR, selector)
+        if each.is_displayed()
+    ]
+
+
+def soon(condition):
+    WebDriverWait(browser, 20, poll_frequency=0.05).until(lambda _: condition())
+
+
+def go(link):
+    browser.find_element(By.LINK_TEXT, link).click()
+    soon(lambda: link in texts("nav [aria-current]"))
+
+
+def chooses(label):
+    soon(lambda: find("section.shown .chosen").text.startswith(label + ":"))
+
+
+def ask(view, expression):
+    return browser.execute_script(f"{CHART} return {expression};", view)
+
+
+def lines(view):
+    return dict(
+        ask(view, "chart.data.datasets.map(set => [set.label, set.data.map(point => point.y)])")
+    )
+
+
+def emulate(command, **settings):
+    browser.execute_cdp_cmd("Emulation." + command, settings)
+
+
+def overview():
+    assert texts("section.shown h2") == ["Test GPU"]
+    row = texts(".shown .summary tbody tr")[1].split()
+    assert row == [
+        "rig",
+        "6",
+        "cases",
+        "honest",
+        "4",
+        "slow",
+        "2",
+        "2.52×",
+        "1.00×",
+        "to",
+        "8.00×",
+        "none",
+        "raced",
+    ], row
+    assert "wrong rig bad-nan 6" in texts("section.shown .table tbody tr")[1]
+    find("section.shown .table tbody tr:nth-child(2) a").click()
+    chooses("rig n=1 reuse=1")
+    assert "bad-nan" in " ".join(texts(".shown .details .wrong + td"))
+
+
+def charts():
+    go("rig")
+    Select(find(".shown select[name=reuse]")).select_by_value("1")
+    Select(find(".shown select[name=n]")).select_by_value("4")
+    chooses("rig n=4 reuse=1")
+    assert lines("sizes") == {"honest": [0.002, 0.002, 0.002], "slow": [0.001, 0.004, 0.016]}
+    assert "slow wins, then honest from n ≈ 2." in find(".shown [data-view=sizes] .note").text
+    assert len(texts("section.shown canvas")) == 5
+    assert lines("roofline")["honest"] == [5e5] * 4
+    assert texts(".shown .command code")[0].startswith("gputune sweep rig n=4 reuse=1 --plugin ")
+
+    colour = "chart.data.datasets.find(set => set.label === 'slow').borderColor"
+    assert len({ask(view, colour) for view in ("sizes", "errors", "samples", "roofline")}) == 1
+    browser.find_elements(By.CSS_SELECTOR, ".shown .legend button")[1].click()
+    assert list(lines("sizes")) == ["honest"]
+
+    canvas = find(".shown [data-view=sizes] canvas")
+    x, y = ask("sizes", "Object.values(chart.getDatasetMeta(0).data[2].getCenterPoint())")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
+    pointer = ActionChains(browser).move_to_element_with_offset(
+        canvas, x - canvas.size["width"] / 2, y - canvas.size["height"] / 2
+    )
+    pointer.perform()
+    soon(lambda: "n=16: 2 ms" in str(ask("sizes", "chart.tooltip.body")))
+    ActionChains(browser).click().perform()
+    chooses("rig n=16 reuse=1")
+    find(".shown .map tr:nth-child(2) td:last-child a").click()
+    chooses("rig n=1 reuse=9")
+
+
+def tables():
+    go("gemm")
+    cases = "section.shown > div:last-of-type"
+    assert len(texts(cases + " tbody tr")) == 20
+    find(cases + " .more").click()
+    assert len(texts(cases + " tbody tr")) == 24
+    for first in ("n=12 batch=1", "n=1 batch=2"):
+        find(cases + " th:nth-child(3) button").click()
+        assert texts(cases + " tbody td")[0] == "gemm " + first
+    find(cases + " input").send_keys("BATCH=2 n=11")
+    assert texts(cases + " tbody td:first-child") == ["gemm n=11 batch=2"]
+    find(cases + " tbody a").click()
+    chooses("gemm n=11 batch=2")
+    browser.back()
+    go("Side by side")
+    assert texts("#versus tbody tr")[0].split()[-1] == "0.50×"
+
+
+def keyboard():
+    def press(*keys):
+        ActionChains(browser).send_keys(*keys).perform()
+
+    def tab_to(selector):
+        for _ in range(60):
+            press(Keys.TAB)
+            if browser.execute_script(
+                "return document.activeElement.matches(arguments[0])", selector
+            ):
+                return
+        raise AssertionError("Tab does not reach " + selector)
+
+    tab_to(".tabs [href$=rig]")
+    press(Keys.ENTER)
+    tab_to("select[name=n]")
+    press(Keys.HOME)
+    chooses("rig n=1 reuse=1")
+    press(Keys.DOWN)
+    chooses("rig n=4 reuse=1")
+    tab_to(".map a[title^='rig n=16 reuse=9']")
+    press(Keys.ENTER)
+    chooses("rig n=16 reuse=9")
+    assert browser.switch_to.active_element.get_attribute("aria-current") == "true"
+
+
+def media():
+    go("rig")
+    ink = "Chart.defaults.color"
+    light = ask("sizes", ink)
+    emulate("setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+    soon(lambda: ask("sizes", ink) != light)
+    browser.execute_script("dispatchEvent(new Event('beforeprint'))")
+    assert ask("sizes", ink) == light and len(texts("h2")) == 7
+    browser.execute_script("dispatchEvent(new Event('afterprint'))")
+    emulate("setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False)
+    for link in ("gemm", "Overview", "Side by side"):
+        go(link)
+        soon(lambda: browser.execute_script("return document.documentElement.scrollWidth <= 360"))
+
+
+def no_script():
+    emulate("setScriptExecutionDisabled", value=True)
+    browser.refresh()
+    assert len(texts("#d0-gemm > noscript.rows tbody tr")) == 24
+    browser.find_element(By.LINK_TEXT, "rig n=4 reuse=9").click()
+    soon(lambda: "declined picky cpu it is picky" in texts("article:target tbody tr"))
+
+
+def download():
+    folder = Path("downloads").resolve()
+    browser.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)}
+    )
+    for name in ("tuning.json", "tuning.csv", "tuning.h"):
+        browser.find_element(By.LINK_TEXT, name).click()
+        soon((folder / name).exists)
+    assert json.loads((folder / "tuning.json").read_text())["device"] == "Test GPU"
+
+
+def profile():
+    go("gemm")
+    assert "40 launches, GPU idle 79% of the time: bound by launches" in texts(".shown .profile b")
+    assert "kernel gemmSN_NN_kernel 40 105 µs" in texts(".shown .profile tbody tr")[0]
+
+
+def names():
+    awkward = Path("awkward.txt").read_text()
+    assert awkward in texts("section.shown h2")[0]
+    go("rig")
+    assert awkward in find(".shown .legend").text and awkward in find(".shown .chosen").text
+    assert awkward in find(".shown .details tbody").text and awkward in list(lines("samples"))[0]
+    assert browser.execute_script(
+        "return window.broken === undefined && !document.querySelector('img')"
+    )
+
+
+def empty():
+    assert "holds no results" in find("main").text
+
+
+if __name__ == "__main__":
+    browser = chromium.start()
+    try:
+        browser.get(chromium.address(sys.argv[2]))
+        globals()[sys.argv[1]]()
+        assert not (messages := browser.get_log("browser")), messages
+    finally:
+        browser.quit()

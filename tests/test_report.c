@@ -1,0 +1,109 @@
+/* The report, as a file and in headless Chromium. tests/browser/use.py does the clicking. */
+#include "tests/support/shell.h"
+
+#define AWKWARD "</noscript></script><!--<img src=x onerror=\"broken=1\">$1{{body}}\\&amp;"
+
+/* Two devices, the second at half the speed. */
+static void report_once(void) {
+    static bool done;
+    if (done) return;
+    HOST(0, RIG "n=1,4,16 reuse=1,9 --variants honest,slow,picky,bad-nan,bad-fails --db r.db && "
+                "gputune sweep gemm "
+                "n=1..12 batch=1,2 --variants openblas:parallel=matrix --db r.db && cp "
+                "$TEST_ROOT/tests/browser/planted.sql .");
+    query("r.db", "%s", read_file("planted.sql"));
+    HOST(0, "cp r.db other.db && cp r.db one.db");
+    query("other.db", "UPDATE devices SET name = 'Other', is_gpu = 0; UPDATE runs SET uuid = id; "
+                      "UPDATE outcomes SET score_s = 2 * score_s");
+    HOST(0, "gputune merge -o r.db other.db && gputune report --db r.db -o out/r.html");
+    HAS(complained, "Report: out/r.html");
+    done = true;
+}
+
+static void in_a_browser(const char *test, const char *page) {
+    HOST(0, "command -v chromedriver && /usr/bin/python3 -c 'import selenium' && echo ready; true");
+    if (!strstr(printed, "ready")) {
+        print_message("needs Chromium and Selenium:\n");
+        skip();
+    }
+    HOST(0, "/usr/bin/python3 -B $TEST_ROOT/tests/browser/use.py %s %s", test, page);
+}
+
+static void uses(const char *test) {
+    report_once();
+    in_a_browser(test, "out/r.html");
+}
+
+TEST(it_is_one_file_with_its_librarys_licence) {
+    report_once();
+    HOST(0, "grep -q 'Chart.js v' out/r.html && sed '/^<script>$/,$d' out/r.html");
+    HAS(printed, "Permission is hereby granted");
+    HAS(printed, "default-src 'none'");
+    LACKS(printed, "src=");
+}
+
+TEST(the_overview_gives_winners_gains_and_troubles) { uses("overview"); }
+
+TEST(the_charts_follow_the_chosen_case) { uses("charts"); }
+
+TEST(tables_sort_filter_and_page) { uses("tables"); }
+
+TEST(it_works_by_keyboard) { uses("keyboard"); }
+
+TEST(it_suits_the_dark_paper_and_a_phone) { uses("media"); }
+
+TEST(its_tables_read_without_a_script) { uses("no_script"); }
+
+TEST(the_tuning_table_downloads_as_the_program_writes_it) {
+    uses("download");
+    HOST(0, "for f in tuning.json tuning.csv tuning.h; do gputune table --db r.db -o $f && cmp $f "
+            "downloads/$f || exit 1; done");
+}
+
+TEST(a_profile_is_shown_with_its_case) {
+    HOST(0, "gputune sweep gemm n=16 batch=40 --db p.db");
+    query("p.db", "UPDATE devices SET name = 'NVIDIA H100 80GB HBM3'");
+    HOST(0, "gputune profile gemm n=16 batch=40 --import $TEST_ROOT/tests/traces/loop.sqlite --db "
+            "p.db && gputune report --db p.db -o p.html");
+    in_a_browser("profile", "p.html");
+}
+
+TEST(two_sweeps_of_a_case_stand_side_by_side) {
+    HOST(0,
+         RIG "--variants slow --db runs.db && gputune report --db runs.db -o - | grep -c "
+             "'id=\"versus\"'; " RIG "--variants honest --db runs.db >/dev/null && gputune report "
+                                     "--db runs.db -o - | sed -n '/id=\"versus\"/,/<.section/p'");
+    HAS(printed, "\n0\n");
+    HAS(printed, "run 2, 20");
+    HAS(printed, "c1 m1\">slow</span>");
+}
+
+TEST(names_stay_text) {
+    report_once();
+    write_file("awkward.txt", AWKWARD);
+    query("one.db",
+          "UPDATE devices SET name = name || '%s'; UPDATE variants SET name = name || '%s'; UPDATE "
+          "candidates SET params = '%s'; "
+          "UPDATE cases SET label = label || '%s', arguments = '%s', key = key || '%s'; UPDATE "
+          "run_facts SET value = '%s';"
+          "UPDATE case_values SET text = '%s' || char(10) WHERE name = 'inputs'; UPDATE outcomes "
+          "SET reason = '%s'",
+          AWKWARD, AWKWARD, AWKWARD, AWKWARD, AWKWARD, AWKWARD, AWKWARD, AWKWARD, AWKWARD);
+    HOST(0, "gputune report --db one.db -o names.html && ! grep '<img' names.html");
+    in_a_browser("names", "names.html");
+}
+
+TEST(an_empty_database_gives_a_page_that_says_so) {
+    HOST(0, RIG "--shard 1/2 --db none.db && gputune report --db none.db -o none.html && grep -q "
+                "'holds no results' none.html");
+    in_a_browser("empty", "none.html");
+}
+
+RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
+          CASE(the_overview_gives_winners_gains_and_troubles),
+          CASE(the_charts_follow_the_chosen_case), CASE(tables_sort_filter_and_page),
+          CASE(it_works_by_keyboard), CASE(it_suits_the_dark_paper_and_a_phone),
+          CASE(its_tables_read_without_a_script),
+          CASE(the_tuning_table_downloads_as_the_program_writes_it),
+          CASE(a_profile_is_shown_with_its_case), CASE(two_sweeps_of_a_case_stand_side_by_side),
+          CASE(names_stay_text), CASE(an_empty_database_gives_a_page_that_says_so))
