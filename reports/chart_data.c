@@ -25,6 +25,15 @@ static void take_number(sqlite3_stmt *row, void *context) {
     *PUSH(list->items, list->count) = sqlite3_column_double(row, 0);
 }
 
+/* printf would take much of a large report's time. */
+static void write_integer(FILE *file, long value) {
+    char digits[24], *first = digits + sizeof digits;
+    for (long rest = value; rest || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + labs(rest % 10));
+    if (value < 0) *--first = '-';
+    fwrite(first, 1, (size_t)(digits + sizeof digits - first), file);
+}
+
 /* Evenly spaced in rank, each in ten-thousandths above the score. */
 static void write_samples(page *p, const case_results *each, const result *row) {
     const named_value *reuse = values_named(&each->axes, "reuse");
@@ -34,11 +43,11 @@ static void write_samples(page *p, const case_results *each, const result *row) 
     (void)estimate_of(scores.items, scores.count); /* which sorts them */
     const size_t shown = scores.count < MOST_SAMPLES ? scores.count : MOST_SAMPLES;
     fputs(",[", p->file);
-    for (size_t i = 0; i < shown && row->score_s > 0; i++)
-        fprintf(p->file, i ? ",%ld" : "%ld",
-                lround(1e4 * (scores.items[shown > 1 ? i * (scores.count - 1) / (shown - 1) : 0] /
-                                  row->score_s -
-                              1)));
+    for (size_t i = 0; i < shown && row->score_s > 0; i++) {
+        const double score = scores.items[shown > 1 ? i * (scores.count - 1) / (shown - 1) : 0];
+        if (i) fputc(',', p->file);
+        write_integer(p->file, lround(1e4 * (score / row->score_s - 1)));
+    }
     fputc(']', p->file);
     free(scores.items);
 }

@@ -2,6 +2,7 @@
 
 #include "harness/util/embed.h"
 
+#include <stdint.h>
 #include <string.h>
 
 EMBED(fragments_html, "reports/assets/fragments.html");
@@ -15,11 +16,26 @@ static void write_escaped(FILE *file, const char *text, const char *special, con
     }
 }
 
-void html_fragment(FILE *file, const char *name, const char *const texts[9]) {
+typedef struct fragment {
+    const char *name, *start, *end;
+} fragment;
+
+/* A large report asks a million times, by a hundred literals, so it remembers them by address. */
+static const fragment *fragment_named(const char *name) {
+    static _Thread_local fragment known[509];
+    fragment *f = &known[(uintptr_t)name % (sizeof known / sizeof *known)];
+    if (f->name == name) return f;
     char heading[64];
     const int length = snprintf(heading, sizeof heading, "<!-- %s -->\n", name);
-    const char *c = strstr(fragments_html, heading),
-               *end = c ? strstr(c += length, "\n<!--") : NULL;
+    const char *found = strstr(fragments_html, heading);
+    *f = (fragment){name, found ? found + length : NULL,
+                    found ? strstr(found + length, "\n<!--") : NULL};
+    return f;
+}
+
+void html_fragment(FILE *file, const char *name, const char *const texts[9]) {
+    const fragment *f = fragment_named(name);
+    const char *c = f->start, *end = f->end;
     while (end && c < end) {
         const char *slot = memchr(c, '$', (size_t)(end - c));
         fwrite(c, 1, (size_t)((slot ? slot : end) - c), file);
@@ -45,6 +61,6 @@ void html_base64(FILE *file, const char *bytes, size_t count) {
         for (size_t j = 0; j < 3; j++)
             group = group << 8 | (i + j < count ? (unsigned char)bytes[i + j] : 0U);
         for (size_t j = 0; j < 4; j++)
-            fputc_unlocked(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
+            fputc(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
     }
 }

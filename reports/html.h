@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-/* Writes the fragment called `name` from assets/fragments.html, with $1 to $9 replaced by the
- * texts. */
+/* Writes the fragment called `name`, a literal, from assets/fragments.html, with $1 to $9 replaced
+ * by the texts. */
 #define HTML(file, name, ...) html_fragment((file), (name), (const char *const[9]){__VA_ARGS__})
 void html_fragment(FILE *file, const char *name, const char *const texts[9]);
 

@@ -5,6 +5,7 @@
 #include "harness/util/alloc.h"
 
 #include <math.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 
 enum { MOST_WINNERS_NAMED = 3 };
@@ -53,6 +54,7 @@ static void write_download(page *p, const device_results *device, output_writer 
     char *text = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&text, &size);
+    if (memory) __fsetlocking(memory, FSETLOCKING_BYCALLER);
     gt_status status = memory ? write(memory, device, p->status == GT_OK ? p->error : NULL) : GT_OK;
     if ((!memory || fclose(memory) != 0) && status == GT_OK)
         status = GT_FAIL(p->error, GT_NO_MEMORY, "out of memory for the table");

@@ -6,6 +6,7 @@
 #include "harness/util/template.h"
 #include "reports/page.h"
 
+#include <stdio_ext.h>
 #include <stdlib.h>
 
 EMBED(report_sql, "reports/report.sql");
@@ -21,19 +22,42 @@ EMBED(page_js, "reports/assets/page.js");
 EMBED(chart_licence, SHARE "/doc/libjs-chart.js/copyright");
 EMBED(chart_library, SHARE "/javascript/chart.js/chart.min.js");
 
+/* The overview, with its tuning tables, takes as long as the rest, and does not read the database.
+ */
+static void write_sections(page *p, const device_results *device) {
+    gt_error error = {"out of memory for the report"};
+    char *text = NULL;
+    size_t size = 0;
+    page rest = {open_memstream(&text, &size), p->db, p->all, p->colours, GT_OK, &error};
+    if (rest.file) __fsetlocking(rest.file, FSETLOCKING_BYCALLER);
+#pragma omp parallel sections num_threads(2)
+    {
+        overview_write(p, device);
+#pragma omp section
+        for (chapter c = {.device = device}; rest.file && chapter_next(&rest, &c);)
+            operation_write(&rest, &c);
+    }
+    const bool is_whole = rest.file && !ferror(rest.file);
+    if ((rest.file && fclose(rest.file) != 0) || !is_whole) rest.status = GT_NO_MEMORY;
+    if (p->status == GT_OK && rest.status != GT_OK)
+        p->status = GT_FAIL(p->error, rest.status, "%s", error.message);
+    if (p->status == GT_OK) fwrite(text, 1, size, p->file);
+    free(text);
+}
+
 static void write_device(page *p, const device_results *device) {
     HTML(p->file, "device", page_device_id(p, device).text, device->name);
     for (chapter c = {.device = device}; chapter_next(p, &c);)
         HTML(p->file, "link", c.id, c.cases->op);
     HTML(p->file, "end-nav", NULL);
-    overview_write(p, device);
-    for (chapter c = {.device = device}; chapter_next(p, &c);) operation_write(p, &c);
+    write_sections(p, device);
     HTML(p->file, "end-device", NULL);
 }
 
 static void write_body(FILE *file, const void *context) {
     page *p = *(page *const *)context;
     p->file = file;
+    __fsetlocking(file, FSETLOCKING_BYCALLER);
     if (p->all.count == 0) HTML(file, "empty", NULL);
     const bool has_versus = versus_is_possible(p);
     if (p->all.count > 1 || has_versus) {

@@ -72,7 +72,7 @@ TEST(two_sweeps_of_a_case_stand_side_by_side) {
     HOST(0,
          RIG "--variants slow --db runs.db && gputune report --db runs.db -o - | grep -c "
              "'id=\"versus\"'; " RIG "--variants honest --db runs.db >/dev/null && gputune report "
-                                     "--db runs.db -o - | sed -n '/id=\"versus\"/,/<.section/p'");
+             "--db runs.db -o - | sed -n '/id=\"versus\"/,/<.section/p'");
     HAS(printed, "\n0\n");
     HAS(printed, "run 2, 20");
     HAS(printed, "c1 m1\">slow</span>");

@@ -179,11 +179,13 @@ gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, d
 }
 
 gt_status nsys_export(const nsys *tool, const char *report, char **out, gt_error *error) {
-    *out = xformat("%s/export.sqlite", tool->scratch);
+    char *export = *out = xformat("%s/export.sqlite", tool->scratch);
     char *path = xformat("%s%s", report[0] == '-' ? "./" : "", report);
     strings arguments = {0};
-    add_all(&arguments, (const char *[]){"export", "--type=sqlite", "--output", *out, path, NULL});
-    const gt_status status = make_file(tool, &arguments, *out, INFINITY, error);
+    add_all(&arguments, (const char *[]){"export", "--type=sqlite", "--output", NULL});
+    strings_add(&arguments, export);
+    strings_add(&arguments, path);
+    const gt_status status = make_file(tool, &arguments, export, INFINITY, error);
     strings_clear(&arguments);
     free(path);
     return status;

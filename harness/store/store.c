@@ -105,7 +105,7 @@ gt_status store_query(store *db, const char *name, const store_value *values, st
 
 char *store_text(sqlite3_stmt *row, int column) {
     const char *text = (const char *)sqlite3_column_text(row, column);
-    return xformat("%s", text ? text : "");
+    return xstrdup(text ? text : "");
 }
 
 double store_real(sqlite3_stmt *row, int column) {
@@ -184,7 +184,7 @@ char *store_file_name(const char *path) {
 
 static gt_status open_file(store *db, const char *path, int flags, gt_error *error) {
     char *name = path ? store_file_name(path) : xstrdup(":memory:");
-    const int code = sqlite3_open_v2(name, &db->connection, flags, NULL);
+    const int code = sqlite3_open_v2(name, &db->connection, flags | SQLITE_OPEN_NOMUTEX, NULL);
     db->path = xstrdup(path ? path : name);
     free(name);
     return checked(db, code, error);
@@ -193,7 +193,7 @@ static gt_status open_file(store *db, const char *path, int flags, gt_error *err
 static gt_status connect_to(store *db, const char *path, bool create, gt_error *error) {
     GT_TRY(open_file(db, path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), error));
     GT_TRY(checked(db, sqlite3_busy_timeout(db->connection, BUSY_WAIT_MS), error));
-    GT_TRY(execute(db, "PRAGMA foreign_keys = ON", error));
+    GT_TRY(execute(db, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536", error));
     int version = 0;
     GT_TRY(read_version(db, create, &version, error));
     if (version == VERSION) return GT_OK;
