@@ -5,6 +5,14 @@
 
 #include <cuda_runtime.h>
 
+// For __launch_bounds__: a multiprocessor of Turing's holds only 1,024 threads.
+constexpr int blocks_that_fit([[maybe_unused]] int threads, int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+    if (wanted * threads > 1024) return 1024 / threads;
+#endif
+    return wanted;
+}
+
 inline cudaError_t device_attribute(cudaDeviceAttr attribute, int *value) {
     int device = 0;
     KERNEL_TRY(cudaGetDevice(&device));

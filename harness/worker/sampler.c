@@ -48,6 +48,7 @@ static gt_status measure(sampler *s, step *work, const char *phase, double head_
     GT_TRY(timer_measure(s->card, &(timed_work){phase, is_on_cpu(s), head_start_s, work, s}, out,
                          error));
     *(work == prepare ? &s->last_prepare_s : &s->last_run_s) = out->host_s;
+    if (work != prepare) s->fastest_run_s = fmin(s->fastest_run_s, out->host_s);
     return GT_OK;
 }
 
@@ -73,7 +74,7 @@ static void show_stage(const char *name, void *context) {
 
 gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
                        gt_error *error) {
-    *out = (sampler){.card = card, .stage = stage};
+    *out = (sampler){.card = card, .stage = stage, .fastest_run_s = INFINITY};
     gt_candidate_name(candidate, out->name);
     GT_TRY(gt_plan_create(stage->source->problem.spec, candidate, stage->operands, card->stream,
                           &out->plan, error));
@@ -166,9 +167,23 @@ gt_status sampler_meter(sampler *s, double *watts, gt_error *error) {
     return status;
 }
 
+/* A CPU variant's threads sleep while the GPU's variants run, and on waking can share a core for
+ * milliseconds. So it goes on until a run is near its best. */
+static gt_status lead_in(sampler *s, bool cold, gt_error *error) {
+    static const double SETTLED = 1.5;
+    const bool may_be_asleep = is_on_cpu(s) && s->card->present;
+    if (may_be_asleep ? s->fastest_run_s > LEAD_IN_HOT_S
+                      : s->last_run_s > (cold ? LEAD_IN_COLD_S : LEAD_IN_HOT_S))
+        return GT_OK;
+    const double until = clock_now() + LEAD_IN_HOT_S;
+    do GT_TRY(untimed_run(s, error));
+    while (may_be_asleep && s->last_run_s > SETTLED * s->fastest_run_s && clock_now() < until);
+    return GT_OK;
+}
+
 static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
     const bool cold = gt_case_is(gt_plan_case(s->plan), "cache", "cold");
-    if (s->last_run_s < (cold ? LEAD_IN_COLD_S : LEAD_IN_HOT_S)) GT_TRY(untimed_run(s, error));
+    GT_TRY(lead_in(s, cold, error));
     if (gt_plan_has_preparation(s->plan)) {
         GT_TRY(gt_plan_unprepare(s->plan, error));
         if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));

@@ -12,7 +12,8 @@ typedef struct sampler {
     gt_plan *plan;
     gpu *card;
     const arena *stage;
-    double last_run_s, last_prepare_s;             /* 0 before the first */
+    double last_run_s, last_prepare_s; /* 0 before the first */
+    double fastest_run_s;
     double run_head_start_s, prepare_head_start_s; /* see timer.h */
     bool is_warm, is_prepare_probed;
     uint64_t output_hash; /* after sampler_run, where the outputs are on the device */

@@ -11,7 +11,7 @@ namespace {
 constexpr int THREADS = 512;
 
 template <class T>
-__global__ void __launch_bounds__(THREADS, 3)
+__global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, 3))
     taylor_action(const __grid_constant__ action_job job) {
     const taylor_schedule &plan = job.schedule;
     const unsigned n = job.a.entries.rows, first = blockIdx.x * THREADS + threadIdx.x,

@@ -20,7 +20,7 @@ struct alignas(16) Control {
 
 // Within a graph, a phase without sums leaves the state alone, and so needs no last block.
 template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
-__global__ void __launch_bounds__(THREADS, BLOCKS_A_PROCESSOR)
+__global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PROCESSOR))
     solver_phase(const __grid_constant__ launched_job job) {
     using Phase = Fused<METHOD, PRECONDITIONED, INDEX, PART>;
     constexpr bool IN_LOOP = INDEX >= PHASE_LOOP && METHOD != METHOD_REFINEMENT;
