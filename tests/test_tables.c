@@ -70,6 +70,45 @@ TEST(the_header_compiles_alone_and_finds_the_nearest_size) {
                         "n=16 batch=4 dtype=f32 data=host cache=cold reuse=1\nbicgstab-cpu\n");
 }
 
+/* A plugin's choices, features and descriptions are free text, and a database may come from anyone.
+ */
+TEST(every_stored_name_stays_text) {
+#define NAME "-1+\"*/\\n?\?/,\n#error\\"
+    sweep_once();
+    write_file("named.ini", "[=cmd|\"*/]\nop = gemm\nn = 3\nbatch = 1\nvariants = openblas\n");
+    HOST(0, "gputune sweep named.ini --db named.db");
+    query("named.db",
+          "UPDATE devices SET name = '%s'; UPDATE run_facts SET value = '%s'; UPDATE variants SET "
+          "name = '%s' || id; UPDATE candidates SET params = '%s' || id; UPDATE cases SET label = "
+          "'%s', key = '%s'; UPDATE case_values SET name = '%s', text = '%s' WHERE name = 'dtype'",
+          NAME, NAME, NAME, NAME, NAME, NAME, NAME, NAME);
+    HOST(0, "for kind in csv json h; do gputune table --db named.db -o named.$kind || exit; done");
+
+    const char *csv = read_file("named.csv"), *cell = "\"'-1+\"\"*/\\n?\?/,\n#error\\";
+    int cells = 0;
+    for (const char *at = csv; (at = strstr(at, "-1+")); at++, cells++)
+        REQUIRE(strncmp(at - 2, cell, strlen(cell)) == 0, "a bare name in:\n%s", csv);
+    assert_int_equal(cells, 6);
+    LACKS(csv, "=cmd");
+
+    json_t *table = json_load_file("named.json", 0, NULL);
+    const char *texts[4] = {0};
+    assert_int_equal(json_unpack(table, "{ss s[{ss s{ss} s{ss}}]}", "device", &texts[0], "entries",
+                                 "key", &texts[1], "axes", NAME, &texts[2], "winner", "variant",
+                                 &texts[3]),
+                     0);
+    for (size_t i = 0; i < COUNT(texts); i++) HAS(texts[i], NAME);
+    json_decref(table);
+
+    write_file("named.c",
+               "#include \"named.h\"\n#include <stdio.h>\nint main(void) {\n"
+               "    const gputune_entry *found = gputune_lookup(\"gemm\", \"n=3\");\n"
+               "    return printf(\"<%s <%s\", found->variant, found->params) < 0;\n}\n");
+    HOST(0, "cc -std=c99 -pedantic -Wall -Wextra -Werror named.c -lm -o named && ./named");
+    assert_ptr_equal(strstr(printed, "<" NAME), printed);
+    HAS(printed, " <" NAME);
+}
+
 TEST(run_starts_from_the_nearest_winner) {
     sweep_once();
     HOST(0, "gputune table -o t.json && gputune run gemm n=12 batch=5 --table t.json -o c.npy");
@@ -109,5 +148,5 @@ TEST(a_failed_write_is_an_error) {
 RUN_TESTS(CASE(text_names_each_winner), CASE(csv_has_a_column_for_each_axis_and_no_formulas),
           CASE(json_holds_axes_features_and_the_environment),
           CASE(the_header_compiles_alone_and_finds_the_nearest_size),
-          CASE(run_starts_from_the_nearest_winner),
+          CASE(every_stored_name_stays_text), CASE(run_starts_from_the_nearest_winner),
           CASE(a_damaged_or_later_table_is_refused_by_name), CASE(a_failed_write_is_an_error))
