@@ -22,13 +22,18 @@ typedef struct troubles {
     size_t count;
 } troubles;
 
+/* A warning that several variants get word for word, as from a throttled card, is about none. */
+static bool is_same(const trouble *a, const trouble *b) {
+    return strcmp(a->what, b->what) == 0 && (strcmp(a->variant, b->variant) == 0 ||
+                                             (!a->is_grave && strcmp(a->reason, b->reason) == 0));
+}
+
 static void note(troubles *list, const case_results *in, trouble found) {
     size_t at = 0;
-    while (at < list->count && (strcmp(list->items[at].what, found.what) != 0 ||
-                                strcmp(list->items[at].variant, found.variant) != 0))
-        at++;
+    while (at < list->count && !is_same(&list->items[at], &found)) at++;
     found.first = in;
     if (at == list->count) *PUSH(list->items, list->count) = found;
+    if (strcmp(list->items[at].variant, found.variant) != 0) list->items[at].variant = "";
     list->items[at].cases += list->items[at].last != in;
     list->items[at].last = in;
 }
