@@ -7,6 +7,7 @@
 BUILD := build$(if $(SANITIZE),/sanitized)
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
+PYTHON ?= python3
 export VERSION := $(shell sed -n 's/.*define GT_VERSION "\(.*\)"/\1/p' harness/include/gputune/status.h)
 
 # Packages are installed before the rules in harness/make/ are read, since those ask the compilers.
@@ -16,7 +17,7 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
 
 BENCHMARKS := bench-racing bench-timer bench-reading bench-library bench-compare bench-google bench-report
 
-.PHONY: all tests sweep test test-slurm memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests sweep reference peers test test-slurm memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -29,6 +30,12 @@ sweep: all
 	$(BUILD)/gputune sweep configs/quick.ini
 	@$(BUILD)/gputune table --format json -o results/tuning.json
 	@$(BUILD)/gputune report -o reports/report.html
+
+reference: all
+	@sh results/reference.sh $(BUILD) reports/reference.html
+
+peers: all
+	@$(PYTHON) -B tests/benchmarks/peers/main.py $(BUILD) $(or $(CONFIG),configs/headline.ini) $(BUILD)/bench/peers.json
 
 test: tests
 	@sh tests/run.sh $(BUILD)

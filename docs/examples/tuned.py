@@ -29,7 +29,7 @@ class Operand(c.Structure):
 
 
 lib = c.CDLL(os.environ.get("GPUTUNE_LIBRARY", "libgputune.so.0"))
-lib.gt_dense.restype = Operand
+lib.gt_dense.restype = lib.gt_csr.restype = Operand
 lib.gt_tuned_name.restype = c.c_char_p
 
 
@@ -43,7 +43,19 @@ def call(function: Any, *arguments: Any) -> None:
         raise RuntimeError(message.value.decode(errors="replace"))
 
 
+def describe_csr(matrix: Any) -> Any:
+    """For the csr_matrix of SciPy or CuPy, with sorted indices."""
+    values, starts, columns = map(describe, (matrix.data, matrix.indptr, matrix.indices))
+    if {starts.dtype, columns.dtype} != {DTYPES["<i4"]}:
+        raise ValueError("a sparse matrix must have int32 indices")
+    sizes = map(c.c_int64, (*matrix.shape, values.shape[0]))
+    pointers = (c.c_void_p(part.data[0]) for part in (values, starts, columns))
+    return lib.gt_csr(values.dtype, values.home, *sizes, *pointers)
+
+
 def describe(array: Any) -> Any:
+    if getattr(array, "format", None) == "csr":
+        return describe_csr(array)
     on_device = hasattr(array, "__cuda_array_interface__")
     facts = array.__cuda_array_interface__ if on_device else array.__array_interface__
     if facts.get("strides") is not None or facts["typestr"] not in DTYPES:

@@ -1,0 +1,88 @@
+"""The ways in JAX, each compiled by jit."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import garch
+import jax
+import jax.numpy as jnp
+import numpy as np
+import recipes
+from case import Case, Way
+
+VERSION = jax.__version__
+jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_default_matmul_precision", "highest")  # else FP32 means TF32
+place, fetch, wait = jax.device_put, np.asarray, jax.block_until_ready
+
+
+def jitted(name: str, function: Callable[..., Any], *inputs: Any, **others: Any) -> Way:
+    return Way(name, partial(jax.jit(function), *map(place, inputs)), **others)
+
+
+def gemm(case: Case, a: Any, b: Any) -> Iterator[Way]:
+    yield jitted("matmul", jnp.matmul, a, b)
+
+
+def inverse(case: Case, a: Any) -> Iterator[Way]:
+    yield jitted("inv", jnp.linalg.inv, a)
+
+
+def chain(case: Case, *inputs: Any) -> Iterator[Way]:
+    one = jax.vmap(lambda a, b, x, y: jnp.vdot(y, jnp.linalg.solve(a @ b, x)))
+    yield jitted("matmul, solve", one, *inputs)
+
+
+def quadform(case: Case, *inputs: Any) -> Iterator[Way]:
+    def run(q: Any, w: Any) -> Any:
+        table = recipes.packed_outer(w) @ recipes.packed(q).T
+        index = table.argmax(axis=1)
+        return table[jnp.arange(len(w)), index], index
+
+    yield jitted("packed matmul, argmax", run, *inputs)
+
+
+def times(rows: Any, x: Any) -> Any:
+    """XLA fuses these gathers into one kernel with what follows."""
+    return sum((value * x[column].T).T for value, column in zip(*rows, strict=True))
+
+
+def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
+    def by_bands(bands: Any, b: Any) -> Any:
+        return jax.lax.linalg.tridiagonal_solve(*bands, b[:, None])[:, 0]
+
+    def by_cg(rows: Any, b: Any) -> Any:
+        return jax.scipy.sparse.linalg.cg(partial(times, rows), b, tol=case.tol)[0]
+
+    if recipes.is_rod(case):
+        yield jitted("tridiagonal_solve", by_bands, recipes.bands(a), b)
+        return
+    yield jitted("cg", by_cg, recipes.padded_rows(a), b)
+    yield jitted("sine transform", recipes.sine_solver(case, place), b, knows_grid=True)
+
+
+def horner(degree: int, width: int, rows: Any) -> Any:
+    n = rows[0].shape[1]
+
+    def add_panel(i: Any, out: Any) -> Any:
+        first = jnp.minimum(i * width, n - width)
+        panel = eye = (jnp.arange(n)[:, None] == first + jnp.arange(width)).astype(float)
+        for k in range(degree, 0, -1):
+            panel = jax.lax.optimization_barrier(times(rows, panel) / k + eye)
+        return panel if width == n else jax.lax.dynamic_update_slice_in_dim(out, panel, first, 1)
+
+    return jax.lax.fori_loop(0, -(-n // width), add_panel, jnp.empty((n, n)))
+
+
+def expm(case: Case, a: Any) -> Iterator[Way]:
+    degree, rows = recipes.taylor_degree(a, case.tol), recipes.padded_rows(a)
+    for width in recipes.panel_widths(a.shape[0]):
+        yield jitted(f"Horner, {width} columns", partial(horner, degree, width), rows)
+
+
+def fit(case: Case, series: Any) -> Iterator[Way]:
+    advance = jax.jit(partial(garch.advance, jnp, partial(garch.evaluate, jnp)))
+    yield Way(
+        "scoring", partial(garch.fit_all, jnp, advance, place(garch.windows_of(case, series)))
+    )

@@ -1,0 +1,41 @@
+/* The comparison with other libraries, on small cases and against SciPy alone. */
+#include "tests/support/shell.h"
+
+#define PEERS "$TEST_ROOT/tests/benchmarks/peers/"
+#define PYTHON "GPUTUNE_LIBRARY=$TEST_BUILD/lib/libgputune.so $(cat python) -B "
+
+static void need_scipy(void) {
+#ifdef __SANITIZE_ADDRESS__
+    print_message("needs a library without the sanitizer:\n");
+    skip();
+#endif
+    HOST(0, "for python in /usr/bin/python3 python3; do $python -c 'import scipy' && echo $python "
+            "| tee python && break; done; true");
+    if (printed[0]) return;
+    print_message("needs SciPy:\n");
+    skip();
+}
+
+TEST(scipy_agrees_on_every_operation_until_our_answers_are_spoiled) {
+    need_scipy();
+    HOST(0, PYTHON PEERS "main.py $TEST_BUILD " PEERS "small.ini p.json --peers scipy --keep kept");
+    HAS(printed, "| case | gputune | SciPy | against the best |");
+    HAS(printed, "\n| fit | ");
+    HAS(printed, "15 answers agree with gputune's");
+
+    /* One element of each answer, by a hundredth. */
+    HOST(0, "$(cat python) -c 'import glob, numpy\nfor path in glob.glob(\"kept/*/answer.npy\"):\n"
+            "    x = numpy.load(path); x.flat[0] *= 1.01; numpy.save(path, x)' && " PYTHON PEERS
+            "worker.py scipy kept | grep -c 'differs from gputune by'");
+    assert_string_equal(printed, "15\n");
+}
+
+TEST(a_section_that_the_peers_cannot_take_is_refused_by_name) {
+    need_scipy();
+    write_file("many.ini", "[many]\nop = gemm\nn = 2, 4\nbatch = 1\n");
+    HOST(2, PYTHON PEERS "main.py $TEST_BUILD many.ini many.json");
+    HAS(complained, "[many]: each size needs one value");
+}
+
+RUN_TESTS(CASE(scipy_agrees_on_every_operation_until_our_answers_are_spoiled),
+          CASE(a_section_that_the_peers_cannot_take_is_refused_by_name))
