@@ -3,8 +3,6 @@
 #ifndef VARIANTS_FIT_LIKELIHOOD_H
 #define VARIANTS_FIT_LIKELIHOOD_H
 
-#include <stdbool.h>
-
 enum { MODEL_PARAMETERS = 4, MODEL_STARTS = 4 };
 
 typedef struct observations {

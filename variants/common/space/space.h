@@ -5,7 +5,7 @@
 
 #include "variants/common/variant.h"
 
-enum { MOST_DOTS = 2, LARGEST_BASIS = 128 };
+enum { LARGEST_BASIS = 128 };
 
 typedef struct space space;
 
