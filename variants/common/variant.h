@@ -15,6 +15,11 @@
 /* A list of parameters that ends with a NULL name. */
 #define PARAMS(...) ((const gt_param[]){__VA_ARGS__, {0}})
 
+/* Memory on the same side as the operand. */
+static inline gt_memory memory_beside(const gt_operand *operand) {
+    return operand->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;
+}
+
 static inline int param_int(const gt_plan *plan, const char *name) {
     return gt_candidate_int(gt_plan_candidate(plan), name);
 }

@@ -42,6 +42,6 @@ gt_status fit_create(gt_plan *plan, const gt_operand *operands, fits *out, gt_er
     if (derivatives[out->method] > LOSS_DERIVATIVES)
         return GT_FAIL(error, GT_DECLINED, "the loss does not give the derivatives that it needs");
     if (!gt_case_is(gt_plan_case(plan), "cross", "market")) return GT_OK;
-    return gt_plan_alloc(plan, operands->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY,
-                         (size_t)out->rows * sizeof(double), &out->market, error);
+    return gt_plan_alloc(plan, memory_beside(operands), (size_t)out->rows * sizeof(double),
+                         &out->market, error);
 }

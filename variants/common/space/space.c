@@ -20,7 +20,7 @@ gt_status space_prepare(space *s, const gt_operand *a, gt_error *error) {
 }
 
 gt_status space_alloc(const space *s, int count, void **out, gt_error *error) {
-    return gt_plan_alloc(s->plan, s->a.home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY,
+    return gt_plan_alloc(s->plan, memory_beside(&s->a),
                          (size_t)count * (size_t)s->n * gt_dtype_size(s->a.dtype), out, error);
 }
 

@@ -23,8 +23,7 @@ gt_status algebra_create(gt_plan *plan, const algebra_ops *ops, const gt_operand
                      .roundoff = roundoffs[work],
                      .borrows_result = work == given};
     for (int i = out->borrows_result; i < matrices; i++)
-        GT_TRY(gt_plan_alloc(plan, p->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY,
-                             out->matrix_bytes, &out->m[i], error));
+        GT_TRY(gt_plan_alloc(plan, memory_beside(p), out->matrix_bytes, &out->m[i], error));
     return ops->create ? ops->create(out, error) : GT_OK;
 }
 

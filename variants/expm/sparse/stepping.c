@@ -3,7 +3,7 @@
 #include <math.h>
 
 gt_status stepping_create(gt_plan *plan, const gt_operand *a, stepping *out, gt_error *error) {
-    const gt_memory memory = a->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;
+    const gt_memory memory = memory_beside(a);
     out->home = a->home;
     GT_TRY(gt_plan_alloc(plan, memory, 4 * (size_t)a->shape[0] * sizeof(double), &out->scratch,
                          error));

@@ -13,7 +13,7 @@ const preconditioner_kind *plain_preconditioner(const gt_plan *plan) {
 
 gt_status preconditioner_create(gt_plan *plan, const preconditioner_kind *kind, const gt_operand *a,
                                 bool for_cg, preconditioner *out, gt_error *error) {
-    const gt_memory memory = a->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;
+    const gt_memory memory = memory_beside(a);
     *out = (preconditioner){
         .kind = kind, .plan = plan, .a = *a, .symmetric = for_cg || (kind && kind->needs_symmetry)};
     if (a->home == GT_DEVICE)
