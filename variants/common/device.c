@@ -8,6 +8,8 @@ _Static_assert((int)KERNEL_F32 == GT_F32 && (int)KERNEL_F64 == GT_F64 &&
 
 kernel_type kernel_type_of(gt_dtype dtype) { return (kernel_type)dtype; }
 
+gt_dtype dtype_of(kernel_type type) { return (gt_dtype)type; }
+
 kernel_csr kernel_csr_of(const gt_operand *matrix) {
     return (kernel_csr){.type = kernel_type_of(matrix->dtype),
                         .rows = (int32_t)matrix->shape[0],

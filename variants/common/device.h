@@ -6,6 +6,7 @@
 #include "variants/common/batch.h"
 
 kernel_type kernel_type_of(gt_dtype dtype);
+gt_dtype dtype_of(kernel_type type);
 kernel_csr kernel_csr_of(const gt_operand *matrix);
 dense_shape dense_shape_of(batch shape);
 

@@ -22,7 +22,7 @@ typedef struct descriptors {
 static gt_status multiply(const state *s, const panel_step *work, int lane, double keep,
                           descriptors *d, gt_error *error) {
     const horner *h = &s->horner;
-    const gt_dtype dtype = h->a.type == KERNEL_F32 ? GT_F32 : GT_F64;
+    const gt_dtype dtype = dtype_of(h->a.type);
     const cudaDataType type = cublas_type_of(dtype)->data;
     const int64_t size = (int64_t)gt_dtype_size(dtype);
     const cublas_scalar alpha = cublas_scalar_of(dtype, work->scale * work->factor),

@@ -54,7 +54,7 @@ static double rounding_from(const double *sizes, int count, int from) {
 gt_status degree_find(const gt_plan *plan, const degree_finder *finder, kernel_csr a, stepping *s,
                       int *narrow_from, gt_error *error) {
     const double tolerance = tolerance_of(plan), narrow = gt_dtype_roundoff(GT_F32),
-                 own = a.type == KERNEL_F32 ? narrow : gt_dtype_roundoff(GT_F64);
+                 own = gt_dtype_roundoff(dtype_of(a.type));
     double sizes[MOST_PROBED_TERMS + 1];
     int count = 0;
     *narrow_from = INT_MAX;

@@ -102,9 +102,7 @@ static gt_status start_sparse(const horner *h, const route *r, gt_error *error) 
     return GT_OK;
 }
 
-static int64_t bytes_of(kernel_type type) {
-    return type == KERNEL_F32 ? sizeof(float) : sizeof(double);
-}
+static int64_t bytes_of(kernel_type type) { return (int64_t)gt_dtype_size(dtype_of(type)); }
 
 static gt_status run_panel(horner *h, const route *r, int first, int lane, gt_error *error) {
     const taylor_schedule *plan = &r->schedule;

@@ -61,8 +61,7 @@ gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double most_product
     s->reach = reach_of(&s->growth);
 
     /* A long step needs the fewest terms, and may lose a factor of e^(2 length) to cancellation. */
-    const double tolerance = tolerance_of(plan),
-                 roundoff = gt_dtype_roundoff(a.type == KERNEL_F32 ? GT_F32 : GT_F64),
+    const double tolerance = tolerance_of(plan), roundoff = gt_dtype_roundoff(dtype_of(a.type)),
                  longest = fmin(fmax(0.4 * log(tolerance / roundoff), 1), 8),
                  steps = fmax(ceil(s->reach / longest), 1), length = s->reach / steps,
                  share = tolerance / 8 / steps;
