@@ -2,6 +2,7 @@
 
 #include "kernels/sparse/convert.h"
 #include "variants/common/device.h"
+#include "variants/common/scan.h"
 
 #include <math.h>
 
@@ -33,8 +34,7 @@ gt_status rows_create(gt_plan *plan, const gt_operand *a, row_storage *out, gt_e
                          &entries->columns, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)out->room * gt_dtype_size(a->dtype),
                          &entries->values, error));
-    GT_TRY_CUDA(scan_bytes(slices_of(a->shape[0]), &out->scan.bytes), error);
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, out->scan.bytes, &out->scan.at, error);
+    return scan_create(plan, slices_of(a->shape[0]), &out->scan, error);
 }
 
 gt_status rows_prepare(const gt_plan *plan, kernel_csr a, row_storage *storage, gt_error *error) {
@@ -46,9 +46,8 @@ gt_status rows_prepare(const gt_plan *plan, kernel_csr a, row_storage *storage, 
     cudaStream_t stream = gt_plan_stream(plan);
     int32_t stored = 0;
     GT_TRY_CUDA(slices_count_launch(a, to, stream), error);
-    GT_TRY_CUDA(scan_launch((int32_t *)to.row_starts, slices_of(a.rows), storage->scan, stream),
-                error);
-    GT_TRY(device_read(plan, &stored, to.row_starts + slices_of(a.rows), sizeof stored, error));
+    GT_TRY(scan_total(plan, storage->scan, (int32_t *)to.row_starts, slices_of(a.rows), &stored,
+                      error));
     if (stored > storage->room)
         return GT_FAIL(error, GT_DECLINED,
                        "the rows differ so much in length that ELLPACK would be mostly padding");

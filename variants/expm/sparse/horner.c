@@ -2,6 +2,7 @@
 
 #include "kernels/exponential/paths.h"
 #include "kernels/sparse/convert.h"
+#include "variants/common/scan.h"
 
 #include <limits.h>
 #include <math.h>
@@ -22,8 +23,7 @@ static gt_status create_compressed(horner *h, gt_dtype dtype, gt_error *error) {
     GT_TRY(gt_plan_alloc(h->plan, GT_DEVICE_MEMORY, room * sizeof(int32_t), &h->a.columns, error));
     GT_TRY(
         gt_plan_alloc(h->plan, GT_DEVICE_MEMORY, room * gt_dtype_size(dtype), &h->a.values, error));
-    GT_TRY_CUDA(scan_bytes(h->n, &h->scan.bytes), error);
-    return gt_plan_alloc(h->plan, GT_DEVICE_MEMORY, h->scan.bytes, &h->scan.at, error);
+    return scan_create(h->plan, h->n, &h->scan, error);
 }
 
 gt_status horner_create(gt_plan *plan, const gt_operand *operands, horner_style style,
@@ -65,8 +65,7 @@ static gt_status take_matrix(horner *h, const gt_operand *a, gt_error *error) {
     cudaStream_t stream = gt_plan_stream(h->plan);
     int32_t found = 0;
     GT_TRY_CUDA(dense_count_launch(a->data[GT_VALUES], h->a, stream), error);
-    GT_TRY_CUDA(scan_launch((int32_t *)h->a.row_starts, h->n, h->scan, stream), error);
-    GT_TRY(device_read(h->plan, &found, h->a.row_starts + h->n, sizeof found, error));
+    GT_TRY(scan_total(h->plan, h->scan, (int32_t *)h->a.row_starts, h->n, &found, error));
     GT_TRY(must_be_sparse(h->n, h->nonzeros = found, error));
     GT_TRY_CUDA(dense_to_csr_launch(a->data[GT_VALUES], h->a, stream), error);
     return GT_OK;

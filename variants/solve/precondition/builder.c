@@ -3,6 +3,7 @@
 #include "kernels/sparse/product.h"
 #include "kernels/sparse/transpose.h"
 #include "variants/common/device.h"
+#include "variants/common/scan.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,8 +19,7 @@ gt_status builder_create(gt_plan *plan, const gt_operand *a, double kept, double
                       (size_t)((which == KEPT ? kept : passing) * (double)gt_operand_bytes(a));
         GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, whole->left, &whole->at, error));
     }
-    GT_TRY_CUDA(scan_bytes(a->shape[0], &out->scan.bytes), error);
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, out->scan.bytes, &out->scan.at, error);
+    return scan_create(plan, a->shape[0], &out->scan, error);
 }
 
 void builder_clear(builder *b, lifetime which) { b->rest[which] = b->whole[which]; }
@@ -47,8 +47,7 @@ gt_status builder_begin(builder *b, lifetime which, int32_t rows, int32_t width,
 
 gt_status builder_total(builder *b, int32_t *counts, int32_t count, int32_t *total,
                         gt_error *error) {
-    GT_TRY_CUDA(scan_launch(counts, count, b->scan, gt_plan_stream(b->plan)), error);
-    return device_read(b->plan, total, counts + count, sizeof *total, error);
+    return scan_total(b->plan, b->scan, counts, count, total, error);
 }
 
 gt_status builder_end(builder *b, lifetime which, int32_t nonzeros, built_matrix *matrix,

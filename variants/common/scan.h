@@ -1,0 +1,15 @@
+/* Turns counts on the device into starts, for a plan that needs their total on the host. */
+#ifndef VARIANTS_COMMON_SCAN_H
+#define VARIANTS_COMMON_SCAN_H
+
+#include "kernels/sparse/scan.h"
+#include "variants/common/variant.h"
+
+/* Room for a scan of up to `count` counts, which the plan owns. */
+gt_status scan_create(gt_plan *plan, int64_t count, scan_space *out, gt_error *error);
+
+/* Scans in place, as scan_launch does, and waits for the total. */
+gt_status scan_total(const gt_plan *plan, scan_space space, int32_t *counts, int64_t count,
+                     int32_t *total, gt_error *error);
+
+#endif
