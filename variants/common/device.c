@@ -74,14 +74,6 @@ static gt_status destroy_event(void *event, gt_error *error) {
     return gt_cuda_status(cudaEventDestroy(event), "cudaEventDestroy", error);
 }
 
-static gt_status destroy_graph(void *graph, gt_error *error) {
-    return gt_cuda_status(cudaGraphDestroy(graph), "cudaGraphDestroy", error);
-}
-
-static gt_status destroy_executable(void *graph, gt_error *error) {
-    return gt_cuda_status(cudaGraphExecDestroy(graph), "cudaGraphExecDestroy", error);
-}
-
 gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error) {
     GT_TRY_CUDA(cudaStreamCreateWithFlags(out, cudaStreamNonBlocking), error);
     return gt_plan_own(plan, *out, destroy_stream, error);
@@ -90,46 +82,4 @@ gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error) {
 gt_status device_event(gt_plan *plan, cudaEvent_t *out, gt_error *error) {
     GT_TRY_CUDA(cudaEventCreateWithFlags(out, cudaEventDisableTiming), error);
     return gt_plan_own(plan, *out, destroy_event, error);
-}
-
-gt_status device_capture(gt_plan *plan, cudaStream_t stream,
-                         gt_status (*enqueue)(void *context, gt_error *error), void *context,
-                         cudaGraphExec_t *out, gt_error *error) {
-    cudaGraph_t graph = NULL;
-    GT_TRY_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), error);
-    const gt_status enqueued = enqueue(context, error);
-    const cudaError_t ended = cudaStreamEndCapture(stream, &graph);
-    if (graph) GT_TRY(gt_plan_own(plan, graph, destroy_graph, error));
-    GT_TRY(enqueued);
-    GT_TRY(gt_cuda_status(ended, "cudaStreamEndCapture", error));
-    GT_TRY_CUDA(cudaGraphInstantiate(out, graph, 0), error);
-    return gt_plan_own(plan, *out, destroy_executable, error);
-}
-
-gt_status device_capture_loop(gt_plan *plan, cudaStream_t stream,
-                              cudaGraphConditionalHandle *condition,
-                              gt_status (*enqueue)(void *context, gt_error *error), void *context,
-                              cudaGraphExec_t *out, gt_error *error) {
-    cudaGraph_t graph = NULL, body = NULL;
-    cudaGraphNode_t node = NULL;
-    GT_TRY_CUDA(cudaGraphCreate(&graph, 0), error);
-    GT_TRY(gt_plan_own(plan, graph, destroy_graph, error));
-    GT_TRY(device_fits(
-        cudaGraphConditionalHandleCreate(condition, graph, 1, cudaGraphCondAssignDefault), error));
-    struct cudaGraphNodeParams loop;
-    memset(&loop, 0, sizeof loop);
-    loop.type = cudaGraphNodeTypeConditional;
-    loop.conditional.handle = *condition;
-    loop.conditional.type = cudaGraphCondTypeWhile;
-    loop.conditional.size = 1;
-    GT_TRY_CUDA(cudaGraphAddNode(&node, graph, NULL, NULL, 0, &loop), error);
-    GT_TRY_CUDA(cudaStreamBeginCaptureToGraph(stream, loop.conditional.phGraph_out[0], NULL, NULL,
-                                              0, cudaStreamCaptureModeThreadLocal),
-                error);
-    const gt_status enqueued = enqueue(context, error);
-    const cudaError_t ended = cudaStreamEndCapture(stream, &body);
-    GT_TRY(enqueued);
-    GT_TRY(gt_cuda_status(ended, "cudaStreamEndCapture", error));
-    GT_TRY_CUDA(cudaGraphInstantiate(out, graph, 0), error);
-    return gt_plan_own(plan, *out, destroy_executable, error);
 }

@@ -32,16 +32,4 @@ gt_status device_fits(cudaError_t answer, gt_error *error);
 gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error);
 gt_status device_event(gt_plan *plan, cudaEvent_t *out, gt_error *error);
 
-/* Captures what `enqueue` puts on `stream` as a graph that the plan owns. */
-gt_status device_capture(gt_plan *plan, cudaStream_t stream,
-                         gt_status (*enqueue)(void *context, gt_error *error), void *context,
-                         cudaGraphExec_t *out, gt_error *error);
-
-/* The same, as the body of a loop. That repeats until one of its kernels clears *condition, which
- * is set before `enqueue` is called. */
-gt_status device_capture_loop(gt_plan *plan, cudaStream_t stream,
-                              cudaGraphConditionalHandle *condition,
-                              gt_status (*enqueue)(void *context, gt_error *error), void *context,
-                              cudaGraphExec_t *out, gt_error *error);
-
 #endif

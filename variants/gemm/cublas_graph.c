@@ -3,6 +3,7 @@
  */
 #include "variants/common/cublas_product.h"
 #include "variants/common/device.h"
+#include "variants/common/graph.h"
 #include "variants/gemm/gemm.h"
 
 /* Bounds the buffers and the time to instantiate. A larger batch replays the graph. */
@@ -39,9 +40,9 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     GT_TRY(device_stream(plan, &recorder, error));
     GT_TRY(cublas_open(plan, recorder, &s->handle, error));
     s->capturing = chunk;
-    GT_TRY(device_capture(plan, recorder, enqueue, s, &s->whole, error));
+    GT_TRY(graph_capture(plan, recorder, enqueue, s, &s->whole, error));
     s->capturing = shape.count % chunk;
-    return s->capturing ? device_capture(plan, recorder, enqueue, s, &s->remainder, error) : GT_OK;
+    return s->capturing ? graph_capture(plan, recorder, enqueue, s, &s->remainder, error) : GT_OK;
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -1,6 +1,7 @@
 #include "variants/solve/engine/queued.h"
 
 #include "variants/common/device.h"
+#include "variants/common/graph.h"
 #include "variants/solve/engine/initial.h"
 
 gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
@@ -38,8 +39,8 @@ gt_status queued_load(queued *q, const gt_operand *a, gt_error *error) {
     q->job.system = q->system.view;
     if (q->job.method == METHOD_REFINEMENT) return GT_OK;
     gt_plan_stage(q->system.m.plan, "graph capture");
-    return device_capture_loop(q->system.m.plan, q->capturing, &q->job.loop, queue_loop, q,
-                               &q->loop, error);
+    return graph_capture_loop(q->system.m.plan, q->capturing, &q->job.loop, queue_loop, q, &q->loop,
+                              error);
 }
 
 gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initial,
