@@ -5,6 +5,8 @@
 #include "harness/config/group.h"
 #include "harness/util/output.h"
 
+#define DEFAULT_DATABASE "results/gputune.db"
+
 enum { MOST_OPTIONS = 16 };
 
 typedef struct option_spec {
@@ -60,7 +62,7 @@ gt_status format_option(const invocation *call, const output_format *formats, ou
 gt_status protect_input(const invocation *call, const char *input, gt_error *error);
 
 #define DATABASE_OPTION                                                                            \
-    { "db", "FILE", "the database (default: results/gputune.db)", 0 }
+    { "db", "FILE", "the database (default: " DEFAULT_DATABASE ")", 0 }
 #define DEVICE_OPTION                                                                              \
     { "device", "N", "which GPU, counting from 0 (default: the first)", 0 }
 #define SEED_OPTION                                                                                \

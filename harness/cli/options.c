@@ -2,13 +2,9 @@
  * on one would break when a later release added another option with that prefix. */
 #include "harness/cli/options.h"
 
-#include "harness/config/values.h"
 #include "harness/core/text.h"
-#include "harness/store/store.h"
-#include "harness/util/output.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* Gives the option that `word` names, and the value attached to it if any. */
 static const option_spec *match(const command *of, const char *word, const char **attached) {
@@ -87,58 +83,4 @@ void options_write_help(const command *of) {
         printf("  %-20s %s\n", form, spec->help);
     }
     printf("\nexample:\n  %s\n", of->example);
-}
-
-const char *option(const invocation *call, const char *name) {
-    for (int i = 0; call->command->options[i].name; i++)
-        if (strcmp(call->command->options[i].name, name) == 0) return call->values[i];
-    return NULL;
-}
-
-const char *database_option(const invocation *call) {
-    return option(call, "db") ? option(call, "db") : DEFAULT_DATABASE;
-}
-
-bool wants_all_devices(const invocation *call) {
-    return call->command == &sweep_command && option(call, "device") &&
-           strcasecmp(option(call, "device"), "all") == 0;
-}
-
-gt_status device_option(const invocation *call, int *out, gt_error *error) {
-    int64_t index = -1;
-    if (option(call, "device") && !wants_all_devices(call))
-        GT_TRY(values_whole("--device", option(call, "device"), 1023, &index, error));
-    *out = (int)index;
-    return GT_OK;
-}
-
-gt_status settings_options(const invocation *call, settings *out, gt_error *error) {
-    for (const char *const *name = setting_names; *name; name++)
-        if (option(call, *name)) GT_TRY(settings_set(out, *name, option(call, *name), error));
-    return GT_OK;
-}
-
-gt_status format_option(const invocation *call, const output_format *formats, output_writer **out,
-                        gt_error *error) {
-    const char *name = option(call, "format"), *path = option(call, "output");
-    gt_text_options options = {.given = name ? name : ""};
-    *out = formats->write;
-    for (; formats->name; formats++) {
-        gt_text_offer(&options, formats->name);
-        if (name ? strcasecmp(name, formats->name) != 0
-                 : !path || !has_extension(path, formats->extension))
-            continue;
-        *out = formats->write;
-        return GT_OK;
-    }
-    if (!name) return GT_OK;
-    gt_text_unknown(&options, "format", error);
-    return GT_INVALID;
-}
-
-gt_status protect_input(const invocation *call, const char *input, gt_error *error) {
-    if (!same_file(option(call, "output"), input)) return GT_OK;
-    return GT_FAIL(error, GT_INVALID,
-                   "-o %s would replace a file that this command reads; choose another name",
-                   option(call, "output"));
 }

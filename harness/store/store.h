@@ -7,8 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define DEFAULT_DATABASE "results/gputune.db"
-
 typedef struct store store;
 
 /* A file that is not ours, or is from a later version, is refused and left as it was. A NULL path
