@@ -4,6 +4,7 @@
 #include "kernels/dense/singular.h"
 #include "variants/chain/chain.h"
 #include "variants/common/openblas.h"
+#include "variants/common/thread_scratch.h"
 #include "variants/common/wide.h"
 
 #include <math.h>

@@ -19,14 +19,6 @@ void openblas_for_members(int64_t count, int threads,
     if (own_threads) openblas_set_num_threads(own_threads);
 }
 
-gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out, gt_error *error) {
-    enum { CACHE_LINE = 64 };
-    out->each = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    out->threads = omp_get_max_threads();
-    return gt_plan_alloc(plan, GT_HOST_MEMORY, out->each * (size_t)out->threads, &out->start,
-                         error);
-}
-
 double sum_of_squares(gt_dtype dtype, const void *values, int64_t count) {
     const bool single = gt_dtype_is_single(dtype);
     const int64_t reals = gt_dtype_is_complex(dtype) ? 2 * count : count;

@@ -11,19 +11,6 @@ void openblas_for_members(int64_t count, int threads,
                           void (*work)(const void *context, int64_t i, int thread),
                           const void *context);
 
-/* Room for each thread, which the plan owns. */
-typedef struct thread_scratch {
-    char *start;
-    size_t each;
-    int threads;
-} thread_scratch;
-
-gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out, gt_error *error);
-
-static inline void *thread_scratch_of(const thread_scratch *scratch, int thread) {
-    return scratch->start + (size_t)thread * scratch->each;
-}
-
 double sum_of_squares(gt_dtype dtype, const void *values, int64_t count);
 
 /* c = a b, row-major. */

@@ -1,7 +1,7 @@
 /* A sparse matrix on the CPU: each thread takes a few columns of the identity through all the
  * Taylor steps, in its own cache. */
 #include "variants/common/csr.h"
-#include "variants/common/openblas.h"
+#include "variants/common/thread_scratch.h"
 #include "variants/expm/sparse/stepping.h"
 
 #include <math.h>

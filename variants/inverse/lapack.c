@@ -3,6 +3,7 @@
 #include "variants/common/lapack.h"
 #include "kernels/dense/singular.h"
 #include "variants/common/openblas.h"
+#include "variants/common/thread_scratch.h"
 #include "variants/common/wide.h"
 #include "variants/inverse/inverse.h"
 

@@ -1,6 +1,7 @@
 /* The packed product on the CPU. Each thread takes a tile of vectors through the tiles of matrices.
  */
 #include "variants/common/openblas.h"
+#include "variants/common/thread_scratch.h"
 #include "variants/common/wide.h"
 #include "variants/quadform/quadform.h"
 
