@@ -8,9 +8,13 @@
 #include <math.h>
 #include <string.h>
 
+static int32_t status_at(const gt_operand *statuses, int64_t i) {
+    return ((const int32_t *)statuses->data[GT_VALUES])[i];
+}
+
 /* What is wrong with a member's status; NULL if nothing is. */
 static const char *status_fault(const member_check *check, int64_t i) {
-    const int32_t status = ((const int32_t *)check->statuses->data[GT_VALUES])[i];
+    const int32_t status = status_at(check->statuses, i);
     const standing expected = check->standing_of(check->context, i);
     if (status != MEMBER_OK && status != MEMBER_FLAGGED) return "has no status";
     if (status == MEMBER_OK && expected == SINGULAR) return "is singular, and was not flagged";
@@ -23,8 +27,7 @@ static const char *status_fault(const member_check *check, int64_t i) {
 static double error_of_member(const member_check *check, int64_t i) {
     enum { BORDERLINE_ALLOWANCE = 16 };
     const standing expected = check->standing_of(check->context, i);
-    if (((const int32_t *)check->statuses->data[GT_VALUES])[i] != MEMBER_OK || expected == SINGULAR)
-        return 0;
+    if (status_at(check->statuses, i) != MEMBER_OK || expected == SINGULAR) return 0;
     return check->error_of(check->context, i) / (expected == BORDERLINE ? BORDERLINE_ALLOWANCE : 1);
 }
 
@@ -33,9 +36,7 @@ static void list_flagged(const gt_operand *statuses, gt_verdict *verdict) {
     char list[MOST_LISTED * 10] = "";
     int64_t flagged = 0;
     for (int64_t i = 0; i < statuses->shape[0]; i++) {
-        if (((const int32_t *)statuses->data[GT_VALUES])[i] != MEMBER_FLAGGED ||
-            ++flagged > MOST_LISTED)
-            continue;
+        if (status_at(statuses, i) != MEMBER_FLAGGED || ++flagged > MOST_LISTED) continue;
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s%" PRId64,
                  flagged > 1 ? ", " : "", i);
     }
@@ -77,8 +78,7 @@ gt_status members_write(const gt_operand *answer, const gt_operand *statuses, FI
                         gt_error *error) {
     const int64_t reals = answer->strides[0] * (gt_dtype_is_complex(answer->dtype) ? 2 : 1);
     for (int64_t i = 0; i < statuses->shape[0]; i++)
-        for (int64_t at = 0;
-             at < reals && ((const int32_t *)statuses->data[GT_VALUES])[i] != MEMBER_OK; at++)
+        for (int64_t at = 0; at < reals && status_at(statuses, i) != MEMBER_OK; at++)
             gt_real_put(member(answer, i), gt_dtype_is_single(answer->dtype), at, NAN);
     return gt_npy_write(answer, file, error);
 }
