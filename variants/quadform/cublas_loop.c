@@ -3,11 +3,11 @@
 #include "variants/quadform/library.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return library_create(plan, operands, 1, 1U << 30U, reals_in(operands->dtype), true, error);
+    return library_create(plan, operands, 1, BLOCK_BYTES, reals_in(operands->dtype), true, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return library_run(plan, operands, reals_in(operands->dtype), library_two_products, error);
+    return library_run(plan, operands, library_two_products, error);
 }
 
 const gt_variant quadform_cublas_loop = {

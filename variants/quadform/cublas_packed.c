@@ -39,7 +39,7 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     const library *l = gt_plan_state(plan);
     GT_TRY_CUDA(pack_rows_launch(forms_of(operands), false, l->packed_w, gt_plan_stream(plan)),
                 error);
-    return library_run(plan, operands, 1, step, error);
+    return library_run(plan, operands, step, error);
 }
 
 const gt_variant quadform_cublas_packed = {

@@ -3,7 +3,7 @@
 #include "variants/quadform/library.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return library_create(plan, operands, INT64_MAX, 1U << 30U, 1, true, error);
+    return library_create(plan, operands, INT64_MAX, BLOCK_BYTES, 1, true, error);
 }
 
 static gt_status step(const library *l, const forms *f, table_rows rows, gt_error *error) {
@@ -19,7 +19,7 @@ static gt_status step(const library *l, const forms *f, table_rows rows, gt_erro
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return library_run(plan, operands, 1, step, error);
+    return library_run(plan, operands, step, error);
 }
 
 const gt_variant quadform_cublas_reshaped = {

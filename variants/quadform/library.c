@@ -1,10 +1,18 @@
 #include "variants/quadform/library.h"
 
+/* How many vectors go through at a time, if each needs `bytes_each` of workspace. */
+static int64_t vectors_in_a_block(const forms *f, size_t bytes_each, size_t most_bytes) {
+    enum { MOST = 1 << 15 };
+    const int64_t fitting = (int64_t)(most_bytes / bytes_each),
+                  limit = f->vectors < MOST ? f->vectors : MOST;
+    return fitting < 1 ? 1 : fitting < limit ? fitting : limit;
+}
+
 gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most_vectors,
                          size_t most_bytes, int stride, bool has_images, gt_error *error) {
     library *l = gt_plan_state(plan);
     const forms f = forms_of(operands);
-    *l = (library){.plan = plan, .dtype = operands->dtype};
+    *l = (library){.plan = plan, .dtype = operands->dtype, .stride = stride};
     const size_t row_bytes =
                      (size_t)f.matrices * (size_t)stride * gt_dtype_size(real_dtype(l->dtype)),
                  image_bytes =
@@ -19,15 +27,15 @@ gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most
                          error);
 }
 
-gt_status library_run(gt_plan *plan, const gt_operand *operands, int stride, block_step *step,
+gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *step,
                       gt_error *error) {
     const library *l = gt_plan_state(plan);
     const forms f = forms_of(operands);
-    const bool is_in_place = f.wants_table && stride == 1;
+    const bool is_in_place = f.wants_table && l->stride == 1;
     for (int64_t first = 0; first < f.vectors; first += l->block) {
         const table_rows rows = {first, f.vectors - first < l->block ? f.vectors - first : l->block,
                                  is_in_place ? member(&operands[QUADFORM_VALUES], first) : l->table,
-                                 stride};
+                                 l->stride};
         GT_TRY(step(l, &f, rows, error));
         if (!is_in_place) GT_TRY_CUDA(deliver_rows_launch(f, rows, gt_plan_stream(plan)), error);
     }

@@ -25,12 +25,4 @@ static inline forms forms_of(const gt_operand *operands) {
                    .index = operands[QUADFORM_INDEX].data[GT_VALUES]};
 }
 
-/* How many vectors a library variant takes at a time, if each needs `bytes_each` of workspace. */
-static inline int64_t vectors_in_a_block(const forms *f, size_t bytes_each, size_t most_bytes) {
-    enum { MOST = 1 << 15 };
-    const int64_t fitting = (int64_t)(most_bytes / bytes_each),
-                  limit = f->vectors < MOST ? f->vectors : MOST;
-    return fitting < 1 ? 1 : fitting < limit ? fitting : limit;
-}
-
 #endif
