@@ -41,6 +41,11 @@ static inline gt_status must_be_finite(uint64_t fault, int64_t n, gt_error *erro
                    ~fault / (uint64_t)n + 1, ~fault % (uint64_t)n + 1);
 }
 
+/* Of `info`, which write_effort fills. */
+static inline gt_operand effort_layout(void) {
+    return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){EXP_INFO_SIZE}, NULL);
+}
+
 static inline gt_status write_effort(const gt_plan *plan, const gt_operand *info, int products,
                                      int stages, bool overflowed, gt_error *error) {
     const int32_t values[EXP_INFO_SIZE] = {

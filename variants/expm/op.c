@@ -12,12 +12,8 @@ static gt_operand square_like(const gt_operand *a) {
     return gt_dense(a->dtype, a->home, 2, (int64_t[]){a->shape[0], a->shape[0]}, NULL);
 }
 
-static gt_operand info_layout(void) {
-    return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){EXP_INFO_SIZE}, NULL);
-}
-
 static gt_status validate(const gt_operand *operands, gt_error *error) {
-    const gt_operand *a = &operands[EXPM_A], square = square_like(a), info = info_layout();
+    const gt_operand *a = &operands[EXPM_A], square = square_like(a), info = effort_layout();
     if (a->rank != 2 || (a->dtype != GT_F32 && a->dtype != GT_F64) || a->shape[0] < 1 ||
         a->shape[0] > LARGEST_N || a->shape[0] != a->shape[1] || a->nonzeros > INT32_MAX ||
         !gt_operand_same_layout(&operands[EXPM_P], &square) ||
@@ -45,7 +41,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     GT_TRY(matrix_layout(problem->spec, source, is_dense ? GT_DENSE : GT_CSR, &operands[EXPM_A],
                          error));
     operands[EXPM_P] = square_like(&operands[EXPM_A]);
-    operands[EXPM_INFO] = info_layout();
+    operands[EXPM_INFO] = effort_layout();
     problem->flops = 2 * (double)source->nonzeros * (double)source->n;
     problem->bytes =
         (double)gt_operand_bytes(&operands[EXPM_A]) + (double)gt_operand_bytes(&operands[EXPM_P]);

@@ -27,12 +27,8 @@ static gt_operand vector_for(const gt_operand *a) {
     return gt_dense(a->dtype, a->home, 1, a->shape, NULL);
 }
 
-static gt_operand info_layout(void) {
-    return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){EXP_INFO_SIZE}, NULL);
-}
-
 static gt_status validate(const gt_operand *operands, gt_error *error) {
-    const gt_operand info = info_layout();
+    const gt_operand info = effort_layout();
     if (is_square_system(&operands[EXPMV_A], &operands[EXPMV_V], &operands[EXPMV_Y]) &&
         gt_operand_same_layout(&operands[EXPMV_INFO], &info))
         return GT_OK;
@@ -48,7 +44,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     GT_TRY(matrix_open(problem, &from->matrix, error));
     GT_TRY(matrix_layout(problem->spec, &from->matrix, GT_CSR, &operands[EXPMV_A], error));
     operands[EXPMV_V] = operands[EXPMV_Y] = vector_for(&operands[EXPMV_A]);
-    operands[EXPMV_INFO] = info_layout();
+    operands[EXPMV_INFO] = effort_layout();
     problem->flops = 2 * (double)from->matrix.nonzeros;
     problem->bytes = (double)gt_operand_bytes(&operands[EXPMV_A]) +
                      2 * (double)gt_operand_bytes(&operands[EXPMV_V]);

@@ -58,7 +58,7 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool
     problem->operands[SOLVE_A] = gt_csr(dtype, GT_HOST, rows, rows, nonzeros, NULL, NULL, NULL);
     problem->operands[SOLVE_B] = problem->operands[SOLVE_X] =
         gt_dense(dtype, GT_HOST, 1, &rows, NULL);
-    problem->operands[SOLVE_INFO] = gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){INFO_SIZE}, NULL);
+    problem->operands[SOLVE_INFO] = solve_info_layout();
     problem->flops = 2 * (double)nonzeros;
     problem->bytes = (double)gt_operand_bytes(&problem->operands[SOLVE_A]) +
                      2 * (double)gt_operand_bytes(&problem->operands[SOLVE_B]);

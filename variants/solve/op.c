@@ -14,7 +14,7 @@ static gt_status settle(gt_case *spec, gt_error *error) {
 }
 
 static gt_status validate(const gt_operand *operands, gt_error *error) {
-    const gt_operand info = gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){INFO_SIZE}, NULL);
+    const gt_operand info = solve_info_layout();
     if (is_square_system(&operands[SOLVE_A], &operands[SOLVE_B], &operands[SOLVE_X]) &&
         gt_operand_same_layout(&operands[SOLVE_INFO], &info))
         return GT_OK;

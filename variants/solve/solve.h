@@ -7,4 +7,8 @@
 
 enum { SOLVE_A, SOLVE_B, SOLVE_X, SOLVE_INFO };
 
+static inline gt_operand solve_info_layout(void) {
+    return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){INFO_SIZE}, NULL);
+}
+
 #endif
