@@ -118,19 +118,17 @@ static gt_status judge_all(const invocation *call, job *j, gt_error *error) {
 }
 
 static gt_status read_options(const invocation *call, job *j, gt_error *error) {
-    j->options =
-        (sweep_options){.database = option(call, "db") ? option(call, "db") : AUDIT_DATABASE,
-                        .command = call->line,
-                        .began = clock_now(),
-                        .budget = INFINITY,
-                        .is_quiet = true};
+    j->options = (sweep_options){.database = option_or(call, "db", AUDIT_DATABASE),
+                                 .command = call->line,
+                                 .began = clock_now(),
+                                 .budget = INFINITY,
+                                 .is_quiet = true};
     if (call->word_count != 1)
         return GT_FAIL(error, GT_INVALID, "audit needs one table, as in: %s",
                        call->command->example);
-    GT_TRY(values_whole("--cases", option(call, "cases") ? option(call, "cases") : "100",
-                        MOST_CASES, &j->wanted, error));
-    GT_TRY(values_whole("--within", option(call, "within") ? option(call, "within") : "5", 1000000,
-                        &j->within_percent, error));
+    GT_TRY(values_whole("--cases", option_or(call, "cases", "100"), MOST_CASES, &j->wanted, error));
+    GT_TRY(values_whole("--within", option_or(call, "within", "5"), 1000000, &j->within_percent,
+                        error));
     return settings_options(call, &j->options.settings, error);
 }
 

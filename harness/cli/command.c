@@ -13,8 +13,13 @@ const char *option(const invocation *call, const char *name) {
     return NULL;
 }
 
+const char *option_or(const invocation *call, const char *name, const char *otherwise) {
+    const char *given = option(call, name);
+    return given ? given : otherwise;
+}
+
 const char *database_option(const invocation *call) {
-    return option(call, "db") ? option(call, "db") : DEFAULT_DATABASE;
+    return option_or(call, "db", DEFAULT_DATABASE);
 }
 
 bool wants_all_devices(const invocation *call) {

@@ -39,6 +39,7 @@ struct command {
 
 /* NULL if it was not given; "" for a switch that was. */
 const char *option(const invocation *call, const char *name);
+const char *option_or(const invocation *call, const char *name, const char *otherwise);
 
 /* --db, or its default. */
 const char *database_option(const invocation *call);

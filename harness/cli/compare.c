@@ -37,8 +37,7 @@ static gt_status load_side(const invocation *call, const char *source, side *out
 static gt_status compare(const invocation *call, comparison *c, gt_error *error) {
     output_writer *write = NULL;
     GT_TRY(format_option(call, formats, &write, error));
-    GT_TRY(read_threshold(option(call, "threshold") ? option(call, "threshold") : "5",
-                          &c->threshold, error));
+    GT_TRY(read_threshold(option_or(call, "threshold", "5"), &c->threshold, error));
     GT_TRY(load_side(call, call->words[0], &c->old, error));
     GT_TRY(load_side(call, call->words[1], &c->new, error));
     comparison_make(c);

@@ -88,8 +88,7 @@ static gt_status carry_out(const invocation *call, json_t *document, job *j, gt_
     GT_TRY(one_case_words(call, &j->groups, error));
     const gt_status status = gt_table_bind(call->registry, document, &j->table, error);
     if (status != GT_OK)
-        return GT_CONTEXT(error, status, "%s",
-                          option(call, "table") ? option(call, "table") : database_option(call));
+        return GT_CONTEXT(error, status, "%s", option_or(call, "table", database_option(call)));
     warn_of_absentee(j->table);
     GT_TRY(cases_expand(&j->groups, is_for_gpu, &j->cases, error));
     GT_TRY(session_open(&j->worker, -1, &call->plugins, error));

@@ -45,8 +45,7 @@ static gt_status read_options(const invocation *call, job *j, gt_error *error) {
                        "--import takes no -o, --variants or --runs: it reads all of the capture");
     if (output && !has_extension(output, REPORT_EXTENSION))
         return GT_FAIL(error, GT_INVALID, "-o %s: the name must end in " REPORT_EXTENSION, output);
-    GT_TRY(values_whole("--runs", option(call, "runs") ? option(call, "runs") : "3", MOST_RUNS,
-                        &j->runs, error));
+    GT_TRY(values_whole("--runs", option_or(call, "runs", "3"), MOST_RUNS, &j->runs, error));
     if (j->runs == 0)
         return GT_FAIL(error, GT_INVALID, "--runs is 0: at least one must be captured");
     return workload_read(call, ONE_CASE, &j->work, error);
