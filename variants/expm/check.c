@@ -8,6 +8,7 @@
 
 #include "variants/common/csr.h"
 #include "variants/expm/expm.h"
+#include "variants/expm/judge.h"
 #include "variants/expm/reference.h"
 
 #include <stdlib.h>
@@ -38,12 +39,12 @@ static gt_status compute(const gt_operand *a, gt_dtype dtype, uint64_t key, expe
     out->norm_of_a = (double)reference_norm(a);
     if (n <= WHOLE_UP_TO) {
         GT_TRY(reference_whole(a, out->truth, error));
-        return reference_must_fit(out->truth, n * n, dtype, error);
+        return result_must_fit(out->truth, n * n, dtype, error);
     }
     for (int64_t i = 0; i < n * MOST_PROBES; i++)
         out->truth[i] = probes_of(out, n)[i] = gt_random_bits(key, (uint64_t)i) >> 63U ? 1 : -1;
     GT_TRY(reference_action(a, MOST_PROBES, out->truth, error));
-    return reference_must_fit(out->truth, n * MOST_PROBES, dtype, error);
+    return result_must_fit(out->truth, n * MOST_PROBES, dtype, error);
 }
 
 gt_status expm_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
@@ -101,6 +102,5 @@ gt_status expm_check(const gt_problem *problem, const void *reference, const gt_
     const comparison found = {errors, truths,
                               (double)n * (double)n * (n > WHOLE_UP_TO ? MOST_PROBES : 1),
                               known->norm_of_a};
-    return reference_judge(problem->spec, found, operands[EXPM_INFO].data[GT_VALUES], verdict,
-                           error);
+    return judge_result(problem->spec, found, operands[EXPM_INFO].data[GT_VALUES], verdict, error);
 }

@@ -20,17 +20,4 @@ gt_status reference_whole(const gt_operand *a, long double *out, gt_error *error
  * would take too long. An overflow leaves infinities. */
 gt_status reference_action(const gt_operand *a, int columns, long double *x, gt_error *error);
 
-/* Refuses a result that `dtype` cannot hold. */
-gt_status reference_must_fit(const long double *values, int64_t count, gt_dtype dtype,
-                             gt_error *error);
-
-/* The verdict on a result of `count` numbers, from the squared norms of its error and of the truth.
- */
-typedef struct comparison {
-    long double error_squares, true_squares;
-    double count, norm_of_a;
-} comparison;
-gt_status reference_judge(const gt_case *spec, comparison found, const int32_t *info,
-                          gt_verdict *verdict, gt_error *error);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include "variants/common/csr.h"
 #include "variants/common/real_file.h"
+#include "variants/expm/judge.h"
 #include "variants/expm/matrix.h"
 #include "variants/expm/reference.h"
 #include "variants/expmv/expmv.h"
@@ -91,7 +92,7 @@ static gt_status reference(const gt_problem *problem, const gt_operand *operands
     }
     GT_TRY(reference_action(a, COLUMNS, known->truth, error));
     for (int64_t i = 0; i < n; i++) known->truth[i] = known->truth[COLUMNS * i];
-    return reference_must_fit(known->truth, n, a->dtype, error);
+    return result_must_fit(known->truth, n, a->dtype, error);
 }
 
 static gt_status check(const gt_problem *problem, const void *reference_block,
@@ -105,8 +106,7 @@ static gt_status check(const gt_problem *problem, const void *reference_block,
         found.error_squares += miss * miss;
         found.true_squares += known->truth[i] * known->truth[i];
     }
-    return reference_judge(problem->spec, found, operands[EXPMV_INFO].data[GT_VALUES], verdict,
-                           error);
+    return judge_result(problem->spec, found, operands[EXPMV_INFO].data[GT_VALUES], verdict, error);
 }
 
 static gt_status write_result(const gt_problem *problem, const gt_operand *operands,
