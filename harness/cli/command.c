@@ -22,14 +22,9 @@ const char *database_option(const invocation *call) {
     return option_or(call, "db", DEFAULT_DATABASE);
 }
 
-bool wants_all_devices(const invocation *call) {
-    return call->command == &sweep_command && option(call, "device") &&
-           strcasecmp(option(call, "device"), "all") == 0;
-}
-
 gt_status device_option(const invocation *call, int *out, gt_error *error) {
     int64_t index = -1;
-    if (option(call, "device") && !wants_all_devices(call))
+    if (option(call, "device"))
         GT_TRY(values_whole("--device", option(call, "device"), 1023, &index, error));
     *out = (int)index;
     return GT_OK;

@@ -44,8 +44,7 @@ const char *option_or(const invocation *call, const char *name, const char *othe
 /* --db, or its default. */
 const char *database_option(const invocation *call);
 
-/* --device as a GPU's index; -1 if it was not given, or is a sweep's "all". */
-bool wants_all_devices(const invocation *call);
+/* --device as a GPU's index; -1 if it was not given. */
 gt_status device_option(const invocation *call, int *out, gt_error *error);
 
 /* Applies those of --variants, --timeout, --seed, --power and --search that were given. */

@@ -33,11 +33,12 @@ typedef struct job {
 
 static gt_status read_options(const invocation *call, job *j, gt_error *error) {
     const char *output = option(call, "output");
-    if (option(call, "in-process") && (output || option(call, "nsys") || option(call, "import")))
+    j->work.in_process = option(call, "in-process") != NULL;
+    if (j->work.in_process && (output || option(call, "nsys") || option(call, "import")))
         return GT_FAIL(error, GT_INVALID,
                        "--in-process takes no -o, --nsys or --import: the profiler "
                        "that you start writes the trace");
-    if (option(call, "in-process") && option(call, "timeout"))
+    if (j->work.in_process && option(call, "timeout"))
         return GT_FAIL(error, GT_INVALID,
                        "--in-process takes no --timeout: it has no worker to stop");
     if (option(call, "import") && (output || option(call, "variants") || option(call, "runs")))
@@ -200,7 +201,7 @@ static gt_status deliver(const invocation *call, job *j, gt_error *error) {
 
 static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     GT_TRY(read_options(call, j, error));
-    if (option(call, "in-process")) {
+    if (j->work.in_process) {
         GT_TRY(workload_start(call, &j->work, error));
         return profile_here(call, j, error);
     }

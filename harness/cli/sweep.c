@@ -9,6 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_REFINEMENTS = 30 };
 
@@ -49,6 +50,7 @@ static gt_status carry_out(const invocation *call, workload *work, gt_error *err
         return GT_FAIL(error, GT_INVALID,
                        "--refine needs a case's neighbours, which are in other shards; merge the "
                        "shards, and then refine on that database");
+    work->on_all_devices = strcasecmp(option_or(call, "device", ""), "all") == 0;
     GT_TRY(workload_read(call, MANY_CASES, work, error));
     GT_TRY(workload_start(call, work, error));
     GT_TRY(cases_keep_shard(&work->cases, part, error));
@@ -59,8 +61,8 @@ static gt_status carry_out(const invocation *call, workload *work, gt_error *err
     }
     if (profiler_forbids_storing()) options.database = NULL;
     interrupt_catch();
-    return (wants_all_devices(call) ? fleet_run : sweep_run)(call->registry, &work->worker,
-                                                             &work->cases, &options, error);
+    return (work->on_all_devices ? fleet_run : sweep_run)(call->registry, &work->worker,
+                                                          &work->cases, &options, error);
 }
 
 static gt_status run(const invocation *call, gt_error *error) {

@@ -44,7 +44,8 @@ static gt_status check_patterns(const gt_registry *registry, const strings *patt
 gt_status workload_read(const invocation *call, workload_form form, workload *out,
                         gt_error *error) {
     GT_TRY(settings_options(call, &out->settings, error));
-    GT_TRY(device_option(call, &out->device, error));
+    out->device = -1;
+    if (!out->on_all_devices) GT_TRY(device_option(call, &out->device, error));
     if (call->word_count == 0)
         return GT_FAIL(error, GT_INVALID, "%s needs %san operation, as in: %s", call->command->name,
                        form == MANY_CASES ? "a config file or " : "", call->command->example);
@@ -53,9 +54,8 @@ gt_status workload_read(const invocation *call, workload_form form, workload *ou
 }
 
 gt_status workload_start(const invocation *call, workload *work, gt_error *error) {
-    GT_TRY(option(call, "in-process")
-               ? session_open_here(&work->worker, work->device, call->registry, error)
-               : session_open(&work->worker, work->device, &call->plugins, error));
+    GT_TRY(work->in_process ? session_open_here(&work->worker, work->device, call->registry, error)
+                            : session_open(&work->worker, work->device, &call->plugins, error));
     work->cases.plugins = &call->plugins;
     return cases_expand(&work->groups, work->worker.environment.stack.has_gpu, &work->cases, error);
 }

@@ -9,6 +9,10 @@
 
 /* It starts zeroed, and needs closing even after a failure. */
 typedef struct workload {
+    /* The command may set these two first. */
+    bool on_all_devices; /* --device is no index, and the worker starts on the first GPU */
+    bool in_process;     /* this process is its own worker */
+
     settings settings; /* the command line's */
     int device;
     groups groups;
