@@ -1,11 +1,10 @@
-/* The definition of expmv, with its inputs and check. */
+/* The definition of expmv, and its inputs. */
 #include <gputune/random.h>
 
 #include "variants/common/csr.h"
 #include "variants/common/real_file.h"
-#include "variants/expm/judge.h"
 #include "variants/expm/matrix.h"
-#include "variants/expm/reference.h"
+#include "variants/expmv/check.h"
 #include "variants/expmv/expmv.h"
 
 #include <stdlib.h>
@@ -14,15 +13,6 @@ typedef struct sources {
     matrix_source matrix;
     double *v; /* NULL where it is drawn at random */
 } sources;
-
-/* A random vector travels beside v, so that the reference does not take a v that misses the fast
- * modes as a sign that there are none. */
-enum { COLUMNS = 2 };
-
-typedef struct expected {
-    double norm_of_a;
-    long double truth[];
-} expected;
 
 static gt_operand vector_for(const gt_operand *a) {
     return gt_dense(a->dtype, a->home, 1, a->shape, NULL);
@@ -49,7 +39,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     problem->flops = 2 * (double)from->matrix.nonzeros;
     problem->bytes = (double)gt_operand_bytes(&operands[EXPMV_A]) +
                      2 * (double)gt_operand_bytes(&operands[EXPMV_V]);
-    problem->reference_bytes = 3.0 * COLUMNS * sizeof(long double) * (double)from->matrix.n;
+    problem->reference_bytes = expmv_reference_bytes(from->matrix.n);
     return gt_case_text(problem->spec, "v")
                ? read_vector(problem->spec, "v", from->matrix.n, &from->v, error)
                : GT_OK;
@@ -76,37 +66,6 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
         gt_real_put(v->data[GT_VALUES], v->dtype == GT_F32, i,
                     from->v[i] * (round ? 0.075 * gt_random_uniform(key, (uint64_t)i) - 0.75 : 1));
     return GT_OK;
-}
-
-static gt_status reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                           int round, void **out, gt_error *error) {
-    (void)problem, (void)round;
-    const gt_operand *a = &operands[EXPMV_A], *v = &operands[EXPMV_V];
-    const int64_t n = a->shape[0];
-    expected *known = *out = malloc(sizeof *known + (size_t)n * COLUMNS * sizeof *known->truth);
-    if (!known) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    known->norm_of_a = (double)reference_norm(a);
-    for (int64_t i = 0; i < n; i++) {
-        known->truth[COLUMNS * i] = gt_real_at(v->data[GT_VALUES], v->dtype == GT_F32, i);
-        known->truth[COLUMNS * i + 1] = gt_random_uniform(seed, (uint64_t)i);
-    }
-    GT_TRY(reference_action(a, COLUMNS, known->truth, error));
-    for (int64_t i = 0; i < n; i++) known->truth[i] = known->truth[COLUMNS * i];
-    return result_must_fit(known->truth, n, a->dtype, error);
-}
-
-static gt_status check(const gt_problem *problem, const void *reference_block,
-                       const gt_operand *operands, gt_verdict *verdict, gt_error *error) {
-    const expected *known = reference_block;
-    const gt_operand *y = &operands[EXPMV_Y];
-    comparison found = {.count = (double)y->shape[0], .norm_of_a = known->norm_of_a};
-    for (int64_t i = 0; i < y->shape[0]; i++) {
-        const long double miss =
-            gt_real_at(y->data[GT_VALUES], y->dtype == GT_F32, i) - known->truth[i];
-        found.error_squares += miss * miss;
-        found.true_squares += known->truth[i] * known->truth[i];
-    }
-    return judge_result(problem->spec, found, operands[EXPMV_INFO].data[GT_VALUES], verdict, error);
 }
 
 static gt_status write_result(const gt_problem *problem, const gt_operand *operands,
@@ -141,8 +100,8 @@ const gt_op expmv_op = {
     .describe = describe,
     .release = release,
     .fill = fill,
-    .reference = reference,
-    .check = check,
+    .reference = expmv_reference,
+    .check = expmv_check,
     .extensions = NAMES(".mtx", ".npy"),
     .write = write_result,
     .observe = matrix_observe,
