@@ -143,6 +143,7 @@ static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     GT_TRY(gt_table_parse(call->words[0], &j->document, error));
     GT_TRY(session_open(&j->worker, device, &call->plugins, error));
     GT_TRY(open_table(call, call->words[0], &j->worker.environment.stack, &j->table, error));
+    j->cases.plugins = &call->plugins;
     j->cases.has_gpu = j->worker.environment.stack.has_gpu;
     GT_TRY(cases_between(call->registry, j->document, (size_t)j->wanted,
                          (uint64_t)settings_seed(&j->options.settings), &j->groups, &j->cases,

@@ -155,8 +155,7 @@ static gt_status read_trace(job *j, gt_error *error) {
 
 /* A trace from elsewhere names its candidates, and its machine decides the default of `data`. */
 static gt_status adopt_trace(const invocation *call, job *j, gt_error *error) {
-    cases_clear(&j->work.cases);
-    GT_TRY(cases_expand(&j->work.groups, j->trace.machine.stack.has_gpu, &j->work.cases, error));
+    GT_TRY(workload_expand(call, &j->work, j->trace.machine.stack.has_gpu, error));
     for (size_t i = 0; i < j->breakdowns.count; i++) {
         gt_candidate found;
         const gt_status status =
@@ -174,7 +173,7 @@ static gt_status import(const invocation *call, job *j, gt_error *error) {
         return GT_FAIL(error, GT_INVALID, "%s: %s", j->report, strerror(errno));
     if (has_extension(j->report, REPORT_EXTENSION))
         GT_TRY(nsys_open(&j->tool, option(call, "nsys"), error));
-    GT_TRY(cases_expand(&j->work.groups, true, &j->work.cases, error));
+    GT_TRY(workload_expand(call, &j->work, true, error)); /* for the key to look for */
     GT_TRY(read_trace(j, error));
     return adopt_trace(call, j, error);
 }

@@ -53,11 +53,16 @@ gt_status workload_read(const invocation *call, workload_form form, workload *ou
     return check_patterns(call->registry, &out->settings.variants, &out->groups, error);
 }
 
+gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, gt_error *error) {
+    cases_clear(&work->cases);
+    work->cases.plugins = &call->plugins;
+    return cases_expand(&work->groups, has_gpu, &work->cases, error);
+}
+
 gt_status workload_start(const invocation *call, workload *work, gt_error *error) {
     GT_TRY(work->in_process ? session_open_here(&work->worker, work->device, call->registry, error)
                             : session_open(&work->worker, work->device, &call->plugins, error));
-    work->cases.plugins = &call->plugins;
-    return cases_expand(&work->groups, work->worker.environment.stack.has_gpu, &work->cases, error);
+    return workload_expand(call, work, work->worker.environment.stack.has_gpu, error);
 }
 
 gt_status workload_recall(const invocation *call, const workload *work, const sweep_case *item,

@@ -28,6 +28,9 @@ gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
 /* Reads the settings, the device and the groups. */
 gt_status workload_read(const invocation *call, workload_form form, workload *out, gt_error *error);
 
+/* Makes the cases anew from the groups, for a machine with or without a GPU. */
+gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, gt_error *error);
+
 /* Starts the worker, and expands the cases for its device. */
 gt_status workload_start(const invocation *call, workload *work, gt_error *error);
 
