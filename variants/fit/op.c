@@ -2,11 +2,10 @@
 #include "variants/fit/check.h"
 #include "variants/fit/fit.h"
 #include "variants/fit/series.h"
+#include "variants/fit/write.h"
 
-#include <csv.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     SHORTEST_WINDOW = 10,
@@ -138,42 +137,6 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
-/* A spreadsheet would run a name that starts like a formula, so that gets an apostrophe. */
-static gt_status write_name(const series *table, int64_t column, FILE *file, gt_error *error) {
-    char name[256];
-    const char *given = table->file ? gt_csv_name(table->file, table->used[column]) : NULL;
-    if (given)
-        snprintf(name, sizeof name, "%s%s", strchr("=+-@", *given) ? "'" : "", given);
-    else
-        snprintf(name, sizeof name, "c%" PRId64, column + 1);
-    const bool failed =
-        strpbrk(name, ",\"\n") ? csv_fwrite(file, name, strlen(name)) != 0 : fputs(name, file) < 0;
-    return failed ? GT_FAIL(error, GT_FAILED, "cannot write") : GT_OK;
-}
-
-static gt_status write_fits(const gt_problem *problem, const gt_operand *operands,
-                            const char *extension, FILE *file, gt_error *error) {
-    (void)extension;
-    static const char *const statuses[] = {[FIT_OK] = "ok",
-                                           [FIT_BOUNDARY] = "boundary",
-                                           [FIT_CONSTANT] = "constant",
-                                           [FIT_UNCONVERGED] = "unconverged"};
-    const fits f = fits_of(problem->spec, operands);
-    fputs("column,start," LOSS_NAMES ",loglik,status\n", file);
-    for (int64_t line = 0, windows = f.count / f.columns; line < f.count; line++) {
-        const int64_t fit = line % windows * f.columns + line / windows;
-        const int32_t status = f.integers[fit * FIT_INTEGERS + FIT_STATUS];
-        GT_TRY(write_name(problem->state, line / windows, file, error));
-        fprintf(file, ",%" PRId64 ",", line % windows * f.step);
-        for (int i = 0; i < FIT_NUMBERS; i++) {
-            if (status != FIT_CONSTANT) fprintf(file, "%.17g", f.numbers[fit * FIT_NUMBERS + i]);
-            fputc(',', file);
-        }
-        fprintf(file, "%s\n", statuses[status]);
-    }
-    return GT_OK;
-}
-
 const gt_op fit_op = {
     BUILT_IN_OP,
     .name = "fit",
@@ -259,7 +222,7 @@ const gt_op fit_op = {
     .reference = fit_reference,
     .check = fit_check,
     .extensions = NAMES(".csv"),
-    .write = write_fits,
+    .write = fit_write,
     .observe = observe,
     .report = "info",
     .reports_failure = reports_failure,

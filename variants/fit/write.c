@@ -1,0 +1,44 @@
+#include "variants/fit/write.h"
+
+#include "variants/fit/fit.h"
+#include "variants/fit/series.h"
+
+#include <csv.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* A spreadsheet would run a name that starts like a formula, so that gets an apostrophe. */
+static gt_status write_name(const series *table, int64_t column, FILE *file, gt_error *error) {
+    char name[256];
+    const char *given = table->file ? gt_csv_name(table->file, table->used[column]) : NULL;
+    if (given)
+        snprintf(name, sizeof name, "%s%s", strchr("=+-@", *given) ? "'" : "", given);
+    else
+        snprintf(name, sizeof name, "c%" PRId64, column + 1);
+    const bool failed =
+        strpbrk(name, ",\"\n") ? csv_fwrite(file, name, strlen(name)) != 0 : fputs(name, file) < 0;
+    return failed ? GT_FAIL(error, GT_FAILED, "cannot write") : GT_OK;
+}
+
+gt_status fit_write(const gt_problem *problem, const gt_operand *operands, const char *extension,
+                    FILE *file, gt_error *error) {
+    (void)extension;
+    static const char *const statuses[] = {[FIT_OK] = "ok",
+                                           [FIT_BOUNDARY] = "boundary",
+                                           [FIT_CONSTANT] = "constant",
+                                           [FIT_UNCONVERGED] = "unconverged"};
+    const fits f = fits_of(problem->spec, operands);
+    fputs("column,start," LOSS_NAMES ",loglik,status\n", file);
+    for (int64_t line = 0, windows = f.count / f.columns; line < f.count; line++) {
+        const int64_t fit = line % windows * f.columns + line / windows;
+        const int32_t status = f.integers[fit * FIT_INTEGERS + FIT_STATUS];
+        GT_TRY(write_name(problem->state, line / windows, file, error));
+        fprintf(file, ",%" PRId64 ",", line % windows * f.step);
+        for (int i = 0; i < FIT_NUMBERS; i++) {
+            if (status != FIT_CONSTANT) fprintf(file, "%.17g", f.numbers[fit * FIT_NUMBERS + i]);
+            fputc(',', file);
+        }
+        fprintf(file, "%s\n", statuses[status]);
+    }
+    return GT_OK;
+}
