@@ -43,7 +43,9 @@ static gt_status factor(preconditioner *m, gt_error *error) {
         LAPACK_dpbtrf("L", &s->n, &s->width, s->band, &s->leading, &info);
     else
         LAPACK_dgbtrf(&s->n, &s->n, &s->width, &s->width, s->band, &s->leading, s->pivots, &info);
-    return info == 0 ? GT_OK : m->symmetric ? is_not_definite(error) : is_singular(info, error);
+    return info == 0      ? GT_OK
+           : m->symmetric ? decline_as_not_definite(error)
+                          : fail_as_singular(info, error);
 }
 
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
@@ -59,7 +61,7 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
         LAPACK_dgbtrs("N", &s->n, &s->width, &s->width, &one, s->band, &s->leading, s->pivots, s->x,
                       &s->n, &info);
     copy_reals(s->n, s->x, false, x, m->a.dtype == GT_F32);
-    return solved_or_not(info, error);
+    return substitution_status(info, error);
 }
 
 static const preconditioner_kind forms[] = BOTH_FORMS(state, open_solver, factor, solve);

@@ -31,7 +31,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     GT_TRY_CUDA(csr_to_dense_launch(a, a.type, true, s->factors, gt_plan_stream(m->plan)), error);
     GT_TRY(cusolver_lu_factor(&s->lu, s->factors, s->info, error));
     GT_TRY(device_read(m->plan, &info, s->info, sizeof info, error));
-    return info ? is_singular(info, error) : GT_OK;
+    return info ? fail_as_singular(info, error) : GT_OK;
 }
 
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,

@@ -76,7 +76,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     if (info < 0 || info > s->n)
         return GT_FAIL(error, GT_NO_MEMORY, "SuperLU has no room for the factors");
     GT_TRY(gt_plan_own(m->plan, s, destroy_factors, error));
-    return info ? is_singular(info, error) : GT_OK;
+    return info ? fail_as_singular(info, error) : GT_OK;
 }
 
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
@@ -90,7 +90,7 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
     dgstrs(TRANS, &s->lower, &s->upper, s->column_order, s->row_order, &right, &s->statistics,
            &info);
     copy_reals(s->n, s->x, false, x, m->a.dtype == GT_F32);
-    return solved_or_not(info, error);
+    return substitution_status(info, error);
 }
 
 static const preconditioner_kind solver = {

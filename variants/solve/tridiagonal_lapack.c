@@ -33,7 +33,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
             if (abs(columns[i] - row) <= 1)
                 bands[columns[i] - row + 1][row] = value;
             else if (value != 0)
-                return is_not_tridiagonal(error);
+                return decline_as_not_tridiagonal(error);
         }
     }
     int info = 0;
@@ -41,7 +41,9 @@ static gt_status factor(preconditioner *m, gt_error *error) {
         LAPACK_dpttrf(&s->n, s->diagonal, s->upper, &info);
     else
         LAPACK_dgttrf(&s->n, s->lower + 1, s->diagonal, s->upper, s->second, s->pivots, &info);
-    return info == 0 ? GT_OK : m->symmetric ? is_not_definite(error) : is_singular(info, error);
+    return info == 0      ? GT_OK
+           : m->symmetric ? decline_as_not_definite(error)
+                          : fail_as_singular(info, error);
 }
 
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
@@ -57,7 +59,7 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
         LAPACK_dgttrs("N", &s->n, &one, s->lower + 1, s->diagonal, s->upper, s->second, s->pivots,
                       s->x, &s->n, &info);
     copy_reals(s->n, s->x, false, x, m->a.dtype == GT_F32);
-    return solved_or_not(info, error);
+    return substitution_status(info, error);
 }
 
 static const preconditioner_kind forms[] = BOTH_FORMS(state, open_solver, factor, solve);

@@ -19,5 +19,5 @@ gt_status tridiagonal_prepare(preconditioner *m, gt_error *error) {
     GT_TRY_CUDA(bands_launch(kernel_csr_of(&m->a), t->bands, t->strays, gt_plan_stream(m->plan)),
                 error);
     GT_TRY_CUDA(cudaStreamSynchronize(gt_plan_stream(m->plan)), error);
-    return *t->strays ? is_not_tridiagonal(error) : GT_OK;
+    return *t->strays ? decline_as_not_tridiagonal(error) : GT_OK;
 }

@@ -126,7 +126,7 @@ static gt_status factor_cholesky(preconditioner *m, gt_error *error) {
     GT_TRY(FOR_DTYPE(csrcholFactor, s->n, s->nonzeros, s->general, s->values, s->starts, s->columns,
                      factors, s->buffer));
     GT_TRY(FOR_DTYPE(csrcholZeroPivot, factors, 0, &pivot));
-    return pivot < 0 ? GT_OK : is_not_definite(error);
+    return pivot < 0 ? GT_OK : decline_as_not_definite(error);
 }
 
 static gt_status factor_qr(preconditioner *m, gt_error *error) {
@@ -147,7 +147,7 @@ static gt_status factor_qr(preconditioner *m, gt_error *error) {
                      s->columns, 0, factors));
     GT_TRY(FOR_DTYPE(csrqrFactor, s->n, s->n, s->nonzeros, NULL, NULL, factors, s->buffer));
     GT_TRY(FOR_DTYPE(csrqrZeroPivot, factors, 0, &pivot));
-    return pivot < 0 ? GT_OK : is_singular(pivot + 1, error);
+    return pivot < 0 ? GT_OK : fail_as_singular(pivot + 1, error);
 }
 
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,

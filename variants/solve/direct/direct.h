@@ -19,20 +19,20 @@
         }                                                                                          \
     }
 
-static inline gt_status is_singular(int64_t pivot, gt_error *error) {
+static inline gt_status fail_as_singular(int64_t pivot, gt_error *error) {
     return GT_FAIL(error, GT_FAILED, "the matrix is singular: pivot %" PRId64 " is zero", pivot);
 }
 
-static inline gt_status is_not_definite(gt_error *error) {
+static inline gt_status decline_as_not_definite(gt_error *error) {
     return GT_FAIL(error, GT_DECLINED, "the matrix is not positive definite");
 }
 
-static inline gt_status is_not_tridiagonal(gt_error *error) {
+static inline gt_status decline_as_not_tridiagonal(gt_error *error) {
     return GT_FAIL(error, GT_DECLINED, "the matrix is not tridiagonal");
 }
 
 /* A solve with the factors reports only a bad argument. */
-static inline gt_status solved_or_not(int info, gt_error *error) {
+static inline gt_status substitution_status(int info, gt_error *error) {
     return info == 0
                ? GT_OK
                : GT_FAIL(error, GT_FAILED, "the triangular solve refused its argument %d", -info);
