@@ -55,22 +55,22 @@ static void add_term(kernel_csr a, double shift, double factor, const strip *ter
 }
 
 /* Leaves the columns from `first` on in `sum`, and gives the products it took. */
-static int take_steps(kernel_csr a, const taylor_schedule *plan, int64_t first, strip *sum) {
+static int take_steps(kernel_csr a, const taylor_schedule *schedule, int64_t first, strip *sum) {
     strip *terms[] = {sum + a.rows, sum + 2 * (int64_t)a.rows};
-    const double growth = exp(plan->shift / plan->steps);
+    const double growth = exp(schedule->shift / schedule->steps);
     int products = 0;
     memset(sum, 0, (size_t)a.rows * sizeof *sum);
     for (int c = 0; c < WIDTH && first + c < a.rows; c++) sum[first + c][c] = 1;
-    for (int step = 0; step < plan->steps; step++) {
+    for (int step = 0; step < schedule->steps; step++) {
         memcpy(terms[0], sum, (size_t)a.rows * sizeof *sum);
         double last = INFINITY, squares[2];
-        for (int k = 1; k <= plan->degree; k++) {
-            add_term(a, plan->shift, 1.0 / plan->steps / k, (const strip *)terms[(k + 1) % 2],
-                     terms[k % 2], sum, squares);
+        for (int k = 1; k <= schedule->degree; k++) {
+            add_term(a, schedule->shift, 1.0 / schedule->steps / k,
+                     (const strip *)terms[(k + 1) % 2], terms[k % 2], sum, squares);
             products++;
             /* Squares that are out of range say nothing, and then every term is taken. */
             if (squares[1] > 1e-250 && isfinite(squares[1]) &&
-                last + sqrt(squares[0]) <= plan->negligible * sqrt(squares[1]))
+                last + sqrt(squares[0]) <= schedule->negligible * sqrt(squares[1]))
                 break;
             last = sqrt(squares[0]);
         }

@@ -21,29 +21,29 @@ gt_status taylor_prepare(gt_plan *plan, const gt_operand *operands, gt_error *er
  * only when it says that the step could end. */
 static gt_status take_step(taylor *t, void *y, double *size, int *products, gt_error *error) {
     space *s = &t->space;
-    const taylor_schedule *plan = &t->stepping.schedule;
+    const taylor_schedule *schedule = &t->stepping.schedule;
     double last = INFINITY, added = 0;
     GT_TRY(s->ops->combine(s, 1, y, 0, t->terms, error));
-    for (int k = 1; k <= plan->degree; k++) {
+    for (int k = 1; k <= schedule->degree; k++) {
         void *term = space_vector(s, t->terms, (k + 1) % 2),
              *next = space_vector(s, t->terms, k % 2);
-        const double factor = 1.0 / plan->steps / k;
+        const double factor = 1.0 / schedule->steps / k;
         gt_plan_stage(s->plan, "product");
         GT_TRY(s->ops->multiply(s, factor, term, 0, next, error));
         gt_plan_stage(s->plan, "sum");
-        if (plan->shift != 0)
-            GT_TRY(s->ops->combine(s, -factor * plan->shift, term, 1, next, error));
+        if (schedule->shift != 0)
+            GT_TRY(s->ops->combine(s, -factor * schedule->shift, term, 1, next, error));
         GT_TRY(s->ops->combine(s, 1, next, 1, y, error));
         gt_plan_stage(s->plan, "norm");
         GT_TRY(s->ops->norm(s, next, &added, error));
         ++*products;
         *size += added;
-        if (last + added <= plan->negligible * *size) GT_TRY(s->ops->norm(s, y, size, error));
-        if (last + added <= plan->negligible * *size) break;
+        if (last + added <= schedule->negligible * *size) GT_TRY(s->ops->norm(s, y, size, error));
+        if (last + added <= schedule->negligible * *size) break;
         last = added;
     }
-    if (plan->shift != 0)
-        GT_TRY(s->ops->combine(s, 0, NULL, exp(plan->shift / plan->steps), y, error));
+    if (schedule->shift != 0)
+        GT_TRY(s->ops->combine(s, 0, NULL, exp(schedule->shift / schedule->steps), y, error));
     return s->ops->norm(s, y, size, error);
 }
 

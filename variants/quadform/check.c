@@ -72,8 +72,8 @@ static void take_outer_product(const gt_operand *w, int64_t vector, outer_produc
     out->count = weight - out->weights;
 }
 
-static int64_t reals_in_matrix(const gt_operand *q) {
-    return q->strides[0] * (gt_dtype_is_complex(q->dtype) ? 2 : 1);
+static int64_t reals_in_member(const gt_operand *operand) {
+    return operand->strides[0] * (gt_dtype_is_complex(operand->dtype) ? 2 : 1);
 }
 
 static double form_of(const gt_operand *q, int64_t matrix, const outer_product *outer) {
@@ -92,7 +92,7 @@ static double form_of(const gt_operand *q, int64_t matrix, const outer_product *
 
 static long double norm_of(const gt_operand *operand, int64_t i) {
     long double squares = 0;
-    for (int64_t k = 0; k < reals_in_matrix(operand); k++) {
+    for (int64_t k = 0; k < reals_in_member(operand); k++) {
         const long double value =
             gt_real_at(member(operand, i), gt_dtype_is_single(operand->dtype), k);
         squares += value * value;

@@ -104,26 +104,27 @@ static gt_status start_sparse(const horner *h, const route *r, gt_error *error) 
 static int64_t bytes_of(kernel_type type) { return (int64_t)gt_dtype_size(dtype_of(type)); }
 
 static gt_status run_panel(horner *h, const route *r, int first, int lane, gt_error *error) {
-    const taylor_schedule *plan = &r->schedule;
+    const taylor_schedule *schedule = &r->schedule;
     void *const *buffers = h->lanes[lane].buffers;
     panel own = r->result;
     own.at = (char *)own.at + first * bytes_of(own.type);
     panel_step step = {.a = h->a,
                        .first = first,
                        .width = (int)fmin(h->style.width, (double)(h->n - first)),
-                       .shift = plan->shift};
-    if (r->depth) step.in = (panel){own.at, type_at(h, r, plan->degree - r->depth), own.row_bytes};
-    for (int stage = 0; stage < plan->steps; stage++) {
-        for (int k = plan->degree - (stage == 0 ? r->depth : 0); k >= 1; k--) {
+                       .shift = schedule->shift};
+    if (r->depth)
+        step.in = (panel){own.at, type_at(h, r, schedule->degree - r->depth), own.row_bytes};
+    for (int stage = 0; stage < schedule->steps; stage++) {
+        for (int k = schedule->degree - (stage == 0 ? r->depth : 0); k >= 1; k--) {
             int vacant = 0;
             while (buffers[vacant] == step.in.at || buffers[vacant] == step.base.at) vacant++;
             const kernel_type type = type_at(h, r, k - 1);
-            step.is_last = k == 1 && stage == plan->steps - 1;
+            step.is_last = k == 1 && stage == schedule->steps - 1;
             step.out = step.is_last
                            ? own
                            : (panel){buffers[vacant], type, h->style.width * bytes_of(type)};
-            step.factor = 1.0 / plan->steps / k;
-            step.scale = k == 1 ? exp(plan->shift / plan->steps) : 1;
+            step.factor = 1.0 / schedule->steps / k;
+            step.scale = k == 1 ? exp(schedule->shift / schedule->steps) : 1;
             GT_TRY(h->style.step(h, &step, lane, error));
             step.in = step.out;
         }
