@@ -1,10 +1,10 @@
 #include "harness/cli/open_table.h"
+#include "harness/cli/workload.h"
 
 #include "harness/cases/between.h"
 #include "harness/config/values.h"
 #include "harness/dispatch/order.h"
 #include "harness/dispatch/read.h"
-#include "harness/store/results.h"
 #include "harness/sweep/sweep.h"
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
@@ -21,9 +21,7 @@ typedef struct job {
     int64_t wanted, within_percent;
     json_t *document;
     gt_table *table;
-    session worker;
-    groups groups;
-    cases cases;
+    workload work;
     store *db;
 } job;
 
@@ -93,11 +91,11 @@ static void write_tally(const char *name, const tally *sum) {
 static gt_status judge_all(const invocation *call, job *j, gt_error *error) {
     tally all = {0}, own = {0};
     GT_TRY(store_open(j->options.database, false, &j->db, error));
-    for (const sweep_case *item = j->cases.items, *end = item + j->cases.count; item < end;
-         item++) {
+    for (const sweep_case *item = j->work.cases.items, *end = item + j->work.cases.count;
+         item < end; item++) {
         case_results measured = {0};
-        const gt_status status =
-            results_of_case(j->db, j->worker.environment.stack.device, item->key, &measured, error);
+        const gt_status status = results_of_case(j->db, j->work.worker.environment.stack.device,
+                                                 item->key, &measured, error);
         if (status == GT_OK) judge(call, j, item, &measured, &own, &all);
         case_results_clear(&measured);
         GT_TRY(status);
@@ -133,28 +131,29 @@ static gt_status read_options(const invocation *call, job *j, gt_error *error) {
 }
 
 static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
-    int device = -1;
+    workload *work = &j->work;
     GT_TRY(read_options(call, j, error));
     if (profiler_variable())
         return GT_FAIL(error, GT_INVALID,
                        "a profiler is attached (%s is set), which would spoil the times",
                        profiler_variable());
-    GT_TRY(device_option(call, &device, error));
+    GT_TRY(device_option(call, &work->device, error));
     GT_TRY(gt_table_parse(call->words[0], &j->document, error));
-    GT_TRY(session_open(&j->worker, device, &call->plugins, error));
-    GT_TRY(open_table(call, call->words[0], &j->worker.environment.stack, &j->table, error));
-    j->cases.plugins = &call->plugins;
-    j->cases.has_gpu = j->worker.environment.stack.has_gpu;
+    GT_TRY(session_open(&work->worker, work->device, &call->plugins, error));
+    GT_TRY(open_table(call, call->words[0], &work->worker.environment.stack, &j->table, error));
+    work->cases.plugins = &call->plugins;
+    work->cases.has_gpu = work->worker.environment.stack.has_gpu;
     GT_TRY(cases_between(call->registry, j->document, (size_t)j->wanted,
-                         (uint64_t)settings_seed(&j->options.settings), &j->groups, &j->cases,
+                         (uint64_t)settings_seed(&j->options.settings), &work->groups, &work->cases,
                          error));
-    if (j->cases.count == 0)
+    if (work->cases.count == 0)
         return GT_FAIL(error, GT_INVALID,
                        "%s: no size lies between its entries, leaving out those of files and of "
                        "absent plugins",
                        call->words[0]);
     interrupt_catch();
-    const gt_status swept = sweep_run(call->registry, &j->worker, &j->cases, &j->options, error);
+    const gt_status swept =
+        sweep_run(call->registry, &work->worker, &work->cases, &j->options, error);
     if (swept != GT_OK && swept != GT_WRONG) return swept;
     return judge_all(call, j, error);
 }
@@ -163,9 +162,7 @@ static gt_status run(const invocation *call, gt_error *error) {
     job j = {0};
     gt_status status = carry_out(call, &j, error);
     status = store_close(j.db, status, error);
-    session_close(&j.worker);
-    cases_clear(&j.cases);
-    groups_clear(&j.groups);
+    workload_close(&j.work);
     gt_table_free(j.table);
     json_decref(j.document);
     return status;

@@ -1,6 +1,5 @@
 #include "harness/cli/explain.h"
 
-#include "harness/cases/cases.h"
 #include "harness/cli/open_table.h"
 #include "harness/cli/workload.h"
 #include "harness/dispatch/order.h"
@@ -8,7 +7,6 @@
 #include "harness/race/steps.h"
 #include "harness/util/units.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { FALLBACKS_SHOWN = 3 };
@@ -16,9 +14,7 @@ static const double TIMEOUT_S = 600;
 
 typedef struct job {
     gt_table *table;
-    groups groups;
-    cases cases;
-    session worker;
+    workload work;
     entrants tried;
     gt_order order;
 } job;
@@ -32,7 +28,7 @@ static void write_source(const gt_pick *pick, const sweep_case *item) {
 }
 
 static void write_basis(const job *j) {
-    const sweep_case *item = j->cases.items;
+    const sweep_case *item = j->work.cases.items;
     printf("%s\n  table:       for %s\n  must match: ", item->label, gt_table_device(j->table));
     const gt_axis *axis = NULL;
     for (int i = 0; (axis = gt_case_axis(item->spec, i)); i++) {
@@ -55,7 +51,7 @@ static void write_basis(const job *j) {
 
 /* Only making its plan shows whether a candidate declines. */
 static gt_status try_pick(job *j, const gt_pick *pick, entrant **out, gt_error *error) {
-    const track on = {&j->worker, TIMEOUT_S};
+    const track on = {&j->work.worker, TIMEOUT_S};
     *out = entrants_add(&j->tried, &pick->candidate, 0);
     GT_TRY(step_enter(&on, *out, NULL, error));
     return step_drop(&on, *out, error);
@@ -66,47 +62,44 @@ static gt_status write_picks(job *j, bool can_try, gt_error *error) {
     entrant *e = NULL;
     while ((pick = gt_order_next(&j->order))) {
         GT_TRY(try_pick(j, pick, &e, error));
-        if (e->status == OUTCOME_OK || !can_try || j->worker.refusal) break;
+        if (e->status == OUTCOME_OK || !can_try || j->work.worker.refusal) break;
         if (pick->entry) printf("  passed over: %s: %s\n", e->name, e->reason);
     }
     if (!pick) return GT_FAIL(error, GT_WRONG, "no variant takes this case");
     printf("  pick:        %s: ", e->name);
-    write_source(pick, j->cases.items);
+    write_source(pick, j->work.cases.items);
     if (e->status != OUTCOME_OK)
         printf("  not tried:   it may still decline; here, %s\n", e->reason);
     for (int i = 0; i < FALLBACKS_SHOWN && (pick = gt_order_next(&j->order)); i++) {
         char name[GT_CANDIDATE_NAME_SIZE];
         gt_candidate_name(&pick->candidate, name);
         printf("  %-12s %s: ", i ? "" : "then:", name);
-        write_source(pick, j->cases.items);
+        write_source(pick, j->work.cases.items);
     }
     return GT_OK;
 }
 
 static gt_status carry_out(const invocation *call, json_t *document, job *j, gt_error *error) {
     const bool is_for_gpu = json_object_get(json_object_get(document, "environment"), "gpu");
-    GT_TRY(one_case_words(call, &j->groups, error));
+    GT_TRY(one_case_words(call, &j->work.groups, error));
     const gt_status status = gt_table_bind(call->registry, document, &j->table, error);
     if (status != GT_OK)
         return GT_CONTEXT(error, status, "%s", option_or(call, "table", database_option(call)));
     warn_of_absentee(j->table);
-    GT_TRY(cases_expand(&j->groups, is_for_gpu, &j->cases, error));
-    GT_TRY(session_open(&j->worker, -1, &call->plugins, error));
-    session_set_case(&j->worker, j->cases.items->spec, j->cases.items->label,
-                     settings_seed(&(settings){0}));
-    gt_order_start(&j->order, call->registry, j->table, j->cases.items->spec,
-                   &j->cases.items->features);
+    GT_TRY(workload_expand(call, &j->work, is_for_gpu, error));
+    GT_TRY(session_open(&j->work.worker, -1, &call->plugins, error));
+    const sweep_case *item = j->work.cases.items;
+    session_set_case(&j->work.worker, item->spec, item->label, settings_seed(&j->work.settings));
+    gt_order_start(&j->order, call->registry, j->table, item->spec, &item->features);
     write_basis(j);
-    return write_picks(j, j->worker.environment.stack.has_gpu || !is_for_gpu, error);
+    return write_picks(j, j->work.worker.environment.stack.has_gpu || !is_for_gpu, error);
 }
 
 gt_status explain_pick(const invocation *call, json_t *document, gt_error *error) {
     job j = {0};
     const gt_status status = carry_out(call, document, &j, error);
-    session_close(&j.worker);
+    workload_close(&j.work);
     entrants_clear(&j.tried);
-    cases_clear(&j.cases);
-    groups_clear(&j.groups);
     gt_table_free(j.table);
     return status;
 }

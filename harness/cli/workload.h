@@ -23,6 +23,7 @@ typedef struct workload {
 /* "OP AXIS=VALUE..."; or else lists of values, or a config. */
 typedef enum workload_form { ONE_CASE, MANY_CASES } workload_form;
 
+/* Adds the group of "OP AXIS=VALUE...", and refuses a list of values. */
 gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
 
 /* Reads the settings, the device and the groups. */
