@@ -1,6 +1,6 @@
 /* Minus the Gaussian GARCH(1,1) log-likelihood:
- *     e(t) = y(t) - mu,  h(t) = omega + alpha e(t-1)^2 + beta h(t-1),  h(0) = e(0)^2 = the mean of
- * e^2.
+ *     e(t) = y(t) - mu,  h(t) = omega + alpha e(t-1)^2 + beta h(t-1),
+ *     h(0) = e(0)^2 = the mean of e^2.
  *
  * The optimisers keep to a box, so the last parameter is beta's share of what alpha leaves of 1.
  *

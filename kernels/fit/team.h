@@ -4,8 +4,8 @@
  *
  *   team_rank, team_size  which member this is, of how many
  *   team_sum              replaces each value with its sum over the team
- *   team_shift            replaces each with that of the member `distance` before, or zero if there
- * is none
+ *   team_shift            replaces each with that of the member `distance` before, or zero if
+ *                         there is none
  */
 #ifndef KERNELS_FIT_TEAM_H
 #define KERNELS_FIT_TEAM_H

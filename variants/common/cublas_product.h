@@ -1,5 +1,5 @@
-/* c = a b for row-major square matrices on cuBLAS, which is column-major and so computes c' = b'
- * a'. */
+/* c = a b for row-major square matrices on cuBLAS.
+ * It is column-major, so it computes c' = b' a'. */
 #ifndef VARIANTS_COMMON_CUBLAS_PRODUCT_H
 #define VARIANTS_COMMON_CUBLAS_PRODUCT_H
 

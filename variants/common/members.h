@@ -23,8 +23,8 @@ typedef struct member_check {
     const gt_operand *statuses;
     double tolerance;
     standing (*standing_of)(const void *context, int64_t i);
-    double (*error_of)(const void *context,
-                       int64_t i); /* asked only where there must be an answer */
+    /* Asked only where there must be an answer. */
+    double (*error_of)(const void *context, int64_t i);
     const void *context;
 } member_check;
 

@@ -11,7 +11,8 @@ gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const ch
                          gt_error *error);
 
 /* Each reads the file that `axis` names, in f64. A matrix is CSR, and is for gt_matrix_market_free
- * even after a failure; a vector is a row or a column of n, and is for free(). */
+ * even after a failure; a vector is a row or a column of n, rounded to the case's dtype, and is for
+ * free(). */
 gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
                              gt_error *error);
 gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,

@@ -34,8 +34,8 @@ double wide_squares(const wide *values, int count);
 /* c = a b, row-major. */
 void wide_product(int n, const wide *a, const wide *b, wide *c);
 
-/* Calls work(context, i, scratch) for each member, on all threads, with room for `matrices` of n x
- * n. */
+/* Calls work(context, i, scratch) for each member, on all threads. The scratch has room for
+ * `matrices` of n x n. */
 typedef void wide_work(const void *context, int64_t i, wide *scratch);
 gt_status wide_for_members(batch shape, int matrices, wide_work *work, const void *context,
                            gt_error *error);

@@ -1,5 +1,5 @@
-/* The same two products, each for many vectors at once. The launches are gone, but every Q w is
- * written to memory and read back. */
+/* The two products of cublas-loop, each for many vectors at once. The launches are gone, but every
+ * Q w is written to memory and read back. */
 #include "variants/quadform/library.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
