@@ -3,35 +3,7 @@
 #ifndef HARNESS_CONFIG_GROUP_H
 #define HARNESS_CONFIG_GROUP_H
 
-#include "harness/util/alloc.h"
-
-#include <gputune/registry.h>
-
-enum { MOST_SEARCHED = 100000 };
-#define LARGEST_SEED INT64_C(9007199254740991)
-
-/* How to measure. The command line's settings override a section's. */
-typedef struct settings {
-    strings variants; /* patterns; none means all */
-    double timeout;   /* 0 if not given */
-    bool power;       /* measure it for every GPU candidate */
-    int64_t search;   /* the most candidates of one variant to try; 0 if not given */
-    bool has_seed;
-    int64_t seed;
-} settings;
-
-static inline int64_t settings_seed(const settings *of) { return of->has_seed ? of->seed : 1; }
-
-/* `over` where it is given, else `own`, else the default; but `search` may stay 0. The patterns are
- * shared with one of the two. */
-settings settings_combine(const settings *over, const settings *own);
-
-/* The one pattern that is no glob: a case's standing winner. */
-#define WINNER_PATTERN "winner"
-
-/* Refuses a pattern that names no candidate of the operation. */
-gt_status pattern_check(const gt_registry *registry, const gt_op *op, const char *pattern,
-                        gt_error *error);
+#include "harness/config/settings.h"
 
 typedef struct axis_values {
     const gt_axis *axis;
@@ -51,11 +23,6 @@ typedef struct groups {
     group *items;
     size_t count;
 } groups;
-
-extern const char *const setting_names[]; /* ends with NULL */
-
-/* Gives GT_DECLINED for a name that is not among those. */
-gt_status settings_set(settings *into, const char *name, const char *text, gt_error *error);
 
 /* Parses and checks an axis's values. A relative path is taken from `folder`, which is "" or ends
  * in '/'. */
