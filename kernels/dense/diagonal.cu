@@ -13,8 +13,7 @@ template <class T>
 static cudaError_t spread(T, dense_shape shape, const void *members, void *large, void *stack,
                           cudaStream_t stream) {
     const int64_t n = shape.n, side = shape.batch * n;
-    const cudaError_t cleared = cudaMemsetAsync(large, 0, side * side * sizeof(T), stream);
-    if (cleared != cudaSuccess) return cleared;
+    KERNEL_TRY(cudaMemsetAsync(large, 0, side * side * sizeof(T), stream));
     return launch_each(side * n, stream, [=] __device__(int64_t i) {
         const Place at(i, n);
         static_cast<T *>(large)[(at.down / n * n + at.within) * side + at.down] =

@@ -5,8 +5,7 @@
 template <class T>
 static cudaError_t identities(T, dense_shape shape, void *out, cudaStream_t stream) {
     const int n = shape.n;
-    const cudaError_t cleared = cudaMemsetAsync(out, 0, shape.batch * n * n * sizeof(T), stream);
-    if (cleared != cudaSuccess) return cleared;
+    KERNEL_TRY(cudaMemsetAsync(out, 0, shape.batch * n * n * sizeof(T), stream));
     return launch_each(shape.batch * n, stream, [=] __device__(int64_t row) {
         static_cast<T *>(out)[row * n + row % n] = T{1};
     });

@@ -31,8 +31,7 @@ __global__ void inspect(kernel_csr a, bool test_symmetry, T *inverse_diagonal, c
 
 cudaError_t csr_inspect_launch(kernel_csr a, bool test_symmetry, void *inverse_diagonal,
                                csr_faults *faults, cudaStream_t stream) {
-    const cudaError_t cleared = cudaMemsetAsync(faults, 0xFF, sizeof *faults, stream);
-    if (cleared != cudaSuccess) return cleared;
+    KERNEL_TRY(cudaMemsetAsync(faults, 0xFF, sizeof *faults, stream));
     return for_real_type(a.type, [&](auto element) {
         inspect<<<ceil_div(a.rows, THREADS / LANES), THREADS, 0, stream>>>(
             a, test_symmetry, static_cast<decltype(element) *>(inverse_diagonal), faults);
