@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Waiting for an idle device takes less than this, even after a long step has left the host cold.
  */
@@ -17,36 +16,6 @@ enum { FEWEST_FOR_A_FLAW = 3 };
 /* NVML's reasons for slowing the clock under load: the power cap, heat, and the hardware's brakes.
  */
 static const uint64_t THROTTLING = 0x4U | 0x8U | 0x20U | 0x40U | 0x80U;
-
-const char *outcome_name(outcome status) {
-    static const char *const names[] = {"ok",      "wrong",   "failed", "declined",
-                                        "crashed", "timeout", "skipped"};
-    return names[status];
-}
-
-outcome outcome_named(const char *name) {
-    int status = OUTCOME_OK;
-    while (status < OUTCOME_SKIPPED && strcmp(name, outcome_name(status)) != 0) status++;
-    return status;
-}
-
-bool outcomes_are_bad_news(const size_t counts[OUTCOMES]) {
-    for (int status = OUTCOME_WRONG; status < OUTCOME_SKIPPED && !counts[OUTCOME_OK]; status++)
-        if (counts[status] && (status != OUTCOME_DECLINED || !counts[OUTCOME_SKIPPED])) return true;
-    return false;
-}
-
-const char *cause_name(cause why) {
-    static const char *const names[] = {NULL,     "no-gpu", "budget", "hopeless",
-                                        "memory", "inputs", "escape", "leak"};
-    return names[why];
-}
-
-cause cause_named(const char *name) {
-    for (int why = CAUSE_NONE + 1; name && why < CAUSES; why++)
-        if (strcmp(name, cause_name(why)) == 0) return why;
-    return CAUSE_NONE;
-}
 
 entrant *entrants_add(entrants *list, const gt_candidate *candidate, int rank) {
     entrant *added = xcalloc(1, sizeof *added);

@@ -3,33 +3,10 @@
 #define HARNESS_RACE_ENTRANT_H
 
 #include "harness/race/estimate.h"
+#include "harness/race/outcome.h"
 #include "harness/worker/protocol.h"
 
 #include <gputune/registry.h>
-
-typedef enum outcome {
-    OUTCOME_OK,
-    OUTCOME_WRONG,
-    OUTCOME_FAILED,
-    OUTCOME_DECLINED,
-    OUTCOME_CRASHED,
-    OUTCOME_TIMEOUT,
-    OUTCOME_SKIPPED,
-    OUTCOMES
-} outcome;
-
-/* What lies behind an outcome, where later sweeps and tables must know. */
-typedef enum cause {
-    CAUSE_NONE,
-    CAUSE_NO_GPU,
-    CAUSE_BUDGET,
-    CAUSE_HOPELESS,
-    CAUSE_MEMORY, /* which may be free another time */
-    CAUSE_INPUTS, /* the case's could not be made */
-    CAUSE_ESCAPE, /* this and the next are flaws of a candidate that is ok */
-    CAUSE_LEAK,
-    CAUSES
-} cause;
 
 typedef struct entrant {
     gt_candidate candidate;
@@ -63,17 +40,6 @@ typedef struct entrants {
     entrant **items;
     size_t count;
 } entrants;
-
-const char *outcome_name(outcome status);
-outcome outcome_named(const char *name); /* one that is unknown counts as skipped */
-const char *cause_name(cause why);       /* NULL for none */
-cause cause_named(const char *name);
-
-static inline bool cause_is_flaw(cause why) { return why == CAUSE_ESCAPE || why == CAUSE_LEAK; }
-
-/* By the number with each outcome: whether there are candidates and none is correct, for some other
- * reason than being skipped. */
-bool outcomes_are_bad_news(const size_t counts[OUTCOMES]);
 
 /* Ok, with no flaw. */
 static inline bool entrant_is_sound(const entrant *e) {

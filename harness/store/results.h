@@ -2,9 +2,11 @@
 #ifndef HARNESS_STORE_RESULTS_H
 #define HARNESS_STORE_RESULTS_H
 
-#include "harness/race/entrant.h"
+#include "harness/race/estimate.h"
+#include "harness/race/outcome.h"
 #include "harness/store/store.h"
 
+#include <gputune/registry.h>
 #include <stddef.h>
 
 /* What has changed since an outcome was measured. */
