@@ -3,7 +3,6 @@
 #include "harness/bench/shim.h"
 #include "harness/util/clock.h"
 #include "harness/util/output.h"
-#include "harness/util/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -244,9 +243,7 @@ static gt_status conclude(suite *s, gt_error *error) {
         GT_TRY(store_news(s, s->cases[i], error));
     }
     if (s->status != GT_OK) return GT_FAIL(error, s->status, "%s", s->error.message);
-    return bad_news ? GT_FAIL(error, GT_WRONG, "no candidate is correct in %zu case%s", bad_news,
-                              plural((double)bad_news))
-                    : GT_OK;
+    return bad_news_status(bad_news, error);
 }
 
 gt_status suite_run(suite *s, gt_error *error) {

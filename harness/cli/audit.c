@@ -12,7 +12,6 @@
 #include "harness/worker/profiler.h"
 
 #include <math.h>
-#include <string.h>
 
 #define AUDIT_DATABASE "results/audit.db"
 
@@ -48,8 +47,9 @@ static const result *outcome_of_pick(const invocation *call, const job *j, const
         char name[GT_CANDIDATE_NAME_SIZE];
         gt_candidate_name(&pick->candidate, name);
         const result *row = results_named(measured, name);
-        if (!row || row->cause == CAUSE_NO_GPU || strcmp(row->status, "declined") == 0) continue;
-        if (strcmp(row->status, "failed") != 0) return row;
+        if (!row || row->cause == CAUSE_NO_GPU || outcome_named(row->status) == OUTCOME_DECLINED)
+            continue;
+        if (outcome_named(row->status) != OUTCOME_FAILED) return row;
         printf("%s: %s failed, so a plan falls back\n", item->label, name);
         gt_order_thin(&order);
     }

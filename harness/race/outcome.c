@@ -1,5 +1,7 @@
 #include "harness/race/outcome.h"
 
+#include "harness/util/units.h"
+
 #include <string.h>
 
 const char *outcome_name(outcome status) {
@@ -18,6 +20,12 @@ bool outcomes_are_bad_news(const size_t counts[OUTCOMES]) {
     for (int status = OUTCOME_WRONG; status < OUTCOME_SKIPPED && !counts[OUTCOME_OK]; status++)
         if (counts[status] && (status != OUTCOME_DECLINED || !counts[OUTCOME_SKIPPED])) return true;
     return false;
+}
+
+gt_status bad_news_status(size_t cases, gt_error *error) {
+    if (cases == 0) return GT_OK;
+    return GT_FAIL(error, GT_WRONG, "no candidate is correct in %zu case%s", cases,
+                   plural((double)cases));
 }
 
 const char *cause_name(cause why) {

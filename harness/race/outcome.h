@@ -2,6 +2,7 @@
 #ifndef HARNESS_RACE_OUTCOME_H
 #define HARNESS_RACE_OUTCOME_H
 
+#include <gputune/status.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -39,5 +40,8 @@ static inline bool cause_is_flaw(cause why) { return why == CAUSE_ESCAPE || why 
 /* By the number with each outcome: whether there are candidates and none is correct, for some other
  * reason than being skipped. */
 bool outcomes_are_bad_news(const size_t counts[OUTCOMES]);
+
+/* GT_WRONG if that holds of any case, with a message that counts them. */
+gt_status bad_news_status(size_t cases, gt_error *error);
 
 #endif

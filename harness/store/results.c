@@ -114,7 +114,7 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .winner = sqlite3_column_int(row, WINNER),
                       .tied = sqlite3_column_int(row, TIED)};
     added->name = xformat("%s%s%s", added->variant, added->params[0] ? ":" : "", added->params);
-    added->ok = strcmp(added->status, "ok") == 0;
+    added->ok = outcome_named(added->status) == OUTCOME_OK;
 }
 
 static gt_status load_case(store *db, int64_t id, case_results *out, gt_error *error) {

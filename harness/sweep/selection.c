@@ -15,10 +15,6 @@ static const double CLAIM = 1.03;
 /* One that was stopped at this many times the winner's time is still hopeless. */
 static const double STILL_HOPELESS = 10;
 
-static bool has_status(const result *row, outcome status) {
-    return strcmp(row->status, outcome_name(status)) == 0;
-}
-
 static motive motive_of_skipped(const selection *rules, const result *row) {
     const result *winner = results_winner(rules->known);
     if (row->cause == CAUSE_NO_GPU) return rules->has_gpu ? DUE_SKIPPED : NOT_DUE;
@@ -37,11 +33,11 @@ static motive motive_of(const selection *rules, const char *name) {
         row = results_stale_named(rules->known, name);
         return row ? by_change[row->staleness] : DUE_NEW;
     }
-    if (has_status(row, OUTCOME_SKIPPED)) return motive_of_skipped(rules, row);
+    const outcome status = outcome_named(row->status);
+    if (status == OUTCOME_SKIPPED) return motive_of_skipped(rules, row);
     if (rules->fresh || (rules->exhaustive && row->ok && !row->exhaustive)) return DUE_ASKED;
     if (row->seed != rules->settings->seed) return DUE_SEED;
-    if (has_status(row, OUTCOME_TIMEOUT) && rules->settings->timeout > row->limit_s)
-        return DUE_LIMIT;
+    if (status == OUTCOME_TIMEOUT && rules->settings->timeout > row->limit_s) return DUE_LIMIT;
     if (row->cause == CAUSE_MEMORY || row->cause == CAUSE_INPUTS) return DUE_CONDITIONS;
     /* It has a time that no winner has beaten: there is none, or the winner never raced it. */
     const bool has_claim = winner ? result_is_sound(row) && row->run_id != winner->run_id &&

@@ -236,9 +236,7 @@ gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
     strings_clear(&s.history.tried);
     strings_clear(&s.history.metered);
     GT_TRY(store_close(s.recorder.db, status, error));
-    return bad_news ? GT_FAIL(error, GT_WRONG, "no candidate is correct in %zu case%s", bad_news,
-                              plural((double)bad_news))
-                    : GT_OK;
+    return bad_news_status(bad_news, error);
 }
 
 void sweep_preview(const gt_registry *registry, const cases *list, const sweep_options *options) {
