@@ -35,6 +35,13 @@ void lineup_clear(lineup *list) {
     *list = (lineup){0};
 }
 
+size_t lineup_size(const lineup *list) {
+    size_t count = list->field.count;
+    for (size_t i = 0; i < list->search_count; i++)
+        count += list->searches[i].quota - list->searches[i].count;
+    return count;
+}
+
 /* Infinite if no sound entrant has run. `like` may name a kind. */
 static double best_so_far(const race *r, const gt_variant *like) {
     double best = INFINITY;
@@ -224,4 +231,12 @@ gt_status race_run(const race_rules *rules, lineup *list, gt_error *error) {
     if (is_tainted) session_close(worker);
     crown(&list->field, session_reuse(worker));
     return GT_OK;
+}
+
+void race_skip(lineup *list) {
+    entrants *field = &list->field;
+    for (size_t i = field->count; i-- > 0;) {
+        entrant_retire(field->items[i], OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+        if (field->items[i]->has_record) entrants_remove(field, i);
+    }
 }

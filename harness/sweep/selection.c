@@ -227,13 +227,6 @@ void selection_make(const selection *rules, lineup *out, motives *why) {
     order_by_promise(rules, &out->field);
 }
 
-size_t lineup_size(const lineup *list) {
-    size_t count = list->field.count;
-    for (size_t i = 0; i < list->search_count; i++)
-        count += list->searches[i].quota - list->searches[i].count;
-    return count;
-}
-
 bool selection_is_bad_news(const case_results *known) {
     size_t counts[OUTCOMES] = {0};
     for (size_t i = 0; i < known->count; i++) counts[outcome_named(known->rows[i].status)]++;

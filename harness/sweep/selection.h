@@ -46,9 +46,6 @@ typedef struct selection {
  * the times that decide it all come from one run. Both outputs start zeroed. */
 void selection_make(const selection *rules, lineup *out, motives *why);
 
-/* The number that it will try, counting what its searches may add. */
-size_t lineup_size(const lineup *list);
-
 /* Whether the case has candidates and none is correct, for some other reason than being skipped. */
 bool selection_is_bad_news(const case_results *known);
 

@@ -123,13 +123,6 @@ static gt_status race(sweep *s, size_t index, turn *t, race_facts *facts, gt_err
     return GT_OK;
 }
 
-static void skip_all(entrants *field) {
-    for (size_t i = field->count; i-- > 0;) {
-        entrant_retire(field->items[i], OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
-        if (field->items[i]->has_record) entrants_remove(field, i);
-    }
-}
-
 static gt_status measure(sweep *s, size_t index, turn *t, gt_error *error) {
     race_facts facts = {.seed = t->settings.seed, .exhaustive = s->options->exhaustive};
     if (lineup_size(&t->lineup)) {
@@ -137,7 +130,7 @@ static gt_status measure(sweep *s, size_t index, turn *t, gt_error *error) {
         if (clock_now() < s->deadline)
             GT_TRY(race(s, index, t, &facts, error));
         else
-            skip_all(&t->lineup.field);
+            race_skip(&t->lineup);
         account_add_race(&s->book, &t->lineup.field, facts.other_processes, s->worker,
                          s->options->began, &s->recorder);
     }
