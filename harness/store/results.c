@@ -1,13 +1,11 @@
+/* Reads results from the database, and frees them. */
 #include "harness/store/results.h"
 
-#include "harness/core/text.h"
-#include "harness/dispatch/order.h"
 #include "harness/util/alloc.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static staleness staleness_at(sqlite3_stmt *row, int column) {
     static const char *const names[] = {[STALE_GONE] = "gone",
@@ -36,7 +34,6 @@ static void take_case_value(sqlite3_stmt *row, void *context) {
     char *role = store_text(row, 3);
     named_values *values = strcmp(role, "feature") == 0 ? &out->features : &out->axes;
     take_value(row, values);
-    values->items[values->count - 1].is_file = strcmp(role, "file") == 0;
     values->items[values->count - 1].rule = sqlite3_column_int(row, 4);
     free(role);
 }
@@ -203,26 +200,6 @@ gt_status results_load(const char *path, all_results *out, gt_error *error) {
     return store_close(db, load_all(db, out, error), error);
 }
 
-gt_status results_choose_device(const all_results *all, const char *model, const char *mend,
-                                const device_results **out, gt_error *error) {
-    gt_text_options options = {.given = ""};
-    size_t matches = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        const device_results *device = &all->devices[i];
-        gt_text_offer(&options, device->name);
-        if (model ? !strcasestr(device->name, model) : !device->is_gpu && all->count > 1) continue;
-        *out = device;
-        if (model && strcasecmp(device->name, model) == 0) return GT_OK;
-        matches++;
-    }
-    if (matches == 1) return GT_OK;
-    if (all->count == 0)
-        return GT_FAIL(error, GT_INVALID, "it holds no results; run a sweep first");
-    return GT_FAIL(error, GT_INVALID, "%s; %s with one of: %s",
-                   model && !matches ? "no device has that name" : "more than one device fits",
-                   mend, options.list);
-}
-
 void named_values_clear(named_values *values) {
     for (size_t i = 0; i < values->count; i++) {
         free(values->items[i].name);
@@ -261,56 +238,4 @@ void all_results_clear(all_results *results) {
     }
     free(results->devices);
     *results = (all_results){0};
-}
-
-const result *results_winner(const case_results *results) {
-    return results->count && results->rows[0].winner ? results->rows : NULL;
-}
-
-const result *results_best_of_kind(const case_results *results, const char *kind) {
-    for (size_t i = 0; i < results->count; i++)
-        if (results->rows[i].ok && strcmp(results->rows[i].kind, kind) == 0)
-            return &results->rows[i];
-    return NULL;
-}
-
-static const result *row_named(const result *rows, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(rows[i].name, name) == 0) return &rows[i];
-    return NULL;
-}
-
-const result *results_named(const case_results *results, const char *name) {
-    return row_named(results->rows, results->count, name);
-}
-
-const result *results_stale_named(const case_results *results, const char *name) {
-    return row_named(results->stale_rows, results->stale, name);
-}
-
-const named_value *values_named(const named_values *values, const char *name) {
-    for (size_t i = 0; i < values->count; i++)
-        if (strcmp(values->items[i].name, name) == 0) return &values->items[i];
-    return NULL;
-}
-
-bool results_leads_variant(const case_results *results, const result *row) {
-    for (const result *earlier = results->rows; earlier < row; earlier++)
-        if (strcmp(earlier->variant, row->variant) == 0) return false;
-    return row->ok;
-}
-
-bool result_is_dispatched(const result *row) {
-    return result_is_sound(row) && gt_variant_is_dispatched(row->flags);
-}
-
-const result *results_pick(const case_results *results) {
-    for (size_t i = 0; i < results->count && results_winner(results); i++)
-        if (result_is_dispatched(&results->rows[i])) return &results->rows[i];
-    return NULL;
-}
-
-double results_speedup(const case_results *results, const result *row, const char *kind) {
-    const result *best = results_best_of_kind(results, kind);
-    return row && best ? best->score_s / row->score_s : NAN;
 }

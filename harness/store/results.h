@@ -39,7 +39,6 @@ typedef struct result {
 typedef struct named_value {
     char *name, *text;
     double number;
-    bool is_file;
     gt_match rule;
 } named_value;
 
