@@ -48,15 +48,17 @@ static int index_of(const gt_case *spec, const char *name) {
     return -1;
 }
 
-static const char *find_choice(const gt_axis *axis, const char *text) {
-    for (const char *const *choice = axis->choices; choice && *choice; choice++)
-        if (strcasecmp(*choice, text) == 0) return *choice;
-    return NULL;
+/* -1 if it is none of them. */
+static int choice_index(const gt_axis *axis, const char *text) {
+    for (int i = 0; axis->choices && axis->choices[i]; i++)
+        if (strcasecmp(axis->choices[i], text) == 0) return i;
+    return -1;
 }
 
 static bool is_number(const gt_axis *axis, const char *text) {
     if (axis->type == GT_AXIS_NAMES) return gt_text_number(text, &(double){0});
-    return (axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL) && !find_choice(axis, text);
+    return (axis->type == GT_AXIS_INT || axis->type == GT_AXIS_REAL) &&
+           choice_index(axis, text) < 0;
 }
 
 static gt_status canonical_number(const gt_axis *axis, const char *text, char out[GT_NUMBER_SIZE],
@@ -77,9 +79,7 @@ static gt_status canonical_number(const gt_axis *axis, const char *text, char ou
 }
 
 axis_value axis_value_of(const gt_axis *axis, const char *text) {
-    axis_value value = {.number = NAN, .choice = -1};
-    for (int i = 0; text && axis->choices && axis->choices[i]; i++)
-        if (strcasecmp(axis->choices[i], text) == 0) value.choice = i;
+    axis_value value = {.choice = text ? choice_index(axis, text) : -1};
     if (!text || !is_number(axis, text) || !gt_text_number(text, &value.number)) value.number = NAN;
     return value;
 }
@@ -101,9 +101,9 @@ static gt_status parse_into(const gt_axis *axis, const char *text, setting *fiel
         GT_TRY(canonical_number(axis, text, number, error));
         return keep(axis, field, number, error);
     }
-    const char *choice = find_choice(axis, text);
-    if (choice || axis->type != GT_AXIS_CHOICE)
-        return keep(axis, field, choice ? choice : text, error);
+    const int choice = choice_index(axis, text);
+    if (choice >= 0) return keep(axis, field, axis->choices[choice], error);
+    if (axis->type != GT_AXIS_CHOICE) return keep(axis, field, text, error);
     gt_text_options options = {.given = text};
     gt_text_offer_all(&options, axis->choices);
     gt_text_unknown(&options, axis->name, error);
@@ -252,7 +252,7 @@ bool gt_case_is_file(const gt_case *spec, const char *axis) {
     const char *text = gt_case_text(spec, axis);
     if (!text) return false;
     const gt_axis *found = spec->slots[index_of(spec, axis)].axis;
-    return found->type == GT_AXIS_FILE && !find_choice(found, text);
+    return found->type == GT_AXIS_FILE && choice_index(found, text) < 0;
 }
 
 bool gt_case_is_set(const gt_case *spec, const char *axis) {

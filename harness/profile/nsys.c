@@ -182,9 +182,8 @@ gt_status nsys_export(const nsys *tool, const char *report, char **out, gt_error
     char *export = *out = xformat("%s/export.sqlite", tool->scratch);
     char *path = xformat("%s%s", report[0] == '-' ? "./" : "", report);
     strings arguments = {0};
-    add_all(&arguments, (const char *[]){"export", "--type=sqlite", "--output", NULL});
-    strings_add(&arguments, export);
-    strings_add(&arguments, path);
+    add_all(&arguments,
+            (const char *[]){"export", "--type=sqlite", "--output", export, path, NULL});
     const gt_status status = make_file(tool, &arguments, export, INFINITY, error);
     strings_clear(&arguments);
     free(path);

@@ -131,9 +131,8 @@ void entrant_assess(entrant *e, double reuse) {
     e->score = weighted(e, 1 / reuse, 1);
 }
 
-static void warn(entrant *e, char *warning) {
+static void warn(entrant *e, const char *warning) {
     xappend(&e->reason, "%s%s", e->reason ? "; " : "", warning);
-    free(warning);
 }
 
 static void note_host(entrant *e, double reuse) {
@@ -152,18 +151,18 @@ void entrant_conclude(entrant *e, double reuse) {
     note_host(e, reuse);
     e->prepare_s = weighted(e, 1, 0).median;
     e->run_s = weighted(e, 0, 1).median;
-    if (e->won && e->verdict.warning[0]) warn(e, xformat("%s", e->verdict.warning));
+    if (e->won && e->verdict.warning[0]) warn(e, e->verdict.warning);
     if (e->cause == CAUSE_ESCAPE)
-        warn(e,
-             xformat(
-                 "work escaped its stream, so it is scored by the host's clock, and ranks last"));
+        warn(e, "work escaped its stream, so it is scored by the host's clock, and ranks last");
     if (e->cause == CAUSE_LEAK) {
         const size_t *leaked = e->samples[e->sample_count - 1].leaked_bytes;
         const bool on_device = leaked[GT_DEVICE] > 0;
-        warn(e, xformat("it leaks %s of %s memory in each sample, so it ranks last",
-                        say_bytes((double)leaked[on_device]).text, on_device ? "device" : "host"));
+        char *leak =
+            xformat("it leaks %s of %s memory in each sample, so it ranks last",
+                    say_bytes((double)leaked[on_device]).text, on_device ? "device" : "host");
+        warn(e, leak);
+        free(leak);
     }
     if (e->throttled) gt_metrics_set(&e->verdict.metrics, "throttled", (double)e->throttled);
-    if (!sets_aside(e))
-        warn(e, xformat("the card was throttled in too many samples to set them aside"));
+    if (!sets_aside(e)) warn(e, "the card was throttled in too many samples to set them aside");
 }

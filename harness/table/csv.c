@@ -23,16 +23,6 @@ static void write_number(FILE *file, double value) {
     if (!isnan(value)) fprintf(file, "%.6g", value);
 }
 
-static void collect_axes(const case_results *results, strings *names) {
-    for (size_t i = 0; i < results->axes.count; i++) {
-        size_t known = 0;
-        while (known < names->count &&
-               strcmp(names->items[known], results->axes.items[i].name) != 0)
-            known++;
-        if (known == names->count) strings_add(names, results->axes.items[i].name);
-    }
-}
-
 static void write_row(FILE *file, const char *device, const case_results *results,
                       const strings *axes) {
     const result *winner = results_pick(results);
@@ -56,7 +46,9 @@ gt_status table_write_csv(FILE *file, const void *context, gt_error *error) {
     (void)error;
     const device_results *device = context;
     strings axes = {0};
-    for (size_t i = 0; i < device->count; i++) collect_axes(&device->cases[i], &axes);
+    for (const case_results *each = device->cases; each < device->cases + device->count; each++)
+        for (size_t i = 0; i < each->axes.count; i++)
+            strings_add_new(&axes, each->axes.items[i].name);
     fputs("format_version,device,op,case_key,variant,params,kind,score_s,ci_low_s,ci_high_s,vs_"
           "naive,vs_vendor",
           file);

@@ -53,14 +53,8 @@ gt_status bench_close(bench *b, gt_error *error) {
     GT_TRY(arena_close(&b->stage, error));
     inputs_close(&b->inputs);
     gt_case_free(b->spec);
-    free(b->label);
-    b->label = NULL;
-    free(b->samplers);
-    free(b->judgements);
-    b->judgements = NULL;
-    b->judgement_count = 0;
-    b->spec = NULL;
-    b->samplers = NULL;
+    FREE_EACH(b->label, b->samplers, b->judgements);
+    *b = (bench){.registry = b->registry, .card = b->card};
     return GT_OK;
 }
 
