@@ -2,7 +2,6 @@
 #include "harness/cli/command.h"
 
 #include "harness/util/embed.h"
-#include "harness/util/output.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

@@ -3,7 +3,6 @@
 
 #include "harness/core/text.h"
 #include "harness/dispatch/order.h"
-#include "harness/util/output.h"
 
 #include <stdlib.h>
 #include <string.h>

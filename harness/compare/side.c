@@ -3,7 +3,6 @@
 #include "harness/util/embed.h"
 #include "harness/util/grid.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -10,6 +10,9 @@ enum {
 /* A stall of the host can multiply a short time many times over, but not a long one. */
 static const double LONG_RUN_S = 0.05, SHORT_RUN_S = 400e-6;
 
+/* Scores that are shown to be within this factor of the best are a tie. */
+static const double TIE_FACTOR = 1.02;
+
 /* Medians this close tie even where noise keeps that from being shown. */
 static const double NEAR_FACTOR = 1.01;
 

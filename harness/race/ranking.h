@@ -6,9 +6,6 @@
 
 #include <stdbool.h>
 
-/* Scores that are shown to be within this factor of the best are a tie. */
-#define TIE_FACTOR 1.02
-
 typedef enum pace {
     PACE_CAREFUL,
     PACE_HURRIED, /* settles for a few samples of each */

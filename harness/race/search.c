@@ -5,7 +5,6 @@
 #include <gputune/random.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SPREAD = 32, DRAWS_FOR_ONE = 200 };
 

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { NVML_OK = 0, CLOCK_SM = 1, CLOCK_MEMORY = 2 };
 

@@ -3,9 +3,6 @@
 #ifndef HARNESS_WORKER_NVML_H
 #define HARNESS_WORKER_NVML_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 /* Whatever NVML does not give stays zero or empty. */
 typedef struct nvml {
 

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 typedef struct power_meter {
     const nvml *source; /* NULL if it is not watching */

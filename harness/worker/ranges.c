@@ -18,7 +18,7 @@ bool ranges_are_watched(void) {
     static const char *const levels[LEVELS] = {"operation", "case", "variant", "phase", "stage"};
     if (ranges.is_started) return ranges.domain != NULL;
     ranges.is_started = true;
-    ranges.domain = nvtxDomainCreateA(RANGE_DOMAIN);
+    ranges.domain = nvtxDomainCreateA("gputune");
     for (uint32_t i = 0; i < LEVELS && ranges.domain; i++)
         nvtxDomainNameCategoryA(ranges.domain, i + 1, levels[i]);
     return ranges.domain != NULL;

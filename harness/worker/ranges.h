@@ -5,8 +5,6 @@
 
 #include <stdbool.h>
 
-#define RANGE_DOMAIN "gputune"
-
 /* A range's category is its level plus one. Traces hold these numbers, so they must not change. */
 typedef enum range_level {
     LEVEL_OPERATION,
