@@ -1,4 +1,4 @@
-/* The small languages of a command line and a config: lists, ranges, durations and seeds. */
+/* The small languages of a command line and a config: lists, ranges, durations and counts. */
 #ifndef HARNESS_CONFIG_VALUES_H
 #define HARNESS_CONFIG_VALUES_H
 

@@ -25,6 +25,7 @@ static json_t *choice_object(const result *row) {
                      json_quantity(row->score_s));
 }
 
+/* Unlike results_leads_variant, it passes over the rows that a table may not name. */
 static bool leads_variant(const case_results *results, const result *row) {
     for (const result *earlier = results->rows; earlier < row; earlier++)
         if (result_is_dispatched(earlier) && strcmp(earlier->variant, row->variant) == 0)

@@ -13,8 +13,8 @@ typedef struct inputs {
     gt_problem problem;
     uint64_t seed;
     int count;
-    gt_operand rounds[ROUNDS]
-                     [GT_MAX_OPERANDS]; /* the fixed inputs are shared; outputs have no pointers */
+    /* The rounds share their fixed inputs, and their outputs have no pointers. */
+    gt_operand rounds[ROUNDS][GT_MAX_OPERANDS];
     void *references[ROUNDS];
     bool made[ROUNDS];
     gt_operand answer[GT_MAX_OPERANDS]; /* a round's inputs, with room for a candidate's outputs */

@@ -20,10 +20,8 @@ void nvml_open(nvml *out, const char *uuid) {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library) return;
     int (*init)(void) = dlsym(library, "nvmlInit_v2");
-
     int (*get_device)(const char *, void **) = dlsym(library, "nvmlDeviceGetHandleByUUID");
     if (!init || init() != NVML_OK) return;
-
     if (!get_device || get_device(uuid, &out->device) != NVML_OK) return;
     out->get_clock = dlsym(library, "nvmlDeviceGetClockInfo");
     out->get_throttle_reasons = dlsym(library, "nvmlDeviceGetCurrentClocksEventReasons");

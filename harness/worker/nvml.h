@@ -3,9 +3,8 @@
 #ifndef HARNESS_WORKER_NVML_H
 #define HARNESS_WORKER_NVML_H
 
-/* Whatever NVML does not give stays zero or empty. */
+/* Whatever NVML does not give stays zero. */
 typedef struct nvml {
-
     unsigned sm_mhz, max_sm_mhz, memory_mhz;
     unsigned long long throttle_reasons;
 
@@ -19,7 +18,7 @@ typedef struct nvml {
 
 void nvml_open(nvml *out, const char *uuid);
 
-/* Updates sm_mhz and throttle_reasons, unless they are only a few milliseconds old. */
+/* Updates sm_mhz and throttle_reasons, unless they were read a moment ago. */
 void nvml_refresh(nvml *state);
 
 /* How many processes besides this one have a context on the card. */

@@ -17,7 +17,7 @@ typedef struct process {
 typedef enum answer {
     ANSWERED,
     CRASHED,
-    KILLED /* as when memory runs out */,
+    KILLED, /* as when memory runs out */
     TIMED_OUT,
     INTERRUPTED
 } answer;

@@ -23,7 +23,7 @@ typedef enum request_kind {
     ASK_LOAD,     /* number: which round of inputs to put in place */
     ASK_ROOM,     /* gives room */
     ASK_CHECK,    /* text: the candidate of the last ASK_RUN. Gives the verdict. */
-    ASK_WRITE,    /* text: where to write the first output that passed */
+    ASK_WRITE,    /* text: where to write the output that was last fetched for a check */
 
     /* These run the code of the candidate named in the text, and are held to the time-out. */
     ASK_CREATE,

@@ -10,7 +10,7 @@ struct worker *worker_create(const gt_registry *registry);
 void worker_answer(struct worker *self, const request *asked, reply *out);
 gt_status worker_destroy(struct worker *self, gt_error *error);
 
-/* Is a worker that answers requests on WORKER_SOCKET until that closes. */
+/* Makes a worker, and answers requests on WORKER_SOCKET until that closes. */
 gt_status worker_serve(const gt_registry *registry, gt_error *error);
 
 #endif
