@@ -53,10 +53,11 @@ __device__ inline void deliver(const panel_step &step, int row, int column,
 
 template <class Value, class In, class Out, bool WHOLE>
 __global__ void __launch_bounds__(THREADS)
-    horner_step(const __grid_constant__ panel_step step, unsigned threads_a_row) {
+    horner_step(const __grid_constant__ panel_step step, unsigned log2_threads_a_row) {
     constexpr int N = 16 / sizeof(In);
     const uint64_t thread = static_cast<uint64_t>(blockIdx.x) * THREADS + threadIdx.x;
-    const int row = thread >> threads_a_row, column = (thread & ((1U << threads_a_row) - 1)) * N;
+    const int row = thread >> log2_threads_a_row,
+              column = (thread & ((1U << log2_threads_a_row) - 1)) * N;
     if (row >= step.a.rows || column >= step.width) return;
     if (WHOLE) __builtin_assume(step.in.at != nullptr);
 
@@ -95,14 +96,16 @@ bool is_aligned(const panel &p) {
 template <class Value, class In, class Out>
 cudaError_t launch(const panel_step &step, cudaStream_t stream) {
     constexpr int N = 16 / sizeof(In);
-    unsigned shift = 0;
-    while (N << shift < step.width) shift++;
-    const int64_t blocks = ceil_div(static_cast<int64_t>(step.a.rows) << shift, THREADS);
+    unsigned log2_threads_a_row = 0;
+    while (N << log2_threads_a_row < step.width) log2_threads_a_row++;
+    const int64_t blocks =
+        ceil_div(static_cast<int64_t>(step.a.rows) << log2_threads_a_row, THREADS);
     if (step.in.at && step.width % N == 0 && is_aligned(step.in) && is_aligned(step.base) &&
         is_aligned(step.out))
-        horner_step<Value, In, Out, true><<<blocks, THREADS, 0, stream>>>(step, shift);
+        horner_step<Value, In, Out, true><<<blocks, THREADS, 0, stream>>>(step, log2_threads_a_row);
     else
-        horner_step<Value, In, Out, false><<<blocks, THREADS, 0, stream>>>(step, shift);
+        horner_step<Value, In, Out, false>
+            <<<blocks, THREADS, 0, stream>>>(step, log2_threads_a_row);
     return cudaGetLastError();
 }
 
