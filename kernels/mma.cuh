@@ -1,8 +1,10 @@
 // A warp's 16 x 8 x 8 product on the tensor cores: d += a b.
 //
-// With g = lane / 4 and t = lane % 4, a lane holds a at (g, t), (g + 8, t), (g, t + 4), (g + 8, t +
-// 4); b at (t, g), (t + 4, g); and d at (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1). Before
-// compute capability 8.0 these do nothing, and their kernels must not be launched.
+// With g = lane / 4 and t = lane % 4, a lane holds
+//     a at (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4);
+//     b at (t, g), (t + 4, g);
+//     d at (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1).
+// Before compute capability 8.0 these do nothing, and their kernels must not be launched.
 #pragma once
 
 // The operands are read as TF32: their last 13 bits are ignored.

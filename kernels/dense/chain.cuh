@@ -5,9 +5,6 @@
 #include "kernels/dense/elimination.cuh"
 #include "kernels/dense/slabs.cuh"
 
-template <class T, class L>
-constexpr int SOLVE_REGISTERS = TILE_REGISTERS<T, L> + (L::ROWS + L::COLUMNS) * sizeof(T) / 4 + 24;
-
 template <class T, class L> struct ChainShared {
     typename Elimination<T, L>::Shared elimination;
     RealOf<T> squares[L::THREADS / L::LANES]

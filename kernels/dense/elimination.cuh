@@ -14,6 +14,9 @@
 #include "kernels/dense/tiling.cuh"
 #include "kernels/warp.cuh"
 
+template <class T, class L>
+constexpr int SOLVE_REGISTERS = TILE_REGISTERS<T, L> + (L::ROWS + L::COLUMNS) * sizeof(T) / 4 + 24;
+
 // A column is known here by its place: j * ACROSS + lane, for a thread's column j.
 template <class T, class L> class Elimination {
   public:

@@ -4,8 +4,7 @@
 #include "kernels/dense/elimination.cuh"
 
 template <class T, class L> struct PivotedInverse : KernelDefaults {
-    static constexpr int REGISTERS =
-        TILE_REGISTERS<T, L> + (L::ROWS + L::COLUMNS) * sizeof(T) / 4 + 24;
+    static constexpr int REGISTERS = SOLVE_REGISTERS<T, L>;
 
     struct alignas(16) Shared {
         typename Elimination<T, L>::Shared elimination;

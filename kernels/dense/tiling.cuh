@@ -107,7 +107,7 @@ template <template <class, class> class Kernel, class... Tilings> class TiledKer
     template <class K, class L, class Visit>
     static void visit_one([[maybe_unused]] square_tiling tiling, [[maybe_unused]] Visit visitor,
                           [[maybe_unused]] cudaError_t &status) {
-        if constexpr (K::REGISTERS <= 255 && BLOCKS_WANTED < K, L >> 0)
+        if constexpr (K::REGISTERS <= 255 && BLOCKS_WANTED<K, L> != 0)
             if (tiling.tile == L::TILE && tiling.threads == L::THREADS)
                 status = visitor(Instance<K, L>{});
     }
