@@ -87,6 +87,11 @@ TEST(a_trace_of_something_else_is_refused_by_name) {
     HOST(0, "test ! -e never.db");
 }
 
+TEST(an_import_keeps_the_plugins_in_the_command_that_reproduces_it) {
+    HOST(0, LOOP " --plugin $RIGGED --db plugged.db");
+    HAS(query("plugged.db", "SELECT arguments FROM cases"), "--plugin ");
+}
+
 static void diagnoses(const char *expected, breakdown b) {
     char *found = diagnosis_of(&b);
     REQUIRE(expected ? found && strstr(found, expected) : !found, "it says: %s",
@@ -184,6 +189,7 @@ TEST(the_real_nsys_counts_launches_on_the_gpu) {
 }
 
 RUN_TESTS(CASE(a_loop_is_bound_by_its_launches),
+          CASE(an_import_keeps_the_plugins_in_the_command_that_reproduces_it),
           CASE(a_wait_in_a_copy_is_put_down_to_the_stage_before_it),
           CASE(a_graph_that_is_traced_whole_is_not_taken_for_idleness),
           CASE(ranges_nest_and_each_variant_has_a_colour),

@@ -2,6 +2,7 @@
 #ifndef HARNESS_COMPARE_SIDE_H
 #define HARNESS_COMPARE_SIDE_H
 
+#include "harness/race/estimate.h"
 #include "harness/store/results.h"
 
 #include <stdio.h>

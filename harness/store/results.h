@@ -2,7 +2,6 @@
 #ifndef HARNESS_STORE_RESULTS_H
 #define HARNESS_STORE_RESULTS_H
 
-#include "harness/race/estimate.h"
 #include "harness/race/outcome.h"
 #include "harness/store/store.h"
 
