@@ -1,16 +1,16 @@
 """Times a config's cases in gputune and its peers, on the same input files. See docs/peers.md."""
 
 import argparse
+import ctypes
 import dataclasses
+import fnmatch
 import importlib.util
 import json
 import os
 import re
-import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import summary
@@ -18,6 +18,7 @@ from case import Case
 from inputs import make_cases
 from summary import Row
 
+LIBRARY = "lib/libgputune.so.0"
 PEERS = ["torch", "cupy", "jax", "scipy"]
 KEPT_AXES = ("cache", "reuse", "tol", "window", "windows")  # the files give the others
 
@@ -34,45 +35,32 @@ def gputune(build: Path, *arguments: str) -> str:
 
 
 def contenders(build: Path, case: Case) -> str:
-    """The config's variants; or else all but the naive ones, which would take most of the time."""
-    listed = re.findall(r"^  (\S+) +(?:vendor|custom|cpu) ", gputune(build, "list", case.op), re.M)
-    return case.axes.get("variants", ",".join(listed)).replace(" ", "")
+    """Our own kernels among the config's variants; with no GPU, the CPU's."""
+    cuda = ctypes.CDLL(str(build / LIBRARY))
+    kind = "custom" if cuda.cudaGetDeviceCount(ctypes.byref(ctypes.c_int())) == 0 else "cpu"
+    ours = re.findall(rf"^  (\S+) +{kind} ", gputune(build, "list", case.op), re.MULTILINE)
+    named = case.axes.get("variants", ",".join(ours)).replace(" ", "").split(",")
+    return ",".join(each for each in named if fnmatch.filter(ours, each.split(":")[0]))
 
 
-def sweep(build: Path, case: Case, database: Path) -> list[Row]:
-    """Writes the case's table, and returns the best vendor variant's row if there is one."""
+def write_table(build: Path, case: Case) -> None:
     words = [f"{axis}={Path(case.folder, name)}" for axis, name in case.files.items()]
     words += [f"{axis}={case.axes[axis]}" for axis in KEPT_AXES if axis in case.axes]
-    gputune(
-        build,
-        "sweep",
-        case.op,
-        *words,
-        "--variants",
-        contenders(build, case),
-        "--db",
-        str(database),
-    )
-    gputune(build, "table", "--db", str(database), "-o", str(Path(case.folder, "table.json")))
-    with closing(sqlite3.connect(database)) as results:
-        best = results.execute(
-            "SELECT rtrim(variant || ':' || params, ':'), score_s FROM results WHERE kind = 'vendor'"
-            " AND status = 'ok' AND params NOT LIKE '%precond=amg%' ORDER BY score_s LIMIT 1"
-        ).fetchall()  # the multigrid is ours
-    return [{"library": "vendor", "case": case.name, "way": way, "seconds": s} for way, s in best]
+    database = ["--db", str(Path(case.folder, "sweep.db"))]
+    gputune(build, "sweep", case.op, *words, "--variants", contenders(build, case), *database)
+    gputune(build, "table", *database, "-o", str(Path(case.folder, "table.json")))
 
 
 def measure(build: Path, library: str, folder: Path) -> list[Row]:
-    settings = {"GPUTUNE_LIBRARY": str(build / "lib/libgputune.so.0")}
+    settings = {"GPUTUNE_LIBRARY": str(build / LIBRARY)}
     if library == "scipy":
         settings |= {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
     command = [sys.executable, "-B", Path(__file__).with_name("worker.py"), library, folder]
     rows = []
     with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE) as done:
         for row in (json.loads(line) for line in done.stdout if line.startswith(b"{")):
-            say(
-                f"  {row['case']}, {row['way']}: {row.get('failed') or summary.say_time(row['seconds'])}"
-            )
+            outcome = row.get("failed") or summary.say_time(row["seconds"])
+            say(f"  {row['case']}, {row['way']}: {outcome}")
             rows.append(row)
     if done.returncode != 0:
         why = f"it ended with status {done.returncode}"
@@ -88,7 +76,7 @@ def compare(
     (folder / "cases.json").write_text(json.dumps([dataclasses.asdict(case) for case in cases]))
     for case in cases:
         say(f"Sweeping {case.name}")
-        rows += sweep(build, case, Path(case.folder, "sweep.db"))
+        write_table(build, case)
     for library in ["gputune", *peers]:
         say(f"Timing {library}")
         rows += measure(build, library, folder)

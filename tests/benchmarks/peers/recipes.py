@@ -66,5 +66,5 @@ def taylor_degree(a: Any, tol: float) -> int:
 
 
 def panel_widths(n: int) -> list[int]:
-    """The whole matrix, and panels of columns that stay in a GPU's L2."""
-    return [n, *[width for width in (64, 128, 256) if width < n]]
+    """The whole matrix, and a panel of columns that stays in a GPU's L2."""
+    return [n, 128] if n > 128 else [n]

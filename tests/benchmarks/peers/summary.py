@@ -3,13 +3,7 @@
 from typing import Any
 
 Row = dict[str, Any]
-TITLES = {
-    "vendor": "NVIDIA, from C",
-    "torch": "PyTorch",
-    "cupy": "CuPy",
-    "jax": "JAX",
-    "scipy": "SciPy",
-}
+TITLES = {"torch": "PyTorch", "cupy": "CuPy", "jax": "JAX", "scipy": "SciPy"}
 
 
 def say_time(seconds: float) -> str:
@@ -38,10 +32,8 @@ def write_table(rows: list[Row], cases: list[str], peers: list[str], knows_grid:
     print(f"| case | gputune | {' | '.join(TITLES[peer] for peer in peers)} | against the best |")
     print("| --- " * (len(peers) + 3) + "|")
     for case in cases:
-        ours, theirs = (
-            best(rows, case, "gputune"),
-            [best(rows, case, peer, knows_grid) for peer in peers],
-        )
+        ours = best(rows, case, "gputune")
+        theirs = [best(rows, case, peer, knows_grid) for peer in peers]
         if not ours or not any(theirs):
             continue
         times = " | ".join(say_time(row["seconds"]) if row else "-" for row in [ours, *theirs])
@@ -56,12 +48,11 @@ def write(rows: list[Row], cases: list[str]) -> None:
     write_table(rows, cases, peers, False)
     if any(row.get("knows_grid") for row in rows):
         print("\nAgainst a solver that is told the grid:\n")
-        write_table(rows, cases, [name for name in peers if name != "vendor"], True)
+        write_table(rows, cases, peers, True)
     gaps = [row["gap"] for row in rows if "gap" in row and "failed" not in row]
     if gaps:
-        print(
-            f"\n{len(gaps)} answers agree with gputune's; the furthest is at {max(gaps):.2f} of its limit."
-        )
+        furthest = f"the furthest is at {max(gaps):.2f} of its limit"
+        print(f"\n{len(gaps)} answers agree with gputune's; {furthest}.")
     for row in rows:
         if "failed" in row:
             print(f"Failed: {row['case']}, {row['library']}, {row['way']}: {row['failed']}")

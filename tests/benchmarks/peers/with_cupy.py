@@ -1,4 +1,4 @@
-"""The ways in CuPy. Short sequences of calls are also replayed from a CUDA graph."""
+"""The ways in CuPy. It refuses to capture cuBLAS and cuSPARSE, so only Horner's rule is a graph."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -49,14 +49,9 @@ def graphed(function: Callable[[], Any]) -> Callable[[], Any]:
     return replay
 
 
-def both(name: str, function: Callable[[], Any], **others: Any) -> Iterator[Way]:
-    yield Way(name, function, **others)
-    yield Way(f"{name}, in a graph", graphed(function), **others)
-
-
 def gemm(case: Case, *inputs: Any) -> Iterator[Way]:
     a, b = map(place, inputs)
-    yield from both("matmul", partial(cp.matmul, a, b, out=cp.empty_like(a)))
+    yield Way("matmul", partial(cp.matmul, a, b, out=cp.empty_like(a)))
 
 
 def inverse(case: Case, a: Any) -> Iterator[Way]:
@@ -79,7 +74,7 @@ def quadform(case: Case, *inputs: Any) -> Iterator[Way]:
         index = table.argmax(axis=1)
         return table[rows, index], index
 
-    yield from both("packed matmul, argmax", run)
+    yield Way("packed matmul, argmax", run)
 
 
 def tridiagonal(a: Any, b: Any) -> Iterator[Way]:
@@ -93,7 +88,7 @@ def tridiagonal(a: Any, b: Any) -> Iterator[Way]:
         cusparse.dgtsv2_nopivot(*arguments, work.data.ptr)
         return arrays[3]
 
-    yield from both("gtsv2_nopivot", run)
+    yield Way("gtsv2_nopivot", run)
 
 
 def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
@@ -103,7 +98,7 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
         return
     a = place(a)
     yield Way("cg", lambda: cg(a, b, rtol=case.tol)[0])
-    yield from both("sine transform", partial(recipes.sine_solver(case, place), b), knows_grid=True)
+    yield Way("sine transform", partial(recipes.sine_solver(case, place), b), knows_grid=True)
 
 
 # CuPy's sparse product wants its dense operand column-major, where it is several times slower.

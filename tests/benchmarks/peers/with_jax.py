@@ -45,7 +45,9 @@ def quadform(case: Case, *inputs: Any) -> Iterator[Way]:
 
 def times(rows: Any, x: Any) -> Any:
     """XLA fuses these gathers into one kernel with what follows."""
-    return sum((value * x[column].T).T for value, column in zip(*rows, strict=True))
+    values, columns = rows
+    values = values if x.ndim == 1 else values[:, :, None]
+    return sum(value * x[column] for value, column in zip(values, columns, strict=True))
 
 
 def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:

@@ -13,7 +13,7 @@ from case import Case, Way
 VERSION = torch.__version__
 ON_GPU = torch.cuda.is_available()
 DEVICE = "cuda" if ON_GPU else "cpu"
-warnings.filterwarnings("ignore", "Sparse|.*preferred_linalg_library")
+warnings.filterwarnings("ignore", "Sparse")
 torch.set_grad_enabled(False)
 
 
@@ -58,11 +58,9 @@ def both(name: str, function: Callable[[], Any], **others: Any) -> Iterator[Way]
 
 
 def on_each_backend(name: str, function: Callable[[], Any]) -> Iterator[Way]:
-    for backend in ["cusolver", "magma"] if ON_GPU and torch.cuda.has_magma else []:
+    for backend in ("cusolver", "default"):
         torch.backends.cuda.preferred_linalg_library(backend)
         yield Way(f"{name}, by {backend}", function)
-    torch.backends.cuda.preferred_linalg_library("default")
-    yield Way(name, function)
 
 
 def gemm(case: Case, *inputs: Any) -> Iterator[Way]:
@@ -162,7 +160,6 @@ def expm(case: Case, a: Any) -> Iterator[Way]:
         yield Way(
             f"Horner, {width} columns, in a graph", graphed(partial(horner, a, degree, width))
         )
-    yield Way("matrix_exp", partial(torch.linalg.matrix_exp, a.to_dense()))
 
 
 def fit(case: Case, series: Any) -> Iterator[Way]:
