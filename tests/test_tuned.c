@@ -131,7 +131,8 @@ TEST(operands_that_are_not_sound_are_refused) {
 TEST(the_shipped_table_is_used_on_its_gpu) {
     need_gpu();
     bench *b = trial_open("inverse n=30 batch=500");
-    if (!strstr(b->card->properties.name, "H100")) skip();
+    const char *card = b->card->properties.name;
+    if (!strstr(card, "H100") && !strstr(card, "H200")) skip();
     OK(create(b, NULL, "inverse"));
     assert_non_null(gt_tuned_pick(plan)->entry);
     HAS(gt_tuned_name(plan), "pivoted:tile=32");

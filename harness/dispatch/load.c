@@ -6,11 +6,12 @@
 #include <string.h>
 
 EMBED(h100_table, "results/h100.json");
+EMBED(h200_table, "results/h200.json");
 
 static const struct {
     const char *model; /* part of a GPU's name */
     const char *text;
-} shipped[] = {{"H100", h100_table}};
+} shipped[] = {{"H100", h100_table}, {"H200", h200_table}};
 
 static gt_status parse_shipped(const gt_stack *machine, json_t **out, gt_error *error) {
     for (size_t i = 0; i < sizeof shipped / sizeof *shipped; i++) {

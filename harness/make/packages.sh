@@ -33,6 +33,7 @@ script() {
 
 program gcc "${CC:-cc}"
 program g++ g++
+program xz-utils xz
 header libsqlite3-dev sqlite3.h
 header zlib1g-dev zlib.h
 header libinih-dev ini.h

@@ -72,7 +72,7 @@ $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) |
 $(foreach folder,store compare profile,$(eval \
     $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
 $(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
-$(call objects,harness/dispatch/load.c): $(wildcard results/*.json)
+$(call objects,harness/dispatch/load.c): $(wildcard results/h*.json)
 $(call objects,harness/cli/new.c): $(wildcard docs/examples/plugin/*)
 $(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/* reports/*.sql)
 

@@ -1,0 +1,43 @@
+/* What has been released keeps working: the interface, and the files that it wrote. */
+#include "tests/support/shell.h"
+
+#define RELEASED "$TEST_ROOT/tests/released/"
+
+TEST(every_released_function_layout_flag_and_axis_is_still_there) {
+    HOST(0, "sh " RELEASED "interface.sh $TEST_BUILD >now && grep -vxFf now " RELEASED
+            "interface.txt; test -s now && test -s " RELEASED "interface.txt");
+    assert_string_equal(printed, "");
+}
+
+TEST(a_database_of_format_1_opens_whole) {
+    HOST(0, "xz -dc " RELEASED "format-1.db.xz >old.db && cp " RELEASED "*rows* . && gputune "
+            "report --db old.db -o old.html && gputune merge -o merged.db old.db");
+    static const char *const databases[] = {"old.db", "merged.db"};
+    for (size_t i = 0; i < COUNT(databases); i++) {
+        const char *rows = query(databases[i], "%s", read_file("rows.sql"));
+        assert_string_equal(rows, read_file("format-1.rows"));
+        SELECTS("2", databases[i], "SELECT count(*) FROM profiles");
+    }
+}
+
+TEST(a_table_of_format_1_gives_its_picks) {
+    HOST(0,
+         "gputune table --explain gemm n=16 batch=30 data=host --table " RELEASED "format-1.json");
+    HAS(printed, "openblas:parallel=batch: 12.2 us at 'gemm n=16 batch=40'");
+}
+
+TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
+    HOST(0, "ln -s $TEST_BUILD/gputune $TEST_ROOT/results . && sh "
+            "$TEST_ROOT/harness/make/reference.sh . reference.html && for card in h100 h200; do "
+            "gputune table --db reference.db --device $card --format json | grep -v '\"gputune\":' "
+            ">made && "
+            "grep -v '\"gputune\":' results/$card.json | cmp - made || exit; done");
+    HAS(read_file("reference.html"), "Side by side");
+    SELECTS("8|8", "reference.db",
+            "SELECT min(ops), max(ops) FROM (SELECT count(DISTINCT op) AS ops FROM results WHERE "
+            "winner GROUP BY device)");
+}
+
+RUN_TESTS(CASE(every_released_function_layout_flag_and_axis_is_still_there),
+          CASE(a_database_of_format_1_opens_whole), CASE(a_table_of_format_1_gives_its_picks),
+          CASE(the_shipped_tables_are_those_of_the_shipped_databases))
