@@ -26,7 +26,19 @@ static void write_case_row(const page *p, const chapter *c, const case_results *
 
 static phrase say_error(double error) { return say_as("%.1e", error); }
 
-static void write_candidate(const page *p, const case_results *each, const result *row) {
+/* The first warning, if several candidates have it word for word; else NULL. */
+static const char *shared_warning(const case_results *each) {
+    const char *first = NULL;
+    for (const result *row = each->rows; row < each->rows + each->count; row++) {
+        if (!row->ok || !row->reason[0]) continue;
+        if (first && strcmp(first, row->reason) == 0) return first;
+        if (!first) first = row->reason;
+    }
+    return NULL;
+}
+
+static void write_candidate(const page *p, const case_results *each, const result *row,
+                            const char *footnote) {
     const char *status = row->winner ? "winner" : row->tied ? "tied" : row->status;
     HTML(p->file, "candidate", status);
     page_write_variant(p, each->op, row->variant, row->params);
@@ -39,7 +51,7 @@ static void write_candidate(const page *p, const case_results *each, const resul
     page_write_number(p, row->error, say_error);
     page_write_number(p, row->ok ? fmax(row->peak_device_bytes, row->peak_host_bytes) : NAN,
                       say_bytes);
-    char *notes = xstrdup(row->reason);
+    char *notes = xstrdup(footnote && strcmp(footnote, row->reason) == 0 ? "see *" : row->reason);
     if (row->prepare_s > 0)
         xappend(&notes, "%sprepare %s", notes[0] ? "; " : "", say_span(row->prepare_s).text);
     if (row->metrics[0]) xappend(&notes, "%s%s", notes[0] ? "; " : "", row->metrics);
@@ -95,8 +107,10 @@ static void write_case(page *p, const chapter *c, const case_results *each) {
     const bool has_seed = each->count && each->rows->seed != settings_seed(&(settings){0});
     HTML(p->file, "case", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label,
          each->arguments, has_seed ? say_as(" --seed %.0f", (double)each->rows->seed).text : "");
+    const char *footnote = shared_warning(each);
+    if (footnote) HTML(p->file, "footnote", footnote);
     HTML(p->file, each->count ? "candidates" : "no-candidates", NULL);
-    for (size_t i = 0; i < each->count; i++) write_candidate(p, each, &each->rows[i]);
+    for (size_t i = 0; i < each->count; i++) write_candidate(p, each, &each->rows[i], footnote);
     if (each->count) HTML(p->file, "end-table", NULL);
     page_query(p, "report_profiles", VALUES(INT(each->id)), write_profile,
                &(profile){.page = p, .op = each->op});

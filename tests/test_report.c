@@ -78,6 +78,15 @@ TEST(two_sweeps_of_a_case_stand_side_by_side) {
     HAS(printed, "c1 m1\">slow</span>");
 }
 
+TEST(a_warning_that_variants_share_is_given_once) {
+    HOST(0, RIG "n=1 --variants honest,slow --db warned.db");
+    query("warned.db", "UPDATE outcomes SET reason = 'it was hot'");
+    HOST(0, "gputune report --db warned.db -o warned.html && grep -oE 'it was hot|see \\*' "
+            "warned.html");
+    /* On the overview, above the case's table, and in its two rows. */
+    assert_string_equal(printed, "it was hot\nit was hot\nsee *\nsee *\n");
+}
+
 TEST(names_stay_text) {
     report_once();
     write_file("awkward.txt", AWKWARD);
@@ -106,4 +115,5 @@ RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
           CASE(its_tables_read_without_a_script),
           CASE(the_tuning_table_downloads_as_the_program_writes_it),
           CASE(a_profile_is_shown_with_its_case), CASE(two_sweeps_of_a_case_stand_side_by_side),
-          CASE(names_stay_text), CASE(an_empty_database_gives_a_page_that_says_so))
+          CASE(a_warning_that_variants_share_is_given_once), CASE(names_stay_text),
+          CASE(an_empty_database_gives_a_page_that_says_so))

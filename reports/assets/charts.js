@@ -70,7 +70,7 @@ function drawSizes(figure, view) {
             crossover => ({x: crossover.size, text: `≈ ${near(crossover)}`})),
     });
     const changes = crossovers.slice(0, 4).map(
-        crossover => `${crossover.to.name} from ${axis} ≈ ${near(crossover)}`);
+        crossover => `${crossover.to.name} from ${axis}\u00a0≈\u00a0${near(crossover)}`);
     const lead = crossovers.length ? ` ${crossovers[0].from.name} wins, then ${changes.join(', ')}${
                                          crossovers.length > 4 ? ', and so on' : ''}.` :
                                      '';
