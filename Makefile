@@ -32,7 +32,7 @@ sweep: all
 	@$(BUILD)/gputune report -o reports/report.html
 
 reference: all
-	@sh results/reference.sh $(BUILD) reports/reference.html
+	@sh harness/make/reference.sh $(BUILD) reports/reference.html
 
 peers: all
 	@$(PYTHON) -B tests/benchmarks/peers/main.py $(BUILD) $(or $(CONFIG),configs/headline.ini) $(BUILD)/bench/peers.json
