@@ -35,6 +35,7 @@ reference: all
 	@sh harness/make/reference.sh $(BUILD) reports/reference.html
 
 peers: all
+	@$(PYTHON) -c 'import scipy' 2>/dev/null || { echo "$(PYTHON) has no SciPy: install it, or set PYTHON" >&2; exit 2; }
 	@$(PYTHON) -B tests/benchmarks/peers/main.py $(BUILD) $(or $(CONFIG),configs/headline.ini) $(BUILD)/bench/peers.json
 
 test: tests

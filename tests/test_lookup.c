@@ -178,6 +178,11 @@ TEST(an_audit_races_sizes_that_the_table_lacks) {
     HAS(complained, "no size lies between");
 }
 
+TEST(an_audit_of_a_gpus_table_without_one_is_not_bad_news) {
+    HOST(2, "gputune audit $TEST_ROOT/results/h200.json --cases 1 --db none.db");
+    HAS(complained, "every candidate was skipped");
+}
+
 RUN_TESTS(CASE(choices_must_match_and_sizes_are_nearest),
           CASE(accuracy_must_be_the_same_or_stricter),
           CASE(features_and_reuse_find_the_nearest_entry),
@@ -187,4 +192,5 @@ RUN_TESTS(CASE(choices_must_match_and_sizes_are_nearest),
           CASE(a_misspelt_axis_gets_a_suggestion_and_a_later_one_is_passed_over),
           CASE(a_misspelt_variant_gets_a_suggestion), CASE(explain_says_what_is_picked_and_why),
           CASE(a_table_leaves_out_a_winner_that_is_not_safe),
-          CASE(an_audit_races_sizes_that_the_table_lacks))
+          CASE(an_audit_races_sizes_that_the_table_lacks),
+          CASE(an_audit_of_a_gpus_table_without_one_is_not_bad_news))

@@ -68,7 +68,7 @@ static void judge(const invocation *call, const job *j, const sweep_case *item,
     const result *best = fastest(measured),
                  *pick = best ? outcome_of_pick(call, j, item, measured) : NULL;
     if (!best) {
-        printf("%s: no candidate is correct, so it is left out\n", item->label);
+        printf("%s: no candidate has a time, so it is left out\n", item->label);
     } else if (!pick || !(pick->ok || pick->limit_s > 0)) {
         printf("%s: the pick is %s\n", item->label, pick ? pick->status : "missing");
         all->wrong++;
@@ -88,7 +88,7 @@ static void write_tally(const char *name, const tally *sum) {
                sum->count, plural((double)sum->count), mean_of(sum), sum->worst);
 }
 
-static gt_status judge_all(const invocation *call, job *j, gt_error *error) {
+static gt_status judge_all(const invocation *call, job *j, gt_status swept, gt_error *error) {
     tally all = {0}, own = {0};
     GT_TRY(store_open(j->options.database, false, &j->db, error));
     for (const sweep_case *item = j->work.cases.items, *end = item + j->work.cases.count;
@@ -107,6 +107,9 @@ static gt_status judge_all(const invocation *call, job *j, gt_error *error) {
     if (all.wrong)
         return GT_FAIL(error, GT_WRONG, "the table gives no correct answer at %zu size%s",
                        all.wrong, plural((double)all.wrong));
+    if (all.count == 0 && swept == GT_OK)
+        return GT_FAIL(error, GT_INVALID,
+                       "every candidate was skipped, so there is nothing to audit");
     if (all.count == 0) return GT_FAIL(error, GT_WRONG, "no size has a correct candidate");
     if (mean_of(&all) <= 1 + (double)j->within_percent / 100) return GT_OK;
     return GT_FAIL(
@@ -155,7 +158,7 @@ static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     const gt_status swept =
         sweep_run(call->registry, &work->worker, &work->cases, &j->options, error);
     if (swept != GT_OK && swept != GT_WRONG) return swept;
-    return judge_all(call, j, error);
+    return judge_all(call, j, swept, error);
 }
 
 static gt_status run(const invocation *call, gt_error *error) {

@@ -4,13 +4,22 @@ A row of `y` is a window, and a row of `p` its mu, omega, alpha and beta.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from case import Case
 
 LONGEST_BLOCK, LEAST_BETA = 128, 0.01  # so that beta ** -block is finite
 START = (0.05, 0.1, 0.85)  # omega over the variance, alpha and beta: the simulation's own
+
+
+class State(NamedTuple):
+    p: Any
+    loss: Any
+    gradient: Any
+    step: Any
+    left: Any  # the most that any fit's step promises
+    steps: Any
 
 
 def windows_of(case: Case, series: Any) -> Any:
@@ -75,30 +84,64 @@ def with_secant(xp: Any, hessian: Any, moved: Any, change: Any) -> Any:
     return hessian + gained / scales[0] - lost / scales[1]
 
 
-def advance(xp: Any, evaluated: Callable[..., Any], y: Any, state: Any) -> Any:
-    """Tries each fit's step, and halves those that fail. Also gives the most still to gain."""
-    p, loss, gradient, step = state
+def solved(xp: Any, matrices: Any, vectors: Any) -> Any:
+    """Gauss-Jordan elimination, which fuses and can be captured, as a library's solver cannot."""
+    rows = xp.concatenate([matrices, vectors[:, :, None]], axis=2)
+    for k in range(4):
+        pivot = rows[:, k : k + 1] / rows[:, k : k + 1, k : k + 1]
+        rest = rows - rows[:, :, k : k + 1] * pivot
+        rows = xp.concatenate([rest[:, :k], pivot, rest[:, k + 1 :]], axis=1)
+    return rows[:, :, 4]
+
+
+def start(xp: Any, y: Any) -> State:
+    mean = y.mean(axis=1)
+    variance, one = ((y - mean[:, None]) ** 2).mean(axis=1), xp.ones_like(mean)
+    p = xp.stack([mean, START[0] * variance, START[1] * one, START[2] * one], axis=1)
+    return State(p, np.inf * one, 0 * p, 0 * p, one.sum(), 0 * one.sum())
+
+
+def advance(xp: Any, evaluated: Callable[[Any], Any], state: State) -> State:
+    """Tries each fit's step, and halves those that fail."""
+    p, loss, gradient, step, _, steps = state
     mu, omega, alpha, beta = (p + step).T
     alpha = xp.clip(alpha, 0, 1 - 2 * LEAST_BETA)
     beta = xp.minimum(xp.clip(beta, LEAST_BETA, 1), 1 - alpha)
     trial = xp.stack([mu, xp.maximum(omega, p[:, 1] / 10), alpha, beta], axis=1)
-    new_loss, new_gradient, hessian = evaluated(y, trial)
+    new_loss, new_gradient, hessian = evaluated(trial)
     hessian = with_secant(xp, hessian, trial - p, new_gradient - gradient)
-    new_step = -xp.linalg.solve(hessian, new_gradient[:, :, None])[:, :, 0]
     gains = (new_loss <= loss)[:, None]
     p, gradient = xp.where(gains, trial, p), xp.where(gains, new_gradient, gradient)
-    step = xp.where(gains, new_step, step / 2)
-    return (p, xp.minimum(new_loss, loss), gradient, step), -(gradient * step).sum(axis=1).min()
+    step = xp.where(gains, -solved(xp, hessian, new_gradient), step / 2)
+    left = -(gradient * step).sum(axis=1).min()
+    return State(p, xp.minimum(new_loss, loss), gradient, step, left, steps + 1)
 
 
-def fit_all(xp: Any, advanced: Callable[..., Any], y: Any) -> Any:
-    """The log-likelihoods, to within about 1e-4."""
-    mean = y.mean(axis=1)
-    variance, one = ((y - mean[:, None]) ** 2).mean(axis=1), xp.ones_like(mean)
-    p = xp.stack([mean, START[0] * variance, START[1] * one, START[2] * one], axis=1)
-    state = (p, np.inf * one, 0 * p, 0 * p)
-    for _ in range(100):
-        state, left = advanced(y, state)
-        if left < 1e-4:
-            break
-    return -(state[1] + y.shape[1] * np.log(2 * np.pi)) / 2
+def goes_on(state: State) -> Any:
+    return (state.left > 1e-4) & (state.steps < 100)
+
+
+def likelihoods(y: Any, state: State) -> Any:
+    return -(state.loss + y.shape[1] * np.log(2 * np.pi)) / 2
+
+
+def replayed(
+    xp: Any, graphed: Any, advanced: Callable[[State], State], y: Any
+) -> Callable[[], Any]:
+    """The whole fit, with its state kept in place, so that the start and a step can be graphs."""
+    state = State(*map(xp.asarray, start(xp, y)))
+
+    def keep(new: State) -> Any:
+        for array, values in zip(state, new, strict=True):
+            array[...] = values
+        return goes_on(state)
+
+    begin, step = graphed(lambda: keep(start(xp, y))), graphed(lambda: keep(advanced(state)))
+
+    def run() -> Any:
+        begin()
+        while step():
+            pass
+        return likelihoods(y, state)
+
+    return run

@@ -38,9 +38,14 @@ def contenders(build: Path, case: Case) -> str:
     """Our own kernels among the config's variants; with no GPU, the CPU's."""
     cuda = ctypes.CDLL(str(build / LIBRARY))
     kind = "custom" if cuda.cudaGetDeviceCount(ctypes.byref(ctypes.c_int())) == 0 else "cpu"
-    ours = re.findall(rf"^  (\S+) +{kind} ", gputune(build, "list", case.op), re.MULTILINE)
-    named = case.axes.get("variants", ",".join(ours)).replace(" ", "").split(",")
-    return ",".join(each for each in named if fnmatch.filter(ours, each.split(":")[0]))
+    listed = gputune(build, "list", case.op)
+    ours = re.findall(rf"^  (\S+) +{kind} (?!.*heuristic)", listed, re.MULTILINE)
+    chosen = []
+    for pattern in case.axes.get("variants", "*").replace(" ", "").split(","):
+        glob, pinned, _ = pattern.partition(":")
+        names = fnmatch.filter(ours, glob)
+        chosen += [pattern] if names and pinned else names
+    return ",".join(chosen or ours)
 
 
 def write_table(build: Path, case: Case) -> None:
@@ -76,7 +81,10 @@ def compare(
     (folder / "cases.json").write_text(json.dumps([dataclasses.asdict(case) for case in cases]))
     for case in cases:
         say(f"Sweeping {case.name}")
-        write_table(build, case)
+        try:
+            write_table(build, case)
+        except ValueError as error:
+            say(str(error))  # and the case fails below, for want of a table
     for library in ["gputune", *peers]:
         say(f"Timing {library}")
         rows += measure(build, library, folder)

@@ -65,6 +65,12 @@ def taylor_degree(a: Any, tol: float) -> int:
     return next(degree for degree, tail in enumerate(tails[1:]) if tail <= tol * tails[0])
 
 
-def panel_widths(n: int) -> list[int]:
+def horner_inputs(case: Case, a: Any) -> tuple[int, Any]:
+    """The degree, and the matrix in the least precision that meets the tolerance."""
+    return taylor_degree(a, case.tol), a.astype(np.float32 if case.tol >= 1e-6 else np.float64)
+
+
+def panel_widths(a: Any) -> list[int]:
     """The whole matrix, and a panel of columns that stays in a GPU's L2."""
-    return [n, 128] if n > 128 else [n]
+    n, width = a.shape[0], 1024 // a.dtype.itemsize
+    return [n, width] if n > width else [n]

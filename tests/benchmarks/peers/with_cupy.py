@@ -1,4 +1,4 @@
-"""The ways in CuPy. It refuses to capture cuBLAS and cuSPARSE, so only Horner's rule is a graph."""
+"""The ways in CuPy. It refuses to capture cuBLAS and cuSPARSE, so ways that call them get no graph."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -104,7 +104,7 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
 # CuPy's sparse product wants its dense operand column-major, where it is several times slower.
 horner_step = cp.ElementwiseKernel(
     "raw int32 starts, raw int32 columns, raw T values, raw T panel, int32 width, int32 first, T by",
-    "T out",
+    "U out",
     """const int row = (unsigned)i / width, column = (unsigned)i % width;
     T sum = 0;
     for (int at = starts[row]; at < starts[row + 1]; at++)
@@ -118,21 +118,20 @@ def horner(a: Any, degree: int, width: int) -> Any:
     n = a.shape[0]
     out = cp.empty((n, n))
     for first in range(0, n, width):
-        panel = cp.eye(n, min(width, n - first), -first)
+        panel = cp.eye(n, min(width, n - first), -first, a.dtype)
         for k in range(degree, 0, -1):
             into = out[:, first : first + width] if k == 1 else cp.empty_like(panel)
             panel = horner_step(
-                a.indptr, a.indices, a.data, panel, panel.shape[1], first, 1 / k, into
+                a.indptr, a.indices, a.data, panel, panel.shape[1], first, a.dtype.type(1 / k), into
             )
     return out
 
 
 def expm(case: Case, a: Any) -> Iterator[Way]:
-    degree, a = recipes.taylor_degree(a, case.tol), place(a)
-    for width in recipes.panel_widths(a.shape[0]):
-        yield Way(
-            f"Horner, {width} columns, in a graph", graphed(partial(horner, a, degree, width))
-        )
+    degree, a = recipes.horner_inputs(case, a)
+    for width in recipes.panel_widths(a):
+        run = graphed(partial(horner, place(a), degree, width))
+        yield Way(f"Horner, {width} columns, in a graph", run)
 
 
 # garch.evaluate, with an element for each fit.
@@ -173,8 +172,6 @@ garch_sums = cp.ElementwiseKernel(
 def fit(case: Case, series: Any) -> Iterator[Way]:
     y = place(garch.windows_of(case, series))
     by_time, outputs = y.T.copy(), [cp.empty((len(y), *shape)) for shape in ([], [4], [4, 4])]
-    for name, evaluate in [
-        ("scoring", partial(garch.evaluate, cp)),
-        ("scoring, ElementwiseKernel", lambda y, p: garch_sums(by_time, p, y.shape[1], *outputs)),
-    ]:
-        yield Way(name, partial(garch.fit_all, cp, partial(garch.advance, cp, evaluate), y))
+    advance = partial(garch.advance, cp, lambda p: garch_sums(by_time, p, y.shape[1], *outputs))
+    yield Way("scoring", garch.replayed(cp, lambda step: step, advance, y))
+    yield Way("scoring, in graphs", garch.replayed(cp, graphed, advance, y))

@@ -1,6 +1,7 @@
 """The picks of the sweep's table, called through libgputune as docs/examples/tuned.py calls it."""
 
 import ctypes as c
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import closing
@@ -87,6 +88,11 @@ def answer_of(case: Case, outputs: Any) -> Any:
     return outputs[0][..., 4] if case.op == "fit" else outputs[0]
 
 
+def winner_in(table: str) -> str | None:
+    winners = [entry["winner"] for entry in json.loads(Path(table).read_text())["entries"]]
+    return "{variant}:{params}".format(**winners[0]).rstrip(":") if winners else None
+
+
 def ways(case: Case, *inputs: Any) -> Iterator[Way]:
     outputs = tuple(map(place, outputs_of(case, *inputs)))
     arrays = [*map(place, inputs), *outputs]
@@ -105,6 +111,9 @@ def ways(case: Case, *inputs: Any) -> Iterator[Way]:
         def prepare() -> None:
             tuned.call(tuned.lib.gt_tuned_prepare, plan.plan, operands)
 
-        yield Way(plan.run(arrays), run, prepare if case.op in ("solve", "quadform") else None)
+        name = tuned.lib.gt_tuned_name(plan.plan).decode()
+        if name != winner_in(table):
+            raise RuntimeError(f"the library chose {name}, which did not win the sweep")
+        yield Way(name, run, prepare if case.op in ("solve", "quadform") else None)
     if ON_GPU:
         cuda("cudaStreamDestroy", stream)

@@ -69,22 +69,26 @@ def horner(degree: int, width: int, rows: Any) -> Any:
 
     def add_panel(i: Any, out: Any) -> Any:
         first = jnp.minimum(i * width, n - width)
-        panel = eye = (jnp.arange(n)[:, None] == first + jnp.arange(width)).astype(float)
+        panel = eye = (jnp.arange(n)[:, None] == first + jnp.arange(width)).astype(rows[0].dtype)
         for k in range(degree, 0, -1):
             panel = jax.lax.optimization_barrier(times(rows, panel) / k + eye)
+        panel = panel.astype(out.dtype)
         return panel if width == n else jax.lax.dynamic_update_slice_in_dim(out, panel, first, 1)
 
     return jax.lax.fori_loop(0, -(-n // width), add_panel, jnp.empty((n, n)))
 
 
 def expm(case: Case, a: Any) -> Iterator[Way]:
-    degree, rows = recipes.taylor_degree(a, case.tol), recipes.padded_rows(a)
-    for width in recipes.panel_widths(a.shape[0]):
-        yield jitted(f"Horner, {width} columns", partial(horner, degree, width), rows)
+    degree, a = recipes.horner_inputs(case, a)
+    for width in recipes.panel_widths(a):
+        yield jitted(
+            f"Horner, {width} columns", partial(horner, degree, width), recipes.padded_rows(a)
+        )
 
 
 def fit(case: Case, series: Any) -> Iterator[Way]:
-    advance = jax.jit(partial(garch.advance, jnp, partial(garch.evaluate, jnp)))
-    yield Way(
-        "scoring", partial(garch.fit_all, jnp, advance, place(garch.windows_of(case, series)))
-    )
+    def run(y: Any) -> Any:
+        advance = partial(garch.advance, jnp, partial(garch.evaluate, jnp, y))
+        return garch.likelihoods(y, jax.lax.while_loop(garch.goes_on, advance, garch.start(jnp, y)))
+
+    yield jitted("scoring", run, garch.windows_of(case, series))

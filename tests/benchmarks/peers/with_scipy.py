@@ -13,11 +13,11 @@ import numpy as np
 import recipes
 import scipy
 import scipy.fft
-import scipy.linalg
 import scipy.optimize
 import scipy.signal
 import scipy.sparse.linalg
 from case import Case, Way
+from scipy.linalg import lapack
 
 VERSION = scipy.__version__
 CORES = len(os.sched_getaffinity(0))
@@ -37,27 +37,39 @@ def shared(work: Callable[[slice], Any], out: Any, most: int | None = None) -> A
     return out
 
 
-def batched(name: str, function: Callable[..., Any], like: Any, *inputs: Any) -> Iterator[Way]:
+def batched(name: str, function: Callable[..., Any], like: Any, *inputs: Any) -> Way:
     def work(part: slice) -> Any:
         return function(*[array[part] for array in inputs])
 
-    yield Way(f"{name}, on threads", partial(shared, work, np.empty_like(like)))
-    yield Way(name, partial(function, *inputs))
+    return Way(f"{name}, on threads", partial(shared, work, np.empty_like(like)))
 
 
 def gemm(case: Case, a: Any, b: Any) -> Iterator[Way]:
-    yield from batched("matmul", np.matmul, a, a, b)
+    yield batched("matmul", np.matmul, a, a, b)
+    yield Way("matmul", partial(np.matmul, a, b, out=np.empty_like(a)))
+
+
+# NumPy's inv and solve take the whole batch, but work in double precision. LAPACK's do neither.
 
 
 def inverse(case: Case, a: Any) -> Iterator[Way]:
-    yield from batched("inv", np.linalg.inv, a, a)
+    def by_lapack(members: Any) -> Any:
+        return [lapack.cgetri(*lapack.cgetrf(member.T)[:2])[0].T for member in members]
+
+    yield batched("inv", np.linalg.inv, a, a)
+    yield batched("cgetri", by_lapack, a, a)
 
 
 def chain(case: Case, *inputs: Any) -> Iterator[Way]:
-    def run(a: Any, b: Any, x: Any, y: Any) -> Any:
+    def by_numpy(a: Any, b: Any, x: Any, y: Any) -> Any:
         return (y.conj() * np.linalg.solve(a @ b, x[..., None])[..., 0]).sum(1)
 
-    yield from batched("matmul, solve", run, inputs[2][:, 0], *inputs)
+    def by_lapack(*batches: Any) -> Any:
+        members = zip(*batches, strict=True)
+        return [np.vdot(y, lapack.cgesv((b.T @ a.T).T, x, 1)[2]) for a, b, x, y in members]
+
+    yield batched("matmul, solve", by_numpy, inputs[2][:, 0], *inputs)
+    yield batched("matmul, cgesv", by_lapack, inputs[2][:, 0], *inputs)
 
 
 def quadform(case: Case, q: Any, w: Any) -> Iterator[Way]:
@@ -99,7 +111,7 @@ def iterated(a: Any, b: Any, tol: float) -> Way:
 def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
     if recipes.is_rod(case):
         main, beside = a.diagonal(), a.diagonal(1)
-        yield Way("dptsv", lambda: scipy.linalg.lapack.dptsv(main, beside, b)[2])
+        yield Way("dptsv", lambda: lapack.dptsv(main, beside, b)[2])
         return
     spectrum = recipes.poisson_spectrum(case)
     # In three dimensions the factors fill in too far; in two, CG takes too many steps.
@@ -113,12 +125,12 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
 
 
 def expm(case: Case, a: Any) -> Iterator[Way]:
-    n, degree = a.shape[0], recipes.taylor_degree(a, case.tol)
-    factors = [a / k for k in range(degree, 0, -1)]
+    n, (degree, a) = a.shape[0], recipes.horner_inputs(case, a)
+    factors = [a * a.dtype.type(1 / k) for k in range(degree, 0, -1)]
 
     def work(part: slice) -> Any:
         columns = np.arange(n)[part]
-        panel = np.eye(n, len(columns), -part.start)
+        panel = np.eye(n, len(columns), -part.start, a.dtype)
         for factor in factors:
             panel = factor @ panel
             panel[columns, columns - part.start] += 1
@@ -158,10 +170,12 @@ def minimised(windows: Any) -> list[float]:
 
 def fit(case: Case, series: Any) -> Iterator[Way]:
     y = garch.windows_of(case, series)
-    scored = partial(garch.fit_all, np, partial(garch.advance, np, partial(garch.evaluate, np)))
-    yield Way(
-        "scoring, on threads", partial(shared, lambda part: scored(y[part]), y[:, 0].copy(), 32)
-    )
+
+    def scored(part: slice) -> Any:
+        advance = partial(garch.advance, np, partial(garch.evaluate, np, y[part]))
+        return garch.replayed(np, lambda step: step, advance, y[part])()
+
+    yield Way("scoring, on threads", partial(shared, scored, np.empty(len(y)), 32))
     by_column = y.reshape(-1, len(series), y.shape[1]).swapaxes(0, 1).reshape(y.shape)
     parts = np.array_split(by_column, min(CORES, len(y)))
     with multiprocessing.get_context("spawn").Pool(len(parts)) as pool:

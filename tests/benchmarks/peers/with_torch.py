@@ -140,30 +140,34 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
 
 def horner(a: Any, degree: int, width: int) -> Any:
     n = a.shape[0]
-    out = torch.empty(n, n, dtype=a.dtype, device=DEVICE)
+    out = torch.empty(n, n, dtype=torch.float64, device=DEVICE)
     for first in range(0, n, width):
-        panel = out.new_zeros(n, min(width, n - first))
+        panel = torch.zeros(n, min(width, n - first), dtype=a.dtype, device=DEVICE)
         spare = torch.zeros_like(panel)
         panel.diagonal(-first).fill_(1)
         for k in range(degree, 0, -1):
             panel, spare = spare.addmm_(a, panel, beta=0, alpha=1 / k), panel
             panel.diagonal(-first).add_(1)
         if width == n:
-            return panel
+            return panel.double()
         out[:, first : first + width] = panel
     return out
 
 
 def expm(case: Case, a: Any) -> Iterator[Way]:
-    degree, a = recipes.taylor_degree(a, case.tol), place(a)
-    for width in recipes.panel_widths(a.shape[0]):
-        yield Way(
-            f"Horner, {width} columns, in a graph", graphed(partial(horner, a, degree, width))
-        )
+    degree, a = recipes.horner_inputs(case, a)
+    for width in recipes.panel_widths(a):
+        run = graphed(partial(horner, place(a), degree, width))
+        yield Way(f"Horner, {width} columns, in a graph", run)
 
 
 def fit(case: Case, series: Any) -> Iterator[Way]:
-    y, plain = place(garch.windows_of(case, series)), partial(garch.evaluate, torch)
-    compiled = torch.compile(plain, mode="reduce-overhead")
-    for name, evaluate in [("scoring", plain), ("scoring, compiled", compiled)]:
-        yield Way(name, partial(garch.fit_all, torch, partial(garch.advance, torch, evaluate), y))
+    y = place(garch.windows_of(case, series))
+
+    def advance(state: Any) -> Any:
+        return garch.advance(torch, partial(garch.evaluate, torch, y), state)
+
+    yield Way("scoring, in graphs", garch.replayed(torch, graphed, advance, y))
+    yield Way(
+        "scoring, compiled, in graphs", garch.replayed(torch, graphed, torch.compile(advance), y)
+    )
