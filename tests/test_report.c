@@ -102,6 +102,12 @@ TEST(names_stay_text) {
     in_a_browser("names", "names.html");
 }
 
+TEST(real_results_open_on_a_full_case_beside_the_vendors) {
+    HOST(0, "xz -dc $TEST_ROOT/results/h100.db.xz >h100.db && gputune report --db h100.db -o "
+            "h100.html");
+    in_a_browser("reference", "h100.html");
+}
+
 TEST(an_empty_database_gives_a_page_that_says_so) {
     HOST(0, RIG "--shard 1/2 --db none.db && gputune report --db none.db -o none.html && grep -q "
                 "'holds no results' none.html");
@@ -116,4 +122,5 @@ RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
           CASE(the_tuning_table_downloads_as_the_program_writes_it),
           CASE(a_profile_is_shown_with_its_case), CASE(two_sweeps_of_a_case_stand_side_by_side),
           CASE(a_warning_that_variants_share_is_given_once), CASE(names_stay_text),
+          CASE(real_results_open_on_a_full_case_beside_the_vendors),
           CASE(an_empty_database_gives_a_page_that_says_so))

@@ -69,20 +69,21 @@ function axesThrough(op, item) {
         .sort((a, b) => b.isSize - a.isSize || b.count - a.count);
 }
 
-// The largest case of the longest line, which shows most.
+// The case that shows most: on the longest line, the largest of those where most variants raced.
 function firstCase(op) {
     const lengths = new Map();
     const lineOf = (item, axis) => `${axis} ${keyWithout(item, [axis])}`;
     for (const item of op.cases)
         for (const axis of op.axes.keys())
             lengths.set(lineOf(item, axis), (lengths.get(lineOf(item, axis)) ?? 0) + 1);
-    const merit = item =>
+    const lengthOf = item =>
         Math.max(0, ...[...op.axes.keys()].map(axis => lengths.get(lineOf(item, axis)))) *
         !!item.winner;
-    return op.cases.map(item => [merit(item), item])
-        .reduce(
-            (best, next) =>
-                (next[0] - best[0] || next[1].flops - best[1].flops) > 0 ? next : best)[1];
+    const beats = (a, b) =>
+        (a.length - b.length || a.raced - b.raced || a.item.flops - b.item.flops) > 0;
+    return op.cases.map(item => ({item, length: lengthOf(item), raced: leadersOf(item).length}))
+        .reduce((best, next) => beats(next, best) ? next : best)
+        .item;
 }
 
 // The case with this value that is most like `item` otherwise.
@@ -95,6 +96,7 @@ function nearestCase(op, item, axis, value) {
 }
 
 // Where the winner changes along a line: the size at which the two variants' times cross.
+// If one of them lacks a time, nothing crosses, and it is the new winner's first size.
 function crossoversOf(line, axis) {
     const timeOf = (item, variant) => item.rows.find(row => row.variant === variant)?.score;
     const decided = line.filter(item => item.winner);
@@ -103,8 +105,8 @@ function crossoversOf(line, axis) {
         if (from === to) return [];
         const before = Math.log(timeOf(left, to) / left.winner.score),
               after = Math.log(timeOf(right, from) / right.winner.score);
-        const share =
-            before > 0 && after > 0 && isFinite(before + after) ? before / (before + after) : 0.5;
+        if (!isFinite(before + after)) return [{from, to, size: Number(right.axes[axis])}];
+        const share = before > 0 && after > 0 ? before / (before + after) : 0.5;
         return [{from, to, size: left.axes[axis] * (right.axes[axis] / left.axes[axis]) ** share}];
     });
 }

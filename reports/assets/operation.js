@@ -11,9 +11,11 @@ function openOperation(section) {
 
     const timed = new Set(op.cases.flatMap(item => item.rows.map(row => row.variant)));
     const listed = op.variants.filter(variant => timed.has(variant));
-    const winners = new Set(op.cases.map(item => item.winner?.variant));
+    const bestVendor = item => leadersOf(item).find(row => row.variant.kind === 'vendor');
+    const notable =
+        new Set(op.cases.flatMap(item => [item.winner?.variant, bestVendor(item)?.variant]));
     const shown =
-        new Set(listed.filter((variant, i) => i < MOST_VARIANTS_SHOWN || winners.has(variant)));
+        new Set(listed.filter((variant, i) => i < MOST_VARIANTS_SHOWN || notable.has(variant)));
     const view = {
         op,
         item: firstCase(op),

@@ -28,23 +28,35 @@ function stroke(context, colour, dash, x0, y0, x1, y1) {
     context.stroke();
 }
 
+// On a patch of paper, so that no line runs through it.
+function label(context, text, left, baseline) {
+    context.fillStyle = pageColour('paper');
+    context.fillRect(left - 1, baseline - 11, context.measureText(text).width + 2, 14);
+    context.fillStyle = pageColour('faint');
+    context.fillText(text, left, baseline);
+}
+
 // Draws each point's `low` to `high`, and each of `rules`: {x or y, text}.
 const decorations = rules => ({
     beforeDatasetsDraw({ctx: context, chartArea: area, scales: {x, y}, data}) {
         context.save();
         context.font = `12px ${Chart.defaults.font.family}`;
-        context.fillStyle = pageColour('faint');
+        for (const rule of rules.filter(rule => 'y' in rule)) {
+            const at = y.getPixelForValue(rule.y);
+            stroke(context, pageColour('faint'), [4, 4], area.left, at, area.right, at);
+            label(context, rule.text, area.left + 6, at - 5);
+        }
+        const uprights =
+            rules.filter(rule => 'x' in rule).map(rule => [x.getPixelForValue(rule.x), rule.text]);
+        for (const [at] of uprights)
+            stroke(context, pageColour('faint'), [4, 4], at, area.top, at, area.bottom);
         let labelledTo = -Infinity;
-        for (const rule of rules) {
-            const across = 'y' in rule,
-                  at = across ? y.getPixelForValue(rule.y) : x.getPixelForValue(rule.x);
-            stroke(
-                context, pageColour('faint'), [4, 4],
-                ...across ? [area.left, at, area.right, at] : [at, area.top, at, area.bottom]);
-            if (across || at > labelledTo)
-                context.fillText(
-                    rule.text, across ? area.left + 6 : at + 4, across ? at - 5 : area.top + 12);
-            if (at > labelledTo) labelledTo = at + 6 + context.measureText(rule.text).width;
+        for (const [at, text] of uprights.filter(([, text]) => text)) {
+            const {width} = context.measureText(text),
+                  left = at + 4 + width > area.right ? at - 8 - width : at + 4;
+            if (left < labelledTo) continue;
+            label(context, text, left, area.top + 12);
+            labelledTo = left + width + 6;
         }
         for (const dataset of data.datasets) {
             for (const point of dataset.data.filter(point => point.low)) {

@@ -72,8 +72,11 @@ function enlivenTable(original, markup) {
     });
     if (rows.length >= FEWEST_TO_FILTER)
         holder.prepend(element('div', {class: 'filter'}, search, count));
-    if (original.matches('noscript'))
-        addEventListener('beforeprint', () => show(limit = Math.max(limit, MORE_ROWS)));
+    if (original.matches('noscript')) {
+        const lengthen = () => show(limit = Math.max(limit, MORE_ROWS));
+        addEventListener('beforeprint', lengthen);
+        if (document.documentElement.matches('.printing')) lengthen();
+    }
     holder.append(more);
     show();
     original.replaceWith(holder);

@@ -158,11 +158,14 @@ def media():
     soon(lambda: ask("sizes", ink) != light)
     browser.execute_script("dispatchEvent(new Event('beforeprint'))")
     assert ask("sizes", ink) == light and len(texts("h2")) == 7
+    assert len(texts("#d0-gemm > div:last-of-type tbody tr")) == 24
     browser.execute_script("dispatchEvent(new Event('afterprint'))")
     emulate("setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False)
     for link in ("gemm", "Overview", "Side by side"):
         go(link)
         soon(lambda: browser.execute_script("return document.documentElement.scrollWidth <= 360"))
+    browser.execute_script("dispatchEvent(new Event('beforeprint'))")
+    assert find("#d0-rig canvas").size["width"] < find("body").size["width"] / 2
 
 
 def no_script():
@@ -199,6 +202,18 @@ def names():
     assert browser.execute_script(
         "return window.broken === undefined && !document.querySelector('img')"
     )
+
+
+def reference():
+    browser.get("about:blank")
+    browser.get(chromium.address(sys.argv[2], "d0-solve"))
+    assert browser.execute_script("return scrollY") == 0
+    assert "cg-cusparse" in lines("sizes")
+    go("chain")
+    chooses("chain n=80 batch=2048 dtype=c64")
+    Select(find(".shown select[name=dtype]")).select_by_value("c128")
+    chooses("chain n=80 batch=2048 dtype=c128")
+    assert "cublas-solve from n ≈ 128." in find(".shown [data-view=sizes] .note").text
 
 
 def empty():
