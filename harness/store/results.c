@@ -167,6 +167,29 @@ static int in_order(const void *left, const void *right) {
     return order ? order : strcmp(a->key, b->key);
 }
 
+static gt_status load_range(store *db, const ids *cases, size_t from, size_t to, case_results *out,
+                            gt_error *error) {
+    for (size_t i = from; i < to; i++) GT_TRY(load_case(db, cases->items[i], &out[i], error));
+    return GT_OK;
+}
+
+/* Many are read in two halves at once. */
+static gt_status load_cases(store *db, const ids *cases, case_results *out, gt_error *error) {
+    enum { MANY = 256 };
+    store *twin = cases->count >= MANY ? store_open_twin(db) : NULL;
+    if (!twin) return load_range(db, cases, 0, cases->count, out, error);
+    gt_status first = GT_OK, second = GT_OK;
+    gt_error own = {""};
+#pragma omp parallel sections num_threads(2)
+    {
+        first = load_range(db, cases, 0, cases->count / 2, out, error);
+#pragma omp section
+        second = load_range(twin, cases, cases->count / 2, cases->count, out, &own);
+    }
+    second = store_close(twin, second, &own);
+    return first != GT_OK || second == GT_OK ? first : GT_FAIL(error, second, "%s", own.message);
+}
+
 static gt_status load_device(store *db, bool with_profiled, device_results *device,
                              gt_error *error) {
     GT_TRY(results_values(db, "facts", device->run_id, &device->facts, error));
@@ -174,8 +197,9 @@ static gt_status load_device(store *db, bool with_profiled, device_results *devi
     ids cases = {0};
     gt_status status = store_query(db, "cases", VALUES(INT(device->id), INT(with_profiled)),
                                    take_case_id, &cases, error);
-    for (size_t i = 0; i < cases.count && status == GT_OK; i++)
-        status = load_case(db, cases.items[i], PUSH(device->cases, device->count), error);
+    device->cases = xcalloc(cases.count, sizeof *device->cases);
+    device->count = cases.count;
+    if (status == GT_OK) status = load_cases(db, &cases, device->cases, error);
     free(cases.items);
     if (status == GT_OK && device->count)
         qsort(device->cases, device->count, sizeof *device->cases, in_order);

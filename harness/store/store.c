@@ -183,6 +183,11 @@ char *store_file_name(const char *path) {
 }
 
 static gt_status open_file(store *db, const char *path, int flags, gt_error *error) {
+    /* SQLite's count of its memory makes threads take turns. Only the first call can switch it off.
+     */
+    const int asked = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    if (asked != SQLITE_OK && asked != SQLITE_MISUSE)
+        return GT_FAIL(error, GT_FAILED, "cannot set up SQLite: %s", sqlite3_errstr(asked));
     char *name = path ? store_file_name(path) : xstrdup(":memory:");
     const int code = sqlite3_open_v2(name, &db->connection, flags | SQLITE_OPEN_NOMUTEX, NULL);
     db->path = xstrdup(path ? path : name);
@@ -227,6 +232,21 @@ gt_status store_open_foreign(const char *path, store **out, gt_error *error) {
     store *db = xcalloc(1, sizeof *db);
     db->is_foreign = true;
     return hand_over(db, open_file(db, path, SQLITE_OPEN_READONLY, error), out, error);
+}
+
+store *store_open_twin(store *db) {
+    const char *file = sqlite3_db_filename(db->connection, "main");
+    store *twin = NULL;
+    int has_moved = 1;
+    if (!sqlite3_threadsafe() || sqlite3_txn_state(db->connection, "main") != SQLITE_TXN_READ ||
+        !file || !file[0] || store_open(db->path, false, &twin, NULL) != GT_OK)
+        return NULL;
+    if (sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved) ==
+            SQLITE_OK &&
+        !has_moved && store_run(twin, "begin_deferred", NULL, NULL, NULL) == GT_OK)
+        return twin;
+    (void)store_close(twin, GT_FAILED, NULL);
+    return NULL;
 }
 
 gt_status store_check(store *db, gt_error *error) {

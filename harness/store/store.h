@@ -16,6 +16,10 @@ gt_status store_open(const char *path, bool create, store **out, gt_error *error
 /* Opens another program's database, to read only. Its errors do not name the file. */
 gt_status store_open_foreign(const char *path, store **out, gt_error *error);
 
+/* A second connection for another thread, which sees what `db` sees while that is in a transaction
+ * that has only read: its lock keeps writers out. NULL if there can be none. */
+store *store_open_twin(store *db);
+
 /* For free(): the path in a form to which SQLite gives no meaning of its own, as to ":memory:". */
 char *store_file_name(const char *path);
 
