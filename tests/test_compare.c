@@ -167,14 +167,14 @@ TEST(a_gate_with_nothing_to_compare_does_not_open) {
     static const char *const lines[][2] = {
         {"old.db apart.db", "have timed no candidate on a case in common"},
         {"old.db new.db --gpu-only", "have timed no candidate"},
-        {"old.db new.db -o apart.db", "apart.db is a database"},
+        {"old.db new.db --format text -o apart.db", "apart.db is a database"},
         {"old.db", "needs an old side and a new one"},
         {"old.db absent.db", "absent.db: No such file"},
         {"old.db:7 new.db", "old.db: there is no run 7"},
         {"old.db:H999 new.db", "no device has that name"},
         {"old.db new.db --threshold=-1", "must be a percentage"},
         {"old.db new.db --format csv", "text, markdown, json"},
-        {"old.db:1 new.db -o old.db", "would replace a file"}};
+        {"old.db:1 new.db --format text -o old.db", "would replace a file"}};
     for (size_t i = 0; i < COUNT(lines); i++) {
         HOST(2, "gputune compare %s", lines[i][0]);
         HAS(complained, lines[i][1]);

@@ -49,6 +49,10 @@ gt_status format_option(const invocation *call, const output_format *formats, ou
         *out = formats->write;
         return GT_OK;
     }
+    if (!name && path && has_any_extension(path))
+        return GT_FAIL(error, GT_INVALID,
+                       "-o %s: the extension names no format; give --format with one of: %s", path,
+                       options.list);
     if (!name) return GT_OK;
     gt_text_unknown(&options, "format", error);
     return GT_INVALID;

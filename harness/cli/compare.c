@@ -93,7 +93,7 @@ const command compare_command = {
             {"strict", NULL, "also exit with 1 if the new side lacks something that the old timed",
              0},
             {"format", "NAME",
-             "text, markdown or json (default: by the file's extension, else text)", 0},
+             "text, markdown or json (default: by the file's extension; text with none)", 0},
             {"output", "FILE", "where to write it (default: standard output)", 'o'},
             {"runs", NULL, "list a database's runs, with their numbers", 0},
         },

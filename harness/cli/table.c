@@ -97,7 +97,7 @@ const command table_command = {
             {"device", "MODEL", "the device, or part of its name, if the database holds several",
              0},
             {"format", "NAME",
-             "text, csv, json or header (default: by the file's extension, else text)", 0},
+             "text, csv, json or header (default: by the file's extension; text with none)", 0},
             {"output", "FILE", "where to write it (default: standard output)", 'o'},
             {"explain", NULL, "say what the table picks for a case, and why", 0},
             {"table", "FILE", "with --explain: this table in JSON, not the database's", 0},

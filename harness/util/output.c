@@ -116,3 +116,8 @@ bool has_extension(const char *path, const char *extension) {
     const size_t length = strlen(path), tail = strlen(extension);
     return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }
+
+bool has_any_extension(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && dot > path && dot[-1] != '/' && !strchr(dot, '/');
+}

@@ -26,5 +26,6 @@ bool same_file(const char *a, const char *b);
 
 /* Ignores case. */
 bool has_extension(const char *path, const char *extension);
+bool has_any_extension(const char *path);
 
 #endif
