@@ -17,8 +17,11 @@ typedef struct numbers {
 } numbers;
 
 static void write_numbers(FILE *file, const double *values, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        fprintf(file, isfinite(values[i]) ? ",%.5g" : ",null", values[i]);
+    for (size_t i = 0; i < count; i++) {
+        char text[32] = ",null";
+        if (isfinite(values[i])) strfromd(text + 1, sizeof text - 1, "%.5g", values[i]);
+        fputs(text, file);
+    }
 }
 
 static void take_number(sqlite3_stmt *row, void *context) {
@@ -53,7 +56,7 @@ static void write_samples(page *p, const case_results *each, const result *row) 
     free(scores.items);
 }
 
-static void write_case(page *p, const case_results *each) {
+static void write_case(page *p, const palette *variants, const case_results *each) {
     FILE *file = p->file;
     fputc('[', file);
     html_json_text(file, each->label);
@@ -72,8 +75,8 @@ static void write_case(page *p, const case_results *each) {
     for (size_t i = 0, written = 0, sampled = 0; i < each->count; i++) {
         const result *row = &each->rows[i];
         if (!row->ok && outcome_named(row->status) != OUTCOME_WRONG) continue;
-        fprintf(file, "%s[%d,", written++ ? "," : "",
-                palette_index(&p->colours, each->op, row->variant));
+        fprintf(file, "%s[%td,", written++ ? "," : "",
+                palette_find(variants, row->variant) - variants->items);
         html_json_text(file, row->params);
         write_numbers(file,
                       (double[]){row->score_s, row->ci_low_s, row->ci_high_s, row->error,
@@ -105,12 +108,12 @@ void chart_data_write(page *p, const chapter *c) {
         html_json_text(file, variants.items[i].variant);
         fputc(',', file);
         html_json_text(file, variants.items[i].kind);
-        fprintf(file, ",\"%s\"]", palette_class((int)i).text);
+        fprintf(file, ",\"%s\"]", palette_class(&variants.items[i]).text);
     }
     fputs("],\"cases\":[", file);
     for (const case_results *each = c->cases; each < c->end; each++) {
         if (each > c->cases) fputs(",\n", file);
-        write_case(p, each);
+        write_case(p, &variants, each);
     }
     fputs("]}", file);
 }

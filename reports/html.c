@@ -61,6 +61,6 @@ void html_base64(FILE *file, const char *bytes, size_t count) {
         for (size_t j = 0; j < 3; j++)
             group = group << 8 | (i + j < count ? (unsigned char)bytes[i + j] : 0U);
         for (size_t j = 0; j < 4; j++)
-            fputc(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
+            fputc_unlocked(i + j <= count ? digits[group >> (18 - 6 * j) & 63] : '=', file);
     }
 }

@@ -3,12 +3,14 @@
 #include "reports/page.h"
 
 #include "harness/config/group.h"
+#include "harness/util/shell.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PARTS = 8 };
+enum { MOST_PARTS = 8, MOST_CANDIDATES_NAMED = 10 };
 
 static void write_case_row(const page *p, const chapter *c, const case_results *each) {
     const result *winner = results_winner(each);
@@ -58,6 +60,9 @@ static void write_candidate(const page *p, const case_results *each, const resul
     if (row->winner && results_pick(each) != row)
         xappend(&notes, "%snot safe to dispatch, so the tuning table has the next best",
                 notes[0] ? "; " : "");
+    if (each->rows->winner && !row->tied && row->score_s < each->rows->score_s &&
+        result_is_sound(row))
+        xappend(&notes, "%stimed in another race than the winner", notes[0] ? "; " : "");
     HTML(p->file, "notes", notes);
     free(notes);
 }
@@ -103,10 +108,34 @@ static void write_profile(sqlite3_stmt *row, void *context) {
     FREE_EACH(name, phase, diagnosis);
 }
 
-static void write_case(page *p, const chapter *c, const case_results *each) {
-    const bool has_seed = each->count && each->rows->seed != settings_seed(&(settings){0});
+/* The options that make a sweep race what this case raced: its seed, and its candidates or variants
+ * if those are not all `known` of them. */
+static char *options_of(const case_results *each, int64_t known) {
+    char *options = xstrdup(""), *names = NULL;
+    int64_t variants = 0;
+    for (const result *row = each->rows; row < each->rows + each->count; row++) {
+        const result *first = each->rows;
+        while (strcmp(first->variant, row->variant) != 0) first++;
+        variants += first == row;
+        if (each->count > MOST_CANDIDATES_NAMED && first != row) continue;
+        const char *name = each->count > MOST_CANDIDATES_NAMED ? row->variant : row->name;
+        xappend(&names, strchr(name, ',') ? "%s\"%s\"" : "%s%s", names ? "," : "", name);
+    }
+    if (names && variants < known) {
+        xappend(&options, " --variants");
+        shell_append(&options, names);
+    }
+    if (each->count && each->rows->seed != settings_seed(&(settings){0}))
+        xappend(&options, " --seed %" PRId64, each->rows->seed);
+    free(names);
+    return options;
+}
+
+static void write_case(page *p, const chapter *c, const case_results *each, int64_t known) {
+    char *options = options_of(each, known);
     HTML(p->file, "case", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label,
-         each->arguments, has_seed ? say_as(" --seed %.0f", (double)each->rows->seed).text : "");
+         each->arguments, options);
+    free(options);
     const char *footnote = shared_warning(each);
     if (footnote) HTML(p->file, "footnote", footnote);
     HTML(p->file, each->count ? "candidates" : "no-candidates", NULL);
@@ -118,10 +147,14 @@ static void write_case(page *p, const chapter *c, const case_results *each) {
 }
 
 void operation_write(page *p, const chapter *c) {
-    HTML(p->file, "operation", c->id, c->cases->op);
+    int64_t known = 0;
+    if (p->status == GT_OK)
+        p->status = store_run(p->db, "report_variants",
+                              VALUES(INT(c->device->id), TEXT(c->cases->op)), &known, p->error);
+    HTML(p->file, "operation", c->id, c->cases->op, c->device->name);
     for (const case_results *each = c->cases; each < c->end; each++) write_case_row(p, c, each);
     HTML(p->file, "end-case-rows", NULL);
-    for (const case_results *each = c->cases; each < c->end; each++) write_case(p, c, each);
+    for (const case_results *each = c->cases; each < c->end; each++) write_case(p, c, each, known);
     HTML(p->file, "data", NULL);
     chart_data_write(p, c);
     HTML(p->file, "end-operation", NULL);

@@ -3,9 +3,9 @@
 
 #include "harness/table/formats.h"
 #include "harness/util/alloc.h"
+#include "reports/spool.h"
 
 #include <math.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 
 enum { MOST_WINNERS_NAMED = 3 };
@@ -15,20 +15,21 @@ static void write_winners(const page *p, const chapter *c) {
     size_t *wins = xcalloc(variants.count, sizeof *wins),
            *order = xcalloc(variants.count, sizeof *order), count = 0;
     for (const case_results *each = c->cases; each < c->end; each++)
-        if (results_winner(each)) wins[palette_index(&p->colours, each->op, each->rows->variant)]++;
+        if (results_winner(each))
+            wins[palette_find(&variants, each->rows->variant) - variants.items]++;
     for (size_t i = 0; i < variants.count; i++) {
         size_t at = wins[i] ? count++ : 0;
         for (; at > 0 && wins[order[at - 1]] < wins[i]; at--) order[at] = order[at - 1];
         if (wins[i]) order[at] = i;
     }
     for (size_t i = 0; i < count && i < MOST_WINNERS_NAMED; i++)
-        HTML(p->file, "wins", palette_class((int)order[i]).text, variants.items[order[i]].variant,
-             say_count((double)wins[order[i]]).text);
+        HTML(p->file, "wins", palette_class(&variants.items[order[i]]).text,
+             variants.items[order[i]].variant, say_count((double)wins[order[i]]).text);
     if (count > MOST_WINNERS_NAMED)
         HTML(p->file, "more-wins", say_count((double)(count - MOST_WINNERS_NAMED)).text);
     HTML(p->file, count ? "shares" : "no-wins", NULL);
     for (size_t i = 0; i < count; i++)
-        HTML(p->file, "share", palette_class((int)order[i]).text,
+        HTML(p->file, "share", palette_class(&variants.items[order[i]]).text,
              say_as("%.0f", (double)wins[order[i]]).text, variants.items[order[i]].variant);
     HTML(p->file, "end-shares", NULL);
     FREE_EACH(wins, order);
@@ -45,24 +46,24 @@ static void write_gain(const page *p, const chapter *c, const char *kind, const 
         most = fmax(most, gain);
     }
     char *range = count > 1 ? xformat("%s to %s", say_gain(least).text, say_gain(most).text) : NULL;
+    if (count && count < (double)(c->end - c->cases))
+        xappend(&range, "%sin %s case%s", range ? ", " : "", say_count(count).text, plural(count));
     HTML(p->file, count ? "gain" : "no-gain", heading, say_gain(exp(sum / count)).text, range);
     free(range);
 }
 
 static void write_download(page *p, const device_results *device, output_writer *write,
                            const char *name) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *memory = open_memstream(&text, &size);
-    if (memory) __fsetlocking(memory, FSETLOCKING_BYCALLER);
+    spool held = {0};
+    FILE *memory = spool_open(&held);
     gt_status status = memory ? write(memory, device, p->status == GT_OK ? p->error : NULL) : GT_OK;
-    if ((!memory || fclose(memory) != 0) && status == GT_OK)
+    if (!spool_close(memory) && status == GT_OK)
         status = GT_FAIL(p->error, GT_NO_MEMORY, "out of memory for the table");
     if (p->status == GT_OK) p->status = status;
     HTML(p->file, "download", name);
-    html_base64(p->file, text, status == GT_OK ? size : 0);
+    html_base64(p->file, held.text, status == GT_OK ? held.size : 0);
     HTML(p->file, "end-download", name);
-    free(text);
+    free(held.text);
 }
 
 static phrase ceiling(const device_results *device, const char *name, const char *format) {

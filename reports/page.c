@@ -28,17 +28,21 @@ bool chapter_next(const page *p, chapter *c) {
 }
 
 void page_write_variant(const page *p, const char *op, const char *variant, const char *params) {
-    HTML(p->file, "variant", palette_class(palette_index(&p->colours, op, variant)).text, variant);
+    const palette variants = palette_for(&p->colours, op);
+    HTML(p->file, "variant", palette_class(palette_find(&variants, variant)).text, variant);
     char *copy = xstrdup(params), *rest = copy[0] ? copy : NULL;
     for (const char *each = NULL; (each = strsep(&rest, ":"));) HTML(p->file, "parameter", each);
     free(copy);
 }
 
 void page_write_number(const page *p, double value, phrase (*say)(double)) {
-    if (isfinite(value))
-        HTML(p->file, "number", say_as("%.4g", value).text, say(value).text);
-    else
+    if (!isfinite(value)) {
         HTML(p->file, "no-number", NULL);
+        return;
+    }
+    char key[32];
+    strfromd(key, sizeof key, "%.4g", value);
+    HTML(p->file, "number", key, say(value).text);
 }
 
 phrase say_gain(double ratio) {

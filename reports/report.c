@@ -5,6 +5,7 @@
 #include "harness/util/output.h"
 #include "harness/util/template.h"
 #include "reports/page.h"
+#include "reports/spool.h"
 
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -26,10 +27,8 @@ EMBED(chart_library, SHARE "/javascript/chart.js/chart.min.js");
  */
 static void write_sections(page *p, const device_results *device) {
     gt_error error = {"out of memory for the report"};
-    char *text = NULL;
-    size_t size = 0;
-    page rest = {open_memstream(&text, &size), p->db, p->all, p->colours, GT_OK, &error};
-    if (rest.file) __fsetlocking(rest.file, FSETLOCKING_BYCALLER);
+    spool held = {0};
+    page rest = {spool_open(&held), p->db, p->all, p->colours, GT_OK, &error};
 #pragma omp parallel sections num_threads(2)
     {
         overview_write(p, device);
@@ -37,12 +36,11 @@ static void write_sections(page *p, const device_results *device) {
         for (chapter c = {.device = device}; rest.file && chapter_next(&rest, &c);)
             operation_write(&rest, &c);
     }
-    const bool is_whole = rest.file && !ferror(rest.file);
-    if ((rest.file && fclose(rest.file) != 0) || !is_whole) rest.status = GT_NO_MEMORY;
+    if (!spool_close(rest.file)) rest.status = GT_NO_MEMORY;
     if (p->status == GT_OK && rest.status != GT_OK)
         p->status = GT_FAIL(p->error, rest.status, "%s", error.message);
-    if (p->status == GT_OK) fwrite(text, 1, size, p->file);
-    free(text);
+    if (p->status == GT_OK && held.size) fwrite(held.text, 1, held.size, p->file);
+    free(held.text);
 }
 
 static void write_device(page *p, const device_results *device) {

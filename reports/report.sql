@@ -3,6 +3,9 @@
 -- name: report_samples
 SELECT prepare_s / ?2 + run_s FROM samples WHERE outcome_id = ?1;
 
+-- name: report_variants
+SELECT count(*) FROM revisions JOIN variants ON variants.id = variant_id WHERE device_id = ? AND op = ?;
+
 -- name: report_profiles
 -- Each candidate's latest.
 SELECT name, phase, span_s, idle_s, launches, copies, copied_bytes, syncs, diagnosis, outcome_id

@@ -38,8 +38,31 @@ static void note(troubles *list, const case_results *in, trouble found) {
     list->items[at].last = in;
 }
 
+/* The reason, if several variants all failed for the same one, as when the input is at fault. */
+static const char *common_failure(const case_results *each) {
+    bool are_several = false;
+    for (const result *row = each->rows; row < each->rows + each->count; row++) {
+        if (outcome_named(row->status) != OUTCOME_FAILED ||
+            strcmp(row->reason, each->rows->reason) != 0)
+            return NULL;
+        are_several |= strcmp(row->variant, each->rows->variant) != 0;
+    }
+    return are_several ? each->rows->reason : NULL;
+}
+
 static void look_at(troubles *list, const case_results *each) {
     const result *winner = results_winner(each);
+    const char *failure = common_failure(each);
+    if (failure) {
+        note(list, each, (trouble){"all failed", "", failure, .is_grave = true});
+        return;
+    }
+    if (winner && results_pick(each) != winner)
+        note(list, each,
+             (trouble){"not in the table", winner->variant,
+                       "The winner is heuristic, allocates in run, leaks or escapes its stream, so "
+                       "the tuning table has the next best that is safe.",
+                       .is_grave = false});
     if (!winner && each->stale)
         note(list, each,
              (trouble){"stale", "", "The code or software has changed since; sweep again.",

@@ -13,30 +13,115 @@ typedef struct entry {
     double score_s;
 } entry;
 
-/* Only a case that two columns have gets a row. Frees the entries' text. */
-static void write_row(const page *p, const case_results *of, entry *entries, size_t count) {
-    size_t present = 0;
-    const entry *first = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].variant && present++ == 0) first = &entries[i];
-    if (present > 1) HTML(p->file, "versus-row", of->label);
-    for (const entry *e = entries; present > 1 && e < entries + count; e++) {
-        HTML(p->file, "cell", NULL);
-        if (e->variant) page_write_variant(p, of->op, e->variant, "");
-        HTML(p->file, "end-cell", NULL);
-        page_write_number(p, e->variant ? e->score_s : NAN, say_span);
-        if (e > entries)
-            page_write_number(p, e->variant && e != first ? first->score_s / e->score_s : NAN,
-                              say_gain);
-    }
-    if (present > 1) HTML(p->file, "end-row", NULL);
-    for (size_t i = 0; i < count; i++) free(entries[i].variant);
-    memset(entries, 0, count * sizeof *entries);
+typedef struct line {
+    const device_results *device;
+    const case_results *of;
+    size_t index;   /* among the device's cases of its operation */
+    entry *entries; /* one for each column */
+} line;
+
+typedef struct sheet {
+    strings columns;
+    line *lines;
+    size_t count;
+} sheet;
+
+static void free_entries(const sheet *s, entry *entries) {
+    for (size_t i = 0; i < s->columns.count; i++) free(entries[i].variant);
+    free(entries);
 }
 
-static void write_heading(const page *p, const char *name, size_t column) {
-    HTML(p->file, "versus-column", name);
-    if (column) HTML(p->file, "versus-gain", NULL);
+/* Only a case that two columns have gets a line. Takes the entries. */
+static void add_line(sheet *s, const chapter *c, const case_results *of, entry *entries) {
+    size_t present = 0;
+    for (size_t i = 0; i < s->columns.count; i++) present += entries[i].variant != NULL;
+    if (present > 1)
+        *PUSH(s->lines, s->count) = (line){c->device, of, (size_t)(of - c->cases), entries};
+    else
+        free_entries(s, entries);
+}
+
+static const entry *first_of(const line *l) {
+    const entry *first = l->entries;
+    while (!first->variant) first++;
+    return first;
+}
+
+static double gain_of(const line *l, size_t column) {
+    const entry *first = first_of(l), *own = &l->entries[column];
+    return own->variant && own != first ? first->score_s / own->score_s : NAN;
+}
+
+static bool has_one_winner(const sheet *s, const line *l) {
+    for (const entry *e = l->entries; e < l->entries + s->columns.count; e++)
+        if (e->variant && strcmp(e->variant, first_of(l)->variant) != 0) return false;
+    return true;
+}
+
+/* A geometric mean over an operation's lines. */
+static double mean_gain(const sheet *s, const char *op, size_t column) {
+    double sum = 0, count = 0;
+    for (const line *l = s->lines; l < s->lines + s->count; l++) {
+        const double gain = strcmp(l->of->op, op) == 0 ? gain_of(l, column) : NAN;
+        sum += gain > 0 ? log(gain) : 0;
+        count += gain > 0;
+    }
+    return count ? exp(sum / count) : NAN;
+}
+
+static void write_summary_row(const page *p, const sheet *s, const char *op) {
+    double cases = 0, agreed = 0;
+    for (const line *l = s->lines; l < s->lines + s->count; l++) {
+        if (strcmp(l->of->op, op) != 0) continue;
+        cases++;
+        agreed += has_one_winner(s, l);
+    }
+    HTML(p->file, "versus-operation", op);
+    page_write_number(p, cases, say_count);
+    page_write_number(p, agreed, say_count);
+    for (size_t i = 1; i < s->columns.count; i++)
+        page_write_number(p, mean_gain(s, op, i), say_gain);
+    HTML(p->file, "end-row", NULL);
+}
+
+static void write_line(const page *p, const sheet *s, const line *l) {
+    HTML(p->file, "versus-row", page_device_id(p, l->device).text, l->of->op,
+         say_as("%.0f", (double)l->index).text, l->of->label);
+    for (size_t i = 0; i < s->columns.count; i++) {
+        const entry *e = &l->entries[i];
+        HTML(p->file, "cell", NULL);
+        if (e->variant) page_write_variant(p, l->of->op, e->variant, "");
+        HTML(p->file, "end-cell", NULL);
+        page_write_number(p, e->variant ? e->score_s : NAN, say_span);
+        if (i) page_write_number(p, gain_of(l, i), say_gain);
+    }
+    HTML(p->file, "end-row", NULL);
+}
+
+/* Frees the sheet. */
+static void write_sheet(const page *p, sheet *s, const char *title, const char *of) {
+    strings ops = {0};
+    HTML(p->file, "versus-summary", title, of);
+    for (size_t i = 1; i < s->columns.count; i++) HTML(p->file, "versus-mean", s->columns.items[i]);
+    HTML(p->file, "end-head", NULL);
+    for (size_t i = 0; i < s->count; i++)
+        if (strings_add_new(&ops, s->lines[i].of->op)) write_summary_row(p, s, s->lines[i].of->op);
+    HTML(p->file, "end-table", NULL);
+
+    HTML(p->file, "versus-table", NULL);
+    for (size_t i = 0; i < s->columns.count; i++) {
+        HTML(p->file, "versus-column", s->columns.items[i]);
+        if (i) HTML(p->file, "versus-gain", NULL);
+    }
+    HTML(p->file, "end-head", NULL);
+    for (size_t i = 0; i < s->count; i++) {
+        write_line(p, s, &s->lines[i]);
+        free_entries(s, s->lines[i].entries);
+    }
+    HTML(p->file, "end-versus-table", NULL);
+    strings_clear(&ops);
+    strings_clear(&s->columns);
+    free(s->lines);
 }
 
 static int by_key(const void *left, const void *right) {
@@ -55,31 +140,32 @@ static device_results *index_by_key(const all_results *all) {
     return sorted;
 }
 
+/* Empty if a device before the `own` one has the case, and so has given its line. */
+static entry *entries_of(const case_results *each, const device_results *sorted, size_t count,
+                         size_t own) {
+    entry *entries = xcalloc(count, sizeof *entries);
+    for (size_t d = 0; d < count; d++) {
+        const case_results *same =
+            bsearch(each, sorted[d].cases, sorted[d].count, sizeof *each, by_key);
+        if (same && d < own) break;
+        if (same && results_winner(same))
+            entries[d] = (entry){xstrdup(same->rows->variant), .score_s = same->rows->score_s};
+    }
+    return entries;
+}
+
 static void write_devices(page *p) {
     const all_results *all = &p->all;
-    entry *entries = xcalloc(all->count, sizeof *entries);
     device_results *sorted = index_by_key(all);
-    HTML(p->file, "versus-table", "Devices", "");
-    for (size_t d = 0; d < all->count; d++) write_heading(p, all->devices[d].name, d);
-    HTML(p->file, "end-head", NULL);
-    for (size_t d = 0; d < all->count; d++) {
-        for (size_t i = 0; i < all->devices[d].count; i++) {
-            const case_results *each = &all->devices[d].cases[i];
-            bool is_first = true;
-            for (size_t other = 0; other < all->count && is_first; other++) {
-                const case_results *same =
-                    bsearch(each, sorted[other].cases, sorted[other].count, sizeof *each, by_key);
-                is_first = !same || other >= d;
-                if (is_first && same && results_winner(same))
-                    entries[other] =
-                        (entry){xstrdup(same->rows->variant), .score_s = same->rows->score_s};
-            }
-            write_row(p, each, entries, all->count);
-        }
-    }
-    HTML(p->file, "end-versus-table", NULL);
+    sheet s = {0};
+    for (size_t d = 0; d < all->count; d++) strings_add(&s.columns, all->devices[d].name);
+    for (size_t d = 0; d < all->count; d++)
+        for (chapter c = {.device = &all->devices[d]}; chapter_next(p, &c);)
+            for (const case_results *each = c.cases; each < c.end; each++)
+                add_line(&s, &c, each, entries_of(each, sorted, all->count, d));
+    write_sheet(p, &s, "Devices", "");
     for (size_t d = 0; d < all->count; d++) free(sorted[d].cases);
-    FREE_EACH(entries, sorted);
+    free(sorted);
 }
 
 static void take_entry(sqlite3_stmt *row, void *out) {
@@ -94,23 +180,21 @@ static named_values repeats_of(page *p, const device_results *device) {
 }
 
 static void write_runs(page *p, const device_results *device, const named_values *runs) {
-    entry *entries = xcalloc(runs->count, sizeof *entries);
-    HTML(p->file, "versus-table", "Sweeps on ", device->name);
-    for (size_t r = 0; r < runs->count; r++) {
-        char *name = xformat("run %s, %.10s", runs->items[r].name, runs->items[r].text);
-        write_heading(p, name, r);
-        free(name);
+    sheet s = {0};
+    for (size_t r = 0; r < runs->count; r++)
+        *PUSH(s.columns.items, s.columns.count) =
+            xformat("run %s, %.10s", runs->items[r].name, runs->items[r].text);
+    for (chapter c = {.device = device}; chapter_next(p, &c);) {
+        for (const case_results *each = c.cases; each < c.end; each++) {
+            entry *entries = xcalloc(runs->count, sizeof *entries);
+            for (size_t r = 0; r < runs->count; r++)
+                page_query(p, "report_run_winner",
+                           VALUES(INT(each->id), INT(runs->items[r].number)), take_entry,
+                           &entries[r]);
+            add_line(&s, &c, each, entries);
+        }
     }
-    HTML(p->file, "end-head", NULL);
-    for (size_t i = 0; i < device->count; i++) {
-        for (size_t r = 0; r < runs->count; r++)
-            page_query(p, "report_run_winner",
-                       VALUES(INT(device->cases[i].id), INT(runs->items[r].number)), take_entry,
-                       &entries[r]);
-        write_row(p, &device->cases[i], entries, runs->count);
-    }
-    HTML(p->file, "end-versus-table", NULL);
-    free(entries);
+    write_sheet(p, &s, "Sweeps on ", device->name);
 }
 
 bool versus_is_possible(page *p) {

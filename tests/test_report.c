@@ -1,6 +1,8 @@
 /* The report, as a file and in headless Chromium. tests/browser/use.py does the clicking. */
 #include "tests/support/shell.h"
 
+#include <gputune/gputune.h>
+
 #define AWKWARD "</noscript></script><!--<img src=x onerror=\"broken=1\">$1{{body}}\\&amp;"
 
 /* Two devices, the second at half the speed. */
@@ -87,6 +89,55 @@ TEST(a_warning_that_variants_share_is_given_once) {
     assert_string_equal(printed, "it was hot\nit was hot\nsee *\nsee *\n");
 }
 
+TEST(a_winner_that_the_table_refuses_is_flagged) {
+    const char *count = "gputune report --db safe.db -o - | grep -c 'not in the table'";
+    HOST(0, RIG "n=1 --variants honest --db safe.db");
+    HOST(1, "%s", count);
+    query("safe.db", "UPDATE variants SET flags = %d", GT_HEURISTIC);
+    HOST(0, "%s", count);
+}
+
+TEST(an_input_that_fails_every_variant_is_one_trouble) {
+    HOST(1, "gputune sweep expm matrix=dense n=16 scale=1e4 --db big.db");
+    HOST(0, "gputune report --db big.db -o - | grep 'class=\"bad\"'");
+    HAS(printed, "all failed");
+    HAS(printed, "overflows");
+    assert_ptr_equal(strchr(printed, '\n'), strrchr(printed, '\n'));
+}
+
+TEST(a_cases_command_races_what_the_case_raced) {
+    HOST(0,
+         "gputune sweep gemm n=4 batch=2 --variants openblas:parallel=matrix --seed 7 --db a.db");
+    HOST(
+        0,
+        "gputune report --db a.db -o - | sed -n 's/.*class=\"command\"><code>\\([^<]*\\).*/\\1/p'");
+    assert_string_equal(
+        printed,
+        "gputune sweep gemm n=4 batch=2 --variants openblas:parallel=matrix --seed 7 --fresh\n");
+    HOST(0, "gputune sweep gemm n=4 batch=2 --db all.db && gputune report --db all.db -o - | grep "
+            "'<code>gputune sweep gemm n=4 batch=2 --fresh<'");
+}
+
+TEST(a_profile_does_not_rename_its_case) {
+    HOST(0, "gputune sweep gemm n=16 batch=40 cache=cold --db named.db");
+    query("named.db", "UPDATE devices SET name = 'NVIDIA H100 80GB HBM3'");
+    HOST(0, "gputune profile gemm n=16 batch=40 --import $TEST_ROOT/tests/traces/loop.sqlite --db "
+            "named.db >/dev/null && gputune report --db named.db -o - | sed -n '/<article "
+            "id/,/<.article>/p'");
+    HAS(printed, "<h3>gemm n=16 batch=40 cache=cold</h3>");
+    HAS(printed, "Under Nsight Systems");
+}
+
+TEST(a_name_that_promises_another_format_is_refused) {
+    report_once();
+    HOST(2, "gputune report --db r.db -o r.pdf");
+    HAS(complained, "the report is HTML");
+    HOST(2, "gputune table --db r.db -o t.hpp");
+    HAS(complained, "give --format with one of: text, csv, json, header");
+    HOST(0, "test ! -e r.pdf -a ! -e t.hpp && gputune table --db r.db --format header -o t.hpp && "
+            "gputune table --db r.db -o ./plain && gputune table --db r.db | cmp - plain");
+}
+
 TEST(names_stay_text) {
     report_once();
     write_file("awkward.txt", AWKWARD);
@@ -121,6 +172,10 @@ RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
           CASE(its_tables_read_without_a_script),
           CASE(the_tuning_table_downloads_as_the_program_writes_it),
           CASE(a_profile_is_shown_with_its_case), CASE(two_sweeps_of_a_case_stand_side_by_side),
-          CASE(a_warning_that_variants_share_is_given_once), CASE(names_stay_text),
+          CASE(a_warning_that_variants_share_is_given_once),
+          CASE(a_winner_that_the_table_refuses_is_flagged),
+          CASE(an_input_that_fails_every_variant_is_one_trouble),
+          CASE(a_cases_command_races_what_the_case_raced), CASE(a_profile_does_not_rename_its_case),
+          CASE(a_name_that_promises_another_format_is_refused), CASE(names_stay_text),
           CASE(real_results_open_on_a_full_case_beside_the_vendors),
           CASE(an_empty_database_gives_a_page_that_says_so))

@@ -2,6 +2,7 @@
 
 #include "reports/report.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static gt_status run(const invocation *call, gt_error *error) {
@@ -12,6 +13,11 @@ static gt_status run(const invocation *call, gt_error *error) {
                        call->words[0]);
     if (!path) return GT_FAIL(error, GT_INVALID, "report needs -o FILE.html");
     GT_TRY(protect_input(call, database_option(call), error));
+    if (has_any_extension(path) && !has_extension(path, ".html") && !has_extension(path, ".htm"))
+        return GT_FAIL(error, GT_INVALID,
+                       "-o %s: the report is HTML, so name it .html; a browser prints it to PDF",
+                       path);
+    mallopt(M_TOP_PAD, 64 << 20); /* else a large report's heap grows a page at a time */
     GT_TRY(report_write(database_option(call), path, error));
     if (strcmp(path, "-") != 0) fprintf(stderr, "Report: %s\n", path);
     return GT_OK;

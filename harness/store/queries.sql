@@ -51,10 +51,12 @@ REPLACE INTO run_times (run_id, name, seconds) VALUES (?, ?, ?);
 INSERT INTO run_ceilings (run_id, name, value) VALUES (?, ?, ?);
 
 -- name: put_case
+-- Only a sweep (?9) renames a case.
 INSERT INTO cases (device_id, op, key, name, label, arguments, flops, bytes)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
 ON CONFLICT (device_id, key) DO UPDATE SET
-    name = coalesce(excluded.name, name), label = excluded.label, arguments = excluded.arguments,
+    name = coalesce(excluded.name, name),
+    label = iif(?9, excluded.label, label), arguments = iif(?9, excluded.arguments, arguments),
     flops = excluded.flops, bytes = excluded.bytes
 RETURNING id;
 
@@ -147,8 +149,9 @@ SELECT variant, results.kind, params, results.status, results.reason, results.sc
         WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*'),
        races.seed, races.exhaustive, limit_s, results.cause, flags, results.run_id, outcome_id,
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_host_bytes'),
-       (SELECT max(value) FROM metrics
-        WHERE outcome_id = results.outcome_id AND name IN ('iterations', 'products', 'evaluations'))
+       (SELECT max(value) FROM metrics WHERE outcome_id = results.outcome_id
+        -- IN would build a temporary table for each case.
+        AND (+name = 'iterations' OR +name = 'products' OR +name = 'evaluations'))
 FROM results
 JOIN outcomes ON outcomes.id = outcome_id
 JOIN races ON races.id = results.race_id

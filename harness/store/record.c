@@ -166,7 +166,7 @@ static gt_status put_case(const recorder *to, const sweep_case *item, const race
     GT_TRY(store_run(to->db, "put_case",
                      VALUES(INT(to->device_id), TEXT(op->name), TEXT(item->key),
                             TEXT(item->group->name), TEXT(item->label), TEXT(item->arguments),
-                            REAL(item->flops), REAL(item->bytes)),
+                            REAL(item->flops), REAL(item->bytes), INT(to->purpose == FOR_SWEEP)),
                      &case_id, error));
     GT_TRY(put_case_values(to->db, case_id, item, error));
     if (field->count)

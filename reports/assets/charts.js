@@ -7,8 +7,16 @@ const DASHES = {
 };
 const MOST_POINTS = 1000, MOST_MAP_SIDE = 40;
 
-const sayChoices = (item, axes) =>
-    item.label.split(' ').slice(1).filter(word => !axes.includes(word.split('=')[0])).join(' ');
+// What `items` have in common: the axes that the chosen case's label names, or that vary elsewhere.
+function sayChoices({op, item}, items) {
+    const named = item.label.split(' ').map(word => word.split('=')[0]);
+    return Object.entries(item.axes)
+               .filter(([axis]) => named.includes(axis) || op.axes.has(axis))
+               .filter(([axis, value]) => items.every(other => other.axes[axis] === value))
+               .map(pair => pair.join('='))
+               .join(' ') ||
+        'the defaults';
+}
 
 // A dataset for each variant that has points. A point is {row, x, y, tip}.
 function byVariant(view, points, extra = () => ({})) {
@@ -74,8 +82,13 @@ function drawSizes(figure, view) {
     const lead = crossovers.length ? ` ${crossovers[0].from.name} wins, then ${changes.join(', ')}${
                                          crossovers.length > 4 ? ', and so on' : ''}.` :
                                      '';
-    return `Each variant's best candidate, with its interval, at ${
-        sayChoices(view.item, [axis]) || 'the defaults'}.${lead}`;
+    const key =
+        [['naive', ' A dotted line is naive.'], ['cpu', ' A dashed line is on the CPU.']]
+            .filter(([kind]) => isSize && points.some(point => point.row.variant.kind === kind))
+            .map(([, text]) => text)
+            .join('');
+    return `Each variant's best candidate, with its interval, at ${sayChoices(view, line)}.${lead}${
+        key}`;
 }
 
 function drawWinners(figure, view) {
@@ -105,7 +118,7 @@ function drawWinners(figure, view) {
                     'aria-current': item === view.item ? 'true' : undefined
                 },
                 element('span', {class: 'variant'}, winner?.variant.name ?? 'none'), ' ',
-                element('small', {}, winner ? sayTime(winner.score) : '')));
+                element('small', {}, winner ? sayMeasured(winner.score) : '')));
     };
     // The longer axis runs down, since names are wide.
     const heading = (axis, value, scope) => element('th', {scope}, axis ? `${axis}=${value}` : '');
@@ -124,7 +137,7 @@ function drawWinners(figure, view) {
     if (chosen)
         area.scrollTo(
             chosen.offsetLeft - area.clientWidth / 2, chosen.offsetTop - area.clientHeight / 2);
-    return `At ${sayChoices(view.item, axes) || 'the defaults'}. Choose a cell to see that case.`;
+    return `At ${sayChoices(view, plane)}. Choose a cell to see that case.`;
 }
 
 function drawErrors(figure, view) {
@@ -171,13 +184,19 @@ function drawSamples(figure, view) {
         const scatter = row.samples.length > 6 ? (k * 0.618 % 1 - 0.5) / 2 : 0;
         const tip =
             [row.name, `${sayTime(row.score * (1 + offset / 1e4))}, ${sayChange(offset / 100)}`];
-        return {row, x: Math.max(-edge, Math.min(offset / 100, edge)), y: i + scatter, tip};
+        const x = Math.max(-edge, Math.min(offset / 100, edge));
+        return {row, x, y: i + scatter, tip, isBeyond: x !== offset / 100};
     }));
     const faded = variant => `color-mix(in srgb, ${lookOf(variant).borderColor} 40%, transparent)`;
     plot(figure, {
         description: 'The spread of the samples',
-        datasets:
-            byVariant(view, points, variant => ({pointRadius: 3, backgroundColor: faded(variant)})),
+        datasets: byVariant(
+            view, points,
+            variant => ({
+                pointRadius: ({raw}) => raw?.isBeyond ? 6 : 3,
+                pointStyle: ({raw}) => raw?.isBeyond ? 'crossRot' : lookOf(variant).pointStyle,
+                backgroundColor: faded(variant)
+            })),
         x: {
             title: {display: true, text: 'from its own median'},
             grace: '5%',
@@ -187,7 +206,7 @@ function drawSamples(figure, view) {
         rules: [{x: 0, text: ''}],
     });
     return 'Up to 40 of each, evenly spaced in rank. A clear loser leaves the race after a few.' +
-        (sizes.at(-1) > edge ? ` Those past ${sayNumber(edge)}% are drawn there.` : '');
+        (sizes.at(-1) > edge ? ` A cross is more than ${sayNumber(edge)}% off.` : '');
 }
 
 function drawMemory(figure, view) {

@@ -24,12 +24,21 @@ function sayNumber(value) {
 }
 
 // `units` are [size, name], largest first.
-function sayIn(units, value) {
+function sayIn(units, value, say = sayNumber) {
     const [size, name] = units.find(unit => value >= 0.9995 * unit[0]) ?? units.at(-1);
-    return `${sayNumber(value / size)} ${name}`.trim();
+    return `${say(value / size)} ${name}`.trim();
 }
 
-const sayTime = seconds => sayIn([[1, 's'], [1e-3, 'ms'], [1e-6, 'µs']], seconds);
+const SECONDS = [[1, 's'], [1e-3, 'ms'], [1e-6, 'µs']];
+const sayTime = seconds => sayIn(SECONDS, seconds);
+
+// With its trailing zeros, as in the tables.
+const sayMeasured = seconds => sayIn(
+    SECONDS, seconds,
+    value => value.toFixed(
+        value < 9.995     ? 2 :
+            value < 99.95 ? 1 :
+                            0));
 const sayRate = flops => sayIn([[1e12, 'T'], [1e9, 'G'], [1e6, 'M'], [1, '']], flops);
 const sayBytes = bytes =>
     sayIn([[2 ** 30, 'GiB'], [2 ** 20, 'MiB'], [2 ** 10, 'KiB'], [1, 'B']], bytes);

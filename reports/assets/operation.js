@@ -66,7 +66,7 @@ function openOperation(section) {
     function showDetails() {
         const {label, winner, index} = view.item;
         part('.chosen').textContent =
-            winner ? `${label}: ${winner.variant.name}, ${sayTime(winner.score)}` : label;
+            winner ? `${label}: ${winner.variant.name}, ${sayMeasured(winner.score)}` : label;
         part('.details').innerHTML = `${articles[index]}</article>`;
         part('article').removeAttribute('id');
         enlivenTables(part('.details'));

@@ -15,12 +15,15 @@ function route() {
     const [id, index] = location.hash.slice(1).split('/');
     const section = sections.find(each => each.id === id) ?? sections[0],
           device = section.closest('.device');
-    const home = device?.querySelector('section') ?? section;
     for (const each of document.querySelectorAll('section, .device'))
         each.classList.toggle('shown', each === section || each === device);
+    // Another device opens on the same operation, if it has that.
+    for (const link of document.querySelectorAll('.devices a')) {
+        const home = link.hash.slice(1).split('-')[0], same = section.id.replace(/^[^-]*/, home);
+        link.href = `#${document.getElementById(same) ? same : home}`;
+    }
     for (const link of document.querySelectorAll('nav a'))
-        link.ariaCurrent =
-            link.hash === `#${(link.closest('.devices') ? home : section).id}` ? 'page' : null;
+        link.ariaCurrent = link.hash === `#${section.id}` ? 'page' : null;
     document.title = `${section.querySelector('h2').textContent} · gputune`;
     showSection(section, /^\d+$/.test(index) ? Number(index) : undefined);
     if (index === undefined) scrollTo(0, 0);

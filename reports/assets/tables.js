@@ -23,6 +23,12 @@ function sortRows(rows, column, direction) {
         .map(([, row]) => row);
 }
 
+// A word such as n=8 names a whole number, so it does not match n=80.
+function hasWord(text, word) {
+    const rests = text.split(word).slice(1);
+    return /=[\d.]+$/.test(word) ? rests.some(rest => !/^[\d.]/.test(rest)) : rests.length > 0;
+}
+
 // Candidates that did not race come last, and wait for a click.
 function firstRows(rows) {
     const idle = rows.findIndex(row => /^<tr><td class="(declined|skipped)"/.test(row));
@@ -49,7 +55,7 @@ function enlivenTable(original, markup) {
         const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
         const matches = row => {
             const text = textOf(row).toLowerCase();
-            return words.every(word => text.includes(word));
+            return words.every(word => hasWord(text, word));
         };
         const kept = words.length ? rows.filter(matches) : rows;
         holder.querySelector('tbody').innerHTML = kept.slice(0, limit).join('');

@@ -115,13 +115,20 @@ def tables():
     for first in ("n=12 batch=1", "n=1 batch=2"):
         find(cases + " th:nth-child(3) button").click()
         assert texts(cases + " tbody td")[0] == "gemm " + first
-    find(cases + " input").send_keys("BATCH=2 n=11")
+    find(cases + " input").send_keys("BATCH=2 n=1")
+    assert texts(cases + " tbody td:first-child") == ["gemm n=1 batch=2"]
+    find(cases + " input").send_keys("1")
     assert texts(cases + " tbody td:first-child") == ["gemm n=11 batch=2"]
     find(cases + " tbody a").click()
     chooses("gemm n=11 batch=2")
     browser.back()
+    go("Other")
+    assert texts("section.shown h2") == ["gemm on Other"]
     go("Side by side")
-    assert texts("#versus tbody tr")[0].split()[-1] == "0.50×"
+    assert texts("#versus .gains tbody tr") == ["gemm 24 24 0.50×", "rig 6 6 0.50×"]
+    assert texts("#versus .table tbody tr")[0].split()[-1] == "0.50×"
+    browser.find_element(By.LINK_TEXT, "gemm n=3 batch=2").click()
+    chooses("gemm n=3 batch=2")
 
 
 def keyboard():
@@ -209,7 +216,13 @@ def reference():
     browser.get(chromium.address(sys.argv[2], "d0-solve"))
     assert browser.execute_script("return scrollY") == 0
     assert "cg-cusparse" in lines("sizes")
-    go("chain")
+    looks = {}
+    for op in ("gemm", "quadform", "inverse", "solve", "chain"):
+        go(op)
+        for name, look in ask("sizes", "chart.data.datasets.map(s => [s.label, s.borderColor])"):
+            assert looks.setdefault(name, look) == look, name
+        assert len({looks[name] for name in lines("sizes")}) == len(lines("sizes")), op
+    assert "batch=2048 dtype=c64" in find(".shown [data-view=sizes] .note").text
     chooses("chain n=80 batch=2048 dtype=c64")
     Select(find(".shown select[name=dtype]")).select_by_value("c128")
     chooses("chain n=80 batch=2048 dtype=c128")
