@@ -122,7 +122,8 @@ TEST(a_foreign_or_later_database_is_left_alone) {
 }
 
 TEST(output_never_replaces_the_database) {
-    HOST(2, RIG "--variants honest --db keep.db && gputune table --db keep.db -o ./keep.db");
+    HOST(2, RIG
+         "--variants honest --db keep.db && gputune table --db keep.db --format text -o ./keep.db");
     HOST(2, "gputune report --db keep.db -o keep.db");
     SELECTS("1", "keep.db", "SELECT count(*) FROM results");
 }
