@@ -37,6 +37,14 @@ typedef enum kernel_type {
     KERNEL_C128 = 3
 } kernel_type;
 
+KERNEL_INLINE bool type_is_single(kernel_type type) {
+    return type == KERNEL_F32 || type == KERNEL_C64;
+}
+
+KERNEL_INLINE double roundoff_of(kernel_type type) {
+    return type_is_single(type) ? 0x1p-24 : 0x1p-53;
+}
+
 /* A batch of packed n x n matrices. */
 typedef struct dense_shape {
     kernel_type type;

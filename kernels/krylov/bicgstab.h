@@ -26,7 +26,7 @@ KERNEL_CONSTANT phase bicgstab_phase(int index, bool preconditioned) {
         phase_multiply(&p, y, BY_ZERO, VEC_Q);
         phase_dot(&p, VEC_SHADOW, VEC_Q);
     } else if (index == BICGSTAB_MOVE) {
-        phase_update(&p, BY_STEP, y, BY_ONE, VEC_X);
+        phase_update(&p, BY_STEP, y, BY_ONE, VEC_LOW);
         phase_update(&p, BY_BACK, VEC_Q, BY_ONE, VEC_R);
         phase_precondition(&p, VEC_R, z);
         phase_dot(&p, VEC_R, VEC_R);
@@ -35,7 +35,7 @@ KERNEL_CONSTANT phase bicgstab_phase(int index, bool preconditioned) {
         phase_dot(&p, VEC_T, VEC_R);
         phase_dot(&p, VEC_T, VEC_T);
     } else if (index == BICGSTAB_MOVE_AGAIN) {
-        phase_update(&p, BY_STEP, z, BY_ONE, VEC_X);
+        phase_update(&p, BY_STEP, z, BY_ONE, VEC_LOW);
         phase_update(&p, BY_BACK, VEC_T, BY_ONE, VEC_R);
         phase_dot(&p, VEC_SHADOW, VEC_R);
         phase_dot(&p, VEC_R, VEC_R);

@@ -17,7 +17,7 @@ KERNEL_CONSTANT phase cg_phase(int index, bool preconditioned) {
         return p;
     }
     if (index == CG_MOVE) {
-        phase_update(&p, BY_STEP, VEC_P, BY_ONE, VEC_X);
+        phase_update(&p, BY_STEP, VEC_P, BY_ONE, VEC_LOW);
         phase_update(&p, BY_BACK, VEC_Q, BY_ONE, VEC_R);
     }
     phase_precondition(&p, VEC_R, z);

@@ -1,7 +1,7 @@
 // A phase as one pass over the rows. Each vector is loaded at most once and stored at most once.
 #pragma once
 
-#include "kernels/krylov/system.h"
+#include "kernels/krylov/outer.cuh"
 #include "kernels/sparse/rows.cuh"
 
 #include <type_traits>
@@ -42,36 +42,41 @@ __host__ __device__ constexpr Traffic traffic_of(const phase &p) {
     return t;
 }
 
-// A norm is summed at two scales, of which one is always in range.
-constexpr double NORM_SCALE = 0x1p400;
-
 template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOLE> struct Fused {
     __host__ __device__ static constexpr phase get() {
         return part_of(method_phase(METHOD, INDEX, PRECONDITIONED), PART);
     }
-    static constexpr bool HAS_SUMS = get().sum_count > 0,
-                          HAS_PRODUCT = get().product.y != NO_VECTOR;
+    static constexpr bool IS_OUTER = INDEX < PHASE_BEGIN,
+                          HAS_SUMS = IS_OUTER || get().sum_count > 0,
+                          HAS_PRODUCT = INDEX == PHASE_RESIDUAL || get().product.y != NO_VECTOR;
 
-    static constexpr int SUMS = get().takes_norm || get().sum_count == 2 ? 2 : 1;
+    static constexpr int SUMS = IS_OUTER || get().sum_count == 2 ? 2 : 1;
 
     // Gives this thread's share of the sums. BATCH is as for row_product.
     template <class T, int BATCH>
     __device__ static double2 pass(const solver_system &system, const solver_state &state,
                                    RowRange range) {
+        if constexpr (IS_OUTER)
+            return outer_pass<T, INDEX>(system, state, range);
+        else
+            return method_pass<T, BATCH>(system, state, range);
+    }
+
+    template <class T, int BATCH>
+    __device__ static double2 method_pass(const solver_system &system, const solver_state &state,
+                                          RowRange range) {
         constexpr phase P = get();
         constexpr Traffic TRAFFIC = traffic_of(P);
-        // The true residual is a small difference of large numbers.
-        using S = std::conditional_t<P.takes_norm, double, T>;
         const sparse_rows a = system.a;
         const T *diagonal = static_cast<const T *>(system.inverse_diagonal);
         T *vectors[VECTOR_IDS];
-        S factors[BY_BETA + 1];
+        T factors[BY_BETA + 1];
 #pragma unroll
         for (int id = 0; id < VECTOR_IDS; id++) vectors[id] = static_cast<T *>(system.vectors[id]);
 #pragma unroll
         for (int id = 0; id <= BY_BETA; id++)
             factors[id] = factor_of(&state, static_cast<factor_id>(id));
-        const auto times = [&](factor_id id, S value) {
+        const auto times = [&](factor_id id, T value) {
             return factors[id] == 0 ? 0 : factors[id] * value;
         };
 
@@ -80,14 +85,14 @@ template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOL
         for (unsigned first = range.first; first < range.end; first += range.stride) {
             const unsigned row = first + (threadIdx.x >> shift);
             const bool inside = row < range.end, leads = inside && threadIdx.x % (1U << shift) == 0;
-            S v[VECTOR_IDS] = {}, weight = 0;
+            T v[VECTOR_IDS] = {}, weight = 0;
 #pragma unroll
             for (int id = VEC_B; id < VECTOR_IDS; id++)
                 if (leads && TRAFFIC.loads >> id & 1) v[id] = vectors[id][row];
             if (leads && P.preconditioned.y) weight = diagonal[row];
             if constexpr (HAS_PRODUCT) {
                 const T *x = vectors[P.product.x];
-                v[P.product.y] = row_product<T, S, BATCH>(a, row, inside,
+                v[P.product.y] = row_product<T, T, BATCH>(a, row, inside,
                                                           [=](int column) { return x[column]; }) +
                                  times(P.product.b, v[P.product.y]);
             }
@@ -99,12 +104,9 @@ template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOL
             }
             if (P.preconditioned.y) v[P.preconditioned.y] = weight * v[P.preconditioned.x];
 #pragma unroll
-            for (int i = 0; i < MOST_SUMS; i++) {
-                if (P.takes_norm)
-                    add_square(sums[i], v[P.sums[0].x] * (i == 0 ? NORM_SCALE : 1 / NORM_SCALE));
-                else if (i < P.sum_count)
+            for (int i = 0; i < MOST_SUMS; i++)
+                if (i < P.sum_count)
                     sums[i] += static_cast<double>(v[P.sums[i].x]) * v[P.sums[i].y];
-            }
 #pragma unroll
             for (int id = VEC_B; id < VECTOR_IDS; id++)
                 if (TRAFFIC.stores >> id & 1) vectors[id][row] = v[id];
@@ -114,9 +116,7 @@ template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOL
 
     // One thread calls this with the totals.
     __device__ static void conclude(solver_state &state, double2 totals) {
-        double sums[MOST_SUMS] = {totals.x, totals.y};
-        if (get().takes_norm)
-            sums[0] = isinf(totals.x) ? sqrt(totals.y) * NORM_SCALE : sqrt(totals.x) / NORM_SCALE;
+        const double sums[MOST_SUMS] = {totals.x, totals.y};
         method_rule(METHOD, &state, INDEX, PRECONDITIONED, sums);
     }
 };

@@ -52,21 +52,35 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PRO
                                            if (next == PHASE_DONE)
                                                report(control.state, control.info);
                                            if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
-                                               *job.mirror = control.state;
+                                               *system.mirror = control.state;
                                        });
     }
+}
+
+template <class T, int INDEX>
+__global__ void __launch_bounds__(THREADS)
+    outer_phase(const __grid_constant__ launched_job job, double *sums) {
+    Control &control = *static_cast<Control *>(job.memory);
+    const sparse_rows &a = job.system.a;
+    const double2 share =
+        outer_pass<T, INDEX>(job.system, job.initial,
+                             rows_of_grid(a.entries.rows, INDEX == PHASE_RESIDUAL ? a.lanes : 1));
+    sum_in_last_block<2>(share, reinterpret_cast<double2 *>(&control + 1), &control.arrived,
+                         [&](double2 totals) { sums[0] = totals.x, sums[1] = totals.y; });
+}
+
+int blocks_for(const launched_job &job, bool has_product) {
+    const int64_t threads =
+        static_cast<int64_t>(job.system.a.entries.rows) * (has_product ? job.system.a.lanes : 1);
+    return std::min<int64_t>(ceil_div(threads, THREADS), job.most_blocks);
 }
 
 template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
 cudaError_t launch(const launched_job &job, cudaStream_t stream) {
     using Phase = Fused<METHOD, PRECONDITIONED, INDEX, PART>;
-    if constexpr (Phase::HAS_PRODUCT || Phase::HAS_SUMS || Phase::get().update_count > 0) {
-        const int64_t threads = static_cast<int64_t>(job.system.a.entries.rows) *
-                                (Phase::HAS_PRODUCT ? job.system.a.lanes : 1);
+    if constexpr (Phase::HAS_PRODUCT || Phase::HAS_SUMS || Phase::get().update_count > 0)
         solver_phase<T, METHOD, PRECONDITIONED, INDEX, PART>
-            <<<std::min<int64_t>(ceil_div(threads, THREADS), job.most_blocks), THREADS, 0,
-               stream>>>(job);
-    }
+            <<<blocks_for(job, Phase::HAS_PRODUCT), THREADS, 0, stream>>>(job);
     return cudaGetLastError();
 }
 
@@ -108,5 +122,16 @@ cudaError_t launched_phase(const launched_job *job, int index, bool is_after, cu
                   : job->preconditioned ? launch_part<T, METHOD_BICGSTAB, true>
                                              : launch_part<T, METHOD_BICGSTAB, false>;
         return chosen(*job, index, is_after, stream);
+    });
+}
+
+cudaError_t launched_outer_phase(const launched_job *job, int index, double *sums,
+                                 cudaStream_t stream) {
+    return for_real_type(job->system.a.entries.type, [&](auto element) {
+        return for_index<0, PHASE_BEGIN>(index, [&](auto constant) {
+            outer_phase<decltype(element), constant.value>
+                <<<blocks_for(*job, index == PHASE_RESIDUAL), THREADS, 0, stream>>>(*job, sums);
+            return cudaGetLastError();
+        });
     });
 }

@@ -8,10 +8,10 @@
 typedef struct launched_job {
     solver_method method;
     bool preconditioned;
-    solver_system system; /* b, x and info count only at PHASE_START */
+    solver_system system; /* b, x and info count only at PHASE_START. The mirror also gets the state
+                             after each true residual. */
     solver_state initial; /* likewise */
     void *memory;         /* of the size that launched_lay_out gives, zero at first */
-    solver_state *mirror; /* pinned; gets the state after each true residual, and at the end */
     cudaGraphConditionalHandle
         loop; /* the loop's phases clear it when they are over; 0 outside a graph */
     int most_blocks;
@@ -22,5 +22,10 @@ KERNEL_API cudaError_t launched_lay_out(int *most_blocks, size_t *bytes);
 /* A phase whose preconditioner is not Jacobi is launched twice: before it and after. */
 KERNEL_API cudaError_t launched_phase(const launched_job *job, int index, bool is_after,
                                       cudaStream_t stream);
+
+/* For an engine that keeps the state on the host: runs one of the phases before PHASE_BEGIN on
+ * job->initial, and writes its two sums to `sums`, which is pinned. */
+KERNEL_API cudaError_t launched_outer_phase(const launched_job *job, int index, double *sums,
+                                            cudaStream_t stream);
 
 #endif

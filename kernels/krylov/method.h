@@ -4,6 +4,7 @@
 
 #include "kernels/krylov/bicgstab.h"
 #include "kernels/krylov/cg.h"
+#include "kernels/krylov/outer.h"
 
 /* In iterative refinement a cycle is x += M r. With a factorisation as M it is a direct solver that
  * tests its answer; with a solver in FP32, it is mixed precision. */
@@ -15,26 +16,17 @@ KERNEL_CONSTANT int method_phases(solver_method method) {
                                        : PHASE_LOOP + 1;
 }
 
+/* From PHASE_BEGIN on. The phases before it are in outer.h. */
 KERNEL_CONSTANT phase method_phase(solver_method method, int index, bool preconditioned) {
     phase p = empty_phase();
-    if (index == PHASE_START) {
-        phase_update(&p, BY_ZERO, VEC_B, BY_ZERO, VEC_X);
-        phase_norm(&p, VEC_B);
-    } else if (index == PHASE_SCALE) {
-        phase_update(&p, BY_UNIT, VEC_B, BY_ZERO, VEC_R);
-        phase_norm(&p, VEC_R);
-    } else if (index == PHASE_RESIDUAL) {
-        phase_multiply(&p, VEC_X, BY_ZERO, VEC_R);
-        phase_update(&p, BY_ONE, VEC_B, BY_MINUS_ONE, VEC_R);
-        phase_update(&p, BY_ZERO, VEC_R, BY_UNIT, VEC_R);
-        phase_norm(&p, VEC_R);
-    } else if (method != METHOD_REFINEMENT) {
+    if (index < PHASE_BEGIN) return p;
+    if (method != METHOD_REFINEMENT) {
         return method == METHOD_CG ? cg_phase(index, preconditioned)
                                    : bicgstab_phase(index, preconditioned);
     } else if (index == PHASE_BEGIN) {
         phase_precondition(&p, VEC_R, VEC_Z);
     } else {
-        phase_update(&p, BY_STEP, VEC_Z, BY_ONE, VEC_X);
+        phase_update(&p, BY_STEP, VEC_Z, BY_ONE, VEC_LOW);
     }
     return p;
 }
@@ -44,10 +36,14 @@ KERNEL_INLINE void method_rule(solver_method method, solver_state *s, int index,
                                bool preconditioned, const double *sums) {
     s->phase = index + 1;
     if (index == PHASE_START) {
-        solver_start(s, sums[0]);
+        solver_start(s, norm_from(sums));
         s->step = s->b_norm;
-    } else if (index < PHASE_BEGIN) {
-        solver_judge(s, sums[0]);
+    } else if (index == PHASE_SCALE) {
+        solver_begin(s, norm_from(sums));
+    } else if (index == PHASE_MERGE) {
+        s->x_norm = norm_from(sums);
+    } else if (index == PHASE_RESIDUAL) {
+        solver_judge(s, sqrt(sums[0]), sqrt(sums[1]));
     } else if (method == METHOD_CG) {
         cg_rule(s, index, preconditioned, sums);
     } else if (method == METHOD_BICGSTAB) {
@@ -62,8 +58,8 @@ KERNEL_INLINE void method_rule(solver_method method, solver_state *s, int index,
  */
 KERNEL_CONSTANT unsigned method_vectors(solver_method method, bool preconditioned,
                                         bool only_multiplied) {
-    unsigned written = 0, multiplied = 0;
-    for (int index = 0; index < method_phases(method); index++) {
+    unsigned multiplied = 1U << VEC_X | 1U << VEC_LOW, written = multiplied | 1U << VEC_R;
+    for (int index = PHASE_BEGIN; index < method_phases(method); index++) {
         const phase p = method_phase(method, index, preconditioned);
         multiplied |= 1U << p.product.x;
         written |= 1U << p.product.y | 1U << p.preconditioned.y;

@@ -12,6 +12,7 @@ typedef enum vector_id {
     NO_VECTOR,
     VEC_B,
     VEC_X,
+    VEC_LOW, /* the low part of x */
     VEC_R,
     VEC_Z,
     VEC_P,
@@ -23,15 +24,7 @@ typedef enum vector_id {
 } vector_id;
 
 /* Constants, and fields of solver_state. Wherever a factor is zero, its vector does not count. */
-typedef enum factor_id {
-    BY_ZERO,
-    BY_ONE,
-    BY_MINUS_ONE,
-    BY_UNIT,
-    BY_STEP,
-    BY_BACK,
-    BY_BETA
-} factor_id;
+typedef enum factor_id { BY_ZERO, BY_ONE, BY_STEP, BY_BACK, BY_BETA } factor_id;
 
 enum { MOST_UPDATES = 2, MOST_SUMS = 2 };
 
@@ -53,7 +46,6 @@ typedef struct phase {
     vector_update updates[MOST_UPDATES];
     vector_pair preconditioned;  /* y = M x */
     vector_pair sums[MOST_SUMS]; /* x . y */
-    bool takes_norm;             /* the one sum is a norm, safe from overflow */
 } phase;
 
 KERNEL_CONSTANT phase empty_phase(void) {
@@ -85,19 +77,12 @@ KERNEL_CONSTANT void phase_dot(phase *p, vector_id x, vector_id y) {
     p->sums[p->sum_count++] = pair;
 }
 
-KERNEL_CONSTANT void phase_norm(phase *p, vector_id x) {
-    phase_dot(p, x, x);
-    p->takes_norm = true;
-}
-
 KERNEL_INLINE double factor_of(const solver_state *s, factor_id id) {
-    return id == BY_ZERO        ? 0
-           : id == BY_ONE       ? 1
-           : id == BY_MINUS_ONE ? -1
-           : id == BY_UNIT      ? s->unit
-           : id == BY_STEP      ? s->step
-           : id == BY_BACK      ? s->back
-                                : s->beta;
+    return id == BY_ZERO   ? 0
+           : id == BY_ONE  ? 1
+           : id == BY_STEP ? s->step
+           : id == BY_BACK ? s->back
+                           : s->beta;
 }
 
 #endif

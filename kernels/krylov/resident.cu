@@ -87,6 +87,7 @@ __global__ void __launch_bounds__(THREADS, 1)
                 Phase::template pass<T, BATCH>(system, state, {first, end, stride});
             const auto conclude = [&](double2 totals) { Phase::conclude(state, totals); };
             constexpr bool PUBLISHES =
+                Phase::IS_OUTER ||
                 traffic_of(Phase::get()).stores & method_vectors(METHOD, PRECONDITIONED, true);
             if constexpr (!Phase::HAS_SUMS) {
                 barrier();
@@ -99,7 +100,9 @@ __global__ void __launch_bounds__(THREADS, 1)
             __syncthreads();
         });
     }
-    if (blockIdx.x == 0 && threadIdx.x == 0) report(state, system.info);
+    if (blockIdx.x > 0 || threadIdx.x > 0) return;
+    report(state, system.info);
+    *system.mirror = state;
 }
 
 using Kernel = void (*)(resident_layout, solver_system, solver_state, double2 *);

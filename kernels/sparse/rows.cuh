@@ -4,6 +4,17 @@
 #include "kernels/scalar.cuh"
 #include "kernels/sparse/rows.h"
 
+// The stored entries of a row that fall to this thread. One of padding has the column -1.
+struct RowEntries {
+    unsigned first, end, stride;
+};
+
+__device__ inline RowEntries entries_of_row(const sparse_rows &a, unsigned row) {
+    const int32_t *starts = a.entries.row_starts + (a.sliced ? row / SLICE_ROWS : row);
+    const unsigned stride = a.sliced ? SLICE_ROWS : a.lanes, end = starts[1];
+    return {starts[0] + ((a.sliced ? row : threadIdx.x) & (stride - 1)), end, stride};
+}
+
 // The row's sum of value * element(column), in type S. The `lanes` threads that share the row all
 // get it. The whole warp makes the call, and threads with no row pass `inside` false. A thread has
 // BATCH loads in flight at once.
@@ -12,11 +23,8 @@ __device__ inline S row_product(const sparse_rows &a, unsigned row, bool inside,
     const T *values = static_cast<const T *>(a.entries.values);
     S sum = 0;
     if (inside) {
-        const int32_t *starts = a.entries.row_starts + (a.sliced ? row / SLICE_ROWS : row);
-        const unsigned stride = a.sliced ? SLICE_ROWS : a.lanes, end = starts[1];
-
-        for (unsigned i = starts[0] + ((a.sliced ? row : threadIdx.x) & (stride - 1)); i < end;
-             i += BATCH * stride) {
+        const auto [first, end, stride] = entries_of_row(a, row);
+        for (unsigned i = first; i < end; i += BATCH * stride) {
             int column[BATCH];
             T value[BATCH];
 #pragma unroll

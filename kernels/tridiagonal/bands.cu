@@ -2,8 +2,7 @@
 
 #include "kernels/each.cuh"
 
-template <class T>
-static cudaError_t extract(T, kernel_csr a, bands out, int32_t *strays, cudaStream_t stream) {
+template <class T> static cudaError_t extract(T, kernel_csr a, bands out, cudaStream_t stream) {
     return launch_each(a.rows, stream, [=] __device__(int64_t row) {
         T lower = 0, diagonal = 0, upper = 0;
         for (int i = a.row_starts[row]; i < a.row_starts[row + 1]; i++) {
@@ -12,7 +11,6 @@ static cudaError_t extract(T, kernel_csr a, bands out, int32_t *strays, cudaStre
             if (offset == -1) lower = value;
             if (offset == 0) diagonal = value;
             if (offset == 1) upper = value;
-            if (abs(offset) > 1 && value != 0) *strays = 1;
         }
         static_cast<T *>(out.lower)[row] = lower;
         static_cast<T *>(out.diagonal)[row] = diagonal;
@@ -20,7 +18,6 @@ static cudaError_t extract(T, kernel_csr a, bands out, int32_t *strays, cudaStre
     });
 }
 
-cudaError_t bands_launch(kernel_csr a, bands out, int32_t *strays, cudaStream_t stream) {
-    return for_real_type(a.type,
-                         [&](auto element) { return extract(element, a, out, strays, stream); });
+cudaError_t bands_launch(kernel_csr a, bands out, cudaStream_t stream) {
+    return for_real_type(a.type, [&](auto element) { return extract(element, a, out, stream); });
 }

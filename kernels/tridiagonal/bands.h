@@ -11,7 +11,6 @@ typedef struct bands {
     void *lower, *diagonal, *upper;
 } bands;
 
-/* Sets *strays, which may be pinned memory, to 1 if there is a nonzero anywhere else. */
-KERNEL_API cudaError_t bands_launch(kernel_csr a, bands out, int32_t *strays, cudaStream_t stream);
+KERNEL_API cudaError_t bands_launch(kernel_csr a, bands out, cudaStream_t stream);
 
 #endif

@@ -3,7 +3,9 @@
 // system of their own, SEGMENT times smaller.
 #include "kernels/tridiagonal/reduction.h"
 
-#include "kernels/each.cuh"
+#include "kernels/grid_sum.cuh"
+#include "kernels/krylov/fused.cuh"
+#include "kernels/occupancy.cuh"
 
 namespace {
 
@@ -20,12 +22,19 @@ __device__ inline Equation divided(Equation e, double diagonal) {
 }
 
 template <class T> struct GivenRows {
-    bands a;
+    kernel_csr a;
     const T *b;
     __device__ Equation operator()(int64_t row) const {
-        return divided(
-            {static_cast<const T *>(a.lower)[row], static_cast<const T *>(a.upper)[row], b[row]},
-            static_cast<const T *>(a.diagonal)[row]);
+        Equation e{0, 0, b[row]};
+        double diagonal = 0;
+        for (int i = a.row_starts[row], end = a.row_starts[row + 1]; i < end; i++) {
+            const int offset = a.columns[i] - row;
+            const double value = values_of<T>(a)[i];
+            if (offset == -1) e.before = value;
+            if (offset == 0) diagonal = value;
+            if (offset == 1) e.after = value;
+        }
+        return divided(e, diagonal);
     }
 };
 
@@ -42,13 +51,14 @@ struct JointRows {
     }
 };
 
+using Exchange = Equation[2][SEGMENT];
+
+// Gives this thread's equation, reduced within its segment. The whole block makes the call.
 template <class Rows>
-__global__ void __launch_bounds__(SEGMENT)
-    reduce_segments(Rows rows, int64_t count, Equation *out) {
-    __shared__ Equation shared[2][SEGMENT];
+__device__ Equation reduce_segment(Rows rows, int64_t row, int64_t count, Exchange &shared) {
     const int t = threadIdx.x;
-    const int64_t row = static_cast<int64_t>(blockIdx.x) * SEGMENT + t;
     Equation own = row < count ? rows(row) : Equation{};
+    __syncthreads();
     for (int reach = 1, turn = 0; reach < JOINT && reach < count; reach *= 2, turn ^= 1) {
         shared[turn][t] = own;
         __syncthreads();
@@ -60,7 +70,13 @@ __global__ void __launch_bounds__(SEGMENT)
                        own.value - own.before * before.value - own.after * after.value},
                       1 - own.before * before.after - own.after * after.before);
     }
-    if (row < count) out[row] = own;
+    return own;
+}
+
+// Calls visit(row) in every thread of a block, for each segment of `count` rows that falls to it.
+template <class Visit> __device__ void for_segments(int64_t count, Visit visit) {
+    for (int64_t first = blockIdx.x * SEGMENT; first < count; first += gridDim.x * SEGMENT)
+        visit(first + threadIdx.x);
 }
 
 // The solved joints are in the `value` of their equations.
@@ -74,46 +90,108 @@ __device__ inline double unknown(const Equation *own, int64_t row, const Equatio
                : own[row].value - own[row].before * before - own[row].after * after;
 }
 
-template <class Rows>
-cudaError_t reduce(Rows rows, int64_t count, Equation *own, cudaStream_t stream) {
-    reduce_segments<<<ceil_div(count, SEGMENT), SEGMENT, 0, stream>>>(rows, count, own);
-    return cudaGetLastError();
+// Solves for the joints of the `count` reduced equations in `below`, and returns where they are.
+// Each level's equations follow those of the level below. The last level is one segment, which
+// every block solves for itself: that is quicker than waiting for one to.
+template <int LEVELS_LEFT>
+__device__ const Equation *solve_joints(Equation *below, int64_t count, Exchange &shared) {
+    const JointRows rows{below, count};
+    const int64_t joints = count / SEGMENT;
+    GridSum::barrier();
+    if constexpr (LEVELS_LEFT > 1) {
+        if (joints >= SEGMENT) {
+            Equation *own = below + count;
+            for_segments(joints, [&](int64_t row) {
+                const Equation reduced = reduce_segment(rows, row, joints, shared);
+                if (row < joints) own[row] = reduced;
+            });
+            const Equation *above = solve_joints<LEVELS_LEFT - 1>(own, joints, shared);
+            GridSum::barrier();
+            for_segments(joints, [&](int64_t row) {
+                if (row < joints) own[row].value = unknown(own, row, above, joints / SEGMENT);
+            });
+            GridSum::barrier();
+            return own;
+        }
+    }
+    const Equation solved = reduce_segment(rows, threadIdx.x, joints, shared);
+    __syncthreads();
+    shared[0][threadIdx.x] = solved;
+    __syncthreads();
+    return shared[0];
 }
 
-// Each level's equations follow those of the level below.
-cudaError_t solve_joints(Equation *below, int64_t rows_below, cudaStream_t stream) {
-    const int64_t count = rows_below / SEGMENT;
-    Equation *own = below + rows_below;
-    if (count == 0) return cudaSuccess;
-    KERNEL_TRY(reduce(JointRows{below, rows_below}, count, own, stream));
-    if (count < SEGMENT) return cudaSuccess;
-    KERNEL_TRY(solve_joints(own, count, stream));
-    return launch_each(count, stream, [=] __device__(int64_t row) {
-        own[row].value = unknown(own, row, own + count, count / SEGMENT);
-    });
-}
-
+// z = the inverse of A times r. A thread keeps to the rows that it has in the other phases.
 template <class T>
-cudaError_t solve(bands a, const T *b, T *x, Equation *own, cudaStream_t stream) {
-    const int64_t count = a.rows;
-    KERNEL_TRY(reduce(GivenRows<T>{a, b}, count, own, stream));
-    KERNEL_TRY(solve_joints(own, count, stream));
-    return launch_each(count, stream, [=] __device__(int64_t row) {
-        x[row] = unknown(own, row, own + count, count / SEGMENT);
+__device__ void substitute(const solver_system &system, Equation *own, Exchange &shared) {
+    constexpr int LEVELS = 3; // of joints, which is enough for 32-bit indices
+    const GivenRows<T> rows{system.a.entries, static_cast<const T *>(system.vectors[VEC_R])};
+    const int64_t count = rows.a.rows;
+    for_segments(count, [&](int64_t row) {
+        const Equation reduced = reduce_segment(rows, row, count, shared);
+        if (row < count) own[row] = reduced;
+    });
+    const Equation *joints = solve_joints<LEVELS>(own, count, shared);
+    for_segments(count, [&](int64_t row) {
+        if (row < count)
+            static_cast<T *>(system.vectors[VEC_Z])[row] =
+                unknown(own, row, joints, count / SEGMENT);
     });
 }
+
+// Every thread has the same rows in every phase, so only a product with A needs the other blocks'
+// work, and the sum before it is a barrier.
+template <class T>
+__global__ void __launch_bounds__(SEGMENT, 2)
+    refine(const __grid_constant__ solver_system system, solver_state initial, double2 *partials,
+           Equation *equations) {
+    __shared__ Exchange shared;
+    __shared__ solver_state state;
+    GridSum grid(partials);
+    if (threadIdx.x == 0) state = initial;
+    __syncthreads();
+    while (state.phase != PHASE_DONE) {
+        for_index<0, method_phases(METHOD_REFINEMENT)>(state.phase, [&](auto index) {
+            using Phase = Fused<METHOD_REFINEMENT, true, index.value>;
+            const auto conclude = [&](double2 totals) { Phase::conclude(state, totals); };
+            double2 share{};
+            if constexpr (index.value == PHASE_BEGIN)
+                substitute<T>(system, equations, shared);
+            else
+                share = Phase::template pass<T, 1>(system, state,
+                                                   rows_of_grid(system.a.entries.rows, 1));
+            if constexpr (Phase::HAS_SUMS) {
+                grid.template to_one_thread<Phase::SUMS>(share, conclude);
+            } else {
+                __syncthreads();
+                if (threadIdx.x == 0) conclude({});
+            }
+            __syncthreads();
+        });
+    }
+    if (blockIdx.x > 0 || threadIdx.x > 0) return;
+    report(state, system.info);
+    *system.mirror = state;
+}
+
+auto kernel_for(kernel_type type) { return type == KERNEL_F32 ? refine<float> : refine<double>; }
 
 } // namespace
 
-size_t reduction_bytes(int32_t rows) {
-    return rows ? rows * sizeof(Equation) + reduction_bytes(rows / SEGMENT) : 0;
+cudaError_t reduction_lay_out(kernel_csr a, int *blocks, size_t *bytes) {
+    KERNEL_TRY(
+        cooperative_blocks(kernel_for(a.type), SEGMENT, 0, ceil_div(a.rows, SEGMENT), blocks));
+    *bytes = 2 * sizeof(double2) * *blocks;
+    for (int64_t count = a.rows; count > 0; count /= SEGMENT) *bytes += count * sizeof(Equation);
+    return cudaSuccess;
 }
 
-cudaError_t reduction_launch(bands a, const void *b, void *x, void *workspace,
-                             cudaStream_t stream) {
-    return for_real_type(a.type, [&](auto element) {
-        using T = decltype(element);
-        return solve(a, static_cast<const T *>(b), static_cast<T *>(x),
-                     static_cast<Equation *>(workspace), stream);
-    });
+cudaError_t reduction_launch(int blocks, solver_system system, solver_state initial,
+                             void *workspace, cudaStream_t stream) {
+    double2 *partials = static_cast<double2 *>(workspace);
+    Equation *equations = reinterpret_cast<Equation *>(partials + 2 * blocks);
+    void *arguments[] = {&system, &initial, &partials, &equations};
+    system.a.lanes = 1;
+    return cudaLaunchCooperativeKernel(kernel_for(system.a.entries.type), blocks, SEGMENT,
+                                       arguments, 0, stream);
 }

@@ -1,11 +1,15 @@
-/* A tridiagonal solve by parallel cyclic reduction, in FP64 whatever the type, with no pivoting. */
+/* A whole tridiagonal solve as one kernel: iterative refinement around parallel cyclic reduction,
+ * which works in FP64 whatever the type, and does not pivot. */
 #ifndef KERNELS_TRIDIAGONAL_REDUCTION_H
 #define KERNELS_TRIDIAGONAL_REDUCTION_H
 
-#include "kernels/tridiagonal/bands.h"
+#include "kernels/krylov/system.h"
 
-KERNEL_API size_t reduction_bytes(int32_t rows);
-KERNEL_API cudaError_t reduction_launch(bands a, const void *b, void *x, void *workspace,
-                                        cudaStream_t stream);
+/* Gives the blocks to launch, and the size of the workspace. */
+KERNEL_API cudaError_t reduction_lay_out(kernel_csr a, int *blocks, size_t *bytes);
+
+/* The matrix is in CSR, and the system has the vectors of METHOD_REFINEMENT. */
+KERNEL_API cudaError_t reduction_launch(int blocks, solver_system system, solver_state initial,
+                                        void *workspace, cudaStream_t stream);
 
 #endif

@@ -9,14 +9,13 @@
 static const double MOST_WORK = 2e10, MOST_ENTRIES = 1 << 28;
 
 typedef struct state {
-    double *band, *x;
+    double *band;
     int n, width, leading, *pivots;
 } state;
 
 static gt_status open_solver(preconditioner *m, gt_error *error) {
     state *s = m->state;
     s->n = (int)m->a.shape[0];
-    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof *s->x, &s->x, error));
     return gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof *s->pivots, &s->pivots,
                          error);
 }
@@ -54,17 +53,18 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
     const state *s = m->state;
     const int one = 1;
     int info = 0;
-    copy_reals(s->n, b, m->a.dtype == GT_F32, s->x, false);
+    memcpy(x, b, (size_t)s->n * sizeof(double));
     if (m->symmetric)
-        LAPACK_dpbtrs("L", &s->n, &s->width, &one, s->band, &s->leading, s->x, &s->n, &info);
+        LAPACK_dpbtrs("L", &s->n, &s->width, &one, s->band, &s->leading, x, &s->n, &info);
     else
-        LAPACK_dgbtrs("N", &s->n, &s->width, &s->width, &one, s->band, &s->leading, s->pivots, s->x,
+        LAPACK_dgbtrs("N", &s->n, &s->width, &s->width, &one, s->band, &s->leading, s->pivots, x,
                       &s->n, &info);
-    copy_reals(s->n, s->x, false, x, m->a.dtype == GT_F32);
     return substitution_status(info, error);
 }
 
-static const preconditioner_kind forms[] = BOTH_FORMS(state, open_solver, factor, solve);
+static const preconditioner_kind forms[] =
+    BOTH_FORMS(.state_size = sizeof(state), .create = open_solver, .prepare = factor,
+               .apply = solve);
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_space,

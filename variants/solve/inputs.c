@@ -14,21 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct files {
-    gt_operand matrix; /* as read; with no pointers where there is no file */
-    double *b;         /* NULL where there is no file */
-} files;
-
 typedef enum right_side { FROM_FILE, FROM_ONES, OF_ROD, AT_RANDOM } right_side;
 
 static right_side right_side_of(const gt_case *spec) {
     if (gt_case_is_file(spec, "rhs")) return FROM_FILE;
     if (gt_case_is(spec, "rhs", "ones") || gt_case_is_file(spec, "matrix")) return FROM_ONES;
     return gt_case_is(spec, "matrix", "rod") ? OF_ROD : AT_RANDOM;
-}
-
-bool solution_is_known(const gt_case *spec) {
-    return right_side_of(spec) == FROM_ONES || right_side_of(spec) == OF_ROD;
 }
 
 static double row_times(const gt_operand *a, int64_t row,
@@ -62,7 +53,9 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool
     problem->flops = 2 * (double)nonzeros;
     problem->bytes = (double)gt_operand_bytes(&problem->operands[SOLVE_A]) +
                      2 * (double)gt_operand_bytes(&problem->operands[SOLVE_B]);
-    problem->reference_bytes = (double)rows * sizeof(double);
+    /* The harness counts this once for each of two rounds, which share the meter. */
+    problem->reference_bytes =
+        (METER_VECTORS * (double)rows + (double)nonzeros) * sizeof(double) / 2;
     csr_note_size(rows, nonzeros, &problem->features);
     gt_metrics_set(&problem->features, "symmetric", symmetric);
     gt_metrics_set(&problem->features, "bandwidth", (double)bandwidth);
@@ -75,7 +68,7 @@ static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *err
     GT_TRY(round_to_dtype(dtype, a->data[GT_VALUES], a->nonzeros, path, error));
     if (a->nonzeros == 0) return GT_FAIL(error, GT_INVALID, "%s: the matrix has no entries", path);
     double largest_sum = 0;
-    for (int64_t row = 0; row < a->shape[0] && solution_is_known(problem->spec); row++)
+    for (int64_t row = 0; row < a->shape[0] && right_side_of(problem->spec) == FROM_ONES; row++)
         largest_sum = fmax(largest_sum, fabs(row_times(a, row, one, 0)));
     GT_TRY(round_to_dtype(dtype, &largest_sum, 1, "A times ones", error));
     set_matrix(problem, a->shape[0], a->nonzeros, csr_asymmetric_row(a) < 0, csr_bandwidth(a));
@@ -100,8 +93,9 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
 }
 
 gt_status solve_describe(gt_problem *problem, gt_error *error) {
-    files *loaded = problem->state = calloc(1, sizeof(files));
+    solve_inputs *loaded = problem->state = calloc(1, sizeof(solve_inputs));
     if (!loaded) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(max_error_must_be_in_reach(problem->spec, gt_case_dtype(problem->spec), error));
     GT_TRY(gt_case_is_file(problem->spec, "matrix") ? describe_file(problem, &loaded->matrix, error)
                                                     : describe_generated(problem, error));
     if (right_side_of(problem->spec) != FROM_FILE) return GT_OK;
@@ -121,8 +115,9 @@ gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *f
 }
 
 void solve_release(gt_problem *problem) {
-    files *loaded = problem->state;
+    solve_inputs *loaded = problem->state;
     if (!loaded) return;
+    meter_close(loaded->meter);
     gt_matrix_market_free(&loaded->matrix);
     free(loaded->b);
     free(loaded);
@@ -134,7 +129,7 @@ static void put_all(const gt_operand *to, const double *values, int64_t count) {
 }
 
 static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
-    const gt_operand *read = &((const files *)problem->state)->matrix;
+    const gt_operand *read = &((const solve_inputs *)problem->state)->matrix;
     if (read->nonzeros) {
         for (int part = GT_ROW_STARTS; part <= GT_COLUMNS; part++)
             memcpy(a->data[part], read->data[part], gt_operand_part_bytes(a, part));
@@ -168,7 +163,7 @@ gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint
                      int round, gt_error *error) {
     (void)error;
     const gt_operand *a = &operands[SOLVE_A], *b = &operands[SOLVE_B];
-    const double *read = ((const files *)problem->state)->b;
+    const double *read = ((const solve_inputs *)problem->state)->b;
     const uint64_t key = gt_random_bits(seed, (uint64_t)round);
     const right_side kind = right_side_of(problem->spec);
     if (round == 0) fill_matrix(problem, a);
@@ -179,17 +174,5 @@ gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint
     for (int64_t i = 0; kind == FROM_ONES && i < b->shape[0]; i++)
         gt_real_put(b->data[GT_VALUES], b->dtype == GT_F32, i,
                     row_times(a, i, round ? other_constant : one, key));
-    return GT_OK;
-}
-
-gt_status solve_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                          int round, void **out, gt_error *error) {
-    const int64_t n = operands[SOLVE_X].shape[0];
-    if (!solution_is_known(problem->spec)) return GT_OK;
-    double *solution = *out = malloc((size_t)n * sizeof *solution);
-    if (!solution) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    const bool is_rod = right_side_of(problem->spec) == OF_ROD;
-    const double constant = round ? other_constant(gt_random_bits(seed, (uint64_t)round), 0) : 1;
-    for (int64_t i = 0; i < n; i++) solution[i] = is_rod ? rod_solution(n, round, i) : constant;
     return GT_OK;
 }

@@ -43,11 +43,14 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
     return cusolver_lu_solve(&s->lu, s->factors, 1, x, error);
 }
 
-static const preconditioner_kind solver = {
-    .state_size = sizeof(state), .create = open_solver, .prepare = factor, .apply = solve};
+static const preconditioner_kind dense_lu = {.is_direct = true,
+                                             .state_size = sizeof(state),
+                                             .create = open_solver,
+                                             .prepare = factor,
+                                             .apply = solve};
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &solver, error);
+    return queued_create(plan, operands, METHOD_REFINEMENT, &dense_lu, error);
 }
 
 const gt_variant solve_lu_cusolver = {

@@ -7,9 +7,6 @@
 
 static gt_status settle(gt_case *spec, gt_error *error) {
     if (gt_case_is_file(spec, "matrix")) gt_case_clear(spec, "n");
-    if (gt_case_text(spec, "max_error") && !solution_is_known(spec))
-        return GT_FAIL(error, GT_INVALID,
-                       "max_error needs a known solution: use rhs=ones, or matrix=rod");
     return gt_case_set_default(spec, "tol", gt_case_dtype(spec) == GT_F32 ? "1e-4" : "1e-8", error);
 }
 
@@ -63,7 +60,8 @@ const gt_op solve_op = {
              .preset = "f64",
              .choices = NAMES("f32", "f64")},
             {.name = "tol",
-             .description = "the most that |b - A x| / |b| may be; by default 1e-4 in f32",
+             .description = "the most that |b - A x| / |b| may be, beyond what rounding x adds; by "
+                            "default 1e-4 in f32",
              .type = GT_AXIS_REAL,
              .preset = "1e-8",
              .min = 1e-16,
@@ -77,7 +75,8 @@ const gt_op solve_op = {
              .max = 1e9,
              .match = GT_MATCH_NEVER},
             {.name = "max_error",
-             .description = "the most that |x - solution| / |solution| may be, where that is known",
+             .description = "the most that |x - solution| / |solution| may be; by default the "
+                            "square root of tol, and 1 judges by the residual alone",
              .type = GT_AXIS_REAL,
              .min = 1e-16,
              .max = 1,

@@ -35,8 +35,3 @@ void rod_fill_right_side(const gt_operand *b, int round) {
     gt_real_put(b->data[GT_VALUES], b->dtype == GT_F32, n - 1,
                 COOLING * AIR[round] + (n == 2 ? from_held : 0));
 }
-
-double rod_solution(int64_t n, int round, int64_t node) {
-    const double end = (CONDUCTANCE * HELD[round] + COOLING * AIR[round]) / (CONDUCTANCE + COOLING);
-    return HELD[round] + (end - HELD[round]) * (double)node / (double)(n - 1);
-}

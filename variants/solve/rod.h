@@ -11,6 +11,5 @@ void rod_fill_matrix(const gt_operand *a);
 /* Round 0 holds the end at 150 in air at 20, which gives the line from 150 to 43. Round 1 has other
  * temperatures. */
 void rod_fill_right_side(const gt_operand *b, int round);
-double rod_solution(int64_t n, int round, int64_t node);
 
 #endif

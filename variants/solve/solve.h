@@ -11,4 +11,28 @@ static inline gt_operand solve_info_layout(void) {
     return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){INFO_SIZE}, NULL);
 }
 
+/* The relative error that x may have. 1 asks for no correct digit, so only the residual counts. */
+static inline double max_error_of(const gt_case *spec) {
+    return gt_case_text(spec, "max_error") ? gt_case_real(spec, "max_error")
+                                           : sqrt(gt_case_real(spec, "tol"));
+}
+
+/* Refuses a max_error that rounding x to its type could exceed. */
+static inline gt_status max_error_must_be_in_reach(const gt_case *spec, gt_dtype dtype,
+                                                   gt_error *error) {
+    const double least = dtype == GT_F32 ? 1e-7 : 2e-16;
+    if (max_error_of(spec) >= least) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "%s cannot hold x to a relative error of %.2g: max_error=%g is within reach",
+                   gt_dtype_name(dtype), max_error_of(spec), least);
+}
+
+/* Why a solver gave up, for any stop but STOP_CONVERGED. */
+static inline const char *stop_reason(solver_stop stop) {
+    return stop == STOP_LIMIT       ? "not converged at max_iterations"
+           : stop == STOP_STAGNATED ? "not converged: the residual stopped falling"
+           : stop == STOP_DIVERGED  ? "not converged: the residual grew without bound"
+                                    : "breakdown";
+}
+
 #endif

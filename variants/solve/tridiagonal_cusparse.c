@@ -1,10 +1,12 @@
 /* cuSPARSE's tridiagonal solvers. They have no factorisation to keep. */
+#include "kernels/tridiagonal/bands.h"
 #include "variants/common/cusparse.h"
-#include "variants/solve/direct/bands.h"
+#include "variants/common/device.h"
 #include "variants/solve/engine/queued.h"
 
 typedef struct state {
-    tridiagonal matrix;
+    bands bands;
+    void *workspace;
     cusparseHandle_t handle;
     bool pivots;
 } state;
@@ -18,37 +20,49 @@ typedef struct state {
 
 static gt_status open_solver(preconditioner *m, gt_error *error) {
     state *s = m->state;
-    const bands *a = &s->matrix.bands;
+    const bands *a = &s->bands;
     size_t bytes = 0;
     if (m->a.shape[0] < 3) return GT_FAIL(error, GT_DECLINED, "gtsv2 needs three rows");
     s->pivots = param_is(m->plan, "pivot", "yes");
-    GT_TRY(tridiagonal_create(m, error));
+    s->bands = (bands){.type = kernel_type_of(m->a.dtype), .rows = (int32_t)m->a.shape[0]};
+    void **arrays[] = {&s->bands.lower, &s->bands.diagonal, &s->bands.upper};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)a->rows * gt_dtype_size(m->a.dtype),
+                             arrays[i], error));
     GT_TRY(cusparse_open(m->plan, &s->handle, error));
     GT_TRY(cusparse_status(s->pivots ? ON_BANDS(gtsv2_bufferSizeExt, a->diagonal, &bytes)
                                      : ON_BANDS(gtsv2_nopivot_bufferSizeExt, a->diagonal, &bytes),
                            "gtsv2_bufferSizeExt", error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->matrix.workspace, error);
+    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
+}
+
+static gt_status extract(preconditioner *m, gt_error *error) {
+    const state *s = m->state;
+    GT_TRY_CUDA(bands_launch(kernel_csr_of(&m->a), s->bands, gt_plan_stream(m->plan)), error);
+    return GT_OK;
 }
 
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
                        gt_error *error) {
     const state *s = m->state;
-    const bands *a = &s->matrix.bands;
+    const bands *a = &s->bands;
     GT_TRY_CUDA(cudaMemcpyAsync(x, b, (size_t)a->rows * gt_dtype_size(m->a.dtype),
                                 cudaMemcpyDeviceToDevice, stream),
                 error);
-    return cusparse_status(s->pivots ? ON_BANDS(gtsv2, x, s->matrix.workspace)
-                                     : ON_BANDS(gtsv2_nopivot, x, s->matrix.workspace),
+    return cusparse_status(s->pivots ? ON_BANDS(gtsv2, x, s->workspace)
+                                     : ON_BANDS(gtsv2_nopivot, x, s->workspace),
                            "gtsv2", error);
 }
 
-static const preconditioner_kind solver = {.state_size = sizeof(state),
-                                           .create = open_solver,
-                                           .prepare = tridiagonal_prepare,
-                                           .apply = solve};
+static const preconditioner_kind gtsv2 = {.is_direct = true,
+                                          .needs_tridiagonal = true,
+                                          .state_size = sizeof(state),
+                                          .create = open_solver,
+                                          .prepare = extract,
+                                          .apply = solve};
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &solver, error);
+    return queued_create(plan, operands, METHOD_REFINEMENT, &gtsv2, error);
 }
 
 const gt_variant solve_tridiagonal_cusparse = {

@@ -1,30 +1,33 @@
-/* Our tridiagonal solver: three launches up to a quarter of a million rows. It does not pivot, so a
- * weak diagonal shows as a breakdown or a residual that will not fall. */
+/* Our tridiagonal solver, as one kernel. It does not pivot, so a weak diagonal shows as a breakdown
+ * or a residual that will not fall. */
 #include "kernels/tridiagonal/reduction.h"
-#include "variants/solve/direct/bands.h"
-#include "variants/solve/engine/queued.h"
+#include "variants/common/device.h"
+#include "variants/solve/engine/system.h"
 
-static gt_status open_solver(preconditioner *m, gt_error *error) {
-    tridiagonal *t = m->state;
-    GT_TRY(tridiagonal_create(m, error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, reduction_bytes(t->bands.rows), &t->workspace,
-                         error);
-}
+typedef struct state {
+    device_system system;
+    int blocks;
+    void *workspace;
+} state;
 
-static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
-                       gt_error *error) {
-    const tridiagonal *t = m->state;
-    GT_TRY_CUDA(reduction_launch(t->bands, b, x, t->workspace, stream), error);
+static gt_status launch(gt_plan *plan, solve_arrays arrays, solver_state initial, gt_error *error) {
+    const state *s = gt_plan_state(plan);
+    gt_plan_stage(plan, "iteration");
+    GT_TRY_CUDA(reduction_launch(s->blocks, system_with(&s->system, arrays), initial, s->workspace,
+                                 gt_plan_stream(plan)),
+                error);
     return GT_OK;
 }
 
-static const preconditioner_kind solver = {.state_size = sizeof(tridiagonal),
-                                           .create = open_solver,
-                                           .prepare = tridiagonal_prepare,
-                                           .apply = solve};
-
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &solver, error);
+    static const preconditioner_kind reduction = {.is_direct = true, .needs_tridiagonal = true};
+    state *s = gt_plan_state(plan);
+    size_t bytes = 0;
+    GT_TRY(
+        system_create(plan, &operands[SOLVE_A], METHOD_REFINEMENT, &reduction, &s->system, error));
+    GT_TRY(one_kernel_create(&s->system, launch, error));
+    GT_TRY(device_fits(reduction_lay_out(s->system.view.a.entries, &s->blocks, &bytes), error));
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
 }
 
 const gt_variant solve_tridiagonal_device = {
@@ -32,5 +35,9 @@ const gt_variant solve_tridiagonal_device = {
     .name = "tridiagonal-device",
     .description = "our cyclic reduction, for a tridiagonal matrix",
     .kind = GT_CUSTOM,
-    QUEUED_STEPS,
+    .flags = GT_CAPTURABLE,
+    .state_size = sizeof(state),
+    .create = create,
+    .prepare = one_kernel_prepare,
+    .run = one_kernel_run,
 };

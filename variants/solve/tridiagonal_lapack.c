@@ -5,16 +5,17 @@
 
 #include <lapack.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct state {
-    double *lower, *diagonal, *upper, *second, *x;
+    double *lower, *diagonal, *upper, *second;
     int n, *pivots;
 } state;
 
 static gt_status open_solver(preconditioner *m, gt_error *error) {
     state *s = m->state;
     s->n = (int)m->a.shape[0];
-    double **arrays[] = {&s->lower, &s->diagonal, &s->upper, &s->second, &s->x};
+    double **arrays[] = {&s->lower, &s->diagonal, &s->upper, &s->second};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof(double), arrays[i],
                              error));
@@ -28,13 +29,10 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     double *const bands[] = {s->lower, s->diagonal, s->upper};
     for (int row = 0; row < s->n; row++) {
         s->lower[row] = s->diagonal[row] = s->upper[row] = 0;
-        for (int32_t i = starts[row]; i < starts[row + 1]; i++) {
-            const double value = gt_real_at(m->a.data[GT_VALUES], m->a.dtype == GT_F32, i);
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++)
             if (abs(columns[i] - row) <= 1)
-                bands[columns[i] - row + 1][row] = value;
-            else if (value != 0)
-                return decline_as_not_tridiagonal(error);
-        }
+                bands[columns[i] - row + 1][row] =
+                    gt_real_at(m->a.data[GT_VALUES], m->a.dtype == GT_F32, i);
     }
     int info = 0;
     if (m->symmetric)
@@ -52,17 +50,18 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
     const state *s = m->state;
     const int one = 1;
     int info = 0;
-    copy_reals(s->n, b, m->a.dtype == GT_F32, s->x, false);
+    memcpy(x, b, (size_t)s->n * sizeof(double));
     if (m->symmetric)
-        LAPACK_dpttrs(&s->n, &one, s->diagonal, s->upper, s->x, &s->n, &info);
+        LAPACK_dpttrs(&s->n, &one, s->diagonal, s->upper, x, &s->n, &info);
     else
         LAPACK_dgttrs("N", &s->n, &one, s->lower + 1, s->diagonal, s->upper, s->second, s->pivots,
-                      s->x, &s->n, &info);
-    copy_reals(s->n, s->x, false, x, m->a.dtype == GT_F32);
+                      x, &s->n, &info);
     return substitution_status(info, error);
 }
 
-static const preconditioner_kind forms[] = BOTH_FORMS(state, open_solver, factor, solve);
+static const preconditioner_kind forms[] =
+    BOTH_FORMS(.needs_tridiagonal = true, .state_size = sizeof(state), .create = open_solver,
+               .prepare = factor, .apply = solve);
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_space,

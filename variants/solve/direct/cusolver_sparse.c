@@ -68,6 +68,15 @@ static gt_status create(preconditioner *m, gt_error *error) {
     return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)s->n * size, &s->x, error);
 }
 
+/* A sparse factorisation is tried on any matrix up to `any_up_to` rows. A larger one, whose pattern
+ * is on the host, must have a narrow band: on a 2-D or 3-D mesh the factors would take minutes. */
+static gt_status must_have_little_fill(const gt_operand *a, int64_t any_up_to, gt_error *error) {
+    enum { NARROW_BAND = 128 };
+    if (a->shape[0] <= any_up_to || csr_bandwidth(a) <= NARROW_BAND) return GT_OK;
+    return GT_FAIL(error, GT_DECLINED, "past %" PRId64 " rows it takes only a bandwidth up to %d",
+                   any_up_to, NARROW_BAND);
+}
+
 static gt_status reorder(const preconditioner *m, int64_t any_up_to, gt_error *error) {
     const state *s = m->state;
     const int n = s->n, nonzeros = s->nonzeros;
@@ -162,13 +171,17 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
 }
 
 const preconditioner_kind sparse_cholesky_kind = {.name = "Cholesky",
+                                                  .is_direct = true,
                                                   .needs_symmetry = true,
                                                   .state_size = sizeof(state),
                                                   .create = create,
                                                   .prepare = factor_cholesky,
                                                   .apply = solve};
-const preconditioner_kind sparse_qr_kind = {
-    .state_size = sizeof(state), .create = create, .prepare = factor_qr, .apply = solve};
+const preconditioner_kind sparse_qr_kind = {.is_direct = true,
+                                            .state_size = sizeof(state),
+                                            .create = create,
+                                            .prepare = factor_qr,
+                                            .apply = solve};
 
 #else
 

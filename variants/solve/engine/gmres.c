@@ -72,7 +72,7 @@ static gt_status move(gmres *g, rotations *r, gt_error *error) {
     GT_TRY(s->ops->expand(s, 1, g->basis, r->count, r->right, combined, error));
     GT_TRY(precondition(h, combined, &direction, error));
     gt_plan_stage(s->plan, "restart");
-    GT_TRY(s->ops->combine(s, h->state.b_norm, direction, 1, h->vectors[VEC_X], error));
+    GT_TRY(s->ops->combine(s, h->state.b_norm, direction, 1, h->vectors[VEC_LOW], error));
     return s->ops->multiply(s, -1, direction, 1, h->vectors[VEC_R], error);
 }
 

@@ -1,37 +1,35 @@
 #include "variants/solve/engine/hosted.h"
 
 #include "variants/common/device.h"
-#include "variants/solve/engine/initial.h"
+#include "variants/solve/engine/outer_cpu.h"
 
-gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const space_ops *ops, const preconditioner_kind *kind, gt_error *error) {
-    hosted *h = gt_plan_state(plan);
-    h->method = method;
-    GT_TRY(
-        preconditioner_create(plan, kind, &operands[SOLVE_A], method == METHOD_CG, &h->m, error));
-    GT_TRY(space_create(plan, ops, &operands[SOLVE_A], &h->space, error));
-    for (unsigned id = VEC_R; id < VECTOR_IDS; id++)
-        if (method_vectors(method, kind != NULL, false) >> id & 1U)
-            GT_TRY(space_alloc(&h->space, 1, &h->vectors[id], error));
-    return GT_OK;
-}
-
-gt_status hosted_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    hosted *h = gt_plan_state(plan);
-    GT_TRY(preconditioner_prepare(&h->m, &operands[SOLVE_A], error));
-    return space_prepare(&h->space, &operands[SOLVE_A], error);
-}
+#include <string.h>
 
 gt_status hosted_precondition(hosted *h, const void *x, void *y, gt_error *error) {
-    const bool is_direct = h->method == METHOD_REFINEMENT && !h->cycle;
-    gt_plan_stage(h->m.plan, is_direct ? "substitution" : "preconditioner");
+    gt_plan_stage(h->m.plan, h->m.kind->is_direct ? "substitution" : "preconditioner");
     return h->m.kind->apply ? h->m.kind->apply(&h->m, x, y, gt_plan_stream(h->m.plan), error)
                             : h->space.ops->weigh(&h->space, jacobi_weights(&h->m), x, y, error);
 }
 
-static gt_status run_phase(hosted *h, gt_error *error) {
-    const int index = h->state.phase;
-    const phase p = method_phase(h->method, index, h->m.kind != NULL);
+static gt_status run_outer_phase(hosted *h, double *sums, gt_error *error) {
+    gt_plan_stage(h->m.plan, h->state.phase < PHASE_MERGE ? "start" : "residual");
+    if (h->m.a.home == GT_HOST) {
+        outer_phase_on_cpu(h, sums);
+        return GT_OK;
+    }
+    cudaStream_t stream = gt_plan_stream(h->m.plan);
+    h->outer.initial = h->state;
+    h->outer.system = (solver_system){.a = sparse_rows_of(kernel_csr_of(&h->m.a), h->m.a.nonzeros),
+                                      .row_sizes = h->m.row_sizes};
+    memcpy(h->outer.system.vectors, h->vectors, sizeof h->vectors);
+    GT_TRY_CUDA(launched_outer_phase(&h->outer, h->state.phase, h->sums, stream), error);
+    GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
+    memcpy(sums, h->sums, MOST_SUMS * sizeof *sums);
+    return GT_OK;
+}
+
+static gt_status run_method_phase(hosted *h, double *sums, gt_error *error) {
+    const phase p = method_phase(h->method, h->state.phase, h->m.kind != NULL);
     space *s = &h->space;
     void *const *v = h->vectors;
     if (p.product.y) gt_plan_stage(s->plan, "product");
@@ -47,25 +45,67 @@ static gt_status run_phase(hosted *h, gt_error *error) {
 
     const dot_pair pairs[MOST_SUMS] = {{v[p.sums[0].x], v[p.sums[0].y]},
                                        {v[p.sums[1].x], v[p.sums[1].y]}};
+    if (p.sum_count == 0) return GT_OK;
+    gt_plan_stage(s->plan, "dot");
+    return s->ops->dots(s, p.sum_count, pairs, sums, error);
+}
+
+static gt_status run_phase(hosted *h, gt_error *error) {
+    const int index = h->state.phase;
     double sums[MOST_SUMS] = {0};
-    if (p.sum_count) gt_plan_stage(s->plan, "dot");
-    if (p.sum_count)
-        GT_TRY(p.takes_norm ? s->ops->norm(s, pairs[0].x, sums, error)
-                            : s->ops->dots(s, p.sum_count, pairs, sums, error));
+    if (h->cycle && index == PHASE_BEGIN) return h->cycle(h, error);
+    GT_TRY(index < PHASE_BEGIN ? run_outer_phase(h, sums, error)
+                               : run_method_phase(h, sums, error));
     method_rule(h->method, &h->state, index, h->m.kind != NULL, sums);
     return GT_OK;
 }
 
-gt_status hosted_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+static gt_status solve(gt_plan *plan, solve_arrays arrays, solver_state *state, gt_error *error) {
     hosted *h = gt_plan_state(plan);
-    h->vectors[VEC_B] = operands[SOLVE_B].data[GT_VALUES];
-    h->vectors[VEC_X] = operands[SOLVE_X].data[GT_VALUES];
-    h->state = initial_state(plan, &operands[SOLVE_A]);
-    while (h->state.phase != PHASE_DONE)
-        GT_TRY(h->cycle && h->state.phase == PHASE_BEGIN ? h->cycle(h, error)
-                                                         : run_phase(h, error));
+    h->vectors[VEC_B] = arrays.b;
+    h->vectors[VEC_X] = arrays.x;
+    h->state = *state;
+    while (h->state.phase != PHASE_DONE) GT_TRY(run_phase(h, error));
     gt_plan_stage(plan, NULL);
+    *state = h->state;
+    return GT_OK;
+}
+
+static gt_status create_outer_job(hosted *h, gt_error *error) {
+    size_t bytes = 0;
+    GT_TRY_CUDA(launched_lay_out(&h->outer.most_blocks, &bytes), error);
+    GT_TRY(device_zeros(h->m.plan, bytes, &h->outer.memory, error));
+    return gt_plan_alloc(h->m.plan, GT_PINNED_MEMORY, MOST_SUMS * sizeof *h->sums, &h->sums, error);
+}
+
+gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
+                        const space_ops *ops, const preconditioner_kind *kind, gt_error *error) {
+    hosted *h = gt_plan_state(plan);
+    gt_operand a = operands[SOLVE_A];
+    h->method = method;
+    GT_TRY(preconditioner_create(plan, kind, &a, method == METHOD_CG, &h->m, error));
+    GT_TRY(bound_create(&h->m, solve, &h->bound, error));
+    if (a.home == GT_DEVICE) GT_TRY(create_outer_job(h, error));
+    /* A direct solver only adds vectors in its space, so theirs can be the wider type. */
+    if (kind && kind->is_direct) a.dtype = GT_F64;
+    GT_TRY(space_create(plan, ops, &a, &h->space, error));
+    for (unsigned id = VEC_LOW; id < VECTOR_IDS; id++)
+        if (method_vectors(method, kind != NULL, false) >> id & 1U)
+            GT_TRY(space_alloc(&h->space, 1, &h->vectors[id], error));
+    return GT_OK;
+}
+
+gt_status hosted_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    hosted *h = gt_plan_state(plan);
+    GT_TRY(preconditioner_prepare(&h->m, &operands[SOLVE_A], error));
+    GT_TRY(space_prepare(&h->space, &operands[SOLVE_A], error));
+    return bound_prepare(&h->bound, error);
+}
+
+gt_status hosted_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    solver_state state = bound_initial_state(&((const hosted *)gt_plan_state(plan))->bound);
+    GT_TRY(solve(plan, arrays_of(operands), &state, error));
     const int32_t info[INFO_SIZE] = {
-        [INFO_STOP] = (int32_t)h->state.stop, [INFO_ITERATIONS] = h->state.iterations};
+        [INFO_STOP] = (int32_t)state.stop, [INFO_ITERATIONS] = state.iterations};
     return write_integers(plan, &operands[SOLVE_INFO], info, error);
 }

@@ -2,9 +2,9 @@
 #ifndef VARIANTS_SOLVE_ENGINE_HOSTED_H
 #define VARIANTS_SOLVE_ENGINE_HOSTED_H
 
-#include "kernels/krylov/method.h"
+#include "kernels/krylov/launched.h"
 #include "variants/common/space/space.h"
-#include "variants/solve/precondition/preconditioner.h"
+#include "variants/solve/accuracy/bound.h"
 
 typedef struct hosted hosted;
 
@@ -12,8 +12,13 @@ struct hosted {
     solver_method method;
     space space;
     preconditioner m;
+    error_bound bound;
     solver_state state;
     void *vectors[VECTOR_IDS];
+    /* On the device, the phases before PHASE_BEGIN are our own kernels, which write to `sums`: no
+     * library takes a residual in twice the precision. */
+    launched_job outer;
+    double *sums;
     /* Optional: a method that is no fixed list of phases runs a whole cycle in their place. */
     gt_status (*cycle)(hosted *h, gt_error *error);
 };

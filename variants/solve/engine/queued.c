@@ -2,7 +2,6 @@
 
 #include "variants/common/device.h"
 #include "variants/common/graph.h"
-#include "variants/solve/engine/initial.h"
 
 gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
                       const preconditioner_kind *kind, queued *out, gt_error *error) {
@@ -11,7 +10,6 @@ gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
     GT_TRY(system_create(plan, a, method, kind, &out->system, error));
     GT_TRY_CUDA(launched_lay_out(&out->job.most_blocks, &bytes), error);
     GT_TRY(device_zeros(plan, bytes, &out->job.memory, error));
-    GT_TRY(gt_plan_alloc(plan, GT_PINNED_MEMORY, sizeof *out->job.mirror, &out->job.mirror, error));
     return method == METHOD_REFINEMENT ? GT_OK : device_stream(plan, &out->capturing, error);
 }
 
@@ -43,12 +41,11 @@ gt_status queued_load(queued *q, const gt_operand *a, gt_error *error) {
                               error);
 }
 
-gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initial,
-                       gt_error *error) {
+gt_status queued_solve(queued *q, solve_arrays arrays, solver_state *state, gt_error *error) {
     const gt_plan *plan = q->system.m.plan;
     cudaStream_t stream = gt_plan_stream(plan);
-    q->job.system = system_with(&q->system, operands);
-    q->job.initial = initial;
+    q->job.system = system_with(&q->system, arrays);
+    q->job.initial = *q->job.system.mirror = *state;
     gt_plan_stage(plan, "start");
     GT_TRY(queue_phase(q, PHASE_START, stream, error));
     GT_TRY(queue_phase(q, PHASE_SCALE, stream, error));
@@ -60,22 +57,35 @@ gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initi
         else
             GT_TRY_CUDA(cudaGraphLaunch(q->loop, stream), error);
         gt_plan_stage(plan, "residual");
-        GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
+        if (!state->single_cycle) {
+            GT_TRY(queue_phase(q, PHASE_MERGE, stream, error));
+            GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
+        }
         GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
-    } while (q->job.mirror->phase != PHASE_DONE);
+        *state = *q->job.system.mirror;
+    } while (state->phase != PHASE_DONE);
     return GT_OK;
+}
+
+static gt_status solve(gt_plan *plan, solve_arrays arrays, solver_state *state, gt_error *error) {
+    return queued_solve(gt_plan_state(plan), arrays, state, error);
 }
 
 gt_status queued_create(gt_plan *plan, const gt_operand *operands, solver_method method,
                         const preconditioner_kind *kind, gt_error *error) {
-    return queued_open(plan, &operands[SOLVE_A], method, kind, gt_plan_state(plan), error);
+    queued *q = gt_plan_state(plan);
+    GT_TRY(queued_open(plan, &operands[SOLVE_A], method, kind, q, error));
+    return bound_create(&q->system.m, solve, &q->system.bound, error);
 }
 
 gt_status queued_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_load(gt_plan_state(plan), &operands[SOLVE_A], error);
+    queued *q = gt_plan_state(plan);
+    GT_TRY(queued_load(q, &operands[SOLVE_A], error));
+    return bound_prepare(&q->system.bound, error);
 }
 
 gt_status queued_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_solve(gt_plan_state(plan), operands, initial_state(plan, &operands[SOLVE_A]),
-                        error);
+    queued *q = gt_plan_state(plan);
+    solver_state state = bound_initial_state(&q->system.bound);
+    return queued_solve(q, arrays_of(operands), &state, error);
 }

@@ -18,9 +18,8 @@ gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
                       const preconditioner_kind *kind, queued *out, gt_error *error);
 gt_status queued_load(queued *q, const gt_operand *a, gt_error *error);
 
-/* Waits for the end. q->job.mirror then holds the final state. */
-gt_status queued_solve(queued *q, const gt_operand *operands, solver_state initial,
-                       gt_error *error);
+/* As a solve_function. A single cycle leaves its solution in the low part, so give that as x. */
+gt_status queued_solve(queued *q, solve_arrays arrays, solver_state *state, gt_error *error);
 
 /* For a plan whose state is a queued. */
 gt_status queued_create(gt_plan *plan, const gt_operand *operands, solver_method method,

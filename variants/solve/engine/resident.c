@@ -1,9 +1,17 @@
 #include "variants/solve/engine/resident.h"
 
 #include "variants/common/device.h"
-#include "variants/solve/engine/initial.h"
 
 enum { MOST_IN_A_CLUSTER = 1 << 20 };
+
+static gt_status launch(gt_plan *plan, solve_arrays arrays, solver_state initial, gt_error *error) {
+    const resident *r = gt_plan_state(plan);
+    gt_plan_stage(plan, "iteration");
+    GT_TRY_CUDA(resident_launch(r->layout, system_with(&r->system, arrays), initial, r->partials,
+                                gt_plan_stream(plan)),
+                error);
+    return GT_OK;
+}
 
 gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
                           gt_error *error) {
@@ -16,20 +24,7 @@ gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_meth
     if (r->layout.in_cluster && a->nonzeros > MOST_IN_A_CLUSTER)
         return GT_FAIL(error, GT_DECLINED, "the matrix is too large for one cluster");
     GT_TRY(system_create(plan, a, method, kind, &r->system, error));
+    GT_TRY(one_kernel_create(&r->system, launch, error));
     GT_TRY(device_fits(resident_lay_out(r->system.view.a, a->nonzeros, &r->layout), error));
     return gt_plan_alloc(plan, GT_DEVICE_MEMORY, r->layout.partial_bytes, &r->partials, error);
-}
-
-gt_status resident_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return system_prepare(&((resident *)gt_plan_state(plan))->system, &operands[SOLVE_A], error);
-}
-
-gt_status resident_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    const resident *r = gt_plan_state(plan);
-    gt_plan_stage(plan, "iteration");
-    GT_TRY_CUDA(resident_launch(r->layout, system_with(&r->system, operands),
-                                initial_state(plan, &operands[SOLVE_A]), r->partials,
-                                gt_plan_stream(plan)),
-                error);
-    return GT_OK;
 }

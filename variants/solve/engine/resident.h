@@ -14,7 +14,6 @@ typedef struct resident {
 
 gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
                           gt_error *error);
-gt_step resident_prepare, resident_run;
 
 #define RESIDENT_STEPS                                                                             \
     .flags = GT_CAPTURABLE,                                                                        \
@@ -22,6 +21,6 @@ gt_step resident_prepare, resident_run;
                      {"scope", "the whole device, or one cluster with its quicker barrier",        \
                       NAMES("grid", "cluster")}),                                                  \
     .allows = rows_allows, .state_size = sizeof(resident), .create = create,                       \
-    .prepare = resident_prepare, .run = resident_run
+    .prepare = one_kernel_prepare, .run = one_kernel_run
 
 #endif

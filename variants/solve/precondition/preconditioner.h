@@ -11,7 +11,8 @@ typedef struct preconditioner preconditioner;
 /* Jacobi has no steps, since engines fuse it. */
 typedef struct preconditioner_kind {
     const char *name; /* of one that needs symmetry, for the message */
-    bool needs_diagonal, needs_symmetry;
+    bool needs_diagonal, needs_symmetry, needs_tridiagonal;
+    bool is_direct; /* on the CPU, `apply` then takes FP64 whatever the dtype */
     size_t state_size;
     gt_status (*create)(preconditioner *m, gt_error *error);
     gt_status (*prepare)(preconditioner *m, gt_error *error);
@@ -27,7 +28,10 @@ struct preconditioner {
     gt_operand a;   /* has its pointers in `prepare` and after */
     bool symmetric; /* A is, and M must be */
     void *inverse_diagonal;
-    csr_faults *faults;
+    double *row_sizes; /* what a scaled norm divides by */
+    csr_facts facts;
+    inspection_space *inspection; /* with the next, for a matrix on the device */
+    csr_facts *pinned_facts;
 };
 
 #define PRECOND_PARAM(...)                                                                         \

@@ -1,0 +1,12 @@
+/* Inspects the matrix on whichever side it is. */
+#ifndef VARIANTS_SOLVE_PRECONDITION_INSPECTION_H
+#define VARIANTS_SOLVE_PRECONDITION_INSPECTION_H
+
+#include "variants/solve/precondition/preconditioner.h"
+
+gt_status inspection_create(preconditioner *m, gt_error *error);
+
+/* Sets the facts, the rows' sizes and, if there is one, the inverse of the diagonal. */
+gt_status inspection_run(preconditioner *m, gt_error *error);
+
+#endif
