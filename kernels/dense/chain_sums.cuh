@@ -1,4 +1,4 @@
-// The last step of chain, once w' = y' P^-1 is known: z = w' x, and whether P was singular.
+// The last step of chain, once w' = y' P^-1 is known: z = w' x, and whether it is doubted.
 #pragma once
 
 #include "kernels/dense/singular.h"
@@ -34,7 +34,7 @@ template <class T> class ChainSums {
         };
         if (z) *z = total;
         if (status)
-            *status = solve_is_singular(ROUNDOFF<T>, n, signs) || !isfinite(magnitude(total))
+            *status = solve_is_doubtful(ROUNDOFF<T>, n, signs) || !isfinite(magnitude(total))
                           ? MEMBER_FLAGGED
                           : MEMBER_OK;
     }

@@ -1,4 +1,4 @@
-// Applies inverse_is_singular to a matrix and its inverse, each spread over a group's registers.
+// Applies inverse_is_doubtful to a matrix and its inverse, each spread over a group's registers.
 #pragma once
 
 #include "kernels/dense/singular.h"
@@ -20,7 +20,7 @@ template <class T, class L> class Conditioning {
             totals[0] += squares_[0][warp];
             totals[1] += squares_[1][warp];
         }
-        return inverse_is_singular(ROUNDOFF<T>, totals[0], totals[1]) ? MEMBER_FLAGGED
+        return inverse_is_doubtful(ROUNDOFF<T>, totals[0], totals[1]) ? MEMBER_FLAGGED
                                                                       : MEMBER_OK; // in thread 0
     }
 

@@ -5,6 +5,7 @@
 #include "kernels/dense/slabs.cuh"
 
 template <class T, class Plain> struct FmaProduct {
+    static constexpr bool OVERFLOWS_EARLY = false;
     static constexpr int ARCHITECTURE = 0;
     static constexpr int VECTOR = 16 / sizeof(T);
     static constexpr int RUN = Plain::COLUMNS % VECTOR == 0 ? VECTOR

@@ -20,19 +20,41 @@ template <class T, class L, class Product> struct Gemm {
         const int rows = n - top, columns = n - left;
         const size_t start = static_cast<size_t>(member) * n * n;
         Product product(group.thread);
-        product.compute(shared,
-                        {static_cast<const T *>(job.operands[0]) + start + top * n,
-                         static_cast<const T *>(job.operands[1]) + start + left, n, rows, columns},
-                        [](const auto &) {});
+        const Factors<T> in{static_cast<const T *>(job.operands[0]) + start + top * n,
+                            static_cast<const T *>(job.operands[1]) + start + left, n, rows,
+                            columns};
+        product.compute(shared, in, [](const auto &) {});
 
         T *c = static_cast<T *>(job.operands[2]) + start + top * n + left;
         const bool aligned = rows_are_aligned(c, n);
+        RealOf<T> sizes = 0;
         product.for_runs([&](int row, int column, Pack<T, Product::RUN> run) {
+#pragma unroll
+            for (int w = 0; w < Product::RUN; w++) sizes += magnitude(run.at[w]);
             if (!group.stores || row >= rows || column >= columns) return;
             if (aligned) *reinterpret_cast<Pack<T, Product::RUN> *>(c + row * n + column) = run;
 #pragma unroll
             for (int w = 0; w < Product::RUN; w++)
                 if (!aligned && column + w < columns) c[row * n + column + w] = run.at[w];
         });
+        if constexpr (Product::OVERFLOWS_EARLY)
+            if (L::any(!isfinite(sizes)) && group.stores)
+                redo_what_is_not_finite(in, c, group.thread);
+    }
+
+    // In plain FP32, which gives a number wherever there is one, and infinity its sign.
+    __device__ static void redo_what_is_not_finite(const Factors<T> &in, T *c, unsigned thread) {
+#pragma unroll 1
+        for (int at = thread; at < L::TILE * L::TILE; at += L::THREADS) {
+            const int row = at / L::TILE, column = at % L::TILE;
+            if (row >= in.rows || column >= in.columns ||
+                isfinite(magnitude(c[row * in.n + column])))
+                continue;
+            T sum{};
+#pragma unroll 2
+            for (int k = 0; k < in.n; k++)
+                add_product(sum, in.a[row * in.n + k], in.b[k * in.n + column]);
+            c[row * in.n + column] = sum;
+        }
     }
 };

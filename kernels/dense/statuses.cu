@@ -28,10 +28,10 @@ __global__ void inverse_statuses(dense_shape shape, const T *a, const T *inverse
     const int64_t member = member_of_warp();
     if (member >= shape.batch) return;
     const double2 squares = squares_of(a, inverse, member, shape.n);
-    const bool singular = inverse_is_singular(ROUNDOFF<T>, sum_over_lanes<32>(squares.x),
-                                              sum_over_lanes<32>(squares.y));
+    const bool doubted = inverse_is_doubtful(ROUNDOFF<T>, sum_over_lanes<32>(squares.x),
+                                             sum_over_lanes<32>(squares.y));
     if (threadIdx.x % 32 == 0)
-        statuses[member] = singular || statuses[member] != 0 ? MEMBER_FLAGGED : MEMBER_OK;
+        statuses[member] = doubted || statuses[member] != 0 ? MEMBER_FLAGGED : MEMBER_OK;
 }
 
 template <class T> __global__ void chain_end(dense_shape shape, chain_ending in) {

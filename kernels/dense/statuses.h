@@ -1,4 +1,4 @@
-/* Gives each member its status (see singular.h) after library calls have done the work. */
+/* Flags each member that is doubted (see singular.h) after library calls have done the work. */
 #ifndef KERNELS_DENSE_STATUSES_H
 #define KERNELS_DENSE_STATUSES_H
 

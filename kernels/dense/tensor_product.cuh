@@ -3,10 +3,16 @@
 // A double goes in as it is. A float is split into two TF32 halves, and three of their four
 // products are summed. Tensor cores truncate as they add, so each 8 terms start from zero, smallest
 // products first, and join the total by an ordinary rounded addition.
+//
+// Tensor cores drop the last 13 bits of a subnormal number too, which would take the low half of a
+// small float. So floats go in times 2^13, and the sums are scaled back. An entry or a sum from
+// about 1e30 then gives infinity or NaN, as an infinite entry does: the caller must look for those.
 #pragma once
 
 #include "kernels/dense/slabs.cuh"
 #include "kernels/mma.cuh"
+
+constexpr float LIFT = 0x1p13F;
 
 // A lane's N real numbers of an operand.
 template <class R, int N> struct Fragment {
@@ -15,8 +21,9 @@ template <class R, int N> struct Fragment {
     __device__ void set(int i, R value) {
         high[i] = value;
         if constexpr (sizeof(R) == 4) {
-            high[i] = __uint_as_float((__float_as_uint(value) + 0x1000U) & ~0x1FFFU);
-            low[i] = value - high[i];
+            // Veltkamp's split. Rounding the first product is the point, so it may not be fused.
+            high[i] = __fmaf_rn(value, -LIFT * LIFT, __fmul_rn(value, LIFT * LIFT + LIFT));
+            low[i] = __fmaf_rn(value, LIFT, -high[i]);
         }
     }
 
@@ -91,9 +98,9 @@ template <class T, int TILE, int BLOCKS, bool CLIPPED> class Strip {
 #pragma unroll
                 for (int w = 0; w < RUN; w++) {
                     if constexpr (PARTS == 1)
-                        run.at[w] = sum_[block][0][i + w];
+                        run.at[w] = sum_[block][0][i + w] * SCALE;
                     else
-                        run.at[w] = {sum_[block][0][i + w], sum_[block][1][i + w]};
+                        run.at[w] = {sum_[block][0][i + w] * SCALE, sum_[block][1][i + w] * SCALE};
                 }
                 if (!is_outside(block))
                     visit(row_ + i / 2 * 8, left_ + 8 * block + lane_ % 4 * 2 + i % 2, run);
@@ -104,6 +111,7 @@ template <class T, int TILE, int BLOCKS, bool CLIPPED> class Strip {
   private:
     using R = RealOf<T>;
     static constexpr int PARTS = Parts<T>::COUNT;
+    static constexpr R SCALE = sizeof(R) == 4 ? 1 / (LIFT * LIFT) : 1;
 
     __device__ bool is_outside(int block) const { return CLIPPED && left_ + 8 * block >= TILE; }
 
@@ -132,6 +140,7 @@ template <class T, class L> class TensorProduct {
     Strip<T, L::TILE, SHARE, ACROSS % WARPS != 0> shared_band_;
 
   public:
+    static constexpr bool OVERFLOWS_EARLY = sizeof(RealOf<T>) == 4;
     static constexpr int ARCHITECTURE = 80, RUN = decltype(own_)::RUN;
     static constexpr int REGISTERS =
         (OWN + SHARES_BAND * SHARE) * sizeof(T) + (Parts<T>::COUNT == 2 ? 56 : 44);

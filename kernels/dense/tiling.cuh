@@ -24,6 +24,13 @@ template <int TILE_, int DOWN_, int ACROSS_> struct Tiling {
         else
             __syncthreads();
     }
+
+    // A barrier, which also says whether any thread of the group, or of its warp, passed true.
+    __device__ static bool any(bool own) {
+        if constexpr (THREADS > 32) return __syncthreads_or(own);
+        __syncwarp();
+        return __any_sync(~0U, own);
+    }
 };
 
 // L with each thread's columns in runs of RUN, for wider loads and stores.

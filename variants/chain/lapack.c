@@ -1,9 +1,10 @@
 /* OpenBLAS and LAPACK on the CPU, the threads sharing the members. It wins when the data is on the
  * host and the batch is small. */
 #include "variants/common/lapack.h"
-#include "kernels/dense/singular.h"
 #include "variants/chain/chain.h"
+#include "variants/common/device.h"
 #include "variants/common/openblas.h"
+#include "variants/common/rescue.h"
 #include "variants/common/thread_scratch.h"
 #include "variants/common/wide.h"
 
@@ -12,11 +13,12 @@
 typedef struct state {
     thread_scratch scratch;
     const gt_operand *operands;
+    rescue_job rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    /* The product, then w. */
-    return thread_scratch_alloc(plan, 2 * matrix_bytes(batch_of(operands)),
+    /* That is also room enough for the product and w. */
+    return thread_scratch_alloc(plan, rescue_bytes(dense_shape_of(batch_of(operands))),
                                 &((state *)gt_plan_state(plan))->scratch, error);
 }
 
@@ -47,16 +49,18 @@ static void solve(const void *context, int64_t index, int thread) {
         z += wide_at(&work, n * n + i) * wide_at(x, index * n + i);
     }
     wide_put(&s->operands[CHAIN_Z], index, z);
-    const bool singular = !solved ||
-                          solve_is_singular(gt_dtype_roundoff(shape.dtype), shape.n, signs) ||
-                          !isfinite(cabs(wide_at(&s->operands[CHAIN_Z], index)));
-    *(int32_t *)member(&s->operands[CHAIN_STATUS], index) = singular ? MEMBER_FLAGGED : MEMBER_OK;
+    const bool doubted = !solved ||
+                         solve_is_doubtful(gt_dtype_roundoff(shape.dtype), shape.n, signs) ||
+                         !isfinite(cabs(wide_at(&s->operands[CHAIN_Z], index)));
+    *(int32_t *)member(&s->operands[CHAIN_STATUS], index) = doubted ? MEMBER_FLAGGED : MEMBER_OK;
+    if (doubted) rescue_member(&s->rescue, index, thread_scratch_of(&s->scratch, thread));
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     (void)error;
     state *s = gt_plan_state(plan);
     s->operands = operands;
+    s->rescue = rescue_job_of(plan, operands, false);
     openblas_for_members(batch_of(operands).count, s->scratch.threads, solve, s);
     return GT_OK;
 }

@@ -7,6 +7,8 @@
 
 gt_status library_chain_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     library_chain *s = gt_plan_state(plan);
+    s->plan = plan;
+    GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
     GT_TRY(cublas_batch_open(plan, batch_of(operands), &s->batch, error));
     GT_TRY(cublas_batch_alloc(plan, &s->batch, &operands[CHAIN_A], &s->products, error));
     return cublas_batch_alloc(plan, &s->batch, &operands[CHAIN_Y], &s->w, error);
@@ -31,7 +33,7 @@ gt_status library_chain_end(const library_chain *s, const gt_operand *operands, 
                                  .statuses = member(&operands[CHAIN_STATUS], 0)};
     GT_TRY_CUDA(chain_end_launch(dense_shape_of(batch_of(operands)), ending, s->batch.stream),
                 error);
-    return GT_OK;
+    return rescue_run(s->plan, &s->rescue, operands, error);
 }
 
 gt_status library_chain_factor(const library_chain *s, const gt_operand *operands,

@@ -4,12 +4,15 @@
 
 #include "variants/chain/chain.h"
 #include "variants/common/cublas_batch.h"
+#include "variants/common/rescue.h"
 
 /* A plan's state starts with this. */
 typedef struct library_chain {
     cublas_batch batch;
     gt_operand products; /* and then their factors */
     gt_operand w;        /* starts as the conjugate of y */
+    const gt_plan *plan;
+    device_rescue rescue;
 } library_chain;
 
 gt_step library_chain_create;

@@ -76,7 +76,7 @@ const gt_op chain_op = {
             {"y", GT_VARYING, "(batch, n)"},
             {"z", GT_OUTPUT, "(batch); meaningless where the member is flagged"},
             {"status", GT_OUTPUT,
-             "(batch) in i32: 0, or 1 where A B is singular to working precision"},
+             "(batch) in i32: 0, or 1 where A or B is singular to working precision"},
             {0},
         },
     .settle = settle,

@@ -22,10 +22,8 @@ static const char *status_fault(const member_check *check, int64_t i) {
                                                          : NULL;
 }
 
-/* Zero where no answer is due. The tolerances are of first order, and so close to singular the next
- * order shows. */
+/* Zero where no answer is due. */
 static double error_of_member(const member_check *check, int64_t i) {
-    enum { BORDERLINE_ALLOWANCE = 16 };
     const standing expected = check->standing_of(check->context, i);
     if (status_at(check->statuses, i) != MEMBER_OK || expected == SINGULAR) return 0;
     return check->error_of(check->context, i) / (expected == BORDERLINE ? BORDERLINE_ALLOWANCE : 1);

@@ -19,6 +19,10 @@ typedef enum standing {
 #define BORDERLINE_MARGIN 8.0
 #define SINGULAR_MARGIN 0x1p-20
 
+/* The tolerances are of first order. Close to singular the next order shows, and gets this factor.
+ */
+enum { BORDERLINE_ALLOWANCE = 16 };
+
 typedef struct member_check {
     const gt_operand *statuses;
     double tolerance;

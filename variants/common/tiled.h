@@ -20,8 +20,9 @@ gt_status tiled_create(const tiled_kernel *kernel, gt_plan *plan, const gt_opera
 gt_step tiled_run;
 
 /* For a file that defines `allows` and `create` from the two above. */
-#define TILED_VARIANT                                                                              \
+#define TILED_STEPS(state, run_step)                                                               \
     .kind = GT_CUSTOM, .flags = GT_CAPTURABLE, .params = tiled_params, .allows = allows,           \
-    .state_size = sizeof(tiled_plan), .create = create, .run = tiled_run
+    .state_size = sizeof(state), .create = create, .run = (run_step)
+#define TILED_VARIANT TILED_STEPS(tiled_plan, tiled_run)
 
 #endif

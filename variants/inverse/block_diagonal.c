@@ -12,6 +12,7 @@ enum { LARGEST_SIDE = 8192 };
 typedef struct state {
     cusolver_lu lu;
     void *large, *stack;
+    device_rescue rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -26,6 +27,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)(side * side) * gt_dtype_size(shape.dtype),
                          &s->large, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(operands), &s->stack, error));
+    GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
     return cusolver_lu_open(plan, shape.dtype, side, s->large, &s->lu, error);
 }
 
@@ -43,7 +45,7 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     GT_TRY(cusolver_lu_solve(&s->lu, s->large, shape.n, s->stack, error));
     GT_TRY_CUDA(diagonal_collect_launch(shape, s->stack, member(&operands[INVERSE_X], 0), stream),
                 error);
-    return inverse_finish(plan, operands, error);
+    return inverse_finish(plan, &s->rescue, operands, error);
 }
 
 const gt_variant inverse_block_diagonal = {

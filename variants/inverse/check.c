@@ -3,30 +3,34 @@
  * of them.
  *
  * The error is |X - A^-1| / |A^-1|, divided by the condition number |A| |A^-1|, in Frobenius norms.
- */
+ * Where that condition is so large that it would allow anything, both are taken after scaling the
+ * rows and columns. */
 #include "variants/inverse/check.h"
 
 #include "kernels/dense/singular.h"
-#include "variants/common/lapack.h"
-#include "variants/common/members.h"
-#include "variants/common/wide.h"
+#include "variants/common/scaled_inverse.h"
 #include "variants/inverse/inverse.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The reference is one of these for each member, then the inverses, then for FP64 their
- * corrections. */
+/* The relative error allowed of a scaled member, however ill-conditioned. */
+static const double LARGEST_ERROR = 0.25;
+
+/* The reference is one of these for each member, then each member's scales, then the inverses, then
+ * for FP64 their corrections. */
 typedef struct summary {
     double error_unit; /* the gap from the inverse that counts as an error of 1 */
     standing standing;
+    bool is_scaled; /* the gap is measured after scaling */
 } summary;
 
 typedef struct view {
     const gt_operand *operands;
     bool is_hpd;
     summary *summaries;
+    double *scales;
     gt_operand inverses, corrections;
 } view;
 
@@ -34,10 +38,11 @@ static view view_of(const gt_problem *problem, const gt_operand *operands, const
     view v = {operands,
               gt_case_is(problem->spec, "structure", "hpd"),
               (summary *)reference,
+              (double *)((summary *)reference + operands->shape[0]),
               *operands,
               {0}};
     v.inverses.dtype = gt_dtype_is_complex(operands->dtype) ? GT_C128 : GT_F64;
-    v.inverses.data[GT_VALUES] = v.summaries + operands->shape[0];
+    v.inverses.data[GT_VALUES] = v.scales + 2 * operands->shape[0] * operands->shape[1];
     if (gt_dtype_is_single(operands->dtype)) return v;
     v.corrections = v.inverses;
     v.corrections.data[GT_VALUES] = member(&v.inverses, operands->shape[0]);
@@ -45,7 +50,8 @@ static view view_of(const gt_problem *problem, const gt_operand *operands, const
 }
 
 double inverse_reference_bytes(const gt_operand *a) {
-    return 2 * (double)gt_operand_bytes(a) + (double)a->shape[0] * sizeof(summary);
+    return 2 * (double)gt_operand_bytes(a) +
+           (double)a->shape[0] * (sizeof(summary) + 2.0 * (double)a->shape[1] * sizeof(double));
 }
 
 /* Rounds to 21 bits below the largest entry, so that a product of two such matrices is exact. */
@@ -76,34 +82,54 @@ static void correct(int n, const wide *a, const wide *x, wide *scratch) {
     wide_product(n, x, residual, scratch);
 }
 
+/* Takes the inverse of a scaled matrix to that of the matrix itself. */
+static void unscale(int n, const double *scales, wide *x) {
+    for (int at = 0; at < n * n; at++) x[at] = x[at] * scales[n + at / n] * scales[at % n];
+}
+
 static void invert_member(const void *context, int64_t i, wide *scratch) {
     const view *v = context;
     const batch shape = {GT_C128, batch_of(v->operands).n, 1};
-    const int size = shape.n * shape.n;
+    const int n = shape.n, size = n * n;
     const double roundoff = gt_dtype_roundoff(v->operands->dtype);
     wide *a = scratch, *x = a + size, *rest = x + size;
     wide_load(&v->operands[INVERSE_A], i, a);
     memcpy(x, a, matrix_bytes(shape));
     const bool breaks_down = lapack_invert(shape, x, rest) != 0;
-    const double a_squares = wide_squares(a, size), x_squares = wide_squares(x, size),
-                 condition = sqrt(a_squares * x_squares);
+    const double a_squares = wide_squares(a, size),
+                 x_squares = breaks_down ? INFINITY : wide_squares(x, size);
 
     /* Cholesky's square roots are rounded, and then squared: that shows where the condition is
      * near 1. */
     summary *out = &v->summaries[i];
-    *out = (summary){(condition + v->is_hpd) * sqrt(x_squares), SINGULAR};
-    if (breaks_down || inverse_is_singular(SINGULAR_MARGIN * roundoff, a_squares, x_squares))
-        return;
-    out->standing = inverse_is_singular(BORDERLINE_MARGIN * roundoff, a_squares, x_squares)
-                        ? BORDERLINE
-                        : SOUND;
-    wide_store(&v->inverses, i, x);
+    *out = (summary){(sqrt(a_squares * x_squares) + v->is_hpd) * sqrt(x_squares), SOUND, false};
+    const bool is_doubtful =
+        inverse_is_doubtful(BORDERLINE_MARGIN * roundoff, a_squares, x_squares);
+    double *scales = v->scales + 2 * i * n;
+    if (is_doubtful) {
+        scale_matrix(n, a, scales);
+        out->standing = invert_scaled(n, a, roundoff, x, rest);
+        if (out->standing == SINGULAR) return;
+        /* Short of this, a variant may have kept the answer of its quick elimination. */
+        out->is_scaled = inverse_is_doubtful(roundoff / BORDERLINE_MARGIN, a_squares, x_squares);
+    }
+    if (out->is_scaled) {
+        const double norm = sqrt(wide_squares(x, size));
+        out->error_unit = norm * fmin(norm * sqrt(wide_squares(a, size)) + v->is_hpd,
+                                      LARGEST_ERROR / (INVERSE_ROUNDOFFS * roundoff));
+    }
     if (v->corrections.rank) {
-        correct(shape.n, a, x, rest);
+        correct(n, a, x, rest);
+        if (is_doubtful) unscale(n, scales, rest);
         wide_store(&v->corrections, i, rest);
     }
-    if (v->is_hpd && out->standing == SOUND && lapack_invert_definite(shape, a) != 0)
-        out->standing = NOT_AS_PROMISED;
+    if (is_doubtful) unscale(n, scales, x);
+    wide_store(&v->inverses, i, x);
+    for (int at = 0; at < size && is_doubtful; at++)
+        if (!fits_dtype(v->operands->dtype, x[at])) out->standing = BORDERLINE;
+    if (!v->is_hpd || out->standing != SOUND) return;
+    wide_load(&v->operands[INVERSE_A], i, a);
+    if (lapack_invert_definite(shape, a) != 0) out->standing = NOT_AS_PROMISED;
 }
 
 gt_status inverse_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
@@ -121,10 +147,13 @@ static standing standing_of(const void *context, int64_t i) {
 
 static double error_of(const void *context, int64_t i) {
     const view *v = context;
+    const int n = batch_of(v->operands).n;
+    const double *scales = v->summaries[i].is_scaled ? v->scales + 2 * i * n : NULL;
     double squares = 0;
-    for (int64_t at = i * v->inverses.strides[0]; at < (i + 1) * v->inverses.strides[0]; at++) {
-        const wide gap = wide_at(&v->operands[INVERSE_X], at) - wide_at(&v->inverses, at) -
-                         (v->corrections.rank ? wide_at(&v->corrections, at) : 0);
+    for (int64_t k = 0, at = i * n * n; k < (int64_t)n * n; k++, at++) {
+        wide gap = wide_at(&v->operands[INVERSE_X], at) - wide_at(&v->inverses, at) -
+                   (v->corrections.rank ? wide_at(&v->corrections, at) : 0);
+        if (scales) gap = gap / scales[n + k / n] / scales[k % n];
         squares += creal(gap) * creal(gap) + cimag(gap) * cimag(gap);
     }
     return sqrt(squares) / v->summaries[i].error_unit;

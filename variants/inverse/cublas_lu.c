@@ -8,12 +8,14 @@ typedef struct state {
     cublas_batch batch;
     gt_operand factors;
     bool solves;
+    device_rescue rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
     s->solves = param_is(plan, "then", "getrs");
     GT_TRY(cublas_batch_open(plan, batch_of(operands), &s->batch, error));
+    GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
     return cublas_batch_alloc(plan, &s->batch, &operands[INVERSE_A], &s->factors, error);
 }
 
@@ -33,7 +35,7 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
                     error);
     GT_TRY(s->solves ? cublas_batch_solve(&s->batch, shape, factors, shape.n, inverses, error)
                      : cublas_batch_invert(&s->batch, shape, factors, inverses, info, error));
-    return inverse_finish(plan, operands, error);
+    return inverse_finish(plan, &s->rescue, operands, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -4,14 +4,22 @@
 
 enum { LARGEST_N = 32 };
 
+typedef struct state {
+    cublas_batch batch;
+    device_rescue rescue;
+} state;
+
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    state *s = gt_plan_state(plan);
     if (batch_of(operands).n > LARGEST_N)
         return GT_FAIL(error, GT_DECLINED, "matinvBatched stops at n=%d", LARGEST_N);
-    return cublas_batch_open(plan, batch_of(operands), gt_plan_state(plan), error);
+    GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
+    return cublas_batch_open(plan, batch_of(operands), &s->batch, error);
 }
 
 static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    const cublas_batch *b = gt_plan_state(plan);
+    const state *s = gt_plan_state(plan);
+    const cublas_batch *b = &s->batch;
     const batch shape = batch_of(operands);
     const int n = shape.n, count = (int)shape.count;
     void *in = b->pointers, *out = b->pointers + count;
@@ -26,11 +34,12 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
         TRY_CUBLAS(cublasCmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
     else
         TRY_CUBLAS(cublasZmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    return inverse_finish(plan, operands, error);
+    return inverse_finish(plan, &s->rescue, operands, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, gt_plan_state(plan), operands, run_chunk, error);
+    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->batch, operands, run_chunk,
+                            error);
 }
 
 const gt_variant inverse_cublas_matinv = {
@@ -39,7 +48,7 @@ const gt_variant inverse_cublas_matinv = {
     .description = "cuBLAS matinvBatched",
     .kind = GT_VENDOR,
     .flags = GT_CAPTURABLE,
-    .state_size = sizeof(cublas_batch),
+    .state_size = sizeof(state),
     .create = create,
     .run = run,
 };

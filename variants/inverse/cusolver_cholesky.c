@@ -9,6 +9,7 @@ typedef struct state {
     cublas_batch batch;
     cusolverDnHandle_t solver;
     gt_operand factors;
+    device_rescue rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -16,6 +17,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     GT_TRY(inverse_needs_hpd(plan, error));
     GT_TRY(cublas_batch_open(plan, batch_of(operands), &s->batch, error));
     GT_TRY(cusolver_open(plan, &s->solver, error));
+    GT_TRY(rescue_create(plan, operands, true, &s->rescue, error));
     return cublas_batch_alloc(plan, &s->batch, &operands[INVERSE_A], &s->factors, error);
 }
 
@@ -74,7 +76,7 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     GT_TRY(factor(s->solver, shape, factors, member(&operands[INVERSE_STATUS], 0), error));
     GT_TRY(divide(s->batch.handle, shape, CUBLAS_OP_N, factors, inverses, error));
     GT_TRY(divide(s->batch.handle, shape, CUBLAS_OP_C, factors, inverses, error));
-    return inverse_finish(plan, operands, error);
+    return inverse_finish(plan, &s->rescue, operands, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

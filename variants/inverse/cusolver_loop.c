@@ -6,12 +6,14 @@
 typedef struct state {
     cusolver_lu lu;
     void *factors;
+    device_rescue rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
     const batch shape = batch_of(operands);
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, matrix_bytes(shape), &s->factors, error));
+    GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
     return cusolver_lu_open(plan, shape.dtype, shape.n, s->factors, &s->lu, error);
 }
 
@@ -30,7 +32,7 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
         GT_TRY(
             cusolver_lu_solve(&s->lu, s->factors, shape.n, member(&operands[INVERSE_X], i), error));
     }
-    return inverse_finish(plan, operands, error);
+    return inverse_finish(plan, &s->rescue, operands, error);
 }
 
 const gt_variant inverse_cusolver_loop = {

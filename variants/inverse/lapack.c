@@ -1,8 +1,9 @@
 /* LAPACK on the CPU, the threads sharing the members. It wins when the data is on the host and the
  * batch is small. */
 #include "variants/common/lapack.h"
-#include "kernels/dense/singular.h"
+#include "variants/common/device.h"
 #include "variants/common/openblas.h"
+#include "variants/common/rescue.h"
 #include "variants/common/thread_scratch.h"
 #include "variants/common/wide.h"
 #include "variants/inverse/inverse.h"
@@ -13,13 +14,16 @@ typedef struct state {
     bool by_cholesky;
     thread_scratch scratch;
     const gt_operand *operands;
+    rescue_job rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
     s->by_cholesky = param_is(plan, "method", "cholesky");
     if (s->by_cholesky) GT_TRY(inverse_needs_hpd(plan, error));
-    return thread_scratch_alloc(plan, matrix_bytes(batch_of(operands)), &s->scratch, error);
+    /* That is also room enough for LAPACK. */
+    return thread_scratch_alloc(plan, rescue_bytes(dense_shape_of(batch_of(operands))), &s->scratch,
+                                error);
 }
 
 static void mirror_lower_triangle(const gt_operand *matrices, int64_t index) {
@@ -39,17 +43,19 @@ static void invert(const void *context, int64_t i, int thread) {
                        : lapack_invert(shape, member(x, i), thread_scratch_of(&s->scratch, thread));
     if (s->by_cholesky) mirror_lower_triangle(x, i);
     const int size = shape.n * shape.n;
-    const bool singular =
-        info != 0 || inverse_is_singular(gt_dtype_roundoff(shape.dtype),
+    const bool doubted =
+        info != 0 || inverse_is_doubtful(gt_dtype_roundoff(shape.dtype),
                                          sum_of_squares(shape.dtype, member(a, i), size),
                                          sum_of_squares(shape.dtype, member(x, i), size));
-    *(int32_t *)member(&s->operands[INVERSE_STATUS], i) = singular ? MEMBER_FLAGGED : MEMBER_OK;
+    *(int32_t *)member(&s->operands[INVERSE_STATUS], i) = doubted ? MEMBER_FLAGGED : MEMBER_OK;
+    if (doubted) rescue_member(&s->rescue, i, thread_scratch_of(&s->scratch, thread));
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     (void)error;
     state *s = gt_plan_state(plan);
     s->operands = operands;
+    s->rescue = rescue_job_of(plan, operands, s->by_cholesky);
     openblas_for_members(batch_of(operands).count, s->scratch.threads, invert, s);
     return GT_OK;
 }

@@ -1,0 +1,264 @@
+/* A careful inverse of one small matrix: in FP64, after scaling its rows and columns to like sizes.
+ * It is written once for a team, which is a block of threads on the device and one thread on the
+ * host. Every thread of the team makes each call, and gets the same result. */
+#ifndef KERNELS_DENSE_EQUILIBRATED_H
+#define KERNELS_DENSE_EQUILIBRATED_H
+
+#include "kernels/dense/singular.h"
+
+#include <stddef.h>
+#include <string.h>
+
+enum { EQUILIBRATED_LARGEST_N = 128, EQUILIBRATION_SWEEPS = 6 };
+
+#ifdef __CUDA_ARCH__
+#define FOR_TEAM(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
+#define TEAM_BARRIER() __syncthreads()
+#define TEAM_RAISE(largest, value) atomicMax(largest, value)
+#else
+#define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
+#define TEAM_BARRIER() (void)0
+#define TEAM_RAISE(largest, value) (*(largest) = (value) > *(largest) ? (value) : *(largest))
+#endif
+
+/* A real matrix leaves `im` at zero. */
+typedef struct wide_number {
+    double re, im;
+} wide_number;
+
+KERNEL_INLINE wide_number wide_of(double re, double im) {
+    const wide_number number = {re, im};
+    return number;
+}
+
+/* sum + a b */
+KERNEL_INLINE wide_number wide_add_product(wide_number sum, wide_number a, wide_number b) {
+    return wide_of(sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re);
+}
+
+KERNEL_INLINE wide_number wide_scaled(wide_number a, double by) {
+    return wide_of(a.re * by, a.im * by);
+}
+
+KERNEL_INLINE double wide_size(wide_number a) { return fabs(a.re) + fabs(a.im); }
+KERNEL_INLINE double wide_square(wide_number a) { return a.re * a.re + a.im * a.im; }
+
+KERNEL_INLINE bool type_is_complex(kernel_type type) {
+    return type == KERNEL_C64 || type == KERNEL_C128;
+}
+
+KERNEL_INLINE wide_number element_at(kernel_type type, const void *values, int64_t i) {
+    const float *narrow = (const float *)values;
+    const double *broad = (const double *)values;
+    return type == KERNEL_F32   ? wide_of(narrow[i], 0)
+           : type == KERNEL_F64 ? wide_of(broad[i], 0)
+           : type == KERNEL_C64 ? wide_of(narrow[2 * i], narrow[2 * i + 1])
+                                : wide_of(broad[2 * i], broad[2 * i + 1]);
+}
+
+/* Returns whether what it stored is finite. */
+KERNEL_INLINE bool element_put(kernel_type type, void *values, int64_t i, wide_number value) {
+    const int parts = type_is_complex(type) ? 2 : 1;
+    for (int part = 0; part < parts; part++) {
+        if (type_is_single(type))
+            ((float *)values)[parts * i + part] = (float)(part ? value.im : value.re);
+        else
+            ((double *)values)[parts * i + part] = part ? value.im : value.re;
+    }
+    value = element_at(type, values, i);
+    return isfinite(value.re) && isfinite(value.im);
+}
+
+/* The scaled matrix has the entries rows[i] * A[i][j] * columns[j]. Scales are powers of two. */
+typedef struct equilibrated {
+    kernel_type type;
+    int n;
+    const void *a;
+    wide_number *pivot_row, *pivot_column; /* which a solve uses as its spare vectors */
+    double *rows, *columns;
+    int *row_of, *column_of; /* of the pivot in each column, and in each row */
+    unsigned *keys;          /* for each column, the best pivot seen */
+    double *work; /* the real parts, then any imaginary ones, with an odd pitch for shared memory */
+} equilibrated;
+
+KERNEL_INLINE int equilibrated_pitch(int n) { return n + 1 - n % 2; }
+
+KERNEL_INLINE size_t equilibrated_bytes(kernel_type type, int n) {
+    const size_t matrix = (size_t)(type_is_complex(type) ? 2 : 1) * n * equilibrated_pitch(n);
+    return (8 * (size_t)n + matrix + matrix % 2) * sizeof(double);
+}
+
+/* `memory` holds equilibrated_bytes. */
+KERNEL_INLINE equilibrated equilibrated_in(void *memory, kernel_type type, int n, const void *a) {
+    wide_number *vectors = (wide_number *)memory;
+    double *scales = (double *)(vectors + n + n);
+    int *places = (int *)(scales + n + n);
+    const equilibrated m = {type,
+                            n,
+                            a,
+                            vectors,
+                            vectors + n,
+                            scales,
+                            scales + n,
+                            places,
+                            places + n,
+                            (unsigned *)(places + n + n),
+                            scales + (ptrdiff_t)4 * n};
+    return m;
+}
+
+KERNEL_INLINE wide_number work_at(const equilibrated *m, int i, int j) {
+    const int pitch = equilibrated_pitch(m->n);
+    return wide_of(m->work[i * pitch + j],
+                   type_is_complex(m->type) ? m->work[(m->n + i) * pitch + j] : 0);
+}
+
+KERNEL_INLINE void work_put(const equilibrated *m, int i, int j, wide_number value) {
+    const int pitch = equilibrated_pitch(m->n);
+    m->work[i * pitch + j] = value.re;
+    if (type_is_complex(m->type)) m->work[(m->n + i) * pitch + j] = value.im;
+}
+
+KERNEL_INLINE wide_number scaled_entry(const equilibrated *m, int i, int j) {
+    return wide_scaled(wide_scaled(element_at(m->type, m->a, i * m->n + j), m->rows[i]),
+                       m->columns[j]);
+}
+
+/* Of the scaled matrix's inverse, once equilibrated_invert has succeeded. */
+KERNEL_INLINE wide_number scaled_inverse_entry(const equilibrated *m, int i, int j) {
+    return work_at(m, m->row_of[i], m->column_of[j]);
+}
+
+/* The power of two that takes a sum into [1, 2). One that is no positive number gets 1, and
+ * elimination then fails on it. */
+KERNEL_INLINE double scale_for(double sum) {
+    const int exponent = sum > 0 && isfinite(sum) ? ilogb(sum) : 0;
+    return ldexp(1.0, exponent < -1022 ? 1022 : -exponent);
+}
+
+/* Sinkhorn's iteration: the rows, then the columns, are scaled so that their magnitudes sum to
+ * about
+ * 1. It leaves the scaled matrix in `work`. */
+KERNEL_INLINE void equilibrate(const equilibrated *m) {
+    const int n = m->n;
+    FOR_TEAM(at, n * n) work_put(m, at / n, at % n, element_at(m->type, m->a, at));
+    FOR_TEAM(j, n) m->columns[j] = 1;
+    for (int sweep = 0; sweep < 2 * EQUILIBRATION_SWEEPS; sweep++) {
+        const bool by_rows = sweep % 2 == 0;
+        TEAM_BARRIER();
+        FOR_TEAM(i, n) {
+            double sum = 0;
+            for (int j = 0; j < n; j++)
+                sum += by_rows ? wide_size(work_at(m, i, j)) * m->columns[j]
+                               : wide_size(work_at(m, j, i)) * m->rows[j];
+            (by_rows ? m->rows : m->columns)[i] = scale_for(sum);
+        }
+    }
+    TEAM_BARRIER();
+    FOR_TEAM(at, n * n) work_put(m, at / n, at % n, scaled_entry(m, at / n, at % n));
+}
+
+/* The leading bits of a magnitude, then its row, so that the largest key names the pivot. */
+KERNEL_INLINE unsigned pivot_key(wide_number entry, int row) {
+    const double size = wide_size(entry);
+    uint64_t bits = 0;
+    memcpy(&bits, &size, sizeof bits);
+    return ((unsigned)(bits >> 32) & ~0xFFU) | 0x80U | (unsigned)row;
+}
+
+/* One step of Gauss-Jordan elimination in place. Rows are not swapped: their order is recorded. */
+KERNEL_INLINE void eliminate_column(const equilibrated *m, int row, int column, wide_number pivot) {
+    const int n = m->n;
+    const double scale = scale_for(wide_size(pivot)); /* or the square could underflow */
+    const wide_number unit = wide_scaled(pivot, scale),
+                      inverse = wide_scaled(wide_of(unit.re, -unit.im), scale / wide_square(unit));
+    FOR_TEAM(j, n) {
+        const wide_number entry = j == column ? wide_of(1, 0) : wide_scaled(work_at(m, row, j), -1);
+        m->pivot_row[j] = wide_add_product(wide_of(0, 0), entry, inverse);
+        m->pivot_column[j] = work_at(m, j, column);
+        if (j == 0) m->row_of[column] = row, m->column_of[row] = column;
+    }
+    TEAM_BARRIER();
+    /* A thread keeps to one column, for every few rows. */
+    FOR_TEAM(at, 4 * n) {
+        const int j = at % n;
+        const wide_number multiple = m->pivot_row[j];
+        for (int i = at / n; i < n; i += 4) {
+            const wide_number kept = j == column ? wide_of(0, 0) : work_at(m, i, j);
+            work_put(m, i, j,
+                     i == row ? multiple : wide_add_product(kept, m->pivot_column[i], multiple));
+        }
+    }
+}
+
+/* False at a pivot that is zero, or for a `definite` matrix, which needs no search, not positive.
+ */
+KERNEL_INLINE bool eliminate_all(const equilibrated *m, bool definite) {
+    FOR_TEAM(i, m->n) m->column_of[i] = -1, m->keys[i] = 0;
+    for (int column = 0; column < m->n; column++) {
+        TEAM_BARRIER();
+        FOR_TEAM(i, m->n)
+        if (m->column_of[i] < 0 && (!definite || i == column))
+            TEAM_RAISE(&m->keys[column], pivot_key(work_at(m, i, column), i));
+        TEAM_BARRIER();
+        const int row = (int)(m->keys[column] & 0x7FU);
+        const wide_number pivot = work_at(m, row, column);
+        if (!((definite ? pivot.re : wide_size(pivot)) > 0)) return false;
+        eliminate_column(m, row, column, pivot);
+    }
+    TEAM_BARRIER();
+    return true;
+}
+
+/* out = base + sign * M in, where M is the scaled matrix or its inverse. `base` may be NULL. */
+KERNEL_INLINE void multiply_vector(const equilibrated *m, bool by_inverse, const wide_number *base,
+                                   double sign, const wide_number *in, wide_number *out) {
+    TEAM_BARRIER();
+    FOR_TEAM(i, m->n) {
+        wide_number sum = base ? base[i] : wide_of(0, 0);
+        for (int j = 0; j < m->n; j++)
+            sum = wide_add_product(
+                sum, by_inverse ? scaled_inverse_entry(m, i, j) : scaled_entry(m, i, j),
+                wide_scaled(in[j], sign));
+        out[i] = sum;
+    }
+    TEAM_BARRIER();
+}
+
+/* Solves the scaled system in place, with a step of refinement. Returns whether that step was
+ * small, as it is unless the elimination went wrong. */
+KERNEL_INLINE bool equilibrated_solve(const equilibrated *m, wide_number *b) {
+    wide_number *first = m->pivot_row, *residual = m->pivot_column;
+    multiply_vector(m, true, NULL, 1, b, first);
+    multiply_vector(m, false, b, -1, first, residual);
+    multiply_vector(m, true, first, 1, residual, b);
+    double step = 0, size = 0;
+    for (int i = 0; i < m->n; i++) {
+        step += wide_size(wide_of(b[i].re - first[i].re, b[i].im - first[i].im));
+        size += wide_size(first[i]);
+    }
+    TEAM_BARRIER();
+    return 8 * step <= size;
+}
+
+/* Returns false for a matrix that is singular by singular.h's measure. `spare` holds n numbers. */
+KERNEL_INLINE bool equilibrated_invert(const equilibrated *m, bool definite, wide_number *spare) {
+    equilibrate(m);
+    if (!eliminate_all(m, definite)) return false;
+    FOR_TEAM(j, m->n) {
+        sensitivity own = {0, 0};
+        for (int i = 0; i < m->n; i++)
+            sensitivity_add(&own,
+                            sqrt(wide_square(wide_add_product(wide_of(0, 0), scaled_entry(m, i, j),
+                                                              scaled_inverse_entry(m, j, i)))));
+        m->pivot_row[j] = wide_of(own.sum, own.squares);
+        spare[j] = wide_of((double)((j + 1U) * 2654435761U) * 0x1p-31 - 1, 0); /* with no pattern */
+    }
+    TEAM_BARRIER();
+    sensitivity total = {0, 0};
+    for (int j = 0; j < m->n; j++)
+        total.sum += m->pivot_row[j].re, total.squares += m->pivot_row[j].im;
+    return equilibrated_solve(m, spare) && !member_is_singular(roundoff_of(m->type), 1, total);
+}
+
+#endif
