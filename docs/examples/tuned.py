@@ -1,5 +1,7 @@
 """Calls libgputune through ctypes, on PyTorch, CuPy or NumPy arrays, with no copy.
 
+A conjugated or negated PyTorch view is the exception. Give a plan PyTorch's current stream.
+
 Usage: python3 tuned.py torch|cupy|numpy [TABLE.json]
 The library is found as the system finds it, or at $GPUTUNE_LIBRARY.
 """
@@ -65,6 +67,11 @@ def describe(array: Any) -> Any:
     return lib.gt_dense(DTYPES[facts["typestr"]], on_device, len(facts["shape"]), shape, pointer)
 
 
+def is_lazy(array: Any) -> bool:
+    """PyTorch's conj() and some negations only set a flag, and leave the memory as it was."""
+    return hasattr(array, "is_conj") and bool(array.is_conj() or array.is_neg())
+
+
 def operands_of(arrays: list[Any]) -> Any:
     return (Operand * 8)(*map(describe, arrays))
 
@@ -74,7 +81,8 @@ class Plan:
 
     def __init__(self, case: str, arrays: list[Any], stream: int = 0, table: str | None = None):
         self.registry, self.table, self.spec, self.plan = (c.c_void_p() for _ in range(4))
-        path, operands = table.encode() if table else None, operands_of(arrays)
+        self.copies: dict[int, Any] = {}
+        path, operands = table.encode() if table else None, operands_of(self.resolved(arrays))
         call(lib.gt_registry_create, c.byref(self.registry))
         call(lib.gt_table_load, self.registry, path, c.byref(self.table))
         call(lib.gt_case_parse, self.registry, case.encode(), c.byref(self.spec))
@@ -82,9 +90,23 @@ class Plan:
         call(lib.gt_tuned_create, *chosen_by, operands, c.c_void_p(stream), c.byref(self.plan))
         call(lib.gt_tuned_prepare, self.plan, operands)
 
+    def resolved(self, arrays: list[Any]) -> list[Any]:
+        """Puts a copy in place of each lazy tensor, on PyTorch's current stream."""
+        plain = list(arrays)
+        for place, array in enumerate(arrays):
+            if is_lazy(array):
+                if place not in self.copies:
+                    self.copies[place] = array.new_empty(array.shape)
+                plain[place] = self.copies[place].copy_(array)
+        return plain
+
     def run(self, arrays: list[Any]) -> str:
         """Returns the name of the candidate that ran."""
-        call(lib.gt_tuned_run, self.plan, operands_of(arrays))
+        plain = self.resolved(arrays)
+        call(lib.gt_tuned_run, self.plan, operands_of(plain))
+        for array, used in zip(arrays, plain, strict=True):
+            if used is not array:  # It may be an output. An input gets its own values back.
+                array.copy_(used)
         return str(lib.gt_tuned_name(self.plan).decode())
 
     def close(self) -> None:

@@ -3,7 +3,9 @@
 #include <gputune/op.h>
 #include <gputune/plan.h>
 
+#include "harness/core/caller.h"
 #include "harness/core/layout.h"
+#include "harness/core/pointers.h"
 #include "harness/core/resources.h"
 
 #include <cuda_runtime_api.h>
@@ -29,6 +31,7 @@ struct gt_plan {
     gt_operand layouts[GT_MAX_OPERANDS]; /* the caller's, as given to create */
     gt_operand mirrors[GT_MAX_OPERANDS]; /* on `side`; with pointers only where the caller's home
                                             differs */
+    void *prepared_at[GT_MAX_OPERANDS][GT_PARTS]; /* where the last prepare found the operands */
     resources owned;
     size_t created_depth, step_depth; /* after `create`, and before the step under way */
     int report;                       /* the operand that the guard reads, or -1 */
@@ -48,6 +51,21 @@ static bool any_mirrored(const gt_plan *plan, unsigned roles) {
     for (int i = 0; i < plan->count; i++)
         if (has_role(plan, i, roles) && is_mirrored(plan, i)) return true;
     return false;
+}
+
+static bool uses_device(const gt_plan *plan) {
+    return plan->side == GT_DEVICE || any_mirrored(plan, EVERYTHING);
+}
+
+static gt_status take_step(gt_plan *plan, gt_step *step, const gt_operand *view, gt_error *error) {
+    if (!step) return GT_OK;
+    const gt_status status = step(plan, view, error);
+    gt_plan_stage(plan, NULL);
+    if (plan->side == GT_HOST) return status;
+    /* An error that the variant left unread would pass for the caller's at the next step. */
+    const gt_status left = gt_cuda_status(cudaGetLastError(), "an unchecked CUDA call",
+                                          status == GT_OK ? error : NULL);
+    return status == GT_OK ? left : status;
 }
 
 static gt_status make_mirrors(gt_plan *plan, gt_error *error) {
@@ -70,13 +88,14 @@ static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *ope
     GT_TRY(gt_case_copy(spec, &plan->spec, error));
     GT_TRY(layouts_of(op, operands, plan->side, plan->mirrors, error));
     memcpy(plan->layouts, operands, (size_t)plan->count * sizeof *operands);
+    if (uses_device(plan)) GT_TRY(caller_enter_uncaptured(plan->stream, "creating a plan", error));
     if (plan->side == GT_DEVICE) {
         int devices = 0;
         GT_TRY_CUDA(cudaGetDeviceCount(&devices), error);
     }
     GT_TRY(resources_alloc(&plan->owned, GT_HOST_MEMORY, variant->state_size, &plan->state, error));
     memset(plan->state, 0, variant->state_size);
-    if (variant->create) GT_TRY(variant->create(plan, plan->mirrors, error));
+    GT_TRY(take_step(plan, variant->create, plan->mirrors, error));
     return make_mirrors(plan, error);
 }
 
@@ -137,6 +156,10 @@ bool gt_plan_blocks_host(const gt_plan *plan) {
            plan->report >= 0 || any_mirrored(plan, READ_EACH_RUN | WRITTEN);
 }
 
+bool gt_plan_is_capturable(const gt_plan *plan) {
+    return (plan->candidate.variant->flags & GT_CAPTURABLE) && !gt_plan_blocks_host(plan);
+}
+
 /* Gives the variant's view of the operands: on its side, and with pointers only for `roles`. */
 static gt_status view_of(const gt_plan *plan, const gt_operand *operands, unsigned roles,
                          gt_operand *view, gt_error *error) {
@@ -152,12 +175,8 @@ static gt_status view_of(const gt_plan *plan, const gt_operand *operands, unsign
                 error, GT_INVALID,
                 "operand %s differs in layout or home from the one the plan was made for",
                 plan->ports[i].name);
-        for (int part = 0; part < GT_PARTS; part++) {
-            if (!operands[i].data[part] && gt_operand_part_bytes(&operands[i], part))
-                return GT_FAIL(error, GT_INVALID, "operand %s has a null pointer",
-                               plan->ports[i].name);
-            if (!is_mirrored(plan, i)) view[i].data[part] = operands[i].data[part];
-        }
+        GT_TRY(check_pointers(&operands[i], plan->ports[i].name, !is_mirrored(plan, i), error));
+        if (!is_mirrored(plan, i)) memcpy(view[i].data, operands[i].data, sizeof view[i].data);
     }
     return GT_OK;
 }
@@ -195,24 +214,33 @@ void gt_plan_stage(const gt_plan *plan, const char *name) {
     if (plan->watcher) plan->watcher(name, plan->watcher_context);
 }
 
-static gt_status take_step(gt_plan *plan, gt_step *step, const gt_operand *view, gt_error *error) {
-    const gt_status status = step ? step(plan, view, error) : GT_OK;
-    gt_plan_stage(plan, NULL);
-    return status;
-}
-
 gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error) {
     plan->prepared = false;
     return resources_unwind(&plan->owned, plan->created_depth, error);
 }
 
+/* A copy from pinned memory only joins the stream, and the caller may refill that memory as soon as
+ * the call returns. So a step that has not waited since then does so at its end. */
+static gt_status release_host_inputs(const gt_plan *plan, unsigned roles, gt_status status,
+                                     gt_error *error) {
+    if (plan->side == GT_HOST || !any_mirrored(plan, roles)) return status;
+    const gt_status waited = gt_cuda_status(cudaStreamSynchronize(plan->stream), "on the device",
+                                            status == GT_OK ? error : NULL);
+    return status == GT_OK ? waited : status;
+}
+
 gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     gt_operand view[GT_MAX_OPERANDS];
+    if (uses_device(plan) && gt_plan_has_preparation(plan))
+        GT_TRY(caller_enter_uncaptured(plan->stream, "preparing a plan", error));
     GT_TRY(gt_plan_unprepare(plan, error));
     GT_TRY(view_of(plan, operands, FIXED, view, error));
-    GT_TRY(transfer(plan, operands, FIXED, true, error));
     plan->step_depth = plan->owned.depth;
-    GT_TRY(take_step(plan, plan->candidate.variant->prepare, view, error));
+    gt_status status = transfer(plan, operands, FIXED, true, error);
+    if (status == GT_OK) status = take_step(plan, plan->candidate.variant->prepare, view, error);
+    GT_TRY(release_host_inputs(plan, FIXED, status, error));
+    for (int i = 0; i < plan->count; i++)
+        memcpy(plan->prepared_at[i], operands[i].data, sizeof operands[i].data);
     plan->prepared = true;
     return GT_OK;
 }
@@ -221,11 +249,33 @@ bool gt_plan_has_preparation(const gt_plan *plan) {
     return plan->candidate.variant->prepare || any_mirrored(plan, FIXED);
 }
 
-gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    if (!plan->prepared && gt_plan_has_preparation(plan))
+/* A run would mix what was prepared from the old fixed input with the new one. */
+static gt_status must_be_prepared_for(const gt_plan *plan, const gt_operand *operands,
+                                      gt_error *error) {
+    if (!gt_plan_has_preparation(plan)) return GT_OK;
+    if (!plan->prepared)
         return GT_FAIL(error, GT_INVALID, "the plan is not prepared: call gt_plan_prepare first");
-    gt_operand view[GT_MAX_OPERANDS];
-    GT_TRY(view_of(plan, operands, EVERYTHING, view, error));
+    for (int i = 0; i < plan->count; i++)
+        for (int part = 0; part < GT_PARTS && has_role(plan, i, FIXED); part++)
+            if (operands[i].data[part] != plan->prepared_at[i][part] &&
+                gt_operand_part_bytes(&operands[i], part))
+                return GT_FAIL(error, GT_INVALID,
+                               "operand %s is not the one that was prepared: prepare again",
+                               plan->ports[i].name);
+    return GT_OK;
+}
+
+static gt_status must_suit_stream(const gt_plan *plan, gt_error *error) {
+    bool is_capturing = false;
+    if (uses_device(plan)) GT_TRY(caller_enter(plan->stream, &is_capturing, error));
+    if (!is_capturing || gt_plan_is_capturable(plan)) return GT_OK;
+    return GT_FAIL(error, GT_INVALID, "%s %s, so it cannot be captured in a graph",
+                   plan->candidate.variant->name,
+                   gt_plan_blocks_host(plan) ? "waits for the device" : "is not GT_CAPTURABLE");
+}
+
+static gt_status run_checked(gt_plan *plan, const gt_operand *operands, const gt_operand *view,
+                             gt_error *error) {
     GT_TRY(transfer(plan, operands, READ_EACH_RUN, true, error));
     plan->step_depth = plan->owned.depth;
     plan->running = true;
@@ -238,6 +288,17 @@ gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error
     GT_TRY(released);
     GT_TRY(transfer(plan, operands, WRITTEN, false, error));
     return plan->report >= 0 ? read_report(plan, operands, error) : GT_OK;
+}
+
+gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    gt_operand view[GT_MAX_OPERANDS];
+    GT_TRY(view_of(plan, operands, EVERYTHING, view, error));
+    GT_TRY(must_be_prepared_for(plan, operands, error));
+    GT_TRY(check_overlaps(plan->ports, plan->count, operands, error));
+    GT_TRY(must_suit_stream(plan, error));
+    const gt_status status = run_checked(plan, operands, view, error);
+    const bool has_waited = status == GT_OK && any_mirrored(plan, WRITTEN);
+    return has_waited ? GT_OK : release_host_inputs(plan, READ_EACH_RUN, status, error);
 }
 
 gt_status gt_plan_destroy(gt_plan *plan, gt_error *error) {

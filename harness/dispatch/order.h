@@ -29,7 +29,7 @@ void gt_order_rewind(gt_order *order);
 /* NULL after the last. The pick lasts until the next call. */
 const gt_pick *gt_order_next(gt_order *order);
 
-/* For after a run has failed, which costs far more than being declined: from here on it gives no
+/* For after a step has failed, which costs far more than being declined: from here on it gives no
  * naive variant, and past the table's picks only one candidate of each variant. */
 void gt_order_thin(gt_order *order);
 

@@ -1,9 +1,9 @@
 #include <gputune/tuned.h>
 
+#include "harness/core/caller.h"
 #include "harness/dispatch/observe.h"
 #include "harness/dispatch/order.h"
 
-#include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +19,11 @@ struct gt_tuned {
     gt_error refusal; /* the one that says most, since the order was started */
     int refusal_weight;
     bool has_failed; /* in a run, so that other fixed inputs start again from the first pick */
-    bool prepared;
+    bool prepared, is_at_first_pick;
+    /* Nothing can be created during a capture, so where the candidate cannot be captured, one that
+     * can stands by from the start. */
+    gt_tuned *standby;
+    bool is_standby, ran_standby;
 };
 
 static void note_refusal(gt_tuned *t, gt_status status, const gt_error *why) {
@@ -48,12 +52,14 @@ static gt_status advance(gt_tuned *t, const gt_operand *operands, gt_error *erro
     for (const gt_pick *pick = NULL; (pick = gt_order_next(&t->order));) {
         gt_error why = {""};
         t->pick = *pick;
+        if (t->is_standby && !(pick->candidate.variant->flags & GT_CAPTURABLE)) continue;
         gt_candidate_name(&pick->candidate, t->name);
         const gt_status status = make_plan(t, operands, &why);
         if (status == GT_OK) return GT_OK;
         GT_TRY(drop_plan(t, error));
         if (status == GT_INVALID) return GT_FAIL(error, status, "%s", why.message);
         note_refusal(t, status, &why);
+        if (status == GT_FAILED) gt_order_thin(&t->order);
     }
     const gt_status status = t->refusal_weight == 1   ? GT_NO_GPU
                              : t->refusal_weight == 3 ? GT_FAILED
@@ -70,9 +76,41 @@ static gt_status start_again(gt_tuned *t, const gt_operand *operands, gt_error *
     return advance(t, operands, error);
 }
 
+/* Whether some variant's run could be captured: none can that reports, or that copies operands. */
+static bool may_be_captured(const gt_tuned *t) {
+    const gt_op *op = gt_case_op(t->spec);
+    for (int i = 0; i < gt_op_operand_count(op); i++)
+        if (t->layouts[i].home == GT_HOST && op->ports[i].role != GT_FIXED) return false;
+    return t->stream && gt_op_report_index(op) < 0;
+}
+
+static gt_status drop_standby(gt_tuned *t, gt_error *error) {
+    gt_tuned *standby = t->standby;
+    t->standby = NULL;
+    t->ran_standby = false;
+    const gt_status status = standby ? drop_plan(standby, error) : GT_OK;
+    free(standby);
+    return status;
+}
+
+/* The standby borrows the case and the table. To have none is no error until a capture. */
+static gt_status renew_standby(gt_tuned *t, const gt_operand *operands, gt_error *error) {
+    GT_TRY(drop_standby(t, error));
+    if (!may_be_captured(t) || gt_plan_is_capturable(t->plan)) return GT_OK;
+    gt_tuned *standby = malloc(sizeof *standby);
+    if (!standby) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    *standby = *t;
+    standby->plan = NULL;
+    standby->is_standby = true;
+    t->standby = standby;
+    return start_again(standby, operands, NULL) == GT_OK ? GT_OK : drop_standby(t, error);
+}
+
 static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table *table,
                        const gt_case *spec, const gt_operand *operands, gt_error *error) {
     gt_metrics features = {0};
+    if (operands->home == GT_DEVICE)
+        GT_TRY(caller_enter_uncaptured(t->stream, "creating a plan", error));
     GT_TRY(gt_case_copy(spec, &t->spec, error));
     GT_TRY(observe_operands(t->spec, operands, t->stream, &features, error));
     memcpy(t->layouts, operands, (size_t)gt_op_operand_count(gt_case_op(spec)) * sizeof *operands);
@@ -81,7 +119,10 @@ static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table 
     if (loaded != GT_OK && loaded != GT_MISMATCH) return GT_FAIL(error, loaded, "%s", why.message);
     gt_order_start(&t->order, registry, table ? table : t->shipped, t->spec, &features);
     t->prepared = !gt_op_has_role(gt_case_op(spec), GT_FIXED);
-    return advance(t, t->prepared ? operands : NULL, error);
+    t->is_at_first_pick = true;
+    if (!t->prepared) return advance(t, NULL, error);
+    GT_TRY(advance(t, operands, error));
+    return renew_standby(t, operands, error);
 }
 
 gt_status gt_tuned_create(const gt_registry *registry, const gt_table *table, const gt_case *spec,
@@ -98,30 +139,34 @@ gt_status gt_tuned_create(const gt_registry *registry, const gt_table *table, co
     return status;
 }
 
+/* Keeps the candidate if it takes these fixed inputs too. */
+static gt_status prepare_some(gt_tuned *t, const gt_operand *operands, gt_error *error) {
+    if (!t->plan || t->has_failed) return start_again(t, operands, error);
+    gt_error why = {""};
+    const gt_status status = gt_plan_prepare(t->plan, operands, &why);
+    if (status == GT_OK) return GT_OK;
+    if (status == GT_INVALID) return GT_FAIL(error, status, "%s", why.message);
+    if (!t->is_at_first_pick) return start_again(t, operands, error);
+    t->is_at_first_pick = false;
+    note_refusal(t, status, &why);
+    return advance(t, operands, error);
+}
+
 gt_status gt_tuned_prepare(gt_tuned *plan, const gt_operand *operands, gt_error *error) {
-    gt_status status = plan->plan && !plan->has_failed
-                           ? gt_plan_prepare(plan->plan, operands, error)
-                           : GT_DECLINED;
-    if (status != GT_OK && status != GT_INVALID) status = start_again(plan, operands, error);
-    plan->prepared = status == GT_OK;
-    return status;
+    if (plan->layouts->home == GT_DEVICE)
+        GT_TRY(caller_enter_uncaptured(plan->stream, "preparing a plan", error));
+    plan->prepared = false;
+    GT_TRY(prepare_some(plan, operands, error));
+    plan->prepared = true;
+    return renew_standby(plan, operands, error);
 }
 
-/* Waiting inside a capture would spoil the caller's graph, so it is refused first. */
-static gt_status refuse_capture(const gt_tuned *t, gt_error *error) {
-    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (!t->stream || !gt_plan_blocks_host(t->plan) || t->layouts->home == GT_HOST) return GT_OK;
-    GT_TRY_CUDA(cudaStreamIsCapturing(t->stream, &capture), error);
-    return capture == cudaStreamCaptureStatusNone
-               ? GT_OK
-               : GT_FAIL(error, GT_INVALID,
-                         "%s waits for the device, so it cannot be captured in a graph", t->name);
-}
-
-static gt_status run_once(const gt_tuned *t, const gt_operand *operands, gt_error *error) {
-    GT_TRY(refuse_capture(t, error));
-    GT_TRY(gt_plan_run(t->plan, operands, error));
-    if (!gt_plan_has_failed(t->plan)) return GT_OK;
+static gt_status run_once(gt_tuned *t, const gt_operand *operands, gt_error *error) {
+    t->ran_standby = false;
+    if (t->standby) GT_TRY(caller_enter(t->stream, &t->ran_standby, error));
+    const gt_tuned *runner = t->standby && t->ran_standby ? t->standby : t;
+    GT_TRY(gt_plan_run(runner->plan, operands, error));
+    if (!gt_plan_has_failed(runner->plan)) return GT_OK;
     return GT_FAIL(error, GT_FAILED, "its output %s reports a failure",
                    gt_case_op(t->spec)->report);
 }
@@ -136,10 +181,16 @@ gt_status gt_tuned_run(gt_tuned *plan, const gt_operand *operands, gt_error *err
         const gt_status status = run_once(plan, operands, &why);
         if (status == GT_OK) return GT_OK;
         /* An input that the run has overwritten cannot be given to another. */
-        if (status == GT_INVALID || gt_op_has_role(gt_case_op(plan->spec), GT_IN_PLACE))
+        if (status == GT_INVALID || plan->ran_standby ||
+            gt_op_has_role(gt_case_op(plan->spec), GT_IN_PLACE))
             return GT_FAIL(error, status, "%s", why.message);
+        if (plan->pick.candidate.variant->kind != GT_CPU && context_has_faulted())
+            return GT_FAIL(error, status,
+                           "the device faulted, in %s or in work that was queued before it: %s",
+                           plan->name, why.message);
         note_refusal(plan, status, &why);
         plan->has_failed = true;
+        plan->is_at_first_pick = false;
         gt_order_thin(&plan->order);
         GT_TRY(advance(plan, operands, error));
     }
@@ -147,13 +198,18 @@ gt_status gt_tuned_run(gt_tuned *plan, const gt_operand *operands, gt_error *err
 
 gt_status gt_tuned_destroy(gt_tuned *plan, gt_error *error) {
     if (!plan) return GT_OK;
-    const gt_status status = drop_plan(plan, error);
+    const gt_status first = drop_standby(plan, error),
+                    second = drop_plan(plan, first == GT_OK ? error : NULL);
     gt_table_free(plan->shipped);
     gt_case_free(plan->spec);
     free(plan);
-    return status;
+    return first == GT_OK ? second : first;
 }
 
-const gt_pick *gt_tuned_pick(const gt_tuned *plan) { return &plan->pick; }
+const gt_pick *gt_tuned_pick(const gt_tuned *plan) {
+    return plan->ran_standby ? &plan->standby->pick : &plan->pick;
+}
 
-const char *gt_tuned_name(const gt_tuned *plan) { return plan->name; }
+const char *gt_tuned_name(const gt_tuned *plan) {
+    return plan->ran_standby ? plan->standby->name : plan->name;
+}

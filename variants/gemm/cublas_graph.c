@@ -10,19 +10,23 @@
 enum { MOST_IN_A_GRAPH = 256 };
 
 typedef struct state {
-    cublasHandle_t handle;
+    cublasHandle_t handle, direct; /* on a stream of our own, and on the plan's */
     gt_operand buffers[3];
     int64_t capturing; /* how many products `enqueue` makes */
     cudaGraphExec_t whole, remainder;
 } state;
 
+static gt_status loop(cublasHandle_t handle, const gt_operand *operands, int64_t count,
+                      gt_error *error) {
+    for (int64_t i = 0; i < count; i++)
+        GT_TRY(cublas_product(handle, batch_of(operands), member(&operands[GEMM_A], i),
+                              member(&operands[GEMM_B], i), member(&operands[GEMM_C], i), error));
+    return GT_OK;
+}
+
 static gt_status enqueue(void *context, gt_error *error) {
     const state *s = context;
-    for (int64_t i = 0; i < s->capturing; i++)
-        GT_TRY(cublas_product(s->handle, batch_of(s->buffers), member(&s->buffers[GEMM_A], i),
-                              member(&s->buffers[GEMM_B], i), member(&s->buffers[GEMM_C], i),
-                              error));
-    return GT_OK;
+    return loop(s->handle, s->buffers, s->capturing, error);
 }
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -39,6 +43,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     cudaStream_t recorder = NULL;
     GT_TRY(device_stream(plan, &recorder, error));
     GT_TRY(cublas_open(plan, recorder, &s->handle, error));
+    GT_TRY(cublas_open(plan, gt_plan_stream(plan), &s->direct, error));
     s->capturing = chunk;
     GT_TRY(graph_capture(plan, recorder, enqueue, s, &s->whole, error));
     s->capturing = shape.count % chunk;
@@ -50,6 +55,11 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     const batch shape = batch_of(&operands[GEMM_A]);
     const int64_t chunk = batch_of(s->buffers).count;
     cudaStream_t stream = gt_plan_stream(plan);
+    /* A graph cannot be launched into the caller's, which can take the loop itself. */
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    if (stream) GT_TRY_CUDA(cudaStreamIsCapturing(stream, &capture), error);
+    if (capture != cudaStreamCaptureStatusNone)
+        return loop(s->direct, operands, shape.count, error);
     for (int64_t first = 0; first < shape.count; first += chunk) {
         const bool is_whole = first + chunk <= shape.count;
         const size_t bytes = matrix_bytes(shape) * (size_t)(is_whole ? chunk : shape.count - first);
@@ -71,6 +81,7 @@ const gt_variant gemm_cublas_graph = {
     .name = "cublas-graph",
     .description = "the loop of cuBLAS calls, replayed as a CUDA graph",
     .kind = GT_VENDOR,
+    .flags = GT_CAPTURABLE,
     .state_size = sizeof(state),
     .create = create,
     .run = run,

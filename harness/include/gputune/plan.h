@@ -14,7 +14,15 @@ extern "C" {
 typedef struct CUstream_st *gt_stream;
 
 /* For callers who name the candidate; tuned.h has a table choose it. A plan belongs to one thread
- * at a time, and to the device current at its creation. */
+ * at a time, and to the device current at its creation.
+ *
+ * Operands on the host must be ready when a call is made. When it returns, those that it wrote are
+ * complete, and the varying ones that it read may be reused, pinned or not. Operands on the device
+ * are read and written in the order of the plan's stream.
+ *
+ * A call that uses the device gives GT_INVALID, and does nothing, while a CUDA error from earlier
+ * work is pending in its thread; it does not clear that error. It does the same if the stream is
+ * being captured in a graph and the call cannot be, which leaves the capture whole. */
 
 /* Sizes come from `operands`, whose pointers are not read; `spec` gives the rest, such as a
  * tolerance. Operands on the other side from the variant get mirrors, and each later step pays for
@@ -33,12 +41,16 @@ bool gt_plan_has_failed(const gt_plan *plan);
 /* Whether a run waits for the device, so that it cannot be captured in a graph. */
 bool gt_plan_blocks_host(const gt_plan *plan);
 
+/* Whether a run can be captured: the variant is GT_CAPTURABLE, and the plan does not wait. */
+bool gt_plan_is_capturable(const gt_plan *plan);
+
 /* Takes the fixed inputs, which must stay in place and unchanged until the next prepare.
  * It is needed before the first run only where the operation has fixed inputs or the variant has
  * the step. */
 gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error);
 
-/* Outputs on the host are complete on return; those on the device, in stream order. */
+/* Refuses an output that overlaps another operand, a pointer that is not aligned for its elements,
+ * and a fixed input other than the one that was prepared. */
 gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error);
 
 /* Frees what `prepare` acquired. The next prepare would do so too. */

@@ -29,7 +29,10 @@ gt_status gt_tuned_prepare(gt_tuned *plan, const gt_operand *operands, gt_error 
  *
  * Where the operation reports failure, as solve and fit do, it waits for the report. After a
  * failure it makes, prepares and runs the next candidate, which then stays until the next prepare.
- * If all fail it returns GT_FAILED, with the outputs of the last. */
+ * If all fail it returns GT_FAILED, with the outputs of the last.
+ *
+ * While the stream is being captured in a graph, a candidate that cannot be is passed over for the
+ * first that can. If there is none it gives GT_INVALID, and leaves the capture whole. */
 gt_status gt_tuned_run(gt_tuned *plan, const gt_operand *operands, gt_error *error);
 
 /* Frees the plan even when it returns an error. Takes NULL. */
