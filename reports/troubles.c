@@ -60,7 +60,8 @@ static void look_at(troubles *list, const case_results *each) {
     if (winner && results_pick(each) != winner)
         note(list, each,
              (trouble){"not in the table", winner->variant,
-                       "The winner is heuristic, allocates in run, leaks or escapes its stream, so "
+                       "The winner is heuristic, allocates in run, leaks, escapes its stream or "
+                       "remembers answers, so "
                        "the tuning table has the next best that is safe.",
                        .is_grave = false});
     if (!winner && each->stale)

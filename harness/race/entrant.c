@@ -101,12 +101,15 @@ static cause flaw_of(const entrant *e) {
     }
     const bool has_enough = e->sample_count >= FEWEST_FOR_A_FLAW;
     if (e->out_of_order || (has_enough && 5 * escapes > 4 * e->sample_count)) return CAUSE_ESCAPE;
+    if (e->unseen.remembers) return CAUSE_REMEMBERS;
     return has_enough && leaks == e->sample_count ? CAUSE_LEAK : CAUSE_NONE;
 }
 
 static double weigh(const entrant *e, const sample *s, double of_prepare, double of_run) {
-    return e->cause == CAUSE_ESCAPE ? of_prepare * s->prepare.host_s + of_run * s->run.host_s
-                                    : of_prepare * s->prepare.timed_s + of_run * s->run.timed_s;
+    const bool by_clock = e->cause == CAUSE_ESCAPE;
+    return of_prepare *
+               ((by_clock ? s->prepare.host_s : s->prepare.timed_s) + e->unseen.prepare_s) +
+           of_run * ((by_clock ? s->run.host_s : s->run.timed_s) + e->unseen.run_s);
 }
 
 double entrant_score_of(const entrant *e, const sample *taken, double reuse) {
@@ -154,6 +157,15 @@ void entrant_conclude(entrant *e, double reuse) {
     if (e->won && e->verdict.warning[0]) warn(e, e->verdict.warning);
     if (e->cause == CAUSE_ESCAPE)
         warn(e, "work escaped its stream, so it is scored by the host's clock, and ranks last");
+    const double added_s = e->unseen.prepare_s / reuse + e->unseen.run_s;
+    if (added_s > 0) {
+        char *mark =
+            xformat("its time depends on having seen the inputs: new ones take %s longer, "
+                    "which its score includes%s",
+                    say_time(added_s).text, e->unseen.remembers ? ", and it ranks last" : "");
+        warn(e, mark);
+        free(mark);
+    }
     if (e->cause == CAUSE_LEAK) {
         const size_t *leaked = e->samples[e->sample_count - 1].leaked_bytes;
         const bool on_device = leaked[GT_DEVICE] > 0;

@@ -8,6 +8,13 @@
 
 #include <gputune/registry.h>
 
+/* What it showed on inputs that it had not seen. */
+typedef struct first_sight {
+    bool is_examined;
+    double prepare_s, run_s; /* how much longer each step took; zero unless it is marked */
+    bool remembers;          /* so much longer that it must keep its answers */
+} first_sight;
+
 typedef struct entrant {
     gt_candidate candidate;
     char name[GT_CANDIDATE_NAME_SIZE];
@@ -26,6 +33,7 @@ typedef struct entrant {
     unsigned generation; /* the session's, while its plan is alive; otherwise 0 */
     bool is_warm;
     bool rechecked; /* since its last sample */
+    first_sight unseen;
 
     sample *samples;
     size_t sample_count, throttled;
@@ -61,7 +69,8 @@ void entrant_reinstate(entrant *e);
 
 void entrant_add_sample(entrant *e, const sample *taken);
 
-/* One sample's score: by the host's clock, if the entrant's work escapes its stream. */
+/* One sample's score: by the host's clock, if the entrant's work escapes its stream; and with what
+ * new inputs add, if it is marked for that. */
 double entrant_score_of(const entrant *e, const sample *taken, double reuse);
 
 /* Updates the score, prepare / reuse + run, and the flaws. */

@@ -1,6 +1,8 @@
 #include "harness/race/heat.h"
 
+#include "harness/dispatch/order.h"
 #include "harness/race/ranking.h"
+#include "harness/race/unseen.h"
 #include "harness/util/clock.h"
 
 #include <gputune/random.h>
@@ -143,6 +145,27 @@ static bool wants_power(const heat *h, const entrant *e) {
                                    strings_add_new(&h->rules->history->metered, variant->name));
 }
 
+/* The first that has yet to be timed on unseen inputs, among the leader, the winner of a tie with
+ * it, and the same two among those that a table may name. NULL if there is none. */
+static entrant *next_to_examine(const heat *h) {
+    entrants ranked = {(entrant *[MOST_IN_A_HEAT]){0}, 0};
+    for (size_t i = 0; i < h->count; i++)
+        if (entrant_is_sound(h->members[i])) ranked.items[ranked.count++] = h->members[i];
+    entrants_sort(&ranked);
+    for (int for_table = 0; for_table < 2; for_table++) {
+        estimate scores[MOST_IN_A_HEAT] = {0};
+        for (size_t i = 0; i < ranked.count; i++)
+            if (!for_table || gt_variant_is_dispatched(ranked.items[i]->candidate.variant->flags))
+                scores[i] = ranked.items[i]->score;
+        const size_t best[] = {ranking_leader(scores, ranked.count),
+                               ranking_winner(scores, ranked.count)};
+        for (size_t i = 0; i < 2; i++)
+            if (best[i] < ranked.count && !ranked.items[best[i]]->unseen.is_examined)
+                return ranked.items[best[i]];
+    }
+    return NULL;
+}
+
 gt_status heat_settle(heat *h, double seconds, gt_error *error) {
     for (bool upset = true; upset;) {
         GT_TRY(heat_sample(h, seconds, error));
@@ -152,6 +175,10 @@ gt_status heat_settle(heat *h, double seconds, gt_error *error) {
             const bool was_sound = entrant_is_sound(*e);
             GT_TRY(step_recheck(&h->rules->track, *e, wants_power(h, *e), error));
             upset = upset || was_sound != entrant_is_sound(*e);
+        }
+        for (entrant *e = NULL; !upset && (e = next_to_examine(h));) {
+            GT_TRY(examine_on_unseen_inputs(&h->rules->track, e, error));
+            upset = !entrant_is_sound(e) || e->unseen.prepare_s + e->unseen.run_s > 0;
         }
     }
     return GT_OK;

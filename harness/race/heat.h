@@ -26,8 +26,8 @@ double heat_time_owed(const heat *h);
 /* Samples until the ranking is clear. After `seconds` it settles for a few samples each. */
 gt_status heat_sample(heat *h, double seconds, gt_error *error);
 
-/* heat_sample, and the second check. If that takes out a member, those that lost to it race again.
- */
+/* heat_sample, the second check, and the leaders' times on unseen inputs. If those set a member
+ * back, the ones that lost to it race again. */
 gt_status heat_settle(heat *h, double seconds, gt_error *error);
 
 /* After heat_settle: drops all but the contenders that leave room for `newcomer`; all if that is

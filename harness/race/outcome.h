@@ -25,8 +25,9 @@ typedef enum cause {
     CAUSE_HOPELESS,
     CAUSE_MEMORY, /* which may be free another time */
     CAUSE_INPUTS, /* the case's could not be made */
-    CAUSE_ESCAPE, /* this and the next are flaws of a candidate that is ok */
+    CAUSE_ESCAPE, /* this and the rest are flaws of a candidate that is ok */
     CAUSE_LEAK,
+    CAUSE_REMEMBERS,
     CAUSES
 } cause;
 
@@ -35,7 +36,7 @@ outcome outcome_named(const char *name); /* one that is unknown counts as skippe
 const char *cause_name(cause why);       /* NULL for none */
 cause cause_named(const char *name);
 
-static inline bool cause_is_flaw(cause why) { return why == CAUSE_ESCAPE || why == CAUSE_LEAK; }
+static inline bool cause_is_flaw(cause why) { return why >= CAUSE_ESCAPE; }
 
 /* By the number with each outcome: whether there are candidates and none is correct, for some other
  * reason than being skipped. */

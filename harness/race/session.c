@@ -20,7 +20,9 @@ static expense expense_of(request_kind kind) {
     if (kind == ASK_OPEN || kind == ASK_LOAD) return ON_INPUTS;
     if (kind == ASK_CREATE || kind == ASK_DROP) return ON_PLANS;
     if (kind == ASK_PREPARE || kind == ASK_RUN || kind == ASK_CHECK) return ON_CHECKS;
-    return kind == ASK_WARM || kind == ASK_SAMPLE || kind == ASK_METER ? ON_SAMPLES : ON_OVERHEAD;
+    return kind == ASK_WARM || kind == ASK_SAMPLE || kind == ASK_UNSEEN || kind == ASK_METER
+               ? ON_SAMPLES
+               : ON_OVERHEAD;
 }
 
 static bool add_word(message *to, const char *word) {
@@ -104,6 +106,7 @@ void session_close(session *s) {
 void session_set_case(session *s, const gt_case *spec, const char *label, int64_t seed) {
     s->label = label;
     s->spec = spec;
+    s->unseen_rounds = 0;
     s->seed = seed;
     s->refusal = GT_OK;
     s->room = (headroom){0};

@@ -27,6 +27,7 @@ typedef struct session {
     gt_error why_refused;
     bool is_open;
     int round;                /* of the inputs in place; -1 if they must be loaded */
+    int unseen_rounds;        /* that this case has had */
     double start_s, inputs_s; /* what it took to start the worker and to make the inputs */
     headroom room;            /* with the inputs loaded, and no plan alive */
 } session;
@@ -46,6 +47,11 @@ void session_close(session *s);
 void session_set_case(session *s, const gt_case *spec, const char *label, int64_t seed);
 
 static inline double session_reuse(const session *s) { return gt_case_real(s->spec, "reuse"); }
+
+/* A round of inputs that no candidate has had, of the same kind as round `like`. */
+static inline int session_unseen_round(session *s, int like) {
+    return ROUNDS * ++s->unseen_rounds + like;
+}
 
 /* Makes sure of a worker, with the case open and a round of its inputs in place. If the fault is
  * the case's, `refusal` holds it too: GT_NO_MEMORY where it does not fit. */

@@ -149,6 +149,17 @@ gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *
     return GT_OK;
 }
 
+gt_status step_sample_unseen(const track *on, entrant *e, int round, sample *out, gt_error *error) {
+    reply got = {0};
+    GT_TRY(ask(on, e, ASK_UNSEEN, round, NULL, &got, error));
+    *out = is_ok(e) ? got.sample : (sample){.run.timed_s = NAN};
+    return GT_OK;
+}
+
+gt_status step_leave_unseen(const track *on, entrant *e, gt_error *error) {
+    return ask(on, e, ASK_PREPARE, 1, NULL, &(reply){0}, error);
+}
+
 gt_status step_drop(const track *on, entrant *e, gt_error *error) {
     if (!is_alive(on, e)) return GT_OK;
     reply got;

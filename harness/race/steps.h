@@ -35,6 +35,11 @@ gt_status step_capture(const track *on, entrant *e, gt_error *error); /* for a p
 /* On new inputs, with no new prepare. `wants_power` runs it on until that shows. */
 gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *error);
 
+/* One sample on a round from session_unseen_round, which is not added to the entrant's. After one
+ * or more, step_leave_unseen puts the usual inputs back, and prepares the plan for them. */
+gt_status step_sample_unseen(const track *on, entrant *e, int round, sample *out, gt_error *error);
+gt_status step_leave_unseen(const track *on, entrant *e, gt_error *error);
+
 /* Destroys the plan if it is alive, even that of a retired entrant. */
 gt_status step_drop(const track *on, entrant *e, gt_error *error);
 

@@ -34,8 +34,7 @@ static gt_status hash_on_device(const arena *stage, const arena_array *array, ui
                                 gt_error *error) {
     uint64_t *sum = stage->card->hashes;
     GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, stage->card->stream), error);
-    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes / sizeof(uint32_t), 0, sum,
-                                  stage->card->stream),
+    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes, 0, sum, stage->card->stream),
                 error);
     return copy(stage, out, sum, sizeof *out, error);
 }
@@ -46,8 +45,8 @@ gt_status arena_queue_hash(const arena *stage, int slot, gt_error *error) {
     for (int i = 0; i < stage->array_count; i++) {
         const arena_array *array = &stage->arrays[i];
         if (role_is_written(array->role))
-            GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes / sizeof(uint32_t),
-                                          (uint64_t)i, sum, stage->card->stream),
+            GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes, (uint64_t)i, sum,
+                                          stage->card->stream),
                         error);
     }
     return GT_OK;

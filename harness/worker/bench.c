@@ -75,6 +75,7 @@ void bench_show(const bench *b, const char *candidate) {
 }
 
 gt_status bench_load(bench *b, int round, gt_error *error) {
+    if (round >= ROUNDS) return inputs_make_unseen(&b->inputs, round, error);
     GT_TRY(inputs_select(&b->inputs, round, error));
     return arena_load(&b->stage, round, error);
 }

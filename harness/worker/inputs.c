@@ -1,5 +1,6 @@
 #include "harness/worker/inputs.h"
 
+#include <gputune/random.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +14,15 @@ gt_status inputs_open(inputs *out, const gt_case *spec, uint64_t seed, gt_error 
 }
 
 static bool round_owns(const inputs *in, int round, int i) {
-    return role_is_read(in->op->ports[i].role) && (round == 0 || in->op->ports[i].role != GT_FIXED);
+    return role_is_read(in->op->ports[i].role) && (round != 1 || in->op->ports[i].role != GT_FIXED);
 }
 
 double inputs_bytes(const inputs *in) {
     double bytes = ROUNDS * in->problem.reference_bytes;
     for (int i = 0; i < in->count; i++)
-        bytes +=
-            (double)gt_operand_bytes(&in->problem.operands[i]) *
-            (round_owns(in, 0, i) + round_owns(in, 1, i) + role_is_written(in->op->ports[i].role));
+        bytes += (double)gt_operand_bytes(&in->problem.operands[i]) *
+                 (round_owns(in, 0, i) + round_owns(in, 1, i) + round_owns(in, UNSEEN, i) +
+                  role_is_written(in->op->ports[i].role));
     return bytes;
 }
 
@@ -67,6 +68,41 @@ gt_status inputs_select(inputs *in, int round, gt_error *error) {
     return GT_OK;
 }
 
+/* Multiplies every number by a factor some round-offs above 1, which keeps its zeros, signs and
+ * symmetries. */
+static void nudge(const gt_operand *input, int steps) {
+    const bool single = gt_dtype_is_single(input->dtype);
+    const double factor = 1 + 2 * steps * gt_dtype_roundoff(input->dtype);
+    const int64_t reals = (int64_t)(gt_operand_part_bytes(input, GT_VALUES) / (single ? 4 : 8));
+    for (int64_t i = 0; i < reals; i++)
+        gt_real_put(input->data[GT_VALUES], single, i,
+                    gt_real_at(input->data[GT_VALUES], single, i) * factor);
+}
+
+gt_status inputs_make_unseen(inputs *in, int round, gt_error *error) {
+    const int like = round % ROUNDS;
+    const uint64_t seed = gt_random_bits(in->seed, (uint64_t)round);
+    gt_operand *operands = in->rounds[UNSEEN];
+    GT_TRY(make_round(in, 0, error));
+    GT_TRY(make_round(in, like, error));
+    for (int i = 0; i < in->count; i++) {
+        if (round_owns(in, UNSEEN, i))
+            GT_TRY(allocate(&operands[i], &in->problem.operands[i], error));
+        else
+            operands[i] = in->problem.operands[i];
+    }
+    for (int fill = 0; fill <= like; fill++)
+        GT_TRY(in->op->fill(&in->problem, operands, seed, fill, error));
+    /* A file, or a generator such as a stencil, gives the same numbers for every seed. */
+    for (int i = 0; i < in->count; i++) {
+        const size_t bytes = gt_operand_part_bytes(&operands[i], GT_VALUES);
+        if (round_owns(in, UNSEEN, i) && operands[i].dtype != GT_I32 && bytes &&
+            memcmp(operands[i].data[GT_VALUES], in->rounds[like][i].data[GT_VALUES], bytes) == 0)
+            nudge(&operands[i], round / ROUNDS);
+    }
+    return GT_OK;
+}
+
 gt_status inputs_check(const inputs *in, int round, gt_verdict *verdict, gt_error *error) {
     *verdict = (gt_verdict){.error = NAN, .tolerance = NAN};
     GT_TRY(in->op->check(&in->problem, in->references[round], in->answer, verdict, error));
@@ -83,7 +119,7 @@ static void release(gt_operand *operand) {
 
 void inputs_close(inputs *in) {
     for (int i = 0; i < in->count; i++) {
-        for (int round = 0; round < ROUNDS; round++)
+        for (int round = 0; round <= UNSEEN; round++)
             if (round_owns(in, round, i)) release(&in->rounds[round][i]);
         if (role_is_written(in->op->ports[i].role)) release(&in->answer[i]);
     }

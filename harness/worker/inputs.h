@@ -3,18 +3,18 @@
 #ifndef HARNESS_WORKER_INPUTS_H
 #define HARNESS_WORKER_INPUTS_H
 
-#include <gputune/op.h>
+#include "harness/worker/protocol.h"
 
-/* Round 0 is timed. Round 1 has new varying inputs, for the check after timing. */
-enum { ROUNDS = 2 };
+/* Where the latest round from ROUNDS on is kept. */
+enum { UNSEEN = ROUNDS };
 
 typedef struct inputs {
     const gt_op *op;
     gt_problem problem;
     uint64_t seed;
     int count;
-    /* The rounds share their fixed inputs, and their outputs have no pointers. */
-    gt_operand rounds[ROUNDS][GT_MAX_OPERANDS];
+    /* The first two rounds share their fixed inputs. Outputs have no pointers. */
+    gt_operand rounds[UNSEEN + 1][GT_MAX_OPERANDS];
     void *references[ROUNDS];
     bool made[ROUNDS];
     gt_operand answer[GT_MAX_OPERANDS]; /* a round's inputs, with room for a candidate's outputs */
@@ -30,11 +30,14 @@ static inline bool role_is_written(gt_role role) {
 gt_status inputs_open(inputs *out, const gt_case *spec, uint64_t seed, gt_error *error);
 void inputs_close(inputs *in);
 
-/* What both rounds, their references and the answer will take. */
+/* What the rounds, their references and the answer will take. */
 double inputs_bytes(const inputs *in);
 
 /* Makes a round if need be, and points the answer at its inputs. */
 gt_status inputs_select(inputs *in, int round, gt_error *error);
+
+/* Makes a round from ROUNDS on, in place of the one before. */
+gt_status inputs_make_unseen(inputs *in, int round, gt_error *error);
 
 /* Checks the answer. Only an error within the tolerance passes. */
 gt_status inputs_check(const inputs *in, int round, gt_verdict *verdict, gt_error *error);

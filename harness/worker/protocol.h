@@ -13,6 +13,10 @@ enum { WORKER_SOCKET = 3 };
 /* Warm-up goes on for this long, unless one run has taken longer. */
 static const double WARM_S = 0.01;
 
+/* Round 0 of the inputs is timed. Round 1 has new varying inputs, for the check after timing. Each
+ * round from ROUNDS on is new in all its inputs, and has no reference. */
+enum { ROUNDS = 2 };
+
 typedef enum request_kind {
     /* These run the harness's or the operation's code, and may take as long as they need. */
     ASK_START,    /* number: the GPU's index. Gives the environment. */
@@ -20,7 +24,7 @@ typedef enum request_kind {
     ASK_CEILINGS, /* gives metrics */
     ASK_OPEN,     /* text: the operation, a label, then axis and value in turn, each ending in zero.
                      number: the seed. */
-    ASK_LOAD,     /* number: which round of inputs to put in place */
+    ASK_LOAD,     /* number: which round of inputs to put in place; from ROUNDS on, only to make */
     ASK_ROOM,     /* gives room */
     ASK_CHECK,    /* text: the candidate of the last ASK_RUN. Gives the verdict. */
     ASK_WRITE,    /* text: where to write the output that was last fetched for a check */
@@ -31,6 +35,7 @@ typedef enum request_kind {
     ASK_RUN,     /* once, on poisoned outputs. Gives a trial. */
     ASK_WARM,
     ASK_SAMPLE,
+    ASK_UNSEEN,  /* puts the round last made in place, and samples it once. NaN if that fails. */
     ASK_CAPTURE, /* one prepare and one run with no head start, for a profiler to watch */
     ASK_METER,   /* runs until the power shows, and gives trial.watts */
     ASK_DROP     /* gives the plan's memory */

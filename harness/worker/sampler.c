@@ -31,6 +31,8 @@ static bool is_on_cpu(const sampler *s) {
     return gt_plan_candidate(s->plan)->variant->kind == GT_CPU;
 }
 
+static bool is_cold(const sampler *s) { return gt_case_is(gt_plan_case(s->plan), "cache", "cold"); }
+
 static gt_status prepare(void *context, gt_error *error) {
     const sampler *s = context;
     return gt_plan_prepare(s->plan, s->stage->operands, error);
@@ -72,7 +74,7 @@ static void show_stage(const char *name, void *context) {
         ranges_keep(LEVEL_STAGE);
 }
 
-gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
+gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *stage,
                        gt_error *error) {
     *out = (sampler){.card = card, .stage = stage, .fastest_run_s = INFINITY};
     gt_candidate_name(candidate, out->name);
@@ -169,11 +171,11 @@ gt_status sampler_meter(sampler *s, double *watts, gt_error *error) {
 
 /* A CPU variant's threads sleep while the GPU's variants run, and on waking can share a core for
  * milliseconds. So it goes on until a run is near its best. */
-static gt_status lead_in(sampler *s, bool cold, gt_error *error) {
+static gt_status lead_in(sampler *s, gt_error *error) {
     static const double SETTLED = 1.5;
     const bool may_be_asleep = is_on_cpu(s) && s->card->present;
     if (may_be_asleep ? s->fastest_run_s > LEAD_IN_HOT_S
-                      : s->last_run_s > (cold ? LEAD_IN_COLD_S : LEAD_IN_HOT_S))
+                      : s->last_run_s > (is_cold(s) ? LEAD_IN_COLD_S : LEAD_IN_HOT_S))
         return GT_OK;
     const double until = clock_now() + LEAD_IN_HOT_S;
     do GT_TRY(untimed_run(s, error));
@@ -181,9 +183,8 @@ static gt_status lead_in(sampler *s, bool cold, gt_error *error) {
     return GT_OK;
 }
 
-static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
-    const bool cold = gt_case_is(gt_plan_case(s->plan), "cache", "cold");
-    GT_TRY(lead_in(s, cold, error));
+static gt_status time_led_in_steps(sampler *s, sample *out, gt_error *error) {
+    const bool cold = is_cold(s);
     if (gt_plan_has_preparation(s->plan)) {
         GT_TRY(gt_plan_unprepare(s->plan, error));
         if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
@@ -192,6 +193,21 @@ static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
     GT_TRY(arena_reset(s->stage, false, error));
     if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
     return measure(s, run, RANGE_RUN, s->run_head_start_s, &out->run, error);
+}
+
+static gt_status time_steps(sampler *s, sample *out, gt_error *error) {
+    GT_TRY(lead_in(s, error));
+    return time_led_in_steps(s, out, error);
+}
+
+gt_status sampler_take_unseen(sampler *s, sample *out, gt_error *error) {
+    sampler apart = *s; /* so that these times do not change how it is sampled later */
+    quiet_threads(s);
+    GT_TRY(lead_in(&apart, error));
+    GT_TRY(arena_load(s->stage, UNSEEN, error));
+    *out = (sample){0};
+    if (time_led_in_steps(&apart, out, error) != GT_OK) out->run.timed_s = NAN;
+    return gpu_drain(s->card, error);
 }
 
 gt_status sampler_capture(sampler *s, gt_error *error) {

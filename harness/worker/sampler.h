@@ -11,7 +11,7 @@ typedef struct sampler {
     char name[GT_CANDIDATE_NAME_SIZE];
     gt_plan *plan;
     gpu *card;
-    const arena *stage;
+    arena *stage;
     double last_run_s, last_prepare_s; /* 0 before the first */
     double fastest_run_s;
     double run_head_start_s, prepare_head_start_s; /* see timer.h */
@@ -21,7 +21,7 @@ typedef struct sampler {
 } sampler;
 
 /* Creates the plan. After a failure there may still be one to destroy. */
-gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, const arena *stage,
+gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *stage,
                        gt_error *error);
 gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error);
 
@@ -33,6 +33,10 @@ gt_status sampler_warm(sampler *s, gt_error *error);
 
 /* Times a prepare, if the plan has one, and a run. */
 gt_status sampler_take(sampler *s, sample *out, gt_error *error);
+
+/* The same, but it puts the latest unseen inputs in place just before the timed steps. A plan that
+ * fails on those gets times of NaN. */
+gt_status sampler_take_unseen(sampler *s, sample *out, gt_error *error);
 
 /* The steps of a sample, with no pause before them for a profiler to see. */
 gt_status sampler_capture(sampler *s, gt_error *error);

@@ -35,6 +35,8 @@ static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
         return GT_OK;
     case ASK_WARM:
         return sampler_warm(s, error);
+    case ASK_UNSEEN:
+        return sampler_take_unseen(s, &out->sample, error);
     case ASK_CAPTURE:
         return sampler_capture(s, error);
     case ASK_METER:

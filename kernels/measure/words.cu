@@ -15,11 +15,16 @@ __device__ uint64_t scramble(uint64_t z) {
     return z ^ z >> 32;
 }
 
-__global__ void hash_words(const uint32_t *words, size_t count, uint64_t salt,
+__global__ void hash_words(const uint8_t *bytes, size_t count, uint64_t salt,
                            unsigned long long *out) {
     unsigned long long sum = 0;
-    for_indices(count, [&](size_t i) {
-        sum += scramble((i + 1 + (salt << 48)) * 0x9E3779B97F4A7C15U + words[i]);
+    for_indices((count + 3) / 4, [&](size_t i) {
+        uint32_t word = 0;
+        if (4 * i + 4 <= count)
+            word = reinterpret_cast<const uint32_t *>(bytes)[i];
+        else
+            for (size_t at = 4 * i; at < count; at++) word = word << 8 | bytes[at];
+        sum += scramble((i + 1 + (salt << 48)) * 0x9E3779B97F4A7C15U + word);
     });
     for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);
     if (threadIdx.x % 32 == 0 && sum != 0) atomicAdd(out, sum);
@@ -41,9 +46,9 @@ __global__ void read_zeros(uint4 *zeros, size_t count) {
 
 } // namespace
 
-cudaError_t words_hash_launch(const void *words, size_t count, uint64_t salt, uint64_t *sum,
+cudaError_t words_hash_launch(const void *words, size_t bytes, uint64_t salt, uint64_t *sum,
                               cudaStream_t stream) {
-    hash_words<<<BLOCKS, THREADS, 0, stream>>>(static_cast<const uint32_t *>(words), count, salt,
+    hash_words<<<BLOCKS, THREADS, 0, stream>>>(static_cast<const uint8_t *>(words), bytes, salt,
                                                reinterpret_cast<unsigned long long *>(sum));
     return cudaGetLastError();
 }

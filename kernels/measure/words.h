@@ -4,8 +4,9 @@
 
 #include "kernels/launch.h"
 
-/* Adds to *sum, on the device, a hash of the words, their positions and `salt`. */
-KERNEL_API cudaError_t words_hash_launch(const void *words, size_t count, uint64_t salt,
+/* Adds to *sum, on the device, a hash of the words, their positions and `salt`. The last word may
+ * be short. */
+KERNEL_API cudaError_t words_hash_launch(const void *words, size_t bytes, uint64_t salt,
                                          uint64_t *sum, cudaStream_t stream);
 
 /* Fills a buffer with FP32 or FP64 values in (-1, 1). */
