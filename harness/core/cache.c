@@ -1,5 +1,6 @@
 #include "harness/core/cache.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -41,19 +42,29 @@ void *cache_read(digest key) {
     return NULL;
 }
 
+static bool write_entry(int file, const void *data, size_t bytes) {
+    const digest sum = gt_hash_bytes(data, bytes);
+    return write(file, data, bytes) == (ssize_t)bytes &&
+           write(file, &sum, sizeof sum) == sizeof sum;
+}
+
+/* The file gets a name only once it is whole, so a kill leaves nothing. On a file system that has
+ * no such files it is written in place, and its hash tells if it was cut short. */
 void cache_write(digest key, const void *data, size_t bytes) {
-    char path[PATH_MAX], draft[PATH_MAX + 8];
+    char path[PATH_MAX], folder[PATH_MAX], handle[32];
     if (!path_of(key, path)) return;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(path, 0700); /* if it neither exists nor can be made, mkstemp fails */
-        *slash = '/';
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        (void)mkdir(folder, 0700); /* if it neither exists nor can be made, open fails */
     }
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    const int file = mkstemp(draft);
+    (void)unlink(path); /* a damaged entry, if there is one */
+    const int unnamed = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600),
+              file = unnamed >= 0 ? unnamed
+                                  : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0) return;
-    const digest sum = gt_hash_bytes(data, bytes);
-    const bool written =
-        write(file, data, bytes) == (ssize_t)bytes && write(file, &sum, sizeof sum) == sizeof sum;
-    if (close(file) != 0 || !written || rename(draft, path) != 0) unlink(draft);
+    snprintf(handle, sizeof handle, "/proc/self/fd/%d", file);
+    const bool is_whole = write_entry(file, data, bytes);
+    /* This fails if another process has just stored the same. */
+    if (is_whole && unnamed >= 0) (void)linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+    if (close(file) != 0 || !is_whole) unlink(path);
 }

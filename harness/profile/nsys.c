@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -65,6 +66,16 @@ static char *beside_nsight_compute(void) {
     return path ? path : under("/opt/nvidia", "nsight-compute/*/host/target-linux-*/nsys");
 }
 
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
+    (void)info, (void)type, (void)place;
+    (void)remove(path); /* the rest still goes */
+    return 0;
+}
+
+static void remove_folder(const char *path) {
+    (void)nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
 gt_status nsys_open(nsys *out, const char *named, gt_error *error) {
     out->program = named && strchr(named, '/') ? xstrdup(named) : on_path(named ? named : "nsys");
     if (!out->program && !named) out->program = beside_nsight_compute();
@@ -77,20 +88,14 @@ gt_status nsys_open(nsys *out, const char *named, gt_error *error) {
     const char *temporary = getenv("TMPDIR");
     if (!temporary || !temporary[0]) temporary = "/tmp";
     out->scratch = xformat("%s/gputune-XXXXXX", temporary);
-    return mkdtemp(out->scratch) ? GT_OK
+    return mkdtemp(out->scratch) ? janitor_start(&out->cleaner, remove_folder, out->scratch, error)
                                  : GT_FAIL(error, GT_FAILED, "cannot make a folder in %s: %s",
                                            temporary, strerror(errno));
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
-    (void)info, (void)type, (void)place;
-    (void)remove(path); /* the rest still goes */
-    return 0;
-}
-
 void nsys_close(nsys *tool) {
-    if (tool->scratch)
-        (void)nftw(tool->scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    if (tool->scratch) remove_folder(tool->scratch);
+    janitor_stop(&tool->cleaner);
     free(tool->program);
     free(tool->scratch);
 }
@@ -100,8 +105,9 @@ static _Noreturn void become(const nsys *tool, const strings *arguments, const c
     words[0] = tool->program;
     for (size_t i = 0; i < arguments->count; i++) words[i + 1] = arguments->items[i];
     const int file = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (file >= 0 && dup2(file, STDOUT_FILENO) >= 0 && dup2(file, STDERR_FILENO) >= 0 &&
-        setenv("TMPDIR", tool->scratch, 1) == 0)
+    /* It must not go on writing in the scratch folder once the program has been killed. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && file >= 0 && dup2(file, STDOUT_FILENO) >= 0 &&
+        dup2(file, STDERR_FILENO) >= 0 && setenv("TMPDIR", tool->scratch, 1) == 0)
         execv(tool->program, words);
     perror(tool->program);
     _exit(127);

@@ -3,6 +3,7 @@
 #define HARNESS_PROFILE_NSYS_H
 
 #include "harness/util/alloc.h"
+#include "harness/util/janitor.h"
 
 #include <gputune/status.h>
 
@@ -10,6 +11,7 @@
 typedef struct nsys {
     char *program;
     char *scratch; /* for its raw trace, which can be hundreds of megabytes */
+    janitor cleaner;
 } nsys;
 
 /* `named` is the program, or NULL to look on PATH and then beside Nsight Compute. */

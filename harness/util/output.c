@@ -1,8 +1,11 @@
 #include "harness/util/output.h"
 
 #include "harness/util/alloc.h"
+#include "harness/util/janitor.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -67,6 +70,53 @@ static gt_status fill(FILE *file, const char *name, output_writer *write, const 
     return fflush(file) == 0 && !ferror(file) ? GT_OK : cannot_write(name, error);
 }
 
+/* A file on its way to replacing `target`. */
+typedef struct draft {
+    const char *path, *target; /* as the user named it, and with links followed */
+    FILE *file;
+    char *name;      /* beside the target, for when it must have one */
+    janitor cleaner; /* running once it may have that name */
+} draft;
+
+static void remove_draft(const char *name) { (void)unlink(name); /* it may never have been made */ }
+
+/* The draft has no name where the file system allows that, so it vanishes with the process. */
+static gt_status open_draft(draft *d, gt_error *error) {
+    char *copy = xstrdup(d->target);
+    d->name = xformat("%s.%ld.part", d->target, (long)getpid());
+    int file = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    free(copy);
+    if (file < 0) {
+        GT_TRY(janitor_start(&d->cleaner, remove_draft, d->name, error));
+        file = open(d->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    }
+    d->file = file >= 0 ? fdopen(file, "w") : NULL;
+    if (d->file) return GT_OK;
+    const gt_status status = cannot_write(d->path, error);
+    if (file >= 0) close(file);
+    return status;
+}
+
+static bool link_draft(const draft *d, const char *name) {
+    char handle[32];
+    snprintf(handle, sizeof handle, "/proc/self/fd/%d", fileno(d->file));
+    return linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* A link cannot replace a file, so then the draft takes its name for as long as a rename takes. */
+static gt_status publish(draft *d, gt_error *error) {
+    struct stat old;
+    if ((stat(d->target, &old) == 0 && fchmod(fileno(d->file), old.st_mode) != 0) ||
+        fsync(fileno(d->file)) != 0)
+        return cannot_write(d->path, error);
+    if (!d->cleaner.pid) {
+        if (link_draft(d, d->target)) return GT_OK;
+        GT_TRY(janitor_start(&d->cleaner, remove_draft, d->name, error));
+        if (!link_draft(d, d->name)) return cannot_write(d->path, error);
+    }
+    return rename(d->name, d->target) == 0 ? GT_OK : cannot_write(d->path, error);
+}
+
 gt_status output_write(const char *path, output_writer *write, const void *context,
                        gt_error *error) {
     if (!path || strcmp(path, "-") == 0)
@@ -77,22 +127,20 @@ gt_status output_write(const char *path, output_writer *write, const void *conte
     /* A device or a pipe is written in place, and a link is followed: a rename would replace them.
      */
     struct stat old;
-    const bool exists = stat(path, &old) == 0, in_place = exists && !S_ISREG(old.st_mode);
-    char *resolved = exists && !in_place ? realpath(path, NULL) : NULL;
-    const char *target = resolved ? resolved : path;
-    char *draft = in_place ? xstrdup(path) : xformat("%s.%ld.part", target, (long)getpid());
-
-    FILE *file = fopen(draft, "we");
-    gt_status status = file ? fill(file, path, write, context, error) : cannot_write(path, error);
-    if (status == GT_OK && !in_place &&
-        ((exists && fchmod(fileno(file), old.st_mode) != 0) || fsync(fileno(file)) != 0))
-        status = cannot_write(path, error);
-    if (file && fclose(file) != 0 && status == GT_OK) status = cannot_write(path, error);
-    if (status == GT_OK && !in_place && rename(draft, target) != 0)
-        status = cannot_write(path, error);
-    if (status != GT_OK && file && !in_place) unlink(draft);
-    free(draft);
-    free(resolved);
+    const bool in_place = stat(path, &old) == 0 && !S_ISREG(old.st_mode);
+    char *resolved = realpath(path, NULL);
+    draft d = {.path = path,
+               .target = resolved ? resolved : path,
+               .file = in_place ? fopen(path, "we") : NULL};
+    gt_status status = !in_place ? open_draft(&d, error)
+                       : d.file  ? GT_OK
+                                 : cannot_write(path, error);
+    if (status == GT_OK) status = fill(d.file, path, write, context, error);
+    if (status == GT_OK && !in_place) status = publish(&d, error);
+    if (d.file && fclose(d.file) != 0 && status == GT_OK) status = cannot_write(path, error);
+    if (status != GT_OK && d.cleaner.pid) remove_draft(d.name);
+    janitor_stop(&d.cleaner);
+    FREE_EACH(d.name, resolved);
     return status;
 }
 

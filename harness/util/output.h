@@ -8,8 +8,8 @@
 
 typedef gt_status output_writer(FILE *file, const void *context, gt_error *error);
 
-/* Writes beside `path`, then renames over it, unless it is a database. A NULL path or "-" is
- * standard output. */
+/* Puts a whole file in the place of `path`, unless that is a database. However the process ends,
+ * no temporary file stays. A NULL path or "-" is standard output. */
 gt_status output_write(const char *path, output_writer *write, const void *context,
                        gt_error *error);
 
