@@ -2,13 +2,18 @@
 
 #include "harness/core/cache.h"
 #include "harness/core/candidate.h"
+#include "harness/core/compile_log.h"
+#include "harness/core/includes.h"
 
 #include <ctype.h>
 #include <cuda_runtime_api.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* All that a compilation depends on. Its bytes are hashed, so what is unused stays zero. */
 typedef struct recipe {
@@ -23,7 +28,7 @@ static gt_status checked(nvrtcResult code, gt_error *error) {
                : GT_FAIL(error, GT_FAILED, "NVRTC: %s", nvrtcGetErrorString(code));
 }
 
-static gt_status write_recipe(const gt_candidate *candidate, const char *source, int capability,
+static gt_status write_recipe(const gt_candidate *candidate, digest source, int capability,
                               recipe *out, gt_error *error) {
     memset(out, 0, sizeof *out);
     for (; out->count < variant_param_count(candidate->variant); out->count++) {
@@ -36,7 +41,7 @@ static gt_status write_recipe(const gt_candidate *candidate, const char *source,
     }
     snprintf(out->options[out->count++], sizeof *out->options, "--gpu-architecture=sm_%d",
              capability);
-    out->source = gt_hash_text(source);
+    out->source = source;
     return checked(nvrtcVersion(&out->compiler[0], &out->compiler[1]), error);
 }
 
@@ -69,28 +74,51 @@ static gt_status build(nvrtcProgram program, const recipe *how, void **cubin, si
                   : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
 }
 
+static gt_status log_hash(digest hash, gt_error *error) {
+    const char *path = getenv(COMPILE_LOG_VARIABLE);
+    if (!path) return GT_OK;
+    const int log = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    const bool is_written = log >= 0 && dprintf(log, "%s\n", hash.hex) > 0;
+    if (log >= 0 && close(log) == 0 && is_written) return GT_OK;
+    return GT_FAIL(error, GT_FAILED, "cannot write " COMPILE_LOG_VARIABLE "=%s: %s", path,
+                   strerror(errno));
+}
+
+static gt_status compile(const char *name, const char *source, const recipe *how, void **cubin,
+                         size_t *bytes, gt_error *error) {
+    nvrtcProgram program = NULL;
+    GT_TRY(checked(nvrtcCreateProgram(&program, source, name, 0, NULL, NULL), error));
+    const gt_status status = build(program, how, cubin, bytes, error);
+    const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
+    return status == GT_OK ? checked(destroyed, error) : status;
+}
+
 gt_status gt_compile(const gt_candidate *candidate, const char *source, int capability,
                      void **cubin, gt_error *error) {
+    source_hash before, after;
     recipe how;
-    GT_TRY(write_recipe(candidate, source, capability, &how, error));
+    GT_TRY(includes_hash(source, &before, error));
+    GT_TRY(log_hash(before.text, error));
+    GT_TRY(write_recipe(candidate, before.text, capability, &how, error));
     const digest key = gt_hash_bytes(&how, sizeof how);
-    *cubin = cache_read(key);
+    *cubin = before.is_complete ? cache_read(key) : NULL;
     if (*cubin) return GT_OK;
 
-    nvrtcProgram program = NULL;
     size_t bytes = 0;
-    GT_TRY(checked(nvrtcCreateProgram(&program, source, candidate->variant->name, 0, NULL, NULL),
-                   error));
-    gt_status status = build(program, &how, cubin, &bytes, error);
-    const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
-    if (status == GT_OK) status = checked(destroyed, error);
-    if (status == GT_OK) {
-        cache_write(key, *cubin, bytes);
-        return GT_OK;
+    gt_status status = compile(candidate->variant->name, source, &how, cubin, &bytes, error);
+    /* The binary stands for the files that could not be found. */
+    if (status == GT_OK && !before.is_complete)
+        status = log_hash(gt_hash_bytes(*cubin, bytes), error);
+    if (status == GT_OK) status = includes_hash(source, &after, error);
+    if (status != GT_OK) {
+        free(*cubin);
+        *cubin = NULL;
+        return status;
     }
-    free(*cubin);
-    *cubin = NULL;
-    return status;
+    /* A header that was edited meanwhile would put a new binary under the old key. */
+    if (before.is_complete && strcmp(before.text.hex, after.text.hex) == 0)
+        cache_write(key, *cubin, bytes);
+    return GT_OK;
 }
 
 static gt_status free_cubin(void *cubin, gt_error *error) {

@@ -1,19 +1,25 @@
 #!/bin/sh
 # Usage: revision.sh SOURCE OBJECT
-# Prints a hash of SOURCE and of the project's code that it reaches: the headers it includes, the
-# sources beside those, and so on. Writes OBJECT.reach, which has make rebuild OBJECT when one changes.
+# Prints a hash of SOURCE and of the project's code that it reaches: the files it includes or embeds,
+# the sources beside those, and so on. Writes OBJECT.reach, which has make rebuild OBJECT when one
+# changes.
 set -eu
 reached=
 pending=$1
 while [ -n "$pending" ]; do
     reached="$reached $pending"
-    # shellcheck disable=SC2086
-    named=$(sed -n -e 's|^#include "\(.*\)".*|\1|p' -e 's|^#include <gputune/\(.*\)>.*|harness/inputs/\1|p' $pending)
+    named=
+    for file in $pending; do
+        # A quoted name may be relative to the root or to the file.
+        named="$named $(sed -n -E -e 's|^\s*#\s*include\s*<gputune/([^>]*)>.*|harness/inputs/\1|p' \
+            -e "s@^\s*(#\s*include|EMBED\(\w+,)\s*\"([^\"]*)\".*@\2 $(dirname "$file")/\2@p" "$file")"
+    done
     pending=
     for header in $named; do
         for file in "$header" "${header%.*}.c" "${header%.*}.cu"; do
-            case "$reached $pending " in *" $file "*) continue ;; esac
-            [ ! -f "$file" ] || pending="$pending $file"
+            [ -f "$file" ] || continue
+            case $file in *./*) file=$(realpath -s --relative-to=. "$file") ;; esac
+            case "$reached $pending " in *" $file "*) ;; *) pending="$pending $file" ;; esac
         done
     done
 done

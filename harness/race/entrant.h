@@ -2,6 +2,7 @@
 #ifndef HARNESS_RACE_ENTRANT_H
 #define HARNESS_RACE_ENTRANT_H
 
+#include "harness/core/hash.h"
 #include "harness/race/estimate.h"
 #include "harness/race/outcome.h"
 #include "harness/worker/protocol.h"
@@ -28,6 +29,7 @@ typedef struct entrant {
     double limit_s;     /* at which it was stopped; otherwise NaN */
     gt_verdict verdict; /* the larger error of its checks, and the metrics of the first */
     plan_memory memory;
+    digest sources;      /* of what it compiled at run time; see sources.h */
     double first_s;      /* its score on the first, cold call; NaN before that */
     bool out_of_order;   /* a check saw it write outside its stream */
     unsigned generation; /* the session's, while its plan is alive; otherwise 0 */

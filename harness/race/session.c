@@ -1,5 +1,6 @@
 #include "harness/race/session.h"
 
+#include "harness/race/sources.h"
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 
@@ -71,12 +72,14 @@ static gt_status greet(session *s, gt_error *error) {
             error, GT_FAILED, "a new worker finds another device or driver than the last did (%s)",
             got.environment.stack.has_gpu ? got.environment.stack.device : got.environment.no_gpu);
     s->environment = got.environment;
-    return GT_OK;
+    /* What plugins compiled as they loaded belongs to no candidate. */
+    return sources_collect(s->compile_log, ASK_START, ANSWERED, &got, &(digest){""}, error);
 }
 
 static gt_status ensure_worker(session *s, gt_error *error) {
     if (s->worker.pid) return GT_OK;
     const double began = clock_now();
+    if (!s->compile_log) GT_TRY(sources_open_log(&s->compile_log, error));
     if (s->here)
         process_start_here(&s->worker, s->here);
     else
@@ -100,6 +103,7 @@ gt_status session_open_here(session *out, int device, const gt_registry *registr
 
 void session_close(session *s) {
     process_stop(&s->worker);
+    sources_close_log(&s->compile_log);
     forget_worker(s);
 }
 

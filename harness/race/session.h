@@ -17,6 +17,7 @@ typedef struct session {
     double stop_at;          /* no request but a drop is waited for past this; at first infinite */
     environment environment;
     process worker;
+    int compile_log;     /* see sources.h; 0 while there is none */
     unsigned generation; /* changes whenever plans are lost */
     double spent[EXPENSES];
 

@@ -1,5 +1,6 @@
 #include "harness/race/steps.h"
 
+#include "harness/race/sources.h"
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 #include "harness/util/units.h"
@@ -35,6 +36,7 @@ static gt_status exchange(const track *on, entrant *e, request_kind kind, const 
                  limit = fmin(on->timeout, fmin(hopeless, budget));
     const answer got = session_ask(on->session, kind, e->name, limit, out);
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");
+    GT_TRY(sources_collect(on->session->compile_log, kind, got, out, &e->sources, error));
     if (out->status == GT_OK || !is_ok(e)) return GT_OK;
     retire_for(e, kind, got, out);
     if (got != TIMED_OUT) return GT_OK;

@@ -28,7 +28,8 @@ gt_status gt_plan_launch(const gt_plan *plan, gt_kernel kernel, gt_launch shape,
 
 /* What gt_plan_compile loads, for a compute capability such as 90; it needs no GPU. `*cubin` is for
  * free(). Results are cached in $GPUTUNE_CACHE, or else in gputune/ under $XDG_CACHE_HOME or
- * ~/.cache. */
+ * ~/.cache. The cache, and the results that a sweep stores for a variant that calls either function
+ * in `create` or `prepare`, go stale when `source` or a file that it includes changes. */
 gt_status gt_compile(const gt_candidate *candidate, const char *source, int capability,
                      void **cubin, gt_error *error);
 

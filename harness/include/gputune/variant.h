@@ -45,7 +45,7 @@ struct gt_variant {
     const char *name; /* letters, digits, '-', '_' and '.' */
     const char *description;
     /* Changes whenever the code does, which makes stored results stale. In a plugin, NULL stands
-     * for a hash of its file. */
+     * for a hash of its file. It need not cover what is compiled through compile.h. */
     const char *revision;
     gt_kind kind;
     unsigned flags;
