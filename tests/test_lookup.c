@@ -36,9 +36,34 @@ TEST(choices_must_match_and_sizes_are_nearest) {
     FINDS("complex", table, "gemm n=16 batch=10 dtype=c64");
     FINDS("hot", table, "gemm n=16 batch=10 cache=hot");
     FINDS("none", table, "gemm dtype=f64");
-    FINDS("none", table, "gemm data=host");
     FINDS("none", table, "inverse");
     FINDS("hpd", table, "inverse structure=hpd");
+}
+
+TEST(another_cache_or_data_serves_only_where_no_valid_entry_has_the_same) {
+    const gt_table *table =
+        table_of(builtins(), JOINED(GEMM("8", "'n': 8"), GEMM("64", "'n': 64"),
+                                    GEMM("hot", "'n': 99, 'dtype': 'f64', 'cache': 'hot'"),
+                                    GEMM("host", "'n': 8, 'dtype': 'f64', 'data': 'host'"),
+                                    SOLVE("loose", "'tol': 1e-4, 'cache': 'hot'", ""),
+                                    SOLVE("strict", "'tol': 1e-10", "")));
+    FINDS("8", table, "gemm n=8 cache=hot");
+    FINDS("64", table, "gemm n=50 data=host cache=hot");
+    FINDS("none", table, "gemm dtype=c64 cache=hot");
+    FINDS("hot", table, "gemm n=8 dtype=f64"); /* where the data lies counts for more */
+    FINDS("host", table, "gemm n=99 dtype=f64 data=host cache=hot");
+    FINDS("loose", table, "solve tol=1e-4 cache=hot");
+    FINDS("strict", table, "solve tol=1e-8 cache=hot");
+    FINDS("none", table, "solve tol=1e-12 data=host");
+}
+
+TEST(run_and_explain_take_an_entry_with_another_cache_and_data) {
+    write_table("t.json", ENTRY("gemm", "g", "", "", CHOICE("openblas", "parallel=matrix", 1), ""));
+    HOST(0, "gputune run gemm n=4 batch=2 cache=hot --table t.json -o c.npy");
+    HAS(printed, "openblas:parallel=matrix passed");
+    HOST(0, "gputune table --explain gemm n=4 batch=2 cache=hot --table t.json | tr -s ' '");
+    HAS(printed, "must match: dtype=f32\n relaxed: data=host cache=hot, which no such entry has\n");
+    HAS(printed, "pick: openblas:parallel=matrix");
 }
 
 TEST(accuracy_must_be_the_same_or_stricter) {
@@ -184,6 +209,8 @@ TEST(an_audit_of_a_gpus_table_without_one_is_not_bad_news) {
 }
 
 RUN_TESTS(CASE(choices_must_match_and_sizes_are_nearest),
+          CASE(another_cache_or_data_serves_only_where_no_valid_entry_has_the_same),
+          CASE(run_and_explain_take_an_entry_with_another_cache_and_data),
           CASE(accuracy_must_be_the_same_or_stricter),
           CASE(features_and_reuse_find_the_nearest_entry),
           CASE(an_absent_or_heuristic_variant_gives_way_to_the_next_best),

@@ -7,6 +7,7 @@
 #include "harness/race/steps.h"
 #include "harness/util/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { FALLBACKS_SHOWN = 3 };
@@ -31,12 +32,19 @@ static void write_basis(const job *j) {
     const sweep_case *item = j->work.cases.items;
     printf("%s\n  table:       for %s\n  must match: ", item->label, gt_table_device(j->table));
     const gt_axis *axis = NULL;
+    char *relaxed = NULL;
     for (int i = 0; (axis = gt_case_axis(item->spec, i)); i++) {
         const char *text = gt_case_text(item->spec, axis->name);
-        if (text && axis->match == GT_MATCH_ACCURACY) printf(" %s<=%s", axis->name, text);
-        if (text && axis->type == GT_AXIS_CHOICE && axis->match != GT_MATCH_NEVER)
+        if (!text) continue;
+        if (axis->match == GT_MATCH_ACCURACY) printf(" %s<=%s", axis->name, text);
+        if (gt_table_relaxes(j->table, item->spec, &item->features, i))
+            xappend(&relaxed, " %s=%s", axis->name, text);
+        else if (axis->type == GT_AXIS_CHOICE && axis->match != GT_MATCH_NEVER &&
+                 (j->order.count || axis->match != GT_MATCH_PREFERRED))
             printf(" %s=%s", axis->name, text);
     }
+    if (relaxed) printf("\n  relaxed:    %s, which no such entry has", relaxed);
+    free(relaxed);
     for (int i = 0; i < item->features.count; i++)
         printf("%s %s=%.6g", i ? "" : "\n  features:   ", item->features.items[i].name,
                item->features.items[i].value);

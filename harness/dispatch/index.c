@@ -5,13 +5,13 @@
 
 /* What a smaller entry costs on an axis that rounds up. With it, 17 is nearer to 24 than to 16, and
  * 20 is still nearer to 16 than to 64. */
-static const float BELOW = 0.5F;
+static const double BELOW = 0.5;
 
 /* A range of the array, and a lower bound on the distance to its points. */
 typedef struct branch {
     point *first;
     size_t count;
-    float bound;
+    double bound;
 } branch;
 
 enum { DEEPEST = 65 }; /* each level halves the points, and leaves one branch waiting */
@@ -36,7 +36,7 @@ static int measure(branch part, int dimensions, float *low, float *high) {
     return widest;
 }
 
-static branch side_of(branch whole, bool upper, float bound) {
+static branch side_of(branch whole, bool upper, double bound) {
     const size_t middle = whole.count / 2;
     return upper ? (branch){whole.first + middle + 1, whole.count - middle - 1, bound}
                  : (branch){whole.first, middle, bound};
@@ -57,20 +57,25 @@ void index_build(point_index *index) {
     }
 }
 
-static float gap(gt_match rule, float have, float wanted) {
+static double gap(gt_match rule, double have, double wanted) {
     if (have < wanted) return wanted - have + (rule == GT_MATCH_ROUND_UP ? BELOW : 0);
     if (have > wanted) return rule == GT_MATCH_ACCURACY ? INFINITY : have - wanted;
     return 0;
 }
 
-static float worst_kept(const neighbours *found) {
+static double worst_kept(const neighbours *found) {
     return found->count < found->wanted ? INFINITY : found->distances[found->count - 1];
 }
 
-static void offer(neighbours *found, const point *p, float distance) {
-    if (!(distance < worst_kept(found))) return;
-    int place = found->count < found->wanted ? found->count++ : found->count - 1;
-    for (; place > 0 && found->distances[place - 1] > distance; place--) {
+static bool comes_before(const point *p, double distance, const neighbours *found, int place) {
+    return point_is_nearer(p, distance, found->points[place], found->distances[place]);
+}
+
+static void offer(neighbours *found, const point *p, double distance) {
+    const bool is_full = found->count == found->wanted;
+    if (isinf(distance) || (is_full && !comes_before(p, distance, found, found->count - 1))) return;
+    int place = is_full ? found->count - 1 : found->count++;
+    for (; place > 0 && comes_before(p, distance, found, place - 1); place--) {
         found->points[place] = found->points[place - 1];
         found->distances[place] = found->distances[place - 1];
     }
@@ -81,7 +86,7 @@ static void offer(neighbours *found, const point *p, float distance) {
 void index_search(const point_index *index, const float *query, neighbours *out) {
     /* Where all the points agree, the distance to them is the same, and is added afterwards. */
     int varying[MOST_DIMENSIONS], varying_count = 0;
-    float shared = 0, inside[MOST_DIMENSIONS];
+    double shared = 0, inside[MOST_DIMENSIONS];
     for (int d = 0; d < index->dimensions; d++) {
         /* So is the distance to the edge of their range, which would otherwise keep any branch from
          * being ruled out. */
@@ -101,14 +106,14 @@ void index_search(const point_index *index, const float *query, neighbours *out)
     waiting[0] = (branch){index->points, index->count, 0};
     for (int depth = isinf(shared) ? 0 : 1; depth > 0;) {
         const branch part = waiting[--depth];
-        if (!(part.bound < worst_kept(out))) continue;
+        if (isinf(part.bound) || part.bound > worst_kept(out)) continue;
         const point *p = &part.first[part.count / 2];
-        float distance = 0;
+        double distance = 0;
         for (int i = 0; i < varying_count; i++)
             distance += gap(index->rules[varying[i]], p->at[varying[i]], inside[varying[i]]);
         offer(out, p, distance);
         const bool is_above = inside[p->split] > p->at[p->split];
-        const float across = gap(index->rules[p->split], p->at[p->split], inside[p->split]);
+        const double across = gap(index->rules[p->split], p->at[p->split], inside[p->split]);
         waiting[depth] = side_of(part, !is_above, across > part.bound ? across : part.bound);
         depth += waiting[depth].count > 0;
         waiting[depth] = side_of(part, is_above, part.bound);

@@ -1,5 +1,6 @@
 #include "harness/dispatch/table.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,30 +11,47 @@ static const float ZERO = -20;
 /* Another generator only breaks ties: it is the features that matter. */
 static const float OTHER_SOURCE = 1e-3F;
 
+/* An axis that only shapes generated inputs breaks the ties that remain, where the features that
+ * stand for it are not known. */
+static const float OTHER_SHAPE = 0x1p-16F;
+
 /* The regret that one unit of distance is taken to add, when the choices of several entries are
  * merged. */
 static const double REGRET_BY_DISTANCE = 0.25;
 
 static float logarithm(double value) {
-    return value == 0 ? ZERO : logf((float)fmin(fmax(fabs(value), 1e-37), 1e37));
+    return value == 0 ? ZERO : (float)log(fmin(fmax(fabs(value), 1e-37), 1e37));
 }
 
-static bool is_exact(const gt_axis *axis) {
-    return axis->type == GT_AXIS_CHOICE && axis->match != GT_MATCH_NEVER;
-}
-
+/* harness/table/header.h.in has the same rules, for programs that do not link the library. */
 static float coordinate(const gt_axis *axis, axis_value value) {
-    if (axis->match == GT_MATCH_NEVER || axis->type == GT_AXIS_CHOICE) return 0;
+    if (axis->match == GT_MATCH_NEVER)
+        return OTHER_SHAPE *
+               (isnan(value.number) ? (float)(value.choice + 1) : logarithm(value.number));
+    if (axis->type == GT_AXIS_CHOICE) return 0;
     if (axis->type == GT_AXIS_FILE) return OTHER_SOURCE * (float)(value.choice + 1);
     /* With no limit on the error, anything serves. */
     if (isnan(value.number)) return axis->match == GT_MATCH_ACCURACY ? logarithm(axis->max) : ZERO;
     return logarithm(value.number);
 }
 
-static bool has_choices(const family *f, const axis_value *values) {
-    for (int i = 0; i < f->axis_count; i++)
-        if (is_exact(f->axes[i]) && f->choices[i] != values[i].choice) return false;
-    return true;
+/* An earlier axis has a higher bit, so the least mask keeps `data` before it keeps `cache`. */
+static unsigned bit_of(int axis) { return 1U << (31 - axis); }
+
+static const unsigned CANNOT_SERVE = UINT_MAX;
+
+/* A mask of the preferred choices in which the family differs; CANNOT_SERVE if another does. */
+static unsigned differences(const family *f, const axis_value *values) {
+    unsigned mask = 0;
+    for (int i = 0; i < f->axis_count; i++) {
+        const gt_axis *axis = f->axes[i];
+        if (f->choices[i] == values[i].choice || axis->type != GT_AXIS_CHOICE ||
+            axis->match == GT_MATCH_NEVER)
+            continue;
+        if (axis->match != GT_MATCH_PREFERRED) return CANNOT_SERVE;
+        mask |= bit_of(i);
+    }
+    return mask;
 }
 
 static void locate(const family *f, const axis_value *values, const gt_metrics *features,
@@ -65,7 +83,7 @@ gt_status table_add(gt_table *table, const gt_case *model, const axis_value *val
     added->next = table->entries;
     table->entries = added;
     family **link = &table->families;
-    while (*link && !((*link)->op == gt_case_op(model) && has_choices(*link, values)))
+    while (*link && !((*link)->op == gt_case_op(model) && differences(*link, values) == 0))
         link = &(*link)->next;
     if (!*link) *link = found_family(model, values, features);
     point_index *index = *link ? &(*link)->index : NULL;
@@ -77,7 +95,7 @@ gt_status table_add(gt_table *table, const gt_case *model, const axis_value *val
         index->points = grown;
     }
     point *p = &index->points[index->count++];
-    *p = (point){.owner = added};
+    *p = (point){.order = table->count++, .owner = added};
     locate(*link, values, features, p->at);
     for (int d = 0; d < index->dimensions; d++) p->at[d] = isnan(p->at[d]) ? ZERO : p->at[d];
     return GT_OK;
@@ -110,7 +128,9 @@ const char *gt_table_absentee(const gt_table *table) { return table->absentee.me
 static const char *name_beyond(const family *f, const float *query) {
     for (int d = 0; d < f->index.dimensions; d++) {
         const gt_axis *axis = d < f->axis_count ? f->axes[d] : NULL;
-        if (axis && (axis->type == GT_AXIS_FILE || axis->match == GT_MATCH_ACCURACY)) continue;
+        if (axis && (axis->type == GT_AXIS_FILE || axis->match == GT_MATCH_ACCURACY ||
+                     axis->match == GT_MATCH_NEVER))
+            continue;
         if (query[d] < f->index.low[d] - 1e-5F || query[d] > f->index.high[d] + 1e-5F)
             return axis ? axis->name : f->features.items[d - f->axis_count].name;
     }
@@ -138,22 +158,55 @@ static int next_neighbour(const neighbours *near, const int *taken) {
     return best;
 }
 
+/* The entries nearest to a case in one family. */
+typedef struct finding {
+    unsigned differences;
+    neighbours near;
+    const char *beyond;
+} finding;
+
+static void search_family(const family *f, const axis_value *values, const gt_metrics *features,
+                          finding *out) {
+    float query[MOST_DIMENSIONS] = {0};
+    locate(f, values, features, query);
+    bool has_features = f->features.count > 0;
+    for (int d = f->axis_count; d < f->index.dimensions; d++) has_features &= !isnan(query[d]);
+    for (int d = 0; d < f->axis_count && has_features; d++)
+        if (f->axes[d]->match == GT_MATCH_NEVER) query[d] = NAN;
+    index_search(&f->index, query, &out->near);
+    out->beyond = name_beyond(f, query);
+}
+
+/* Of the families that have an entry accurate enough, the one that differs least from the case. */
+static finding find_nearest(const gt_table *table, const gt_case *spec, const gt_metrics *features,
+                            int wanted) {
+    axis_value values[MOST_DIMENSIONS] = {0};
+    for (int i = 0; gt_case_axis(spec, i); i++) values[i] = case_value_at(spec, i);
+    const gt_op *op = gt_case_op(spec);
+    finding best = {.differences = CANNOT_SERVE};
+    for (const family *f = table->families; f && best.differences; f = f->next) {
+        const unsigned mask = f->op == op ? differences(f, values) : CANNOT_SERVE;
+        if (mask == CANNOT_SERVE || mask > best.differences) continue;
+        finding next = {.differences = mask, .near.wanted = wanted};
+        search_family(f, values, features, &next);
+        if (next.near.count && (mask < best.differences ||
+                                point_is_nearer(next.near.points[0], next.near.distances[0],
+                                                best.near.points[0], best.near.distances[0])))
+            best = next;
+    }
+    return best;
+}
+
+bool gt_table_relaxes(const gt_table *table, const gt_case *spec, const gt_metrics *features,
+                      int axis) {
+    const finding found = find_nearest(table, spec, features, 1);
+    return found.near.count && (found.differences & bit_of(axis));
+}
+
 int gt_table_lookup(const gt_table *table, const gt_case *spec, const gt_metrics *features,
                     gt_pick *picks, int most) {
-    axis_value values[MOST_DIMENSIONS];
-    const gt_op *op = gt_case_op(spec);
-    const family *f = table->families;
-    while (f && f->op != op) f = f->next;
-    if (!f || most < 1) return 0;
-    for (int i = 0; i < f->axis_count; i++) values[i] = case_value_at(spec, i);
-    while (f && !(f->op == op && has_choices(f, values))) f = f->next;
-    if (!f) return 0;
-
-    float query[MOST_DIMENSIONS] = {0};
-    neighbours near = {.wanted = most == 1 ? 1 : MOST_NEIGHBOURS};
-    locate(f, values, features, query);
-    index_search(&f->index, query, &near);
-    const char *beyond = name_beyond(f, query);
+    const finding found = find_nearest(table, spec, features, most == 1 ? 1 : MOST_NEIGHBOURS);
+    const neighbours near = found.near;
     int count = 0, taken[MOST_NEIGHBOURS] = {0};
     for (int i = 0; count < most && (i = next_neighbour(&near, taken)) >= 0;) {
         const entry *e = near.points[i]->owner;
@@ -163,7 +216,7 @@ int gt_table_lookup(const gt_table *table, const gt_case *spec, const gt_metrics
                                    .entry = e->key,
                                    .score_s = c->score_s,
                                    .distance = near.distances[i],
-                                   .beyond = beyond};
+                                   .beyond = found.beyond};
     }
     return count;
 }

@@ -32,7 +32,7 @@ typedef struct family {
     const gt_op *op;
     int axis_count;
     const gt_axis *axes[MOST_DIMENSIONS];
-    int choices[MOST_DIMENSIONS]; /* by axis; -1 where it need not match */
+    int choices[MOST_DIMENSIONS]; /* by axis */
     gt_metrics features;          /* their names; in a point they follow the axes */
     point_index index;
     struct family *next;
@@ -42,6 +42,7 @@ struct gt_table {
     char *device;
     gt_error absentee;
     entry *entries;
+    size_t count;
     family *families;
 };
 
@@ -52,5 +53,10 @@ gt_status table_add(gt_table *table, const gt_case *model, const axis_value *val
 
 /* Makes the table ready for lookups, after the last table_add. */
 void table_finish(gt_table *table);
+
+/* Whether the entries that a lookup takes have another choice than the case on an axis, counted as
+ * by gt_case_axis. Internal: shared by the library and the program. */
+bool gt_table_relaxes(const gt_table *table, const gt_case *spec, const gt_metrics *features,
+                      int axis);
 
 #endif

@@ -25,7 +25,8 @@ typedef enum gt_match {
     GT_MATCH_PLAIN = 0,    /* a choice must be the same, and a number is nearest by ratio */
     GT_MATCH_ROUND_UP = 1, /* a number that kernels pad to a tile, so a larger entry says more */
     GT_MATCH_ACCURACY = 2, /* an error allowed: the entry's must be the same or smaller */
-    GT_MATCH_NEVER = 3     /* it only shapes generated inputs, or a feature stands for it */
+    GT_MATCH_NEVER = 3,    /* it only shapes generated inputs, or a feature stands for it */
+    GT_MATCH_PREFERRED = 4 /* a choice that changes only times, so another serves if need be */
 } gt_match;
 
 typedef struct gt_axis {

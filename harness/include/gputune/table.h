@@ -39,8 +39,9 @@ typedef struct gt_pick {
 } gt_pick;
 
 /* Gives up to `most` candidates for the case, the best first, and returns how many. Choices such as
- * dtype must match, and accuracy must be the same or stricter. Numbers and `features`, which may be
- * NULL, find the nearest entries. A candidate may still decline. It allocates nothing. */
+ * dtype must match, and accuracy must be the same or stricter. `data`, and before it `cache`, may
+ * differ where no such entry has the case's own. Numbers and `features`, which may be NULL, find
+ * the nearest entries. A candidate may still decline. It allocates nothing. */
 int gt_table_lookup(const gt_table *table, const gt_case *spec, const gt_metrics *features,
                     gt_pick *picks, int most);
 
