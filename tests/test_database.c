@@ -90,6 +90,46 @@ TEST(a_variant_that_is_gone_stops_competing) {
     SELECTS("tf32", "gone.db", "SELECT variant FROM results WHERE NOT is_current");
 }
 
+static void table_has(const char *database, const char *rows) {
+    HOST(0, "gputune table --db %s --format csv | tail -n +2 | cut -d, -f4,5", database);
+    assert_string_equal(printed, rows);
+}
+
+TEST(other_thread_settings_measure_again_and_take_nothing_from_the_table) {
+    HOST(0, "OMP_NUM_THREADS=2 " RIG "n=1..3 --variants honest --db t.db && OMP_NUM_THREADS=1 " RIG
+            "n=1 --variants honest --db t.db");
+    HAS(complained, "1 last measured with other thread settings (threads was 2, and is 1)");
+    HOST(0,
+         "OMP_NUM_THREADS=3 " RIG "n=2 --variants honest --budget 1ms --db t.db && "
+         "OPENBLAS_NUM_THREADS=3 OMP_PROC_BIND=false " RIG "n=3 --variants slow --db t.db && "
+         "OMP_NUM_THREADS=5 " RIG "n=4 --variants honest --db u.db && gputune merge -o t.db u.db");
+    table_has("t.db", "rig n=1,honest\nrig n=2,honest\nrig n=3,honest\nrig n=4,honest\n");
+    LACKS(complained, "Left out");
+}
+
+TEST(a_sweep_without_a_plugin_takes_no_case_from_the_table) {
+    HOST(0, "gputune sweep --plugin $RIGGED gemm n=2 batch=2 --variants tf32,openblas --db p.db");
+    query("p.db", "UPDATE outcomes SET status = 'ok', score_s = 1e-9 WHERE id = (SELECT outcome_id "
+                  "FROM results WHERE variant = 'tf32'); UPDATE outcomes SET won = score_s = 1e-9");
+    HOST(0, "gputune sweep inverse n=2 batch=2 --db p.db");
+    table_has("p.db", "gemm n=2 batch=2,tf32\ninverse n=2 batch=2,lapack\n");
+    HOST(0, "gputune sweep gemm n=3 batch=2 --db p.db");
+    table_has("p.db",
+              "gemm n=2 batch=2,openblas\ngemm n=3 batch=2,openblas\ninverse n=2 batch=2,lapack\n");
+    HAS(complained, "was absent from a sweep. The next best stands in");
+}
+
+TEST(a_table_accounts_for_every_case_that_lacks_its_winner) {
+    HOST(1, RIG "n=1 --variants honest,slow --db a.db && " RIG
+                "n=2 --variants guesses --db a.db && " RIG "n=3 --variants bad-nan --db a.db");
+    query("a.db",
+          "UPDATE outcomes SET status = 'crashed', score_s = NULL, won = 0 WHERE id = (SELECT "
+          "outcome_id FROM results WHERE variant = 'honest')");
+    table_has("a.db", "rig n=1,slow\n");
+    HAS(complained, "Left out: 1 case whose correct candidates are all heuristic");
+    HAS(complained, "Left out: 1 case with no candidate that was timed and correct");
+}
+
 TEST(cases_past_the_budget_are_skipped_and_taken_up_later) {
     HOST(0, RIG "n=1..3 --variants honest --budget 1ms --db budget.db");
     SELECTS("skipped|no budget left|3", "budget.db",
@@ -136,6 +176,9 @@ RUN_TESTS(CASE(the_results_view_starts_with_its_promised_columns),
           CASE(a_longer_timeout_or_another_seed_measures_again),
           CASE(a_newcomer_must_beat_the_best_so_far_when_the_winner_is_stale),
           CASE(a_variant_that_is_gone_stops_competing),
+          CASE(other_thread_settings_measure_again_and_take_nothing_from_the_table),
+          CASE(a_sweep_without_a_plugin_takes_no_case_from_the_table),
+          CASE(a_table_accounts_for_every_case_that_lacks_its_winner),
           CASE(cases_past_the_budget_are_skipped_and_taken_up_later),
           CASE(two_sweeps_share_a_database), CASE(a_foreign_or_later_database_is_left_alone),
           CASE(output_never_replaces_the_database))

@@ -128,6 +128,74 @@ TEST(a_table_or_report_is_replaced_whole_or_not_at_all) {
     assert_string_equal(printed, "old\nold\n");
 }
 
+/* Runs a command in a session of its own, which gets `signal` at a call that
+ * tests/plugins/stop_at.c knows. Returns once all its processes have gone. */
+static void interrupt(const char *settings, int signal, const char *arguments) {
+    if (access("stop.so", F_OK) != 0)
+        HOST(0, "cc -shared -fPIC -D_GNU_SOURCE $TEST_ROOT/tests/plugins/stop_at.c -o stop.so");
+    char command[1024];
+    snprintf(command, sizeof command,
+             "exec setsid -w env --default-signal ASAN_OPTIONS=verify_asan_link_order=0 "
+             "LD_PRELOAD=$PWD/stop.so SIGNAL=%d %s gputune %s >/dev/null 2>&1",
+             signal, settings, arguments);
+    const int ending = await_all(start(command));
+    REQUIRE(WEXITSTATUS(ending) % 128 == signal, "%s: it ended with %#x", command,
+            (unsigned)ending);
+}
+
+static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
+
+TEST(an_interrupted_write_leaves_the_old_file_and_no_other) {
+    static const char *const points[] = {"STOP_AT=sync", "STOP_AT=rename",
+                                         "NO_TMPFILE=1 STOP_AT=sync"};
+    static const char *const commands[] = {"table --db w.db -o w/t.json",
+                                           "report --db w.db -o w/r.html",
+                                           "run gemm n=2 batch=2 -o w/c.npy"};
+    /* A worker may outlast its program long enough to finish, so its old file is the answer too. */
+    HOST(0,
+         RIG "--variants honest --db w.db && gputune %s && echo old | tee w/t.json w/r.html && cp "
+             "-R w was",
+         commands[2]);
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        for (size_t j = 0; j < COUNT(points) * COUNT(signals); j++) {
+            interrupt(points[j / COUNT(signals)], signals[j % COUNT(signals)], commands[i]);
+            HOST(0, "diff -r was w");
+        }
+    }
+    HOST(0,
+         "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./stop.so NO_TMPFILE=1 gputune %s && "
+         "gputune table --db w.db --format json | cmp - w/t.json",
+         commands[0]);
+}
+
+TEST(an_interrupted_merge_or_sweep_leaves_no_journal) {
+    HOST(0, RIG "--variants honest --db in.db && " RIG "n=2 --variants honest --db base.db");
+    static const char *const points[] = {"STOP_AT=sync", "STOP_AT=sync SKIP=3"};
+    for (size_t i = 0; i < 2 * COUNT(points) * COUNT(signals); i++) {
+        HOST(0, "mkdir -p m && cp base.db m/out.db");
+        interrupt(points[i / 2 % 2], signals[i / 4],
+                  i % 2 ? "merge -o m/out.db in.db" : "sweep gemm n=2 batch=2 --db m/out.db");
+        HOST(0, "ls -A m");
+        assert_string_equal(printed, "out.db\n");
+        SELECTS("ok|0", "m/out.db", SOUND);
+        SELECTS("1", "m/out.db", "SELECT winner FROM results WHERE case_key = 'rig n=2'");
+    }
+}
+
+TEST(a_kill_leaves_nothing_in_the_compile_cache_or_the_profilers_folder) {
+    write_file("a.cu", "__global__ void k() {}\n");
+    write_file("nsys", "#!/bin/sh\necho raw >$TMPDIR/trace && kill -9 $PPID && exec sleep 600\n");
+    HOST(0,
+         "cc -shared -fPIC -I$TEST_BUILD/include $TEST_ROOT/tests/plugins/from_file.c -o p.so && "
+         "chmod +x nsys && mkdir left");
+    interrupt("GPUTUNE_CACHE=left STOP_AT=link", SIGKILL,
+              "run gemm n=1 batch=1 --plugin p.so --variant from-file -o c.npy");
+    interrupt("TMPDIR=left", SIGKILL,
+              "profile gemm n=2 batch=2 --variants openblas --nsys ./nsys --db n.db");
+    HOST(0, "ls -A left");
+    assert_string_equal(printed, "");
+}
+
 TEST(a_database_that_was_cut_short_is_refused_unchanged) {
     HOST(2, RIG "--variants honest --db long.db && head -c 20000 long.db >cut.db && cp cut.db "
                 "before && " RIG "--variants honest --db cut.db");
@@ -152,5 +220,8 @@ RUN_TESTS(CASE(ctrl_c_stops_cleanly_and_the_same_command_goes_on),
           CASE(a_worker_that_is_busy_dies_with_its_sweep),
           CASE(fifty_kills_leave_a_sound_database_that_resumes), CASE(a_full_disk_changes_nothing),
           CASE(a_table_or_report_is_replaced_whole_or_not_at_all),
+          CASE(an_interrupted_write_leaves_the_old_file_and_no_other),
+          CASE(an_interrupted_merge_or_sweep_leaves_no_journal),
+          CASE(a_kill_leaves_nothing_in_the_compile_cache_or_the_profilers_folder),
           CASE(a_database_that_was_cut_short_is_refused_unchanged),
           CASE(a_read_only_folder_changes_nothing))

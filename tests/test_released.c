@@ -20,9 +20,33 @@ TEST(a_database_of_format_1_opens_whole) {
     }
 }
 
+TEST(a_database_of_format_1_is_changed_only_by_a_write_and_keeps_its_winners) {
+    HOST(0, "xz -dc " RELEASED "format-1.db.xz >one.db && cp one.db before && cp " RELEASED
+            "*rows* . && "
+            "gputune table --db one.db -o one.h && gputune merge -o two.db one.db && cmp one.db "
+            "before && "
+            "gputune merge -o one.db before");
+    SELECTS("2", "one.db", "PRAGMA user_version");
+    const char *rows = query("one.db", "%s", read_file("rows.sql"));
+    assert_string_equal(rows, read_file("format-1.rows"));
+
+    /* As if its last sweep had been of other cases, with other threads. */
+    query("before",
+          "INSERT INTO runs SELECT 99, 'u', device_id, purpose, started_at, command, seed, 'new' "
+          "FROM runs WHERE id = 1; INSERT INTO run_facts SELECT 99, position, name, iif(name = "
+          "'threads', '77', value), matters FROM run_facts WHERE run_id = 1; UPDATE revisions SET "
+          "environment = 'new'");
+    HOST(0, "gputune table --db before");
+    LACKS(printed, "(stale)");
+    HAS(printed, "gemm n=16 batch=8");
+}
+
 TEST(a_table_of_format_1_gives_its_picks) {
     HOST(0,
          "gputune table --explain gemm n=16 batch=30 data=host --table " RELEASED "format-1.json");
+    HAS(printed, "openblas:parallel=batch: 12.2 us at 'gemm n=16 batch=40'");
+    HOST(0,
+         "gputune table --explain gemm n=16 batch=30 cache=hot --table " RELEASED "format-1.json");
     HAS(printed, "openblas:parallel=batch: 12.2 us at 'gemm n=16 batch=40'");
 }
 
@@ -39,5 +63,7 @@ TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
 }
 
 RUN_TESTS(CASE(every_released_function_layout_flag_and_axis_is_still_there),
-          CASE(a_database_of_format_1_opens_whole), CASE(a_table_of_format_1_gives_its_picks),
+          CASE(a_database_of_format_1_opens_whole),
+          CASE(a_database_of_format_1_is_changed_only_by_a_write_and_keeps_its_winners),
+          CASE(a_table_of_format_1_gives_its_picks),
           CASE(the_shipped_tables_are_those_of_the_shipped_databases))

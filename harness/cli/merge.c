@@ -1,6 +1,7 @@
 #include "harness/cli/command.h"
 
 #include "harness/store/merge.h"
+#include "harness/util/interrupt.h"
 #include "harness/util/units.h"
 
 #include <string.h>
@@ -13,6 +14,8 @@ static gt_status merge_all(const invocation *call, store *into, gt_error *error)
                                      : merge_from(into, *path, &races, error);
         if (status != GT_OK) return GT_CONTEXT(error, status, "while merging %s", *path);
         fprintf(stderr, "%s: %lld new race%s\n", *path, (long long)races, plural((double)races));
+        if (interrupt_signal())
+            return GT_FAIL(error, GT_FAILED, "interrupted; the same command goes on from there");
     }
     return merge_write_holdings(stdout, into, error);
 }
@@ -30,6 +33,7 @@ static gt_status run(const invocation *call, gt_error *error) {
         GT_TRY(store_open(call->words[i], false, &db, error));
         GT_TRY(store_close(db, store_check(db, error), error));
     }
+    interrupt_catch();
     GT_TRY(store_open(option(call, "output"), true, &db, error));
     GT_TRY(store_close(db, merge_all(call, db, error), error));
     fprintf(stderr, "Database: %s\n", option(call, "output"));

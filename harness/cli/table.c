@@ -22,22 +22,38 @@ static gt_status load_device(const invocation *call, all_results *all, const dev
                : GT_CONTEXT(error, GT_INVALID, "%s", database_option(call));
 }
 
+/* Why a case has no entry, or has another than its winner. */
+typedef enum omission {
+    STALE,
+    NONE_CORRECT,
+    NONE_SAFE,
+    WINNER_UNSAFE,
+    WINNER_LOST,
+    NOTHING
+} omission;
+
+static omission omission_of(const case_results *each) {
+    const result *pick = results_pick(each), *winner = results_winner(each);
+    if (pick) return pick == winner ? NOTHING : winner ? WINNER_UNSAFE : WINNER_LOST;
+    return winner ? NONE_SAFE : each->stale ? STALE : NONE_CORRECT;
+}
+
 static void say_what_is_left_out(const device_results *device) {
-    size_t stale = 0, unsafe = 0;
-    for (const case_results *each = device->cases; each < device->cases + device->count; each++) {
-        stale += each->stale && !results_winner(each);
-        unsafe += results_pick(each) != results_winner(each);
-    }
-    if (stale)
-        fprintf(stderr,
-                "Left out: %zu case%s measured with other code or software. A sweep brings them "
-                "back.\n",
-                stale, plural((double)stale));
-    if (unsafe)
-        fprintf(stderr,
-                "Left out: the winner of %zu case%s, as it is heuristic, allocates in run, leaks "
-                "or escapes its stream. The next best stands in.\n",
-                unsafe, plural((double)unsafe));
+    static const char *const sentences[NOTHING][2] = {
+        [STALE] = {"", " measured with other code or software. A sweep brings them back."},
+        [NONE_CORRECT] = {"", " with no candidate that was timed and correct."},
+        [NONE_SAFE] = {"", " whose correct candidates are all heuristic, allocate in run, leak or "
+                           "escape their stream."},
+        [WINNER_UNSAFE] = {"the winner of ", ", as it is heuristic, allocates in run, leaks or "
+                                             "escapes its stream. The next best stands in."},
+        [WINNER_LOST] = {"the winner of ", ", as it has since failed or changed, or was absent "
+                                           "from a sweep. The next best stands in."}};
+    size_t counts[NOTHING + 1] = {0};
+    for (size_t i = 0; i < device->count; i++) counts[omission_of(&device->cases[i])]++;
+    for (int why = 0; why < NOTHING; why++)
+        if (counts[why])
+            fprintf(stderr, "Left out: %s%zu case%s%s\n", sentences[why][0], counts[why],
+                    plural((double)counts[why]), sentences[why][1]);
 }
 
 static gt_status write_table(const invocation *call, all_results *all, gt_error *error) {

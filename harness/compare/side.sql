@@ -14,14 +14,16 @@ ORDER BY position;
 
 -- name: side_of_device
 SELECT case_key, case_label, rtrim(variant || ':' || params, ':') AS name, kind, r.status, r.reason, r.score_s,
-       r.ci_low_s, r.ci_high_s, r.samples, winner, limit_s, code, host_share, host_pace_s, r.cause
+       r.ci_low_s, r.ci_high_s, r.samples, winner, limit_s, code || coalesce(nullif(sources, 'unknown'), ''),
+       host_share, host_pace_s, r.cause
 FROM results r JOIN outcomes ON outcomes.id = outcome_id
 WHERE device = ? AND is_current ORDER BY case_key, name;
 
 -- name: side_of_run
 -- A case that two sections name may have been raced twice; the later outcome counts.
 SELECT key, label, name, kind, status, reason, score_s, ci_low_s, ci_high_s, samples,
-       won AND race_id = deciding_race, limit_s, code, host_share, host_pace_s, cause
+       won AND race_id = deciding_race, limit_s, code || coalesce(nullif(sources, 'unknown'), ''),
+       host_share, host_pace_s, cause
 FROM (
     SELECT key, label, rtrim(variants.name || ':' || params, ':') AS name, kind, outcomes.*,
            max(iif(won, race_id, 0)) OVER (PARTITION BY case_id) AS deciding_race,

@@ -12,7 +12,7 @@
 /* Lists, so that the pointers handed out survive later additions. */
 typedef struct variant_node {
     gt_variant variant;
-    digest revision; /* where it gave none */
+    digest revision; /* its plugin's, which stands in where it gave none; empty for a built-in */
     struct variant_node *next;
 } variant_node;
 
@@ -194,6 +194,13 @@ const gt_variant *gt_registry_variant(const gt_registry *registry, const gt_op *
     const variant_node *node = owner ? owner->variants : NULL;
     for (; node && index > 0; index--) node = node->next;
     return node ? &node->variant : NULL;
+}
+
+bool gt_registry_is_from_plugin(const gt_registry *registry, const char *op, const char *variant) {
+    const op_node *owner = node_named(registry, op);
+    const variant_node *node = owner ? owner->variants : NULL;
+    while (node && strcmp(node->variant.name, variant) != 0) node = node->next;
+    return node && node->revision.hex[0];
 }
 
 gt_status gt_registry_find_op(const gt_registry *registry, const char *name, const gt_op **out,

@@ -12,27 +12,29 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-/* These change what the libraries compute, or how fast. */
-static const char *const variables[] = {
-    "NVIDIA_TF32_OVERRIDE",
-    "CUBLAS_EMULATE_SINGLE_PRECISION",
-    "CUBLAS_EMULATE_DOUBLE_PRECISION",
-    "CUBLAS_EMULATION_STRATEGY",
-    "CUBLAS_WORKSPACE_CONFIG",
-    "CUDA_LAUNCH_BLOCKING",
-    "CUDA_DEVICE_MAX_CONNECTIONS",
-    "CUDA_FORCE_PTX_JIT",
-    "OPENBLAS_CORETYPE",
-    "OPENBLAS_NUM_THREADS",
-    "OMP_WAIT_POLICY",
-    "OMP_PROC_BIND",
-    NULL,
+/* These change what the libraries compute, or only how their work is scheduled. */
+static const struct {
+    const char *name;
+    bool is_scheduling;
+} variables[] = {
+    {"NVIDIA_TF32_OVERRIDE", false},
+    {"CUBLAS_EMULATE_SINGLE_PRECISION", false},
+    {"CUBLAS_EMULATE_DOUBLE_PRECISION", false},
+    {"CUBLAS_EMULATION_STRATEGY", false},
+    {"CUBLAS_WORKSPACE_CONFIG", false},
+    {"CUDA_LAUNCH_BLOCKING", true},
+    {"CUDA_DEVICE_MAX_CONNECTIONS", true},
+    {"CUDA_FORCE_PTX_JIT", false},
+    {"OPENBLAS_CORETYPE", false},
+    {"OPENBLAS_NUM_THREADS", true},
+    {"OMP_WAIT_POLICY", true},
+    {"OMP_PROC_BIND", true},
 };
 
 void gt_stack_note(gt_stack *stack, bool matters, const char *name, const char *format, ...) {
     if (stack->fact_count == GT_MOST_FACTS) return;
     gt_fact *added = &stack->facts[stack->fact_count++];
-    added->matters = matters;
+    *added = (gt_fact){.matters = matters};
     snprintf(added->name, sizeof added->name, "%s", name);
     va_list arguments;
     va_start(arguments, format);
@@ -108,10 +110,15 @@ gt_status gt_stack_read(gt_stack *out, gt_error *error) {
      * device. */
     gt_stack_note(out, !out->has_gpu, "cpu", "%s", cpu);
     gt_stack_note(out, !out->has_gpu, "threads", "%d", omp_get_max_threads());
+    out->facts[out->fact_count - 1].is_scheduling = true;
     sscanf(openblas_get_config(), "OpenBLAS %31s", openblas);
     gt_stack_note(out, true, "openblas", "%s", openblas);
     gt_stack_note(out, !out->has_gpu, "openblas_build", "%s", openblas_get_config());
-    for (const char *const *name = variables; *name; name++)
-        if (getenv(*name)) gt_stack_note(out, true, *name, "%s", getenv(*name));
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *value = getenv(variables[i].name);
+        if (!value) continue;
+        gt_stack_note(out, true, variables[i].name, "%s", value);
+        out->facts[out->fact_count - 1].is_scheduling = variables[i].is_scheduling;
+    }
     return GT_OK;
 }

@@ -10,7 +10,8 @@ enum { GT_MOST_FACTS = 40 };
 
 typedef struct gt_fact {
     char name[48], value[208];
-    bool matters; /* results are stale when it changes */
+    bool matters;       /* a sweep measures again when it changes */
+    bool is_scheduling; /* it changes times but not what is computed, so old results stay valid */
 } gt_fact;
 
 typedef struct gt_stack {

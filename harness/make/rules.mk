@@ -69,7 +69,7 @@ $(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
 $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) | sha256sum | cut -c1-12)\"
 
 # Files that are embedded with .incbin, which the compiler's dependency lists miss.
-$(foreach folder,store compare profile,$(eval \
+$(foreach folder,store compare profile sweep,$(eval \
     $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
 $(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
 $(call objects,harness/dispatch/load.c): $(wildcard results/h*.json)

@@ -3,8 +3,6 @@
 #include "harness/util/embed.h"
 #include "harness/util/units.h"
 
-#include <stdlib.h>
-
 EMBED(merge_sql, "harness/store/merge.sql");
 
 static gt_status copy_new(store *into, int64_t *races, gt_error *error) {
@@ -15,10 +13,9 @@ static gt_status copy_new(store *into, int64_t *races, gt_error *error) {
 
 gt_status merge_from(store *into, const char *path, int64_t *races, gt_error *error) {
     store_learn(into, merge_sql);
-    char *name = store_file_name(path);
-    const gt_status attached = store_run(into, "attach_other", VALUES(TEXT(name)), NULL, error);
-    free(name);
-    GT_TRY(attached);
+    store *other = NULL;
+    GT_TRY(store_open(path, false, &other, error));
+    GT_TRY(store_close(other, store_attach(into, other, error), error));
     /* "begin" would take the other database's write lock too. */
     GT_TRY(store_run(into, "begin_deferred", NULL, NULL, error));
     GT_TRY(store_end(into, copy_new(into, races, error), error));

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Adds what `into` lacks of the database at `path`, in one transaction, and counts the new races.
- * That file must have been opened before, so that it is ours and of this version. */
+ */
 gt_status merge_from(store *into, const char *path, int64_t *races, gt_error *error);
 
 /* A line for each device: its cases, and how many of them are stale. */

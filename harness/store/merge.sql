@@ -1,12 +1,6 @@
 -- Copies into the main database what it lacks of the one attached as `other`. Rows are matched by what
 -- names them in any database, never by id.
 
--- name: attach_other
-ATTACH ? AS other;
-
--- name: detach_other
-DETACH other;
-
 -- name: merge_other
 INSERT INTO main.devices (name, is_gpu) SELECT name, is_gpu FROM other.devices WHERE true
 ON CONFLICT DO NOTHING;
@@ -43,8 +37,8 @@ WHERE variants.id = later.variant_id
   AND noted_at = (SELECT max(noted_at) FROM main.revisions WHERE variant_id = later.variant_id);
 
 -- A run that was merged while under way has since added to its times and its warning.
-INSERT INTO main.runs (uuid, device_id, purpose, started_at, command, seed, environment)
-SELECT uuid, ours, purpose, started_at, command, seed, environment
+INSERT INTO main.runs (uuid, device_id, purpose, started_at, command, seed, environment, scheduling)
+SELECT uuid, ours, purpose, started_at, command, seed, environment, scheduling
 FROM other.runs JOIN device_ids ON theirs = device_id ORDER BY id ON CONFLICT DO NOTHING;
 CREATE TEMP TABLE run_ids (theirs INTEGER PRIMARY KEY, ours INTEGER);
 INSERT INTO run_ids SELECT t.id, o.id FROM other.runs t JOIN main.runs o USING (uuid);
@@ -58,10 +52,11 @@ INSERT INTO main.run_times (run_id, name, seconds)
 SELECT ours, name, seconds FROM other.run_times JOIN run_ids ON theirs = run_id WHERE true
 ON CONFLICT DO UPDATE SET seconds = excluded.seconds WHERE excluded.seconds > seconds;
 
-INSERT INTO main.cases (device_id, op, key, name, label, arguments, flops, bytes)
-SELECT ours, op, key, name, label, arguments, flops, bytes
+INSERT INTO main.cases (device_id, op, key, name, label, arguments, flops, bytes, axes)
+SELECT ours, op, key, name, label, arguments, flops, bytes, axes
 FROM other.cases JOIN device_ids ON theirs = device_id ORDER BY id
-ON CONFLICT DO UPDATE SET name = excluded.name WHERE name IS NULL AND excluded.name IS NOT NULL;
+ON CONFLICT DO UPDATE SET name = coalesce(name, excluded.name), axes = coalesce(axes, excluded.axes)
+WHERE (name IS NULL AND excluded.name IS NOT NULL) OR (axes IS NULL AND excluded.axes IS NOT NULL);
 CREATE TEMP TABLE case_ids (theirs INTEGER PRIMARY KEY, ours INTEGER, is_new INTEGER);
 INSERT INTO case_ids
 SELECT t.id, o.id, NOT EXISTS (SELECT 1 FROM main.case_values WHERE case_id = o.id)
@@ -70,6 +65,14 @@ JOIN main.cases o ON (o.device_id, o.key) = (ours, t.key);
 INSERT INTO main.case_values (case_id, position, role, name, text, number, rule)
 SELECT ours, position, role, name, text, number, rule
 FROM other.case_values JOIN case_ids ON theirs = case_id WHERE is_new;
+
+-- An outcome that was merged before may have been found outdated since.
+UPDATE main.outcomes SET is_outdated = 1 WHERE NOT is_outdated AND (race_id, candidate_id) IN (
+    SELECT o.id, n.ours FROM other.outcomes JOIN other.races t ON t.id = race_id
+    JOIN run_ids r ON r.theirs = t.run_id JOIN case_ids c ON c.theirs = t.case_id
+    JOIN candidate_ids n ON n.theirs = candidate_id
+    JOIN main.races o ON (o.case_id, o.run_id, o.ended_at) = (c.ours, r.ours, t.ended_at)
+    WHERE is_outdated);
 
 -- These last two lists hold only what is new.
 CREATE TEMP TABLE race_ids (theirs INTEGER PRIMARY KEY, ours INTEGER, run INTEGER, of_case INTEGER);
@@ -87,10 +90,10 @@ SELECT id, row_number() OVER (ORDER BY id) + (SELECT coalesce(max(id), 0) FROM m
 FROM other.outcomes JOIN race_ids ON theirs = race_id;
 INSERT INTO main.outcomes (id, race_id, candidate_id, code, operation, status, reason, score_s, prepare_s,
                            run_s, ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s,
-                           host_share, host_pace_s)
+                           host_share, host_pace_s, sources, is_outdated)
 SELECT o.ours, race, c.ours, code, operation, status, reason, score_s, prepare_s,
        run_s, ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s,
-       host_share, host_pace_s
+       host_share, host_pace_s, sources, is_outdated
 FROM other.outcomes JOIN outcome_ids o ON o.theirs = id JOIN candidate_ids c ON c.theirs = candidate_id;
 INSERT INTO main.samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,
                           throttle_reasons)
@@ -110,7 +113,7 @@ FROM other.profile_parts JOIN outcome_ids ON theirs = outcome_id;
 CREATE TEMP TABLE swept AS
 SELECT outcomes.id, cause IS 'budget' AS is_unfunded, case_id, candidate_id, code, operation, environment, ended_at
 FROM main.outcomes JOIN main.races ON races.id = race_id JOIN main.runs ON runs.id = run_id
-WHERE purpose = 'sweep' AND case_id IN (SELECT of_case FROM race_ids);
+WHERE purpose = 'sweep' AND NOT is_outdated AND case_id IN (SELECT of_case FROM race_ids);
 CREATE TEMP TABLE hiding AS
 SELECT late.id FROM swept late JOIN swept early USING (case_id, candidate_id, code, operation, environment)
 WHERE late.is_unfunded AND NOT early.is_unfunded AND early.ended_at < late.ended_at;

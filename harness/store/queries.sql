@@ -19,6 +19,12 @@ FROM pragma_application_id, pragma_user_version;
 -- name: count_faults
 SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok';
 
+-- name: attach_other
+ATTACH ? AS other;
+
+-- name: detach_other
+DETACH other;
+
 -- name: put_device
 INSERT INTO devices (name, is_gpu) VALUES (?, ?)
 ON CONFLICT (name) DO UPDATE SET is_gpu = excluded.is_gpu RETURNING id;
@@ -32,13 +38,17 @@ RETURNING id;
 -- name: clear_revisions
 DELETE FROM revisions WHERE device_id = ? AND variant_id IN (SELECT id FROM variants WHERE op = ?);
 
+-- name: carry_revisions
+UPDATE revisions SET operation = ?3, environment = ?4, noted_at = ?5
+WHERE device_id = ?1 AND variant_id IN (SELECT id FROM variants WHERE op = ?2);
+
 -- name: put_revision
 REPLACE INTO revisions (device_id, variant_id, code, operation, environment, noted_at)
 VALUES (?, ?, ?, ?, ?, ?);
 
 -- name: add_run
-INSERT INTO runs (uuid, device_id, purpose, started_at, command, seed, environment)
-VALUES (lower(hex(randomblob(16))), ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?, ?, ?)
+INSERT INTO runs (uuid, device_id, purpose, started_at, command, seed, environment, scheduling)
+VALUES (lower(hex(randomblob(16))), ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'), ?, ?, ?, ?)
 RETURNING id;
 
 -- name: put_fact
@@ -52,12 +62,12 @@ INSERT INTO run_ceilings (run_id, name, value) VALUES (?, ?, ?);
 
 -- name: put_case
 -- Only a sweep (?9) renames a case.
-INSERT INTO cases (device_id, op, key, name, label, arguments, flops, bytes)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+INSERT INTO cases (device_id, op, key, name, label, arguments, flops, bytes, axes)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?10)
 ON CONFLICT (device_id, key) DO UPDATE SET
     name = coalesce(excluded.name, name),
     label = iif(?9, excluded.label, label), arguments = iif(?9, excluded.arguments, arguments),
-    flops = excluded.flops, bytes = excluded.bytes
+    flops = excluded.flops, bytes = excluded.bytes, axes = excluded.axes
 RETURNING id;
 
 -- name: clear_case_values
@@ -79,8 +89,8 @@ ON CONFLICT (variant_id, params) DO UPDATE SET params = excluded.params RETURNIN
 -- name: add_outcome
 INSERT INTO outcomes (race_id, candidate_id, code, operation, status, reason, score_s, prepare_s, run_s,
                       ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s,
-                      host_share, host_pace_s)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
+                      host_share, host_pace_s, sources)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
 
 -- name: add_sample
 INSERT INTO samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,
@@ -125,7 +135,7 @@ SELECT name, value, value FROM run_ceilings WHERE run_id = ? ORDER BY name;
 SELECT cases.id FROM cases JOIN devices ON devices.id = device_id WHERE devices.name = ? AND key = ?;
 
 -- name: case
-SELECT op, coalesce(name, op), key, label, arguments, id, flops, bytes FROM cases WHERE id = ?;
+SELECT op, coalesce(name, op), key, label, arguments, id, flops, bytes, axes FROM cases WHERE id = ?;
 
 -- name: cases
 SELECT id FROM cases WHERE device_id = ?1 AND EXISTS (
@@ -151,7 +161,8 @@ SELECT variant, results.kind, params, results.status, results.reason, results.sc
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_host_bytes'),
        (SELECT max(value) FROM metrics WHERE outcome_id = results.outcome_id
         -- IN would build a temporary table for each case.
-        AND (+name = 'iterations' OR +name = 'products' OR +name = 'evaluations'))
+        AND (+name = 'iterations' OR +name = 'products' OR +name = 'evaluations')),
+       scheduling
 FROM results
 JOIN outcomes ON outcomes.id = outcome_id
 JOIN races ON races.id = results.race_id

@@ -1,10 +1,26 @@
 #include "harness/store/record.h"
 
 #include "harness/core/text.h"
+#include "harness/store/axes.h"
 #include "harness/util/clock.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* A variant that is gone stops competing once its operation is swept without it. A sweep of other
+ * operations has no reason to load its plugin, so that says nothing about it. */
+static gt_status age_revisions(const recorder *to, const gt_op *op, const environment *machine,
+                               double now, gt_error *error) {
+    for (size_t i = 0; i < to->swept->count; i++)
+        if (gt_case_op(to->swept->items[i].spec) == op)
+            return store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
+                             NULL, error);
+    return store_run(to->db, "carry_revisions",
+                     VALUES(INT(to->device_id), TEXT(op->name), TEXT(op->revision),
+                            TEXT(machine->fingerprint), REAL(now)),
+                     NULL, error);
+}
 
 static gt_status put_machine(recorder *to, const gt_registry *registry, const environment *machine,
                              gt_error *error) {
@@ -15,10 +31,7 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
     const gt_op *op = NULL;
     const gt_variant *variant = NULL;
     for (int i = 0; (op = gt_registry_op(registry, i)); i++) {
-        /* So that a variant which is gone stops competing. */
-        if (to->purpose == FOR_SWEEP)
-            GT_TRY(store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
-                             NULL, error));
+        if (to->purpose == FOR_SWEEP) GT_TRY(age_revisions(to, op, machine, now, error));
         for (int j = 0; (variant = gt_registry_variant(registry, op, j)); j++) {
             int64_t id = 0;
             GT_TRY(store_run(to->db, "put_variant",
@@ -47,13 +60,13 @@ static gt_status add_run(recorder *to, const environment *machine, const gt_metr
     static const char *const purposes[] = {"sweep", "bench", "profile"};
     GT_TRY(store_run(to->db, "add_run",
                      VALUES(INT(to->device_id), TEXT(purposes[to->purpose]), TEXT(command),
-                            INT(seed), TEXT(machine->fingerprint)),
+                            INT(seed), TEXT(machine->fingerprint), TEXT(machine->scheduling)),
                      &to->run_id, error));
     for (int i = 0; i < machine->stack.fact_count; i++) {
         const gt_fact *fact = &machine->stack.facts[i];
         GT_TRY(store_run(to->db, "put_fact",
                          VALUES(INT(to->run_id), INT(i), TEXT(fact->name), TEXT(fact->value),
-                                INT(fact->matters)),
+                                INT(fact->matters && fact->is_scheduling ? 2 : fact->matters)),
                          NULL, error));
     }
     for (int i = 0; i < ceilings->count; i++)
@@ -133,16 +146,16 @@ static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const 
     int64_t candidate_id = 0, outcome_id = 0;
     GT_TRY(store_run(db, "put_candidate", VALUES(TEXT(op->name), TEXT(variant->name), TEXT(params)),
                      &candidate_id, error));
-    GT_TRY(store_run(db, "add_outcome",
-                     VALUES(INT(race_id), INT(candidate_id), TEXT(variant->revision),
-                            TEXT(op->revision), TEXT(outcome_name(e->status)), TEXT(e->reason),
-                            REAL(e->score.median), REAL(e->prepare_s), REAL(e->run_s),
-                            REAL(e->score.low), REAL(e->score.high),
-                            INT(e->status == OUTCOME_OK ? e->score.count : e->sample_count),
-                            REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won),
-                            INT(e->tied), TEXT(cause_name(e->cause)), REAL(e->limit_s),
-                            REAL(e->host_share), REAL(e->host_pace_s)),
-                     &outcome_id, error));
+    GT_TRY(store_run(
+        db, "add_outcome",
+        VALUES(INT(race_id), INT(candidate_id), TEXT(variant->revision), TEXT(op->revision),
+               TEXT(outcome_name(e->status)), TEXT(e->reason), REAL(e->score.median),
+               REAL(e->prepare_s), REAL(e->run_s), REAL(e->score.low), REAL(e->score.high),
+               INT(e->status == OUTCOME_OK ? e->score.count : e->sample_count),
+               REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won), INT(e->tied),
+               TEXT(cause_name(e->cause)), REAL(e->limit_s), REAL(e->host_share),
+               REAL(e->host_pace_s), TEXT(e->sources.hex[0] ? e->sources.hex : NULL)),
+        &outcome_id, error));
     GT_TRY(add_details(db, outcome_id, e, error));
     return facts->annex ? facts->annex(db, outcome_id, e, facts->context, error) : GT_OK;
 }
@@ -159,15 +172,28 @@ static gt_status put_account(const recorder *to, gt_error *error) {
         NULL, error);
 }
 
+static gt_status put_case_row(const recorder *to, const sweep_case *item, int64_t *id,
+                              gt_error *error) {
+    json_t *described = NULL;
+    GT_TRY(axes_describe(item->spec, &described, error));
+    char *axes = json_dumps(described, JSON_COMPACT);
+    json_decref(described);
+    if (!axes) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    const gt_status status = store_run(
+        to->db, "put_case",
+        VALUES(INT(to->device_id), TEXT(gt_case_op(item->spec)->name), TEXT(item->key),
+               TEXT(item->group->name), TEXT(item->label), TEXT(item->arguments), REAL(item->flops),
+               REAL(item->bytes), INT(to->purpose == FOR_SWEEP), TEXT(axes)),
+        id, error);
+    free(axes);
+    return status;
+}
+
 static gt_status put_case(const recorder *to, const sweep_case *item, const race_facts *facts,
                           const entrants *field, gt_error *error) {
     const gt_op *op = gt_case_op(item->spec);
     int64_t case_id = 0, race_id = 0;
-    GT_TRY(store_run(to->db, "put_case",
-                     VALUES(INT(to->device_id), TEXT(op->name), TEXT(item->key),
-                            TEXT(item->group->name), TEXT(item->label), TEXT(item->arguments),
-                            REAL(item->flops), REAL(item->bytes), INT(to->purpose == FOR_SWEEP)),
-                     &case_id, error));
+    GT_TRY(put_case_row(to, item, &case_id, error));
     GT_TRY(put_case_values(to->db, case_id, item, error));
     if (field->count)
         GT_TRY(store_run(to->db, "add_race",

@@ -12,6 +12,7 @@ typedef enum purpose { FOR_SWEEP, FOR_BENCH, FOR_PROFILE } purpose;
 typedef struct recorder {
     store *db;
     purpose purpose;
+    const cases *swept; /* for a sweep */
     int64_t device_id, run_id;
     double spent[EXPENSES]; /* this and the warning are the run's so far, and are stored with each
                                race */

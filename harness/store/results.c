@@ -35,6 +35,7 @@ static void take_case_value(sqlite3_stmt *row, void *context) {
     named_values *values = strcmp(role, "feature") == 0 ? &out->features : &out->axes;
     take_value(row, values);
     values->items[values->count - 1].rule = sqlite3_column_int(row, 4);
+    values->items[values->count - 1].is_file = strcmp(role, "file") == 0;
     free(role);
 }
 
@@ -46,7 +47,8 @@ static void take_case(sqlite3_stmt *row, void *context) {
                                               .arguments = store_text(row, 4),
                                               .id = sqlite3_column_int64(row, 5),
                                               .flops = store_real(row, 6),
-                                              .bytes = store_real(row, 7)};
+                                              .bytes = store_real(row, 7),
+                                              .described_axes = store_text(row, 8)};
 }
 
 static void take_result(sqlite3_stmt *row, void *context) {
@@ -77,7 +79,8 @@ static void take_result(sqlite3_stmt *row, void *context) {
         RUN_ID,
         OUTCOME_ID,
         HOST_PEAK,
-        PASSES
+        PASSES,
+        SCHEDULING
     };
     case_results *out = context;
     const staleness change = staleness_at(row, STALENESS);
@@ -111,6 +114,8 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .winner = sqlite3_column_int(row, WINNER),
                       .tied = sqlite3_column_int(row, TIED)};
     added->name = xformat("%s%s%s", added->variant, added->params[0] ? ":" : "", added->params);
+    snprintf(added->scheduling.hex, sizeof added->scheduling.hex, "%s",
+             sqlite3_column_text(row, SCHEDULING));
     added->ok = outcome_named(added->status) == OUTCOME_OK;
 }
 
@@ -244,7 +249,8 @@ static void free_rows(result *rows, size_t count) {
 void case_results_clear(case_results *results) {
     free_rows(results->rows, results->count);
     free_rows(results->stale_rows, results->stale);
-    FREE_EACH(results->op, results->name, results->key, results->label, results->arguments);
+    FREE_EACH(results->op, results->name, results->key, results->label, results->arguments,
+              results->described_axes);
     named_values_clear(&results->axes);
     named_values_clear(&results->features);
     *results = (case_results){0};

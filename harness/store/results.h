@@ -2,6 +2,7 @@
 #ifndef HARNESS_STORE_RESULTS_H
 #define HARNESS_STORE_RESULTS_H
 
+#include "harness/core/hash.h"
 #include "harness/race/outcome.h"
 #include "harness/store/store.h"
 
@@ -28,7 +29,8 @@ typedef struct result {
     double passes; /* of an iterative method: how many times it does the case's flops and bytes */
     int samples;
     int64_t run_id, outcome_id, seed;
-    double limit_s; /* at which it was stopped */
+    double limit_s;    /* at which it was stopped */
+    digest scheduling; /* of its run's thread settings */
     cause cause;
     staleness staleness;
     unsigned flags; /* its variant's */
@@ -39,6 +41,7 @@ typedef struct named_value {
     char *name, *text;
     double number;
     gt_match rule;
+    bool is_file;
 } named_value;
 
 typedef struct named_values {
@@ -49,6 +52,7 @@ typedef struct named_values {
 typedef struct case_results {
     int64_t id;
     char *op, *name, *key, *label, *arguments;
+    char *described_axes; /* see axes.h */
     double flops, bytes;
     named_values axes, features;
     result *rows; /* the winner, then the rest by score, then those with none */
@@ -114,7 +118,8 @@ static inline bool result_is_sound(const result *row) {
 /* Whether a table may name it: it is sound, and its variant may be dispatched. */
 bool result_is_dispatched(const result *row);
 
-/* The first such row, which a table has in the winner's place; or NULL. */
+/* The first such row, which a table has in the winner's place, even if the winner is gone or has
+ * failed since. NULL if there is none, or if a stale one was faster and must be measured again. */
 const result *results_pick(const case_results *results);
 
 /* The speed-up of `row` over the best of a kind, or NaN. `row` may be NULL. */

@@ -69,9 +69,17 @@ bool result_is_dispatched(const result *row) {
     return result_is_sound(row) && gt_variant_is_dispatched(row->flags);
 }
 
+static bool is_beaten_by_stale(const case_results *results, const result *row) {
+    for (const result *old = results->stale_rows; old < results->stale_rows + results->stale; old++)
+        if (old->staleness != STALE_GONE && result_is_sound(old) && old->score_s < row->score_s)
+            return true;
+    return false;
+}
+
 const result *results_pick(const case_results *results) {
-    for (size_t i = 0; i < results->count && results_winner(results); i++)
-        if (result_is_dispatched(&results->rows[i])) return &results->rows[i];
+    for (const result *row = results->rows; row < results->rows + results->count; row++)
+        if (result_is_dispatched(row))
+            return results_winner(results) || !is_beaten_by_stale(results, row) ? row : NULL;
     return NULL;
 }
 

@@ -1,7 +1,9 @@
 #include "harness/store/store.h"
 
+#include "harness/core/hash.h"
 #include "harness/util/alloc.h"
 #include "harness/util/embed.h"
+#include "harness/util/janitor.h"
 #include "harness/util/output.h"
 
 #include <errno.h>
@@ -13,9 +15,10 @@
 
 EMBED(queries_sql, "harness/store/queries.sql");
 EMBED(schema_1_sql, "harness/store/schema-1.sql");
+EMBED(schema_2_sql, "harness/store/schema-2.sql");
 
 /* migrations[i] takes a database from version i to version i + 1. */
-static const char *const migrations[] = {schema_1_sql};
+static const char *const migrations[] = {schema_1_sql, schema_2_sql};
 
 enum {
     VERSION = sizeof migrations / sizeof *migrations,
@@ -32,6 +35,8 @@ struct store {
     sqlite3 *connection;
     char *path;
     bool is_foreign;
+    bool is_copy;         /* in memory, of a file of an older version */
+    janitor cleaner;      /* where it may write */
     const char **sources; /* of statements, besides queries.sql */
     size_t source_count;
     statement *statements;
@@ -166,11 +171,21 @@ gt_status store_script(store *db, const char *name, gt_error *error) {
     return status;
 }
 
+/* hash(TEXT) in SQL, for migrations that make fingerprints anew. */
+static void hash_in_sql(sqlite3_context *call, int count, sqlite3_value **values) {
+    const char *text = (const char *)sqlite3_value_text(values[count - 1]);
+    sqlite3_result_text(call, gt_hash_text(text ? text : "").hex, -1, SQLITE_TRANSIENT);
+}
+
 /* The version is read again under the write lock, because another sweep may have got there first.
  */
 static gt_status migrate(store *db, gt_error *error) {
     int version = 0;
     GT_TRY(read_version(db, true, &version, error));
+    GT_TRY(checked(db,
+                   sqlite3_create_function(db->connection, "hash", 1, SQLITE_UTF8, NULL,
+                                           hash_in_sql, NULL, NULL),
+                   error));
     for (; version < VERSION; version++) GT_TRY(execute(db, migrations[version], error));
     char stamp[96];
     snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
@@ -178,7 +193,8 @@ static gt_status migrate(store *db, gt_error *error) {
     return execute(db, stamp, error);
 }
 
-char *store_file_name(const char *path) {
+/* For free(): the path in a form to which SQLite gives no meaning of its own, as to ":memory:". */
+static char *file_name_of(const char *path) {
     return xformat("%s%s", path[0] == '/' ? "" : "./", path);
 }
 
@@ -188,20 +204,66 @@ static gt_status open_file(store *db, const char *path, int flags, gt_error *err
     const int asked = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (asked != SQLITE_OK && asked != SQLITE_MISUSE)
         return GT_FAIL(error, GT_FAILED, "cannot set up SQLite: %s", sqlite3_errstr(asked));
-    char *name = path ? store_file_name(path) : xstrdup(":memory:");
+    char *name = path ? file_name_of(path) : xstrdup(":memory:");
     const int code = sqlite3_open_v2(name, &db->connection, flags | SQLITE_OPEN_NOMUTEX, NULL);
     db->path = xstrdup(path ? path : name);
     free(name);
     return checked(db, code, error);
 }
 
+static void forget_statements(store *db) {
+    /* Finalising only repeats a statement's last error, which was reported when it happened. */
+    while (db->statement_count)
+        (void)sqlite3_finalize(db->statements[--db->statement_count].prepared);
+}
+
+static gt_status copy_pages(const store *from, const store *to, const char *schema,
+                            gt_error *error) {
+    sqlite3_backup *copy = sqlite3_backup_init(to->connection, schema, from->connection, "main");
+    if (!copy) return checked(to, sqlite3_errcode(to->connection), error);
+    const int stepped = sqlite3_backup_step(copy, -1), finished = sqlite3_backup_finish(copy);
+    return checked(to, stepped == SQLITE_DONE ? finished : stepped, error);
+}
+
+/* So that reading an older database leaves it as it is, and needs no right to write it. */
+static gt_status switch_to_copy(store *db, gt_error *error) {
+    forget_statements(db);
+    const store original = *db;
+    gt_status status = checked(db,
+                               sqlite3_open_v2(":memory:", &db->connection,
+                                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
+                               error);
+    if (status == GT_OK) status = copy_pages(&original, db, "main", error);
+    const int closed = sqlite3_close(original.connection);
+    db->is_copy = true;
+    return status == GT_OK ? checked(db, closed, error) : status;
+}
+
+/* A writer that is killed leaves its journal. The next write undoes what that holds, and deletes
+ * it, even if the write is itself rolled back. */
+static void roll_back_journal(const char *path) {
+    char *name = file_name_of(path), *file = realpath(path, NULL);
+    char *journal = xformat("%s-journal", file ? file : name);
+    sqlite3 *connection = NULL;
+    /* There is nobody to tell of a failure, and the next command to open it does the same. */
+    if (access(journal, F_OK) == 0 &&
+        sqlite3_open_v2(name, &connection, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+        sqlite3_busy_timeout(connection, BUSY_WAIT_MS) == SQLITE_OK)
+        (void)sqlite3_exec(connection, "BEGIN IMMEDIATE; PRAGMA user_version = 0; ROLLBACK", NULL,
+                           NULL, NULL);
+    (void)sqlite3_close(connection);
+    FREE_EACH(name, file, journal);
+}
+
 static gt_status connect_to(store *db, const char *path, bool create, gt_error *error) {
+    if (path && create) GT_TRY(janitor_start(&db->cleaner, roll_back_journal, path, error));
     GT_TRY(open_file(db, path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), error));
     GT_TRY(checked(db, sqlite3_busy_timeout(db->connection, BUSY_WAIT_MS), error));
     GT_TRY(execute(db, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536", error));
     int version = 0;
     GT_TRY(read_version(db, create, &version, error));
     if (version == VERSION) return GT_OK;
+    if (!create) GT_TRY(switch_to_copy(db, error));
     GT_TRY(store_run(db, "begin", NULL, NULL, error));
     return store_end(db, migrate(db, error), error);
 }
@@ -249,6 +311,13 @@ store *store_open_twin(store *db) {
     return NULL;
 }
 
+gt_status store_attach(store *db, const store *other, gt_error *error) {
+    char *name = other->is_copy ? xstrdup(":memory:") : file_name_of(other->path);
+    const gt_status status = store_run(db, "attach_other", VALUES(TEXT(name)), NULL, error);
+    free(name);
+    return status == GT_OK && other->is_copy ? copy_pages(other, db, "other", error) : status;
+}
+
 gt_status store_check(store *db, gt_error *error) {
     int64_t faults = 0;
     GT_TRY(store_run(db, "count_faults", NULL, &faults, error));
@@ -257,11 +326,10 @@ gt_status store_check(store *db, gt_error *error) {
 
 gt_status store_close(store *db, gt_status status, gt_error *error) {
     if (!db) return status;
-    /* Finalising only repeats a statement's last error, which was reported when it happened. */
-    for (size_t i = 0; i < db->statement_count; i++)
-        (void)sqlite3_finalize(db->statements[i].prepared);
+    forget_statements(db);
     const int code = sqlite3_close(db->connection);
     if (status == GT_OK) status = checked(db, code, error);
+    janitor_stop(&db->cleaner);
     free(db->statements);
     free(db->sources);
     free(db->path);

@@ -10,7 +10,8 @@
 typedef struct store store;
 
 /* A file that is not ours, or is from a later version, is refused and left as it was. A NULL path
- * creates one in memory. */
+ * creates one in memory. `create` is for writers: without it, an older version is migrated in
+ * memory, and the file does not change. */
 gt_status store_open(const char *path, bool create, store **out, gt_error *error);
 
 /* Opens another program's database, to read only. Its errors do not name the file. */
@@ -20,8 +21,8 @@ gt_status store_open_foreign(const char *path, store **out, gt_error *error);
  * that has only read: its lock keeps writers out. NULL if there can be none. */
 store *store_open_twin(store *db);
 
-/* For free(): the path in a form to which SQLite gives no meaning of its own, as to ":memory:". */
-char *store_file_name(const char *path);
+/* Makes the content of `other` the schema "other" of `db`, until the statement "detach_other". */
+gt_status store_attach(store *db, const store *other, gt_error *error);
 
 /* Makes known the statements of one more .sql file. Each follows a line "-- name: NAME". */
 void store_learn(store *db, const char *statements);

@@ -32,6 +32,7 @@ gt_status reasons_describe(store *db, const gt_stack *machine, const case_result
         [DUE_CODE] = "whose code has changed",
         [DUE_OPERATION] = "whose inputs or check have changed",
         [DUE_ENVIRONMENT] = "last measured with other software",
+        [DUE_SCHEDULING] = "last measured with other thread settings",
         [DUE_ASKED] = "on request",
         [DUE_SEED] = "last measured with another seed",
         [DUE_SKIPPED] = "skipped before",
@@ -50,7 +51,8 @@ gt_status reasons_describe(store *db, const gt_stack *machine, const case_result
         if (why->counts[reason])
             xappend(out, "%s %zu %s", *out ? "," : "measuring", why->counts[reason],
                     phrases[reason]);
-        if (reason == DUE_ENVIRONMENT && changes) xappend(out, " (%s)", changes);
+        if (changes && reason == (why->counts[DUE_ENVIRONMENT] ? DUE_ENVIRONMENT : DUE_SCHEDULING))
+            xappend(out, " (%s)", changes);
     }
     if (why->counts[DUE_LEADER])
         xappend(out, ", against %zu standing leader%s", why->counts[DUE_LEADER],

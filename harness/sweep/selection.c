@@ -15,11 +15,16 @@ static const double CLAIM = 1.03;
 /* One that was stopped at this many times the winner's time is still hopeless. */
 static const double STILL_HOPELESS = 10;
 
+static bool is_scheduled_alike(const selection *rules, const result *row) {
+    return strcmp(row->scheduling.hex, rules->scheduling) == 0;
+}
+
 static motive motive_of_skipped(const selection *rules, const result *row) {
     const result *winner = results_winner(rules->known);
     if (row->cause == CAUSE_NO_GPU) return rules->has_gpu ? DUE_SKIPPED : NOT_DUE;
     const bool is_hopeless = row->cause == CAUSE_HOPELESS && row->seed == rules->settings->seed &&
-                             winner && row->limit_s > STILL_HOPELESS * winner->score_s;
+                             is_scheduled_alike(rules, row) && winner &&
+                             row->limit_s > STILL_HOPELESS * winner->score_s;
     return is_hopeless && !rules->fresh && !rules->exhaustive ? NOT_DUE : DUE_SKIPPED;
 }
 
@@ -36,6 +41,7 @@ static motive motive_of(const selection *rules, const char *name) {
     const outcome status = outcome_named(row->status);
     if (status == OUTCOME_SKIPPED) return motive_of_skipped(rules, row);
     if (rules->fresh || (rules->exhaustive && row->ok && !row->exhaustive)) return DUE_ASKED;
+    if (!is_scheduled_alike(rules, row)) return DUE_SCHEDULING;
     if (row->seed != rules->settings->seed) return DUE_SEED;
     if (status == OUTCOME_TIMEOUT && rules->settings->timeout > row->limit_s) return DUE_LIMIT;
     if (row->cause == CAUSE_MEMORY || row->cause == CAUSE_INPUTS) return DUE_CONDITIONS;
@@ -55,6 +61,7 @@ static void enter(const selection *rules, const gt_candidate *candidate, int ran
     e->defends = reason == DUE_LEADER;
     why->counts[reason]++;
     if (reason == DUE_ENVIRONMENT && stale) why->older_run = stale->run_id;
+    if (reason == DUE_SCHEDULING && row && !why->older_run) why->older_run = row->run_id;
 }
 
 static void enter_if_due(const selection *rules, const gt_candidate *candidate, int rank,

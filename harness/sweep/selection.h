@@ -16,6 +16,7 @@ typedef enum motive {
     DUE_CODE,
     DUE_OPERATION,
     DUE_ENVIRONMENT,
+    DUE_SCHEDULING,
     DUE_ASKED,
     DUE_SEED,
     DUE_SKIPPED,
@@ -29,7 +30,7 @@ typedef enum motive {
 
 typedef struct motives {
     size_t counts[MOTIVES];
-    int64_t older_run; /* of an outcome from another environment; or 0 */
+    int64_t older_run; /* of an outcome from other software or thread settings; or 0 */
     size_t searched;   /* variants whose spaces are too large to try whole */
 } motives;
 
@@ -40,6 +41,7 @@ typedef struct selection {
     bool fresh, exhaustive, has_gpu;
     const case_results *known;
     const case_results *before; /* the case raced last, whose leaders go first; may be NULL */
+    const char *scheduling;     /* the fingerprint of the thread settings */
 } selection;
 
 /* Gives the candidates to race, which may be none. A race includes the standing leaders, so that

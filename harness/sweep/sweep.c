@@ -1,6 +1,7 @@
 #include "harness/sweep/sweep.h"
 
 #include "harness/sweep/account.h"
+#include "harness/sweep/outdated.h"
 #include "harness/sweep/progress.h"
 #include "harness/sweep/reasons.h"
 #include "harness/sweep/refine.h"
@@ -58,7 +59,8 @@ static gt_status open_turn(const sweep *s, size_t index, turn *out, gt_error *er
         index > 0 && index == s->shown.count && gt_case_op(out->item[-1].spec) == op;
     selection_make(&(selection){s->registry, op, &out->settings, s->options->fresh,
                                 s->options->exhaustive, machine->has_gpu, &out->known,
-                                follows ? &s->shown.cases[index - 1] : NULL},
+                                follows ? &s->shown.cases[index - 1] : NULL,
+                                s->worker->environment.scheduling},
                    &out->lineup, &out->why);
     return GT_OK;
 }
@@ -189,6 +191,9 @@ static gt_status announce(const sweep *s, gt_error *error) {
 static gt_status sweep_all(sweep *s, gt_error *error) {
     GT_TRY(record_machine(&s->recorder, s->registry, &s->worker->environment, error));
     GT_TRY(announce(s, error));
+    const settings common = settings_combine(&s->options->settings, &s->options->settings);
+    const track on = {s->worker, common.timeout};
+    GT_TRY(outdated_mark(&s->recorder, s->registry, &on, error));
     for (int64_t rounds = s->options->refinements; s->shown.count < s->list->count; rounds--) {
         s->pending = 0;
         GT_TRY(share_budget(s, rounds, error));
@@ -212,6 +217,7 @@ gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
                .worker = worker,
                .list = list,
                .options = options,
+               .recorder.swept = list,
                .bar = progress_start(list->count, options->began + options->budget)};
     GT_TRY(store_open(options->database, true, &s.recorder.db, error));
     const gt_status status = sweep_all(&s, error);
@@ -242,6 +248,7 @@ void sweep_preview(const gt_registry *registry, const cases *list, const sweep_o
                                     .op = item->group->op,
                                     .settings = &chosen,
                                     .has_gpu = true,
+                                    .scheduling = "",
                                     .known = &(case_results){0}},
                        &planned, &why);
         const size_t count = lineup_size(&planned);

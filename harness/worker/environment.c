@@ -6,6 +6,15 @@
 
 #include <stdlib.h>
 
+static void write_fingerprint(const gt_stack *stack, bool of_scheduling, char out[sizeof(digest)]) {
+    char *text = xstrdup("");
+    for (const gt_fact *fact = stack->facts; fact < stack->facts + stack->fact_count; fact++)
+        if (fact->matters && fact->is_scheduling == of_scheduling)
+            xappend(&text, "%s=%s\n", fact->name, fact->value);
+    snprintf(out, sizeof(digest), "%s", gt_hash_text(text).hex);
+    free(text);
+}
+
 gt_status environment_read(const gpu *card, environment *out, gt_error *error) {
     gt_stack *stack = &out->stack;
     GT_TRY(gt_stack_read(stack, error));
@@ -21,10 +30,7 @@ gt_status environment_read(const gpu *card, environment *out, gt_error *error) {
     gt_stack_note(stack, false, "compiler", "%s", __VERSION__);
     gt_stack_note(stack, false, "build", "%s", build_id);
 
-    char *text = xstrdup("");
-    for (const gt_fact *fact = stack->facts; fact < stack->facts + stack->fact_count; fact++)
-        if (fact->matters) xappend(&text, "%s=%s\n", fact->name, fact->value);
-    snprintf(out->fingerprint, sizeof out->fingerprint, "%s", gt_hash_text(text).hex);
-    free(text);
+    write_fingerprint(stack, false, out->fingerprint);
+    write_fingerprint(stack, true, out->scheduling);
     return GT_OK;
 }

@@ -50,7 +50,8 @@ typedef struct request {
 typedef struct environment {
     gt_stack stack;
     char no_gpu[256];     /* why there is none */
-    char fingerprint[17]; /* of the facts that matter */
+    char fingerprint[17]; /* of the facts that matter, but for those of scheduling */
+    char scheduling[17];  /* of those */
 } environment;
 
 enum { MOST_GPUS = 64 };
