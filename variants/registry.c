@@ -17,9 +17,9 @@ extern const gt_variant solve_tridiagonal_cusparse, solve_tridiagonal_device,
     solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack;
 extern const gt_variant expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse,
     expm_horner_panels, expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate, expm_powers_cpu,
-    expm_columns_cpu;
+    expm_columns_cpu, expm_precise_cpu;
 extern const gt_variant expmv_taylor_cusparse, expmv_taylor_device, expmv_krylov_cusparse,
-    expmv_taylor_cpu, expmv_krylov_cpu;
+    expmv_taylor_cpu, expmv_krylov_cpu, expmv_precise_cpu;
 extern const gt_variant quadform_cublas_packed, quadform_fused, quadform_tensor,
     quadform_cublas_reshaped, quadform_cublas_batched, quadform_cublas_loop, quadform_openblas;
 extern const gt_variant fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp;
@@ -83,12 +83,14 @@ static const struct {
     {&expm_op, &expm_taylor_estimate},
     {&expm_op, &expm_powers_cpu},
     {&expm_op, &expm_columns_cpu},
+    {&expm_op, &expm_precise_cpu},
 
     {&expmv_op, &expmv_taylor_cusparse},
     {&expmv_op, &expmv_taylor_device},
     {&expmv_op, &expmv_krylov_cusparse},
     {&expmv_op, &expmv_taylor_cpu},
     {&expmv_op, &expmv_krylov_cpu},
+    {&expmv_op, &expmv_precise_cpu},
 
     {&quadform_op, &quadform_cublas_packed},
     {&quadform_op, &quadform_fused},

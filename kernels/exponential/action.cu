@@ -30,6 +30,7 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, 3))
         return sum(size).x;
     };
     double size = restart(static_cast<const T *>(job.v), 1);
+    if (first == 0) job.outcome->size_of_v = size;
     int products = 0;
     for (int step = 0; step < plan.steps && size > 0 && isfinite(size); step++) {
         const double unit = scale_of(fmax(size, 1e-300));
@@ -57,9 +58,8 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, 3))
         size = restart(y, exp(plan.shift / plan.steps));
     }
     if (first != 0) return;
-    job.info[EXP_PRODUCTS] = products;
-    job.info[EXP_STAGES] = plan.steps;
-    job.info[EXP_OVERFLOWED] = !isfinite(size);
+    job.outcome->size_of_y = size;
+    job.outcome->products = products;
 }
 
 } // namespace

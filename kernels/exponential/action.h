@@ -10,7 +10,7 @@ typedef struct action_job {
     taylor_schedule schedule;
     const void *v;
     void *y;
-    int32_t *info;
+    action_outcome *outcome;
     void *workspace;
 } action_job;
 

@@ -16,4 +16,10 @@ typedef struct taylor_schedule {
     double negligible; /* a step may end when two terms in a row are under this share of the sum */
 } taylor_schedule;
 
+/* What the steps of exp(A) v found. Both sizes are in one norm, which is the method's choice. */
+typedef struct action_outcome {
+    double size_of_v, size_of_y;
+    int products;
+} action_outcome;
+
 #endif

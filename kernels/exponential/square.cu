@@ -22,7 +22,8 @@ __global__ void add_up(int n, const __grid_constant__ square_sum sum, To *out) {
             if (i < sum.count)
                 total +=
                     sum.factors[i] * static_cast<const From *>(sum.matrices[i])[first + column];
-        out[first + column] = column == blockIdx.x ? total + sum.identity : total;
+        if (column == blockIdx.x) total += sum.identity;
+        out[first + column] = sum.absolute ? fabs(total) : total;
     }
 }
 

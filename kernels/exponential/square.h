@@ -11,6 +11,7 @@ typedef struct square_sum {
     int count;
     double factors[MOST_TERMS];
     const void *matrices[MOST_TERMS];
+    bool absolute; /* each element of the sum loses its sign */
 } square_sum;
 
 /* Starts at zero. A NaN makes both norms NaN. */

@@ -9,14 +9,16 @@
 #include "variants/common/csr.h"
 #include "variants/expm/expm.h"
 #include "variants/expm/judge.h"
-#include "variants/expm/reference.h"
+#include "variants/expm/precise/precise.h"
 
 #include <stdlib.h>
 
+/* Up to this size the whole exponential is cheap. */
+enum { WHOLE_UP_TO = 256 };
+
 /* `truth` is n x n when whole. Otherwise it is n x MOST_PROBES, and the probes follow it. */
 typedef struct expected {
-    double norm_of_a;
-    long double truth[];
+    long double uncertainty, truth[];
 } expected;
 
 static size_t expected_bytes(int64_t n) {
@@ -30,34 +32,29 @@ static double *probes_of(const expected *known, int64_t n) {
 }
 
 double expm_reference_bytes(int64_t n, int64_t nonzeros) {
-    return 3 * (double)expected_bytes(n) + 6 * (double)nonzeros;
+    const size_t workspace = precise_workspace_bytes(n, n <= WHOLE_UP_TO ? 0 : MOST_PROBES);
+    return (double)expected_bytes(n) + (double)workspace + 6 * (double)nonzeros;
 }
 
-static gt_status compute(const gt_operand *a, gt_dtype dtype, uint64_t key, expected *out,
+static gt_status compute(const gt_case *spec, const gt_operand *a, uint64_t key, expected *out,
                          gt_error *error) {
     const int64_t n = a->shape[0];
-    out->norm_of_a = (double)reference_norm(a);
-    if (n <= WHOLE_UP_TO) {
-        GT_TRY(reference_whole(a, out->truth, error));
-        return result_must_fit(out->truth, n * n, dtype, error);
-    }
-    for (int64_t i = 0; i < n * MOST_PROBES; i++)
+    const int probes = n <= WHOLE_UP_TO ? 0 : MOST_PROBES;
+    for (int64_t i = 0; i < n * probes; i++)
         out->truth[i] = probes_of(out, n)[i] = gt_random_bits(key, (uint64_t)i) >> 63U ? 1 : -1;
-    GT_TRY(reference_action(a, MOST_PROBES, out->truth, error));
-    return result_must_fit(out->truth, n * MOST_PROBES, dtype, error);
+    return find_truth(spec, a, probes, out->truth, &out->uncertainty, error);
 }
 
 gt_status expm_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                          int round, void **out, gt_error *error) {
-    (void)problem;
     const gt_operand *a = &operands[EXPM_A];
     const uint64_t key = gt_random_bits(seed, 2 + (uint64_t)round);
     *out = malloc(expected_bytes(a->shape[0]));
     if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    if (a->format == GT_CSR) return compute(a, a->dtype, key, *out, error);
+    if (a->format == GT_CSR) return compute(problem->spec, a, key, *out, error);
     gt_operand sparse;
     gt_status status = csr_from_dense(a, &sparse, error);
-    if (status == GT_OK) status = compute(&sparse, a->dtype, key, *out, error);
+    if (status == GT_OK) status = compute(problem->spec, &sparse, key, *out, error);
     gt_matrix_market_free(&sparse);
     return status;
 }
@@ -99,8 +96,7 @@ gt_status expm_check(const gt_problem *problem, const void *reference, const gt_
             truths += truth * truth;
         }
     }
-    const comparison found = {errors, truths,
-                              (double)n * (double)n * (n > WHOLE_UP_TO ? MOST_PROBES : 1),
-                              known->norm_of_a};
+    const comparison found = {errors, truths, known->uncertainty,
+                              (double)n * (double)n * (n > WHOLE_UP_TO ? MOST_PROBES : 1)};
     return judge_result(problem->spec, found, operands[EXPM_INFO].data[GT_VALUES], verdict, error);
 }

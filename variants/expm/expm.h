@@ -41,16 +41,22 @@ static inline gt_status must_be_finite(uint64_t fault, int64_t n, gt_error *erro
                    ~fault / (uint64_t)n + 1, ~fault % (uint64_t)n + 1);
 }
 
+static inline gt_status fail_as_overflowed(gt_error *error) {
+    return GT_FAIL(error, GT_FAILED, "it overflowed on the way to the result");
+}
+
 /* Of `info`, which write_effort fills. */
 static inline gt_operand effort_layout(void) {
     return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){EXP_INFO_SIZE}, NULL);
 }
 
+/* Fails, once `info` is written, if the result overflowed. */
 static inline gt_status write_effort(const gt_plan *plan, const gt_operand *info, int products,
                                      int stages, bool overflowed, gt_error *error) {
     const int32_t values[EXP_INFO_SIZE] = {
         [EXP_PRODUCTS] = products, [EXP_STAGES] = stages, [EXP_OVERFLOWED] = overflowed};
-    return write_integers(plan, info, values, error);
+    GT_TRY(write_integers(plan, info, values, error));
+    return overflowed ? fail_as_overflowed(error) : GT_OK;
 }
 
 #endif

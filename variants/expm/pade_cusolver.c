@@ -1,6 +1,7 @@
 /* Scaling and squaring with a diagonal Pade approximant, as in Higham's method, but with the degree
  * and scaling chosen for the tolerance. It needs fewer products than Taylor, and a dense solve. */
 #include "variants/common/cusolver.h"
+#include "variants/expm/dense/assured.h"
 #include "variants/expm/dense/on_device.h"
 
 #include <math.h>
@@ -16,7 +17,8 @@ typedef struct state {
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    GT_TRY(algebra_create(plan, &device_algebra, operands, MATRICES, &s->al, error));
+    GT_TRY(algebra_create(plan, &device_algebra, operands, MATRICES + ASSURED_MATRICES, &s->al,
+                          error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->pivot_info, &s->pivot_info, error));
     return cusolver_lu_open(plan, ((device_state *)s->al.state)->dtype, s->al.n, s->al.m[A], &s->lu,
                             error);
@@ -53,7 +55,7 @@ static gt_status half_of(algebra *al, int degree, int squarings, bool odd, void 
 
 /* With U the odd part and V the even, solves (V - U) X = V + U, or = 2 U for X - I. These all
  * commute, so it does not matter that cuSOLVER sees them transposed. */
-static gt_status approximate(state *s, int degree, const approximant *x, gt_error *error) {
+static gt_status divide(state *s, int degree, const approximant *x, gt_error *error) {
     algebra *al = &s->al;
     void *const *m = al->m;
     GT_TRY(half_of(al, degree, x->squarings, true, m[EVEN], error));
@@ -69,26 +71,26 @@ static gt_status approximate(state *s, int degree, const approximant *x, gt_erro
     return info == 0 ? GT_OK : GT_FAIL(error, GT_FAILED, "the Pade denominator is singular");
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    state *s = gt_plan_state(plan);
-    algebra *al = &s->al;
-    square_survey of_a, even[2];
-    GT_TRY(algebra_begin(al, operands, &of_a, error));
+static gt_status approximate(algebra *al, double norm, approximant *x, gt_error *error) {
+    square_survey even[3];
     GT_TRY(algebra_multiply(al, 1, al->m[A], al->m[A], 0, al->m[A2], error));
     GT_TRY(algebra_multiply(al, 1, al->m[A2], al->m[A2], 0, al->m[A4], error));
     GT_TRY(algebra_multiply(al, 1, al->m[A2], al->m[A4], 0, al->m[A6], error));
-    GT_TRY(al->ops->survey(al, 2, &al->m[A4], 0, even, error));
-    if (!isfinite(even[0].row_sum + even[1].row_sum))
+    GT_TRY(al->ops->survey(al, 3, &al->m[A2], 0, even, error));
+    if (!isfinite(even[1].row_sum + even[2].row_sum))
         return GT_FAIL(error, GT_FAILED, "the sixth power of the matrix overflows");
 
-    const double reach = fmax(pow(even[0].row_sum, 1.0 / 4), pow(even[1].row_sum, 1.0 / 6));
-    const int low = squarings_for(al, LOW_DEGREE, of_a.row_sum, reach),
-              high = squarings_for(al, HIGH_DEGREE, of_a.row_sum, reach);
+    const double reach = fmax(pow(even[1].row_sum, 1.0 / 4), pow(even[2].row_sum, 1.0 / 6));
+    const int low = squarings_for(al, LOW_DEGREE, norm, reach),
+              high = squarings_for(al, HIGH_DEGREE, norm, reach);
     const bool is_low = low < high + 2; /* the high degree costs two more products */
-    const approximant x = {al->m[ODD], al->m[EVEN], is_low ? low : high,
-                           algebra_needs_care(al, is_low ? low : high)};
-    GT_TRY(approximate(s, is_low ? LOW_DEGREE : HIGH_DEGREE, &x, error));
-    return algebra_finish(al, x, &of_a, operands, error);
+    *x = (approximant){al->m[ODD], al->m[EVEN], is_low ? low : high,
+                       algebra_needs_care(al, is_low ? low : high), reach, even[0].row_sum};
+    return divide(gt_plan_state(al->plan), is_low ? LOW_DEGREE : HIGH_DEGREE, x, error);
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return assured_run(&((state *)gt_plan_state(plan))->al, approximate, operands, error);
 }
 
 const gt_variant expm_pade_cusolver = {

@@ -1,5 +1,5 @@
-/* Paterson and Stockmeyer's scheme on the CPU. In long double it is slow, and is the last resort
- * for a small matrix whose norm is so large that FP64's rounding alone would miss the tolerance. */
+/* Paterson and Stockmeyer's scheme on the CPU. In long double it is slow, and gives a small matrix
+ * three more digits. */
 #include "variants/expm/dense/on_host.h"
 #include "variants/expm/dense/powers.h"
 

@@ -6,7 +6,4 @@
 
 enum { EXPMV_A, EXPMV_V, EXPMV_Y, EXPMV_INFO };
 
-/* No method goes on past this many products. */
-#define MOST_ACTION_PRODUCTS 1e6
-
 #endif

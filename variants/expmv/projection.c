@@ -1,15 +1,25 @@
 #include "variants/expmv/projection.h"
 
+#include "variants/expm/accuracy.h"
+#include "variants/expm/work_limit.h"
+
 #include <math.h>
 #include <string.h>
 
 enum { VECTORS_BETWEEN_TESTS = 4, SMALL_DEGREE = 10 };
+
+static const double SHORTEST_STEP = 1e-6;
 
 gt_status projection_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
                             gt_error *error) {
     projection *p = gt_plan_state(plan);
     GT_TRY(space_create(plan, ops, &operands[EXPMV_A], &p->space, error));
     p->room = param_int(plan, "basis");
+    /* Each product is followed by passes over the basis, and its share of small exponentials. */
+    const gt_operand *a = &operands[EXPMV_A];
+    const int64_t work = a->nonzeros + 2 * a->shape[0] * p->room;
+    p->most_products = fmin(most_sparse_products(a->home, a->shape[0], work, 1),
+                            MOST_SECONDS * 2e8 / pow(p->room, 3));
     const size_t bytes = (size_t)(p->room + 1) * (size_t)(p->room + 1) * sizeof(double);
     GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, bytes, &p->hessenberg, error));
     GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 3 * bytes, &p->work, error));
@@ -61,6 +71,15 @@ static bool is_accurate(const projection *p, int count, double t) {
     return fabs(p->work[count]) <= tolerance_of(p->space.plan) / 16 * t * size;
 }
 
+/* A column of H is no larger than A, and rounding moves an eigenvalue in proportion to that. */
+static gt_status must_be_within_reach(const projection *p, const double *h, int count,
+                                      gt_error *error) {
+    double norm = 0;
+    for (int i = 0; i <= count; i++) norm = hypot(norm, h[i]);
+    return must_meet_tolerance(gt_dtype_roundoff(p->space.a.dtype) * (1 + norm),
+                               tolerance_of(p->space.plan), GT_FAILED, error);
+}
+
 /* Advances y, whose norm is `size`, by up to *t, which gets the time taken. */
 static gt_status take_step(projection *p, void *y, double size, double *t, int *products,
                            gt_error *error) {
@@ -78,12 +97,13 @@ static gt_status take_step(projection *p, void *y, double size, double *t, int *
         ++*products;
         if (!isfinite(h[count]))
             return GT_FAIL(error, GT_FAILED, "a product with the matrix is NaN or infinite");
+        GT_TRY(must_be_within_reach(p, h, count, error));
         accurate = (h[count] == 0 || count % VECTORS_BETWEEN_TESTS == 0) &&
                    (is_accurate(p, count, *t) || h[count] == 0);
     }
     while (!accurate) {
         *t *= 0.6;
-        if (*t * MOST_ACTION_PRODUCTS < 1)
+        if (*t < SHORTEST_STEP)
             return GT_FAIL(error, GT_FAILED, "the time steps would be too short ever to finish");
         accurate = is_accurate(p, count, *t);
     }
@@ -102,8 +122,11 @@ gt_status projection_run(gt_plan *plan, const gt_operand *operands, gt_error *er
     GT_TRY(s->ops->norm(s, y, &size, error));
     /* What is left of a y that underflows cannot be normalised, and no longer matters. */
     for (; left > 0 && size >= (s->single ? FLT_MIN : DBL_MIN) && isfinite(size); steps++) {
-        if (products > MOST_ACTION_PRODUCTS)
-            return GT_FAIL(error, GT_FAILED, "it has not finished after %d products", products);
+        /* Steps get longer as fast modes die, so the first ones do not foretell the rest. */
+        if (products > p->most_products / 8 && products + left / t * p->room > p->most_products)
+            return GT_FAIL(error, GT_FAILED,
+                           "the norm is so large that it would take too long: over %.2g products",
+                           p->most_products);
         t = fmin(2 * t, left);
         GT_TRY(take_step(p, y, size, &t, &products, error));
         GT_TRY(s->ops->norm(s, y, &size, error));

@@ -13,6 +13,7 @@
 typedef struct projection {
     space space;
     int room;
+    double most_products;
     void *basis;
     double *hessenberg, *work; /* by columns, each of room + 1 */
 } projection;

@@ -6,22 +6,21 @@ gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const space_o
                         gt_error *error) {
     taylor *t = gt_plan_state(plan);
     GT_TRY(space_create(plan, ops, &operands[EXPMV_A], &t->space, error));
-    GT_TRY(stepping_create(plan, &operands[EXPMV_A], &t->stepping, error));
+    GT_TRY(assured_steps_create(plan, operands, &t->steps, error));
     return space_alloc(&t->space, 2, &t->terms, error);
 }
 
 gt_status taylor_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     taylor *t = gt_plan_state(plan);
-    GT_TRY(stepping_choose(plan, kernel_csr_of(&operands[EXPMV_A]), MOST_ACTION_PRODUCTS,
-                           &t->stepping, error));
+    GT_TRY(assured_steps_prepare(&t->steps, operands, error));
     return space_prepare(&t->space, &operands[EXPMV_A], error);
 }
 
 /* `size` is the norm of y, before and after. Within the step it is a bound, which is made exact
  * only when it says that the step could end. */
-static gt_status take_step(taylor *t, void *y, double *size, int *products, gt_error *error) {
+static gt_status take_step(taylor *t, const taylor_schedule *schedule, void *y, double *size,
+                           int *products, gt_error *error) {
     space *s = &t->space;
-    const taylor_schedule *schedule = &t->stepping.schedule;
     double last = INFINITY, added = 0;
     GT_TRY(s->ops->combine(s, 1, y, 0, t->terms, error));
     for (int k = 1; k <= schedule->degree; k++) {
@@ -47,15 +46,19 @@ static gt_status take_step(taylor *t, void *y, double *size, int *products, gt_e
     return s->ops->norm(s, y, size, error);
 }
 
-gt_status taylor_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+static gt_status take_steps(gt_plan *plan, const taylor_schedule *schedule, const void *v, void *y,
+                            action_outcome *out, gt_error *error) {
     taylor *t = gt_plan_state(plan);
-    void *y = operands[EXPMV_Y].data[GT_VALUES];
-    double size = 0;
-    int products = 0;
-    GT_TRY(t->space.ops->combine(&t->space, 1, operands[EXPMV_V].data[GT_VALUES], 0, y, error));
-    GT_TRY(t->space.ops->norm(&t->space, y, &size, error));
-    for (int step = 0; step < t->stepping.schedule.steps && size > 0 && isfinite(size); step++)
-        GT_TRY(take_step(t, y, &size, &products, error));
-    return write_effort(plan, &operands[EXPMV_INFO], products, t->stepping.schedule.steps,
-                        !isfinite(size), error);
+    *out = (action_outcome){0};
+    GT_TRY(t->space.ops->combine(&t->space, 1, v, 0, y, error));
+    GT_TRY(t->space.ops->norm(&t->space, y, &out->size_of_v, error));
+    double *size = &out->size_of_y;
+    *size = out->size_of_v;
+    for (int step = 0; step<schedule->steps && * size> 0 && isfinite(*size); step++)
+        GT_TRY(take_step(t, schedule, y, size, &out->products, error));
+    return GT_OK;
+}
+
+gt_status taylor_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return assured_steps_run(&((taylor *)gt_plan_state(plan))->steps, take_steps, operands, error);
 }

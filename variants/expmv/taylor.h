@@ -3,12 +3,11 @@
 #define VARIANTS_EXPMV_TAYLOR_H
 
 #include "variants/common/space/space.h"
-#include "variants/expm/sparse/stepping.h"
-#include "variants/expmv/expmv.h"
+#include "variants/expmv/assured.h"
 
 typedef struct taylor {
     space space;
-    stepping stepping;
+    assured_steps steps;
     void *terms;
 } taylor;
 

@@ -1,15 +1,15 @@
-/* Our Taylor steps: one kernel, with one pass over the matrix for each term and no wait on the
- * host. */
+/* Our Taylor steps: one kernel, with one pass over the matrix for each term and one wait on the
+ * host, at the end. */
 #include "kernels/exponential/action.h"
 #include "variants/common/rows.h"
-#include "variants/expm/sparse/stepping.h"
-#include "variants/expmv/expmv.h"
+#include "variants/expmv/assured.h"
 
 typedef struct state {
-    stepping stepping;
+    assured_steps steps;
     row_storage storage;
     int blocks;
     void *workspace;
+    action_outcome *outcome;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -17,27 +17,27 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     size_t bytes = 0;
     GT_TRY(rows_create(plan, &operands[EXPMV_A], &s->storage, error));
     GT_TRY(device_fits(action_lay_out(s->storage.rows, &s->blocks, &bytes), error));
-    GT_TRY(stepping_create(plan, &operands[EXPMV_A], &s->stepping, error));
+    GT_TRY(assured_steps_create(plan, operands, &s->steps, error));
+    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->outcome, &s->outcome, error));
     return gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    GT_TRY(stepping_choose(plan, kernel_csr_of(&operands[EXPMV_A]), MOST_ACTION_PRODUCTS,
-                           &s->stepping, error));
+    GT_TRY(assured_steps_prepare(&s->steps, operands, error));
     return rows_prepare(plan, kernel_csr_of(&operands[EXPMV_A]), &s->storage, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+static gt_status take_steps(gt_plan *plan, const taylor_schedule *schedule, const void *v, void *y,
+                            action_outcome *out, gt_error *error) {
     const state *s = gt_plan_state(plan);
-    const action_job job = {s->storage.rows,
-                            s->stepping.schedule,
-                            operands[EXPMV_V].data[GT_VALUES],
-                            operands[EXPMV_Y].data[GT_VALUES],
-                            operands[EXPMV_INFO].data[GT_VALUES],
-                            s->workspace};
+    const action_job job = {s->storage.rows, *schedule, v, y, s->outcome, s->workspace};
     GT_TRY_CUDA(action_launch(s->blocks, job, gt_plan_stream(plan)), error);
-    return GT_OK;
+    return device_read(plan, out, s->outcome, sizeof *out, error);
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return assured_steps_run(&((state *)gt_plan_state(plan))->steps, take_steps, operands, error);
 }
 
 const gt_variant expmv_taylor_device = {
@@ -45,7 +45,7 @@ const gt_variant expmv_taylor_device = {
     .name = "taylor-device",
     .description = "our truncated Taylor steps, as one kernel",
     .kind = GT_CUSTOM,
-    .flags = GT_CAPTURABLE,
+    .flags = GT_BLOCKS_HOST,
     .params = PARAMS(ROWS_PARAMS),
     .allows = rows_allows,
     .state_size = sizeof(state),

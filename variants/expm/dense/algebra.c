@@ -21,7 +21,8 @@ gt_status algebra_create(gt_plan *plan, const algebra_ops *ops, const gt_operand
                      .matrix_bytes = (size_t)(p->shape[0] * p->shape[0]) * sizes[work],
                      .tolerance = tolerance_of(plan),
                      .roundoff = roundoffs[work],
-                     .borrows_result = work == given};
+                     .borrows_result = work == given,
+                     .matrices = matrices};
     for (int i = out->borrows_result; i < matrices; i++)
         GT_TRY(gt_plan_alloc(plan, memory_beside(p), out->matrix_bytes, &out->m[i], error));
     return ops->create ? ops->create(out, error) : GT_OK;
@@ -48,27 +49,29 @@ bool algebra_needs_care(const algebra *al, int squarings) {
     return squarings > 0 && ldexp(256 * al->roundoff, squarings) > al->tolerance;
 }
 
+gt_status algebra_make_whole(algebra *al, approximant *x, gt_error *error) {
+    if (x->less_identity) GT_TRY(al->ops->add(al, 1, 1, &(term){1, x->at}, x->at, error));
+    x->less_identity = false;
+    return GT_OK;
+}
+
 /* (I + E)^2 = I + (E^2 + 2 E). Once I + E is small, E would lose its digits, so the identity goes
  * in. */
-static gt_status square(algebra *al, approximant *x, gt_error *error) {
+gt_status algebra_square(algebra *al, approximant *x, gt_error *error) {
     square_survey whole = {.row_sum = 1};
     if (x->less_identity) GT_TRY(al->ops->survey(al, 1, &x->at, 1, &whole, error));
-    if (whole.row_sum < 0.5) {
-        GT_TRY(al->ops->add(al, 1, 1, &(term){1, x->at}, x->at, error));
-        x->less_identity = false;
-    }
+    if (whole.row_sum < 0.5) GT_TRY(algebra_make_whole(al, x, error));
     GT_TRY(algebra_multiply(al, 1, x->at, x->at, 0, x->spare, error));
     if (x->less_identity)
         GT_TRY(al->ops->add(al, 0, 2, (term[]){{2, x->at}, {1, x->spare}}, x->spare, error));
-    *x = (approximant){x->spare, x->at, x->squarings, x->less_identity};
+    approximant_swap(x);
     return GT_OK;
 }
 
 gt_status algebra_finish(algebra *al, approximant x, const square_survey *of_a,
                          const gt_operand *operands, gt_error *error) {
     const gt_operand *p = &operands[EXPM_P];
-    for (int i = 0; i < x.squarings; i++) GT_TRY(square(al, &x, error));
-    if (x.less_identity) GT_TRY(al->ops->add(al, 1, 1, &(term){1, x.at}, x.at, error));
+    GT_TRY(algebra_make_whole(al, &x, error));
     square_survey result = {0};
     if (of_a->row_sum > HARMLESS_NORM) GT_TRY(al->ops->survey(al, 1, &x.at, 0, &result, error));
     if (x.at != p->data[GT_VALUES]) GT_TRY(al->ops->store(al, x.at, p, error));

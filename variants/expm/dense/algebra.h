@@ -6,7 +6,7 @@
 #include "kernels/exponential/square.h"
 #include "variants/expm/expm.h"
 
-enum { MOST_MATRICES = 7, MOST_SURVEYS = 4 };
+enum { MOST_MATRICES = 8, MOST_SURVEYS = 4 };
 
 typedef enum precision { SINGLE, DOUBLE, EXTENDED } precision;
 
@@ -35,6 +35,10 @@ typedef struct algebra_ops {
      */
     gt_status (*survey)(algebra *al, int count, void *const *matrices, double identity,
                         square_survey *out, gt_error *error);
+    /* out = the magnitudes of the elements of matrix + identity I */
+    gt_status (*magnitudes)(algebra *al, const void *matrix, double identity, void *out,
+                            gt_error *error);
+    gt_status (*frobenius)(algebra *al, const void *matrix, double *out, gt_error *error);
 } algebra_ops;
 
 struct algebra {
@@ -47,7 +51,7 @@ struct algebra {
     double tolerance, roundoff;
     void *m[MOST_MATRICES]; /* the first is the result's own memory, where that has the precision */
     bool borrows_result;
-    int products;
+    int matrices, products;
 };
 
 /* With room for `matrices`. Without an `arithmetic` parameter it works in the case's dtype. */
@@ -68,9 +72,23 @@ typedef struct approximant {
     void *at, *spare;
     int squarings;
     bool less_identity; /* which keeps the digits of entries that are small beside 1 */
+    /* Of A, for the estimate of the error. The reach is about |A^k|^(1/k) for large k. */
+    double reach, norm_of_square;
 } approximant;
 
-/* Ends a run: squares the approximant, and writes the outputs. */
+static inline void approximant_swap(approximant *x) {
+    void *const spent = x->at;
+    x->at = x->spare;
+    x->spare = spent;
+}
+
+/* Squares it once. */
+gt_status algebra_square(algebra *al, approximant *x, gt_error *error);
+
+/* Puts the identity back in, if it is left out. */
+gt_status algebra_make_whole(algebra *al, approximant *x, gt_error *error);
+
+/* Ends a run: writes the outputs, from an approximant that has had its squarings. */
 gt_status algebra_finish(algebra *al, approximant x, const square_survey *of_a,
                          const gt_operand *operands, gt_error *error);
 

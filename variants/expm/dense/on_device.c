@@ -78,4 +78,25 @@ static gt_status survey(algebra *al, int count, void *const *matrices, double id
     return device_read(al->plan, out, s->surveys, bytes, error);
 }
 
-const algebra_ops device_algebra = {create, load, store, multiply, add, survey};
+static gt_status magnitudes(algebra *al, const void *matrix, double identity, void *out,
+                            gt_error *error) {
+    const square_sum sum = {
+        .identity = identity, .count = 1, .factors = {1}, .matrices = {matrix}, .absolute = true};
+    GT_TRY_CUDA(
+        square_sum_launch(al->n, type_of(al), sum, type_of(al), out, gt_plan_stream(al->plan)),
+        error);
+    return GT_OK;
+}
+
+static gt_status frobenius(algebra *al, const void *matrix, double *out, gt_error *error) {
+    const device_state *s = al->state;
+    if (al->precision == DOUBLE)
+        return cublas_status(cublasDnrm2_64(s->blas, al->n * al->n, matrix, 1, out), "nrm2", error);
+    float norm = 0;
+    GT_TRY(cublas_status(cublasSnrm2_64(s->blas, al->n * al->n, matrix, 1, &norm), "nrm2", error));
+    *out = norm;
+    return GT_OK;
+}
+
+const algebra_ops device_algebra = {create, load,   store,      multiply,
+                                    add,    survey, magnitudes, frobenius};

@@ -109,4 +109,25 @@ static gt_status survey(algebra *al, int count, void *const *matrices, double id
     return GT_OK;
 }
 
-const algebra_ops host_algebra = {NULL, load, store, multiply, add, survey};
+static gt_status magnitudes(algebra *al, const void *matrix, double identity, void *out,
+                            gt_error *error) {
+    (void)error;
+    const int64_t n = al->n;
+#pragma omp parallel for if (n > THREADED_FROM)
+    for (int64_t row = 0; row < n; row++)
+        for (int64_t i = row * n; i < (row + 1) * n; i++)
+            put(al->precision, out, i,
+                fabsl(at(al->precision, matrix, i) + (i == row * (n + 1) ? identity : 0)));
+    return GT_OK;
+}
+
+static gt_status frobenius(algebra *al, const void *matrix, double *out, gt_error *error) {
+    (void)error;
+    long double squares = 0;
+    for (int64_t i = 0; i < al->n * al->n; i++)
+        squares += at(al->precision, matrix, i) * at(al->precision, matrix, i);
+    *out = (double)sqrtl(squares);
+    return GT_OK;
+}
+
+const algebra_ops host_algebra = {NULL, load, store, multiply, add, survey, magnitudes, frobenius};

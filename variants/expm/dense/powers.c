@@ -70,24 +70,25 @@ static gt_status evaluate(algebra *al, choice c, approximant *x, gt_error *error
         if (!is_top)
             GT_TRY(algebra_multiply(al, ldexp(1, -BLOCK * c.squarings), al->m[BLOCK], x->at, 1,
                                     x->spare, error));
-        *x = (approximant){x->spare, x->at, x->squarings, x->less_identity};
+        approximant_swap(x);
     }
     return GT_OK;
 }
 
-gt_status powers_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    algebra *al = gt_plan_state(plan);
-    square_survey of_a;
+static gt_status approximate(algebra *al, double norm, approximant *x, gt_error *error) {
     double norms[BLOCK + 1];
     int owed = 0;
-    GT_TRY(algebra_begin(al, operands, &of_a, error));
-    GT_TRY(take_powers(al, of_a.row_sum, norms, &owed, error));
+    GT_TRY(take_powers(al, norm, norms, &owed, error));
     const choice c = choose(al, norms, owed);
     const int squarings = c.squarings + owed;
     /* So that the last swap of the two leaves the result in its own memory. */
     const bool is_odd = (c.blocks + squarings) % 2;
-    approximant x = {al->m[is_odd ? BLOCK + 1 : 0], al->m[is_odd ? 0 : BLOCK + 1], squarings,
-                     algebra_needs_care(al, squarings)};
-    GT_TRY(evaluate(al, c, &x, error));
-    return algebra_finish(al, x, &of_a, operands, error);
+    *x = (approximant){al->m[is_odd ? BLOCK + 1 : 0], al->m[is_odd ? 0 : BLOCK + 1], squarings,
+                       algebra_needs_care(al, squarings),
+                       ldexp(pow(norms[BLOCK], 1.0 / BLOCK), owed), ldexp(norms[2], 2 * owed)};
+    return evaluate(al, c, x, error);
+}
+
+gt_status powers_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return assured_run(gt_plan_state(plan), approximate, operands, error);
 }

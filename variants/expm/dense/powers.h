@@ -4,9 +4,9 @@
 #ifndef VARIANTS_EXPM_DENSE_POWERS_H
 #define VARIANTS_EXPM_DENSE_POWERS_H
 
-#include "variants/expm/dense/algebra.h"
+#include "variants/expm/dense/assured.h"
 
-enum { POWERS_MATRICES = 6 };
+enum { POWERS_MATRICES = 6 + ASSURED_MATRICES };
 
 /* The plan's state is an algebra. */
 gt_step powers_run;

@@ -52,6 +52,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
         if (!isfinite(size)) return GT_FAIL(error, GT_FAILED, "term %d of the series overflows", k);
     }
     gt_plan_stage(plan, "squaring");
-    return algebra_finish(al, (approximant){al->m[SUM], latest, squarings, false}, &of_a, operands,
-                          error);
+    approximant x = {.at = al->m[SUM], .spare = latest, .squarings = squarings};
+    for (int i = 0; i < squarings; i++) GT_TRY(algebra_square(al, &x, error));
+    return algebra_finish(al, x, &of_a, operands, error);
 }

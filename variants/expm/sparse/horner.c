@@ -36,6 +36,7 @@ gt_status horner_create(gt_plan *plan, const gt_operand *operands, horner_style 
     GT_TRY(a->format == GT_CSR ? must_be_sparse(h->n, a->nonzeros, error)
                                : create_compressed(h, a->dtype, error));
     GT_TRY(stepping_create(plan, a, &h->stepping, error));
+    GT_TRY(rehearsal_create(plan, a, &h->rehearsal, error));
     GT_TRY(degree_create(plan, h->n, &h->finder, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *h->survey, &h->survey, error));
     GT_TRY(device_event(plan, &h->ready, error));
@@ -167,8 +168,11 @@ gt_status horner_run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     gt_plan_stage(plan, "start");
     GT_TRY(take_matrix(h, &operands[EXPM_A], error));
     route r = {.result = {operands[EXPM_P].data[GT_VALUES], h->a.type, h->n * bytes_of(h->a.type)}};
-    GT_TRY(stepping_choose(plan, h->a, stepping_limit(h->n, h->nonzeros), &h->stepping, error));
+    const double roundoff = gt_dtype_roundoff(dtype_of(h->a.type));
+    GT_TRY(stepping_choose(plan, h->a, roundoff, stepping_limit(GT_DEVICE, h->n, h->nonzeros),
+                           &h->stepping, error));
     GT_TRY(degree_find(plan, &h->finder, h->a, &h->stepping, &r.narrow_from, error));
+    GT_TRY(rehearsal_run(plan, &h->rehearsal, h->a, h->nonzeros, &h->stepping, roundoff, error));
     r.schedule = h->stepping.schedule;
     if (!h->style.narrows) r.narrow_from = INT_MAX;
     r.depth = sparse_depth(h, &r);

@@ -8,6 +8,7 @@
 #include "kernels/exponential/square.h"
 #include "kernels/sparse/scan.h"
 #include "variants/expm/sparse/degree.h"
+#include "variants/expm/sparse/rehearsal.h"
 
 enum { MOST_LANES = 4, LANE_BUFFERS = 3 };
 
@@ -35,6 +36,7 @@ struct horner {
     scan_space scan;
     stepping stepping;
     degree_finder finder;
+    rehearsal rehearsal;
     horner_lane lanes[MOST_LANES];
     cudaEvent_t ready;
     square_survey *survey;

@@ -1,5 +1,8 @@
 #include "variants/expm/sparse/stepping.h"
 
+#include "variants/expm/accuracy.h"
+#include "variants/expm/work_limit.h"
+
 #include <math.h>
 
 gt_status stepping_create(gt_plan *plan, const gt_operand *a, stepping *out, gt_error *error) {
@@ -49,8 +52,28 @@ static double reach_of(const sparse_growth *growth) {
     return reach;
 }
 
-gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double most_products, stepping *s,
-                          gt_error *error) {
+/* Each power is a product of the highest that was measured and a lower one. */
+static double terms_of(const sparse_growth *growth) {
+    enum { MOST_TERMS = 200 };
+    double sum = 1, leading = 1, term = 1;
+    for (int k = 1; k <= MOST_TERMS; k++) {
+        const int rest = k % GROWTH_POWERS;
+        leading *= (rest ? 1 : growth->norms[GROWTH_POWERS - 1]) / k;
+        sum += term = leading * (rest ? growth->norms[rest - 1] : 1);
+        if (!rest && term < 1e-3) return sum;
+    }
+    return INFINITY;
+}
+
+static int degree_for(double length, double share) {
+    int degree = 0;
+    for (double error_bound = length * exp(length); degree < LEAST_DEGREE || error_bound > share;)
+        error_bound *= length / (++degree + 1);
+    return degree;
+}
+
+gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double roundoff, double most_products,
+                          stepping *s, gt_error *error) {
     if (s->home == GT_DEVICE) {
         GT_TRY_CUDA(growth_launch(a, s->scratch, s->on_device, gt_plan_stream(plan)), error);
         GT_TRY(device_read(plan, &s->growth, s->on_device, sizeof s->growth, error));
@@ -59,25 +82,31 @@ gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double most_product
     }
     GT_TRY(must_be_finite(s->growth.fault, a.rows, error));
     s->reach = reach_of(&s->growth);
+    s->terms = terms_of(&s->growth);
 
     /* A long step needs the fewest terms, and may lose a factor of e^(2 length) to cancellation. */
-    const double tolerance = tolerance_of(plan), roundoff = gt_dtype_roundoff(dtype_of(a.type)),
-                 longest = fmin(fmax(0.4 * log(tolerance / roundoff), 1), 8),
-                 steps = fmax(ceil(s->reach / longest), 1), length = s->reach / steps,
-                 share = tolerance / 8 / steps;
-    int degree = 0;
-    for (double error_bound = length * exp(length); degree < LEAST_DEGREE || error_bound > share;)
-        error_bound *= length / (++degree + 1);
+    const double tolerance = tolerance_of(plan), own = gt_dtype_roundoff(dtype_of(a.type)),
+                 longest = fmin(fmax(0.4 * log(tolerance / own), 1), 8),
+                 steps = fmax(ceil(s->reach / longest), 1), share = tolerance / 8 / steps,
+                 shift = growth_shift(s->growth.trace, a.rows);
+    const int degree = steps <= most_products ? degree_for(s->reach / steps, share) : LEAST_DEGREE;
     if (!(steps * degree <= most_products) || isnan(s->reach))
         return GT_FAIL(error, GT_DECLINED,
-                       "without squaring, a norm of %.2g takes too many products; expm's dense "
-                       "variants square",
-                       s->reach);
-    s->schedule =
-        (taylor_schedule){growth_shift(s->growth.trace, a.rows), (int)steps, degree, share};
-    return GT_OK;
+                       "with a norm of %.2g, Taylor steps would take too long: over %.2g products",
+                       s->reach, most_products);
+    s->schedule = (taylor_schedule){shift, (int)steps, degree, share};
+    /* Rounding an entry moves an eigenvalue in proportion to the norm, however short the steps. */
+    return must_meet_tolerance(own + roundoff * (1 + s->reach + fabs(shift)), tolerance,
+                               GT_DECLINED, error);
 }
 
-double stepping_limit(int64_t n, int64_t nonzeros) {
-    return fmin(fmax(4 * (double)n * (double)n / (double)(nonzeros + n), 2000), 1e5);
+taylor_schedule stepping_vary(const stepping *s, int more_steps) {
+    const int steps = s->schedule.steps + more_steps;
+    const double share = s->schedule.negligible / 64;
+    return (taylor_schedule){s->schedule.shift, steps, degree_for(s->reach / steps, share), share};
+}
+
+double stepping_limit(gt_home home, int64_t n, int64_t nonzeros) {
+    return fmin(fmin(fmax(4 * (double)n * (double)n / (double)(nonzeros + n), 2000), 1e5),
+                most_sparse_products(home, n, nonzeros, n));
 }

@@ -15,16 +15,22 @@ typedef struct stepping {
     /* What stepping_choose found. */
     sparse_growth growth;
     double reach; /* bounds |B^k|^(1/k) for large k */
+    double terms; /* bounds the sum of the norms of all the Taylor terms of exp(B) */
     taylor_schedule schedule;
 } stepping;
 
 gt_status stepping_create(gt_plan *plan, const gt_operand *a, stepping *out, gt_error *error);
 
-/* Refuses a matrix that is not finite, and declines one that needs over `most_products`. */
-gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double most_products, stepping *s,
-                          gt_error *error);
+/* Refuses a matrix that is not finite, and declines one that needs over `most_products`, or whose
+ * norm is so large that rounding to `roundoff` must be expected to miss the tolerance. */
+gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double roundoff, double most_products,
+                          stepping *s, gt_error *error);
 
-/* For a whole exponential: the products past which squaring dense matrices would be far quicker. */
-double stepping_limit(int64_t n, int64_t nonzeros);
+/* The schedule for a repetition, which has more steps and so rounds differently. */
+taylor_schedule stepping_vary(const stepping *s, int more_steps);
+
+/* For a whole exponential: the products past which squaring dense matrices would be far quicker, or
+ * the run too long. */
+double stepping_limit(gt_home home, int64_t n, int64_t nonzeros);
 
 #endif

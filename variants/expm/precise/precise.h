@@ -1,0 +1,19 @@
+/* exp(A), or exp(A) x, in double-double on the host, with an estimate of its own error. It is the
+ * checks' reference, and as precise-cpu the last resort where FP64 cannot meet the tolerance. No
+ * other variant shares this code. */
+#ifndef VARIANTS_EXPM_PRECISE_PRECISE_H
+#define VARIANTS_EXPM_PRECISE_PRECISE_H
+
+#include <gputune/status.h>
+
+#include "variants/expm/precise/squaring.h"
+
+size_t precise_workspace_bytes(int64_t n, int columns);
+
+/* Replaces x, which is row-major, with a result that meets the tolerance once it is rounded to
+ * `dtype`. Gives GT_DECLINED if that would take too long, and GT_INVALID for input that is not
+ * finite, a result that overflows, or a tolerance that is out of reach. */
+gt_status precise_compute(const precise_job *job, gt_dtype dtype, long double *x,
+                          precise_outcome *out, gt_error *error);
+
+#endif

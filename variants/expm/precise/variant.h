@@ -1,0 +1,20 @@
+/* The steps that precise-cpu has for both operations. */
+#ifndef VARIANTS_EXPM_PRECISE_VARIANT_H
+#define VARIANTS_EXPM_PRECISE_VARIANT_H
+
+#include "variants/expm/expm.h"
+#include "variants/expm/precise/precise.h"
+
+typedef struct precise_state {
+    precise_job job;
+    long double *x;
+} precise_state;
+
+/* The plan's state is a precise_state. `columns` is as in precise_job. */
+gt_status precise_create(gt_plan *plan, const gt_operand *a, int columns, gt_error *error);
+
+/* With any vector already in the state's x. */
+gt_status precise_run(gt_plan *plan, const gt_operand *a, const gt_operand *result,
+                      const gt_operand *info, gt_error *error);
+
+#endif
