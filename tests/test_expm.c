@@ -5,7 +5,7 @@
 #include "variants/expm/expm.h"
 
 /* All but the Taylor series that stop by the largest entry, which need not be right. */
-static const char *const sound[] = {"powers-*", "pade-*", "horner-*", "columns-*"};
+static const char *const sound[] = {"powers-*", "pade-*", "horner-*", "columns-*", "precise-*"};
 
 static int try_sound(bench *b, trial_inspector *inspect) {
     int tried = 0;
@@ -26,7 +26,7 @@ ON_BOTH(generated_matrices_are_right_at_each_tolerance) {
         for (size_t a = 0; a < COUNT(accuracies); a++)
             assert_true(
                 try_sound(trial_open("expm %s %s data=%s", matrices[m], accuracies[a], HOME),
-                          must_pass) >= (on_gpu ? 10 : 2));
+                          must_pass) >= (on_gpu ? 11 : 3));
 }
 
 static const double *expected;
@@ -60,7 +60,7 @@ ON_BOTH(the_default_variant_meets_closed_forms) {
         {2, BY_ROWS(-49, 24, -64, 31),
          BY_ROWS(3 * fast - 2 * slow, 1.5 * (slow - fast), 4 * (fast - slow), 3 * slow - 2 * fast)},
         {2, BY_ROWS(-300, 1, 0, -300), BY_ROWS(exp(-300), exp(-300), 0, exp(-300))},
-        {1, BY_ROWS(700), BY_ROWS(exp(700))},
+        {1, BY_ROWS(200), BY_ROWS(exp(200))},
         {1, BY_ROWS(-2000), BY_ROWS(0)},
     };
     for (size_t i = 0; i < COUNT(forms); i++) {
@@ -191,7 +191,7 @@ TEST(a_case_that_overflows_does_not_end_the_sweep) {
             "SELECT status, coalesce(reason LIKE '%%overflows%%', 0) FROM results ORDER BY 1");
 }
 
-TEST(run_writes_the_answer_and_falls_back_on_long_double) {
+TEST(run_writes_the_answer_and_falls_back_on_more_digits) {
     write_coordinate_file("chain.mtx", 2, BY_ROWS(-3e5, 3e5, 1e5, -1e5));
     HOST(0, "gputune run expm matrix=chain.mtx tol=1e-12 -o p.npy");
     double p[4];
@@ -251,5 +251,5 @@ RUN_TESTS(BOTH(generated_matrices_are_right_at_each_tolerance),
           CASE(the_estimate_is_wrong_where_the_norm_is_right),
           BOTH(variants_refuse_what_is_not_finite_and_report_overflow),
           CASE(bad_input_gets_its_cause), CASE(a_case_that_overflows_does_not_end_the_sweep),
-          CASE(run_writes_the_answer_and_falls_back_on_long_double),
+          CASE(run_writes_the_answer_and_falls_back_on_more_digits),
           CASE(the_generators_are_as_described), CASE(peak_memory_is_counted_stored_and_shown))

@@ -13,7 +13,7 @@ ON_BOTH(generated_matrices_are_right_at_each_tolerance) {
         for (size_t a = 0; a < COUNT(accuracies); a++)
             assert_true(
                 trial_each(trial_open("expmv %s %s data=%s", matrices[m], accuracies[a], HOME), "*",
-                           must_pass) >= (on_gpu ? 18 : 8));
+                           must_pass) >= (on_gpu ? 19 : 9));
 }
 
 enum { N = 400 };

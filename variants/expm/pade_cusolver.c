@@ -84,8 +84,12 @@ static gt_status approximate(algebra *al, double norm, approximant *x, gt_error 
     const int low = squarings_for(al, LOW_DEGREE, norm, reach),
               high = squarings_for(al, HIGH_DEGREE, norm, reach);
     const bool is_low = low < high + 2; /* the high degree costs two more products */
-    *x = (approximant){al->m[ODD], al->m[EVEN], is_low ? low : high,
-                       algebra_needs_care(al, is_low ? low : high), reach, even[0].row_sum};
+    *x = (approximant){al->m[ODD],
+                       al->m[EVEN],
+                       is_low ? low : high,
+                       algebra_needs_care(al, is_low ? low : high),
+                       reach,
+                       even[0].row_sum};
     return divide(gt_plan_state(al->plan), is_low ? LOW_DEGREE : HIGH_DEGREE, x, error);
 }
 

@@ -26,9 +26,10 @@ static double normal_error(const algebra *al, const approximant *x) {
  * where the norm is far above the reach. The first powers of a nonnormal matrix may also grow much
  * faster than its reach, and they magnify the errors of one another. */
 static double worst_error(const algebra *al, const approximant *x, double norm) {
-    const double cancellation = fmax(norm / fmax(x->reach, 1), 1);
-    return normal_error(al, x) + al->roundoff * fmax(exp(x->reach) * cancellation * cancellation,
-                                                     x->norm_of_square * x->norm_of_square);
+    const double excess = fmax(norm / fmax(x->reach, 1), 1),
+                 cancellation = exp(x->reach) * excess * excess * fmax(excess / 32, 1);
+    return normal_error(al, x) +
+           al->roundoff * fmax(cancellation, x->norm_of_square * x->norm_of_square);
 }
 
 static gt_status add_rounding(algebra *al, const approximant *x, double keep, gt_error *error) {
@@ -62,8 +63,8 @@ static gt_status square_all(algebra *al, approximant *x, gt_error *error) {
     return GT_OK;
 }
 
-/* exp(A) as a third, fifth or ninth power, since only a factor that is no power of two changes how the
- * work rounds. Its truncation is kept well under that of the first result. */
+/* exp(A) as a third, fifth or ninth power, since only a factor that is no power of two changes how
+ * the work rounds. Its truncation is kept well under that of the first result. */
 static gt_status repeat(void *context, int trial, double *distance, gt_error *error) {
     const first_result *first = context;
     algebra *al = first->al;

@@ -83,9 +83,12 @@ static gt_status approximate(algebra *al, double norm, approximant *x, gt_error 
     const int squarings = c.squarings + owed;
     /* So that the last swap of the two leaves the result in its own memory. */
     const bool is_odd = (c.blocks + squarings) % 2;
-    *x = (approximant){al->m[is_odd ? BLOCK + 1 : 0], al->m[is_odd ? 0 : BLOCK + 1], squarings,
+    *x = (approximant){al->m[is_odd ? BLOCK + 1 : 0],
+                       al->m[is_odd ? 0 : BLOCK + 1],
+                       squarings,
                        algebra_needs_care(al, squarings),
-                       ldexp(pow(norms[BLOCK], 1.0 / BLOCK), owed), ldexp(norms[2], 2 * owed)};
+                       ldexp(pow(norms[BLOCK], 1.0 / BLOCK), owed),
+                       ldexp(norms[2], 2 * owed)};
     return evaluate(al, c, x, error);
 }
 

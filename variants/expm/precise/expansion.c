@@ -2,7 +2,12 @@
 
 #include <string.h>
 
-enum { MOST_TAYLOR_TERMS = 130, THREADED_FROM = 40000, ROWS_AT_A_TIME = 64, PREFETCH_DISTANCE = 24 };
+enum {
+    MOST_TAYLOR_TERMS = 130,
+    THREADED_FROM = 40000,
+    ROWS_AT_A_TIME = 64,
+    PREFETCH_DISTANCE = 24
+};
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -49,6 +54,7 @@ static ALWAYS_INLINE void recur_block(const expansion *s, recurrence r, int widt
         }
         dd *restrict next = r.next + row * width, *restrict sum = s->sum + row * width;
         if (r.keep == 0) memset(next, 0, (size_t)width * sizeof *next);
+#pragma omp simd
         for (int c = 0; c < width; c++) {
             const dd kept = {r.keep * next[c].high, r.keep * next[c].low},
                      term = dd_normalised(

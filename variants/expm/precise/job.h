@@ -1,4 +1,4 @@
-/* What the two double-double methods take and give. */
+/* What the double-double methods take and give. */
 #ifndef VARIANTS_EXPM_PRECISE_JOB_H
 #define VARIANTS_EXPM_PRECISE_JOB_H
 
@@ -7,7 +7,7 @@
 enum { MOST_PROBES = 16 };
 
 typedef struct precise_job {
-    const gt_operand *a; /* on the host; in CSR unless `columns` is zero */
+    const gt_operand *a; /* on the host; in CSR, or for squaring also dense */
     /* Zero for all of exp(A). Otherwise exp(A) x is wanted, for an x with 1 or MOST_PROBES. */
     int columns;
     double tolerance;

@@ -2,6 +2,7 @@
 
 #include "variants/expm/accuracy.h"
 #include "variants/expm/expm.h"
+#include "variants/expm/precise/blocks.h"
 #include "variants/expm/precise/time_steps.h"
 #include "variants/expm/work_limit.h"
 
@@ -11,12 +12,14 @@
 static const double OWN_SHARE = 1.0 / 16;
 
 /* Multiply-adds in double-double that one core does in a second. */
-static const double DENSE_RATE = 1e9, SPARSE_RATE = 6e8;
+static const double DENSE_RATE = 1e9, SPARSE_RATE = 5e8;
+
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static size_t methods_bytes(int64_t n, int columns) {
-    const size_t dense = n <= LARGEST_SQUARED_N ? squaring_workspace_bytes(n) : 0,
-                 sparse = columns ? time_steps_workspace_bytes(n, columns) : 0;
-    return dense > sparse ? dense : sparse;
+    return larger(n <= LARGEST_SQUARED_N ? squaring_workspace_bytes(n) : 0,
+                  columns ? larger(time_steps_workspace_bytes(n, columns), blocks_workspace_bytes())
+                          : 0);
 }
 
 /* A copy of x comes first, for the second method that is tried. */
@@ -80,13 +83,12 @@ static gt_status must_be_usable(errors found, gt_dtype dtype, double tolerance, 
 
 /* Time steps get about as much work as squaring would take. They come first, since they follow x
  * alone, and so survive an exp(A) that overflows. */
-static double most_products(const precise_job *job, long double norm) {
-    const int64_t n = job->a->shape[0];
-    const double each = (job->columns + 1) * (double)(job->a->nonzeros + 4 * n) / SPARSE_RATE,
-                 squaring = n <= LARGEST_SQUARED_N ? squaring_work(n, norm) / DENSE_RATE : INFINITY;
+static double most_products(const precise_job *job, double squaring_seconds) {
+    const double each =
+        (job->columns + 1) * (double)(job->a->nonzeros + 4 * job->a->shape[0]) / SPARSE_RATE;
     /* A short product is not worth sharing among cores. */
     const double seconds = 1e-6 + fmax(each / usable_cores(), fmin(each, 1e-4));
-    return fmax(fmin(MOST_SECONDS, 0.01 + squaring / usable_cores()) / seconds,
+    return fmax(fmin(MOST_SECONDS, 0.01 + squaring_seconds) / seconds,
                 2 * SPARSE_PRODUCTS_ALWAYS_ALLOWED);
 }
 
@@ -101,15 +103,23 @@ gt_status precise_compute(const precise_job *job, gt_dtype dtype, long double *x
     precise_job method = *job;
     method.workspace = kept + given;
 
+    const double rate = DENSE_RATE * usable_cores(),
+                 whole_seconds = n <= LARGEST_SQUARED_N ? squaring_work(n, norm) / rate : INFINITY,
+                 blocks_seconds = job->columns ? blocks_work(job, norm) / DENSE_RATE : INFINITY;
     gt_status status = GT_DECLINED;
-    if (job->columns && time_steps_compute(&method, most_products(job, norm), x, out)) {
+    if (job->columns &&
+        time_steps_compute(&method, most_products(job, fmin(whole_seconds, blocks_seconds)), x,
+                           out)) {
         const errors found = errors_of(job, dtype, x, out);
         status = must_be_usable(found, dtype, job->tolerance, error);
         if (status == GT_OK || found.own <= OWN_SHARE * job->tolerance) return status;
         memcpy(x, kept, (size_t)given * sizeof *x);
     }
-    if (n <= LARGEST_SQUARED_N &&
-        squaring_compute(&method, norm, MOST_SECONDS * DENSE_RATE * usable_cores(), x, out))
+    if (blocks_seconds <= MOST_SECONDS) {
+        blocks_compute(&method, x, out);
+        return must_be_usable(errors_of(job, dtype, x, out), dtype, job->tolerance, error);
+    }
+    if (n <= LARGEST_SQUARED_N && squaring_compute(&method, norm, MOST_SECONDS * rate, x, out))
         return must_be_usable(errors_of(job, dtype, x, out), dtype, job->tolerance, error);
     if (status != GT_DECLINED) return status;
     return GT_FAIL(error, GT_DECLINED,

@@ -13,8 +13,8 @@ enum { DEGREE = 13, HEADROOM = 6 };
 
 enum { THREADED_FROM = 48, VANISHED_EXPONENT = -4000 };
 
-/* The four FP64 products that follow the errors cost this share of one in double-double. */
-static const double TRACKING_WORK = 0.2;
+/* The five FP64 products that follow the errors cost this share of one in double-double. */
+static const double TRACKING_WORK = 0.25;
 
 typedef struct span {
     int32_t first, end;
@@ -135,19 +135,34 @@ static void note_rounding(squaring *s) {
     }
 }
 
+/* product = left right + keep product, in FP64. */
+static void multiply_rounded(squaring *s, const double *left, const double *right, double keep) {
+    const int n = (int)s->n;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, left, n, right, n, keep,
+                s->product, n);
+}
+
+/* The square of E rounds in proportion to |E| |E|, which is far more than itself where it cancels.
+ * The bound has that already. */
+static void sample_cancellation(squaring *s) {
+    const uint64_t key = ~(uint64_t)s->squared;
+    for (int64_t i = 0; i < s->n * s->n; i++) s->rounded[i] = fabs(s->e[i].high);
+    multiply_rounded(s, s->rounded, s->rounded, 0);
+    for (int64_t i = 0; i < s->n * s->n; i++)
+        s->sample[i] += DD_ROUNDOFF * s->product[i] * gt_random_uniform(key, (uint64_t)i);
+}
+
 /* An error D in X becomes X D + D X in its square. */
 static void propagate(squaring *s, double *errors, bool by_magnitudes) {
-    const int n = (int)s->n;
+    const int64_t n = s->n;
     for (int64_t row = 0; row < n; row++) {
         for (int64_t column = 0; column < n; column++) {
             const double value = entry(s, row, column).high;
             s->rounded[row * n + column] = by_magnitudes ? fabs(value) : value;
         }
     }
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, s->rounded, n, errors, n, 0,
-                s->product, n);
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, errors, n, s->rounded, n, 1,
-                s->product, n);
+    multiply_rounded(s, s->rounded, errors, 0);
+    multiply_rounded(s, errors, s->rounded, 1);
     memcpy(errors, s->product, (size_t)(s->n * s->n) * sizeof *errors);
 }
 
@@ -175,6 +190,7 @@ static bool square(squaring *s, int squarings_left) {
     if (!multiply(s, s->e, squarings_left)) return false;
     propagate(s, s->bound, true);
     propagate(s, s->sample, false);
+    sample_cancellation(s);
     for (int64_t row = 0; row < n; row++)
         for (int64_t j = 0, i = row * n; j < n; j++, i++)
             s->e[i] = dd_normalised(

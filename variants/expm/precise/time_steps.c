@@ -159,7 +159,7 @@ static void accept_step(evolution *e, double h, expansion_outcome step) {
 
 bool time_steps_compute(const precise_job *job, double most_products, long double *x,
                         precise_outcome *out) {
-    enum { STEPS_AFTER_A_FAILURE = 8, EASY_TAYLOR_TERMS = 70 };
+    enum { STEPS_AFTER_A_FAILURE = 8, EASY_TAYLOR_TERMS = 70, PRODUCTS_TO_SETTLE = 6000 };
     evolution e = start(job, x);
     expansion *s = &e.series;
     long double factors[MOST_PROBES], error = 0;
@@ -182,7 +182,7 @@ bool time_steps_compute(const precise_job *job, double most_products, long doubl
         const bool is_growing = held-- <= 0 && (s->is_chebyshev || step.terms < EASY_TAYLOR_TERMS);
         /* Steps that cannot reach the end get a share of the work, in case they end early. */
         const double next = is_growing && s->is_chebyshev ? 2 * step.terms : step.terms;
-        if (!steady && s->products + next > most_products / 3 &&
+        if (!steady && s->products + next > fmin(most_products / 3, PRODUCTS_TO_SETTLE) &&
             s->products + products_to_come(&e, h, step.terms, is_growing) > most_products)
             return false;
         if (is_growing) h = fmin(h * (s->is_chebyshev ? 4 : 2), expansion_longest_step(s));

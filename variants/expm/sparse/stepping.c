@@ -100,10 +100,13 @@ gt_status stepping_choose(const gt_plan *plan, kernel_csr a, double roundoff, do
                                GT_DECLINED, error);
 }
 
+/* The shift moves too. Otherwise a vector that hardly changes would lose the same small terms in
+ * every repetition. */
 taylor_schedule stepping_vary(const stepping *s, int more_steps) {
     const int steps = s->schedule.steps + more_steps;
-    const double share = s->schedule.negligible / 64;
-    return (taylor_schedule){s->schedule.shift, steps, degree_for(s->reach / steps, share), share};
+    const double share = s->schedule.negligible / 64, moved = more_steps / 16.0;
+    return (taylor_schedule){s->schedule.shift - moved * steps, steps,
+                             degree_for(s->reach / steps + moved, share), share};
 }
 
 double stepping_limit(gt_home home, int64_t n, int64_t nonzeros) {
