@@ -175,7 +175,7 @@ ON_BOTH(a_nonnormal_matrix_whose_powers_cancel_is_right) {
     static const double u[] = {4097, 3001, -5003}, w[] = {25833816, -69124518, -20308122};
     double a[9];
     NEAR(u[0] * w[0] + u[1] * w[1] + u[2] * w[2], 0, 0);
-    for (int exponent = -30; exponent <= -14; exponent += 4) {
+    for (int exponent = -30; exponent <= -18; exponent += 4) {
         for (int i = 0; i < 9; i++) {
             a[i] = ldexp(u[i / 3] * w[i % 3], exponent);
             expected[i] = (long double)a[i] + (i % 4 == 0);

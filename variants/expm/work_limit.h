@@ -20,7 +20,8 @@ static inline double most_sparse_products(gt_home home, int64_t n, int64_t nonze
                                           int64_t columns) {
     const double work = (double)columns * (double)(nonzeros + 4 * n),
                  host_rate = columns > 1 ? 2e9 * usable_cores() : 1e9,
-                 seconds = home == GT_DEVICE ? 2e-5 + work / 1e11 : 1e-5 + work / host_rate;
+                 device_rate = columns > 1 ? 1e12 : 1e11,
+                 seconds = home == GT_DEVICE ? 2e-5 + work / device_rate : 1e-5 + work / host_rate;
     return fmax(MOST_SECONDS / seconds, SPARSE_PRODUCTS_ALWAYS_ALLOWED);
 }
 

@@ -133,7 +133,7 @@ expansion_outcome expansion_step(expansion *s, double h, const dd *x) {
     const expansion_outcome too_long = {0};
     if (s->is_chebyshev) find_coefficients(s, h, count);
     const dd first = s->is_chebyshev ? s->coefficients[0] : dd_of(1);
-    double given[MOST_COLUMNS] = {0}, all_terms[MOST_COLUMNS];
+    double given[MOST_COLUMNS] = {0}, all_terms[MOST_COLUMNS] = {0};
     for (int64_t i = 0; i < s->a->shape[0] * s->width;) {
         for (int c = 0; c < s->width; c++, i++) {
             s->sum[i] = dd_multiply(first, s->term[i] = x[i]);

@@ -12,7 +12,7 @@
 static const double OWN_SHARE = 1.0 / 16;
 
 /* Multiply-adds in double-double that one core does in a second. */
-static const double DENSE_RATE = 1e9, SPARSE_RATE = 5e8;
+static const double DENSE_RATE = 1e9, VECTOR_RATE = 5e8, PROBES_RATE = 1e9;
 
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
@@ -84,11 +84,14 @@ static gt_status must_be_usable(errors found, gt_dtype dtype, double tolerance, 
 /* Time steps get about as much work as squaring would take. They come first, since they follow x
  * alone, and so survive an exp(A) that overflows. */
 static double most_products(const precise_job *job, double squaring_seconds) {
-    const double each =
-        (job->columns + 1) * (double)(job->a->nonzeros + 4 * job->a->shape[0]) / SPARSE_RATE;
+    const bool has_probes = job->columns > 1;
+    const double each = (job->columns + 1) * (double)(job->a->nonzeros + 4 * job->a->shape[0]) /
+                        (has_probes ? PROBES_RATE : VECTOR_RATE);
+    /* Probes are for the check alone, which has to keep up with what a GPU can square. */
+    const double most_seconds = has_probes ? 2 * MOST_SECONDS : MOST_SECONDS;
     /* A short product is not worth sharing among cores. */
     const double seconds = 1e-6 + fmax(each / usable_cores(), fmin(each, 1e-4));
-    return fmax(fmin(MOST_SECONDS, 0.01 + squaring_seconds) / seconds,
+    return fmax(fmin(most_seconds, 0.01 + squaring_seconds) / seconds,
                 2 * SPARSE_PRODUCTS_ALWAYS_ALLOWED);
 }
 
