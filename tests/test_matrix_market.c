@@ -1,6 +1,7 @@
 #include "tests/support/shell.h"
 
 #define BANNER "%%MatrixMarket matrix "
+#define VECTOR "%%MatrixMarket vector "
 
 /* Compares with a dense matrix given by rows; a complex entry is two numbers. */
 static void reads_as(const char *path, int rows, int columns, const double *expected,
@@ -60,6 +61,29 @@ TEST(patterns_are_ones_and_duplicates_are_summed) {
              1.75, 0, 0);
 }
 
+TEST(unsigned_integers_are_read) {
+    READS_AS(BANNER "coordinate unsigned-integer symmetric\n2 2 2\n1 1 4294967296\n2 1 3\n", 2, 2,
+             4294967296, 3, 3, 0);
+    READS_AS(BANNER "array unsigned-integer general\n2 1\n7\n0\n", 2, 1, 7, 0);
+}
+
+TEST(a_vector_is_one_column) {
+    READS_AS(VECTOR "array real general\n3\n1.5\n0\n-2\n", 3, 1, 1.5, 0, -2);
+    READS_AS(VECTOR "coordinate real general\n3 2\n3 -2\n1 1.5\n", 3, 1, 1.5, 0, -2);
+    READS_AS(VECTOR "coordinate pattern\n3 1\n2\n", 3, 1, 0, 1, 0);
+    READS_AS(VECTOR "coordinate complex general\n2 1\n2 3 4\n", 2, 1, 0, 0, 3, 4);
+    READS_AS(VECTOR "array real general\n2 1\n1.5\n-2\n", 2, 1, 1.5, -2);
+    READS_AS(VECTOR "coordinate real general\n2 1 1\n2 1 5\n", 2, 1, 0, 5);
+    write_file("a.mtx", BANNER "coordinate unsigned-integer general\n2 2 2\n1 1 2\n2 2 4\n");
+    HOST(0, "gputune run solve matrix=a.mtx rhs=%s -o x.mtx",
+         write_file("b.mtx", VECTOR "array real general\n2\n1\n8\n"));
+    gt_operand x;
+    OK(gt_matrix_market_read("x.mtx", &x, &why));
+    NEAR(gt_real_at(x.data[GT_VALUES], false, 0), 0.5, 1e-8);
+    NEAR(gt_real_at(x.data[GT_VALUES], false, 1), 2, 1e-8);
+    gt_matrix_market_free(&x);
+}
+
 TEST(explicit_zeros_are_kept) {
     gt_operand m;
     OK(gt_matrix_market_read(
@@ -87,7 +111,9 @@ TEST(a_bad_file_is_refused_with_its_line_and_cause) {
     static const char *const files[][2] = {
         {"", "m.mtx: the file is empty"},
         {"1 1 1\n1 1 1\n", "m.mtx:1: not a Matrix Market file"},
-        {"\xFF\xFE%", "UTF-16"},
+        {VECTOR "coordinate real general\n3\n", "must be 'LENGTH ENTRIES'"},
+        {VECTOR "coordinate real general\n3 1\n4 1.5\n", "the row is '4'"},
+        {VECTOR "array real symmetric\n3\n", "not square"},
         {BANNER "coordinate real symetric\n", "did you mean 'symmetric'"},
         {BANNER "array pattern general\n1 1\n", "cannot have the field 'pattern'"},
         {BANNER "coordinate real general\n", "ends before the line of sizes"},
@@ -117,6 +143,8 @@ TEST(a_bad_file_is_refused_with_its_line_and_cause) {
     for (size_t i = 0; i < COUNT(files); i++)
         REFUSED(gt_matrix_market_read(write_file("m.mtx", files[i][0]), &m, &why), GT_INVALID,
                 files[i][1]);
+    HOST(0, "iconv -t UTF-16 %s >wide.mtx", write_file("m.mtx", VECTOR "array real\n1\n1\n"));
+    REFUSED(gt_matrix_market_read("wide.mtx", &m, &why), GT_INVALID, "UTF-16");
     REFUSED(gt_matrix_market_read("absent.mtx", &m, &why), GT_INVALID,
             "absent.mtx: cannot open it");
 }
@@ -166,6 +194,7 @@ TEST(public_matrices_match_their_index) {
 
 RUN_TESTS(CASE(a_stored_triangle_is_mirrored), CASE(a_mirror_keeps_its_sign_or_conjugate),
           CASE(arrays_are_read_by_columns), CASE(patterns_are_ones_and_duplicates_are_summed),
+          CASE(unsigned_integers_are_read), CASE(a_vector_is_one_column),
           CASE(explicit_zeros_are_kept), CASE(layout_does_not_matter),
           CASE(gzip_is_read_and_its_truncation_noticed),
           CASE(a_bad_file_is_refused_with_its_line_and_cause),

@@ -38,12 +38,9 @@ gt_status gt_lines_open(const char *path, gt_lines **out, gt_error *error) {
     gt_lines *lines = calloc(1, sizeof *lines);
     if (!lines) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     lines->file = gzopen(path, "rbe");
-    gt_status status = lines->file
-                           ? refill(lines, error)
-                           : GT_FAIL(error, GT_INVALID, "cannot open it: %s", strerror(errno));
-    if (status == GT_OK &&
-        (memcmp(lines->buffer, "\xFF\xFE", 2) == 0 || memcmp(lines->buffer, "\xFE\xFF", 2) == 0))
-        status = GT_FAIL(error, GT_INVALID, "it is UTF-16 text: save it as UTF-8");
+    const gt_status status =
+        lines->file ? refill(lines, error)
+                    : GT_FAIL(error, GT_INVALID, "cannot open it: %s", strerror(errno));
     if (status != GT_OK) {
         gt_lines_close(lines);
         return status;
@@ -73,7 +70,9 @@ gt_status gt_lines_next(gt_lines *lines, char **line, gt_error *error) {
     if (length >= GT_LONGEST_LINE)
         return GT_FAIL(error, GT_INVALID, "the line is longer than %d bytes", GT_LONGEST_LINE - 1);
     if (!is_last && text[length] == '\0')
-        return GT_FAIL(error, GT_INVALID, "it holds a zero byte, so it is not a text file");
+        return GT_FAIL(
+            error, GT_INVALID,
+            "it holds a zero byte, as UTF-16 and binary files do: save it as UTF-8 text");
     lines->after_cr = text[length] == '\r';
     text[length] = '\0';
     lines->start += length + !is_last;

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-typedef enum field { REAL, DOUBLE, INTEGER, COMPLEX, PATTERN } field;
+typedef enum field { REAL, DOUBLE, INTEGER, UNSIGNED_INTEGER, COMPLEX, PATTERN } field;
 
 enum { MOST_WORDS = 6 };
 
@@ -20,6 +20,7 @@ typedef struct reader {
     char *words[MOST_WORDS];
     int count; /* of words on the current line; 0 at the end of the file */
     bool is_array;
+    int dimensions; /* the sizes in the header, and the indices of an entry: 1 for a vector */
     field field;
     int64_t promised;
     triplets list;
@@ -58,22 +59,28 @@ static gt_status pick(const char *word, const char *what, const char *const *nam
 static gt_status read_banner(reader *in, gt_error *error) {
     GT_TRY(next_words(in, true, error));
     if (in->count == 0) return GT_FAIL(error, GT_INVALID, "the file is empty");
+    /* A vector has no symmetry, so its banner may end before that word. */
+    const bool is_vector = in->count > 1 && strcasecmp(in->words[1], "vector") == 0;
     if (in->words[0][0] != '%' ||
-        strcasecmp(in->words[0] + strspn(in->words[0], "%"), "MatrixMarket") != 0 || in->count < 5)
+        strcasecmp(in->words[0] + strspn(in->words[0], "%"), "MatrixMarket") != 0 ||
+        in->count < (is_vector ? 4 : 5))
         return GT_FAIL(error, GT_INVALID,
                        "not a Matrix Market file: it must start with a banner like "
                        "'%%%%MatrixMarket matrix coordinate real general'");
     int object = 0, format = 0, kind = 0, mirror = 0;
-    GT_TRY(pick(in->words[1], "object", (const char *const[]){"matrix", NULL}, &object, error));
+    GT_TRY(pick(in->words[1], "object", (const char *const[]){"matrix", "vector", NULL}, &object,
+                error));
     GT_TRY(pick(in->words[2], "format", (const char *const[]){"coordinate", "array", NULL}, &format,
                 error));
     GT_TRY(pick(in->words[3], "field",
-                (const char *const[]){"real", "double", "integer", "complex", "pattern", NULL},
+                (const char *const[]){"real", "double", "integer", "unsigned-integer", "complex",
+                                      "pattern", NULL},
                 &kind, error));
-    GT_TRY(pick(in->words[4], "symmetry",
+    GT_TRY(pick(in->count > 4 ? in->words[4] : "general", "symmetry",
                 (const char *const[]){"general", "symmetric", "skew-symmetric", "hermitian", NULL},
                 &mirror, error));
     in->is_array = format == 1;
+    in->dimensions = is_vector ? 1 : 2;
     in->field = (field)kind;
     in->list.is_complex = in->field == COMPLEX;
     in->list.symmetry = (symmetry)mirror;
@@ -106,19 +113,24 @@ static gt_status read_size(reader *in, gt_error *error) {
     if (in->count == 0)
         return GT_FAIL(error, GT_INVALID,
                        "the file is truncated: it ends before the line of sizes");
-    if (in->count != (in->is_array ? 2 : 3))
-        return GT_FAIL(error, GT_INVALID, "the line of sizes must be '%s'",
-                       in->is_array ? "ROWS COLUMNS" : "ROWS COLUMNS ENTRIES");
-    int64_t rows = 0, columns = 0;
+    const int sizes = in->count - !in->is_array;
+    if (sizes == 2) in->dimensions = 2; /* some programs lay a vector out as a matrix */
+    if (sizes != in->dimensions)
+        return GT_FAIL(error, GT_INVALID, "the line of sizes must be '%s%s'",
+                       in->dimensions == 1 ? "LENGTH" : "ROWS COLUMNS",
+                       in->is_array ? "" : " ENTRIES");
+    int64_t rows = 0, columns = 1;
     GT_TRY(whole_number(in->words[0], "number of rows", 1, INT32_MAX - 1, &rows, error));
-    GT_TRY(whole_number(in->words[1], "number of columns", 1, INT32_MAX - 1, &columns, error));
+    if (sizes == 2)
+        GT_TRY(whole_number(in->words[1], "number of columns", 1, INT32_MAX - 1, &columns, error));
     if (in->list.symmetry != GENERAL && rows != columns)
         return GT_FAIL(error, GT_INVALID,
                        "a %" PRId64 " x %" PRId64
                        " matrix is not square, so it cannot be stored as a triangle",
                        rows, columns);
     if (!in->is_array)
-        GT_TRY(whole_number(in->words[2], "number of entries", 0, INT32_MAX, &in->promised, error));
+        GT_TRY(whole_number(in->words[sizes], "number of entries", 0, INT32_MAX, &in->promised,
+                            error));
     else if (in->list.symmetry == GENERAL)
         in->promised = rows * columns;
     else
@@ -152,7 +164,7 @@ static gt_status read_value(char *word, const triplet *entry, double *out, gt_er
 
 /* An array's entry arrives with its position already in `entry`. */
 static gt_status read_entry(reader *in, triplet entry, gt_error *error) {
-    const int indices = in->is_array ? 0 : 2;
+    const int indices = in->is_array ? 0 : in->dimensions;
     const int values = in->field == PATTERN ? 0 : 1 + (in->field == COMPLEX);
     if (in->count != indices + values)
         return GT_FAIL(error, GT_INVALID,
@@ -160,9 +172,10 @@ static gt_status read_entry(reader *in, triplet entry, gt_error *error) {
                        indices + values, indices + values == 1 ? "" : "s",
                        in->count < indices + values ? "fewer: is the file truncated?" : "more");
     if (indices) {
-        int64_t row = 0, column = 0;
+        int64_t row = 0, column = 1;
         GT_TRY(whole_number(in->words[0], "row", 1, in->list.rows, &row, error));
-        GT_TRY(whole_number(in->words[1], "column", 1, in->list.columns, &column, error));
+        if (indices == 2)
+            GT_TRY(whole_number(in->words[1], "column", 1, in->list.columns, &column, error));
         entry = (triplet){.row = (int32_t)row - 1, .column = (int32_t)column - 1, .real = 1};
     }
     if (values > 0) GT_TRY(read_value(in->words[indices], &entry, &entry.real, error));

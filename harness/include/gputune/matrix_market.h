@@ -11,8 +11,8 @@ extern "C" {
 #endif
 
 /* Reads any format, field and symmetry, plain or gzipped, as CSR on the host in GT_F64 or GT_C128.
- * A stored triangle is mirrored and duplicates are summed. A coordinate file keeps its explicit
- * zeros; an array file keeps none. NaN and infinity are refused. */
+ * A vector is one column. A stored triangle is mirrored and duplicates are summed. A coordinate
+ * file keeps its explicit zeros; an array file keeps none. NaN and infinity are refused. */
 gt_status gt_matrix_market_read(const char *path, gt_operand *out, gt_error *error);
 void gt_matrix_market_free(gt_operand *matrix);
 
