@@ -1,28 +1,51 @@
-#include "tests/support/test.h"
+#include "tests/support/shell.h"
+#include "variants/fit/csv/cells.h"
+#include "variants/fit/csv/table.h"
 
 #define ROWS(a, b, c) a "\n" b "\n" c "\n" /* NOLINT(bugprone-macro-parentheses) */
 
-/* The names of the columns of numbers, each with its values. */
-static const char *numbers_in(const char *text) {
+static char summary[sizeof((csv_table){0}).summary];
+
+/* The names of the series, each with its values; or else the refusal. */
+static const char *numbers_at(const char *path, csv_settings settings) {
     static char found[512];
-    gt_csv *table = NULL;
+    csv_table table = {0};
     size_t used = 0;
-    OK(gt_csv_open(write_file("t.csv", text), &table, &why));
-    for (int column = 0; column < gt_csv_columns(table); column++) {
-        if (gt_csv_kind(table, column) != GT_COLUMN_NUMBERS) continue;
+    const gt_status status = csv_table_read(path, &settings, &table, &why);
+    for (int64_t column = 0; status == GT_OK && column < table.columns; column++) {
         used += (size_t)snprintf(found + used, sizeof found - used, "%s%s:", used ? " " : "",
-                                 gt_csv_name(table, column));
-        for (int64_t row = 0; row < gt_csv_rows(table); row++) {
-            double value = NAN;
-            const bool reads = gt_csv_number(table, row, column, &value, &why) == GT_OK;
-            used +=
-                (size_t)snprintf(found + used, sizeof found - used, reads ? " %g" : " ?", value);
-        }
+                                 table.names[column]);
+        for (int64_t row = 0; row < table.rows; row++)
+            used += (size_t)snprintf(found + used, sizeof found - used, " %g",
+                                     table.values[column * table.rows + row]);
     }
-    found[used] = '\0';
-    gt_csv_close(table);
-    return found;
+    memcpy(summary, table.summary, sizeof summary);
+    csv_table_clear(&table);
+    assert_true(status == GT_OK || status == GT_INVALID);
+    return status == GT_OK ? found : why.message;
 }
+
+static const char *numbers_with(const char *text, csv_settings settings) {
+    return numbers_at(write_file("t.csv", text), settings);
+}
+
+static const char *numbers_in(const char *text) { return numbers_with(text, (csv_settings){0}); }
+
+typedef struct example {
+    const char *text, *expected;
+    csv_settings settings;
+} example;
+
+static void check_examples(const example *examples, size_t count, bool are_refused) {
+    for (const example *e = examples; e < examples + count; e++) {
+        const char *found = numbers_with(e->text, e->settings);
+        REQUIRE(are_refused ? found == why.message && strstr(found, e->expected)
+                            : strcmp(found, e->expected) == 0,
+                "%s\ngives %s\nand not %s", e->text, found, e->expected);
+    }
+}
+#define ALL_READ(examples) check_examples((examples), COUNT(examples), false)
+#define ALL_REFUSED(examples) check_examples((examples), COUNT(examples), true)
 
 TEST(layout_does_not_matter) {
     static const char *const files[] = {
@@ -36,6 +59,14 @@ TEST(layout_does_not_matter) {
         ",d,a,e,b\n0,24-1-2,1.5,\"Tue, wet\",-2\n1,24-1-3,0.25,Wed,0.3\n2,24-1-4,4,Thu,0.5\n",
         "when,a,b,n\n991230,1.5,-2,9\n991231,0.25,0.3,8\n100103,4,0.5,7\n",
         "\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",0.25,0.3\n\"3\",4,0.5\n",
+        "a|b\n1.5|-2\n0.25|0.3\n4|0.5\n",
+        "   a    b\n 1.5   -2\n0.25  0.3\n   4  0.5\n",
+        "# a b\n1.5 -2\n0.25 0.3\n4 0.5\n",
+        "\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 0.25 0.3\n\"3\" 4 0.5\n",
+        "a,b\n2024-01-02,1.5,-2\n2024-01-03,0.25,0.3\n2024-01-04,4,0.5\n",
+        ",Date,a,b\n1,2024-01-04,4,0.5\n2,2024-01-02,1.5,-2\n0,2024-01-03,0.25,0.3\n",
+        "Date,a,b,CYP,\n2024-01-04,4,0.5,N/A,\n2024-01-03,0.25,0.3,N/A,\n2024-01-02,1.5,-2,N/A,\n",
+        "Date,a,b\n,USD,EUR\n2024-01-02,1.5,-2\n2024-01-03,0.25,0.3\n2024-01-04,4,0.5\n",
         "a,b\r1.5,-2\r0.25,0.3\r4,0.5\r",
     };
     for (size_t i = 0; i < COUNT(files); i++)
@@ -65,74 +96,265 @@ TEST(a_comma_is_a_delimiter_a_decimal_mark_or_a_group) {
                         "p: 1234.5 987.25 1002 q: 1.125 2.25 1.5");
 }
 
+#define DATED(a, b, c) ROWS("2024-01-02," a, "2024-01-03," b, "2024-01-04," c)
+#define TWELVE                                                                                     \
+    ROWS("1;5", "3;4", "2;6")                                                                      \
+    ROWS("1;5", "3;4", "2;6") ROWS("1;5", "3;4", "2;6") ROWS("1;5", "3;4", "2;6")
+
 TEST(a_bad_cell_is_named_by_row_and_column) {
-    assert_string_equal(numbers_in("Title\na,b\n1.5,2.5\n\n0.5,\n3,1\n2,4\n"),
-                        "a: 1.5 0.5 3 2 b: 2.5 ? 1 4");
-    HAS(why.message, "t.csv: row 5, column b: the value is missing");
-    assert_string_equal(numbers_in("r\nNA\n" ROWS("1.5", "0.5", "3")), "r: ? 1.5 0.5 3");
-    HAS(why.message, "row 2, column r");
-    assert_string_equal(numbers_in("a,b\nx7,2.5\n" ROWS("1.5,1", "0.5,inf", "3,2") "1,1\n"),
-                        "a: ? 1.5 0.5 3 1 b: 2.5 1 ? 2 1");
-    HAS(why.message, "row 4, column b: 'inf' is not a finite number");
-    assert_string_equal(numbers_in("a,b\n" ROWS("1.5,1.5", "0.5,3", "3,2") "1\n"),
-                        "a: 1.5 0.5 3 1 b: 1.5 3 2 ?");
-}
-
-TEST(bad_rows_at_the_top_are_kept_and_notes_are_not) {
-    static const char *const files[][2] = {
-        {"Date,a,b\n1.1.20,1.5\n2.1.20,0.5\n3.1.20,3,2.5\n4.1.20,1,1\n5.1.20,2,3\n6.1.20,1,2\n",
-         "a: 1.5 0.5 3 1 2 1 b: ? ? 2.5 1 3 2"},
-        {"Date,a\n1/1/20,#DIV/0!\n" ROWS("1/2/20,1.5", "1/3/20,0.5", "1/4/20,3"), "a: ? 1.5 0.5 3"},
-        {"a,b\n1.5,2.5\nx,y\n" ROWS("1.5,1", "0.5,3", "3,2") "1,1\n",
-         "a: 1.5 ? 1.5 0.5 3 1 b: 2.5 ? 1 3 2 1"},
-        {"a\n1.5\n\"\"\n" ROWS("0.5", "3", "1"), "a: 1.5 ? 0.5 3 1"},
-        {"Observations,3\n\nDate,a\n" ROWS("Jan 1,1.5", "Jan 2,0.5", "Jan 3,3") "\nTotal,5\n",
-         "a: 1.5 0.5 3"},
-        {"Price,Close,High\nTicker,X,X\nDate,,\n" ROWS("2020-01-01,1.5,2", "2020-01-02,0.5,1.5",
-                                                       "2020-01-03,3,4") "2020-01-04,2,3\n",
-         "Close: 1.5 0.5 3 2 High: 2 1.5 4 3"},
-        {"7203,6758\n" ROWS("1.5,2", "0.5,1.5", "3,2.5"), "7203: 1.5 0.5 3 6758: 2 1.5 2.5"},
-        {"Return, in %\n" ROWS("0,12", "-0,05", "2,5"), "Return, in %: 0.12 -0.05 2.5"},
-        {"p;q\n" ROWS("1.034;$1 234,5", "987;($2,5)", "1.002;$7"),
-         "p: 1034 987 1002 q: 1234.5 -2.5 7"},
+    static const example examples[] = {
+        {"Title\na,b\n1.5,2.5\n\n0.5,\n3,1\n2,4\n",
+         "t.csv: row 5, column b: the value is missing",
+         {0}},
+        {"r\nNA\n" ROWS("1.5", "0.5", "3"), "row 2, column r: the value is missing", {0}},
+        {"a\n1.5\n\"\"\n" ROWS("0.5", "3", "1"), "row 3, column a: the value is missing", {0}},
+        {"a,b\nx7,2.5\n" ROWS("1.5,1", "0.5,4", "3,2"), "row 2, column a: 'x7'", {0}},
+        {"a,b\n" ROWS("1.5,1", "0.5,3", "3,inf"),
+         "row 4, column b: 'inf' is not a finite number",
+         {0}},
+        {"a,b\n" ROWS("1.5,1.5", "0.5,3", "3,2") "1\n",
+         "row 5, column b: the value is missing",
+         {0}},
+        {"a,b\n1.5,2.5\nx,y\n" ROWS("1.5,1", "0.5,3", "3,2") "1,1\n", "row 3, column a: 'x'", {0}},
+        {"Date,a\n1/1/24,#DIV/0!\n" DATED("1.5", "0.5", "3"), "row 2, column a: '#DIV/0!'", {0}},
+        {"Date,a,b\n2024-01-01,1.5\n" DATED("3,2.5", "1,1", "2,3"), "row 2, column b", {0}},
+        {"a;b\n" ROWS("1,5;2", "0.5;1", "3;4"),
+         "'0.5' is not a finite number with the decimal mark",
+         {0}},
+        {"r\n" ROWS("1.5%", "0.005", "3%"), "row 3, column r: '0.005' has no per cent sign", {0}},
+        {"p\n" ROWS("1.5", "0", "3"), "row 3, column p: 0 is no price", {.has_prices = true}},
     };
-    for (size_t i = 0; i < COUNT(files); i++)
-        REQUIRE(strcmp(numbers_in(files[i][0]), files[i][1]) == 0, "%s\nreads as %s", files[i][0],
-                numbers_in(files[i][0]));
+    ALL_REFUSED(examples);
 }
 
-TEST(dates_that_run_backward_are_noticed) {
-    static const char *const files[] = {
-        "d,a\n" ROWS("2020-01-01,1.5", "2020-01-02,0.5", "2020-01-03,3"),
-        "d,a\n" ROWS("2020-01-03,1.5", "2020-01-02,0.5", "2020-01-01,3"),
-        "d,a\n" ROWS("30/12/2019,1.5", "31/12/2019,0.5", "01/01/2020,3"),
-        "d,a\n" ROWS("01/01/2020,1.5", "31/12/2019,0.5", "30/12/2019,3")};
-    for (size_t i = 0; i < COUNT(files); i++) {
-        gt_csv *table = NULL;
-        OK(gt_csv_open(write_file("t.csv", files[i]), &table, &why));
-        assert_int_equal(gt_csv_is_newest_first(table), i % 2);
-        gt_csv_close(table);
+TEST(titles_notes_totals_and_closed_days_are_left_out) {
+    static const example examples[] = {
+        {"Observations,3\n\nDate,a\n" DATED("1.5", "0.5", "3") "\nTotal,5\n", "a: 1.5 0.5 3", {0}},
+        {"Date,a\n" DATED("1.5", "0.5", "3") "Summe,5\nAverage,1.67\nSource: a bank\n",
+         "a: 1.5 0.5 3",
+         {0}},
+        {"Date,a\n" DATED("1.5", "0.5", "3") "Median,1.5\n",
+         "a: 1.5 0.5 3",
+         {.is_footer_set = true, .footer = 1}},
+        {"Date,a\n" DATED("1.5", "0.5", "2"), "a: 1.5 0.5 2", {0}},
+        {"Date,a\n" DATED("1.5", "0.5", "3"), "a: 0.5 3", {.skip = 1}},
+        {"Return, in %\n" ROWS("0,12", "-0,05", "2,5"), "Return, in %: 0.12 -0.05 2.5", {0}},
+        {"DATE,DEXUSEU\n" DATED("1.5", ".", "3") "2024-01-05,\n,4.5\n", "DEXUSEU: 1.5 3", {0}},
+    };
+    ALL_READ(examples);
+    HAS(summary, "Left out 2 dates with no values, from line 3. Left out the notes or totals from "
+                 "line 6 on.");
+}
+
+TEST(a_row_that_might_be_data_is_not_left_out) {
+    static const example examples[] = {
+        {"Date,a\nyesterday,7\n" DATED("1", "5", "3"),
+         "row 2, column Date: 'yesterday' is not a date",
+         {0}},
+        {"Date,a\n" DATED("1", "5", "3") "today,7\n",
+         "row 5, column Date: 'today' is not a date",
+         {0}},
+        {"Date,a\n" DATED("1", "5", "3") ",7\n", "footer=", {0}},
+        {",a\n" ROWS("0,1.5", "1,5.5", "2,3.5") ",7\n",
+         "row 5 has no row number: give footer=1",
+         {0}},
+        {"a;b\n" TWELVE "24;60\n",
+         "row 14 holds the sums of the rows above it: give footer=1",
+         {0}},
+        {"700;5\n" TWELVE,
+         "line 1: '700' may be a column's name or its first value: give header=1",
+         {0}},
+        {"r\nabout 0.5\n" ROWS("1.5", "-2", "0.5"), "row 2, column r: 'about 0.5'", {0}},
+        {"0\n" ROWS("1.5", "-2", "0.5"), "header=1", {0}},
+    };
+    ALL_REFUSED(examples);
+}
+
+TEST(names_tell_the_columns_apart) {
+    static const example examples[] = {
+        {"Price,Close,High\nTicker,X,X\nDate,,\n" DATED("1,2", "5,1", "3,4"),
+         "Close: 1 5 3 High: 2 1 4",
+         {0}},
+        {",X,,Y\nDate,Open,Close,Open\n" DATED("1,2,7", "5,1,6", "3,4,8"),
+         "X:Open: 1 5 3 Y:Open: 7 6 8",
+         {.columns = "open"}},
+        {"Date,a,a\n" DATED("1,2", "5,1", "3,4"), "a: 1 5 3 a:c3: 2 1 4", {0}},
+        {"Prices\n\n,7203,6758\n" DATED("1,2", "5,1", "3,4"), "7203: 1 5 3 6758: 2 1 4", {0}},
+        {",7203,X\n" ROWS("0,1,2", "1,5,1", "2,3,4"), "7203: 1 5 3 X: 2 1 4", {0}},
+        {"7203,6758\n" ROWS("1.5,2", "0.5,1.5", "3,2.5"),
+         "7203: 1.5 0.5 3 6758: 2 1.5 2.5",
+         {.is_header_set = true, .header = 1}},
+        {"0\n" ROWS("1.5", "-2", "0.5"), "c1: 0 1.5 -2 0.5", {.is_header_set = true}},
+    };
+    ALL_READ(examples);
+}
+
+TEST(numbers_that_read_two_ways_need_a_setting) {
+    static const example
+        refused[] =
+            {
+                {ROWS("41,17", "44,12", "42,15"), "'41,17' may be one number or two", {0}},
+                {"r\n" ROWS("\"1,034\"", "987", "\"1,002\""),
+                 "decimal=point or decimal=comma",
+                 {0}},
+                {"r;s\n" ROWS("1.034;2", "-2.500;1", "1.002;3"),
+                 "decimal=point or decimal=comma",
+                 {0}},
+                {"Date,a\n" DATED("1,034", "1,020", "1,047"),
+                 "line 1 has 2 names, and the rows have 3 cells",
+                 {0}},
+            },
+        read[] = {
+            {ROWS("41,17", "44,12", "42,15"), "c1: 41 44 42 c2: 17 12 15", {.delimiter = ','}},
+            {ROWS("41,17", "44,12", "42,15"), "c1: 41.17 44.12 42.15", {.decimal_mark = ','}},
+            {ROWS("41,17", "44,12", "42,15"), "c1: 41.17 44.12 42.15", {.delimiter = NO_DELIMITER}},
+            {ROWS("41,17", "44,02", "42,15"), "c1: 41.17 44.02 42.15", {0}},
+            {"r\n" ROWS("\"1,034\"", "987", "\"1,002\""),
+             "r: 1034 987 1002",
+             {.decimal_mark = '.'}},
+            {"p;q\n" ROWS("1.034;2", "987;1", "1.002;3"),
+             "p: 1034 987 1002 q: 2 1 3",
+             {.has_prices = true}},
+            {"p\n" ROWS("99.875", "100", "99.125"), "p: 99.875 100 99.125", {.has_prices = true}},
+            {"p;q\n" ROWS("1.034;$1 234,5", "987;($2,5)", "1.002;7 \u20AC"),
+             "p: 1034 987 1002 q: 1234.5 -2.5 7",
+             {0}},
+        };
+    ALL_REFUSED(refused);
+    ALL_READ(read);
+}
+
+/* Each set of dates is oldest first, and is saved that way and the other. */
+TEST(dated_rows_come_oldest_first) {
+    static const char *const dates[][4] = {
+        {"Date", "2023-12-31", "2024-01-02", "2024-02-01"},
+        {"Date", "31/12/2023", "02/01/2024", "01/02/2024"},
+        {"Date", "12/31/2023", "1/2/2024", "2/1/2024"},
+        {"Date", "01/02/2024", "02/02/2024", "01/03/2024"},
+        {"Datum", "30.12.99", "03.01.00", "01.02.00"},
+        {"Date", "12/31/68", "1/13/69", "1/14/05"},
+        {"Date", "31-Dec-99", "03-Jan-00", "01-Feb-00"},
+        {"", "Dec 31, 2023", "2nd January 2024", "Thu, 1 Feb 2024"},
+        {"", "20231231", "20240102", "20240201"},
+        {"date", "991231", "103", "201"},
+        {"Date", "31122023", "2012024", "1022024"},
+        {"Date", "45291", "45293", "45323"},
+        {"timestamp", "1703980800", "1704153600", "1706745600"},
+        {"Month", "2023-12", "2024-01", "2024-02"},
+        {"", "202312", "202401", "202402"},
+        {"", "Dec-23", "Jan-24", "Feb-24"},
+        {"", "2023Q4", "Q1 2024", "2024-Q2"},
+        {"Year", "1999", "2000", "2001"},
+        {"Time", "1/2/2024 12:30 AM", "1/2/2024 9:30 AM", "1/2/2024 1:30 PM"},
+        {"", "2023-11-05 01:30:00-04:00", "2023-11-05 01:00:00-05:00", "2023-11-05T06:00:00.5Z"},
+        {"Time", "9:30", "10:00", "10:00:01"},
+        {"<DATE>;<TIME>", "20240102;93000", "20240102;153000", "20240103;93000"},
+        {"Date;Hour", "2024.01.02;9:30", "2024.01.02;15:30", "2024.01.03;9:30"},
+        {"Month;Day;Year", "Dec;31;2023", "Jan;2;2024", "Feb;1;2024"},
+    };
+    static const char *const values[] = {"", "1.5", "0.5", "3"};
+    for (size_t i = 0; i < 2 * COUNT(dates); i++) {
+        const char *const *d = dates[i / 2];
+        const int top = i % 2 ? 3 : 1;
+        char text[256];
+        snprintf(text, sizeof text, "%s;a\n%s;%s\n%s;0.5\n%s;%s\n", d[0], d[top], values[top], d[2],
+                 d[4 - top], values[4 - top]);
+        ALL_READ(((example[]){{text, "a: 1.5 0.5 3", {0}}}));
+        assert_int_equal(strstr(summary, "reversed") != NULL, i % 2);
     }
 }
 
+#define UNSORTED "Date,a\n" ROWS("03/02/2024,1", "01/03/2024,5", "02/01/2024,3") "04/04/2024,2\n"
+
+TEST(dates_that_give_no_one_order_need_a_setting) {
+    static const example refused[] =
+        {
+            {UNSORTED, "dates=dmy, dates=mdy", {0}},
+            {"Date,a\n" ROWS("01/03/2024,1", "02/02/2024,5", "03/01/2024,3"), "two ways", {0}},
+            {"Date,a\n" DATED("1", "5", "3") "2024-01-03,2\n",
+             "rows 3 and 5 have the same date",
+             {0}},
+            {"Date,a\n" DATED("1", "5", "3") "2024-02-30,2\n",
+             "row 5, column Date: '2024-02-30'",
+             {0}},
+            {"Date,a\n" ROWS("20240102,1", "20241303,5", "20240104,3"), "row 3, column Date", {0}},
+            {"Date,a\n" ROWS("13/01/2024,1", "01/14/2024,5", "15/01/2024,3"),
+             "row 3, column Date",
+             {0}},
+            {"Tag;a\n" ROWS("3. Okt 2024;1", "2. Okt 2024;5", "1. Okt 2024;3"), "dates=none", {0}},
+            {"Time,a\n" ROWS("23:00,1", "23:30,5", "00:00,3"), "only part of a date", {0}},
+        },
+                         read[] = {
+                             {UNSORTED, "a: 3 1 5 2", {.dates = DAY_FIRST}},
+                             {UNSORTED, "a: 5 3 1 2", {.dates = MONTH_FIRST}},
+                             {UNSORTED, "a: 1 5 3 2", {.dates = NO_DATES}},
+                             {"Date,a\n" DATED("1", "5", "3") "2024-01-01,2\n", "a: 2 1 5 3", {0}},
+                         };
+    ALL_REFUSED(refused);
+    ALL_READ(read);
+    HAS(summary, "sorted by column Date");
+}
+
+TEST(a_long_table_gives_a_series_for_each_ticker) {
+    static const example read[] =
+        {
+            {"Date,Firm,p\n" DATED("Y,2", "Y,1", "Y,4") DATED("X,1", "X,5", "X,3"),
+             "X: 1 5 3 Y: 2 1 4",
+             {0}},
+            {"Date,Firm,p,q\n" DATED("X,1,7", "X,5,6", "X,3,8") DATED("Y,2,1", "Y,1,1", "Y,4,1"),
+             "p:X: 1 5 3 q:X: 7 6 8",
+             {.columns = "X"}},
+            {"Date,Firm,p\n" DATED("72,1", "72,5", "72,3") DATED("67,2", "67,1", "67,4"),
+             "67: 2 1 4 72: 1 5 3",
+             {.by = "Firm"}},
+            {"Ticker,p\n" ROWS("X,1", "Y,2", "X,5") ROWS("Y,1", "X,3", "Y,4"),
+             "X: 1 5 3 Y: 2 1 4",
+             {0}},
+            {"Date,Ticker,p\n" DATED("X,1", "X,5", "X,3"), "p: 1 5 3", {0}},
+            {"Date,Ticker,p\n" DATED("X,1", "X,5", "X,3") "2024-01-05,Y,2\n",
+             "X: 1 5 3",
+             {.columns = "X"}},
+        },
+                         refused[] = {
+                             {"Date,Ticker,p\n" DATED("X,1", "X,5", "X,3") "2024-01-03,Y,2\n",
+                              "Y, in column Ticker, has no row to match row 2",
+                              {0}},
+                             {"Date,Firm,p\n" DATED("72,1", "72,5", "72,3")
+                                  DATED("67,2", "67,1", "67,4"),
+                              "by=COLUMN",
+                              {0}},
+                             {"Date,Firm,p\n" DATED("X,1", "X,5", "X,3"),
+                              "did you mean 'Firm'",
+                              {.by = "Frm"}},
+                         };
+    ALL_READ(read);
+    ALL_REFUSED(refused);
+}
+
 TEST(a_file_with_no_table_is_refused) {
-    static const char *const files[][2] = {
-        {"", "is empty"},
-        {"a,b\nx,y\n", "no column of numbers"},
-        {"a,b\n1.5,2\n1.5,2,3\n2.5,1\n3,1\n", "t.csv:3: the row has 3 cells, and the others 2"},
-        {"a,b\n1.5,2\n\"1.5,2\n", "ends inside a quoted cell"},
-        {"\xFF\xFE"
-         "a",
-         "UTF-16"},
+    static const example examples[] = {
+        {"", "is empty", {0}},
+        {"a,b\nx,y\n", "no column of numbers", {0}},
+        {"a,b\n1.5,2\n1.5,2,3\n2.5,1\n3,1\n", "t.csv: row 3 has 3 cells, and the others 2", {0}},
+        {"a,b\n1.5,2\n\"1.5,2\n", "ends inside a quoted cell", {0}},
     };
-    gt_csv *table = NULL;
-    for (size_t i = 0; i < COUNT(files); i++)
-        REFUSED(gt_csv_open(write_file("t.csv", files[i][0]), &table, &why), GT_INVALID,
-                files[i][1]);
+    ALL_REFUSED(examples);
+    HAS(numbers_at("absent.csv", (csv_settings){0}), "absent.csv: cannot open it");
+}
+
+TEST(gzip_is_read_and_its_truncation_noticed) {
+    HOST(0, "gzip <%s >t.gz; head -c 25 t.gz >cut.gz",
+         write_file("t.csv", "a\n" ROWS("1.5", "0.5", "3")));
+    assert_string_equal(numbers_at("t.gz", (csv_settings){0}), "a: 1.5 0.5 3");
+    HAS(numbers_at("cut.gz", (csv_settings){0}), "truncated");
 }
 
 RUN_TESTS(CASE(layout_does_not_matter), CASE(headers_may_be_absent_or_look_like_numbers),
           CASE(a_comma_is_a_delimiter_a_decimal_mark_or_a_group),
           CASE(a_bad_cell_is_named_by_row_and_column),
-          CASE(bad_rows_at_the_top_are_kept_and_notes_are_not),
-          CASE(dates_that_run_backward_are_noticed), CASE(a_file_with_no_table_is_refused))
+          CASE(titles_notes_totals_and_closed_days_are_left_out),
+          CASE(a_row_that_might_be_data_is_not_left_out), CASE(names_tell_the_columns_apart),
+          CASE(numbers_that_read_two_ways_need_a_setting), CASE(dated_rows_come_oldest_first),
+          CASE(dates_that_give_no_one_order_need_a_setting),
+          CASE(a_long_table_gives_a_series_for_each_ticker), CASE(a_file_with_no_table_is_refused),
+          CASE(gzip_is_read_and_its_truncation_noticed))

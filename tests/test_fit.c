@@ -201,13 +201,126 @@ TEST(bad_cases_get_their_cause) {
     }
 }
 
-TEST(the_exchange_rates_missing_value_is_named) {
+TEST(the_exchange_rates_missing_value_and_prices_are_named) {
     const char *path = need_data("series/usd_fx_1980_1987.csv");
     HOST(2, "gputune run fit series=%s -o fits.csv", path);
     HAS(complained, "row 2, column ddm: the value is missing");
-    HOST(0, "gputune run fit series=%s skip=1 -o fits.csv", path);
-    HAS(printed, "used: dm, ddm, bp, cd, dy, sf. Left out: rownames (a row index or dates), date "
-                 "(a row index or dates), day (text or dates).");
+    HOST(2, "gputune run fit series=%s skip=1 -o fits.csv", path);
+    HAS(complained, "column dm looks like prices");
+    HOST(0, "gputune run fit series=%s skip=1 columns=ddm -o fits.csv", path);
+    HOST(0, "gputune run fit series=%s skip=1 returns=unchecked -o fits.csv", path);
+    HAS(printed, "used: dm, ddm, bp, cd, dy, sf. Left out: rownames (a row index), date (dates), "
+                 "day (text).");
+}
+
+#define FIT_PRICES "gputune run fit -o fits.csv series=$TEST_ROOT/tests/faults/prices/"
+
+static void must_have_fit(const char *name, double mu, double omega) {
+    char start[64], *end = NULL;
+    snprintf(start, sizeof start, "\n%s,0,", name);
+    const char *text = read_file("fits.csv");
+    HAS(text, start);
+    const double found_mu = strtod(strstr(text, start) + strlen(start), &end),
+                 found_omega = strtod(end + 1, NULL);
+    NEAR(found_mu, mu, 1e-6);
+    NEAR(found_omega, omega, 1e-6);
+}
+
+TEST(the_same_prices_give_the_same_fits_however_they_are_saved) {
+    static const char *const files[][4] = {
+        {"clean.csv", "AAA", "BBB", "The data is on lines 2 to 301"},
+        {"newest_first.csv", "AAA", "BBB", "reversed by column Date"},
+        {"newest_first_words.csv", "AAA", "BBB", "reversed by column Date"},
+        {"holidays.csv", "AAA", "BBB", "Left out 1 date with no values, from line 42"},
+        {"spaces.csv", "AAA", "BBB", "Columns used: AAA, BBB."},
+        {"last_date_in_words.csv", "AAA", "BBB", "lines 2 to 301"},
+        {"total_row.csv", "AAA", "BBB", "totals from line 302"},
+        {"numeric_header.csv header=1", "7203", "6758", "lines 2 to 301"},
+        {"thousands.csv", "AAA", "BBB", "Columns used: AAA, BBB."},
+        {"long.csv", "AAA", "BBB", "Column Ticker names each row's series"},
+        {"two_headers.csv", "Close:AAA", "Close:BBB", "Close:AAA, Close:BBB, Open:AAA, Open:BBB."},
+        {"clean.csv delimiter=comma decimal=point dates=ymd header=1 footer=0 by=none", "AAA",
+         "BBB", "lines 2 to 301"},
+        {"spaces.csv delimiter=space", "AAA", "BBB", "lines 2 to 301"},
+        {"long.csv by=Ticker", "AAA", "BBB", "lines 2 to 601"},
+    };
+    for (size_t i = 0; i < COUNT(files); i++) {
+        HOST(0, FIT_PRICES "%s returns=log window=all", files[i][0]);
+        HAS(printed, files[i][3]);
+        must_have_fit(files[i][1], -0.0180365, 0.0984149);
+        must_have_fit(files[i][2], 0.0801340, 0.107477);
+    }
+}
+
+TEST(prices_that_cannot_be_fitted_as_asked_get_the_cause_and_the_setting) {
+    static const char *const files[][3] = {
+        {"clean.csv", "column AAA looks like prices", "returns=log"},
+        {"clean.csv returns=given", "column AAA looks like prices", "returns=log"},
+        {"thousands.csv", "'4,184' may have a decimal mark or a thousands separator",
+         "returns=log"},
+        {"thousands.csv decimal=point", "looks like prices", "returns=log"},
+        {"numeric_header.csv returns=log", "'7203,6758' may be one number or two", "header=1"},
+        {"numeric_header.csv returns=log delimiter=comma", "'7203' may be a column's name",
+         "header=1"},
+        {"long.csv returns=log by=none", "rows 2 and 3 have the same date", "by=COLUMN"},
+        {"utf16.csv returns=log", "UTF-16", "UTF-8"},
+    };
+    for (size_t i = 0; i < COUNT(files); i++) {
+        HOST(2, FIT_PRICES "%s", files[i][0]);
+        HAS(complained, files[i][1]);
+        HAS(complained, files[i][2]);
+    }
+}
+
+typedef struct process {
+    double start, drift, deviation, memory;
+    bool is_price;
+} process;
+
+/* Opens a file of a process's values, and gives the status. A price compounds its returns. */
+static gt_status describe_process(const process *p, int rows, uint64_t seed) {
+    FILE *file = fopen("process.csv", "we");
+    assert_non_null(file);
+    fputs("x\n", file);
+    double price = p->start, shock = 0;
+    for (int t = 0; t < rows; t++) {
+        shock = p->memory * shock + p->deviation * gt_random_normal(seed, (uint64_t)t);
+        price *= exp(p->drift + shock);
+        fprintf(file, "%.10g\n", p->is_price ? price : p->drift + shock);
+    }
+    assert_int_equal(fclose(file), 0);
+    gt_case *spec = NULL;
+    OK(gt_case_parse(builtins(), "fit series=process.csv", &spec, &why));
+    gt_problem problem = {.spec = spec};
+    const gt_status status = gt_case_op(spec)->describe(&problem, &why);
+    gt_case_op(spec)->release(&problem);
+    gt_case_free(spec);
+    return status;
+}
+
+TEST(prices_are_refused_and_returns_are_not_in_any_unit_and_with_any_drift) {
+    static const process processes[] = {
+        {.deviation = 0.01},
+        {.drift = 0.05, .deviation = 1},
+        {.drift = -3, .deviation = 1},
+        {.drift = 8, .deviation = 1},
+        {.drift = 1.0003, .deviation = 0.01},
+        {.drift = 1e-4, .deviation = 1e-5, .memory = 0.3},
+        {.deviation = 1, .memory = 0.95},
+        {4000, 0, 0.01, 0, true},
+        {0.004, 0, 0.005, 0, true},
+        {1, 0, 1e-4, 0, true},
+        {10, 0.003, 0.05, 0, true},
+        {100, -0.001, 0.02, 0, true},
+    };
+    for (const process *p = processes; p < processes + COUNT(processes); p++) {
+        for (int seed = 0; seed < 12; seed++) {
+            const gt_status status = describe_process(p, 100 << (seed % 6), (uint64_t)seed);
+            REQUIRE(status == (p->is_price ? GT_INVALID : GT_OK), "process %td, seed %d: %s",
+                    p - processes, seed, status ? why.message : "accepted");
+            if (p->is_price) HAS(why.message, "returns=log");
+        }
+    }
 }
 
 RUN_TESTS(CASE(the_derivatives_match_differences), BOTH(the_published_benchmark_is_met),
@@ -217,4 +330,8 @@ RUN_TESTS(CASE(the_derivatives_match_differences), BOTH(the_published_benchmark_
           BOTH(short_windows_of_exchange_rates_pass_and_are_counted),
           CASE(stopping_early_does_not_pass),
           CASE(run_names_its_columns_and_writes_a_row_for_each_fit),
-          CASE(bad_cases_get_their_cause), CASE(the_exchange_rates_missing_value_is_named))
+          CASE(bad_cases_get_their_cause),
+          CASE(the_exchange_rates_missing_value_and_prices_are_named),
+          CASE(the_same_prices_give_the_same_fits_however_they_are_saved),
+          CASE(prices_that_cannot_be_fitted_as_asked_get_the_cause_and_the_setting),
+          CASE(prices_are_refused_and_returns_are_not_in_any_unit_and_with_any_drift))

@@ -5,6 +5,7 @@
 #include "harness/dispatch/read.h"
 #include "tests/fuzz/readers.h"
 #include "tests/support/test.h"
+#include "variants/fit/csv/table.h"
 
 #include <glob.h>
 
@@ -125,16 +126,14 @@ TEST(any_csv_file_reads_back) {
             if (has_commas && strchr(cell, '.')) *strchr(cell, '.') = ',';
             xappend(&text, "%s%s%s%s", quote, cell, quote, (i + 1) % columns ? mark : "\n");
         }
-        gt_csv *table = NULL;
-        OK(gt_csv_open(saved_somehow(text), &table, &why));
-        assert_int_equal(gt_csv_rows(table), rows);
-        assert_string_equal(gt_csv_name(table, 1), "series1");
-        for (int i = 0; i < rows * columns; i++) {
-            double found = 0;
-            OK(gt_csv_number(table, i / columns, i % columns, &found, &why));
-            NEAR(found, values[i / columns][i % columns], 0);
-        }
-        gt_csv_close(table);
+        csv_table table = {0};
+        OK(csv_table_read(saved_somehow(text), &(csv_settings){0}, &table, &why));
+        assert_int_equal(table.rows, rows);
+        assert_int_equal(table.columns, columns);
+        assert_string_equal(table.names[1], "series1");
+        for (int i = 0; i < rows * columns; i++)
+            NEAR(table.values[i], values[i % rows][i / rows], 0);
+        csv_table_clear(&table);
     }
 }
 

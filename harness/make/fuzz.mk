@@ -4,7 +4,7 @@
 FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZED := tests/fuzz/readers.c $(wildcard harness/config/*.c) harness/cases/cases.c harness/util/alloc.c \
-          harness/util/shell.c $(filter-out %/random.c,$(wildcard harness/inputs/*.c)) \
+          harness/util/shell.c $(filter-out %/random.c,$(wildcard harness/inputs/*.c)) $(wildcard variants/fit/csv/*.c) \
           $(addprefix harness/core/,case.c candidate.c space.c text.c) \
           $(addprefix harness/dispatch/,index.c read.c table.c)
 # An empty list is a null pointer, and its end is that plus zero, which clang would report.
@@ -14,7 +14,7 @@ FUZZ_COMPILE := clang $(PREPROCESS) -std=c11 -O1 -g -fsanitize=address,undefined
 .PHONY: fuzz
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
-build/fuzz/obj/%.o: %.c $(filter harness/%.h tests/fuzz/%.h,$(HEADERS)) harness/make/fuzz.mk
+build/fuzz/obj/%.o: %.c $(filter harness/%.h variants/fit/%.h tests/fuzz/%.h,$(HEADERS)) harness/make/fuzz.mk
 	$(call quietly,CC) $(FUZZ_COMPILE) -fsanitize=fuzzer-no-link -c $< -o $@
 
 build/fuzz/bin/%: tests/fuzz/target.c $(FUZZED:%.c=build/fuzz/obj/%.o) | $(LIBRARY)

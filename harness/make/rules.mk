@@ -119,6 +119,8 @@ $(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) | $(LI
 $(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@
 
+# The library does not export fit's CSV reader, so what tests or times it links its objects.
+$(addprefix $(BUILD)/tests/,test_csv test_properties benchmarks/reading): $(call objects,$(wildcard variants/fit/csv/*.c))
 $(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
 $(BUILD)/tests/test_%: $(call objects,tests/test_%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -lcmocka -o $@

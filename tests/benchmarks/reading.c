@@ -2,6 +2,7 @@
  * Times each reader of data on 1 and 10 million entries with full precision. */
 #include "harness/util/alloc.h"
 #include "harness/util/clock.h"
+#include "variants/fit/csv/table.h"
 
 #include <gputune/gputune.h>
 #include <stdlib.h>
@@ -40,12 +41,10 @@ static gt_status write_csv(FILE *file, int64_t count, gt_error *error) {
 }
 
 static gt_status read_csv(const char *path, int64_t count, gt_error *error) {
-    gt_csv *table = NULL;
-    gt_status status = gt_csv_open(path, &table, error);
-    for (int64_t i = 0; i < count && status == GT_OK; i++)
-        status = gt_csv_number(table, i % (count / WIDTH), (int)(i / (count / WIDTH)), &(double){0},
-                               error);
-    gt_csv_close(table);
+    (void)count;
+    csv_table table = {0};
+    const gt_status status = csv_table_read(path, &(csv_settings){0}, &table, error);
+    csv_table_clear(&table);
     return status;
 }
 

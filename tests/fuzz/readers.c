@@ -5,6 +5,7 @@
 #include "harness/config/values.h"
 #include "harness/dispatch/order.h"
 #include "harness/dispatch/read.h"
+#include "variants/fit/csv/table.h"
 
 #include <gputune/gputune.h>
 #include <math.h>
@@ -125,21 +126,18 @@ bool exercise_npy(const char *path) {
 }
 
 bool exercise_csv(const char *path) {
-    gt_csv *table = NULL;
-    if (!was_read(gt_csv_open(path, &table, &error), path)) return false;
-    HOLDS(gt_csv_rows(table) >= 1 && gt_csv_columns(table) >= 1);
-    (void)gt_csv_is_newest_first(table);
-    for (int column = 0; column < gt_csv_columns(table); column++) {
-        int found = -1;
-        HOLDS(gt_csv_find(table, gt_csv_name(table, column), &found, &error) == GT_OK &&
-              found <= column);
-        for (int64_t row = 0; row < gt_csv_rows(table) && column < 20; row++) {
-            double value = NAN;
-            HOLDS(row == 0 || gt_csv_line(table, row) >= gt_csv_line(table, row - 1));
-            HOLDS(!was_read(gt_csv_number(table, row, column, &value, &error), path) ||
-                  isfinite(value));
+    bool read = false;
+    for (int has_prices = 0; has_prices < 2; has_prices++) {
+        csv_table table = {0};
+        if (was_read(
+                csv_table_read(path, &(csv_settings){.has_prices = has_prices}, &table, &error),
+                path)) {
+            read = true;
+            HOLDS(table.columns >= 1 && table.names[table.columns - 1][0] && table.summary[0]);
+            for (int64_t i = 0; i < table.rows * table.columns; i++)
+                HOLDS(isfinite(table.values[i]) && (!has_prices || table.values[i] > 0));
         }
+        csv_table_clear(&table);
     }
-    gt_csv_close(table);
-    return true;
+    return read;
 }

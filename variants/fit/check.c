@@ -144,11 +144,7 @@ static void count_outcomes(const gt_problem *problem, const fits *f, const doubl
                  "or quiet windows have several",
                  poorer, f->count);
     const series *table = problem->state;
-    if (table->file && gt_csv_is_newest_first(table->file))
-        snprintf(verdict->warning, sizeof verdict->warning,
-                 "the file's dates run from newest to oldest, and it was fitted in that order: "
-                 "sort it oldest first");
-    series_describe(table, verdict->remark, sizeof verdict->remark);
+    snprintf(verdict->remark, sizeof verdict->remark, "%s", table->file.summary);
 }
 
 static gt_status sum_up(const gt_problem *problem, const fits *f, const finding *findings,

@@ -7,13 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum {
-    SHORTEST_WINDOW = 10,
-    MOST_ROWS = 1 << 26,
-    MOST_FITS = 1 << 26,
-    USUAL_WINDOW = 1500,
-    USUAL_WINDOWS = 250
-};
+enum { MOST_ROWS = 1 << 26, MOST_FITS = 1 << 26, USUAL_WINDOW = 1500, USUAL_WINDOWS = 250 };
 
 static int64_t windows_that_fit(const gt_case *spec, int64_t rows) {
     return gt_case_is(spec, "window", "all") ? 1
@@ -34,7 +28,9 @@ static gt_status settle(gt_case *spec, gt_error *error) {
     if (gt_case_is(spec, "returns", "log"))
         return GT_FAIL(error, GT_INVALID,
                        "returns=log is for a file of prices; the simulation gives returns");
-    gt_case_clear(spec, "skip");
+    static const char *const for_files[] = {"skip",   "delimiter", "decimal", "dates",
+                                            "header", "footer",    "by",      NULL};
+    for (const char *const *axis = for_files; *axis; axis++) gt_case_clear(spec, *axis);
     GT_TRY(gt_case_set_default(spec, "columns", "9", error));
     if (gt_case_int(spec, "columns") == 0)
         return GT_FAIL(error, GT_INVALID,
@@ -82,9 +78,9 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
                        "%s: it gives %" PRId64 " rows, and a fit needs from %d to %d",
                        gt_case_text(spec, "series"), table->rows, SHORTEST_WINDOW, MOST_ROWS);
     const int64_t most = windows_that_fit(spec, table->rows),
-                  windows = gt_case_text(spec, "windows")         ? gt_case_int(spec, "windows")
-                            : table->file || most < USUAL_WINDOWS ? most
-                                                                  : USUAL_WINDOWS;
+                  windows = gt_case_text(spec, "windows")            ? gt_case_int(spec, "windows")
+                            : table->is_file || most < USUAL_WINDOWS ? most
+                                                                     : USUAL_WINDOWS;
     if (most == 0)
         return GT_FAIL(error, GT_INVALID, "window=%s is longer than the %" PRId64 " rows",
                        gt_case_text(spec, "window"), table->rows);
@@ -184,10 +180,11 @@ const gt_op fit_op = {
              .max = MOST_ROWS,
              .match = GT_MATCH_NEVER},
             {.name = "returns",
-             .description = "log takes 100 times the log difference of prices",
+             .description = "log takes 100 times the log difference of prices; given refuses what "
+                            "looks like prices, and unchecked does not",
              .type = GT_AXIS_CHOICE,
              .preset = "given",
-             .choices = NAMES("given", "log"),
+             .choices = NAMES("given", "log", "unchecked"),
              .match = GT_MATCH_NEVER},
             {.name = "cross",
              .description =
@@ -201,6 +198,42 @@ const gt_op fit_op = {
              .preset = "0",
              .min = 0,
              .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
+            /* These have no default: the reader finds them, or asks for one. series.c relies on the
+               order of their choices. */
+            {.name = "delimiter",
+             .description = "between a file's cells; none for a single column",
+             .type = GT_AXIS_CHOICE,
+             .choices = NAMES("comma", "semicolon", "tab", "bar", "space", "none"),
+             .match = GT_MATCH_NEVER},
+            {.name = "decimal",
+             .description = "a file's decimal mark",
+             .type = GT_AXIS_CHOICE,
+             .choices = NAMES("point", "comma"),
+             .match = GT_MATCH_NEVER},
+            {.name = "dates",
+             .description =
+                 "the order of year, month and day; none takes the rows in the file's order",
+             .type = GT_AXIS_CHOICE,
+             .choices = NAMES("ymd", "dmy", "mdy", "none"),
+             .match = GT_MATCH_NEVER},
+            {.name = "header",
+             .description = "the line that names a file's columns; 0 if there is none",
+             .type = GT_AXIS_INT,
+             .min = 0,
+             .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
+            {.name = "footer",
+             .description = "rows of a file to leave out at the bottom",
+             .type = GT_AXIS_INT,
+             .min = 0,
+             .max = MOST_ROWS,
+             .match = GT_MATCH_NEVER},
+            {.name = "by",
+             .description = "the column that names each row's series in a long table, or none",
+             .type = GT_AXIS_NAMES,
+             .min = 0,
+             .max = 1e15,
              .match = GT_MATCH_NEVER},
             {0},
         },

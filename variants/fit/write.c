@@ -10,7 +10,7 @@
 /* A spreadsheet would run a name that starts like a formula, so that gets an apostrophe. */
 static gt_status write_name(const series *table, int64_t column, FILE *file, gt_error *error) {
     char name[256];
-    const char *given = table->file ? gt_csv_name(table->file, table->used[column]) : NULL;
+    const char *given = table->is_file ? table->file.names[column] : NULL;
     if (given)
         snprintf(name, sizeof name, "%s%s", strchr("=+-@", *given) ? "'" : "", given);
     else

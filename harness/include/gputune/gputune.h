@@ -3,7 +3,6 @@
 #define GPUTUNE_GPUTUNE_H
 
 #include <gputune/compile.h>
-#include <gputune/csv.h>
 #include <gputune/matrix_market.h>
 #include <gputune/npy.h>
 #include <gputune/plan.h>

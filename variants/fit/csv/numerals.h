@@ -1,0 +1,30 @@
+/* Numbers as spreadsheets write them. */
+#ifndef VARIANTS_FIT_CSV_NUMERALS_H
+#define VARIANTS_FIT_CSV_NUMERALS_H
+
+#include <stdbool.h>
+
+#define DIGITS "0123456789"
+
+static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/* True for a finite number with that decimal mark. The other mark, a space or an apostrophe may
+ * group its thousands, and brackets make it negative. A currency or per cent sign changes nothing.
+ */
+bool numeral_read(const char *text, char decimal_mark, double *out);
+
+/* With either decimal mark; where both would do, the point. */
+bool numeral_read_either(const char *text, double *out);
+bool is_numeral(const char *text);
+
+/* Digits, and nothing else. */
+bool is_digits(const char *text);
+
+/* Empty, or a word such as NA. */
+bool is_missing(const char *text);
+
+/* Whether `text` is one of `words`, in any case. They end with NULL. */
+bool is_one_of(const char *text, const char *const *words);
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#endif

@@ -1,0 +1,35 @@
+/* The series in a CSV file, oldest first. Every row is used, or is named in the summary, or causes
+ * a refusal. So does a file that can be read in two ways, unless the settings say which. */
+#ifndef VARIANTS_FIT_CSV_TABLE_H
+#define VARIANTS_FIT_CSV_TABLE_H
+
+#include <gputune/status.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum date_order { ANY_ORDER, YEAR_FIRST, DAY_FIRST, MONTH_FIRST, NO_DATES } date_order;
+
+/* The axes of fit that concern a file. Zeroed, they leave everything to the reader. */
+typedef struct csv_settings {
+    char delimiter, decimal_mark;
+    date_order dates;
+    bool is_header_set, is_footer_set;
+    int64_t header; /* its line, or 0 for none */
+    int64_t footer, skip;
+    const char *columns, *by;
+    bool has_prices; /* which are above zero, and move little from row to row */
+} csv_settings;
+
+typedef struct csv_table {
+    int64_t rows, columns;
+    char **names;
+    double *values;     /* column by column */
+    char summary[1024]; /* which columns and lines were used, and which were left out */
+} csv_table;
+
+/* Messages name the file. `out` starts zeroed, and needs clearing even after a failure. */
+gt_status csv_table_read(const char *path, const csv_settings *settings, csv_table *out,
+                         gt_error *error);
+void csv_table_clear(csv_table *table);
+
+#endif
