@@ -165,6 +165,7 @@ TEST(a_row_that_might_be_data_is_not_left_out) {
          "line 1: '700' may be a column's name or its first value: give header=1",
          {0}},
         {"r\nabout 0.5\n" ROWS("1.5", "-2", "0.5"), "row 2, column r: 'about 0.5'", {0}},
+        {"0,1\n" ROWS("1.5,1", "-2,0.5", "0.5,3"), "header=1", {0}},
         {"0\n" ROWS("1.5", "-2", "0.5"), "header=1", {0}},
     };
     ALL_REFUSED(examples);

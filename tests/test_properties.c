@@ -5,6 +5,7 @@
 #include "harness/dispatch/read.h"
 #include "tests/fuzz/readers.h"
 #include "tests/support/test.h"
+#include "variants/fit/csv/numerals.h"
 #include "variants/fit/csv/table.h"
 
 #include <glob.h>
@@ -54,6 +55,8 @@ TEST(numbers_read_as_strtod_reads_them) {
         double found = 0;
         REQUIRE(gt_text_number(text, &found) && found == strtod(text, NULL), "%s reads as %.17g",
                 text, found);
+        REQUIRE(numeral_read(text, '.', &found) && found == strtod(text, NULL),
+                "%s reads as %.17g in CSV", text, found);
     }
     static const char *const bad[] = {"", "-", "1e", "1e+", "1.2.3", "1 ", "e5", "1,5"};
     for (size_t i = 0; i < COUNT(bad); i++) assert_false(gt_text_number(bad[i], &(double){0}));
@@ -122,7 +125,8 @@ TEST(any_csv_file_reads_back) {
             xappend(&text, "series%d%s", column, column + 1 < columns ? mark : "\n");
         for (int i = 0; i < rows * columns; i++) {
             char cell[32];
-            snprintf(cell, sizeof cell, "%.17g", values[i / columns][i % columns] = any_number());
+            snprintf(cell, sizeof cell, "%.*g", 8 + (int)below(10), any_number());
+            values[i / columns][i % columns] = strtod(cell, NULL);
             if (has_commas && strchr(cell, '.')) *strchr(cell, '.') = ',';
             xappend(&text, "%s%s%s%s", quote, cell, quote, (i + 1) % columns ? mark : "\n");
         }

@@ -134,6 +134,17 @@ gt_status cells_split(char *text, char delimiter, cells *out, gt_error *error) {
     return status;
 }
 
+/* By Boyer and Moore's vote, among the rows that are below any titles. */
+int cells_usual_width(const cells *table, size_t first, size_t end) {
+    int width = 0;
+    size_t lead = 0;
+    for (size_t row = first + (end - first) / 4; row < end; row++) {
+        if (lead == 0) width = table->rows[row].fields;
+        lead = table->rows[row].fields == width ? lead + 1 : lead - 1;
+    }
+    return width;
+}
+
 void cells_clear(cells *table) {
     free(table->text);
     free(table->starts);

@@ -33,6 +33,9 @@ gt_status cells_load(const char *path, char **text, gt_error *error);
 gt_status cells_split(char *text, char delimiter, cells *out, gt_error *error);
 void cells_clear(cells *table);
 
+/* The number of fields that most of the rows [first, end) have. */
+int cells_usual_width(const cells *table, size_t first, size_t end);
+
 /* "" past the end of the row. */
 static inline const char *cell_at(const cells *table, size_t row, int column) {
     const cell_row *own = &table->rows[row];

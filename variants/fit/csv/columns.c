@@ -1,10 +1,10 @@
 #include "variants/fit/csv/columns.h"
 
 #include "variants/fit/csv/dates.h"
+#include "variants/fit/csv/names.h"
 #include "variants/fit/csv/numerals.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 column_kind kind_of_cell(const char *text) {
@@ -31,30 +31,6 @@ void columns_classify(sheet *s) {
     s->date_column = -1;
     for (int c = s->width; c-- > 0;)
         if ((s->columns[c].kind = usual_kind(s, c)) == DATE_COLUMN) s->date_column = c;
-}
-
-bool is_named(const char *name, const char *const *words) {
-    char bare[32];
-    name += strspn(name, "<# ");
-    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(name, ">"), name);
-    return is_one_of(bare, words);
-}
-
-bool is_named_for_dates(const char *name) {
-    return is_named(name, WORDS("date", "dates", "datetime", "datum", "fecha", "timestamp",
-                                "period", "time", "year", "yr")) ||
-           strcasestr(name, "_date") || strcasestr(name, " date");
-}
-
-double weight_of_part(const char *name) {
-    static const struct {
-        const char *names[3];
-        double weight;
-    } parts[] = {{{"quarter"}, 1e12}, {{"month", "mo"}, 1e10}, {{"day"}, 1e7},
-                 {{"hour"}, 1e4},     {{"minute"}, 1e2},       {{"time"}, 1}};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (is_named(name, parts[i].names)) return parts[i].weight;
-    return 0;
 }
 
 /* Numbers are labels by their name, or if they are all yyyymmdd, or if they only rise or only fall,

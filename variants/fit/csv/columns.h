@@ -14,12 +14,4 @@ void columns_classify(sheet *s);
 /* Once the columns have names, finds those whose numbers are dates or a row index. */
 void columns_find_labels(sheet *s);
 
-/* Whether the name is `word`, in any case, or has it in brackets as Stooq's <DATE> does. */
-bool is_named(const char *name, const char *const *words);
-bool is_named_for_dates(const char *name);
-
-/* For a column named as a part of a date, such as "month", its worth against the other parts.
- * 0 for any other. */
-double weight_of_part(const char *name);
-
 #endif

@@ -1,11 +1,11 @@
 #include "variants/fit/csv/header.h"
 
 #include "variants/fit/csv/columns.h"
+#include "variants/fit/csv/names.h"
 #include "variants/fit/csv/numerals.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_HEADER_ROWS = 8 };
@@ -22,30 +22,22 @@ bool is_header_of_numbers(const sheet *s, size_t row) {
     return true;
 }
 
-bool counts_the_columns(const sheet *s, size_t row) {
-    const int count = s->cells.rows[row].count, unnamed = !*sheet_cell(s, row, 0);
-    for (int c = unnamed; c < count; c++)
-        if (!is_digits(sheet_cell(s, row, c)) ||
-            strtol(sheet_cell(s, row, c), NULL, 10) != c - unnamed)
-            return false;
-    return count > 1;
-}
-
-/* Whether the column starts with a whole number that is a lone 0, or is far from those after it. */
+/* Whether the column starts far from its later values, or with the 0 that pandas names it. */
 static bool starts_out_of_line(const sheet *s, int column) {
     enum { ROWS = 1000, FEW = 10 };
-    const char *text = sheet_cell(s, s->first, column);
-    double last = strtod(text, NULL), value = 0, jump = NAN, largest = 0;
-    if (s->width == 1 && strcmp(text, "0") == 0) return true;
-    for (size_t row = s->first + 1; row < s->end && row < s->first + ROWS; row++, last = value) {
-        text = sheet_cell(s, row, column);
-        if (!numeral_read_either(text, &value)) return false;
-        if (isnan(jump))
-            jump = fabs(value - last);
-        else
-            largest = fmax(largest, fabs(value - last));
+    double first = 0, second = 0, largest_step = 0;
+    if (!numeral_read_either(sheet_cell(s, s->first, column), &first)) return false;
+    if (column == 0 && first == 0) return true;
+    if (s->end - s->first <= FEW ||
+        !numeral_read_either(sheet_cell(s, s->first + 1, column), &second))
+        return false;
+    double last = second, value = 0;
+    for (size_t row = s->first + 2; row < s->end && row < s->first + ROWS; row++) {
+        if (!numeral_read_either(sheet_cell(s, row, column), &value)) continue;
+        largest_step = fmax(largest_step, fabs(value - last));
+        last = value;
     }
-    return s->end - s->first > FEW && jump > 4 * largest;
+    return fabs(first - second) > 4 * largest_step;
 }
 
 static gt_status check_first_row_is_data(const sheet *s, gt_error *error) {

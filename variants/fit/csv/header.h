@@ -8,9 +8,6 @@
  * numbers. The first cell may be empty. */
 bool is_header_of_numbers(const sheet *s, size_t row);
 
-/* Whether the row is 0, 1, 2 and so on, as pandas names columns. */
-bool counts_the_columns(const sheet *s, size_t row);
-
 /* Names the columns from the rows above the data. Those with no name are c1, c2 and so on. */
 gt_status header_read(sheet *s, gt_error *error);
 

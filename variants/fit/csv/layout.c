@@ -2,6 +2,7 @@
  * counts as data, so that a bad one is refused and not dropped. */
 #include "variants/fit/csv/columns.h"
 #include "variants/fit/csv/header.h"
+#include "variants/fit/csv/names.h"
 #include "variants/fit/csv/numerals.h"
 
 #include <math.h>
@@ -62,8 +63,7 @@ static size_t first_of_data(const sheet *s) {
     if (first > 0 && is_mistyped_value(s, first - 1)) return first - 1;
     if (first == s->end || (first > 0 && s->cells.rows[first - 1].count > 1)) return first;
     const bool is_unlike_data = !is_surely_data(s, first) || (s->width > 1 && !*label_of(s, first));
-    return first +
-           (counts_the_columns(s, first) || (is_unlike_data && is_header_of_numbers(s, first)));
+    return first + (is_unlike_data && is_header_of_numbers(s, first));
 }
 
 /* Whether the row's numbers are the sums of those above. */
@@ -107,17 +107,6 @@ static gt_status drop_footer(sheet *s, gt_error *error) {
     return GT_OK;
 }
 
-/* The number of fields that most rows have, by Boyer and Moore's vote. */
-static int usual_width(const sheet *s) {
-    int width = 0;
-    size_t lead = 0;
-    for (size_t row = s->first + (s->end - s->first) / 4; row < s->end; row++) {
-        if (lead == 0) width = s->cells.rows[row].fields;
-        lead = s->cells.rows[row].fields == width ? lead + 1 : lead - 1;
-    }
-    return width;
-}
-
 gt_status sheet_find_layout(sheet *s, gt_error *error) {
     const csv_settings *set = &s->settings;
     if (s->cells.row_count == 0) return GT_FAIL(error, GT_INVALID, "the file is empty");
@@ -129,7 +118,7 @@ gt_status sheet_find_layout(sheet *s, gt_error *error) {
         if (s->cells.rows[row].fields > widest) widest = s->cells.rows[row].fields;
     s->columns = calloc((size_t)widest, sizeof *s->columns);
     if (!s->columns) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    s->width = usual_width(s);
+    s->width = cells_usual_width(&s->cells, s->first, s->end);
     columns_classify(s);
     if (!set->is_header_set) s->first = first_of_data(s);
     if (!set->is_footer_set) GT_TRY(drop_footer(s, error));

@@ -1,16 +1,20 @@
 #include "variants/fit/csv/numerals.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 enum { MOST_DIGITS = 100 };
 
-/* A number rewritten as "-12345e-2". With no decimal mark, strtod reads it alike in any locale. */
+/* A number as its sign and digits, and a power of ten. With no decimal mark, strtod reads it alike
+ * in any locale. */
 typedef struct plain_number {
     char text[MOST_DIGITS + 16];
     int length;
+    long power;
 } plain_number;
 
 /* Steps over the one of `signs` that the text starts with, if any. */
@@ -72,12 +76,7 @@ static bool rewrite(const char *at, char decimal_mark, plain_number *to) {
     const int leading = copy_whole_part(&at, decimal_mark, to);
     int decimals = 0;
     if (*at == decimal_mark) at++, decimals = copy_digits(&at, to);
-    const long power = read_exponent(&at) - decimals;
-    to->text[to->length++] = 'e';
-    to->text[to->length++] = power < 0 ? '-' : '+';
-    for (long place = 1000; place > 0; place /= 10)
-        to->text[to->length++] = DIGITS[labs(power) / place % 10];
-    to->text[to->length] = '\0';
+    to->power = read_exponent(&at) - decimals;
     if (*at) {
         skip_sign(&at, WORDS(" ", "\u00A0", "\u202F"));
         if (!skip_sign(&at, currencies)) at += *at == '%';
@@ -85,10 +84,41 @@ static bool rewrite(const char *at, char decimal_mark, plain_number *to) {
     return leading + decimals > 0 && (is_bracketed ? strcmp(at, ")") == 0 : !*at);
 }
 
+/* Several times quicker than strtod, for most numbers. In a long double, 19 digits and the powers
+ * of ten up to 27 are exact, so their quotient is rounded once. Rounding that to a double is right
+ * too, unless it is half way between two. */
+static bool divide_exactly(const plain_number *plain, double *out) {
+    static const double tens[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    const long decimals = -plain->power;
+    const bool is_negative = plain->text[0] == '-';
+    if (LDBL_MANT_DIG < 64 || plain->length - is_negative > 19 || decimals < 0 || decimals > 27)
+        return false;
+    uint64_t digits = 0;
+    for (int i = is_negative; i < plain->length; i++)
+        digits = 10 * digits + (uint64_t)(plain->text[i] - '0');
+    const long double quotient =
+        digits / ((long double)tens[decimals / 2] * tens[decimals - decimals / 2]);
+    const double nearest = (double)quotient;
+    const long double as_far_beyond = quotient + (quotient - nearest);
+    *out = is_negative ? -nearest : nearest;
+    return quotient == nearest || (double)as_far_beyond != as_far_beyond;
+}
+
+static double convert(plain_number *plain) {
+    char *end = plain->text + plain->length;
+    *end++ = 'e';
+    *end++ = plain->power < 0 ? '-' : '+';
+    for (long place = 1000; place > 0; place /= 10)
+        *end++ = DIGITS[labs(plain->power) / place % 10];
+    *end = '\0';
+    return strtod(plain->text, NULL);
+}
+
 bool numeral_read(const char *text, char decimal_mark, double *out) {
     plain_number plain;
     if (!rewrite(text, decimal_mark, &plain)) return false;
-    *out = strtod(plain.text, NULL);
+    if (!divide_exactly(&plain, out)) *out = convert(&plain);
     return isfinite(*out);
 }
 

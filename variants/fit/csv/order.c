@@ -1,6 +1,6 @@
 /* Puts the rows in order of time. A long table, which has a row for each date and ticker, is
  * divided into a group for each ticker. */
-#include "variants/fit/csv/columns.h"
+#include "variants/fit/csv/names.h"
 #include "variants/fit/csv/numerals.h"
 #include "variants/fit/csv/select.h"
 #include "variants/fit/csv/times.h"

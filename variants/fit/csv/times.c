@@ -1,7 +1,7 @@
 #include "variants/fit/csv/times.h"
 
-#include "variants/fit/csv/columns.h"
 #include "variants/fit/csv/dates.h"
+#include "variants/fit/csv/names.h"
 #include "variants/fit/csv/numerals.h"
 
 #include <string.h>
