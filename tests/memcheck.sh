@@ -5,10 +5,12 @@ set -eu
 sanitizer=$(command -v compute-sanitizer || echo "${CUDA_HOME:-/usr/local/cuda}/bin/compute-sanitizer")
 [ -x "$sanitizer" ] || { echo "compute-sanitizer was not found; it comes with the CUDA Toolkit" >&2; exit 2; }
 jobs=$(nproc) # before OMP_NUM_THREADS, which nproc obeys
-export sanitizer program="$1/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONLY=1 OMP_NUM_THREADS=1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export scratch sanitizer program="$(realpath "$1")/tests/test_kernels" TEST_NEEDS_GPU=1 TEST_EDGES_ONLY=1 OMP_NUM_THREADS=1
 
 check='
-    log=$(TEST_ONLY=$0 "$sanitizer" "$@" --error-exitcode 1 "$program" 2>&1) || { echo "FAIL $2 $0: $log"; exit 1; }
+    log=$(cd "$(mktemp -d -p "$scratch")" && TEST_ONLY=$0 "$sanitizer" "$@" --error-exitcode 1 "$program" 2>&1) || { echo "FAIL $2 $0: $log"; exit 1; }
     echo "ok $2 $0: $(echo "$log" | sed -n "s/.*SUMMARY: //p")"'
 
 # Under the sanitizer of CUDA 13.0, even a trivial graph that loops faults if another process shares the
@@ -19,7 +21,7 @@ sh -c "$check" $looping --tool memcheck
 
 # Racecheck looks only at shared memory, so it gets only the kernels that use any. Most of its work is
 # on the host, so each test has a process of its own.
-ours=$(for name in tiled resident_solver hashed_product invert_coarsest reduce_segments follow_paths \
+ours=$(for name in tiled resident_solver hashed_product invert_coarsest refine rescue inspect follow_paths \
     next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows \
     team_fits answer_questions open_windows; do
     printf -- ' --kernel-name kns=%s' "$name"

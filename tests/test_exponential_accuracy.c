@@ -61,14 +61,6 @@ static void must_be_answered(bench *b) {
     library_must_answer(b);
 }
 
-static const char *fault(const char *name) {
-    static char paths[2][1024];
-    static int turn;
-    char *path = paths[turn++ % 2];
-    snprintf(path, sizeof *paths, "%s/tests/faults/%s", getenv("TEST_ROOT"), name);
-    return path;
-}
-
 /* Of a small dense Matrix Market file, whose numbers follow its sizes by columns. */
 static void expect_file(const char *path, int n) {
     char *at = strstr(read_file(path), "\n%\n") + 3;
@@ -85,24 +77,25 @@ static void expect_row_sums(int n) {
 }
 
 ON_BOTH(a_rotation_by_1e10_meets_tol) {
-    expect_file(fault("rotation_exp.mtx"), 2);
-    must_be_answered(trial_open("expm matrix=%s tol=1e-12 data=%s", fault("rotation.mtx"), HOME));
-    EITHER(0, "gputune run expm matrix=%s tol=1e-12 -o p.npy", fault("rotation.mtx"));
+    expect_file(fault_file("rotation_exp.mtx"), 2);
+    must_be_answered(
+        trial_open("expm matrix=%s tol=1e-12 data=%s", fault_file("rotation.mtx"), HOME));
+    EITHER(0, "gputune run expm matrix=%s tol=1e-12 -o p.npy", fault_file("rotation.mtx"));
     double p[4];
     read_tail("p.npy", p, sizeof p);
     for (int i = 0; i < 4; i++) NEAR(p[i], (double)expected[i], 1e-15);
 }
 
 ON_BOTH(a_stiff_matrix_has_its_exponential_and_its_action) {
-    expect_file(fault("stiff_exp.mtx"), 3);
-    bench *b = trial_open("expm matrix=%s data=%s", fault("stiff.mtx"), HOME);
+    expect_file(fault_file("stiff_exp.mtx"), 3);
+    bench *b = trial_open("expm matrix=%s data=%s", fault_file("stiff.mtx"), HOME);
     must_be_answered(b);
     assert_int_equal(trial_each(b, "powers-*:arithmetic=f64", must_pass), 1 + on_gpu);
     expect_row_sums(3);
-    must_be_answered(
-        trial_open("expmv matrix=%s v=%s data=%s", fault("stiff.mtx"), fault("stiff_v.mtx"), HOME));
-    EITHER(0, "gputune run expmv matrix=%s v=%s -o y.npy", fault("stiff.mtx"),
-           fault("stiff_v.mtx"));
+    must_be_answered(trial_open("expmv matrix=%s v=%s data=%s", fault_file("stiff.mtx"),
+                                fault_file("stiff_v.mtx"), HOME));
+    EITHER(0, "gputune run expmv matrix=%s v=%s -o y.npy", fault_file("stiff.mtx"),
+           fault_file("stiff_v.mtx"));
     double y[3];
     read_tail("y.npy", y, sizeof y);
     for (int i = 0; i < 3; i++) NEAR(y[i], (double)expected[i], 1e-12);

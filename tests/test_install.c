@@ -99,6 +99,12 @@ TEST(the_python_example_runs_on_pytorch) {
     python_example_runs(true, "torch");
 }
 
+TEST(the_python_example_takes_conjugated_pytorch_views) {
+    need_gpu();
+    python_example_runs(true, "torch");
+    GPU(0, "PYTHONPATH=" EXAMPLE " python3 -B $TEST_ROOT/tests/lazy_views.py");
+}
+
 TEST(the_python_example_runs_on_cupy) {
     need_gpu();
     python_example_runs(true, "cupy");
@@ -169,6 +175,7 @@ TEST(the_tarball_holds_the_sources_and_nothing_made) {
 RUN_TESTS(CASE(destdir_gets_every_part_and_no_mention), BOTH(the_c_example_runs_by_its_table),
           BOTH(the_static_library_links_and_runs), BOTH(a_new_plugins_winner_reaches_a_c_program),
           CASE(the_python_example_runs_on_numpy), CASE(the_python_example_runs_on_pytorch),
+          CASE(the_python_example_takes_conjugated_pytorch_views),
           CASE(the_python_example_runs_on_cupy), CASE(each_header_compiles_alone_as_c_and_as_cpp),
           CASE(the_library_keeps_to_itself), CASE(the_man_page_has_every_command_and_option),
           CASE(bash_completes_commands_options_axes_and_variants),

@@ -1,5 +1,6 @@
 /* Every candidate of our own kernels, at every size. `make memcheck` runs
  * this program under compute-sanitizer. */
+#include "tests/support/npy.h"
 #include "tests/support/trial.h"
 
 static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
@@ -45,6 +46,31 @@ TEST(the_small_kernels_between_library_calls_are_right) {
                      2);
     assert_int_equal(
         trial_each(trial_open("chain n=37 batch=7 dtype=c64"), "cublas-solve", must_pass), 1);
+}
+
+/* Tiny rows make every member doubted. In c128 at 128, the rescue works outside shared memory. */
+TEST(the_rescue_kernels_are_right) {
+    need_gpu();
+    static const int sizes[] = {2, 9, 33, 128};
+    static double a[2 * 128 * 128], v[2 * 128];
+    for (size_t i = 0; i < COUNT(sizes) * COUNT(dtypes); i++) {
+        const int n = sizes[i / COUNT(dtypes)];
+        char shape[32];
+        for (int at = 0; at < 2 * n * n; at++)
+            a[at] = gt_random_uniform(1, (uint64_t)at) * (at / n % 2 ? 1e-17 : 1), v[at / n] = 1;
+        snprintf(shape, sizeof shape, "2, %d, %d", n, n);
+        write_doubles("a.npy", shape, a, 2 * (size_t)n * n);
+        snprintf(shape, sizeof shape, "2, %d", n);
+        write_doubles("v.npy", shape, v, 2 * (size_t)n);
+        const char *dtype = dtypes[i % COUNT(dtypes)];
+        assert_int_equal(trial_each(trial_open("inverse a=a.npy dtype=%s", dtype),
+                                    "cublas-lu:then=getrs", must_pass),
+                         1);
+        assert_int_equal(
+            trial_each(trial_open("chain a=a.npy b=a.npy x=v.npy y=v.npy dtype=%s", dtype),
+                       "cublas-solve", must_pass),
+            1);
+    }
 }
 
 static void every_layout_is_right(const char *pattern) {
@@ -154,8 +180,9 @@ TEST(the_fitting_kernels_are_right_at_any_length) {
 RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
           CASE(every_definite_inverse_tiling_is_right), CASE(every_chain_tiling_is_right),
           CASE(the_small_kernels_between_library_calls_are_right),
-          CASE(every_resident_cg_layout_is_right), CASE(every_resident_bicgstab_layout_is_right),
-          CASE(the_multigrid_kernels_are_right), CASE(the_approximate_inverse_kernels_are_right),
+          CASE(the_rescue_kernels_are_right), CASE(every_resident_cg_layout_is_right),
+          CASE(every_resident_bicgstab_layout_is_right), CASE(the_multigrid_kernels_are_right),
+          CASE(the_approximate_inverse_kernels_are_right),
           CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),
           CASE(the_exponentials_kernels_are_right), CASE(the_fused_forms_are_right),

@@ -1,4 +1,5 @@
 /* The rules of measurement, against variants that break them. */
+#include "kernels/measure/words.h"
 #include "tests/support/shell.h"
 
 TEST(no_bad_candidate_wins_or_ends_the_sweep) {
@@ -33,6 +34,45 @@ TEST(no_bad_candidate_wins_or_ends_the_sweep) {
     SELECTS("1", "bad.db", "SELECT samples >= 10 FROM results WHERE winner");
     LACKS(printed, "chatter");
     HAS(complained, "chatter");
+}
+
+/* Each is right on any inputs, and takes twice as long as the honest one on new ones. */
+ON_BOTH(a_variant_that_keeps_its_answers_loses_with_the_reason) {
+    const char *side = on_gpu ? "gpu-" : "";
+    EITHER(0, RIG "inputs=sound,constant --variants '%shonest,%skeeps-*' --db keeps%d.db", side,
+           side, on_gpu);
+    const char *database = on_gpu ? "keeps1.db" : "keeps0.db";
+    SELECTS("2", database, "SELECT count(*) FROM results WHERE winner AND variant LIKE '%%honest'");
+    SELECTS(on_gpu ? "2" : "6", database,
+            "SELECT count(*) FROM results WHERE status = 'ok' AND cause = 'remembers' AND reason "
+            "LIKE '%%depends on having seen the inputs%%' AND score_s > %g",
+            on_gpu ? 0.0015 : 0.006);
+    HAS(printed, "depends on having seen the inputs");
+    EITHER(0, "gputune table --db %s --format json", database);
+    LACKS(printed, "keeps");
+}
+
+TEST(the_hash_of_an_output_covers_its_last_bytes) {
+    need_gpu();
+    char *bytes = NULL;
+    uint64_t *sum = NULL;
+    assert_int_equal(cudaMallocHost((void **)&bytes, 16), cudaSuccess);
+    assert_int_equal(cudaMalloc((void **)&sum, sizeof *sum), cudaSuccess);
+    for (size_t count = 1; count <= 9; count++) {
+        uint64_t hashes[11];
+        /* No byte changed, each in turn, and the one past the end. */
+        for (size_t changed = 0; changed <= count + 1; changed++) {
+            memset(bytes, 0, 16);
+            if (changed) bytes[changed - 1] = 1;
+            assert_int_equal(cudaMemset(sum, 0, sizeof *sum), cudaSuccess);
+            assert_int_equal(words_hash_launch(bytes, count, 0, sum, NULL), cudaSuccess);
+            assert_int_equal(cudaMemcpy(&hashes[changed], sum, sizeof *sum, cudaMemcpyDefault),
+                             cudaSuccess);
+            assert_int_equal(hashes[changed] == hashes[0], changed == 0 || changed > count);
+        }
+    }
+    assert_int_equal(cudaFree(sum), cudaSuccess);
+    assert_int_equal(cudaFreeHost(bytes), cudaSuccess);
 }
 
 TEST(a_candidate_that_hangs_is_stopped) {
@@ -73,7 +113,7 @@ TEST(a_field_too_large_for_one_heat_still_finds_its_best) {
 TEST(a_case_too_large_for_memory_is_declined_with_its_size) {
     HOST(1, "gputune sweep --plugin $RIGGED rig n=1e14,4 --variants honest --db huge.db");
     SELECTS("declined ok", "huge.db", "SELECT status FROM results ORDER BY case_key");
-    HAS(printed, "the case needs 8800000000000000 bytes");
+    HAS(printed, "the case needs 11200000000000000 bytes");
 }
 
 TEST(a_run_records_its_machine) {
@@ -88,8 +128,8 @@ TEST(a_run_records_its_machine) {
 
 TEST(inputs_are_made_once_a_case_and_the_time_is_accounted_for) {
     HOST(0, "gputune sweep --plugin $RIGGED rig inputs=logged --variants many,bad-nan,bad-vandal "
-            "--db once.db 2>log >/dev/null; grep filled log; cat log >&2");
-    assert_string_equal(printed, "filled round 0\nfilled round 1\n");
+            "--db once.db 2>log >/dev/null; grep 'of the sweep' log; cat log >&2");
+    assert_string_equal(printed, "filled round 0 of the sweep\nfilled round 1 of the sweep\n");
     HAS(complained, "Time: inputs ");
     SELECTS("checks inputs overhead plans samples", "once.db",
             "SELECT name FROM run_times WHERE seconds > 0");
@@ -107,7 +147,10 @@ TEST(a_size_that_overflows_is_refused_at_once) {
     HAS(complained, "the size of k overflows");
 }
 
-RUN_TESTS(CASE(no_bad_candidate_wins_or_ends_the_sweep), CASE(a_candidate_that_hangs_is_stopped),
+RUN_TESTS(CASE(no_bad_candidate_wins_or_ends_the_sweep),
+          BOTH(a_variant_that_keeps_its_answers_loses_with_the_reason),
+          CASE(the_hash_of_an_output_covers_its_last_bytes),
+          CASE(a_candidate_that_hangs_is_stopped),
           CASE(a_case_with_no_correct_candidate_is_bad_news), CASE(a_slow_first_call_is_not_timed),
           CASE(reuse_spreads_the_cost_of_prepare),
           CASE(a_field_too_large_for_one_heat_still_finds_its_best),

@@ -1,4 +1,5 @@
-/* Answers that are really right: the rod, max_error, and the matrices that need a direct solver. */
+/* Answers that are really right: the rod, loose tolerances, and the matrices that need a direct
+ * solver. */
 #include "tests/support/matrix.h"
 #include "tests/support/shell.h"
 #include "tests/support/trial.h"
@@ -30,71 +31,46 @@ ON_BOTH(tridiagonal_solvers_decline_other_matrices) {
     HAS(why.message, "not tridiagonal");
 }
 
-static int64_t watched;
-static double lowest, highest;
+static int passes;
 
-static void must_be_far_off(const bench *b, const char *candidate, gt_status status,
-                            const gt_verdict *verdict) {
-    REQUIRE(status == GT_WRONG && verdict->error <= verdict->tolerance,
-            "%s has status %d and residual %g", candidate, status, verdict->error);
-    HAS(why.message, "x is off by");
-    REQUIRE(x_at(b, watched) >= lowest && x_at(b, watched) <= highest, "%s has %g", candidate,
-            x_at(b, watched));
+static void must_be_near_the_line(const bench *b, const char *candidate, gt_status status,
+                                  const gt_verdict *verdict) {
+    (void)verdict;
+    REQUIRE(status == GT_OK || status == GT_FAILED, "%s: %s", candidate, why.message);
+    passes += status == GT_OK;
+    for (int i = 0; i < 11 && status == GT_OK; i++) NEAR(x_at(b, i), 150 - 10.7 * i, 3.5);
 }
 
-ON_BOTH(single_precision_bicgstab_fails_on_the_rod) {
-    watched = 0, lowest = 4.1, highest = 4.3;
-    assert_true(
-        trial_each(
-            trial_open("solve matrix=rod n=11 dtype=f32 tol=1e-3 max_error=0.01 data=%s", HOME),
-            "bicgstab-*:precond=none", must_be_far_off) >= 2);
-    watched = 50000, lowest = -1e-3, highest = 1e-3;
-    assert_true(
-        trial_each(
-            trial_open("solve matrix=rod n=100000 dtype=f32 tol=1e-3 max_error=0.01 data=%s", HOME),
-            "bicgstab-*:precond=none", must_be_far_off) >= 2);
+/* Stopping at this residual leaves BiCGSTAB with 4.2 for the first element, and not 150. */
+ON_BOTH(a_loose_tolerance_does_not_end_a_solve_whose_x_is_wrong) {
+    passes = 0;
+    trial_each(trial_open("solve matrix=rod n=11 dtype=f32 tol=1e-3 max_error=0.01 data=%s", HOME),
+               "*", must_be_near_the_line);
+    assert_true(passes >= 15);
 }
 
-static void must_stop_near_a_thousand(const bench *b, const char *candidate, gt_status status,
-                                      const gt_verdict *verdict) {
-    must_be_far_off(b, candidate, status, verdict);
-    NEAR(gt_metrics_get(&verdict->metrics, "iterations"), 1000, 20);
-    NEAR(gt_metrics_get(&verdict->metrics, "forward_error"), 0.99, 0.01);
+static void must_be_near_ones(const bench *b, const char *candidate, gt_status status,
+                              const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    NEAR(x_at(b, 1500), 1, 0.1);
 }
 
-static void must_be_right_or_say_not(const bench *b, const char *candidate, gt_status status,
-                                     const gt_verdict *verdict) {
-    (void)b;
-    const double error = gt_metrics_get(&verdict->metrics, "forward_error");
-    REQUIRE(status == GT_OK ? error <= 0.01
-                            : status == GT_FAILED || (status == GT_WRONG && error > 0.01),
-            "%s has status %d and error %g", candidate, status, error);
+/* The residual falls under tol long before the ends have reached the middle. */
+ON_BOTH(cg_goes_on_until_the_middle_of_a_long_chain_is_right) {
+    bench *b = trial_open("solve matrix=%s tol=1e-2 data=%s",
+                          write_tridiagonal_file("long.mtx", 3000, -1, 2, -1), HOME);
+    assert_true(trial_each(b, on_gpu ? "cg-device" : "cg-cpu:threads=one", must_be_near_ones) >= 2);
 }
 
-ON_BOTH(a_small_residual_is_wrong_once_max_error_is_set) {
-    watched = 50000, lowest = highest = 0;
-    bench *b = trial_open("solve matrix=%s tol=1e-3 max_error=0.01 data=%s",
-                          write_tridiagonal_file("long.mtx", 100000, -1, 2, -1), HOME);
-    assert_true(trial_each(b, on_gpu ? "cg-*:precond=none" : "cg-cpu:precond=none:threads=one",
-                           must_stop_near_a_thousand) >= 1);
-    b = trial_open("solve matrix=%s tol=1e-2 max_error=0.01 data=%s",
-                   write_tridiagonal_file("short.mtx", 1000, -1, 2, -1), HOME);
-    assert_true(trial_each(b, "*", must_be_right_or_say_not) >= 20);
-}
-
-TEST(a_sweep_warns_of_a_winner_with_a_large_error) {
-    HOST(0, "gputune sweep solve matrix=rod n=3000 tol=1e-2 --variants cg-cpu:threads=one --db "
-            "warn.db");
-    HAS(printed, "forward_error=0.9");
-    HAS(printed, "but x is off by 0.9");
-    HOST(0, "gputune sweep solve matrix=rod n=3000 tol=1e-2 max_error=1e-3 --variants "
-            "cg-cpu:threads=one,tridiagonal-lapack:form=lu --db warn.db");
-    LACKS(printed, "warning");
-    SELECTS("cg-cpu|wrong|0 tridiagonal-lapack|ok|1", "warn.db",
-            "SELECT DISTINCT variant, status, winner FROM results WHERE case_key LIKE "
-            "'%%max_error%%' ORDER BY 1");
-    HOST(2, "gputune sweep solve max_error=1e-3 --db warn.db");
-    HAS(complained, "needs a known solution");
+TEST(max_error_sets_the_error_allowed_whether_or_not_the_solution_is_known) {
+    HOST(0, "gputune sweep solve n=40 tol=1e-2 max_error=1e-12,1 --variants "
+            "cg-cpu:precond=none:threads=one --db most.db && gputune sweep solve n=40 tol=1e-2 "
+            "--variants cg-cpu:precond=none:threads=one --db most.db");
+    SELECTS("1.0e-12 0.01 0.1", "most.db",
+            "SELECT tolerance FROM results WHERE winner AND error <= tolerance ORDER BY 1");
+    HOST(2, "gputune sweep solve dtype=f32 max_error=1e-9 --db most.db");
+    HAS(complained, "max_error=1e-07 is within reach");
+    HOST(0, "gputune run solve n=20 dtype=f32 max_error=1e-7 -o x.mtx");
 }
 
 ON_BOTH(every_regular_public_matrix_is_solved) {
@@ -137,9 +113,9 @@ TEST(superlu_is_not_given_a_pattern_that_is_singular) {
 
 RUN_TESTS(BOTH(direct_solvers_give_the_rods_straight_line),
           BOTH(tridiagonal_solvers_decline_other_matrices),
-          BOTH(single_precision_bicgstab_fails_on_the_rod),
-          BOTH(a_small_residual_is_wrong_once_max_error_is_set),
-          CASE(a_sweep_warns_of_a_winner_with_a_large_error),
+          BOTH(a_loose_tolerance_does_not_end_a_solve_whose_x_is_wrong),
+          BOTH(cg_goes_on_until_the_middle_of_a_long_chain_is_right),
+          CASE(max_error_sets_the_error_allowed_whether_or_not_the_solution_is_known),
           BOTH(every_regular_public_matrix_is_solved),
           BOTH(a_singular_system_with_no_solution_is_bad_news),
           CASE(superlu_is_not_given_a_pattern_that_is_singular))

@@ -1,73 +1,15 @@
 /* A careful inverse of one small matrix: in FP64, after scaling its rows and columns to like sizes.
- * It is written once for a team, which is a block of threads on the device and one thread on the
- * host. Every thread of the team makes each call, and gets the same result. */
+ * It is written for a team. */
 #ifndef KERNELS_DENSE_EQUILIBRATED_H
 #define KERNELS_DENSE_EQUILIBRATED_H
 
+#include "kernels/dense/matching.h"
 #include "kernels/dense/singular.h"
 
 #include <stddef.h>
 #include <string.h>
 
-enum { EQUILIBRATED_LARGEST_N = 128, EQUILIBRATION_SWEEPS = 6 };
-
-#ifdef __CUDA_ARCH__
-#define FOR_TEAM(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
-#define TEAM_BARRIER() __syncthreads()
-#define TEAM_RAISE(largest, value) atomicMax(largest, value)
-#else
-#define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
-#define TEAM_BARRIER() (void)0
-#define TEAM_RAISE(largest, value) (*(largest) = (value) > *(largest) ? (value) : *(largest))
-#endif
-
-/* A real matrix leaves `im` at zero. */
-typedef struct wide_number {
-    double re, im;
-} wide_number;
-
-KERNEL_INLINE wide_number wide_of(double re, double im) {
-    const wide_number number = {re, im};
-    return number;
-}
-
-/* sum + a b */
-KERNEL_INLINE wide_number wide_add_product(wide_number sum, wide_number a, wide_number b) {
-    return wide_of(sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re);
-}
-
-KERNEL_INLINE wide_number wide_scaled(wide_number a, double by) {
-    return wide_of(a.re * by, a.im * by);
-}
-
-KERNEL_INLINE double wide_size(wide_number a) { return fabs(a.re) + fabs(a.im); }
-KERNEL_INLINE double wide_square(wide_number a) { return a.re * a.re + a.im * a.im; }
-
-KERNEL_INLINE bool type_is_complex(kernel_type type) {
-    return type == KERNEL_C64 || type == KERNEL_C128;
-}
-
-KERNEL_INLINE wide_number element_at(kernel_type type, const void *values, int64_t i) {
-    const float *narrow = (const float *)values;
-    const double *broad = (const double *)values;
-    return type == KERNEL_F32   ? wide_of(narrow[i], 0)
-           : type == KERNEL_F64 ? wide_of(broad[i], 0)
-           : type == KERNEL_C64 ? wide_of(narrow[2 * i], narrow[2 * i + 1])
-                                : wide_of(broad[2 * i], broad[2 * i + 1]);
-}
-
-/* Returns whether what it stored is finite. */
-KERNEL_INLINE bool element_put(kernel_type type, void *values, int64_t i, wide_number value) {
-    const int parts = type_is_complex(type) ? 2 : 1;
-    for (int part = 0; part < parts; part++) {
-        if (type_is_single(type))
-            ((float *)values)[parts * i + part] = (float)(part ? value.im : value.re);
-        else
-            ((double *)values)[parts * i + part] = part ? value.im : value.re;
-    }
-    value = element_at(type, values, i);
-    return isfinite(value.re) && isfinite(value.im);
-}
+enum { EQUILIBRATED_LARGEST_N = 128 };
 
 /* The scaled matrix has the entries rows[i] * A[i][j] * columns[j]. Scales are powers of two. */
 typedef struct equilibrated {
@@ -78,6 +20,7 @@ typedef struct equilibrated {
     double *rows, *columns;
     int *row_of, *column_of; /* of the pivot in each column, and in each row */
     unsigned *keys;          /* for each column, the best pivot seen */
+    matching matched;
     double *work; /* the real parts, then any imaginary ones, with an odd pitch for shared memory */
 } equilibrated;
 
@@ -85,14 +28,18 @@ KERNEL_INLINE int equilibrated_pitch(int n) { return n + 1 - n % 2; }
 
 KERNEL_INLINE size_t equilibrated_bytes(kernel_type type, int n) {
     const size_t matrix = (size_t)(type_is_complex(type) ? 2 : 1) * n * equilibrated_pitch(n);
-    return (8 * (size_t)n + matrix + matrix % 2) * sizeof(double);
+    return (6 * (size_t)n + matrix + matrix % 2) * sizeof(double) +
+           (3 * (size_t)n + matching_integers(n) + 3) / 4 * 16;
 }
 
 /* `memory` holds equilibrated_bytes. */
 KERNEL_INLINE equilibrated equilibrated_in(void *memory, kernel_type type, int n, const void *a) {
     wide_number *vectors = (wide_number *)memory;
     double *scales = (double *)(vectors + n + n);
-    int *places = (int *)(scales + n + n);
+    double *work = scales + n + n;
+    int *places =
+            (int *)(work + (ptrdiff_t)(type_is_complex(type) ? 2 : 1) * n * equilibrated_pitch(n)),
+        *keys = places + n + n;
     const equilibrated m = {type,
                             n,
                             a,
@@ -102,8 +49,9 @@ KERNEL_INLINE equilibrated equilibrated_in(void *memory, kernel_type type, int n
                             scales + n,
                             places,
                             places + n,
-                            (unsigned *)(places + n + n),
-                            scales + (ptrdiff_t)4 * n};
+                            (unsigned *)keys,
+                            matching_in(keys + n, n),
+                            work};
     return m;
 }
 
@@ -129,38 +77,25 @@ KERNEL_INLINE wide_number scaled_inverse_entry(const equilibrated *m, int i, int
     return work_at(m, m->row_of[i], m->column_of[j]);
 }
 
-/* The power of two that takes a sum into [1, 2). One that is no positive number gets 1, and
- * elimination then fails on it. */
-KERNEL_INLINE double scale_for(double sum) {
-    const int exponent = sum > 0 && isfinite(sum) ? ilogb(sum) : 0;
-    return ldexp(1.0, exponent < -1022 ? 1022 : -exponent);
-}
-
-/* Sinkhorn's iteration: the rows, then the columns, are scaled so that their magnitudes sum to
- * about
- * 1. It leaves the scaled matrix in `work`. */
-KERNEL_INLINE void equilibrate(const equilibrated *m) {
-    const int n = m->n;
-    FOR_TEAM(at, n * n) work_put(m, at / n, at % n, element_at(m->type, m->a, at));
-    FOR_TEAM(j, n) m->columns[j] = 1;
-    for (int sweep = 0; sweep < 2 * EQUILIBRATION_SWEEPS; sweep++) {
-        const bool by_rows = sweep % 2 == 0;
-        TEAM_BARRIER();
-        FOR_TEAM(i, n) {
-            double sum = 0;
-            for (int j = 0; j < n; j++)
-                sum += by_rows ? wide_size(work_at(m, i, j)) * m->columns[j]
-                               : wide_size(work_at(m, j, i)) * m->rows[j];
-            (by_rows ? m->rows : m->columns)[i] = scale_for(sum);
-        }
+/* Leaves the scaled matrix in `work`. False if the matrix is singular by its zeros alone. */
+KERNEL_INLINE bool equilibrate(const equilibrated *m) {
+    const int n = m->n, pitch = equilibrated_pitch(n);
+    FOR_TEAM(at, n * n) m->work[at / n * pitch + at % n] = cost_of(element_at(m->type, m->a, at));
+    if (!match_all(&m->matched, m->work, pitch)) return false;
+    FOR_TEAM(i, n) {
+        m->rows[i] = ldexp(1.0, m->matched.row_powers[i]);
+        m->columns[i] = ldexp(1.0, m->matched.column_powers[i]);
     }
     TEAM_BARRIER();
     FOR_TEAM(at, n * n) work_put(m, at / n, at % n, scaled_entry(m, at / n, at % n));
+    return true;
 }
 
-/* The leading bits of a magnitude, then its row, so that the largest key names the pivot. */
-KERNEL_INLINE unsigned pivot_key(wide_number entry, int row) {
-    const double size = wide_size(entry);
+/* The leading bits of a magnitude, then its row, so that the largest key names the pivot. The
+ * matched entry is the same at every scaling, so it is taken unless another is much larger. */
+KERNEL_INLINE unsigned pivot_key(const equilibrated *m, int row, int column) {
+    const double size =
+        wide_size(work_at(m, row, column)) * (m->matched.row_of[column] == row ? 4 : 1);
     uint64_t bits = 0;
     memcpy(&bits, &size, sizeof bits);
     return ((unsigned)(bits >> 32) & ~0xFFU) | 0x80U | (unsigned)row;
@@ -169,7 +104,7 @@ KERNEL_INLINE unsigned pivot_key(wide_number entry, int row) {
 /* One step of Gauss-Jordan elimination in place. Rows are not swapped: their order is recorded. */
 KERNEL_INLINE void eliminate_column(const equilibrated *m, int row, int column, wide_number pivot) {
     const int n = m->n;
-    const double scale = scale_for(wide_size(pivot)); /* or the square could underflow */
+    const double scale = ldexp(1.0, -ilogb(wide_size(pivot))); /* or the square could underflow */
     const wide_number unit = wide_scaled(pivot, scale),
                       inverse = wide_scaled(wide_of(unit.re, -unit.im), scale / wide_square(unit));
     FOR_TEAM(j, n) {
@@ -198,12 +133,13 @@ KERNEL_INLINE bool eliminate_all(const equilibrated *m, bool definite) {
     for (int column = 0; column < m->n; column++) {
         TEAM_BARRIER();
         FOR_TEAM(i, m->n)
-        if (m->column_of[i] < 0 && (!definite || i == column))
-            TEAM_RAISE(&m->keys[column], pivot_key(work_at(m, i, column), i));
+            if (m->column_of[i] < 0 && (!definite || i == column))
+                TEAM_RAISE(&m->keys[column], pivot_key(m, i, column));
         TEAM_BARRIER();
         const int row = (int)(m->keys[column] & 0x7FU);
         const wide_number pivot = work_at(m, row, column);
-        if (!((definite ? pivot.re : wide_size(pivot)) > 0)) return false;
+        if (!((definite ? pivot.re : wide_size(pivot)) > 0 && isfinite(wide_size(pivot))))
+            return false;
         eliminate_column(m, row, column, pivot);
     }
     TEAM_BARRIER();
@@ -243,8 +179,7 @@ KERNEL_INLINE bool equilibrated_solve(const equilibrated *m, wide_number *b) {
 
 /* Returns false for a matrix that is singular by singular.h's measure. `spare` holds n numbers. */
 KERNEL_INLINE bool equilibrated_invert(const equilibrated *m, bool definite, wide_number *spare) {
-    equilibrate(m);
-    if (!eliminate_all(m, definite)) return false;
+    if (!equilibrate(m) || !eliminate_all(m, definite)) return false;
     FOR_TEAM(j, m->n) {
         sensitivity own = {0, 0};
         for (int i = 0; i < m->n; i++)

@@ -50,8 +50,8 @@ KERNEL_INLINE void rescue_chain(const rescue_job *job, int64_t member, wide_numb
         const equilibrated m = rescue_matrix(job, factor == 0 ? job->a : job->b, member, memory);
         if (!equilibrated_invert(&m, false, memory)) return;
         FOR_TEAM(i, n)
-        v[i] =
-            wide_scaled(factor == 0 ? element_at(m.type, job->x, member * n + i) : v[i], m.rows[i]);
+            v[i] = wide_scaled(factor == 0 ? element_at(m.type, job->x, member * n + i) : v[i],
+                               m.rows[i]);
         if (!equilibrated_solve(&m, v)) return;
         FOR_TEAM(i, n) v[i] = wide_scaled(v[i], m.columns[i]);
     }

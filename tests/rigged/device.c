@@ -23,6 +23,17 @@ static gt_status fault(gt_plan *plan, const gt_operand *operands, gt_error *erro
     return launch(operands, NULL, 0, gt_plan_stream(plan), error);
 }
 
+static gt_status keep_last(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    double first = 0;
+    GT_TRY_CUDA(cudaMemcpyAsync(&first, rig_values(operands, RIG_A), sizeof first,
+                                cudaMemcpyDeviceToHost, gt_plan_stream(plan)),
+                error);
+    GT_TRY_CUDA(cudaStreamSynchronize(gt_plan_stream(plan)), error);
+    return launch(operands, rig_values(operands, RIG_Y),
+                  is_new_input(gt_plan_state(plan), first) ? 2 * MILLISECOND : 0,
+                  gt_plan_stream(plan), error);
+}
+
 /* RIG_SLOWED makes it a tenth longer. */
 static gt_status spin(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     return launch(operands, rig_values(operands, RIG_Y),
@@ -123,5 +134,10 @@ const gt_variant rig_device_variants[] = {
      .state_size = sizeof(gt_kernel),
      .create = compile,
      .run = honest},
+    {.name = "gpu-keeps-last",
+     .kind = GT_CUSTOM,
+     .flags = GT_BLOCKS_HOST,
+     .state_size = sizeof(double),
+     .run = keep_last},
     {0},
 };

@@ -82,6 +82,25 @@ STEP(remember) {
     return GT_OK;
 }
 
+/* Each of these three takes its time only over inputs that it has not seen. */
+AFTER_COMPUTING(keep_last,
+                usleep(is_new_input(gt_plan_state(plan), rig_values(operands, RIG_A)[0]) ? 8000
+                                                                                         : 0))
+
+STEP(keep_all) {
+    static double seen[1024];
+    size_t place = 0;
+    while (place < 1023 && seen[place] != 0 && seen[place] != rig_values(operands, RIG_A)[0])
+        place++;
+    if (is_new_input(&seen[place], rig_values(operands, RIG_A)[0])) usleep(8000);
+    return compute(plan, operands, error);
+}
+
+STEP(keep_preparation) {
+    if (is_new_input(gt_plan_state(plan), rig_values(operands, RIG_K)[0])) usleep(8000);
+    return GT_OK;
+}
+
 STEP(give_up) { return GT_FAIL(error, GT_FAILED, "=it <b>gave</b> up"); }
 
 STEP(decline) { return GT_FAIL(error, GT_DECLINED, "it is picky"); }
@@ -159,5 +178,8 @@ const gt_variant rig_host_variants[] = {
     {ON_CPU("bad-runs-out"), .run = run_out},
     {ON_CPU("leaks"), .run = leak},
     {ON_CPU("counted"), .create = announce, .run = honest},
+    {ON_CPU("keeps-last"), .run = keep_last},
+    {ON_CPU("keeps-all"), .run = keep_all},
+    {ON_CPU("keeps-prepared"), .prepare = keep_preparation, .run = compute},
     {0},
 };

@@ -15,8 +15,10 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
                       int round, gt_error *error) {
     if (gt_case_is(problem->spec, "inputs", "crash")) die_of(SIGSEGV);
     if (gt_case_is(problem->spec, "inputs", "logged") &&
-        fprintf(stderr, "filled round %d\n", round) < 0)
+        fprintf(stderr, "filled round %d of %s\n", round,
+                seed == 1 ? "the sweep" : "unseen inputs") < 0)
         return GT_FAIL(error, GT_FAILED, "cannot log");
+    if (gt_case_is(problem->spec, "inputs", "constant")) seed = 1; /* as a file would be */
     if (round == 0) gt_random_fill(&operands[RIG_K], gt_random_uniform, gt_random_bits(seed, 2));
     gt_random_fill(&operands[RIG_A], gt_random_uniform, gt_random_bits(seed, (uint64_t)round));
     memset(rig_values(operands, RIG_TOTAL), 0, gt_operand_bytes(&operands[RIG_TOTAL]));
@@ -63,7 +65,8 @@ const gt_op rig_op = {
                                .description = "what making them does",
                                .type = GT_AXIS_CHOICE,
                                .preset = "sound",
-                               .choices = (const char *const[]){"sound", "logged", "crash", NULL}},
+                               .choices = (const char *const[]){"sound", "logged", "crash",
+                                                                "constant", NULL}},
                               {0}},
     .ports = (const gt_port[]){{"k", GT_FIXED, ""},
                                {"a", GT_VARYING, ""},

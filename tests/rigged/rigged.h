@@ -20,6 +20,13 @@ static inline double *rig_values(const gt_operand *operands, int which) {
     return operands[which].data[GT_VALUES];
 }
 
+/* Whether the first value of `a` is not the one in *last, which then gets it. */
+static inline bool is_new_input(double *last, double first_value) {
+    const bool is_new = *last != first_value;
+    *last = first_value;
+    return is_new;
+}
+
 static inline void die_of(int number) {
     signal(number, SIG_DFL);
     raise(number);

@@ -36,6 +36,14 @@ const char *need_data(const char *name) {
     return path;
 }
 
+const char *fault_file(const char *name) {
+    static char paths[4][PATH_MAX];
+    static int turn;
+    char *path = paths[turn++ % 4];
+    snprintf(path, sizeof *paths, "%s/tests/faults/%s", getenv("TEST_ROOT"), name);
+    return path;
+}
+
 const gt_registry *builtins(void) {
     static gt_registry *registry;
     if (!registry) OK(gt_registry_create(&registry, &why));

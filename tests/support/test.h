@@ -63,6 +63,9 @@ extern gt_error why;
 void need_gpu(void);
 const char *need_data(const char *name);
 
+/* The path of a file in tests/faults. It lasts for three more calls. */
+const char *fault_file(const char *name);
+
 double to_tf32(double value);
 
 const gt_registry *builtins(void);

@@ -97,9 +97,8 @@ static expected solve_by_factors(batch shape, wide *a, wide *b, const wide *x, c
     factor factors[] = {{n, a, scratch, {0}}, {n, b, scratch + size, {0}}};
     expected out = {.standing = SOUND};
     for (factor *f = factors; f < factors + 2; f++) {
-        scale_matrix(n, f->matrix, f->scales);
-        const standing own = invert_scaled(n, f->matrix, gt_dtype_roundoff(shape.dtype), f->inverse,
-                                           scratch + size + size);
+        const standing own = invert_scaled(n, f->matrix, gt_dtype_roundoff(shape.dtype), f->scales,
+                                           f->inverse, scratch + size + size);
         if (own > out.standing) out.standing = own;
     }
     if (out.standing == SINGULAR) return out;

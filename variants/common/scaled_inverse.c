@@ -1,32 +1,27 @@
 #include "variants/common/scaled_inverse.h"
 
+#include "kernels/dense/matching.h"
 #include "kernels/dense/singular.h"
 
 #include <string.h>
 
-enum { SWEEPS = 6 };
-
-/* Scales a row or a column so that its magnitudes sum to between 1 and 2, and returns the factor.
- */
-static double normalise(int n, wide *first, int64_t stride) {
-    double sum = 0;
-    for (int64_t k = 0; k < n; k++)
-        sum += fabs(creal(first[k * stride])) + fabs(cimag(first[k * stride]));
-    const double factor = isnormal(sum) ? ldexp(1, -ilogb(sum)) : 1;
-    for (int64_t k = 0; k < n; k++) first[k * stride] *= factor;
-    return factor;
-}
-
-void scale_matrix(int n, wide *a, double *scales) {
-    for (int i = 0; i < 2 * n; i++) scales[i] = 1;
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
-        for (int64_t i = 0; i < n; i++) scales[i] *= normalise(n, a + i * n, 1);
-        for (int64_t j = 0; j < n; j++) scales[n + j] *= normalise(n, a + j, n);
+/* It shares the variants' choice of scales, which are exact, and none of their arithmetic. */
+static bool scale_matrix(int n, wide *a, double *scales, double *costs) {
+    int memory[ASSIGNMENT_ARRAYS * LAPACK_LARGEST_N + ASSIGNMENT_KEYS];
+    const matching matched = matching_in(memory, n);
+    for (int at = 0; at < n * n; at++) costs[at] = cost_of(wide_of(creal(a[at]), cimag(a[at])));
+    if (!match_all(&matched, costs, n)) return false;
+    for (int i = 0; i < n; i++) {
+        scales[i] = ldexp(1, matched.row_powers[i]);
+        scales[n + i] = ldexp(1, matched.column_powers[i]);
     }
+    for (int at = 0; at < n * n; at++) a[at] = a[at] * scales[at / n] * scales[n + at % n];
+    return true;
 }
 
-standing invert_scaled(int n, const wide *a, double roundoff, wide *x, wide *scratch) {
+standing invert_scaled(int n, wide *a, double roundoff, double *scales, wide *x, wide *scratch) {
     const batch shape = {GT_C128, n, 1};
+    if (!scale_matrix(n, a, scales, (double *)scratch)) return SINGULAR;
     memcpy(x, a, matrix_bytes(shape));
     if (lapack_invert(shape, x, scratch) != 0) return SINGULAR;
     sensitivity total = {0};

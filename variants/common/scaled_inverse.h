@@ -8,17 +8,14 @@
 
 #include <float.h>
 
-/* Scales `a` in place, by powers of two, until its rows and columns have like sizes. `scales` gets
- * the n factors of the rows, and then those of the columns. */
-void scale_matrix(int n, wide *a, double *scales);
-
 /* Whether the dtype has room for the value, and for an error of half of it. */
 static inline bool fits_dtype(gt_dtype dtype, wide value) {
     return cabs(value) < (gt_dtype_is_single(dtype) ? FLT_MAX : DBL_MAX) / 2;
 }
 
-/* Inverts the scaled `a` into `x`, and says where it stands by the measure of singular.h, for
- * entries with that round-off. `scratch` holds a matrix. */
-standing invert_scaled(int n, const wide *a, double roundoff, wide *x, wide *scratch);
+/* Scales `a` in place, by powers of two, and inverts that into `x`. Says where it stands by the
+ * measure of singular.h, for entries with that round-off. `scales` gets the n factors of the rows,
+ * and then those of the columns. `scratch` holds a matrix. */
+standing invert_scaled(int n, wide *a, double roundoff, double *scales, wide *x, wide *scratch);
 
 #endif

@@ -107,8 +107,7 @@ static void invert_member(const void *context, int64_t i, wide *scratch) {
         inverse_is_doubtful(BORDERLINE_MARGIN * roundoff, a_squares, x_squares);
     double *scales = v->scales + 2 * i * n;
     if (is_doubtful) {
-        scale_matrix(n, a, scales);
-        out->standing = invert_scaled(n, a, roundoff, x, rest);
+        out->standing = invert_scaled(n, a, roundoff, scales, x, rest);
         if (out->standing == SINGULAR) return;
         /* Short of this, a variant may have kept the answer of its quick elimination. */
         out->is_scaled = inverse_is_doubtful(roundoff / BORDERLINE_MARGIN, a_squares, x_squares);

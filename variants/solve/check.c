@@ -64,13 +64,16 @@ gt_status solve_check(const gt_problem *problem, const void *reference, const gt
     /* A matrix that is singular only to within rounding may still have its own solution found. */
     const double tol = gt_case_real(problem->spec, "tol"), most = max_error_of(problem->spec);
     const bool by_residual = most >= 1 || (meter_found_singular(meter) && !(x.error <= most));
-    verdict->error = !by_residual                     ? x.error
-                     : x.scaled_residual > x.residual ? x.scaled_residual
-                                                      : x.residual;
+    verdict->error = by_residual ? x.residual : x.error;
     verdict->tolerance = by_residual ? tol : most;
     if (meter_found_singular(meter))
         snprintf(verdict->warning, sizeof verdict->warning,
                  "the matrix is singular, to within the rounding of its entries, so x is one of "
                  "many solutions, and is judged by its residual");
-    return by_residual ? GT_OK : judge_by_error(&x, tol, verdict, error);
+    if (!by_residual) return judge_by_error(&x, tol, verdict, error);
+    if (x.residual <= tol && x.scaled_residual > scaled_tolerance_of(problem->spec))
+        return GT_FAIL(error, GT_WRONG,
+                       "the residual is only %.2g, but %.2g with the rows scaled to one size",
+                       x.residual, x.scaled_residual);
+    return GT_OK;
 }

@@ -17,6 +17,12 @@ static inline double max_error_of(const gt_case *spec) {
                                            : sqrt(gt_case_real(spec, "tol"));
 }
 
+/* Where x is judged by its residual, large rows must not hide the others. So the residual with each
+ * row divided by its size is held to this, as the error would be. */
+static inline double scaled_tolerance_of(const gt_case *spec) {
+    return sqrt(gt_case_real(spec, "tol"));
+}
+
 /* Refuses a max_error that rounding x to its type could exceed. */
 static inline gt_status max_error_must_be_in_reach(const gt_case *spec, gt_dtype dtype,
                                                    gt_error *error) {

@@ -86,11 +86,11 @@ solver_state bound_initial_state(const error_bound *bound) {
     const double residual = RESIDUAL_SHARE * gt_case_real(spec, "tol"), most = max_error_of(spec);
     /* The bound is relative to the x that was found, and leaves out its rounding. */
     solver_state state = initial_state(
-        m,
-        (solver_targets){.residual = residual,
-                         .scaled = bound->gain == 0 ? residual : INFINITY,
-                         .error = ERROR_SHARE * (most - gt_dtype_roundoff(m->a.dtype)) / (1 + most),
-                         .gain = bound->gain});
+        m, (solver_targets){
+               .residual = residual,
+               .scaled = bound->gain == 0 ? RESIDUAL_SHARE * scaled_tolerance_of(spec) : INFINITY,
+               .error = ERROR_SHARE * (most - gt_dtype_roundoff(m->a.dtype)) / (1 + most),
+               .gain = bound->gain});
     state.drops_low_part = bound->gain == 0;
     return state;
 }
