@@ -96,7 +96,7 @@ gt_status inputs_make_unseen(inputs *in, int round, gt_error *error) {
     /* A file, or a generator such as a stencil, gives the same numbers for every seed. */
     for (int i = 0; i < in->count; i++) {
         const size_t bytes = gt_operand_part_bytes(&operands[i], GT_VALUES);
-        if (round_owns(in, UNSEEN, i) && operands[i].dtype != GT_I32 && bytes &&
+        if (operands[i].data[GT_VALUES] && operands[i].dtype != GT_I32 &&
             memcmp(operands[i].data[GT_VALUES], in->rounds[like][i].data[GT_VALUES], bytes) == 0)
             nudge(&operands[i], round / ROUNDS);
     }

@@ -29,6 +29,7 @@ KERNEL_INLINE size_t matching_integers(int n) {
     return (size_t)ASSIGNMENT_ARRAYS * n + ASSIGNMENT_KEYS;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the result */
 KERNEL_INLINE matching matching_in(int *memory, int n) {
     const ptrdiff_t each = n;
     const matching m = {n,

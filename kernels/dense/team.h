@@ -8,6 +8,7 @@
 #define TEAM_BARRIER() __syncthreads()
 #define TEAM_RAISE(largest, value) atomicMax(largest, value)
 #else
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares i */
 #define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
 #define TEAM_BARRIER() (void)0
 #define TEAM_RAISE(largest, value) (*(largest) = (value) > *(largest) ? (value) : *(largest))

@@ -83,7 +83,8 @@ struct gt_op {
     void (*release)(gt_problem *problem);
 
     /* Round 0 writes every input. Round 1 finds the fixed ones in place, and writes varying ones
-     * that have a clearly different answer. */
+     * that have a clearly different answer. It is also called with other seeds and no `reference`,
+     * for inputs that no candidate has seen. */
     gt_status (*fill)(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 gt_status hosted_precondition(hosted *h, const void *x, void *y, gt_error *error) {
+    if (!h->m.kind) return GT_FAIL(error, GT_FAILED, "there is no preconditioner");
     gt_plan_stage(h->m.plan, h->m.kind->is_direct ? "substitution" : "preconditioner");
     return h->m.kind->apply ? h->m.kind->apply(&h->m, x, y, gt_plan_stream(h->m.plan), error)
                             : h->space.ops->weigh(&h->space, jacobi_weights(&h->m), x, y, error);
