@@ -234,15 +234,13 @@ TEST(the_same_prices_give_the_same_fits_however_they_are_saved) {
         {"holidays.csv", "AAA", "BBB", "Left out 1 date with no values, from line 42"},
         {"spaces.csv", "AAA", "BBB", "Columns used: AAA, BBB."},
         {"last_date_in_words.csv", "AAA", "BBB", "lines 2 to 301"},
-        {"total_row.csv", "AAA", "BBB", "totals from line 302"},
+        {"total_row.csv footer=1", "AAA", "BBB", "Left out the notes from line 302"},
         {"numeric_header.csv header=1", "7203", "6758", "lines 2 to 301"},
         {"thousands.csv", "AAA", "BBB", "Columns used: AAA, BBB."},
-        {"long.csv", "AAA", "BBB", "Column Ticker names each row's series"},
         {"two_headers.csv", "Close:AAA", "Close:BBB", "Close:AAA, Close:BBB, Open:AAA, Open:BBB."},
-        {"clean.csv delimiter=comma decimal=point dates=ymd header=1 footer=0 by=none", "AAA",
-         "BBB", "lines 2 to 301"},
+        {"clean.csv delimiter=comma decimal=point dates=ymd header=1 footer=0", "AAA", "BBB",
+         "lines 2 to 301"},
         {"spaces.csv delimiter=space", "AAA", "BBB", "lines 2 to 301"},
-        {"long.csv by=Ticker", "AAA", "BBB", "lines 2 to 601"},
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         HOST(0, FIT_PRICES "%s returns=log window=all", files[i][0]);
@@ -250,6 +248,11 @@ TEST(the_same_prices_give_the_same_fits_however_they_are_saved) {
         must_have_fit(files[i][1], -0.0180365, 0.0984149);
         must_have_fit(files[i][2], 0.0801340, 0.107477);
     }
+    HOST(0, FIT_PRICES "long.csv where=Ticker:AAA returns=log");
+    HAS(printed, "Used the 300 rows with Ticker:AAA.");
+    must_have_fit("Close", -0.0180365, 0.0984149);
+    HOST(0, FIT_PRICES "long.csv where=Ticker:BBB returns=log");
+    must_have_fit("Close", 0.0801340, 0.107477);
 }
 
 TEST(prices_that_cannot_be_fitted_as_asked_get_the_cause_and_the_setting) {
@@ -260,9 +263,10 @@ TEST(prices_that_cannot_be_fitted_as_asked_get_the_cause_and_the_setting) {
          "returns=log"},
         {"thousands.csv decimal=point", "looks like prices", "returns=log"},
         {"numeric_header.csv returns=log", "'7203,6758' may be one number or two", "header=1"},
-        {"numeric_header.csv returns=log delimiter=comma", "'7203' may be a column's name",
+        {"numeric_header.csv returns=log delimiter=comma", "row 1 may hold names or values",
          "header=1"},
-        {"long.csv returns=log by=none", "rows 2 and 3 have the same date", "by=COLUMN"},
+        {"long.csv returns=log", "long table", "where=Ticker:AAA"},
+        {"total_row.csv returns=log", "row 302 holds numbers", "footer=1"},
         {"utf16.csv returns=log", "UTF-16", "UTF-8"},
     };
     for (size_t i = 0; i < COUNT(files); i++) {

@@ -126,12 +126,22 @@ bool exercise_npy(const char *path) {
 }
 
 bool exercise_csv(const char *path) {
+    static const csv_settings choices[] = {
+        {0},
+        {.has_prices = true},
+        {.is_header_set = true,
+         .header = 2,
+         .is_footer_set = true,
+         .footer = 1,
+         .dates = DAY_FIRST},
+        {.is_header_set = true, .skip = 1, .columns = "c2,a", .dates = NO_DATES},
+        {.delimiter = ',', .where = "c1:1"},
+    };
     bool read = false;
-    for (int has_prices = 0; has_prices < 2; has_prices++) {
+    for (size_t set = 0; set < sizeof choices / sizeof *choices; set++) {
+        const bool has_prices = choices[set].has_prices;
         csv_table table = {0};
-        if (was_read(
-                csv_table_read(path, &(csv_settings){.has_prices = has_prices}, &table, &error),
-                path)) {
+        if (was_read(csv_table_read(path, &choices[set], &table, &error), path)) {
             read = true;
             HOLDS(table.columns >= 1 && table.names[table.columns - 1][0] && table.summary[0]);
             for (int64_t i = 0; i < table.rows * table.columns; i++)

@@ -29,7 +29,7 @@ static gt_status settle(gt_case *spec, gt_error *error) {
         return GT_FAIL(error, GT_INVALID,
                        "returns=log is for a file of prices; the simulation gives returns");
     static const char *const for_files[] = {"skip",   "delimiter", "decimal", "dates",
-                                            "header", "footer",    "by",      NULL};
+                                            "header", "footer",    "where",   NULL};
     for (const char *const *axis = for_files; *axis; axis++) gt_case_clear(spec, *axis);
     GT_TRY(gt_case_set_default(spec, "columns", "9", error));
     if (gt_case_int(spec, "columns") == 0)
@@ -212,10 +212,10 @@ const gt_op fit_op = {
              .choices = NAMES("point", "comma"),
              .match = GT_MATCH_NEVER},
             {.name = "dates",
-             .description =
-                 "the order of year, month and day; none takes the rows in the file's order",
+             .description = "the order of year, month and day; number for serial dates; none takes "
+                            "the rows in the file's order",
              .type = GT_AXIS_CHOICE,
-             .choices = NAMES("ymd", "dmy", "mdy", "none"),
+             .choices = NAMES("ymd", "dmy", "mdy", "number", "none"),
              .match = GT_MATCH_NEVER},
             {.name = "header",
              .description = "the line that names a file's columns; 0 if there is none",
@@ -229,8 +229,9 @@ const gt_op fit_op = {
              .min = 0,
              .max = MOST_ROWS,
              .match = GT_MATCH_NEVER},
-            {.name = "by",
-             .description = "the column that names each row's series in a long table, or none",
+            {.name = "where",
+             .description =
+                 "COLUMN:VALUE keeps the rows that have it, as one ticker's in a long table",
              .type = GT_AXIS_NAMES,
              .min = 0,
              .max = 1e15,

@@ -28,7 +28,7 @@ static csv_settings settings_of(const gt_case *spec) {
                           .footer = gt_case_int(spec, "footer"),
                           .skip = gt_case_int(spec, "skip"),
                           .columns = gt_case_text(spec, "columns"),
-                          .by = gt_case_text(spec, "by"),
+                          .where = gt_case_text(spec, "where"),
                           .has_prices = gt_case_is(spec, "returns", "log")};
 }
 

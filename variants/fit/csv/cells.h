@@ -19,27 +19,22 @@ typedef struct cell_row {
 
 typedef struct cells {
     char *text;
-    const char **starts;
+    size_t *starts;
     cell_row *rows;
-    size_t cell_count, cell_room, row_count, row_room;
+    size_t text_used, text_room, cell_count, cell_room, row_count, row_room;
     char delimiter;
 } cells;
 
-/* The whole of a file, plain or gzipped, as a string for free(), even after a failure. */
-gt_status cells_load(const char *path, char **text, gt_error *error);
-
-/* Takes over `text`, which is from malloc and may be NULL if that failed. `out` starts zeroed, and
- * needs clearing even after a failure. A run of spaces is one delimiter. */
-gt_status cells_split(char *text, char delimiter, cells *out, gt_error *error);
+/* Reads the first `most_lines` lines, or with -1 all of them. A run of spaces is one delimiter.
+ * `out` starts zeroed, and needs clearing even after a failure. */
+gt_status cells_read(const char *path, char delimiter, long most_lines, cells *out,
+                     gt_error *error);
 void cells_clear(cells *table);
-
-/* The number of fields that most of the rows [first, end) have. */
-int cells_usual_width(const cells *table, size_t first, size_t end);
 
 /* "" past the end of the row. */
 static inline const char *cell_at(const cells *table, size_t row, int column) {
     const cell_row *own = &table->rows[row];
-    return column < own->count ? table->starts[own->first + (size_t)column] : "";
+    return column < own->count ? table->text + table->starts[own->first + (size_t)column] : "";
 }
 
 #endif

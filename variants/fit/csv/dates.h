@@ -1,28 +1,26 @@
-/* Dates and times of day as text. */
+/* Dates and times of day, as numbers that sort. */
 #ifndef VARIANTS_FIT_CSV_DATES_H
 #define VARIANTS_FIT_CSV_DATES_H
 
 #include "variants/fit/csv/table.h"
 
-typedef struct date {
-    int year, month, day;
-    double seconds;      /* from midnight, less any offset from UTC */
-    bool has_short_year; /* of two digits */
-    bool needs_order;    /* as 01/02/2024 does, and 2024-02-01 and 1 Feb 2024 do not */
-    bool is_partial;     /* as 15:30 and Jan-24 are, which may come round again */
-} date;
+enum { DAY_SIZE = 64 };
 
-/* Reads a day, month or quarter, a time of day, or both. Names of months are English. A whole
- * number is yyyymmdd or yymmdd, with those parts in `order`. */
-bool date_read(const char *text, date_order order, date *out);
+/* Reads a column's dates in one order of year, month and day. Start with `{.order = order}`. */
+typedef struct date_reader {
+    date_order order;
+    bool needed_order;  /* some date would read another way, or not at all, in another order */
+    bool lacked_year;   /* some date had two digits for its year, or was only a number or a time */
+    char day[DAY_SIZE]; /* the last that was read, which times of day repeat */
+    double midnight;    /* its start */
+    unsigned format;    /* the last that read a date, which is tried first */
+} date_reader;
 
-/* In any order. */
+/* Seconds since 1970, with any time of day; with AS_NUMBERS, what time_read gives. */
+bool date_read(date_reader *reader, const char *text, double *out);
 bool is_date(const char *text);
 
-/* Seconds from 1970. A short year is in the hundred years that begin with 1900 + `pivot`. */
-double date_seconds(const date *when, int pivot);
-
-/* From 1 to 12 for "Jan" or "January" and so on; 0 for anything else. */
-int month_named(const char *text);
+/* Seconds since midnight, or else a plain number, such as 153000 or a month's. */
+bool time_read(const char *text, double *out);
 
 #endif

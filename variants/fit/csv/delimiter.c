@@ -3,19 +3,7 @@
 #include "variants/fit/csv/sheet.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* Leaves the first lines in s->cells. They may end inside quotes, which only the whole file can be
- * refused for. */
-static gt_status split_sample(sheet *s, const char *text, char delimiter, gt_error *error) {
-    enum { LINE_ENDS = 800 };
-    const char *end = text;
-    for (int i = 0; i < LINE_ENDS && *(end += strcspn(end, "\r\n")); i++) end++;
-    const gt_status status =
-        cells_split(strndup(text, (size_t)(end - text)), delimiter, &s->cells, error);
-    return status == GT_INVALID ? GT_OK : status;
-}
 
 /* A tab that only pads a cell does not divide its row. */
 static bool is_divided(const cells *table, size_t row) {
@@ -25,8 +13,7 @@ static bool is_divided(const cells *table, size_t row) {
     return filled > 1;
 }
 
-/* Whether the row's two cells would be one number with the delimiter between them, as 4184,25 is.
- */
+/* Whether the row's two cells are one number when joined again, as 4184,25 is. */
 static bool is_split_number(const cells *table, size_t row) {
     char whole[64];
     return table->rows[row].count == 2 && !table->rows[row].starts_with_quote &&
@@ -42,50 +29,44 @@ static bool holds_for_most(const cells *table, bool (*test)(const cells *, size_
     return 2 * count > table->row_count - after_titles;
 }
 
-/* Lines that are one number or two have as many as the header has names. Cells such as -0 and 05
- * are only ever halves of one. A lone name is only a title if no fraction of many starts with 0. */
+/* Such lines are one column if a cell can only be half of a number, as -0 and 05 can. Otherwise
+ * they are two, if a header has two names. */
 static gt_status count_columns(const sheet *s, char *delimiter, gt_error *error) {
-    enum { MANY = 100 };
     const cells *table = &s->cells;
-    size_t first = 0;
-    while (sheet_line(s, first) <= s->settings.header || !is_split_number(table, first))
-        if (++first == table->row_count) return GT_OK;
-    const int names = first > 0 ? table->rows[first - 1].fields : 0;
-    bool is_one = s->settings.decimal_mark == *delimiter || (names == 1 && table->row_count < MANY);
-    for (size_t row = first; row < table->row_count && !is_one; row++) {
+    size_t first = NO_ROW;
+    for (size_t row = 0; row < table->row_count; row++) {
+        if (sheet_line(s, row) <= s->settings.header || !is_split_number(table, row)) continue;
+        if (first == NO_ROW) first = row;
         const char *left = cell_at(table, row, 0), *right = cell_at(table, row, 1);
-        is_one = (is_split_number(table, row) || (!*right && names == 1 && is_numeral(left))) &&
-                 (strcmp(left, "-0") == 0 || (*right == '0' && strspn(right, DIGITS) > 1) ||
-                  (names == 1 && (!*right || *right == '0')));
+        if (strcmp(left, "-0") == 0 || (*right == '0' && strspn(right, DIGITS) > 1)) {
+            *delimiter = NO_DELIMITER;
+            return GT_OK;
+        }
     }
-    if (is_one) *delimiter = NO_DELIMITER;
-    if (is_one || names > 1) return GT_OK;
-    return GT_FAIL(error, GT_INVALID,
-                   "line %ld: '%s%c%s' may be one number or two, and no header says which. For two "
-                   "columns give header=%ld if that line names them, or else delimiter=%s; for one "
-                   "give delimiter=none, with decimal=comma if it has a decimal comma",
-                   sheet_line(s, first), cell_at(table, first, 0), *delimiter,
-                   cell_at(table, first, 1), sheet_line(s, first),
-                   *delimiter == ',' ? "comma" : "space");
+    if (first == NO_ROW || (first > 0 && table->rows[first - 1].count == 2)) return GT_OK;
+    return GT_FAIL(
+        error, GT_INVALID,
+        "row %ld: '%s%c%s' may be one number or two. Give header=%ld if it names two "
+        "columns, delimiter=%s header=0 if it is two values, or delimiter=none if it is one",
+        sheet_line(s, first), cell_at(table, first, 0), *delimiter, cell_at(table, first, 1),
+        sheet_line(s, first), *delimiter == ',' ? "comma" : "space");
 }
 
-static gt_status find_delimiter(sheet *s, const char *text, char *out, gt_error *error) {
+static gt_status find_delimiter(sheet *s, const char *path, char *out, gt_error *error) {
+    enum { SAMPLED_LINES = 200 };
     /* Commas and spaces come last, since they also occur inside numbers and dates. */
     for (const char *delimiter = ";\t|, "; (*out = *delimiter); delimiter++) {
-        GT_TRY(split_sample(s, text, *out, error));
-        if (holds_for_most(&s->cells, is_divided))
-            return holds_for_most(&s->cells, is_split_number) ? count_columns(s, out, error)
-                                                              : GT_OK;
+        GT_TRY(cells_read(path, *out, SAMPLED_LINES, &s->cells, error));
+        if (!holds_for_most(&s->cells, is_divided)) continue;
+        return holds_for_most(&s->cells, is_split_number) ? count_columns(s, out, error) : GT_OK;
     }
     *out = NO_DELIMITER;
     return GT_OK;
 }
 
 gt_status sheet_split(sheet *s, const char *path, gt_error *error) {
-    char *text = NULL, delimiter = s->settings.delimiter;
-    gt_status status = cells_load(path, &text, error);
-    if (status == GT_OK && !delimiter) status = find_delimiter(s, text, &delimiter, error);
-    if (status == GT_OK) return cells_split(text, delimiter, &s->cells, error);
-    free(text);
-    return status;
+    char delimiter = s->settings.delimiter;
+    if (!delimiter) GT_TRY(find_delimiter(s, path, &delimiter, error));
+    GT_TRY(cells_read(path, delimiter, -1, &s->cells, error));
+    return s->cells.row_count ? GT_OK : GT_FAIL(error, GT_INVALID, "the file is empty");
 }

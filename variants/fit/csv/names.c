@@ -1,30 +1,28 @@
-#include "variants/fit/csv/names.h"
-
-#include "variants/fit/csv/numerals.h"
+/* Names the columns by the header, or else the line above it, or else both, as in Close:AAA. */
+#include "variants/fit/csv/sheet.h"
 
 #include <stdio.h>
 #include <string.h>
 
-bool is_named(const char *name, const char *const *words) {
-    char bare[32];
-    name += strspn(name, "<# ");
-    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(name, ">"), name);
-    return is_one_of(bare, words);
+/* Returns whether that tells the columns apart. A name that repeats gets its position: Close:c5. */
+static bool name_columns(sheet *s, bool uses_upper, bool uses_lower) {
+    bool are_apart = true;
+    for (int c = 0; c < s->width; c++) {
+        const char *upper = uses_upper ? sheet_heading(s, 1, c) : "",
+                   *lower = uses_lower ? sheet_heading(s, 0, c) : "";
+        char *name = s->columns[c].name;
+        const int length =
+            sprintf(name, "%.110s%s%.120s", upper, *upper && *lower ? ":" : "", lower);
+        int same = 0;
+        while (strcmp(s->columns[same].name, name) != 0) same++;
+        if (same < c || (!*name && *sheet_heading(s, 0, c))) are_apart = false;
+        if (same < c || !*name) sprintf(name + length, "%sc%d", *name ? ":" : "", c + 1);
+    }
+    return are_apart;
 }
 
-bool is_named_for_dates(const char *name) {
-    return is_named(name, WORDS("date", "dates", "datetime", "datum", "fecha", "timestamp",
-                                "period", "time", "year", "yr")) ||
-           strcasestr(name, "_date") || strcasestr(name, " date");
-}
-
-double weight_of_part(const char *name) {
-    static const struct {
-        const char *names[3];
-        double weight;
-    } parts[] = {{{"quarter"}, 1e12}, {{"month", "mo"}, 1e10}, {{"day"}, 1e7},
-                 {{"hour"}, 1e4},     {{"minute"}, 1e2},       {{"time"}, 1}};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (is_named(name, parts[i].names)) return parts[i].weight;
-    return 0;
+void sheet_name_columns(sheet *s) {
+    if (name_columns(s, false, true) || s->header == 0) return;
+    if (s->cells.rows[s->header - 1].count > 1 && !name_columns(s, true, false))
+        name_columns(s, true, true);
 }

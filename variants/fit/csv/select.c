@@ -1,87 +1,57 @@
-#include "variants/fit/csv/select.h"
-
-#include <gputune/op.h>
+/* Chooses the columns and the rows to fit. */
+#include "harness/core/text.h"
+#include "variants/fit/csv/numerals.h"
+#include "variants/fit/csv/sheet.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* The ways in which a name may match, from the best. Either part of Close:AAA matches it. */
-typedef enum match { EXACTLY, IN_ANY_CASE, BY_POSITION, BY_PART, MATCHES } match;
+/* The ways in which a name may match, from the best. Either half of Close:AAA matches it. */
+typedef enum match { EXACTLY, IN_ANY_CASE, BY_POSITION, BY_HALF, MATCHES } match;
 
-static bool matches(const char *wanted, const char *name, int column, match how) {
-    char position[16];
-    const char *colon = strchr(name, ':');
+static bool matches(const sheet *s, int column, const char *wanted, match how) {
+    const char *name = s->columns[column].name, *colon = strchr(name, ':');
     if (how == EXACTLY) return strcmp(wanted, name) == 0;
     if (how == IN_ANY_CASE) return strcasecmp(wanted, name) == 0;
-    if (how == BY_PART)
+    if (how == BY_HALF)
         return colon && (strcasecmp(wanted, colon + 1) == 0 ||
                          (strlen(wanted) == (size_t)(colon - name) &&
                           strncasecmp(wanted, name, strlen(wanted)) == 0));
+    char position[16];
     snprintf(position, sizeof position, "c%d", column + 1);
     return strcasecmp(wanted, position) == 0;
 }
 
-/* An axis with the names as its choices refuses another name with the list and the nearest one. */
-static gt_status refuse_name(const sheet *s, const char *name, gt_error *error) {
-    const size_t groups = s->by_column < 0 ? 0 : s->group_count;
-    const char **names = calloc((size_t)s->width + groups + 1, sizeof *names);
-    if (!names) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    for (int c = 0; c < s->width; c++) names[c] = s->columns[c].name;
-    memcpy(names + s->width, s->groups, groups * sizeof *names);
-    const gt_op choice = {.axes = (const gt_axis[]){
-                              {.name = "column", .type = GT_AXIS_CHOICE, .choices = names}, {0}}};
-    gt_case *spec = NULL;
-    gt_status status = gt_case_create(&choice, &spec, error);
-    if (status == GT_OK) status = gt_case_set(spec, "column", name, error);
-    gt_case_free(spec);
-    free(names);
-    return status != GT_OK ? status : GT_FAIL(error, GT_INVALID, "'%s' has no numbers", name);
-}
-
-gt_status column_named(const sheet *s, const char *name, int *column, gt_error *error) {
-    for (match how = EXACTLY; how < BY_PART; how++)
+/* Finds the first column that matches best, and how it does. */
+static gt_status find_column(const sheet *s, const char *name, int *column, match *how,
+                             gt_error *error) {
+    for (*how = EXACTLY; *how < MATCHES; ++*how)
         for (*column = 0; *column < s->width; ++*column)
-            if (matches(name, s->columns[*column].name, *column, how)) return GT_OK;
-    *column = -1;
-    return refuse_name(s, name, error);
+            if (matches(s, *column, name, *how)) return GT_OK;
+    gt_text_options options = {.given = name};
+    for (int c = 0; c < s->width; c++) gt_text_offer(&options, s->columns[c].name);
+    gt_text_unknown(&options, "column", error);
+    return GT_INVALID;
 }
 
-void series_name(const sheet *s, sheet_series series, char out[SERIES_NAME_SIZE]) {
-    const char *column = s->columns[series.column].name, *group = s->groups[series.group];
-    bool is_alone = s->by_column >= 0 && *group;
-    for (int c = 0; is_alone && c < s->width; c++)
-        is_alone = (s->columns[c].kind == NUMBER_COLUMN) == (c == series.column);
-    snprintf(out, SERIES_NAME_SIZE, "%s%s%s", is_alone ? "" : column,
-             is_alone || !*group ? "" : ":", group);
-}
-
-/* Adds the series that `wanted` matches, or with NULL all those of numbers. */
-static gt_status use_matching(sheet *s, const char *wanted, match how, gt_error *error) {
-    char name[SERIES_NAME_SIZE];
-    for (sheet_series each = {0}; each.column < s->width; each.column++) {
-        const sheet_column *column = &s->columns[each.column];
-        if ((!wanted || how == BY_PART) && column->kind != NUMBER_COLUMN) continue;
-        for (each.group = 0; each.group < s->group_count; each.group++) {
-            series_name(s, each, name);
-            if (wanted && !matches(wanted, name, each.column, how) &&
-                !matches(wanted, column->name, each.column, how))
-                continue;
-            for (size_t i = 0; wanted && i < s->used_count; i++)
-                if (s->used[i].column == each.column && s->used[i].group == each.group)
-                    return GT_FAIL(error, GT_INVALID, "columns names %s twice", name);
-            s->used[s->used_count++] = each;
-        }
-    }
-    return GT_OK;
+static void use(sheet *s, int column) {
+    s->columns[column].is_used = true;
+    s->used[s->used_count++] = column;
 }
 
 static gt_status use_named(sheet *s, const char *name, gt_error *error) {
-    const size_t before = s->used_count;
-    for (match how = EXACTLY; how < MATCHES && s->used_count == before; how++)
-        GT_TRY(use_matching(s, name, how, error));
-    return s->used_count > before ? GT_OK : refuse_name(s, name, error);
+    int column = 0;
+    match how = EXACTLY;
+    GT_TRY(find_column(s, name, &column, &how, error));
+    for (; column < s->width; column++) {
+        if (!matches(s, column, name, how)) continue;
+        if (s->columns[column].is_used)
+            return GT_FAIL(error, GT_INVALID, "columns names %s twice", s->columns[column].name);
+        use(s, column);
+    }
+    return GT_OK;
 }
 
 /* The whole list is tried as one name first, for a name with a comma in it. */
@@ -93,7 +63,7 @@ static gt_status use_listed(sheet *s, const char *list, gt_error *error) {
             is_quoted ? (size_t)(strchr(list + 1, *list) - list) + 1 : strcspn(list, ",");
         size_t length = is_quoted ? whole - 2 : whole;
         while (length > 0 && list[is_quoted + length - 1] == ' ') length--;
-        char name[SERIES_NAME_SIZE];
+        char name[CSV_NAME_SIZE];
         snprintf(name, sizeof name, "%.*s", (int)length, list + is_quoted);
         GT_TRY(use_named(s, name, error));
         list += whole;
@@ -101,13 +71,61 @@ static gt_status use_listed(sheet *s, const char *list, gt_error *error) {
     return GT_OK;
 }
 
+/* A date with no values at all is a day when the market was closed. */
+static bool is_closed(const sheet *s, size_t row) {
+    for (int c = 0; c < s->width; c++)
+        if ((s->columns[c].is_used || s->columns[c].role == NUMBER) &&
+            !is_missing(sheet_cell(s, row, c)))
+            return false;
+    return sheet_has_key(s, row) && s->columns[s->key].role != INDEX;
+}
+
+/* A long table's dates repeat, and give it away. This finds one whose dates do not. */
+static gt_status check_one_ticker(const sheet *s, gt_error *error) {
+    for (int c = 0; c < s->width; c++) {
+        const char *name = s->columns[c].name, *first = sheet_cell(s, s->records->row, c);
+        if (!is_one_of(name, WORDS("ticker", "<ticker>", "symbol"))) continue;
+        for (const record *r = s->records; r < s->records + s->record_count; r++)
+            if (*sheet_cell(s, r->row, c) && strcmp(sheet_cell(s, r->row, c), first) != 0)
+                return GT_FAIL(error, GT_INVALID,
+                               "row %ld starts another ticker, so this is a long table. Choose one "
+                               "ticker, as with where=%s:%.40s",
+                               sheet_line(s, r->row), name, first);
+    }
+    return GT_OK;
+}
+
+static gt_status select_rows(sheet *s, gt_error *error) {
+    const char *where = s->settings.where, *colon = where ? strchr(where, ':') : NULL;
+    int column = 0;
+    if (where) {
+        if (!colon) return GT_FAIL(error, GT_INVALID, "where takes COLUMN:VALUE, as in Ticker:AAA");
+        char name[CSV_NAME_SIZE];
+        snprintf(name, sizeof name, "%.*s", (int)(colon - where), where);
+        GT_TRY(find_column(s, name, &column, &(match){0}, error));
+        if (s->columns[column].role == NUMBER) s->columns[column].role = TEXT;
+    }
+    for (size_t row = s->first + (size_t)s->settings.skip; row < s->end; row++) {
+        if (where && strcmp(sheet_cell(s, row, column), colon + 1) != 0) continue;
+        if (!is_closed(s, row))
+            s->records[s->record_count++] = (record){.row = row};
+        else if (s->closed_count++ == 0)
+            s->first_closed = row;
+    }
+    if (s->record_count > 0) return check_one_ticker(s, error);
+    return GT_FAIL(error, GT_INVALID, "no row of values is left by %s=", where ? "where" : "skip");
+}
+
 gt_status sheet_select(sheet *s, gt_error *error) {
-    s->used = calloc((size_t)s->width * s->group_count, sizeof *s->used);
-    if (!s->used) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    GT_TRY(s->settings.columns ? use_listed(s, s->settings.columns, error)
-                               : use_matching(s, NULL, EXACTLY, error));
-    if (s->used_count > 0) return GT_OK;
+    s->used = calloc((size_t)s->width, sizeof *s->used);
+    s->records = calloc(s->end - s->first, sizeof *s->records);
+    if (!s->used || !s->records) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    if (s->settings.columns) GT_TRY(use_listed(s, s->settings.columns, error));
+    const gt_status status = select_rows(s, error);
+    for (int c = 0; !s->settings.columns && c < s->width; c++)
+        if (s->columns[c].role == NUMBER) use(s, c);
+    if (s->used_count > 0) return status;
     return GT_FAIL(error, GT_INVALID,
-                   "it has no column of numbers other than a row index or dates; name the columns "
-                   "to use with columns=, or give delimiter= if its cells are not told apart");
+                   "its only numbers look like a row index or dates; name the columns to use with "
+                   "columns=");
 }

@@ -7,76 +7,74 @@
 
 #define NO_ROW SIZE_MAX
 
-typedef enum column_kind {
-    EMPTY_COLUMN,
-    TEXT_COLUMN,
-    NUMBER_COLUMN,
-    DATE_COLUMN, /* with times, and parts of dates such as years */
-    INDEX_COLUMN
-} column_kind;
+/* Kinds of cell and of column. Those after NUMBER label the rows, and the later the better. A code
+ * is text with a digit in it, which may be a date in an unknown format. */
+typedef enum kind { EMPTY, TEXT, NUMBER, INDEX, CODE, TIME, DATE, KINDS } kind;
 
 typedef struct sheet_column {
-    char name[128];
-    column_kind kind;
+    char name[CSV_NAME_SIZE];
+    kind cells; /* what most of them are */
+    kind role;  /* the same, but for numbers that label the rows */
+    bool is_used;
 } sheet_column;
 
-/* A row of data, and its place in time. */
+/* A row to fit, and its place in time. */
 typedef struct record {
     size_t row;
-    size_t group;      /* which of the series in a long table it belongs to */
-    double date, time; /* only their order has a meaning */
+    double date, time;
 } record;
-
-typedef struct sheet_series {
-    int column;
-    size_t group;
-} sheet_series;
 
 typedef struct sheet {
     csv_settings settings;
     cells cells;
-
     size_t first, end; /* the rows of data */
     size_t header;     /* the row with the columns' names, or NO_ROW */
-    int width;
+    int shift;         /* 1 if the header has no cell for the first column */
     sheet_column *columns;
-    int date_column;   /* or -1 */
-    char decimal_mark; /* 0 if the file does not show it */
-
-    record *records; /* by date, time and group */
+    int width;
+    int key;   /* the column that best labels the rows, or -1 */
+    int *used; /* the columns to fit */
+    int used_count;
+    record *records;
     size_t record_count;
-    int direction;       /* of the file: 1 is oldest first, -1 newest first, and 0 neither */
-    int by_column;       /* it names each row's group; -1 if the table is not long */
-    const char **groups; /* a wide table has one, named "" */
-    size_t group_count;
-
-    sheet_series *used;
-    size_t used_count;
     size_t closed_count, first_closed; /* the dates with no values, and the first one's row */
+    int direction; /* of the file: 1 is oldest first, -1 newest first, and 0 neither */
+    size_t turn;   /* the first row that is out of order, or else the last row */
 } sheet;
 
-/* Makes the cells. */
 gt_status sheet_split(sheet *s, const char *path, gt_error *error);
-
-/* Finds the rows of data, and the names and kinds of the columns. */
-gt_status sheet_find_layout(sheet *s, gt_error *error);
-
-/* Makes the records and the groups. */
-gt_status sheet_order_rows(sheet *s, gt_error *error);
-
-/* Chooses the series to use. */
+void sheet_classify_columns(sheet *s);
+gt_status sheet_find_extent(sheet *s, gt_error *error);
+gt_status sheet_find_header(sheet *s, gt_error *error);
+void sheet_name_columns(sheet *s);
 gt_status sheet_select(sheet *s, gt_error *error);
-
-/* Fills in the rows and values of a table that has its names. */
-gt_status sheet_read_values(sheet *s, csv_table *out, gt_error *error);
-
-/* Says which columns and lines were used, and which were left out. */
+gt_status sheet_order_rows(sheet *s, gt_error *error);
+gt_status sheet_read_values(const sheet *s, csv_table *out, gt_error *error);
 void sheet_summarise(const sheet *s, csv_table *out);
+
+kind kind_of_cell(const char *text);
 
 static inline const char *sheet_cell(const sheet *s, size_t row, int column) {
     return cell_at(&s->cells, row, column);
 }
 
+/* The column's cell in the header, or so many rows `above` it; "" if there is none. */
+static inline const char *sheet_heading(const sheet *s, size_t above, int column) {
+    if (s->header == NO_ROW || column < s->shift) return "";
+    return sheet_cell(s, s->header - above, column - s->shift);
+}
+
 static inline long sheet_line(const sheet *s, size_t row) { return s->cells.rows[row].line; }
+
+static inline bool sheet_row_has(const sheet *s, size_t row, bool (*test)(const char *)) {
+    for (int c = 0; c < s->cells.rows[row].count; c++)
+        if (test(sheet_cell(s, row, c))) return true;
+    return false;
+}
+
+/* Whether the row has a label like those of the other rows. */
+static inline bool sheet_has_key(const sheet *s, size_t row) {
+    return s->key >= 0 && kind_of_cell(sheet_cell(s, row, s->key)) == s->columns[s->key].cells;
+}
 
 #endif

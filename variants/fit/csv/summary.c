@@ -17,38 +17,32 @@ __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size
 }
 
 static void list_columns(const sheet *s, const csv_table *table, char *text, size_t size) {
-    static const char *const reasons[] = {[EMPTY_COLUMN] = "empty",
-                                          [TEXT_COLUMN] = "text",
-                                          [NUMBER_COLUMN] = "not asked for",
-                                          [DATE_COLUMN] = "dates",
-                                          [INDEX_COLUMN] = "a row index"};
+    static const char *const reasons[KINDS] = {"empty", "text",  "not asked for", "a row index",
+                                               "text",  "times", "dates"};
     for (int64_t i = 0; i < table->columns; i++)
         append(text, size / 2, "%s%s", i ? ", " : "Columns used: ", table->names[i]);
-    for (int c = 0, left_out = 0; c < s->width; c++) {
-        bool is_used = c == s->by_column;
-        for (size_t i = 0; i < s->used_count && !is_used; i++) is_used = s->used[i].column == c;
-        if (!is_used)
+    for (int c = 0, left_out = 0; c < s->width; c++)
+        if (!s->columns[c].is_used)
             append(text, size, "%s%s (%s)", left_out++ ? ", " : ". Left out: ", s->columns[c].name,
-                   reasons[s->columns[c].kind]);
-    }
+                   reasons[s->columns[c].role]);
 }
 
 void sheet_summarise(const sheet *s, csv_table *out) {
     enum { SIZE = sizeof out->summary, ROOM_FOR_ROWS = 400 };
     char *text = out->summary;
     list_columns(s, out, text, SIZE - ROOM_FOR_ROWS);
-    const long first = sheet_line(s, s->first), last = sheet_line(s, s->end - 1);
+    const size_t top = s->first + (size_t)s->settings.skip;
+    const long first = sheet_line(s, top), last = sheet_line(s, s->end - 1);
     append(text, SIZE, ". The data is on lines %ld to %ld, with %ld blank among them.", first, last,
-           last - first + 1 - (long)s->record_count);
+           last - first + 1 - (long)(s->end - top));
     if (s->closed_count)
         append(text, SIZE, " Left out %zu date%s with no values, from line %ld.", s->closed_count,
                s->closed_count == 1 ? "" : "s", sheet_line(s, s->first_closed));
     if (s->end < s->cells.row_count)
-        append(text, SIZE, " Left out the notes or totals from line %ld on.",
-               sheet_line(s, s->end));
-    if (s->by_column >= 0)
-        append(text, SIZE, " Column %.40s names each row's series.", s->columns[s->by_column].name);
+        append(text, SIZE, " Left out the notes from line %ld on.", sheet_line(s, s->end));
+    if (s->settings.where)
+        append(text, SIZE, " Used the %zu rows with %.80s.", s->record_count, s->settings.where);
     if (s->direction != 1)
         append(text, SIZE, " The rows were %s by column %.40s, to put the oldest first.",
-               s->direction ? "reversed" : "sorted", s->columns[s->date_column].name);
+               s->direction ? "reversed" : "sorted", s->columns[s->key].name);
 }

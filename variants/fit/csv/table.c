@@ -1,27 +1,51 @@
 #include "variants/fit/csv/table.h"
 
-#include "variants/fit/csv/select.h"
+#include "variants/fit/csv/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static gt_status name_series(const sheet *s, csv_table *out, gt_error *error) {
-    out->names = calloc(s->used_count, sizeof *out->names);
-    for (size_t i = 0; out->names && i < s->used_count; i++, out->columns++) {
-        char name[SERIES_NAME_SIZE];
-        series_name(s, s->used[i], name);
-        if (!(out->names[i] = strdup(name))) break;
+/* Starts with all the columns, and all the rows between header= and footer=. */
+static gt_status take_bounds(sheet *s, gt_error *error) {
+    const size_t count = s->cells.row_count, footer = (size_t)s->settings.footer;
+    for (size_t row = 0; row < count; row++) {
+        if (s->cells.rows[row].fields > s->width) s->width = s->cells.rows[row].fields;
+        if (sheet_line(s, row) == s->settings.header) s->header = row, s->first = row + 1;
     }
-    return (size_t)out->columns == s->used_count ? GT_OK
-                                                 : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    if (s->settings.header && s->header == NO_ROW)
+        return GT_FAIL(error, GT_INVALID, "header= gives a line that is blank, or past the end");
+    s->end = footer < count - s->first ? count - footer : s->first;
+    s->columns = calloc((size_t)s->width + 1, sizeof *s->columns);
+    return s->columns ? GT_OK : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+}
+
+/* The header sets the width, or else the middle row does. */
+static gt_status check_width(sheet *s, gt_error *error) {
+    const cell_row *rows = s->cells.rows, *middle = &rows[(s->first + s->end) / 2],
+                   *model = s->header == NO_ROW ? middle : &rows[s->header];
+    /* R quotes its row names, and leaves no place for them in the header. */
+    s->shift = middle->starts_with_quote && middle->count == model->fields + 1;
+    s->width = model->fields + s->shift;
+    for (const cell_row *row = rows + s->first; row < rows + s->end; row++)
+        if (row->count > s->width || (s->cells.delimiter == ' ' && row->count < s->width))
+            return GT_FAIL(error, GT_INVALID,
+                           "row %ld has %d cells, and row %ld has %d. Mend it, quote cells that "
+                           "hold the delimiter, or give header=0 if no line names each column",
+                           row->line, row->count, model->line, model->fields);
+    return GT_OK;
 }
 
 static gt_status read_sheet(const char *path, sheet *s, csv_table *out, gt_error *error) {
     GT_TRY(sheet_split(s, path, error));
-    GT_TRY(sheet_find_layout(s, error));
-    GT_TRY(sheet_order_rows(s, error));
+    GT_TRY(take_bounds(s, error));
+    sheet_classify_columns(s);
+    GT_TRY(sheet_find_extent(s, error));
+    if (!s->settings.is_header_set) GT_TRY(sheet_find_header(s, error));
+    GT_TRY(check_width(s, error));
+    sheet_name_columns(s);
+    sheet_classify_columns(s); /* again, with their names and without the titles */
     GT_TRY(sheet_select(s, error));
-    GT_TRY(name_series(s, out, error));
+    GT_TRY(sheet_order_rows(s, error));
     GT_TRY(sheet_read_values(s, out, error));
     sheet_summarise(s, out);
     return GT_OK;
@@ -29,18 +53,16 @@ static gt_status read_sheet(const char *path, sheet *s, csv_table *out, gt_error
 
 gt_status csv_table_read(const char *path, const csv_settings *settings, csv_table *out,
                          gt_error *error) {
-    sheet s = {.settings = *settings};
+    sheet s = {.settings = *settings, .header = NO_ROW, .direction = 1};
     const gt_status status = read_sheet(path, &s, out, error);
     cells_clear(&s.cells);
     free(s.columns);
     free(s.records);
-    free(s.groups);
     free(s.used);
     return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "%s", path);
 }
 
 void csv_table_clear(csv_table *table) {
-    for (int64_t i = 0; i < table->columns; i++) free(table->names[i]);
     free(table->names);
     free(table->values);
     memset(table, 0, sizeof *table);

@@ -7,7 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum date_order { ANY_ORDER, YEAR_FIRST, DAY_FIRST, MONTH_FIRST, NO_DATES } date_order;
+typedef enum date_order {
+    ANY_ORDER,
+    YEAR_FIRST,
+    DAY_FIRST,
+    MONTH_FIRST,
+    AS_NUMBERS, /* years, a spreadsheet's serial numbers or Unix times */
+    NO_DATES
+} date_order;
 
 /* The axes of fit that concern a file. Zeroed, they leave everything to the reader. */
 typedef struct csv_settings {
@@ -16,13 +23,15 @@ typedef struct csv_settings {
     bool is_header_set, is_footer_set;
     int64_t header; /* its line, or 0 for none */
     int64_t footer, skip;
-    const char *columns, *by;
-    bool has_prices; /* which are above zero, and move little from row to row */
+    const char *columns, *where;
+    bool has_prices;
 } csv_settings;
+
+enum { CSV_NAME_SIZE = 256 };
 
 typedef struct csv_table {
     int64_t rows, columns;
-    char **names;
+    char (*names)[CSV_NAME_SIZE];
     double *values;     /* column by column */
     char summary[1024]; /* which columns and lines were used, and which were left out */
 } csv_table;

@@ -1,0 +1,66 @@
+/* Finds the rows of data, and the header above them. */
+#include "variants/fit/csv/numerals.h"
+#include "variants/fit/csv/sheet.h"
+
+#include <string.h>
+
+/* Whether the row has a cell of that kind written in a column of numbers. */
+static bool holds(const sheet *s, size_t row, kind wanted) {
+    for (int c = 0; c < s->cells.rows[row].count; c++) {
+        const char *text = sheet_cell(s, row, c);
+        if (s->columns[c].cells == NUMBER && *text && kind_of_cell(text) == wanted) return true;
+    }
+    return s->cells.rows[row].count == 0 && wanted == EMPTY;
+}
+
+static bool is_data(const sheet *s, size_t row) {
+    return holds(s, row, NUMBER) && (s->key < 0 || strpbrk(sheet_cell(s, row, s->key), DIGITS));
+}
+
+/* A row next to the data belongs to it if it lacks only its values. */
+static bool is_gap(const sheet *s, size_t row) {
+    return s->key >= 0 ? sheet_has_key(s, row) : holds(s, row, EMPTY) && !holds(s, row, TEXT);
+}
+
+gt_status sheet_find_extent(sheet *s, gt_error *error) {
+    size_t first = s->first, end = s->end;
+    while (first < end && !is_data(s, first)) first++;
+    while (first < end && !is_data(s, end - 1)) end--;
+    if (first == end)
+        return GT_FAIL(error, GT_INVALID,
+                       "it has no column of numbers; give delimiter= if its cells are not told "
+                       "apart, or check header= and footer=");
+    while (first > s->first && is_gap(s, first - 1)) first--;
+    while (end < s->end && is_gap(s, end)) end++;
+    if (!s->settings.header) s->first = first;
+    if (s->settings.is_footer_set) return GT_OK;
+    for (size_t row = end; row < s->end; row++)
+        if (sheet_row_has(s, row, s->key < 0 ? mentions_number : starts_like_number))
+            return GT_FAIL(error, GT_INVALID,
+                           "row %ld holds numbers, but lacks the date, row number or values of the "
+                           "rows above. Mend it, or give footer=%zu if it is a total or a note",
+                           sheet_line(s, row), s->end - end);
+    s->end = end;
+    return GT_OK;
+}
+
+static bool is_fraction(const char *text) { return is_numeral(text) && !is_digits(text); }
+
+/* It is the line above the data; one cell alone is a title, unless there is only one column. It is
+ * in doubt if the top row may be names such as 7203, or the header may be a mistyped row. */
+gt_status sheet_find_header(sheet *s, gt_error *error) {
+    const cell_row *rows = s->cells.rows;
+    const int least = rows[(s->first + s->end) / 2].count > 1 ? 2 : 1;
+    for (size_t row = s->first; s->header == NO_ROW && row-- > 0;)
+        if (rows[row].count >= least) s->header = row;
+    const size_t row = s->header == NO_ROW ? s->first : s->header;
+    const bool is_dated = s->key >= 0 && s->columns[s->key].role == DATE,
+               is_second = row > 0 && row + 1 == s->first && rows[row - 1].count >= rows[row].count;
+    if (s->header == NO_ROW ? is_dated || sheet_row_has(s, row, is_fraction)
+                            : !sheet_row_has(s, row, is_second ? mentions_number : is_fraction))
+        return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "row %ld may hold names or values. Give header=%ld if it names the columns, or "
+                   "else header=LINE for the line that does, or header=0 if none does",
+                   rows[row].line, rows[row].line);
+}
