@@ -18,13 +18,12 @@ typedef enum date_order {
 
 /* The axes of fit that concern a file. Zeroed, they leave everything to the reader. */
 typedef struct csv_settings {
-    char delimiter, decimal_mark;
-    date_order dates;
-    bool is_header_set, is_footer_set;
+    const char *columns, *where;
     int64_t header; /* its line, or 0 for none */
     int64_t footer, skip;
-    const char *columns, *where;
-    bool has_prices;
+    date_order dates;
+    char delimiter, decimal_mark;
+    bool is_header_set, is_footer_set, has_prices;
 } csv_settings;
 
 enum { CSV_NAME_SIZE = 256 };
