@@ -422,6 +422,16 @@ TEST(dates_that_give_no_one_order_need_a_setting) {
     HAS(summary, "sorted by column Date");
 }
 
+TEST(totals_with_no_label_are_known_by_their_sums) {
+    static const question questions[] = {{"p\n" ROWS("1", "5", "3") ROWS("2", "6", "1")
+                                              ROWS("4", "2", "5") "29\n",
+                                          "row 11 holds the sums",
+                                          "footer=1",
+                                          {.footer = 1, .is_footer_set = true},
+                                          "p: 1 5 3 2 6 1 4 2 5"}};
+    ALL_RESOLVED(questions);
+}
+
 #define TWO_FIRMS "Date,Firm,p\n" DATED("Y,2", "Y,1", "Y,4") DATED("X,1", "X,5", "X,3")
 
 TEST(a_long_table_is_fitted_a_ticker_at_a_time) {
@@ -432,6 +442,16 @@ TEST(a_long_table_is_fitted_a_ticker_at_a_time) {
          "where=",
          {.where = "firm:67"},
          "p: 2 1 4"},
+        {"Firm,p\n" ROWS("X,1", "Y,2", "X,5") ROWS("Y,1", "X,3", "Y,4"),
+         "row 3 starts another ticker",
+         "where=Firm:X",
+         {.where = "Firm:X"},
+         "p: 1 5 3"},
+        {"Day,p\n" ROWS("Mon,1", "Tue,5", "Mon,3"),
+         "long table",
+         "dates=none",
+         {.dates = NO_DATES},
+         "p: 1 5 3"},
         {"Ticker,p\n" ROWS("X,1", "Y,2", "X,5") ROWS("Y,1", "X,3", "Y,4"),
          "row 3 starts another ticker",
          "where=Ticker:X",
@@ -500,5 +520,6 @@ RUN_TESTS(CASE(layout_does_not_matter), CASE(headers_may_be_absent_or_look_like_
           CASE(numbers_below_the_data_need_a_footer), CASE(a_row_of_names_or_values_needs_a_header),
           CASE(names_tell_the_columns_apart), CASE(numbers_that_read_two_ways_need_a_setting),
           CASE(dated_rows_come_oldest_first), CASE(dates_that_give_no_one_order_need_a_setting),
+          CASE(totals_with_no_label_are_known_by_their_sums),
           CASE(a_long_table_is_fitted_a_ticker_at_a_time), CASE(common_exports_need_no_settings),
           CASE(a_file_with_no_table_is_refused), CASE(gzip_is_read_and_its_truncation_noticed))

@@ -80,17 +80,30 @@ static bool is_closed(const sheet *s, size_t row) {
     return sheet_has_key(s, row) && s->columns[s->key].role != INDEX;
 }
 
+/* By its name; or with no dates to go by, because its first word comes again. */
+static bool may_hold_tickers(const sheet *s, int column) {
+    if (s->settings.dates == NO_DATES) return false;
+    if (is_one_of(s->columns[column].name, WORDS("ticker", "<ticker>", "symbol"))) return true;
+    if (s->columns[column].role != TEXT || (s->key >= 0 && s->columns[s->key].role != INDEX))
+        return false;
+    const char *first = sheet_cell(s, s->records->row, column);
+    for (const record *r = s->records + 1; r < s->records + s->record_count; r++)
+        if (strcmp(sheet_cell(s, r->row, column), first) == 0) return true;
+    return false;
+}
+
 /* A long table's dates repeat, and give it away. This finds one whose dates do not. */
 static gt_status check_one_ticker(const sheet *s, gt_error *error) {
     for (int c = 0; c < s->width; c++) {
         const char *name = s->columns[c].name, *first = sheet_cell(s, s->records->row, c);
-        if (!is_one_of(name, WORDS("ticker", "<ticker>", "symbol"))) continue;
+        if (!may_hold_tickers(s, c)) continue;
         for (const record *r = s->records; r < s->records + s->record_count; r++)
             if (*sheet_cell(s, r->row, c) && strcmp(sheet_cell(s, r->row, c), first) != 0)
-                return GT_FAIL(error, GT_INVALID,
-                               "row %ld starts another ticker, so this is a long table. Choose one "
-                               "ticker, as with where=%s:%.40s",
-                               sheet_line(s, r->row), name, first);
+                return GT_FAIL(
+                    error, GT_INVALID,
+                    "row %ld starts another ticker, so this is a long table. Choose one "
+                    "ticker, as with where=%s:%.40s, or give dates=none if the rows are one series",
+                    sheet_line(s, r->row), name, first);
     }
     return GT_OK;
 }

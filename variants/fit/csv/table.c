@@ -2,6 +2,7 @@
 
 #include "variants/fit/csv/sheet.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +36,24 @@ static gt_status check_width(sheet *s, gt_error *error) {
     return GT_OK;
 }
 
+/* Where rows have no labels, only its values tell a row of totals from the data. */
+static gt_status check_no_totals(const sheet *s, const csv_table *table, gt_error *error) {
+    enum { FEW = 10 };
+    if (s->key >= 0 || s->settings.is_footer_set || table->rows < FEW) return GT_OK;
+    for (int64_t c = 0; c < table->columns; c++) {
+        const double *values = table->values + c * table->rows, last = values[table->rows - 1];
+        double sum = 0;
+        for (int64_t row = 0; row + 1 < table->rows; row++) sum += values[row];
+        if (!(fabs(last - sum) < 1e-3 * fabs(last))) return GT_OK;
+    }
+    const size_t below = s->cells.row_count - s->end;
+    return GT_FAIL(
+        error, GT_INVALID,
+        "row %ld holds the sums of the rows above. Give footer=%zu if it is their total, or "
+        "footer=%zu if it is data",
+        sheet_line(s, s->end - 1), below + 1, below);
+}
+
 static gt_status read_sheet(const char *path, sheet *s, csv_table *out, gt_error *error) {
     GT_TRY(sheet_split(s, path, error));
     GT_TRY(take_bounds(s, error));
@@ -47,6 +66,7 @@ static gt_status read_sheet(const char *path, sheet *s, csv_table *out, gt_error
     GT_TRY(sheet_select(s, error));
     GT_TRY(sheet_order_rows(s, error));
     GT_TRY(sheet_read_values(s, out, error));
+    GT_TRY(check_no_totals(s, out, error));
     sheet_summarise(s, out);
     return GT_OK;
 }
