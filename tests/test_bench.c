@@ -55,7 +55,8 @@ TEST(set_up_happens_once_however_many_repetitions) {
     HOST(0, BENCH "inputs=logged --variants counted,honest --db once.db --benchmark_min_time=2x "
                   "--benchmark_repetitions=4 "
                   "--benchmark_enable_random_interleaving=true 2>&1 | grep -E '^(filled|created)'");
-    assert_string_equal(printed, "filled round 0\ncreated\nfilled round 1\n");
+    assert_string_equal(printed,
+                        "filled round 0 of the sweep\ncreated\nfilled round 1 of the sweep\n");
     SELECTS("8 8", "once.db", "SELECT samples FROM outcomes");
 }
 

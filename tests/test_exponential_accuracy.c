@@ -43,7 +43,7 @@ static gt_status run_tuned(bench *b) {
     gt_tuned *plan = NULL;
     OK(arena_reset(&b->stage, true, &why));
     gt_status status =
-        gt_tuned_create(builtins(), NULL, b->spec, b->stage.operands, NULL, &plan, &why);
+        gt_tuned_create(builtins(), NULL, b->spec, b->stage.operands, b->card->stream, &plan, &why);
     if (status == GT_OK) status = gt_tuned_prepare(plan, b->stage.operands, &why);
     if (status == GT_OK) status = gt_tuned_run(plan, b->stage.operands, &why);
     OK(gt_tuned_destroy(plan, NULL));

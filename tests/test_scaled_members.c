@@ -147,10 +147,10 @@ ON_BOTH(a_large_chain_in_single_precision_flags_no_sound_member) {
                            on_gpu ? "[cft]*" : "lapack", must_flag_none) >= 1);
 }
 
-TEST(flagged_members_are_named_on_standard_error) {
+TEST(flagged_members_are_reported_on_standard_error) {
     WRITE_DOUBLES("a.npy", "2, 2, 2", 1, 0, 0, 1, 1, 2, 2, 4);
     HOST(0, "gputune run inverse a=a.npy -o x.npy");
-    HAS(complained, "written as NaN: member 1");
+    HAS(complained, "no answer for the 1 of 2 members flagged as singular");
     HOST(0, "gputune sweep inverse a=a.npy --db flagged.db");
     HAS(complained, "member 1");
 }
@@ -159,4 +159,4 @@ RUN_TESTS(BOTH(a_translation_and_a_covariance_in_mixed_units_are_inverted),
           BOTH(scaling_rows_and_columns_changes_no_flag_and_no_answer),
           CASE(the_checks_see_an_error_in_a_badly_scaled_member),
           BOTH(a_large_chain_in_single_precision_flags_no_sound_member),
-          CASE(flagged_members_are_named_on_standard_error))
+          CASE(flagged_members_are_reported_on_standard_error))

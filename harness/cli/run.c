@@ -81,8 +81,8 @@ static gt_status deliver(const invocation *call, job *j, const entrant *e, gt_er
            j->work.cases.items[0].label, e->name, e->verdict.error, e->verdict.tolerance);
     for (int i = 0; i < e->verdict.metrics.count; i++)
         printf(", %s=%g", e->verdict.metrics.items[i].name, e->verdict.metrics.items[i].value);
+    if (e->verdict.remark[0]) printf("\n%s", e->verdict.remark);
     printf("\nAnswer: %s\n", option(call, "output"));
-    if (e->verdict.remark[0]) fprintf(stderr, "%s\n", e->verdict.remark);
     if (e->verdict.warning[0]) fprintf(stderr, "Warning: %s\n", e->verdict.warning);
     return GT_OK;
 }

@@ -10,12 +10,12 @@ namespace {
 
 constexpr int THREADS = 256, MOST_BLOCKS = 2048;
 
-__device__ void add_over_lanes(double &value, int lanes) {
+__device__ inline void add_over_lanes(double &value, int lanes) {
     for (int step = lanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(~0U, value, step);
 }
 
 // The last block to finish hands over the facts of all.
-__device__ void gather(const csr_facts &own, inspection_space *space, csr_facts *out) {
+__device__ inline void gather(const csr_facts &own, inspection_space *space, csr_facts *out) {
     __shared__ csr_facts of_warp[THREADS / 32];
 #pragma unroll
     for (int fact = 0; fact < CSR_FACTS; fact++) {

@@ -44,6 +44,9 @@ static void list_flagged(const gt_operand *statuses, gt_verdict *verdict) {
         verdict->remark, sizeof verdict->remark,
         "Flagged as singular (or not definite, for Cholesky), and written as NaN: member%s %s%s",
         flagged > 1 ? "s" : "", list, flagged > MOST_LISTED ? " and more" : "");
+    snprintf(verdict->warning, sizeof verdict->warning,
+             "there is no answer for the %" PRId64 " of %" PRId64 " members flagged as singular",
+             flagged, statuses->shape[0]);
 }
 
 gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error *error) {

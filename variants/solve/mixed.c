@@ -63,6 +63,11 @@ static gt_status solve_inner(preconditioner *m, const void *x, void *y, cudaStre
         initial_state(&s->inner.system.m, scaled_target(fmax(INNER_TOLERANCE, wanted)));
     inner.single_cycle = true;
     inner.max_iterations -= s->iterations;
+    if (inner.max_iterations <= 0) { /* no correction, which ends the outer solve */
+        s->stop = STOP_LIMIT;
+        GT_TRY_CUDA(cudaMemsetAsync(y, 0, (size_t)m->a.shape[0] * sizeof(double), stream), error);
+        return GT_OK;
+    }
     GT_TRY_CUDA(narrow_launch(m->a.shape[0], x, NULL, s->arrays.b, stream), error);
     GT_TRY(queued_solve(&s->inner, s->arrays, &inner, error));
     s->iterations += inner.iterations;
