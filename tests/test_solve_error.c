@@ -70,6 +70,32 @@ ON_BOTH(a_beam_is_solved_though_its_residual_cannot_reach_tol) {
            fault_file("beam_b.mtx"));
 }
 
+/* The square of the second difference, under a load of ones. The first residual is larger than b.
+ */
+TEST(a_beam_at_the_limit_of_double_precision_is_refined_to_its_solution) {
+    enum { ROWS = 30000 };
+    FILE *file = fopen("long.mtx", "we");
+    assert_non_null(file);
+    fprintf(file, "%%%%MatrixMarket matrix coordinate real symmetric\n%d %d %d\n", ROWS, ROWS,
+            3 * ROWS - 3);
+    for (int i = 1; i <= ROWS; i++) {
+        fprintf(file, "%d %d %d\n", i, i, i == 1 || i == ROWS ? 5 : 6);
+        for (int back = 1; back <= 2 && back < i; back++)
+            fprintf(file, "%d %d %d\n", i, i - back, back == 1 ? -4 : 1);
+        solution[i - 1] = 1;
+    }
+    assert_int_equal(fclose(file), 0);
+    write_array_file("b.mtx", ROWS, 1, solution);
+    for (int i = 1; i <= ROWS; i++) {
+        const double ends = (double)i * (ROWS + 1 - i);
+        solution[i - 1] = ends * (ends + pow(ROWS + 1, 2) + 1) / 24;
+    }
+    passes = 0;
+    trial_each(trial_open("solve matrix=long.mtx rhs=b.mtx data=host"), "superlu",
+               must_be_right_or_give_up);
+    assert_true(passes >= 1);
+}
+
 static void public_matrix_gives_ones(bool on_gpu, const char *name) {
     for (size_t i = 0; i < COUNT(solution); i++) solution[i] = 1;
     bench *b = trial_open("solve matrix=%s data=%s", need_data(name), HOME);
@@ -235,7 +261,8 @@ TEST(the_check_measures_the_error_for_itself) {
                      1);
 }
 
-RUN_TESTS(BOTH(penalty_rows_do_not_hide_the_others),
+RUN_TESTS(CASE(a_beam_at_the_limit_of_double_precision_is_refined_to_its_solution),
+          BOTH(penalty_rows_do_not_hide_the_others),
           BOTH(a_beam_is_solved_though_its_residual_cannot_reach_tol),
           BOTH(the_library_solves_a_saddle_point_system),
           BOTH(the_library_solves_a_system_whose_residual_is_all_rounding),

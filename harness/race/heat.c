@@ -43,11 +43,14 @@ bool heat_has_room(const heat *h, const entrant *e) {
 }
 
 double heat_time_owed(const heat *h) {
-    double owed = 0;
-    for (entrant *const *e = h->members; e < h->members + h->count; e++)
-        if ((*e)->status == OUTCOME_OK && !(*e)->rechecked)
+    double owed = 0, leader_s = INFINITY;
+    for (entrant *const *e = h->members; e < h->members + h->count; e++) {
+        if ((*e)->status != OUTCOME_OK) continue;
+        leader_s = fmin(leader_s, (*e)->score.count ? (*e)->score.median : (*e)->first_s);
+        if (!(*e)->rechecked)
             owed += (*e)->score.count ? (*e)->score.median : WARM_S + 2 * (*e)->first_s;
-    return owed;
+    }
+    return owed + (isfinite(leader_s) ? leader_s : 0);
 }
 
 static void shuffle(heat *h, entrant **order, size_t count) {

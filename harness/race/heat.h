@@ -19,8 +19,8 @@ bool heat_has_room(const heat *h, const entrant *e);
 /* The largest share of the host's or the device's free memory that the members hold. */
 double heat_load(const heat *h);
 
-/* About how long the members need for the least that makes them ok: a sample, and their second
- * check. */
+/* About how long the members need for the least that makes them ok: a sample, their second check,
+ * and the leader's sample on unseen inputs. */
 double heat_time_owed(const heat *h);
 
 /* Samples until the ranking is clear. After `seconds` it settles for a few samples each. */

@@ -6,8 +6,12 @@
 
 #include <stdlib.h>
 
+/* Raise it when a race could crown a candidate that it now would not, so that the outcomes of every
+ * operation, a plugin's too, become stale. */
+#define RACE_RULES "race rules 2\n"
+
 static void write_fingerprint(const gt_stack *stack, bool of_scheduling, char out[sizeof(digest)]) {
-    char *text = xstrdup("");
+    char *text = xstrdup(RACE_RULES);
     for (const gt_fact *fact = stack->facts; fact < stack->facts + stack->fact_count; fact++)
         if (fact->matters && fact->is_scheduling == of_scheduling)
             xappend(&text, "%s=%s\n", fact->name, fact->value);

@@ -89,7 +89,7 @@ KERNEL_INLINE void solver_end_cycle(solver_state *s, solver_stop stop) {
 KERNEL_INLINE void solver_start(solver_state *s, double b_norm) {
     s->b_norm = b_norm;
     s->unit = 1 / b_norm;
-    s->least = s->least_scaled = 1;
+    s->least = s->least_scaled = INFINITY;
     s->x_norm = 0;
     s->iterations = 0;
     s->stop = STOP_BREAKDOWN;
@@ -122,6 +122,9 @@ KERNEL_INLINE double solver_excess(const solver_state *s, double residual, doubl
 /* Takes the true residual, in both norms, each relative to that of b. */
 KERNEL_INLINE void solver_judge(solver_state *s, double residual, double scaled) {
     const double excess = solver_excess(s, residual, scaled);
+    /* An ill-conditioned system's first x can be nearly right, with a residual larger than b. So a
+     * first cycle that reached its aim has nothing to beat. */
+    if (isinf(s->least) && s->stop != STOP_STAGNATED) s->least = s->least_scaled = 1;
     const bool has_fallen =
         residual < LEAST_PROGRESS * s->least || scaled < LEAST_PROGRESS * s->least_scaled;
     s->least = fmin(s->least, residual);

@@ -70,7 +70,7 @@ gt_status bound_prepare(error_bound *bound, gt_error *error) {
     GT_TRY(gain_by_probe(&bound->solver, &bound->gain, &stop, error));
     if (isfinite(bound->gain)) return GT_OK;
     bool is_singular = false;
-    GT_TRY(find_null_vector(&bound->solver, &is_singular, error));
+    GT_TRY(find_null_vector(&bound->solver, &is_singular, &(solver_stop){0}, error));
     if (!is_singular)
         return GT_FAIL(error, GT_FAILED,
                        "%s, on the random right-hand side that bounds the error of x; max_error=1 "

@@ -56,6 +56,8 @@ static const solver *solver_of(gt_plan *plan) {
     return &((const hosted *)gt_plan_state(plan))->bound.solver;
 }
 
+static bool is_direct(const solver *s) { return s->m->kind && s->m->kind->is_direct; }
+
 /* Leaves *out NULL if the helper does not take the matrix. */
 static gt_status start_helper(const error_meter *meter, helper which, gt_plan **out,
                               gt_error *error) {
@@ -89,15 +91,19 @@ static bool is_nearly_singular(const error_meter *meter, const solver *s) {
 static gt_status ask_helper(error_meter *meter, const solver *s, double *gain, bool *is_settled,
                             gt_error *error) {
     solver_stop stop = STOP_BREAKDOWN;
-    if (!meter->plan) *gain = gain_by_dominance(s->m);
+    /* No iteration finds the gain where a factorisation could not. */
+    const bool seeks_gain = !meter->plan && (!meter->has_factored || is_direct(s));
+    if (seeks_gain) *gain = gain_by_dominance(s->m);
     *is_settled = isfinite(*gain);
-    if (!meter->plan && !*is_settled) {
+    if (seeks_gain && !*is_settled) {
         GT_TRY(gain_by_probe(s, gain, &stop, error));
         /* A factorisation can get through a singular matrix on its rounding errors alone. */
         *is_settled = isfinite(*gain) && !is_nearly_singular(meter, s);
     }
-    if (!*is_settled) GT_TRY(find_null_vector(s, &meter->is_singular, error));
-    *is_settled = *is_settled || meter->is_singular;
+    if (*is_settled) return GT_OK;
+    GT_TRY(find_null_vector(s, &meter->is_singular, &stop, error));
+    /* The other iterations would take as long to get nowhere. */
+    *is_settled = meter->is_singular || (meter->has_factored && stop == STOP_LIMIT);
     return GT_OK;
 }
 
@@ -223,8 +229,7 @@ static gt_status measure_error(const error_meter *meter, double scaled_residual,
                  allowed = norm * meter->max_error / (1 + meter->max_error);
     double found = 0, doubt = meter->gain * scaled_residual;
     /* An iteration takes long to measure the error, so it stops as soon as a bound will do. */
-    const preconditioner_kind *kind = solver_of(meter->plan)->m->kind;
-    if (!(kind && kind->is_direct) && n > FEW_ROWS) {
+    if (!is_direct(solver_of(meter->plan)) && n > FEW_ROWS) {
         if (doubt > allowed && allowed > 1e-12 * doubt)
             GT_TRY(find_error(meter, scaled_target(0.5 * allowed / doubt), &found, &doubt, error));
         out->is_bound = found + doubt <= allowed;

@@ -67,7 +67,7 @@ static gt_status copy_beside(const preconditioner *m, void *to, const void *from
 }
 
 /* Adds to v the solution for its image, which cuts that by `cut`. */
-static gt_status shrink_image(const search *s, double image_norm, double cut, bool *converged,
+static gt_status shrink_image(const search *s, double image_norm, double cut, solver_stop *stop,
                               gt_error *error) {
     const preconditioner *m = s->solver->m;
     const bool single = m->a.dtype == GT_F32;
@@ -79,14 +79,14 @@ static gt_status shrink_image(const search *s, double image_norm, double cut, bo
     GT_TRY(s->solver->solve(m->plan, s->solver->scratch, &state, error));
     GT_TRY(copy_beside(m, s->spare, s->solver->scratch.x, bytes, error));
     for (int64_t i = 0; i < s->n; i++) s->v[i] += scale * gt_real_at(s->spare, single, i);
-    *converged = state.stop == STOP_CONVERGED;
+    *stop = state.stop;
     return GT_OK;
 }
 
-static gt_status run_search(const search *s, bool *found, gt_error *error) {
-    bool is_anchored = false, converged = true;
+static gt_status run_search(const search *s, bool *found, solver_stop *stop, gt_error *error) {
+    bool is_anchored = false;
     for (int64_t i = 0; i < s->n; i++) s->v[i] = probe_noise(i);
-    for (int step = 0; step < MOST_STEPS && converged; step++) {
+    for (int step = 0; step < MOST_STEPS && *stop == STOP_CONVERGED; step++) {
         const double norm = distance_between(s->n, s->v, NULL), image_norm = take_image(s),
                      ratio = image_norm / norm;
         /* The start has a part of about 1 along each null vector. */
@@ -99,14 +99,15 @@ static gt_status run_search(const search *s, bool *found, gt_error *error) {
         *found = is_anchored && holds_null_vector(s, norm);
         if (*found) break;
         const double wanted = is_anchored ? 0x1p-54 : GAP / 2;
-        GT_TRY(shrink_image(s, image_norm, fmin(wanted / ratio, 0.25), &converged, error));
+        GT_TRY(shrink_image(s, image_norm, fmin(wanted / ratio, 0.25), stop, error));
     }
     return GT_OK;
 }
 
-gt_status find_null_vector(const solver *from, bool *found, gt_error *error) {
+gt_status find_null_vector(const solver *from, bool *found, solver_stop *stop, gt_error *error) {
     const preconditioner *m = from->m;
     *found = false;
+    *stop = STOP_CONVERGED;
     if (m->kind && !jacobi_weights(m)) return GT_OK;
     search s = {.solver = from, .a = m->a, .n = m->a.shape[0]};
     double **vectors[] = {&s.v, &s.anchor, &s.image, &s.spare};
@@ -118,5 +119,5 @@ gt_status find_null_vector(const solver *from, bool *found, gt_error *error) {
         GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, bytes, &s.a.data[part], error));
         GT_TRY(copy_beside(m, s.a.data[part], m->a.data[part], bytes, error));
     }
-    return run_search(&s, found, error);
+    return run_search(&s, found, stop, error);
 }

@@ -12,7 +12,8 @@ bool is_plainly_singular(const preconditioner *m);
  *
  * A matrix whose singular values merely run down past the round-off, as Hilbert's do, is not called
  * singular: it is ill-conditioned, and its x is wrong. Only a Krylov method with no preconditioner
- * or Jacobi's can tell the two apart, so no other solver finds anything. */
-gt_status find_null_vector(const solver *from, bool *found, gt_error *error);
+ * or Jacobi's can tell the two apart, so no other solver finds anything. *stop is how its last
+ * solve ended. */
+gt_status find_null_vector(const solver *from, bool *found, solver_stop *stop, gt_error *error);
 
 #endif
