@@ -17,7 +17,7 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
 
 BENCHMARKS := bench-racing bench-timer bench-reading bench-library bench-compare bench-google bench-report
 
-.PHONY: all tests sweep reference peers test test-slurm memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests sweep reference peers test test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -43,6 +43,9 @@ test: tests
 
 test-slurm: all
 	@DEPS="$(DEPS)" sh harness/make/packages.sh slurm && sh tests/slurm/run.sh $(BUILD)
+
+test-tables: tests
+	@seq 0 7 | TEST_NEEDS_GPU=1 OMP_WAIT_POLICY=passive xargs -P 8 -I @ env PART=@ PARTS=8 $(BUILD)/tests/tables/check
 
 memcheck: tests
 	@sh tests/memcheck.sh $(BUILD)

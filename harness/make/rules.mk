@@ -40,7 +40,7 @@ quietly = @mkdir -p $(@D) && echo "  $(1) $@" &&
 .DELETE_ON_ERROR:
 
 program: $(BUILD)/gputune $(BUILD)/lib/libgputune.a $(BUILD)/lib/gputune.pc.in $(BUILD)/include
-tests: $(TESTS) $(EXAMPLES) $(BENCHMARKS) $(RIGGED)
+tests: $(TESTS) $(BUILD)/tests/tables/check $(EXAMPLES) $(BENCHMARKS) $(RIGGED)
 
 # Each of these files changes only when its text does, so that new flags rebuild what they affect.
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -122,7 +122,7 @@ $(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $
 # The library does not export fit's CSV reader, so what tests or times it links its objects.
 $(addprefix $(BUILD)/tests/,test_csv test_properties benchmarks/reading): $(call objects,$(wildcard variants/fit/csv/*.c))
 $(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
-$(BUILD)/tests/test_%: $(call objects,tests/test_%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)
+$(TESTS) $(BUILD)/tests/tables/check: $(BUILD)/%: $(call objects,%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -lcmocka -o $@
 
 tests: $(BUILD)/lib/cmocka.stamp
