@@ -1,4 +1,5 @@
 # make          builds build/gputune and the libraries in build/lib
+# make OPS=none builds the engine alone, and OPS="gemm solve" adds those operations
 # make sweep    runs configs/quick.ini, then writes the tuning table and the report
 # make test     runs the tests; those that need a GPU are skipped where there is none
 # make install  installs under PREFIX, and under DESTDIR if that is set
@@ -8,6 +9,7 @@ BUILD := build$(if $(SANITIZE),/sanitized)
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 PYTHON ?= python3
+export OPS ?= all
 export VERSION := $(shell sed -n 's/.*define GT_VERSION "\(.*\)"/\1/p' harness/include/gputune/status.h)
 
 # Packages are installed before the rules in harness/make/ are read, since those ask the compilers.
@@ -24,6 +26,7 @@ all:
 	$(call build,build,program,gputune,all)
 
 tests:
+	@test "$(OPS)" = all || { echo "The tests need every operation: leave OPS unset" >&2; exit 2; }
 	$(call build,test,program tests,tests/rigged.so,tests)
 
 sweep: all

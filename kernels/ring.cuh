@@ -7,8 +7,8 @@ template <int STAGES> class Ring {
   public:
     // One thread calls this, before a barrier.
     __device__ void open(int user_warps) {
-        for (int stage = 0; stage < STAGES; stage++)
-            full_[stage].open(1), empty_[stage].open(user_warps);
+        for (int slot = 0; slot < STAGES; slot++)
+            full_[slot].open(1), empty_[slot].open(user_warps);
     }
 
     // The filling warp makes these three calls for each turn, with copies of `bytes` in all.

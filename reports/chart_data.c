@@ -1,7 +1,7 @@
 /* The numbers behind an operation's charts, as JSON. assets/cases.js names the columns. */
 #include "reports/page.h"
 
-#include "harness/race/estimate.h"
+#include "harness/results/estimate.h"
 #include "harness/util/alloc.h"
 
 #include <math.h>

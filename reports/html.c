@@ -1,6 +1,6 @@
 #include "reports/html.h"
 
-#include "harness/util/embed.h"
+#include "harness/library/core/embed.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -2,7 +2,8 @@
  * noscript elements, whose text a browser does not parse: the script shows a part at a time. */
 #include "reports/page.h"
 
-#include "harness/config/group.h"
+#include "harness/library/core/sweep_case.h"
+#include "harness/util/alloc.h"
 #include "harness/util/shell.h"
 
 #include <inttypes.h>
@@ -125,7 +126,7 @@ static char *options_of(const case_results *each, int64_t known) {
         xappend(&options, " --variants");
         shell_append(&options, names);
     }
-    if (each->count && each->rows->seed != settings_seed(&(settings){0}))
+    if (each->count && each->rows->seed != DEFAULT_SEED)
         xappend(&options, " --seed %" PRId64, each->rows->seed);
     free(names);
     return options;

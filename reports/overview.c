@@ -1,9 +1,9 @@
 /* A device's first page: what to use, what it gains, and the tables to download. */
 #include "reports/page.h"
 
-#include "harness/table/formats.h"
+#include "harness/outputs/table/formats.h"
 #include "harness/util/alloc.h"
-#include "reports/spool.h"
+#include "reports/memory_stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,10 +54,10 @@ static void write_gain(const page *p, const chapter *c, const char *kind, const 
 
 static void write_download(page *p, const device_results *device, output_writer *write,
                            const char *name) {
-    spool held = {0};
-    FILE *memory = spool_open(&held);
+    memory_stream held = {0};
+    FILE *memory = memory_stream_open(&held);
     gt_status status = memory ? write(memory, device, p->status == GT_OK ? p->error : NULL) : GT_OK;
-    if (!spool_close(memory) && status == GT_OK)
+    if (!memory_stream_close(memory) && status == GT_OK)
         status = GT_FAIL(p->error, GT_NO_MEMORY, "out of memory for the table");
     if (p->status == GT_OK) p->status = status;
     HTML(p->file, "download", name);
@@ -102,6 +102,6 @@ void overview_write(page *p, const device_results *device) {
     write_download(p, device, table_write_json, "tuning.json");
     write_download(p, device, table_write_csv, "tuning.csv");
     write_download(p, device, table_write_header, "tuning.h");
-    troubles_write(p, device);
+    failures_write(p, device);
     write_machine(p, device);
 }

@@ -41,7 +41,7 @@ phrase say_span(double seconds);
 phrase say_gain(double ratio); /* "2.4×" */
 
 void overview_write(page *p, const device_results *device);
-void troubles_write(const page *p, const device_results *device);
+void failures_write(const page *p, const device_results *device);
 void operation_write(page *p, const chapter *c);
 void chart_data_write(page *p, const chapter *c);
 

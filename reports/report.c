@@ -1,11 +1,11 @@
 #include "reports/report.h"
 
+#include "harness/library/core/embed.h"
 #include "harness/util/build_id.h"
-#include "harness/util/embed.h"
 #include "harness/util/output.h"
 #include "harness/util/template.h"
+#include "reports/memory_stream.h"
 #include "reports/page.h"
-#include "reports/spool.h"
 
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -27,8 +27,8 @@ EMBED(chart_library, SHARE "/javascript/chart.js/chart.min.js");
  */
 static void write_sections(page *p, const device_results *device) {
     gt_error error = {"out of memory for the report"};
-    spool held = {0};
-    page rest = {spool_open(&held), p->db, p->all, p->colours, GT_OK, &error};
+    memory_stream held = {0};
+    page rest = {memory_stream_open(&held), p->db, p->all, p->colours, GT_OK, &error};
 #pragma omp parallel sections num_threads(2)
     {
         overview_write(p, device);
@@ -36,7 +36,7 @@ static void write_sections(page *p, const device_results *device) {
         for (chapter c = {.device = device}; rest.file && chapter_next(&rest, &c);)
             operation_write(&rest, &c);
     }
-    if (!spool_close(rest.file)) rest.status = GT_NO_MEMORY;
+    if (!memory_stream_close(rest.file)) rest.status = GT_NO_MEMORY;
     if (p->status == GT_OK && rest.status != GT_OK)
         p->status = GT_FAIL(p->error, rest.status, "%s", error.message);
     if (p->status == GT_OK && held.size) fwrite(held.text, 1, held.size, p->file);

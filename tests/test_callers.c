@@ -1,9 +1,9 @@
 /* The library, as programs really call it: with shared, pinned and oddly placed memory, inside a
  * graph capture, after errors of their own, and short of memory. */
 #include "kernels/measure/pause.h"
+#include "tests/support/fixture.h"
 #include "tests/support/shell.h"
 #include "tests/support/table.h"
-#include "tests/support/trial.h"
 
 #include <omp.h>
 #include <sys/resource.h>
@@ -29,35 +29,35 @@ static const char *const cases[] = {"gemm n=16 batch=9 dtype=c128",
 static gt_tuned *plan;
 static gt_operand operands[GT_MAX_OPERANDS];
 
-static void make_plan(const bench *b, const gt_table *table) {
+static void make_plan(const fixture *b, const gt_table *table) {
     OK(gt_tuned_destroy(plan, &why));
     plan = NULL;
     OK(gt_tuned_create(b->registry, table, b->spec, operands, b->card->stream, &plan, &why));
     OK(gt_tuned_prepare(plan, operands, &why));
 }
 
-static bench *open_case(const char *text, const char *home) {
-    bench *b = trial_open("%s data=%s", text, home);
-    memcpy(operands, b->stage.operands, sizeof operands);
-    OK(arena_reset(&b->stage, true, &why));
+static fixture *open_case(const char *text, const char *home) {
+    fixture *b = open_fixture("%s data=%s", text, home);
+    memcpy(operands, b->arena.operands, sizeof operands);
+    OK(arena_reset(&b->arena, true, &why));
     return b;
 }
 
-static void must_be_right(bench *b) {
+static void must_be_right(fixture *b) {
     OK(gpu_drain(b->card, &why));
-    OK(bench_check(b, &(gt_verdict){0}, &why));
+    OK(fixture_check(b, &(gt_verdict){0}, &why));
 }
 
 ON_BOTH(an_output_that_overlaps_any_operand_is_refused) {
     for (size_t c = 0; c < COUNT(cases); c++) {
-        bench *b = open_case(cases[c], HOME);
+        fixture *b = open_case(cases[c], HOME);
         make_plan(b, NULL);
         for (int out = 0; out < b->inputs.count; out++) {
             if (!role_is_written(b->inputs.op->ports[out].role) ||
                 !gt_operand_bytes(&operands[out]))
                 continue;
-            for (const arena_array *other = b->stage.arrays;
-                 other < b->stage.arrays + b->stage.array_count; other++) {
+            for (const arena_array *other = b->arena.arrays;
+                 other < b->arena.arrays + b->arena.array_count; other++) {
                 if (other->operand == out) continue;
                 char *start = operands[other->operand].data[other->part];
                 for (int at_end = 0; at_end < 2; at_end++) {
@@ -65,7 +65,7 @@ ON_BOTH(an_output_that_overlaps_any_operand_is_refused) {
                     REFUSED(gt_tuned_run(plan, operands, &why), GT_INVALID, "overlaps");
                 }
             }
-            operands[out] = b->stage.operands[out];
+            operands[out] = b->arena.operands[out];
         }
         OK(gt_tuned_run(plan, operands, &why));
         must_be_right(b);
@@ -74,7 +74,7 @@ ON_BOTH(an_output_that_overlaps_any_operand_is_refused) {
 
 TEST(inputs_may_share_memory_and_outputs_may_touch_them) {
     double values[8] = {1, 2, 3, 4};
-    bench *b = open_case("gemm n=2 batch=1 dtype=f64", "host");
+    fixture *b = open_case("gemm n=2 batch=1 dtype=f64", "host");
     for (int i = 0; i < 3; i++) operands[i].data[GT_VALUES] = values + (i == 2 ? 4 : 0);
     make_plan(b, NULL);
     OK(gt_tuned_run(plan, operands, &why));
@@ -88,24 +88,24 @@ ON_BOTH(a_matrix_that_was_not_prepared_is_refused) {
 }
 
 ON_BOTH(an_operand_that_is_not_aligned_for_its_elements_is_refused) {
-    bench *b = open_case("gemm n=16 batch=9 dtype=c128", HOME);
+    fixture *b = open_case("gemm n=16 batch=9 dtype=c128", HOME);
     make_plan(b, NULL);
     operands[1].data[GT_VALUES] = (char *)operands[1].data[GT_VALUES] + (on_gpu ? 8 : 4);
     REFUSED(gt_tuned_run(plan, operands, &why), GT_INVALID,
             on_gpu ? "b must be aligned to 16 bytes" : "b must be aligned to 8 bytes");
-    OK(gt_tuned_run(plan, b->stage.operands, &why));
+    OK(gt_tuned_run(plan, b->arena.operands, &why));
     must_be_right(b);
 }
 
 /* As in a slice of a larger array. Each array moves to a new block, one element past its start. */
 ON_BOTH(every_variant_takes_operands_that_are_only_just_aligned) {
     for (size_t c = 0; c < COUNT(cases); c++) {
-        bench *b = open_case(cases[c], HOME);
-        const arena own = b->stage;
+        fixture *b = open_case(cases[c], HOME);
+        const arena own = b->arena;
         void *blocks[COUNT(own.arrays)], **block = blocks;
-        for (arena_array *array = b->stage.arrays; array < b->stage.arrays + b->stage.array_count;
+        for (arena_array *array = b->arena.arrays; array < b->arena.arrays + b->arena.array_count;
              array++) {
-            gt_operand *operand = &b->stage.operands[array->operand];
+            gt_operand *operand = &b->arena.operands[array->operand];
             const size_t size = array->part == GT_VALUES ? gt_dtype_size(operand->dtype) : 4,
                          shift = !on_gpu && size > 8 ? 8 : size;
             const ptrdiff_t guard = (char *)operand->data[array->part] - array->block;
@@ -115,20 +115,20 @@ ON_BOTH(every_variant_takes_operands_that_are_only_just_aligned) {
             array->block = (char *)*block++ + shift;
             operand->data[array->part] = array->block + guard;
         }
-        OK(arena_load(&b->stage, 0, &why));
-        assert_true(trial_each(b, "*", must_pass) >= 1);
+        OK(arena_load(&b->arena, 0, &why));
+        assert_true(try_each(b, "*", must_pass) >= 1);
         while (block > blocks)
             if (on_gpu)
                 CUDA(cudaFree(*--block));
             else
                 free(*--block);
-        b->stage = own;
+        b->arena = own;
     }
 }
 
 TEST(an_error_of_the_callers_is_told_apart_and_left_for_them) {
     need_gpu();
-    bench *b = open_case("inverse n=16 batch=9", "device");
+    fixture *b = open_case("inverse n=16 batch=9", "device");
     gt_tuned *other = NULL;
     make_plan(b, NULL);
     const char *name = gt_tuned_name(plan);
@@ -146,7 +146,7 @@ TEST(an_error_of_the_callers_is_told_apart_and_left_for_them) {
 /* The stream is held, so a copy that had only been queued would read what is written afterwards. */
 TEST(a_pinned_input_may_be_refilled_once_the_call_returns) {
     need_gpu();
-    bench *b = open_case("gemm n=16 batch=9", "device");
+    fixture *b = open_case("gemm n=16 batch=9", "device");
     const size_t bytes = gt_operand_bytes(&operands[1]);
     operands[1].home = GT_HOST;
     CUDA(cudaMallocHost(&operands[1].data[GT_VALUES], bytes));
@@ -163,10 +163,10 @@ TEST(a_pinned_input_may_be_refilled_once_the_call_returns) {
 }
 
 /* Captures a run, replays it if it was taken, and requires that the capture survived either way. */
-static gt_status capture(bench *b, gt_plan *named) {
+static gt_status capture(fixture *b, gt_plan *named) {
     cudaGraph_t graph = NULL;
     cudaGraphExec_t instance = NULL;
-    OK(arena_reset(&b->stage, true, &why));
+    OK(arena_reset(&b->arena, true, &why));
     CUDA(cudaStreamBeginCapture(b->card->stream, cudaStreamCaptureModeGlobal));
     const gt_status status =
         named ? gt_plan_run(named, operands, &why) : gt_tuned_run(plan, operands, &why);
@@ -181,7 +181,7 @@ static gt_status capture(bench *b, gt_plan *named) {
     return status;
 }
 
-static void capture_each_candidate(bench *b, const gt_variant *variant) {
+static void capture_each_candidate(fixture *b, const gt_variant *variant) {
     gt_candidate candidate;
     for (bool more = gt_candidate_first(variant, &candidate); more;
          more = gt_candidate_next(&candidate)) {
@@ -199,7 +199,7 @@ static void capture_each_candidate(bench *b, const gt_variant *variant) {
 TEST(every_variant_is_captured_or_leaves_the_capture_whole) {
     need_gpu();
     for (size_t c = 0; c < COUNT(cases); c++) {
-        bench *b = open_case(cases[c], "device");
+        fixture *b = open_case(cases[c], "device");
         const gt_variant *variant = NULL;
         for (int i = 0; (variant = gt_registry_variant(builtins(), b->inputs.op, i)); i++)
             capture_each_candidate(b, variant);
@@ -208,7 +208,7 @@ TEST(every_variant_is_captured_or_leaves_the_capture_whole) {
 
 TEST(a_pick_that_cannot_be_captured_is_passed_over_in_a_capture) {
     need_gpu();
-    bench *b = open_case("inverse n=16 batch=9", "device");
+    fixture *b = open_case("inverse n=16 batch=9", "device");
     make_plan(b, table_of(builtins(), ENTRY("inverse", "", "", "", CHOICE("lapack", "method=lu", 1),
                                             CHOICE("pivoted", "tile=16:threads=16", 2))));
     OK(capture(b, NULL));
@@ -224,7 +224,7 @@ TEST(a_pick_that_cannot_be_captured_is_passed_over_in_a_capture) {
 }
 
 /* In a child, which may map only `spare` more bytes. It ends with 100 plus the status. */
-static int solve_with_little_memory(const bench *b, size_t spare) {
+static int solve_with_little_memory(const fixture *b, size_t spare) {
     gt_candidate superlu;
     OK(gt_registry_find_candidate(builtins(), b->inputs.op, "superlu:ordering=colamd", &superlu,
                                   &why));
@@ -249,7 +249,7 @@ TEST(superlu_returns_a_status_when_memory_runs_out) {
     skip();
 #endif
     omp_set_num_threads(1); /* a child has no other threads */
-    const bench *b = open_case("solve n=120 max_error=1", "host");
+    const fixture *b = open_case("solve n=120 max_error=1", "host");
     int refusals = 0, status = GT_NO_MEMORY;
     for (size_t spare = 1 << 18; status == GT_NO_MEMORY && spare < 1UL << 32; spare += spare / 4)
         refusals += (status = solve_with_little_memory(b, spare)) == GT_NO_MEMORY;

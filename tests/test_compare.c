@@ -1,14 +1,14 @@
 /* `gputune compare`. Its times are planted, so that no test depends on a clock. */
-#include "harness/compare/verdict.h"
+#include "harness/outputs/compare/verdict.h"
 #include "tests/support/shell.h"
 
 #include <jansson.h>
 
-static reading timed(double median, double width, double host_share, double pace) {
+static reading timed(double median, double width, double host_share, double urgency) {
     return (reading){.score = {10, median, median / (1 + width / 2), median * (1 + width / 2)},
                      .limit_s = NAN,
                      .host_share = host_share,
-                     .host_pace_s = pace};
+                     .host_pace_s = urgency};
 }
 
 static reading stopped(outcome status, double limit_s) {

@@ -1,7 +1,7 @@
 /* From a config or a command line to cases. */
-#include "harness/cases/cases.h"
-#include "harness/config/config.h"
-#include "harness/config/values.h"
+#include "harness/definitions/cases/cases.h"
+#include "harness/definitions/config/config.h"
+#include "harness/definitions/config/values.h"
 #include "tests/support/shell.h"
 
 static groups read_groups;

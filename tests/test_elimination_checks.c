@@ -1,8 +1,8 @@
 /* The checks of inverse and chain, against a plain elimination written here with and without its
  * faults. */
-#include "tests/support/trial.h"
+#include "tests/support/fixture.h"
 #include "variants/chain/chain.h"
-#include "variants/common/wide.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/inverse/inverse.h"
 
 enum { LARGEST = 128 };
@@ -10,7 +10,7 @@ typedef float complex single;
 typedef enum fault { HONEST, UNPIVOTED, TF32 } fault;
 
 static single element(const gt_operand *operand, int64_t at, fault kind) {
-    const wide value = wide_at(operand, at);
+    const complex_fp64 value = fp64_at(operand, at);
     return (single)(kind == TF32 ? to_tf32(creal(value)) + to_tf32(cimag(value)) * I : value);
 }
 
@@ -44,7 +44,7 @@ static void invert(const gt_operand *operands, int64_t index, fault kind) {
     }
     eliminate(work, n, 2 * n, kind);
     for (int at = 0; at < n * n; at++)
-        wide_put(&operands[INVERSE_X], index * n * n + at, work[at / n][n + at % n]);
+        fp64_put(&operands[INVERSE_X], index * n * n + at, work[at / n][n + at % n]);
 }
 
 static void chain(const gt_operand *operands, int64_t index, fault kind) {
@@ -63,10 +63,10 @@ static void chain(const gt_operand *operands, int64_t index, fault kind) {
     single z = 0;
     for (int i = 0; i < n; i++)
         z += conjf(element(&operands[CHAIN_Y], index * n + i, HONEST)) * work[i][n];
-    wide_put(&operands[CHAIN_Z], index, z);
+    fp64_put(&operands[CHAIN_Z], index, z);
 }
 
-static gt_status check_with(const bench *b, void (*compute)(const gt_operand *, int64_t, fault),
+static gt_status check_with(const fixture *b, void (*compute)(const gt_operand *, int64_t, fault),
                             fault kind) {
     const gt_operand *operands = b->inputs.answer, *statuses = &operands[b->inputs.count - 1];
     memset(statuses->data[GT_VALUES], 0, gt_operand_bytes(statuses));
@@ -78,8 +78,8 @@ static void separates(const char *op, void (*compute)(const gt_operand *, int64_
     static const int sizes[] = {1, 2, 3, 8, 32, 80, 128};
     for (size_t i = 0; i < 2 * COUNT(sizes); i++) {
         const int n = sizes[i / 2];
-        const bench *b = trial_open("%s n=%d batch=%d dtype=%s data=host", op, n, n <= 32 ? 200 : 8,
-                                    i % 2 ? "c64" : "f32");
+        const fixture *b = open_fixture("%s n=%d batch=%d dtype=%s data=host", op, n,
+                                        n <= 32 ? 200 : 8, i % 2 ? "c64" : "f32");
         REQUIRE(check_with(b, compute, HONEST) == GT_OK, "n=%d: %s", n, why.message);
         REQUIRE(check_with(b, compute, TF32) == GT_WRONG, "TF32 passes at n=%d", n);
         REQUIRE(n == 1 || check_with(b, compute, UNPIVOTED) == GT_WRONG,
@@ -91,7 +91,7 @@ TEST(the_inverse_check_fails_tf32_and_no_pivoting) { separates("inverse", invert
 
 TEST(the_chain_check_fails_tf32_and_no_pivoting) { separates("chain", chain); }
 
-static void spoil_member_5(const bench *b, const char *candidate, gt_status status,
+static void spoil_member_5(const fixture *b, const char *candidate, gt_status status,
                            const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const gt_operand *answer = &b->inputs.answer[b->inputs.count - 2];
@@ -104,19 +104,19 @@ static void spoil_member_5(const bench *b, const char *candidate, gt_status stat
             "member 5 has no status");
     statuses[5] = 0;
     const int64_t at = 5 * answer->strides[0];
-    wide_put(answer, at, wide_at(answer, at) * (1 + 1e-11));
+    fp64_put(answer, at, fp64_at(answer, at) * (1 + 1e-11));
     REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG,
             "times the error that its conditioning allows");
-    wide_put(answer, at, NAN);
+    fp64_put(answer, at, NAN);
     REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "member 5 holds NaN");
 }
 
 TEST(one_bad_member_or_status_fails_the_batch) {
-    assert_int_equal(trial_each(trial_open("inverse n=6 batch=9 dtype=c128 data=host"), "lapack",
-                                spoil_member_5),
+    assert_int_equal(try_each(open_fixture("inverse n=6 batch=9 dtype=c128 data=host"), "lapack",
+                              spoil_member_5),
                      1);
     assert_int_equal(
-        trial_each(trial_open("chain n=6 batch=9 dtype=f64 data=host"), "lapack", spoil_member_5),
+        try_each(open_fixture("chain n=6 batch=9 dtype=f64 data=host"), "lapack", spoil_member_5),
         1);
 }
 

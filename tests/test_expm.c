@@ -1,15 +1,15 @@
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/npy.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/expm/expm.h"
 
 /* All but the Taylor series that stop by the largest entry, which need not be right. */
 static const char *const sound[] = {"powers-*", "pade-*", "horner-*", "columns-*", "precise-*"};
 
-static int try_sound(bench *b, trial_inspector *inspect) {
+static int try_sound(fixture *b, inspector *inspect) {
     int tried = 0;
-    for (size_t i = 0; i < COUNT(sound); i++) tried += trial_each(b, sound[i], inspect);
+    for (size_t i = 0; i < COUNT(sound); i++) tried += try_each(b, sound[i], inspect);
     return tried;
 }
 
@@ -25,13 +25,13 @@ ON_BOTH(generated_matrices_are_right_at_each_tolerance) {
     for (size_t m = 0; m < COUNT(matrices); m++)
         for (size_t a = 0; a < COUNT(accuracies); a++)
             assert_true(
-                try_sound(trial_open("expm %s %s data=%s", matrices[m], accuracies[a], HOME),
+                try_sound(open_fixture("expm %s %s data=%s", matrices[m], accuracies[a], HOME),
                           must_pass) >= (on_gpu ? 11 : 3));
 }
 
 static const double *expected;
 
-static void must_be_expected(const bench *b, const char *candidate, gt_status status,
+static void must_be_expected(const fixture *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const gt_operand *p = &b->inputs.answer[EXPM_P];
@@ -66,21 +66,21 @@ ON_BOTH(the_default_variant_meets_closed_forms) {
     for (size_t i = 0; i < COUNT(forms); i++) {
         expected = forms[i].p;
         assert_true(
-            trial_each(trial_open("expm matrix=%s data=%s",
+            try_each(open_fixture("expm matrix=%s data=%s",
                                   write_coordinate_file("a.mtx", forms[i].n, forms[i].a), HOME),
-                       "powers-*:arithmetic=f64", must_be_expected) >= 1 + on_gpu);
+                     "powers-*:arithmetic=f64", must_be_expected) >= 1 + on_gpu);
     }
     expected = forms[1].p;
-    assert_true(trial_each(trial_open("expm matrix=%s dtype=f32 data=%s",
+    assert_true(try_each(open_fixture("expm matrix=%s dtype=f32 data=%s",
                                       write_array_file("a.mtx", 2, 2, forms[1].a), HOME),
-                           "powers-*:arithmetic=f64", must_be_expected) >= 1);
+                         "powers-*:arithmetic=f64", must_be_expected) >= 1);
     expected = forms[0].p;
-    assert_true(trial_each(trial_open("expm matrix=%s data=%s",
+    assert_true(try_each(open_fixture("expm matrix=%s data=%s",
                                       write_coordinate_file("a.mtx", 2, forms[0].a), HOME),
-                           "*", must_be_expected) >= 3);
+                         "*", must_be_expected) >= 3);
 }
 
-static void must_be_told_from_a_near_miss(const bench *b, const char *candidate, gt_status status,
+static void must_be_told_from_a_near_miss(const fixture *b, const char *candidate, gt_status status,
                                           const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const gt_operand *result = &b->inputs.answer[EXPM_P];
@@ -101,35 +101,35 @@ static void must_be_told_from_a_near_miss(const bench *b, const char *candidate,
 }
 
 TEST(the_check_sees_results_that_are_slightly_off) {
-    assert_int_equal(trial_each(trial_open("expm n=40 data=host"), "powers-cpu:arithmetic=f64",
-                                must_be_told_from_a_near_miss),
+    assert_int_equal(try_each(open_fixture("expm n=40 data=host"), "powers-cpu:arithmetic=f64",
+                              must_be_told_from_a_near_miss),
                      1);
-    assert_int_equal(trial_each(trial_open("expm n=400 data=host"), "powers-cpu:arithmetic=f64",
-                                must_be_told_from_a_near_miss),
+    assert_int_equal(try_each(open_fixture("expm n=400 data=host"), "powers-cpu:arithmetic=f64",
+                              must_be_told_from_a_near_miss),
                      1);
 }
 
 /* The second difference's exponential is a sum of sines. At this size the check uses probes. */
 TEST(the_probes_agree_with_a_closed_form) {
     enum { N = 300 };
-    static double heat[N * N];
+    static double active_set[N * N];
     for (int k = 1; k <= N; k++) {
         const long double angle = M_PIl * k / (N + 1),
                           weight = 2 * expl(40 * (2 * cosl(angle) - 2)) / (N + 1);
         double mode[N];
         for (int i = 0; i < N; i++) mode[i] = (double)sinl((i + 1) * angle);
-        for (int i = 0; i < N * N; i++) heat[i] += (double)weight * mode[i / N] * mode[i % N];
+        for (int i = 0; i < N * N; i++) active_set[i] += (double)weight * mode[i / N] * mode[i % N];
     }
-    bench *b = trial_open("expm matrix=%s scale=40 data=host",
-                          write_tridiagonal_file("heat.mtx", N, 1, -2, 1));
-    memcpy(b->inputs.answer[EXPM_P].data[GT_VALUES], heat, sizeof heat);
+    fixture *b = open_fixture("expm matrix=%s scale=40 data=host",
+                              write_tridiagonal_file("heat.mtx", N, 1, -2, 1));
+    memcpy(b->inputs.answer[EXPM_P].data[GT_VALUES], active_set, sizeof active_set);
     memset(b->inputs.answer[EXPM_INFO].data[GT_VALUES], 0, EXP_INFO_SIZE * sizeof(int32_t));
     gt_verdict verdict;
     OK(inputs_check(&b->inputs, 0, &verdict, &why));
     NEAR(verdict.error, 0, 1e-14);
 }
 
-static void must_be_wrong(const bench *b, const char *candidate, gt_status status,
+static void must_be_wrong(const fixture *b, const char *candidate, gt_status status,
                           const gt_verdict *verdict) {
     (void)b, (void)verdict;
     REQUIRE(status == GT_WRONG, "%s has status %d", candidate, status);
@@ -137,15 +137,15 @@ static void must_be_wrong(const bench *b, const char *candidate, gt_status statu
 
 TEST(the_estimate_is_wrong_where_the_norm_is_right) {
     need_gpu();
-    assert_int_equal(trial_each(trial_open("expm n=700 tol=1e-5"), "taylor-*", must_pass), 6);
-    bench *b = trial_open("expm matrix=dense n=700 tol=1e-12");
-    assert_int_equal(trial_each(b, "taylor-estimate", must_be_wrong), 2);
-    assert_int_equal(trial_each(b, "taylor-fused:every=4", must_pass), 1);
+    assert_int_equal(try_each(open_fixture("expm n=700 tol=1e-5"), "taylor-*", must_pass), 6);
+    fixture *b = open_fixture("expm matrix=dense n=700 tol=1e-12");
+    assert_int_equal(try_each(b, "taylor-estimate", must_be_wrong), 2);
+    assert_int_equal(try_each(b, "taylor-fused:every=4", must_pass), 1);
 }
 
 static const char *expected_words;
 
-static void must_say(const bench *b, const char *candidate, gt_status status,
+static void must_say(const fixture *b, const char *candidate, gt_status status,
                      const gt_verdict *verdict) {
     (void)b, (void)verdict;
     REQUIRE(status != GT_OK && strstr(why.message, expected_words), "%s has status %d: %s",
@@ -156,15 +156,15 @@ static void must_say(const bench *b, const char *candidate, gt_status status,
 ON_BOTH(variants_refuse_what_is_not_finite_and_report_overflow) {
     static const double entries[] = {NAN, INFINITY, 800};
     for (size_t i = 0; i < 2 * COUNT(entries); i++) {
-        bench *b = trial_open("expm matrix=%s held=%s data=%s",
-                              write_array_file("a.mtx", 2, 2, BY_ROWS(1, 1, 1, 1)),
-                              i % 2 ? "csr" : "dense", HOME);
+        fixture *b = open_fixture("expm matrix=%s held=%s data=%s",
+                                  write_array_file("a.mtx", 2, 2, BY_ROWS(1, 1, 1, 1)),
+                                  i % 2 ? "csr" : "dense", HOME);
         double *a = b->inputs.rounds[0][EXPM_A].data[GT_VALUES];
         a[1] = a[2] = entries[i / 2];
-        OK(arena_load(&b->stage, 0, &why));
+        OK(arena_load(&b->arena, 0, &why));
         expected_words =
             isfinite(a[1]) ? "overflow" : "entry (1, 2) of the matrix is NaN or infinite";
-        assert_true(trial_each(b, "*", must_say) >= (on_gpu ? 10 : 2));
+        assert_true(try_each(b, "*", must_say) >= (on_gpu ? 10 : 2));
     }
 }
 
@@ -203,7 +203,8 @@ TEST(run_writes_the_answer_and_falls_back_on_more_digits) {
 }
 
 TEST(the_generators_are_as_described) {
-    const gt_operand *a = trial_open("expm matrix=markov n=50 per_row=4 data=host")->inputs.answer;
+    const gt_operand *a =
+        open_fixture("expm matrix=markov n=50 per_row=4 data=host")->inputs.answer;
     const int32_t *columns = a->data[GT_COLUMNS];
     assert_int_equal(a->nonzeros, 200);
     for (int row = 0; row < 50; row++) {
@@ -215,17 +216,17 @@ TEST(the_generators_are_as_described) {
         }
         NEAR(sum, 0, 1e-15);
     }
-    a = trial_open("expm matrix=sparse n=1000 data=host")->inputs.answer;
+    a = open_fixture("expm matrix=sparse n=1000 data=host")->inputs.answer;
     double mean = 0;
     for (int i = 0; i < 6000; i++) mean += real_in(a, i) / 6000;
     NEAR(mean, 0.5, 0.02);
 }
 
 /* Beside the result, in results. */
-static double plan_memory_of(bench *b, const char *candidate) {
+static double plan_memory_of(fixture *b, const char *candidate) {
     sampler *s = NULL;
-    OK(bench_create(b, candidate, &why));
-    OK(bench_find(b, candidate, &s, &why));
+    OK(fixture_create(b, candidate, &why));
+    OK(fixture_find(b, candidate, &s, &why));
     OK(sampler_prepare(s, &(double){0}, &why));
     OK(sampler_run(s, &(trial){0}, &why));
     return (double)gt_plan_peak_bytes(s->plan, GT_DEVICE) /
@@ -234,7 +235,7 @@ static double plan_memory_of(bench *b, const char *candidate) {
 
 TEST(peak_memory_is_counted_stored_and_shown) {
     need_gpu();
-    bench *b = trial_open("expm n=5000 tol=1e-3");
+    fixture *b = open_fixture("expm n=5000 tol=1e-3");
     NEAR(plan_memory_of(b, "horner-panels:precision=mixed:panel=64:streams=3"), 0.1, 0.1);
     NEAR(plan_memory_of(b, "taylor-norm:buffers=swap"), 3.1, 0.1);
     NEAR(plan_memory_of(b, "taylor-norm:buffers=allocate"), 3.1, 0.1);

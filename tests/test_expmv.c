@@ -1,7 +1,7 @@
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/npy.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/expmv/expmv.h"
 
 ON_BOTH(generated_matrices_are_right_at_each_tolerance) {
@@ -12,14 +12,14 @@ ON_BOTH(generated_matrices_are_right_at_each_tolerance) {
     for (size_t m = 0; m < COUNT(matrices); m++)
         for (size_t a = 0; a < COUNT(accuracies); a++)
             assert_true(
-                trial_each(trial_open("expmv %s %s data=%s", matrices[m], accuracies[a], HOME), "*",
-                           must_pass) >= (on_gpu ? 19 : 9));
+                try_each(open_fixture("expmv %s %s data=%s", matrices[m], accuracies[a], HOME), "*",
+                         must_pass) >= (on_gpu ? 19 : 9));
 }
 
 enum { N = 400 };
 static double expected[N];
 
-static void must_be_expected(const bench *b, const char *candidate, gt_status status,
+static void must_be_expected(const fixture *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     double miss = 0, size = 0;
@@ -34,10 +34,10 @@ static void must_be_expected(const bench *b, const char *candidate, gt_status st
 
 static void try_closed_form(bool on_gpu, double lower, double diagonal, double upper,
                             const double *v) {
-    bench *b = trial_open("expmv matrix=%s v=%s data=%s",
-                          write_tridiagonal_file("a.mtx", N, lower, diagonal, upper),
-                          write_array_file("v.mtx", N, 1, v), HOME);
-    assert_true(trial_each(b, "*", must_be_expected) >= 8);
+    fixture *b = open_fixture("expmv matrix=%s v=%s data=%s",
+                              write_tridiagonal_file("a.mtx", N, lower, diagonal, upper),
+                              write_array_file("v.mtx", N, 1, v), HOME);
+    assert_true(try_each(b, "*", must_be_expected) >= 8);
 }
 
 ON_BOTH(closed_forms_are_met) {
@@ -61,17 +61,17 @@ ON_BOTH(closed_forms_are_met) {
 
 static double products;
 
-static void note_products(const bench *b, const char *candidate, gt_status status,
+static void note_products(const fixture *b, const char *candidate, gt_status status,
                           const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     products = gt_metrics_get(&verdict->metrics, "products");
 }
 
 TEST(krylov_takes_fewer_products_when_the_norm_is_large) {
-    bench *b = trial_open("expmv matrix=markov n=500 scale=100 tol=1e-9 data=host");
-    assert_int_equal(trial_each(b, "taylor-cpu:threads=one", note_products), 1);
+    fixture *b = open_fixture("expmv matrix=markov n=500 scale=100 tol=1e-9 data=host");
+    assert_int_equal(try_each(b, "taylor-cpu:threads=one", note_products), 1);
     const double by_taylor = products;
-    assert_int_equal(trial_each(b, "krylov-cpu:threads=one:basis=32", note_products), 1);
+    assert_int_equal(try_each(b, "krylov-cpu:threads=one:basis=32", note_products), 1);
     assert_true(products < by_taylor / 3);
 }
 

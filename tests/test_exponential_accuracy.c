@@ -2,10 +2,10 @@
  * closed form, as a program gets it: from a plan, with no check behind it. */
 #include <gputune/random.h>
 
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/npy.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/expmv/expmv.h"
 
 #include <stdio.h>
@@ -14,11 +14,11 @@ enum { MOST_NUMBERS = 6000 };
 
 static long double expected[MOST_NUMBERS];
 
-static const gt_operand *result_of(const bench *b) {
+static const gt_operand *result_of(const fixture *b) {
     return &b->inputs.answer[b->inputs.count - 2];
 }
 
-static void must_be_expected(const bench *b, const char *candidate) {
+static void must_be_expected(const fixture *b, const char *candidate) {
     const gt_operand *result = result_of(b);
     long double miss = 0, size = 0;
     for (int64_t i = 0; i < (int64_t)(gt_operand_bytes(result) / gt_dtype_size(result->dtype)); i++)
@@ -29,7 +29,7 @@ static void must_be_expected(const bench *b, const char *candidate) {
 
 /* GT_WRONG is the check's word for a run that gave GT_OK and missed the tolerance. A heuristic is
  * allowed that, but no variant may pass with a wrong result. */
-static void must_be_right_or_refuse(const bench *b, const char *candidate, gt_status status,
+static void must_be_right_or_refuse(const fixture *b, const char *candidate, gt_status status,
                                     const gt_verdict *verdict) {
     (void)verdict;
     gt_candidate named;
@@ -39,25 +39,25 @@ static void must_be_right_or_refuse(const bench *b, const char *candidate, gt_st
             "%s has status %d: %s", candidate, status, why.message);
 }
 
-static gt_status run_tuned(bench *b) {
+static gt_status run_tuned(fixture *b) {
     gt_tuned *plan = NULL;
-    OK(arena_reset(&b->stage, true, &why));
+    OK(arena_reset(&b->arena, true, &why));
     gt_status status =
-        gt_tuned_create(builtins(), NULL, b->spec, b->stage.operands, b->card->stream, &plan, &why);
-    if (status == GT_OK) status = gt_tuned_prepare(plan, b->stage.operands, &why);
-    if (status == GT_OK) status = gt_tuned_run(plan, b->stage.operands, &why);
+        gt_tuned_create(builtins(), NULL, b->spec, b->arena.operands, b->card->stream, &plan, &why);
+    if (status == GT_OK) status = gt_tuned_prepare(plan, b->arena.operands, &why);
+    if (status == GT_OK) status = gt_tuned_run(plan, b->arena.operands, &why);
     OK(gt_tuned_destroy(plan, NULL));
     return status;
 }
 
-static void library_must_answer(bench *b) {
+static void library_must_answer(fixture *b) {
     OK(run_tuned(b));
-    OK(bench_check(b, &(gt_verdict){0}, &why));
+    OK(fixture_check(b, &(gt_verdict){0}, &why));
     must_be_expected(b, "the tuned plan");
 }
 
-static void must_be_answered(bench *b) {
-    assert_true(trial_each(b, "*", must_be_right_or_refuse) >= 1);
+static void must_be_answered(fixture *b) {
+    assert_true(try_each(b, "*", must_be_right_or_refuse) >= 1);
     library_must_answer(b);
 }
 
@@ -79,7 +79,7 @@ static void expect_row_sums(int n) {
 ON_BOTH(a_rotation_by_1e10_meets_tol) {
     expect_file(fault_file("rotation_exp.mtx"), 2);
     must_be_answered(
-        trial_open("expm matrix=%s tol=1e-12 data=%s", fault_file("rotation.mtx"), HOME));
+        open_fixture("expm matrix=%s tol=1e-12 data=%s", fault_file("rotation.mtx"), HOME));
     EITHER(0, "gputune run expm matrix=%s tol=1e-12 -o p.npy", fault_file("rotation.mtx"));
     double p[4];
     read_tail("p.npy", p, sizeof p);
@@ -88,12 +88,12 @@ ON_BOTH(a_rotation_by_1e10_meets_tol) {
 
 ON_BOTH(a_stiff_matrix_has_its_exponential_and_its_action) {
     expect_file(fault_file("stiff_exp.mtx"), 3);
-    bench *b = trial_open("expm matrix=%s data=%s", fault_file("stiff.mtx"), HOME);
+    fixture *b = open_fixture("expm matrix=%s data=%s", fault_file("stiff.mtx"), HOME);
     must_be_answered(b);
-    assert_int_equal(trial_each(b, "powers-*:arithmetic=f64", must_pass), 1 + on_gpu);
+    assert_int_equal(try_each(b, "powers-*:arithmetic=f64", must_pass), 1 + on_gpu);
     expect_row_sums(3);
-    must_be_answered(trial_open("expmv matrix=%s v=%s data=%s", fault_file("stiff.mtx"),
-                                fault_file("stiff_v.mtx"), HOME));
+    must_be_answered(open_fixture("expmv matrix=%s v=%s data=%s", fault_file("stiff.mtx"),
+                                  fault_file("stiff_v.mtx"), HOME));
     EITHER(0, "gputune run expmv matrix=%s v=%s -o y.npy", fault_file("stiff.mtx"),
            fault_file("stiff_v.mtx"));
     double y[3];
@@ -105,7 +105,7 @@ ON_BOTH(a_stiff_matrix_has_its_exponential_and_its_action) {
  * the stationary distribution, every element of y is exp(p r) (p v), to first order. */
 ON_BOTH(a_markov_chain_at_a_scale_of_1e9_is_stationary) {
     enum { N = 1000, SWEEPS = 3000 };
-    bench *b = trial_open("expmv matrix=markov n=%d scale=1e9 data=%s", N, HOME);
+    fixture *b = open_fixture("expmv matrix=markov n=%d scale=1e9 data=%s", N, HOME);
     const gt_operand *a = &b->inputs.answer[EXPMV_A];
     const int32_t *starts = a->data[GT_ROW_STARTS], *columns = a->data[GT_COLUMNS];
     static long double p[N], flow[N];
@@ -138,8 +138,8 @@ ON_BOTH(a_chain_of_two_states_is_stationary_at_any_rate) {
     for (size_t i = 0; i < COUNT(rates); i++) {
         const double r = rates[i];
         must_be_answered(
-            trial_open("expm matrix=%s data=%s",
-                       write_coordinate_file("a.mtx", 2, BY_ROWS(-3 * r, 3 * r, r, -r)), HOME));
+            open_fixture("expm matrix=%s data=%s",
+                         write_coordinate_file("a.mtx", 2, BY_ROWS(-3 * r, 3 * r, r, -r)), HOME));
     }
 }
 
@@ -153,11 +153,11 @@ ON_BOTH(rotations_are_right_at_any_angle_and_tolerance) {
         for (size_t j = 0; j < COUNT(accuracies); j++) {
             if (t > 1e12 && j == 0) continue; /* which is past 32 digits */
             expected[0] = expected[3] = cosl(t), expected[1] = -sinl(t), expected[2] = sinl(t);
-            must_be_answered(trial_open("expm matrix=a.mtx %s data=%s", accuracies[j], HOME));
+            must_be_answered(open_fixture("expm matrix=a.mtx %s data=%s", accuracies[j], HOME));
             expect_row_sums(2);
             if (t < 1e3 || t > 1e6)
                 must_be_answered(
-                    trial_open("expmv matrix=a.mtx v=v.mtx %s data=%s", accuracies[j], HOME));
+                    open_fixture("expmv matrix=a.mtx v=v.mtx %s data=%s", accuracies[j], HOME));
         }
     }
 }
@@ -173,8 +173,8 @@ ON_BOTH(a_nonnormal_matrix_whose_powers_cancel_is_right) {
             a[i] = ldexp(u[i / 3] * w[i % 3], exponent);
             expected[i] = (long double)a[i] + (i % 4 == 0);
         }
-        must_be_answered(trial_open("expm matrix=%s tol=1e-10 data=%s",
-                                    write_coordinate_file("a.mtx", 3, a), HOME));
+        must_be_answered(open_fixture("expm matrix=%s tol=1e-10 data=%s",
+                                      write_coordinate_file("a.mtx", 3, a), HOME));
     }
 }
 
@@ -183,7 +183,7 @@ ON_BOTH(a_chain_of_reactions_is_right) {
     const double fast = 1e12, slow = 2;
     const long double middle = fast / ((long double)fast - slow) * expl(-slow);
     expected[0] = 0, expected[1] = middle, expected[2] = 1 - middle;
-    must_be_answered(trial_open(
+    must_be_answered(open_fixture(
         "expmv matrix=%s v=%s data=%s",
         write_coordinate_file("a.mtx", 3, BY_ROWS(-fast, 0, 0, fast, -slow, 0, 0, slow, 0)),
         write_array_file("v.mtx", 3, 1, BY_ROWS(1, 0, 0)), HOME));
@@ -206,7 +206,7 @@ ON_BOTH(many_stiff_blocks_are_right) {
     }
     assert_int_equal(fclose(file), 0);
     library_must_answer(
-        trial_open("expmv matrix=a.mtx v=%s data=%s", write_array_file("v.mtx", N, 1, v), HOME));
+        open_fixture("expmv matrix=a.mtx v=%s data=%s", write_array_file("v.mtx", N, 1, v), HOME));
 }
 
 /* The second difference's modes are sines. Those past `modes` have died by time t. */
@@ -230,49 +230,49 @@ ON_BOTH(diffusion_over_a_long_time_is_right) {
     for (int i = 0; i < MOST_NUMBERS; i++) v[i] = gt_random_normal(1, (uint64_t)i);
     for (size_t i = 0; i < COUNT(rods); i++) {
         expect_diffusion(rods[i].n, rods[i].t, v, rods[i].n < 40 ? rods[i].n : 40);
-        library_must_answer(trial_open("expmv matrix=%s scale=%g v=%s data=%s",
-                                       write_tridiagonal_file("a.mtx", rods[i].n, 1, -2, 1),
-                                       rods[i].t, write_array_file("v.mtx", rods[i].n, 1, v),
-                                       HOME));
+        library_must_answer(open_fixture("expmv matrix=%s scale=%g v=%s data=%s",
+                                         write_tridiagonal_file("a.mtx", rods[i].n, 1, -2, 1),
+                                         rods[i].t, write_array_file("v.mtx", rods[i].n, 1, v),
+                                         HOME));
     }
 }
 
 /* The norm is small, but v lies in the mode that decays, and rounding feeds the one that grows. */
 ON_BOTH(a_result_far_smaller_than_v_is_right) {
     expected[0] = expl(-9), expected[1] = -3 * expl(-9);
-    must_be_answered(trial_open("expmv matrix=%s v=%s data=%s",
-                                write_coordinate_file("a.mtx", 2, BY_ROWS(3, 4, 18, -3)),
-                                write_array_file("v.mtx", 2, 1, BY_ROWS(1, -3)), HOME));
+    must_be_answered(open_fixture("expmv matrix=%s v=%s data=%s",
+                                  write_coordinate_file("a.mtx", 2, BY_ROWS(3, 4, 18, -3)),
+                                  write_array_file("v.mtx", 2, 1, BY_ROWS(1, -3)), HOME));
 }
 
 ON_BOTH(results_near_overflow_and_underflow_keep_their_digits) {
     expected[0] = expl(700);
-    must_be_answered(trial_open("expm matrix=%s data=%s",
-                                write_coordinate_file("a.mtx", 1, BY_ROWS(700)), HOME));
+    must_be_answered(open_fixture("expm matrix=%s data=%s",
+                                  write_coordinate_file("a.mtx", 1, BY_ROWS(700)), HOME));
 
     expected[0] = expected[1] = expected[3] = expl(-700), expected[2] = 0;
-    bench *b = trial_open("expm matrix=%s data=%s",
-                          write_coordinate_file("a.mtx", 2, BY_ROWS(-700, 1, 0, -700)), HOME);
+    fixture *b = open_fixture("expm matrix=%s data=%s",
+                              write_coordinate_file("a.mtx", 2, BY_ROWS(-700, 1, 0, -700)), HOME);
     must_be_answered(b);
     ((double *)result_of(b)->data[GT_VALUES])[0] *= 1 + 1e-9;
     REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "the tolerance 1e-12");
 
     expected[0] = 1e200 * expl(-900), expected[1] = 0;
-    must_be_answered(trial_open("expmv matrix=%s v=%s data=%s",
-                                write_coordinate_file("a.mtx", 2, BY_ROWS(-900, 0, 0, -1e9)),
-                                write_array_file("v.mtx", 2, 1, BY_ROWS(1e200, 1)), HOME));
+    must_be_answered(open_fixture("expmv matrix=%s v=%s data=%s",
+                                  write_coordinate_file("a.mtx", 2, BY_ROWS(-900, 0, 0, -1e9)),
+                                  write_array_file("v.mtx", 2, 1, BY_ROWS(1e200, 1)), HOME));
 }
 
 ON_BOTH(the_library_reports_overflow_and_bad_vectors) {
-    bench *b = trial_open("expmv matrix=%s v=%s data=%s",
-                          write_coordinate_file("a.mtx", 2, BY_ROWS(30, 1, 1, 30)),
-                          write_array_file("v.mtx", 2, 1, BY_ROWS(1, 1)), HOME);
+    fixture *b = open_fixture("expmv matrix=%s v=%s data=%s",
+                              write_coordinate_file("a.mtx", 2, BY_ROWS(30, 1, 1, 30)),
+                              write_array_file("v.mtx", 2, 1, BY_ROWS(1, 1)), HOME);
     double *v = b->inputs.rounds[0][EXPMV_V].data[GT_VALUES];
     v[1] = 1e300;
-    OK(arena_load(&b->stage, 0, &why));
+    OK(arena_load(&b->arena, 0, &why));
     REFUSED(run_tuned(b), GT_INVALID, "the exponential overflows f64");
     v[1] = NAN;
-    OK(arena_load(&b->stage, 0, &why));
+    OK(arena_load(&b->arena, 0, &why));
     REFUSED(run_tuned(b), GT_INVALID, "element 2 of v is NaN or infinite");
 }
 
@@ -305,14 +305,14 @@ ON_BOTH(a_norm_that_would_take_too_long_is_refused) {
     EITHER(2, "gputune run expmv matrix=wave.mtx scale=1e9 -o y.npy");
     HAS(complained, "with 2100 rows and a norm of 2e+09, the exponential would take too long");
 
-    bench *b = trial_open("expmv matrix=wave.mtx data=%s", HOME);
+    fixture *b = open_fixture("expmv matrix=wave.mtx data=%s", HOME);
     const gt_operand *a = &b->inputs.rounds[0][EXPMV_A];
     for (int64_t i = 0; i < a->nonzeros; i++) ((double *)a->data[GT_VALUES])[i] *= 1e9;
-    OK(arena_load(&b->stage, 0, &why));
+    OK(arena_load(&b->arena, 0, &why));
     REFUSED(run_tuned(b), GT_DECLINED, "would take too long");
 }
 
-static void must_take_few_products(const bench *b, const char *candidate, gt_status status,
+static void must_take_few_products(const fixture *b, const char *candidate, gt_status status,
                                    const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     REQUIRE(gt_metrics_get(&verdict->metrics, "products") <= (b->inputs.count == 3 ? 12 : 45),
@@ -325,9 +325,9 @@ ON_BOTH(a_small_norm_is_computed_only_once) {
                                         "expm n=300 dtype=f32", "expmv n=20000",
                                         "expmv n=20000 dtype=f32"};
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_true(trial_each(trial_open("%s data=%s", cases[i], HOME),
-                               i < 3 ? "p*:arithmetic=f64" : "taylor-*",
-                               must_take_few_products) >= 1);
+        assert_true(try_each(open_fixture("%s data=%s", cases[i], HOME),
+                             i < 3 ? "p*:arithmetic=f64" : "taylor-*",
+                             must_take_few_products) >= 1);
 }
 
 RUN_TESTS(BOTH(a_rotation_by_1e10_meets_tol),

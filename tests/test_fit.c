@@ -1,19 +1,20 @@
+#include "tests/support/fixture.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/fit/fit.h"
 
-static double *numbers_of(const bench *b, int64_t fit) {
+static double *numbers_of(const fixture *b, int64_t fit) {
     return (double *)b->inputs.answer[FIT_FITS].data[GT_VALUES] + fit * FIT_NUMBERS;
 }
 
-static int32_t *status_of(const bench *b, int64_t fit) {
+static int32_t *status_of(const fixture *b, int64_t fit) {
     return (int32_t *)b->inputs.answer[FIT_INFO].data[GT_VALUES] + fit * FIT_INTEGERS;
 }
 
 TEST(the_derivatives_match_differences) {
     const window w = window_open(
-        (Alone){0}, trial_open("fit rows=300 columns=1 data=host")->inputs.answer->data[GT_VALUES],
-        NULL, 300);
+        (Alone){0},
+        open_fixture("fit rows=300 columns=1 data=host")->inputs.answer->data[GT_VALUES], NULL,
+        300);
     const question at = {{0.1, 0.2, 0.15, 0.7}, WANT_HESSIAN};
     const evaluation exact = loss_answer((Alone){0}, &w, &at);
     for (int i = 0; i < LOSS_PARAMETERS; i++) {
@@ -31,7 +32,7 @@ TEST(the_derivatives_match_differences) {
 
 static const double published[] = {-0.00619041, 0.0107613, 0.153134, 0.805974};
 
-static void must_be_the_benchmark(const bench *b, const char *candidate, gt_status status,
+static void must_be_the_benchmark(const fixture *b, const char *candidate, gt_status status,
                                   const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     NEAR(numbers_of(b, 0)[LOSS_PARAMETERS], -1106.607881, 2e-6);
@@ -41,8 +42,8 @@ static void must_be_the_benchmark(const bench *b, const char *candidate, gt_stat
 
 ON_BOTH(the_published_benchmark_is_met) {
     assert_int_equal(
-        trial_each(trial_open("fit series=%s data=%s", need_data("series/dem2gbp.csv"), HOME), "*",
-                   must_be_the_benchmark),
+        try_each(open_fixture("fit series=%s data=%s", need_data("series/dem2gbp.csv"), HOME), "*",
+                 must_be_the_benchmark),
         on_gpu ? 24 : 4);
     EITHER(0, "gputune run fit series=%s window=all -o fits.csv", need_data("series/dem2gbp.csv"));
     HAS(printed, on_gpu ? "scan:optimiser=newton" : "openmp:optimiser=newton");
@@ -52,7 +53,7 @@ ON_BOTH(the_published_benchmark_is_met) {
 
 static double best_of_all[12];
 
-static void must_agree(const bench *b, const char *candidate, gt_status status,
+static void must_agree(const fixture *b, const char *candidate, gt_status status,
                        const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     for (size_t fit = 0; fit < COUNT(best_of_all); fit++) {
@@ -65,13 +66,13 @@ static void must_agree(const bench *b, const char *candidate, gt_status status,
 ON_BOTH(every_optimiser_finds_the_same_optima_of_residuals) {
     memset(best_of_all, 0, sizeof best_of_all);
     assert_int_equal(
-        trial_each(
-            trial_open("fit rows=1300 columns=4 window=1001 step=100 cross=market data=%s", HOME),
+        try_each(
+            open_fixture("fit rows=1300 columns=4 window=1001 step=100 cross=market data=%s", HOME),
             "*", must_agree),
         on_gpu ? 24 : 4);
 }
 
-static void must_be_near_the_truth(const bench *b, const char *candidate, gt_status status,
+static void must_be_near_the_truth(const fixture *b, const char *candidate, gt_status status,
                                    const gt_verdict *verdict) {
     static const double truth[] = {0, 0.05, 0.1, 0.85};
     must_pass(b, candidate, status, verdict);
@@ -79,15 +80,15 @@ static void must_be_near_the_truth(const bench *b, const char *candidate, gt_sta
 }
 
 TEST(the_simulation_has_the_stated_coefficients) {
-    assert_int_equal(trial_each(trial_open("fit rows=100000 columns=1 window=all data=host"),
-                                "openmp:optimiser=newton", must_be_near_the_truth),
+    assert_int_equal(try_each(open_fixture("fit rows=100000 columns=1 window=all data=host"),
+                              "openmp:optimiser=newton", must_be_near_the_truth),
                      1);
 }
 
 /* The columns are a series, a constant, the series as fractions, and the series far from zero. */
 static const char *write_units(void) {
     const double *y =
-        trial_open("fit rows=600 columns=1 data=host")->inputs.answer->data[GT_VALUES];
+        open_fixture("fit rows=600 columns=1 data=host")->inputs.answer->data[GT_VALUES];
     FILE *file = fopen("units.csv", "we");
     fputs("percent,\"flat, so\",fraction,=shifted\n", file);
     for (int t = 0; t < 600; t++)
@@ -96,7 +97,7 @@ static const char *write_units(void) {
     return "units.csv";
 }
 
-static void must_ignore_the_unit(const bench *b, const char *candidate, gt_status status,
+static void must_ignore_the_unit(const fixture *b, const char *candidate, gt_status status,
                                  const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     assert_int_equal(*status_of(b, 1), FIT_CONSTANT);
@@ -109,14 +110,14 @@ static void must_ignore_the_unit(const bench *b, const char *candidate, gt_statu
 
 ON_BOTH(the_unit_does_not_matter_and_a_constant_spoils_nothing) {
     const char *path = write_units();
-    assert_true(trial_each(trial_open("fit series=%s data=%s", path, HOME), "*",
-                           must_ignore_the_unit) >= 4);
+    assert_true(try_each(open_fixture("fit series=%s data=%s", path, HOME), "*",
+                         must_ignore_the_unit) >= 4);
     assert_true(
-        trial_each(trial_open("fit series=%s cross=market columns=c1,c2 data=%s", path, HOME),
-                   "*:optimiser=newton", must_pass) >= 1);
+        try_each(open_fixture("fit series=%s cross=market columns=c1,c2 data=%s", path, HOME),
+                 "*:optimiser=newton", must_pass) >= 1);
 }
 
-static void must_count_the_hard_fits(const bench *b, const char *candidate, gt_status status,
+static void must_count_the_hard_fits(const fixture *b, const char *candidate, gt_status status,
                                      const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const double fits_made = (double)b->inputs.answer[FIT_FITS].shape[0] * 5;
@@ -125,14 +126,14 @@ static void must_count_the_hard_fits(const bench *b, const char *candidate, gt_s
 }
 
 ON_BOTH(short_windows_of_exchange_rates_pass_and_are_counted) {
-    bench *b =
-        trial_open("fit series=%s columns=dm,bp,cd,dy,sf returns=log window=250 step=40 data=%s",
-                   need_data("series/usd_fx_1980_1987.csv"), HOME);
-    assert_int_equal(trial_each(b, on_gpu ? "scan" : "openmp", must_count_the_hard_fits),
+    fixture *b =
+        open_fixture("fit series=%s columns=dm,bp,cd,dy,sf returns=log window=250 step=40 data=%s",
+                     need_data("series/usd_fx_1980_1987.csv"), HOME);
+    assert_int_equal(try_each(b, on_gpu ? "scan" : "openmp", must_count_the_hard_fits),
                      on_gpu ? 8 : 4);
 }
 
-static void spoil(const bench *b, const char *candidate, gt_status status,
+static void spoil(const fixture *b, const char *candidate, gt_status status,
                   const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     double *p = numbers_of(b, 2), kept[FIT_NUMBERS];
@@ -164,8 +165,8 @@ static void spoil(const bench *b, const char *candidate, gt_status status,
 }
 
 TEST(stopping_early_does_not_pass) {
-    assert_int_equal(trial_each(trial_open("fit rows=1500 columns=3 data=host"),
-                                "openmp:optimiser=newton", spoil),
+    assert_int_equal(try_each(open_fixture("fit rows=1500 columns=3 data=host"),
+                              "openmp:optimiser=newton", spoil),
                      1);
 }
 

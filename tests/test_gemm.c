@@ -1,5 +1,5 @@
+#include "tests/support/fixture.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/gemm/gemm.h"
 
 #include <float.h>
@@ -9,7 +9,7 @@ static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
 static double as_it_is(double value) { return value; }
 
 /* Writes the plain f32 product of the rounded inputs as the answer, and checks it. */
-static gt_status check_f32_product(const bench *b, double (*rounded)(double)) {
+static gt_status check_f32_product(const fixture *b, double (*rounded)(double)) {
     const gt_operand *operands = b->inputs.answer;
     const batch shape = batch_of(operands);
     const int n = shape.n;
@@ -29,14 +29,14 @@ static gt_status check_f32_product(const bench *b, double (*rounded)(double)) {
 TEST(the_check_passes_plain_f32_and_fails_tf32) {
     static const int sizes[] = {1, 2, 16, 80, 256};
     for (size_t i = 0; i < COUNT(sizes); i++) {
-        const bench *b =
-            trial_open("gemm n=%d batch=%d data=host", sizes[i], sizes[i] > 16 ? 1 : 100);
+        const fixture *b =
+            open_fixture("gemm n=%d batch=%d data=host", sizes[i], sizes[i] > 16 ? 1 : 100);
         OK(check_f32_product(b, as_it_is));
         REFUSED(check_f32_product(b, to_tf32), GT_WRONG, "not A B to the dtype's precision");
     }
 }
 
-static void spoil_the_last_element(const bench *b, const char *candidate, gt_status status,
+static void spoil_the_last_element(const fixture *b, const char *candidate, gt_status status,
                                    const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const gt_operand *c = &b->inputs.answer[GEMM_C];
@@ -51,8 +51,8 @@ static void spoil_the_last_element(const bench *b, const char *candidate, gt_sta
 
 TEST(the_check_sees_one_bad_element) {
     for (size_t d = 0; d < COUNT(dtypes); d++)
-        assert_int_equal(trial_each(trial_open("gemm n=7 batch=50 dtype=%s data=host", dtypes[d]),
-                                    "openblas", spoil_the_last_element),
+        assert_int_equal(try_each(open_fixture("gemm n=7 batch=50 dtype=%s data=host", dtypes[d]),
+                                  "openblas", spoil_the_last_element),
                          2);
 }
 
@@ -60,9 +60,9 @@ TEST(openblas_is_right) {
     static const int shapes[][2] = {{1, 20000}, {3, 1}, {33, 9}, {256, 2}};
     for (size_t d = 0; d < COUNT(dtypes); d++)
         for (size_t i = 0; i < COUNT(shapes); i++)
-            assert_int_equal(trial_each(trial_open("gemm n=%d batch=%d dtype=%s data=host",
+            assert_int_equal(try_each(open_fixture("gemm n=%d batch=%d dtype=%s data=host",
                                                    shapes[i][0], shapes[i][1], dtypes[d]),
-                                        "openblas", must_pass),
+                                      "openblas", must_pass),
                              2);
 }
 
@@ -71,20 +71,20 @@ TEST(every_variant_is_right_in_both_homes) {
     static const int shapes[][2] = {{1, 1}, {5, 300}, {80, 9}, {256, 2}};
     for (size_t d = 0; d < COUNT(dtypes); d++) {
         for (size_t i = 0; i < COUNT(shapes); i++)
-            assert_true(trial_each(trial_open("gemm n=%d batch=%d dtype=%s", shapes[i][0],
+            assert_true(try_each(open_fixture("gemm n=%d batch=%d dtype=%s", shapes[i][0],
                                               shapes[i][1], dtypes[d]),
-                                   "*", must_pass) >= 7);
-        assert_true(trial_all(trial_open("gemm n=17 batch=11 dtype=%s data=host", dtypes[d]),
-                              must_pass) >= 10);
+                                 "*", must_pass) >= 7);
+        assert_true(try_all(open_fixture("gemm n=17 batch=11 dtype=%s data=host", dtypes[d]),
+                            must_pass) >= 10);
     }
 }
 
 TEST(a_million_members_work) {
     need_gpu();
-    bench *b = trial_open("gemm n=3 batch=1000000 dtype=c64");
-    assert_int_equal(trial_each(b, "tiled", must_pass), 1);
-    assert_int_equal(trial_each(b, "cublas-strided", must_pass), 2);
-    assert_int_equal(trial_each(b, "cublas-batched", must_pass), 1);
+    fixture *b = open_fixture("gemm n=3 batch=1000000 dtype=c64");
+    assert_int_equal(try_each(b, "tiled", must_pass), 1);
+    assert_int_equal(try_each(b, "cublas-strided", must_pass), 2);
+    assert_int_equal(try_each(b, "cublas-batched", must_pass), 1);
 }
 
 TEST(tf32_on_the_card_is_wrong_and_does_not_win) {
@@ -97,7 +97,7 @@ TEST(tf32_on_the_card_is_wrong_and_does_not_win) {
 
 static const float *expected;
 
-static void must_give_what_fp32_does(const bench *b, const char *candidate, gt_status status,
+static void must_give_what_fp32_does(const fixture *b, const char *candidate, gt_status status,
                                      const gt_verdict *verdict) {
     (void)verdict;
     REQUIRE(status == GT_OK || status == GT_WRONG, "%s: %s", candidate, why.message);
@@ -116,8 +116,8 @@ static void must_give_what_fp32_does(const bench *b, const char *candidate, gt_s
 /* The check takes no infinity, so the inputs are changed after it has seen them. */
 static void multiplies_at_the_edge(bool on_gpu, int n, int parts, const float edge[3]) {
     static float product[2 * 100 * 100];
-    bench *b =
-        trial_open("gemm n=%d batch=1 dtype=%s data=%s", n, parts == 1 ? "f32" : "c64", HOME);
+    fixture *b =
+        open_fixture("gemm n=%d batch=1 dtype=%s data=%s", n, parts == 1 ? "f32" : "c64", HOME);
     float *left = b->inputs.rounds[0][GEMM_A].data[GT_VALUES],
           *right = b->inputs.rounds[0][GEMM_B].data[GT_VALUES];
     for (int i = 0; i < parts * n * n; i++) left[i] *= edge[0], right[i] *= edge[1];
@@ -134,9 +134,9 @@ static void multiplies_at_the_edge(bool on_gpu, int n, int parts, const float ed
         if (parts == 2) product[2 * i + 1] = (float)im;
     }
     expected = product;
-    OK(arena_load(&b->stage, 0, &why));
+    OK(arena_load(&b->arena, 0, &why));
     if (on_gpu || parts == 1 || isfinite(edge[2])) /* OpenBLAS multiplies infinity by 1 + 0i */
-        assert_true(trial_each(b, on_gpu ? "t*" : "openblas", must_give_what_fp32_does) >= 2);
+        assert_true(try_each(b, on_gpu ? "t*" : "openblas", must_give_what_fp32_does) >= 2);
 }
 
 ON_BOTH(infinities_and_the_ends_of_the_range_give_what_fp32_gives) {

@@ -1,7 +1,7 @@
 /* Every candidate of our own kernels, at every size. `make memcheck` runs
  * this program under compute-sanitizer. */
+#include "tests/support/fixture.h"
 #include "tests/support/npy.h"
-#include "tests/support/trial.h"
 
 static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
 static const char *const ours[] = {"tiled", "tensor", "pivoted", "cholesky", "fused"};
@@ -21,9 +21,10 @@ static void every_size_is_right(const char *op, int largest) {
         for (int n = 1; n <= largest; n++) {
             if (!is_worth_trying(n)) continue;
             /* A c128 matrix past 96 fills a multiprocessor's registers. */
-            bench *b = trial_open("%s n=%d batch=%d dtype=%s", op, n, n <= 16 ? 19 : 2, dtypes[d]);
+            fixture *b =
+                open_fixture("%s n=%d batch=%d dtype=%s", op, n, n <= 16 ? 19 : 2, dtypes[d]);
             int tried = 0;
-            for (size_t v = 0; v < COUNT(ours); v++) tried += trial_each(b, ours[v], must_pass);
+            for (size_t v = 0; v < COUNT(ours); v++) tried += try_each(b, ours[v], must_pass);
             REQUIRE(tried > 0 || (d == 3 && n > 96), "no kernel takes %s n=%d dtype=%s", op, n,
                     dtypes[d]);
         }
@@ -40,12 +41,12 @@ TEST(every_chain_tiling_is_right) { every_size_is_right("chain", 128); }
 
 TEST(the_small_kernels_between_library_calls_are_right) {
     need_gpu();
-    bench *b = trial_open("inverse n=5 batch=7 dtype=c64");
-    assert_int_equal(trial_each(b, "cublas-lu:then=getrs", must_pass) +
-                         trial_each(b, "block-diagonal", must_pass),
+    fixture *b = open_fixture("inverse n=5 batch=7 dtype=c64");
+    assert_int_equal(try_each(b, "cublas-lu:then=getrs", must_pass) +
+                         try_each(b, "block-diagonal", must_pass),
                      2);
     assert_int_equal(
-        trial_each(trial_open("chain n=37 batch=7 dtype=c64"), "cublas-solve", must_pass), 1);
+        try_each(open_fixture("chain n=37 batch=7 dtype=c64"), "cublas-solve", must_pass), 1);
 }
 
 /* Tiny rows make every member doubted. In c128 at 128, the rescue works outside shared memory. */
@@ -63,12 +64,12 @@ TEST(the_rescue_kernels_are_right) {
         snprintf(shape, sizeof shape, "2, %d", n);
         write_doubles("v.npy", shape, v, 2 * (size_t)n);
         const char *dtype = dtypes[i % COUNT(dtypes)];
-        assert_int_equal(trial_each(trial_open("inverse a=a.npy dtype=%s", dtype),
-                                    "cublas-lu:then=getrs", must_pass),
+        assert_int_equal(try_each(open_fixture("inverse a=a.npy dtype=%s", dtype),
+                                  "cublas-lu:then=getrs", must_pass),
                          1);
         assert_int_equal(
-            trial_each(trial_open("chain a=a.npy b=a.npy x=v.npy y=v.npy dtype=%s", dtype),
-                       "cublas-solve", must_pass),
+            try_each(open_fixture("chain a=a.npy b=a.npy x=v.npy y=v.npy dtype=%s", dtype),
+                     "cublas-solve", must_pass),
             1);
     }
 }
@@ -76,11 +77,11 @@ TEST(the_rescue_kernels_are_right) {
 static void every_layout_is_right(const char *pattern) {
     need_gpu();
     for (size_t d = 0; d < 2; d++) {
-        assert_true(trial_each(trial_open("solve matrix=poisson2d n=3 dtype=%s", dtypes[d]),
-                               pattern, must_pass) >= 2);
+        assert_true(try_each(open_fixture("solve matrix=poisson2d n=3 dtype=%s", dtypes[d]),
+                             pattern, must_pass) >= 2);
         assert_true(
-            trial_each(trial_open("solve matrix=poisson3d n=11 tol=1e-2 dtype=%s", dtypes[d]),
-                       pattern, must_pass) >= 2);
+            try_each(open_fixture("solve matrix=poisson3d n=11 tol=1e-2 dtype=%s", dtypes[d]),
+                     pattern, must_pass) >= 2);
     }
 }
 
@@ -96,10 +97,10 @@ TEST(the_approximate_inverse_kernels_are_right) {
 
 TEST(the_graph_solvers_kernels_are_right) {
     need_gpu();
-    bench *b = trial_open("solve matrix=poisson2d n=19 tol=1e-2");
-    assert_true(trial_each(b, "*-graph:precond=jacobi", must_pass) +
-                    trial_each(b, "*-graph:precond=amg", must_pass) +
-                    trial_each(b, "mixed:precond=none", must_pass) >=
+    fixture *b = open_fixture("solve matrix=poisson2d n=19 tol=1e-2");
+    assert_true(try_each(b, "*-graph:precond=jacobi", must_pass) +
+                    try_each(b, "*-graph:precond=amg", must_pass) +
+                    try_each(b, "mixed:precond=none", must_pass) >=
                 18);
 }
 
@@ -107,8 +108,8 @@ TEST(cyclic_reduction_is_right_around_each_level) {
     need_gpu();
     static const int sizes[] = {2, 3, 511, 512, 513, 1024, 1500, 262143, 262144, 262657};
     for (size_t i = 0; i < COUNT(sizes) && (sizes[i] < 2000 || !getenv("TEST_EDGES_ONLY")); i++)
-        assert_int_equal(trial_each(trial_open("solve matrix=rod n=%d max_error=1e-6", sizes[i]),
-                                    "tridiagonal-device", must_pass),
+        assert_int_equal(try_each(open_fixture("solve matrix=rod n=%d max_error=1e-6", sizes[i]),
+                                  "tridiagonal-device", must_pass),
                          1);
 }
 
@@ -118,13 +119,13 @@ TEST(the_exponentials_kernels_are_right) {
                                         "n=131 dtype=f32 held=dense",
                                         "matrix=markov n=132 scale=3 per_row=3"};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        bench *b = trial_open("expm %s", cases[i]);
-        assert_true(trial_each(b, "horner-panels", must_pass) >= 3);
-        assert_int_equal(trial_each(b, "taylor-fused:every=4", must_pass), 1);
+        fixture *b = open_fixture("expm %s", cases[i]);
+        assert_true(try_each(b, "horner-panels", must_pass) >= 3);
+        assert_int_equal(try_each(b, "taylor-fused:every=4", must_pass), 1);
     }
-    assert_int_equal(trial_each(trial_open("expmv n=1100"), "taylor-device", must_pass), 3);
-    assert_int_equal(trial_each(trial_open("expmv matrix=markov n=99 per_row=20 dtype=f32"),
-                                "taylor-device", must_pass),
+    assert_int_equal(try_each(open_fixture("expmv n=1100"), "taylor-device", must_pass), 3);
+    assert_int_equal(try_each(open_fixture("expmv matrix=markov n=99 per_row=20 dtype=f32"),
+                              "taylor-device", must_pass),
                      3);
 }
 
@@ -136,14 +137,14 @@ static void every_form_is_right(const char *variant, size_t dtype_step) {
         for (size_t i = 0; i < 2 * COUNT(edges); i++) {
             const int *size = edges[i / 2];
             assert_true(
-                trial_each(trial_open("quadform d=%d vectors=%d matrices=%d dtype=%s output=%s",
+                try_each(open_fixture("quadform d=%d vectors=%d matrices=%d dtype=%s output=%s",
                                       size[0], size[1], size[2], dtypes[t], i % 2 ? "full" : "max"),
-                           variant, must_pass) >= 1);
+                         variant, must_pass) >= 1);
         }
         for (int d = 1; d <= 64 && !getenv("TEST_EDGES_ONLY"); d++)
-            assert_true(trial_each(trial_open("quadform d=%d vectors=19 matrices=141 dtype=%s", d,
+            assert_true(try_each(open_fixture("quadform d=%d vectors=19 matrices=141 dtype=%s", d,
                                               dtypes[t]),
-                                   variant, must_pass) >= 1);
+                                 variant, must_pass) >= 1);
     }
 }
 
@@ -154,10 +155,10 @@ TEST(the_tensor_forms_are_right) { every_form_is_right("tensor", 2); }
 TEST(the_passes_between_products_of_forms_are_right) {
     need_gpu();
     assert_int_equal(
-        trial_each(trial_open("quadform d=5 vectors=7 matrices=301"), "cublas-*", must_pass), 5);
+        try_each(open_fixture("quadform d=5 vectors=7 matrices=301"), "cublas-*", must_pass), 5);
     assert_int_equal(
-        trial_each(trial_open("quadform d=9 vectors=7 matrices=33 dtype=c128 output=full"),
-                   "cublas-*", must_pass),
+        try_each(open_fixture("quadform d=9 vectors=7 matrices=33 dtype=c128 output=full"),
+                 "cublas-*", must_pass),
         5);
 }
 
@@ -165,15 +166,15 @@ TEST(the_fitting_kernels_are_right_at_any_length) {
     need_gpu();
     static const int lengths[] = {10, 33, 64, 129, 700};
     for (size_t i = 0; i < COUNT(lengths); i++)
-        assert_int_equal(trial_each(trial_open("fit rows=%d columns=2 cross=%s", lengths[i],
+        assert_int_equal(try_each(open_fixture("fit rows=%d columns=2 cross=%s", lengths[i],
                                                i % 2 ? "market" : "none"),
-                                    "*:optimiser=newton", must_pass),
+                                  "*:optimiser=newton", must_pass),
                          6);
     /* More fits than the device holds at once. */
-    bench *b = trial_open("fit rows=%d columns=3 window=400 step=1 windows=%d", 1800,
-                          getenv("TEST_EDGES_ONLY") ? 2 : 1400);
-    assert_int_equal(trial_each(b, "scan:gradient=analytic", must_pass) +
-                         trial_each(b, "host-lockstep:optimiser=newton", must_pass),
+    fixture *b = open_fixture("fit rows=%d columns=3 window=400 step=1 windows=%d", 1800,
+                              getenv("TEST_EDGES_ONLY") ? 2 : 1400);
+    assert_int_equal(try_each(b, "scan:gradient=analytic", must_pass) +
+                         try_each(b, "host-lockstep:optimiser=newton", must_pass),
                      5);
 }
 

@@ -1,7 +1,7 @@
 /* `gputune profile`: exports that an H100 made, a stand-in for nsys, and the real one where it is.
  */
-#include "harness/profile/diagnosis.h"
-#include "harness/profile/nsys.h"
+#include "harness/drivers/profile/diagnosis.h"
+#include "harness/drivers/profile/nsys.h"
 #include "tests/support/shell.h"
 
 #define TRACE " --import $TEST_ROOT/tests/traces/"

@@ -1,8 +1,8 @@
 /* Seeded properties of our parsers: what is written reads back in any ordinary form, and a damaged
  * file is refused or read soundly. */
-#include "harness/config/config.h"
-#include "harness/core/text.h"
-#include "harness/dispatch/read.h"
+#include "harness/definitions/config/config.h"
+#include "harness/library/core/text.h"
+#include "harness/library/dispatch/read.h"
 #include "tests/fuzz/readers.h"
 #include "tests/support/test.h"
 #include "variants/fit/csv/numerals.h"
@@ -189,8 +189,8 @@ TEST(any_table_reads_back_and_gives_the_nearest_entry) {
         gt_table *table = NULL;
         gt_case *spec = NULL;
         gt_pick pick;
-        OK(gt_table_parse(saved_somehow(text), &document, &why));
-        OK(gt_table_bind(builtins(), document, &table, &why));
+        OK(table_parse(saved_somehow(text), &document, &why));
+        OK(table_bind(builtins(), document, &table, &why));
         OK(gt_case_parse(builtins(), "gemm", &spec, &why));
         OK(gt_case_set_number(spec, "n", sizes[count][0], &why));
         OK(gt_case_set_number(spec, "batch", sizes[count][1], &why));

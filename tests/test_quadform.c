@@ -1,15 +1,15 @@
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/npy.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
-#include "variants/common/wide.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/quadform/quadform.h"
 
-static int32_t *index_of(const bench *b) {
+static int32_t *index_of(const fixture *b) {
     return b->inputs.answer[QUADFORM_INDEX].data[GT_VALUES];
 }
 
-static double value_of(const bench *b, int64_t i) {
+static double value_of(const fixture *b, int64_t i) {
     return real_in(&b->inputs.answer[QUADFORM_VALUES], i);
 }
 
@@ -21,12 +21,12 @@ ON_BOTH(every_variant_is_right_in_every_dtype) {
     for (size_t t = 0; t < COUNT(dtypes); t++)
         for (size_t i = 0; i < 2 * COUNT(sizes); i++)
             assert_true(
-                trial_each(trial_open("quadform %s dtype=%s output=%s data=%s", sizes[i / 2],
+                try_each(open_fixture("quadform %s dtype=%s output=%s data=%s", sizes[i / 2],
                                       dtypes[t], i % 2 ? "full" : "max", HOME),
-                           "*", must_pass) >= (on_gpu ? 7 : 1));
+                         "*", must_pass) >= (on_gpu ? 7 : 1));
 }
 
-static void must_be_the_known_maxima(const bench *b, const char *candidate, gt_status status,
+static void must_be_the_known_maxima(const fixture *b, const char *candidate, gt_status status,
                                      const gt_verdict *verdict) {
     static const double values[] = {3, 3, 0, 12, 4};
     static const int32_t indices[] = {1, 2, 0, 2, 0};
@@ -43,13 +43,13 @@ static void must_be_the_known_maxima(const bench *b, const char *candidate, gt_s
 ON_BOTH(exact_ties_give_the_lowest_index) {
     WRITE_DOUBLES("q.npy", "5, 2, 2", 1, 7, -5, 1, 3, 0, 0, 0, 0, 0, 0, 3, 3, 0, 0, 0, 2, 0, 0, 2);
     WRITE_DOUBLES("w.npy", "5, 2", 1, 0, 0, 1, 0, 0, 0, -2, 1, 1);
-    assert_true(trial_each(trial_open("quadform q=q.npy w=w.npy dtype=c64 data=%s", HOME), "*",
-                           must_be_the_known_maxima) >= 1);
-    assert_true(trial_each(trial_open("quadform q=q.npy w=w.npy data=%s", HOME), "*",
-                           must_be_the_known_maxima) >= 1);
+    assert_true(try_each(open_fixture("quadform q=q.npy w=w.npy dtype=c64 data=%s", HOME), "*",
+                         must_be_the_known_maxima) >= 1);
+    assert_true(try_each(open_fixture("quadform q=q.npy w=w.npy data=%s", HOME), "*",
+                         must_be_the_known_maxima) >= 1);
 }
 
-static void must_see_the_imaginary_parts(const bench *b, const char *candidate, gt_status status,
+static void must_see_the_imaginary_parts(const fixture *b, const char *candidate, gt_status status,
                                          const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     NEAR(value_of(b, 0), -2, 1e-6);
@@ -63,8 +63,8 @@ ON_BOTH(a_matrix_counts_by_its_hermitian_part) {
                   sizeof q);
     write_raw_npy("w.npy", "{'descr': '<c8', 'fortran_order': False, 'shape': (2, 2), }", w,
                   sizeof w);
-    assert_true(trial_each(trial_open("quadform q=q.npy w=w.npy output=full data=%s", HOME), "*",
-                           must_see_the_imaginary_parts) >= 1);
+    assert_true(try_each(open_fixture("quadform q=q.npy w=w.npy output=full data=%s", HOME), "*",
+                         must_see_the_imaginary_parts) >= 1);
 }
 
 /* Matrices that are all within a hair of each other leave a screen nothing to throw away. */
@@ -77,11 +77,11 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
             q[i] = scales[s][0] *
                    ((i % (size_t)(D * D) % (D + 1) == 0) + 1e-4 * gt_random_uniform(1, i));
         for (size_t i = 0; i < COUNT(w); i++) w[i] = scales[s][1] * gt_random_normal(2, i);
-        bench *b = trial_open("quadform q=%s w=%s dtype=f32 data=%s",
-                              write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
-                              write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
-        if (s < 2) assert_true(trial_each(b, "*", must_pass) >= 1);
-        assert_int_equal(trial_each(b, "tensor", must_pass), on_gpu ? 5 : 0);
+        fixture *b = open_fixture("quadform q=%s w=%s dtype=f32 data=%s",
+                                  write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
+                                  write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
+        if (s < 2) assert_true(try_each(b, "*", must_pass) >= 1);
+        assert_int_equal(try_each(b, "tensor", must_pass), on_gpu ? 5 : 0);
     }
 }
 
@@ -93,22 +93,22 @@ static double to_fp16(double value) {
                                    : to_tf32(value);
 }
 
-static wide rounded(wide value, double (*narrow)(double)) {
+static complex_fp64 rounded(complex_fp64 value, double (*narrow)(double)) {
     return narrow(creal(value)) + I * narrow(cimag(value));
 }
 
 /* Chooses each maximum from operands rounded by `narrow`, with exact sums. */
 static gt_status check_narrowed(double (*narrow)(double), bool recomputes) {
-    bench *b = trial_open("quadform vectors=600 matrices=160 data=host");
+    fixture *b = open_fixture("quadform vectors=600 matrices=160 data=host");
     const gt_operand *all = b->inputs.answer;
     for (int64_t v = 0; v < 600; v++) {
         double best = NAN;
         for (int64_t m = 0; m < 160; m++) {
             double value = 0, exact = 0;
             for (int64_t k = 0; k < 256; k++) {
-                const wide entry = wide_at(&all[QUADFORM_Q], m * 256 + k),
-                           outer = conj(wide_at(&all[QUADFORM_W], v * 16 + k / 16)) *
-                                   wide_at(&all[QUADFORM_W], v * 16 + k % 16);
+                const complex_fp64 entry = fp64_at(&all[QUADFORM_Q], m * 256 + k),
+                                   outer = conj(fp64_at(&all[QUADFORM_W], v * 16 + k / 16)) *
+                                           fp64_at(&all[QUADFORM_W], v * 16 + k % 16);
                 value += creal(rounded(entry, narrow) * rounded(outer, narrow));
                 exact += creal(entry * outer);
             }
@@ -129,7 +129,7 @@ TEST(plain_tf32_and_fp16_fail_the_check) {
     REFUSED(check_narrowed(to_tf32, true), GT_WRONG, "the tolerance 1e-05");
 }
 
-static void spoil(const bench *b, const char *candidate, gt_status status,
+static void spoil(const fixture *b, const char *candidate, gt_status status,
                   const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const gt_operand *q = &b->inputs.answer[QUADFORM_Q];
@@ -148,7 +148,7 @@ static void spoil(const bench *b, const char *candidate, gt_status status,
     fail_at(__FILE__, __LINE__, "the generator planted no exact tie at a maximum");
 }
 
-static void spoil_each_value(const bench *b, const char *candidate, gt_status status,
+static void spoil_each_value(const fixture *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     HAS(verdict->remark, "of the 200 vectors were checked against every matrix");
@@ -163,11 +163,11 @@ static void spoil_each_value(const bench *b, const char *candidate, gt_status st
 
 TEST(the_check_holds_indices_to_the_rules_and_leaves_no_vector_out) {
     assert_int_equal(
-        trial_each(trial_open("quadform vectors=200 matrices=300 data=host"), "openblas", spoil),
+        try_each(open_fixture("quadform vectors=200 matrices=300 data=host"), "openblas", spoil),
         1);
     assert_int_equal(
-        trial_each(trial_open("quadform d=2 vectors=200 matrices=300000 dtype=f32 data=host"),
-                   "openblas", spoil_each_value),
+        try_each(open_fixture("quadform d=2 vectors=200 matrices=300000 dtype=f32 data=host"),
+                 "openblas", spoil_each_value),
         1);
 }
 
@@ -200,10 +200,10 @@ TEST(run_writes_maxima_or_the_table_and_names_bad_files) {
 }
 
 static size_t plan_bytes(const char *candidate, int count) {
-    bench *b = trial_open("quadform d=2 vectors=%d matrices=%d", count, count);
+    fixture *b = open_fixture("quadform d=2 vectors=%d matrices=%d", count, count);
     sampler *s = NULL;
-    OK(bench_create(b, candidate, &why));
-    OK(bench_find(b, candidate, &s, &why));
+    OK(fixture_create(b, candidate, &why));
+    OK(fixture_find(b, candidate, &s, &why));
     return gt_plan_peak_bytes(s->plan, GT_DEVICE);
 }
 

@@ -38,7 +38,7 @@ static size_t simulate(const double *medians, double noise, uint64_t seed, bool 
     bool wanted[FIELD];
     uint64_t draws = 0;
     for (size_t i = 0; i < FIELD; i++) scores[i] = estimate_of(NULL, 0);
-    while (ranking_next_round(scores, FIELD, hurry ? PACE_HURRIED : PACE_CAREFUL, wanted)) {
+    while (ranking_next_round(scores, FIELD, hurry ? URGENCY_HURRIED : URGENCY_CAREFUL, wanted)) {
         for (size_t i = 0; i < FIELD; i++) {
             if (!wanted[i]) continue;
             REQUIRE(scores[i].count < MOST, "the race does not end");

@@ -1,20 +1,20 @@
 /* inverse and chain flag a member for being singular, and never for the units that it is in. */
+#include "tests/support/fixture.h"
 #include "tests/support/npy.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
-#include "variants/common/wide.h"
+#include "variants/common/complex_fp64.h"
 
 enum { MEMBERS = 6, LARGEST = 40 };
 
 static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
 
-static const gt_operand *answer_of(const bench *b) {
+static const gt_operand *answer_of(const fixture *b) {
     return &b->inputs.answer[b->inputs.count - 2];
 }
 
-static const int32_t *statuses_of(const bench *b) { return answer_of(b)[1].data[GT_VALUES]; }
+static const int32_t *statuses_of(const fixture *b) { return answer_of(b)[1].data[GT_VALUES]; }
 
-static void must_invert_the_units(const bench *b, const char *candidate, gt_status status,
+static void must_invert_the_units(const fixture *b, const char *candidate, gt_status status,
                                   const gt_verdict *verdict) {
     double expected[3][4][4];
     must_pass(b, candidate, status, verdict);
@@ -22,30 +22,30 @@ static void must_invert_the_units(const bench *b, const char *candidate, gt_stat
     for (int at = 0; at < 48; at++) {
         const double wanted = expected[at / 16][at / 4 % 4][at % 4];
         assert_int_equal(statuses_of(b)[at / 16], 0);
-        NEAR(creal(wide_at(answer_of(b), at)), wanted, 1e-7 * fabs(wanted));
+        NEAR(creal(fp64_at(answer_of(b), at)), wanted, 1e-7 * fabs(wanted));
     }
 }
 
 ON_BOTH(a_translation_and_a_covariance_in_mixed_units_are_inverted) {
-    assert_true(trial_each(trial_open("inverse a=%s data=%s", fault_file("units.npy"), HOME), "*",
-                           must_invert_the_units) >= (on_gpu ? 6 : 1));
+    assert_true(try_each(open_fixture("inverse a=%s data=%s", fault_file("units.npy"), HOME), "*",
+                         must_invert_the_units) >= (on_gpu ? 6 : 1));
 }
 
 /* The same members are run twice: as they are, and then scaled by powers of two, which is exact. */
 static struct {
     int n;
     double scales[3][LARGEST], tolerance;
-    wide plain[MEMBERS * LARGEST * LARGEST];
+    complex_fp64 plain[MEMBERS * LARGEST * LARGEST];
 } run;
 
-static void note_plain_answer(const bench *b, const char *candidate, gt_status status,
+static void note_plain_answer(const fixture *b, const char *candidate, gt_status status,
                               const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     for (int64_t at = 0; at < MEMBERS * answer_of(b)->strides[0]; at++)
-        run.plain[at] = wide_at(answer_of(b), at);
+        run.plain[at] = fp64_at(answer_of(b), at);
 }
 
-static void must_scale_alike(const bench *b, const char *candidate, gt_status status,
+static void must_scale_alike(const fixture *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const int64_t size = answer_of(b)->strides[0], n = run.n;
@@ -54,8 +54,8 @@ static void must_scale_alike(const bench *b, const char *candidate, gt_status st
         double gaps = 0, sizes = 0;
         for (int64_t at = 0; at < size && member != 1; at++) {
             const double scale = size == 1 ? 1 : run.scales[1][at / n] * run.scales[0][at % n];
-            const wide plain = run.plain[member * size + at];
-            gaps = hypot(gaps, cabs(wide_at(answer_of(b), member * size + at) * scale - plain));
+            const complex_fp64 plain = run.plain[member * size + at];
+            gaps = hypot(gaps, cabs(fp64_at(answer_of(b), member * size + at) * scale - plain));
             sizes = hypot(sizes, cabs(plain));
         }
         REQUIRE(gaps <= run.tolerance * sizes, "%s: member %d of n=%d is off by %g", candidate,
@@ -107,20 +107,20 @@ ON_BOTH(scaling_rows_and_columns_changes_no_flag_and_no_answer) {
             run.n = sizes[i / COUNT(dtypes)];
             run.tolerance = single ? 1e-5 : 1e-13;
             write_inputs(0, op == 0);
-            assert_true(trial_each(trial_open("%s a=a.npy dtype=c128 data=host", operations[op]),
-                                   "lapack", note_plain_answer) >= 1);
+            assert_true(try_each(open_fixture("%s a=a.npy dtype=c128 data=host", operations[op]),
+                                 "lapack", note_plain_answer) >= 1);
             write_inputs(single ? 14 : 100, op == 0);
-            assert_true(trial_each(trial_open("%s a=a.npy dtype=%s data=%s", operations[op],
+            assert_true(try_each(open_fixture("%s a=a.npy dtype=%s data=%s", operations[op],
                                               dtypes[i % COUNT(dtypes)], HOME),
-                                   "*", must_scale_alike) >= (on_gpu ? 4 : 1));
+                                 "*", must_scale_alike) >= (on_gpu ? 4 : 1));
         }
     }
 }
 
-static void spoil_a_small_entry(const bench *b, const char *candidate, gt_status status,
+static void spoil_a_small_entry(const fixture *b, const char *candidate, gt_status status,
                                 const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
-    wide_put(answer_of(b), 0, 1.001 * wide_at(answer_of(b), 0));
+    fp64_put(answer_of(b), 0, 1.001 * fp64_at(answer_of(b), 0));
     REFUSED(inputs_check(&b->inputs, 0, &(gt_verdict){0}, &why), GT_WRONG, "member 0 has");
 }
 
@@ -128,23 +128,23 @@ TEST(the_checks_see_an_error_in_a_badly_scaled_member) {
     run.n = 3;
     write_inputs(14, false);
     assert_int_equal(
-        trial_each(trial_open("inverse a=%s data=host", fault_file("units.npy")), "lapack",
-                   spoil_a_small_entry) +
-            trial_each(trial_open("chain a=a.npy b=b.npy x=x.npy y=y.npy dtype=f32 data=host"),
-                       "lapack", spoil_a_small_entry),
+        try_each(open_fixture("inverse a=%s data=host", fault_file("units.npy")), "lapack",
+                 spoil_a_small_entry) +
+            try_each(open_fixture("chain a=a.npy b=b.npy x=x.npy y=y.npy dtype=f32 data=host"),
+                     "lapack", spoil_a_small_entry),
         2);
 }
 
 /* The check has held each answer to the rounding of its entries. */
-static void must_flag_none(const bench *b, const char *candidate, gt_status status,
+static void must_flag_none(const fixture *b, const char *candidate, gt_status status,
                            const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     assert_true(isnan(gt_metrics_get(&verdict->metrics, "flagged")));
 }
 
 ON_BOTH(a_large_chain_in_single_precision_flags_no_sound_member) {
-    assert_true(trial_each(trial_open("chain n=128 batch=2048 dtype=f32 data=%s", HOME),
-                           on_gpu ? "[cft]*" : "lapack", must_flag_none) >= 1);
+    assert_true(try_each(open_fixture("chain n=128 batch=2048 dtype=f32 data=%s", HOME),
+                         on_gpu ? "[cft]*" : "lapack", must_flag_none) >= 1);
 }
 
 TEST(flagged_members_are_reported_on_standard_error) {

@@ -43,7 +43,7 @@ static void run_race(race *r, noise *disturb, uint64_t key) {
     bool wanted[FIELD];
     uint64_t when = 0;
     for (size_t i = 0; i < FIELD; i++) r->scores[i] = estimate_of(NULL, 0);
-    while (ranking_next_round(r->scores, FIELD, PACE_CAREFUL, wanted)) {
+    while (ranking_next_round(r->scores, FIELD, URGENCY_CAREFUL, wanted)) {
         for (size_t turn = 0, first = gt_random_bits(key + 2, when); turn < FIELD; turn++) {
             const size_t i = (first % FIELD + turn) % FIELD, count = r->scores[i].count;
             if (!wanted[i]) continue;

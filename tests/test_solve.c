@@ -1,18 +1,19 @@
 /* Every test of the solvers runs on the CPU's variants, and again on all of them. */
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
-#include "tests/support/trial.h"
 #include "variants/solve/solve.h"
 
-static bench *open_system(bool on_gpu, int n, const double *a, const double *b, const char *axes) {
-    return trial_open("solve matrix=%s rhs=%s data=%s %s", write_coordinate_file("a.mtx", n, a),
-                      write_array_file("b.mtx", n, 1, b), HOME, axes);
+static fixture *open_system(bool on_gpu, int n, const double *a, const double *b,
+                            const char *axes) {
+    return open_fixture("solve matrix=%s rhs=%s data=%s %s", write_coordinate_file("a.mtx", n, a),
+                        write_array_file("b.mtx", n, 1, b), HOME, axes);
 }
 
-static double x_at(const bench *b, int i) { return real_in(&b->inputs.answer[SOLVE_X], i); }
+static double x_at(const fixture *b, int i) { return real_in(&b->inputs.answer[SOLVE_X], i); }
 
 static const char *expected_failure;
 
-static void must_fail(const bench *b, const char *candidate, gt_status status,
+static void must_fail(const fixture *b, const char *candidate, gt_status status,
                       const gt_verdict *verdict) {
     (void)b;
     REQUIRE(status == GT_FAILED && !(verdict->error <= verdict->tolerance),
@@ -25,37 +26,37 @@ ON_BOTH(grids_are_solved) {
     static const char *const grids[] = {"poisson2d n=1", "poisson2d n=24", "poisson3d n=7",
                                         "convection2d n=19"};
     for (size_t i = 0; i < COUNT(grids); i++) {
-        assert_true(trial_each(trial_open("solve matrix=%s data=%s", grids[i], HOME), "*",
-                               must_pass) >= (on_gpu ? 60 : 15));
-        assert_true(trial_each(trial_open("solve matrix=%s dtype=f32 data=%s", grids[i], HOME), "*",
-                               must_pass) >= (on_gpu ? 55 : 15));
+        assert_true(try_each(open_fixture("solve matrix=%s data=%s", grids[i], HOME), "*",
+                             must_pass) >= (on_gpu ? 60 : 15));
+        assert_true(try_each(open_fixture("solve matrix=%s dtype=f32 data=%s", grids[i], HOME), "*",
+                             must_pass) >= (on_gpu ? 55 : 15));
     }
 }
 
 ON_BOTH(cg_declines_what_is_not_symmetric) {
     assert_int_equal(
-        trial_each(trial_open("solve matrix=convection2d n=5 data=%s", HOME), "cg-*", must_pass),
+        try_each(open_fixture("solve matrix=convection2d n=5 data=%s", HOME), "cg-*", must_pass),
         0);
     HAS(why.message, "CG needs a symmetric matrix, and row 1 differs");
     assert_int_equal(
-        trial_each(open_system(on_gpu, 2, BY_ROWS(4, 1, 0, 4), BY_ROWS(1, 1), "dtype=f64"), "cg-*",
-                   must_pass),
+        try_each(open_system(on_gpu, 2, BY_ROWS(4, 1, 0, 4), BY_ROWS(1, 1), "dtype=f64"), "cg-*",
+                 must_pass),
         0);
-    assert_true(trial_each(open_system(on_gpu, 2, BY_ROWS(4, 1 + 0x1p-52, 1, 4), BY_ROWS(1, 2),
-                                       "dtype=f64"),
-                           "cg-*", must_pass) >= 4);
+    assert_true(
+        try_each(open_system(on_gpu, 2, BY_ROWS(4, 1 + 0x1p-52, 1, 4), BY_ROWS(1, 2), "dtype=f64"),
+                 "cg-*", must_pass) >= 4);
 }
 
 ON_BOTH(a_drifted_residual_is_not_success) {
     expected_failure = "true residual";
-    bench *b = open_system(on_gpu, 2, BY_ROWS(1, 1, 1, 1 + 0x1p-20), BY_ROWS(0.1, 0.7),
-                           "dtype=f32 tol=1e-6 max_error=1");
-    assert_true(trial_each(b, "*", must_fail) >= 20);
+    fixture *b = open_system(on_gpu, 2, BY_ROWS(1, 1, 1, 1 + 0x1p-20), BY_ROWS(0.1, 0.7),
+                             "dtype=f32 tol=1e-6 max_error=1");
+    assert_true(try_each(b, "*", must_fail) >= 20);
     expected_failure = "not converged";
-    assert_int_equal(trial_each(b, "cg-cpu", must_fail), 4);
+    assert_int_equal(try_each(b, "cg-cpu", must_fail), 4);
 }
 
-static void must_give_two_and_minus_one(const bench *b, const char *candidate, gt_status status,
+static void must_give_two_and_minus_one(const fixture *b, const char *candidate, gt_status status,
                                         const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     NEAR(x_at(b, 0), 2, 2e-8);
@@ -63,13 +64,13 @@ static void must_give_two_and_minus_one(const bench *b, const char *candidate, g
 }
 
 ON_BOTH(converging_at_a_half_step_gives_no_nan) {
-    assert_true(trial_each(open_system(on_gpu, 2, BY_ROWS(4, 0, 0, 4), BY_ROWS(8, -4), "dtype=f64"),
-                           "*", must_give_two_and_minus_one) >= 20);
+    assert_true(try_each(open_system(on_gpu, 2, BY_ROWS(4, 0, 0, 4), BY_ROWS(8, -4), "dtype=f64"),
+                         "*", must_give_two_and_minus_one) >= 20);
 }
 
 static int breakdowns;
 
-static void must_break_down_or_swap(const bench *b, const char *candidate, gt_status status,
+static void must_break_down_or_swap(const fixture *b, const char *candidate, gt_status status,
                                     const gt_verdict *verdict) {
     expected_failure = "breakdown";
     breakdowns += status != GT_OK;
@@ -82,12 +83,12 @@ static void must_break_down_or_swap(const bench *b, const char *candidate, gt_st
 ON_BOTH(a_breakdown_is_reported) {
     breakdowns = 0;
     const int tried =
-        trial_each(open_system(on_gpu, 2, BY_ROWS(0, 1, 1, 0), BY_ROWS(1, 0), "dtype=f64"), "*",
-                   must_break_down_or_swap);
+        try_each(open_system(on_gpu, 2, BY_ROWS(0, 1, 1, 0), BY_ROWS(1, 0), "dtype=f64"), "*",
+                 must_break_down_or_swap);
     assert_true(breakdowns >= 4 && tried >= breakdowns + 8);
 }
 
-static void must_give_zero_at_once(const bench *b, const char *candidate, gt_status status,
+static void must_give_zero_at_once(const fixture *b, const char *candidate, gt_status status,
                                    const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     NEAR(fabs(x_at(b, 0)) + fabs(x_at(b, 1)) + gt_metrics_get(&verdict->metrics, "iterations"), 0,
@@ -95,21 +96,21 @@ static void must_give_zero_at_once(const bench *b, const char *candidate, gt_sta
 }
 
 ON_BOTH(a_zero_right_hand_side_takes_no_iterations) {
-    assert_true(trial_each(open_system(on_gpu, 3, BY_ROWS(4, 1, 0, 1, 3, 1, 0, 1, 5),
-                                       BY_ROWS(0, 0, 0), "dtype=f64"),
-                           "*", must_give_zero_at_once) >= 20);
+    assert_true(try_each(open_system(on_gpu, 3, BY_ROWS(4, 1, 0, 1, 3, 1, 0, 1, 5),
+                                     BY_ROWS(0, 0, 0), "dtype=f64"),
+                         "*", must_give_zero_at_once) >= 20);
 }
 
 static double iterations[256];
 static int seen;
 
-static void note_iterations(const bench *b, const char *candidate, gt_status status,
+static void note_iterations(const fixture *b, const char *candidate, gt_status status,
                             const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     iterations[seen++] = gt_metrics_get(&verdict->metrics, "iterations");
 }
 
-static void must_repeat_iterations(const bench *b, const char *candidate, gt_status status,
+static void must_repeat_iterations(const fixture *b, const char *candidate, gt_status status,
                                    const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const double taken = gt_metrics_get(&verdict->metrics, "iterations"),
@@ -118,13 +119,13 @@ static void must_repeat_iterations(const bench *b, const char *candidate, gt_sta
             candidate, taken, before);
 }
 
-static bench *open_scaled(bool on_gpu, double of_a, double of_b, const char *dtype) {
+static fixture *open_scaled(bool on_gpu, double of_a, double of_b, const char *dtype) {
     enum { N = 100 };
     double b[N];
     for (int i = 0; i < N; i++) b[i] = of_b * sin(i * i);
-    return trial_open("solve matrix=%s rhs=%s dtype=%s data=%s",
-                      write_tridiagonal_file("a.mtx", N, -of_a, 2.25 * of_a, -of_a),
-                      write_array_file("b.mtx", N, 1, b), dtype, HOME);
+    return open_fixture("solve matrix=%s rhs=%s dtype=%s data=%s",
+                        write_tridiagonal_file("a.mtx", N, -of_a, 2.25 * of_a, -of_a),
+                        write_array_file("b.mtx", N, 1, b), dtype, HOME);
 }
 
 ON_BOTH(the_scale_of_the_system_does_not_matter) {
@@ -138,23 +139,22 @@ ON_BOTH(the_scale_of_the_system_does_not_matter) {
     for (size_t i = 0; i < COUNT(scales); i++) {
         seen = 0;
         const int tried =
-            i % 2 ? 0
-                  : trial_each(open_scaled(on_gpu, 1, 1, scales[i].dtype), "*", note_iterations);
+            i % 2 ? 0 : try_each(open_scaled(on_gpu, 1, 1, scales[i].dtype), "*", note_iterations);
         seen = 0;
-        assert_true(trial_each(open_scaled(on_gpu, scales[i].of_a, scales[i].of_b, scales[i].dtype),
-                               "*", must_repeat_iterations) >= (tried ? tried : 20));
+        assert_true(try_each(open_scaled(on_gpu, scales[i].of_a, scales[i].of_b, scales[i].dtype),
+                             "*", must_repeat_iterations) >= (tried ? tried : 20));
     }
 }
 
 ON_BOTH(running_out_of_iterations_is_a_failure) {
     static const char *const methods[] = {"cg-*", "bicgstab-*", "gmres-*", "mixed"};
     expected_failure = "max_iterations";
-    bench *b = trial_open("solve n=24 max_iterations=3 data=%s", HOME);
+    fixture *b = open_fixture("solve n=24 max_iterations=3 data=%s", HOME);
     for (size_t i = 0; i < COUNT(methods) - !on_gpu; i++)
-        assert_true(trial_each(b, methods[i], must_fail) >= 4);
+        assert_true(try_each(b, methods[i], must_fail) >= 4);
 }
 
-static void must_give_up_early(const bench *b, const char *candidate, gt_status status,
+static void must_give_up_early(const fixture *b, const char *candidate, gt_status status,
                                const gt_verdict *verdict) {
     expected_failure = "";
     must_fail(b, candidate, status, verdict);
@@ -171,13 +171,13 @@ ON_BOTH(a_system_with_no_solution_ends_early) {
         a[i * N + i] = i ? 2 : 1;
     }
     a[N * N - 1] = 1;
-    assert_true(trial_each(open_system(on_gpu, N, a, b, "max_iterations=1000000"), "*",
-                           must_give_up_early) >= 20);
+    assert_true(try_each(open_system(on_gpu, N, a, b, "max_iterations=1000000"), "*",
+                         must_give_up_early) >= 20);
 }
 
 static bool is_past_tol;
 
-static void must_be_past_tol_or_not(const bench *b, const char *candidate, gt_status status,
+static void must_be_past_tol_or_not(const fixture *b, const char *candidate, gt_status status,
                                     const gt_verdict *verdict) {
     (void)b, (void)status;
     const double residual = gt_metrics_get(&verdict->metrics, "residual");
@@ -188,15 +188,15 @@ static void must_be_past_tol_or_not(const bench *b, const char *candidate, gt_st
 ON_BOTH(plain_cg_on_bcsstk16_takes_the_known_iterations) {
     for (int limit = 297; limit <= 329; limit += 32) {
         is_past_tol = limit > 313;
-        assert_true(trial_each(trial_open("solve matrix=%s max_error=1 max_iterations=%d data=%s",
+        assert_true(try_each(open_fixture("solve matrix=%s max_error=1 max_iterations=%d data=%s",
                                           need_data("matrices/bcsstk16_conv.mtx"), limit, HOME),
-                               "cg-*:precond=none", must_be_past_tol_or_not) >= 2);
+                             "cg-*:precond=none", must_be_past_tol_or_not) >= 2);
     }
 }
 
 static double iterations_of(const char *axes, const char *candidate) {
     seen = 0;
-    assert_int_equal(trial_each(trial_open("solve %s", axes), candidate, note_iterations), 1);
+    assert_int_equal(try_each(open_fixture("solve %s", axes), candidate, note_iterations), 1);
     return iterations[0];
 }
 
@@ -223,7 +223,7 @@ TEST(multigrid_takes_few_iterations_at_any_size) {
         assert_in_range(iterations_of(grids[i], "cg-graph:precond=amg:format=ell"), 5, 45);
 }
 
-static void claim_too_much(const bench *b, const char *candidate, gt_status status,
+static void claim_too_much(const fixture *b, const char *candidate, gt_status status,
                            const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     double *x = b->inputs.answer[SOLVE_X].data[GT_VALUES];
@@ -234,7 +234,7 @@ static void claim_too_much(const bench *b, const char *candidate, gt_status stat
 }
 
 TEST(the_check_does_not_take_a_solvers_word) {
-    assert_int_equal(trial_each(trial_open("solve n=8 data=host"), "cg-cpu", claim_too_much), 4);
+    assert_int_equal(try_each(open_fixture("solve n=8 data=host"), "cg-cpu", claim_too_much), 4);
 }
 
 static double entry_of(const gt_operand *a, int row, int column) {
@@ -245,7 +245,7 @@ static double entry_of(const gt_operand *a, int row, int column) {
 }
 
 TEST(the_grids_are_the_standard_stencils) {
-    const gt_operand *a = trial_open("solve matrix=poisson2d n=3 data=host")->inputs.answer;
+    const gt_operand *a = open_fixture("solve matrix=poisson2d n=3 data=host")->inputs.answer;
     static const double centre[] = {0, -1, 0, -1, 4, -1, 0, -1, 0},
                         edge[] = {0, -1, 4, 0, 0, -1, 0, 0, 0};
     assert_int_equal(a->nonzeros, 33);
@@ -253,11 +253,11 @@ TEST(the_grids_are_the_standard_stencils) {
         NEAR(entry_of(a, 4, j), centre[j], 0);
         NEAR(entry_of(a, 2, j), edge[j], 0);
     }
-    a = trial_open("solve matrix=poisson3d n=3 data=host")->inputs.answer;
+    a = open_fixture("solve matrix=poisson3d n=3 data=host")->inputs.answer;
     assert_int_equal(((int32_t *)a->data[GT_ROW_STARTS])[27], 135);
     NEAR(entry_of(a, 13, 22), -1, 0);
     NEAR(entry_of(a, 13, 13), 6, 0);
-    a = trial_open("solve matrix=jumps2d n=16 data=host")->inputs.answer;
+    a = open_fixture("solve matrix=jumps2d n=16 data=host")->inputs.answer;
     NEAR(entry_of(a, 0, 1), -1, 0);
     NEAR(entry_of(a, 1, 2), -2e4 / 10001, 1e-15);
     NEAR(entry_of(a, 2, 3), -1e4, 0);

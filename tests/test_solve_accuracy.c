@@ -1,13 +1,13 @@
 /* Answers that are really right: the rod, loose tolerances, and the matrices that need a direct
  * solver. */
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/solve/solve.h"
 
-static double x_at(const bench *b, int64_t i) { return real_in(&b->inputs.answer[SOLVE_X], i); }
+static double x_at(const fixture *b, int64_t i) { return real_in(&b->inputs.answer[SOLVE_X], i); }
 
-static void must_be_the_line(const bench *b, const char *candidate, gt_status status,
+static void must_be_the_line(const fixture *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     const int64_t n = b->inputs.answer[SOLVE_X].shape[0];
@@ -17,23 +17,23 @@ static void must_be_the_line(const bench *b, const char *candidate, gt_status st
 ON_BOTH(direct_solvers_give_the_rods_straight_line) {
     static const int sizes[] = {2, 11, 100000};
     for (size_t i = 0; i < COUNT(sizes); i++) {
-        bench *b = trial_open("solve matrix=rod n=%d max_error=1e-6 data=%s", sizes[i], HOME);
-        assert_true(trial_each(b, "tridiagonal-*", must_be_the_line) >= (on_gpu ? 3 : 2));
-        assert_int_equal(trial_each(b, "band-lapack", must_be_the_line) +
-                             trial_each(b, "superlu", must_be_the_line),
+        fixture *b = open_fixture("solve matrix=rod n=%d max_error=1e-6 data=%s", sizes[i], HOME);
+        assert_true(try_each(b, "tridiagonal-*", must_be_the_line) >= (on_gpu ? 3 : 2));
+        assert_int_equal(try_each(b, "band-lapack", must_be_the_line) +
+                             try_each(b, "superlu", must_be_the_line),
                          4);
     }
 }
 
 ON_BOTH(tridiagonal_solvers_decline_other_matrices) {
-    assert_int_equal(trial_each(trial_open("solve n=4 data=%s", HOME), "tridiagonal-*", must_pass),
+    assert_int_equal(try_each(open_fixture("solve n=4 data=%s", HOME), "tridiagonal-*", must_pass),
                      0);
     HAS(why.message, "not tridiagonal");
 }
 
 static int passes;
 
-static void must_be_near_the_line(const bench *b, const char *candidate, gt_status status,
+static void must_be_near_the_line(const fixture *b, const char *candidate, gt_status status,
                                   const gt_verdict *verdict) {
     (void)verdict;
     REQUIRE(status == GT_OK || status == GT_FAILED, "%s: %s", candidate, why.message);
@@ -44,12 +44,12 @@ static void must_be_near_the_line(const bench *b, const char *candidate, gt_stat
 /* Stopping at this residual leaves BiCGSTAB with 4.2 for the first element, and not 150. */
 ON_BOTH(a_loose_tolerance_does_not_end_a_solve_whose_x_is_wrong) {
     passes = 0;
-    trial_each(trial_open("solve matrix=rod n=11 dtype=f32 tol=1e-3 max_error=0.01 data=%s", HOME),
-               "*", must_be_near_the_line);
+    try_each(open_fixture("solve matrix=rod n=11 dtype=f32 tol=1e-3 max_error=0.01 data=%s", HOME),
+             "*", must_be_near_the_line);
     assert_true(passes >= 15);
 }
 
-static void must_be_near_ones(const bench *b, const char *candidate, gt_status status,
+static void must_be_near_ones(const fixture *b, const char *candidate, gt_status status,
                               const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     NEAR(x_at(b, 1500), 1, 0.1);
@@ -57,9 +57,9 @@ static void must_be_near_ones(const bench *b, const char *candidate, gt_status s
 
 /* The residual falls under tol long before the ends have reached the middle. */
 ON_BOTH(cg_goes_on_until_the_middle_of_a_long_chain_is_right) {
-    bench *b = trial_open("solve matrix=%s tol=1e-2 data=%s",
-                          write_tridiagonal_file("long.mtx", 3000, -1, 2, -1), HOME);
-    assert_true(trial_each(b, on_gpu ? "cg-device" : "cg-cpu:threads=one", must_be_near_ones) >= 2);
+    fixture *b = open_fixture("solve matrix=%s tol=1e-2 data=%s",
+                              write_tridiagonal_file("long.mtx", 3000, -1, 2, -1), HOME);
+    assert_true(try_each(b, on_gpu ? "cg-device" : "cg-cpu:threads=one", must_be_near_ones) >= 2);
 }
 
 TEST(max_error_sets_the_error_allowed_whether_or_not_the_solution_is_known) {

@@ -1,8 +1,8 @@
 /* No solver passes, and the library does not return, an x that is wrong: on systems whose residual
  * hides the error. Each test has its own solution to hold x to. */
+#include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/shell.h"
-#include "tests/support/trial.h"
 #include "variants/solve/solve.h"
 
 enum { MOST_ROWS = 36000, SIDE = 10, N = SIDE * SIDE };
@@ -10,7 +10,7 @@ enum { MOST_ROWS = 36000, SIDE = 10, N = SIDE * SIDE };
 static double solution[MOST_ROWS], allowed = 1e-4;
 static int passes;
 
-static double error_of(const bench *b) {
+static double error_of(const fixture *b) {
     const gt_operand *x = &b->inputs.answer[SOLVE_X];
     double gaps = 0, sizes = 0;
     for (int64_t i = 0; i < x->shape[0]; i++)
@@ -19,7 +19,7 @@ static double error_of(const bench *b) {
 }
 
 /* A solver may give up. It may not claim an x that the check then rejects. */
-static void must_be_right_or_give_up(const bench *b, const char *candidate, gt_status status,
+static void must_be_right_or_give_up(const fixture *b, const char *candidate, gt_status status,
                                      const gt_verdict *verdict) {
     (void)verdict;
     REQUIRE(status == GT_OK || status == GT_FAILED, "%s: %s", candidate, why.message);
@@ -28,19 +28,19 @@ static void must_be_right_or_give_up(const bench *b, const char *candidate, gt_s
 }
 
 /* With the table that ships for this GPU, if there is one. The answer is left as after a trial. */
-static gt_status solve_by_library(bench *b) {
+static gt_status solve_by_library(fixture *b) {
     gt_tuned *plan = NULL;
-    OK(arena_reset(&b->stage, true, &why));
-    OK(gt_tuned_create(builtins(), NULL, b->spec, b->stage.operands, b->card->stream, &plan, &why));
-    gt_status status = gt_tuned_prepare(plan, b->stage.operands, &why);
-    if (status == GT_OK) status = gt_tuned_run(plan, b->stage.operands, &why);
+    OK(arena_reset(&b->arena, true, &why));
+    OK(gt_tuned_create(builtins(), NULL, b->spec, b->arena.operands, b->card->stream, &plan, &why));
+    gt_status status = gt_tuned_prepare(plan, b->arena.operands, &why);
+    if (status == GT_OK) status = gt_tuned_run(plan, b->arena.operands, &why);
     OK(gt_tuned_destroy(plan, &why));
-    return status == GT_OK ? bench_check(b, &(gt_verdict){0}, &why) : status;
+    return status == GT_OK ? fixture_check(b, &(gt_verdict){0}, &why) : status;
 }
 
-static void is_solved(bench *b, const char *pattern, int fewest) {
+static void is_solved(fixture *b, const char *pattern, int fewest) {
     passes = 0;
-    trial_each(b, pattern, must_be_right_or_give_up);
+    try_each(b, pattern, must_be_right_or_give_up);
     assert_in_range(passes, fewest, 1000);
     OK(solve_by_library(b));
     NEAR(error_of(b), 0, allowed);
@@ -56,15 +56,15 @@ static void read_solution(const char *name) {
 
 ON_BOTH(penalty_rows_do_not_hide_the_others) {
     read_solution("penalty_x.mtx");
-    is_solved(trial_open("solve matrix=%s rhs=%s data=%s", fault_file("penalty.mtx"),
-                         fault_file("penalty_b.mtx"), HOME),
+    is_solved(open_fixture("solve matrix=%s rhs=%s data=%s", fault_file("penalty.mtx"),
+                           fault_file("penalty_b.mtx"), HOME),
               "*", on_gpu ? 50 : 12);
 }
 
 ON_BOTH(a_beam_is_solved_though_its_residual_cannot_reach_tol) {
     read_solution("beam_x.mtx");
-    is_solved(trial_open("solve matrix=%s rhs=%s max_iterations=500 data=%s",
-                         fault_file("beam.mtx"), fault_file("beam_b.mtx"), HOME),
+    is_solved(open_fixture("solve matrix=%s rhs=%s max_iterations=500 data=%s",
+                           fault_file("beam.mtx"), fault_file("beam_b.mtx"), HOME),
               "*", 4);
     EITHER(0, "gputune run solve matrix=%s rhs=%s -o x.mtx", fault_file("beam.mtx"),
            fault_file("beam_b.mtx"));
@@ -91,14 +91,14 @@ TEST(a_beam_at_the_limit_of_double_precision_is_refined_to_its_solution) {
         solution[i - 1] = ends * (ends + pow(ROWS + 1, 2) + 1) / 24;
     }
     passes = 0;
-    trial_each(trial_open("solve matrix=long.mtx rhs=b.mtx data=host"), "superlu",
-               must_be_right_or_give_up);
+    try_each(open_fixture("solve matrix=long.mtx rhs=b.mtx data=host"), "superlu",
+             must_be_right_or_give_up);
     assert_true(passes >= 1);
 }
 
 static void public_matrix_gives_ones(bool on_gpu, const char *name) {
     for (size_t i = 0; i < COUNT(solution); i++) solution[i] = 1;
-    bench *b = trial_open("solve matrix=%s data=%s", need_data(name), HOME);
+    fixture *b = open_fixture("solve matrix=%s data=%s", need_data(name), HOME);
     OK(solve_by_library(b));
     NEAR(error_of(b), 0, allowed);
 }
@@ -127,7 +127,7 @@ static void make_grid(double link, double bridge) {
 }
 
 /* Entries are small whole numbers times powers of two, so b is exact and the solution is known. */
-static bench *open_system(bool on_gpu, int row_spread, int column_spread, const char *axes) {
+static fixture *open_system(bool on_gpu, int row_spread, int column_spread, const char *axes) {
     double b[N] = {0};
     for (int j = 0; j < N; j++) {
         const double scale = ldexp(1, (int)(column_spread * gt_random_uniform(2, (uint64_t)j)));
@@ -138,9 +138,9 @@ static bench *open_system(bool on_gpu, int row_spread, int column_spread, const 
             b[i] += matrix[i * N + j] * solution[j];
         }
     }
-    return trial_open("solve matrix=%s rhs=%s max_iterations=1000 data=%s %s",
-                      write_coordinate_file("a.mtx", N, matrix), write_array_file("b.mtx", N, 1, b),
-                      HOME, axes);
+    return open_fixture("solve matrix=%s rhs=%s max_iterations=1000 data=%s %s",
+                        write_coordinate_file("a.mtx", N, matrix),
+                        write_array_file("b.mtx", N, 1, b), HOME, axes);
 }
 
 /* The grid can slide as a whole, or one half of it can, and the residual hardly changes. */
@@ -172,7 +172,7 @@ ON_BOTH(single_precision_is_held_to_its_own_max_error) {
     allowed = 1e-4;
 }
 
-static void must_have_a_small_residual(const bench *b, const char *candidate, gt_status status,
+static void must_have_a_small_residual(const fixture *b, const char *candidate, gt_status status,
                                        const gt_verdict *verdict) {
     REQUIRE(status == GT_OK || status == GT_FAILED, "%s: %s", candidate, why.message);
     if (status != GT_OK) return;
@@ -193,9 +193,9 @@ ON_BOTH(a_singular_system_with_solutions_is_judged_by_its_residual) {
     for (int kind = 0; kind < 3; kind++) {
         make_grid(kind == 2 ? 0.1 : 1, kind == 0);
         matrix[0] += kind > 0;
-        bench *b = open_system(on_gpu, 0, 0, "");
+        fixture *b = open_system(on_gpu, 0, 0, "");
         passes = 0;
-        trial_each(b, "*", must_have_a_small_residual);
+        try_each(b, "*", must_have_a_small_residual);
         assert_in_range(passes, 8, 1000);
         OK(solve_by_library(b));
     }
@@ -220,13 +220,13 @@ ON_BOTH(an_error_out_of_reach_is_refused_with_the_max_error_that_is_not) {
     HAS(complained, "max_error=1 is within reach");
     EITHER(0, "gputune run solve matrix=hilbert.mtx max_error=1 -o x.mtx");
 
-    bench *b = trial_open("solve matrix=hilbert.mtx max_error=1 data=%s", HOME);
+    fixture *b = open_fixture("solve matrix=hilbert.mtx max_error=1 data=%s", HOME);
     OK(gt_case_set(b->spec, "max_error", "1e-4", &why));
     REFUSED(solve_by_library(b), GT_FAILED, "no variant of solve is left to try");
 }
 
 /* As a solver of someone else's might leave it: off along the constant, with a tiny residual. */
-static void slide_the_answer(const bench *b, const char *candidate, gt_status status,
+static void slide_the_answer(const fixture *b, const char *candidate, gt_status status,
                              const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     double *x = b->inputs.answer[SOLVE_X].data[GT_VALUES];
@@ -239,7 +239,7 @@ static void slide_the_answer(const bench *b, const char *candidate, gt_status st
 }
 
 /* Here the check bounds the error, and measures it only when the bound is not enough. */
-static void bend_the_answer(const bench *b, const char *candidate, gt_status status,
+static void bend_the_answer(const fixture *b, const char *candidate, gt_status status,
                             const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     for (size_t i = 0; i < COUNT(solution); i++) solution[i] = 1;
@@ -255,9 +255,9 @@ static void bend_the_answer(const bench *b, const char *candidate, gt_status sta
 TEST(the_check_measures_the_error_for_itself) {
     make_grid(0x1p30, 0x1p30);
     for (int i = 0; i < N; i++) matrix[i * N + i] += 1;
-    assert_int_equal(trial_each(open_system(false, 0, 0, ""), "band-lapack", slide_the_answer), 2);
-    assert_int_equal(trial_each(trial_open("solve n=150 rhs=ones tol=1e-4 data=host"),
-                                "cg-cpu:precond=none:threads=one", bend_the_answer),
+    assert_int_equal(try_each(open_system(false, 0, 0, ""), "band-lapack", slide_the_answer), 2);
+    assert_int_equal(try_each(open_fixture("solve n=150 rhs=ones tol=1e-4 data=host"),
+                              "cg-cpu:precond=none:threads=one", bend_the_answer),
                      1);
 }
 

@@ -61,8 +61,9 @@ TEST(a_built_in_revision_covers_what_it_includes_or_embeds) {
             ">v/near.c && "
             "echo '#include \"../v/near.h\"' >v/near.h && echo '#include \"far.h\"' >v/k.cu && "
             "touch far.h other.h");
-    HOST(0, "for file in other.h other.h v/near.h v/near.c v/k.cu far.h; do echo >>$file && sh "
-            "$TEST_ROOT/harness/make/revision.sh v/main.c o; done | uniq -c | cut -c7 | xargs");
+    HOST(0,
+         "for file in other.h other.h v/near.h v/near.c v/k.cu far.h; do echo >>$file && cat $(sh "
+         "$TEST_ROOT/harness/make/reach.sh v/main.c) | cksum; done | uniq -c | cut -c7 | xargs");
     assert_string_equal(printed, "2 1 1 1 1\n");
 }
 

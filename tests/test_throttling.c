@@ -1,5 +1,5 @@
 /* Throttled samples, and other processes on the card. */
-#include "harness/race/entrant.h"
+#include "harness/results/trial.h"
 #include "tests/support/shell.h"
 
 #include <cuda_runtime_api.h>
@@ -7,24 +7,24 @@
 enum { IDLE = 0x1, POWER_CAP = 0x4, HEAT = 0x20 };
 
 /* Samples take 1 s, or 2 s where `reasons` has a mark of throttling. */
-static const entrant *sampled(const char *reasons) {
+static const trial *sampled(const char *reasons) {
     static const gt_variant variant = {.name = "v", .kind = GT_CUSTOM};
-    static entrants field;
-    entrants_clear(&field);
-    entrant *e = entrants_add(&field, &(gt_candidate){.variant = &variant}, 0);
+    static trial_list field;
+    trials_clear(&field);
+    trial *e = trials_add(&field, &(gt_candidate){.variant = &variant}, 0);
     for (const char *c = reasons; *c; c++)
-        entrant_add_sample(e, &(sample){.run.timed_s = strchr("ph", *c) ? 2 : 1,
-                                        .throttle_reasons = *c == 'p'   ? POWER_CAP
-                                                            : *c == 'h' ? HEAT
-                                                            : *c == 'i' ? IDLE
-                                                                        : 0});
-    entrant_assess(e, 1);
-    entrant_conclude(e, 1);
+        trial_add_sample(e, &(sample){.run.timed_s = strchr("ph", *c) ? 2 : 1,
+                                      .throttle_reasons = *c == 'p'   ? POWER_CAP
+                                                          : *c == 'h' ? HEAT
+                                                          : *c == 'i' ? IDLE
+                                                                      : 0});
+    trial_assess(e, 1);
+    trial_conclude(e, 1);
     return e;
 }
 
 TEST(throttled_samples_are_set_aside_and_counted) {
-    const entrant *e = sampled("pp.hhi.p");
+    const trial *e = sampled("pp.hhi.p");
     NEAR(e->score.high, 1, 0);
     assert_int_equal(e->score.count, 3);
     NEAR(gt_metrics_get(&e->verdict.metrics, "throttled"), 5, 0);
@@ -32,7 +32,7 @@ TEST(throttled_samples_are_set_aside_and_counted) {
 }
 
 TEST(a_candidate_that_is_always_throttled_is_scored_so_with_a_warning) {
-    const entrant *e = sampled("pppp.ppp");
+    const trial *e = sampled("pppp.ppp");
     NEAR(e->score.median, 2, 0);
     HAS(e->reason, "throttled");
 }

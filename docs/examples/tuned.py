@@ -30,7 +30,7 @@ class Operand(c.Structure):
     ]
 
 
-lib = c.CDLL(os.environ.get("GPUTUNE_LIBRARY", "libgputune.so.0"))
+lib = c.CDLL(os.environ.get("GPUTUNE_LIBRARY", "libgputune.so.1"))
 lib.gt_dense.restype = lib.gt_csr.restype = Operand
 lib.gt_tuned_name.restype = c.c_char_p
 
@@ -73,7 +73,7 @@ def is_lazy(array: Any) -> bool:
 
 
 def operands_of(arrays: list[Any]) -> Any:
-    return (Operand * 8)(*map(describe, arrays))
+    return (Operand * len(arrays))(*map(describe, arrays))
 
 
 class Plan:

@@ -18,8 +18,8 @@ put() {
 }
 
 put 755 bin "$build/gputune"
-put 755 lib "$build/lib/libgputune.so.0"
-ln -sf libgputune.so.0 "$root/lib/libgputune.so"
+put 755 lib "$build/lib/libgputune.so.1"
+ln -sf libgputune.so.1 "$root/lib/libgputune.so"
 put 644 lib "$build/lib/libgputune.a"
 put 644 include/gputune harness/include/gputune/*.h
 put 644 share/man/man1 docs/gputune.1
@@ -28,7 +28,7 @@ put 755 share/gputune configs/slurm-sweep.sh
 for table in results/*.json; do
     [ "$table" = results/tuning.json ] || put 644 share/gputune/tables "$table"
 done
-install -D -m 644 harness/cli/completion.bash "$root/share/bash-completion/completions/gputune"
+install -D -m 644 harness/commands/completion.bash "$root/share/bash-completion/completions/gputune"
 
 is_here() {
     case $(${CC:-cc} -print-file-name="$1" 2>/dev/null) in /*) ;; *) false ;; esac

@@ -5,15 +5,18 @@ C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
 CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
 HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)
 FORMATTED := $(C_FILES) $(SHIM) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
-PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""'
+PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""' $(OP_DEFINES)
 
-.PHONY: lint format check-format
+.PHONY: lint format check-format check-layers
 
-lint: check-format build/lint/python.ok $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES) $(SHIM))
+lint: check-format check-layers build/lint/python.ok $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES) $(SHIM))
 	@echo "lint passed"
 
 format:
 	@clang-format -i $(FORMATTED)
+
+check-layers:
+	@awk -f harness/make/layers.awk $(filter-out tests/% docs/%,$(FORMATTED))
 
 check-format:
 	@clang-format --dry-run --Werror $(FORMATTED)

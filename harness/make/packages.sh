@@ -39,10 +39,12 @@ header zlib1g-dev zlib.h
 header libinih-dev ini.h
 header libjansson-dev jansson.h
 header libxxhash-dev xxhash.h
-header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
-header liblapacke-dev lapack.h
-header libsuperlu-dev superlu/slu_ddefs.h
-header libcsv-dev csv.h
+if [ "${OPS:=all}" != none ]; then
+    header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
+    header liblapacke-dev lapack.h
+fi
+case $OPS in *all* | *solve*) header libsuperlu-dev superlu/slu_ddefs.h ;; esac
+case $OPS in *all* | *fit*) header libcsv-dev csv.h ;; esac
 # shellcheck disable=SC2086
 echo "#include <benchmark/benchmark.h>" | ${CXX:-g++} $includes -E -x c++ - >/dev/null 2>&1 || missing="$missing libbenchmark-dev"
 script libjs-chart.js chart.js/chart.min.js

@@ -3,11 +3,12 @@
 include harness/make/toolchain.mk
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
-LIBRARY_SOURCES := $(call sources,harness/core harness/inputs harness/dispatch variants,*.c)
-PROGRAM_SOURCES := $(filter-out $(LIBRARY_SOURCES) harness/cli/main.c,$(call sources,harness reports,*.c))
-SHIM := harness/bench/shim.cpp
+include harness/make/operations.mk
+
+ENGINE_SOURCES := $(call sources,harness/library,*.c)
+PROGRAM_SOURCES := $(filter-out $(ENGINE_SOURCES) harness/commands/main.c,$(call sources,harness reports,*.c))
+SHIM := harness/drivers/bench/shim.cpp
 MEASURE_KERNELS := $(call sources,kernels/measure,*.cu)
-LIBRARY_KERNELS := $(filter-out $(MEASURE_KERNELS),$(call sources,kernels,*.cu))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 EXAMPLES := $(patsubst docs/%.c,$(BUILD)/%,$(wildcard docs/examples/*.c))
 BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/benchmarks/*.c))
@@ -28,10 +29,14 @@ COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,
 NEARBY := / /lib /../lib /../../lib /gputune /../lib/gputune
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),$(NEARBY:%='$$ORIGIN%') $(LIBRARY_DIRS))
-LIBRARY_LIBS := -lcublas -lcusparse -lcusolver -lnvrtc -lcudart -lsuperlu -lcsv -ljansson -lopenblas -lz -lstdc++ -ldl -lm
-PROGRAM_LIBS := -lgputune $(LIBRARY_LIBS) -lsqlite3 -linih -lbenchmark
+LIBRARY_LIBS := $(OP_LIBS) -lnvrtc -lcudart -ljansson -lz -lstdc++ -ldl -lm
+# The shared library exports only the public interface. A program gets the internals that it calls
+# from the archive that follows it, which is safe since the library keeps no state.
+ENGINE := $(BUILD)/obj/libengine.a
+PROGRAM_LIBS := -lgputune $(ENGINE) $(LIBRARY_LIBS) -lcublas -lsqlite3 -linih -lbenchmark
 
 LIBRARY := $(BUILD)/lib/libgputune.so
+SONAME := libgputune.so.1
 HARNESS := $(BUILD)/obj/libharness.a
 quietly = @mkdir -p $(@D) && echo "  $(1) $@" &&
 
@@ -46,6 +51,8 @@ tests: $(TESTS) $(BUILD)/tests/tables/check $(EXAMPLES) $(BENCHMARKS) $(RIGGED)
 remember = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 $(BUILD)/obj/host.flags: always
 	$(call remember,$(subst ',,$(COMPILE)))
+$(BUILD)/obj/operations: always
+	$(call remember,$(BUILT_OPS))
 build/obj/kernel.flags: always
 	$(call remember,$(COMPILE_KERNEL) $(GENCODE))
 
@@ -61,7 +68,12 @@ build/obj/%.cu.o: %.cu build/obj/kernel.flags
 # Hopper's own tensor-core instruction needs the target that runs on that generation alone.
 build/obj/kernels/quadratic/tensor.cu.o: private GENCODE := $(subst 90$(comma)code=sm_90,90a$(comma)code=sm_90a,$(GENCODE))
 
-$(BUILD)/obj/variants/%.o: DEFINES = -DREVISION=\"$$(sh harness/make/revision.sh $< $@)\"
+# A built-in's revision is a hash of the code that it reaches. The .reach file has make rebuild it
+# when any of that changes.
+$(BUILD)/obj/variants/%.o: DEFINES = -DREVISION=\"$$(reached=$$(sh harness/make/reach.sh $<) && \
+    printf '%s:%s\n%s:\n' $@ "$$reached" "$$reached" >$@.reach && cat $$reached | sha256sum | cut -c1-16)\"
+$(call objects,variants/registry.c): $(BUILD)/obj/operations
+$(call objects,variants/registry.c): private DEFINES = $(OP_DEFINES)
 
 # The build's id is a hash of everything in it, so it also works outside a git clone.
 PRODUCT := $(sort $(shell find harness variants kernels reports -type f ! -regex 'reports/[^/]*\.html'))
@@ -69,11 +81,11 @@ $(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
 $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) | sha256sum | cut -c1-12)\"
 
 # Files that are embedded with .incbin, which the compiler's dependency lists miss.
-$(foreach folder,store compare profile sweep,$(eval \
+$(foreach folder,store outputs/compare drivers/profile drivers/sweep,$(eval \
     $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
-$(call objects,$(wildcard harness/table/*.c)): $(wildcard harness/table/*.in)
-$(call objects,harness/dispatch/load.c): $(wildcard results/h*.json)
-$(call objects,harness/cli/new.c): $(wildcard docs/examples/plugin/*)
+$(call objects,$(wildcard harness/outputs/table/*.c)): $(wildcard harness/outputs/table/*.in)
+$(call objects,harness/library/dispatch/load.c): $(wildcard results/h*.json)
+$(call objects,harness/commands/new.c): $(wildcard docs/examples/plugin/*)
 $(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/* reports/*.sql)
 
 # Copies small libraries beside the build, so that it runs on a machine that lacks them.
@@ -82,12 +94,12 @@ bring = for name in $(1); do \
             case $$file in /*) [ "$$file" -ef $(BUILD)/lib/$${file\#\#*/} ] || cp -L $$file $(BUILD)/lib/ ;; esac; \
         done
 
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_KERNELS) $(LIBRARY_SOURCES))
-$(LIBRARY).0: $(LIBRARY_OBJECTS) harness/make/exports.map
+LIBRARY_OBJECTS := $(call objects,$(OP_SOURCES) $(ENGINE_SOURCES))
+$(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
 	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv jansson)
 
-$(LIBRARY): $(LIBRARY).0
+$(LIBRARY): $(BUILD)/lib/$(SONAME) | $(ENGINE)
 	@ln -sf $(<F) $@
 
 # One object, so that every name but ours can be made local to it. C++'s unique symbols must be weak first.
@@ -98,7 +110,7 @@ $(BUILD)/lib/libgputune.a: $(LIBRARY_OBJECTS)
 	    rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/gputune.o
 
 # Installing fills in the prefix.
-$(BUILD)/lib/gputune.pc.in: harness/make/gputune.pc.in harness/make/rules.mk harness/include/gputune/status.h
+$(BUILD)/lib/gputune.pc.in: harness/make/gputune.pc.in harness/make/rules.mk harness/include/gputune/status.h $(BUILD)/obj/operations
 	@mkdir -p $(@D) && sed -e 's|@VERSION@|$(VERSION)|' \
 	    -e 's|@PRIVATE@|$(addprefix -L,$(LIBRARY_DIRS)) $(LIBRARY_LIBS) -lgomp|' $< >$@
 
@@ -106,10 +118,12 @@ $(BUILD)/lib/gputune.pc.in: harness/make/gputune.pc.in harness/make/rules.mk har
 $(BUILD)/include: $(wildcard harness/include/gputune/*.h)
 	@rm -rf $@ && mkdir -p $(@D) && cp -R harness/include $@
 
-$(HARNESS): $(call objects,$(PROGRAM_SOURCES) $(SHIM) $(MEASURE_KERNELS))
-	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $^
+$(ENGINE): $(call objects,$(ENGINE_SOURCES))
+$(HARNESS): $(call objects,$(MEASURE_KERNELS) $(SHIM) $(PROGRAM_SOURCES)) $(ENGINE)
+$(ENGINE) $(HARNESS):
+	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
-$(BUILD)/gputune: $(call objects,harness/cli/main.c) $(HARNESS) | $(LIBRARY)
+$(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih benchmark)
 
 # A plugin whose variants misbehave on purpose.

@@ -5,23 +5,23 @@
 #include "harness/race/rules.h"
 #include "harness/race/search.h"
 
-typedef struct lineup {
-    entrants field;   /* the most promising first */
-    search *searches; /* which add to the field */
+typedef struct race_queue {
+    trial_list trials; /* the most promising first */
+    search *searches;  /* which add to the field */
     size_t search_count;
-} lineup;
+} race_queue;
 
-void lineup_clear(lineup *list);
+void race_queue_clear(race_queue *list);
 
 /* The number that it will try, counting what its searches may add. */
-size_t lineup_size(const lineup *list);
+size_t race_queue_size(const race_queue *list);
 
-/* Gives every entrant its outcome, marks the winner, and leaves the field in the fixed order. If
- * the case's inputs cannot be made, every entrant fails with the reason. */
-gt_status race_run(const race_rules *rules, lineup *list, gt_error *error);
+/* Gives every trial its outcome, marks the winner, and leaves the field in the fixed order. If
+ * the case's inputs cannot be made, every trial fails with the reason. */
+gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error);
 
-/* In place of race_run, once the budget is spent. Both take out an entrant that was left no time,
+/* In place of race_run, once the budget is spent. Both take out a trial that was left no time,
  * if it has a record. */
-void race_skip(lineup *list);
+void race_skip(race_queue *list);
 
 #endif

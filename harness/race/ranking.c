@@ -40,8 +40,8 @@ size_t ranking_winner(const estimate *scores, size_t count) {
     return leader;
 }
 
-/* The fewer the samples, the wider the gap must be. The host's moods outlast many samples of a very
- * short run and can change its rank, so it takes more of those, which cost little. */
+/* The fewer the samples, the wider the gap must be. A slow spell of the host outlasts many samples
+ * of a very short run and can change its rank, so it takes more of those, which cost little. */
 bool ranking_has_lost(const estimate *score, const estimate *leader) {
     static const struct {
         double gap;
@@ -69,12 +69,12 @@ static bool is_shown_to_tie(const estimate *score, const estimate *leader) {
     return score->count >= FEWEST_FOR_A_LEADER && is_within_tie(score, leader);
 }
 
-static size_t most_samples(const estimate *score, pace speed) {
-    if (speed != PACE_HURRIED) return speed == PACE_LAST ? 1 : MOST_SAMPLES;
+static size_t most_samples(const estimate *score, urgency speed) {
+    if (speed != URGENCY_HURRIED) return speed == URGENCY_LAST ? 1 : MOST_SAMPLES;
     return score->median < LONG_RUN_S ? FEWEST_FOR_A_LEADER : FEWEST_IN_A_HURRY;
 }
 
-size_t ranking_next_round(const estimate *scores, size_t count, pace speed, bool *wanted) {
+size_t ranking_next_round(const estimate *scores, size_t count, urgency speed, bool *wanted) {
     const size_t leader = ranking_leader(scores, count);
     size_t rivals = 0;
     for (size_t i = 0; i < count; i++) {
@@ -87,7 +87,7 @@ size_t ranking_next_round(const estimate *scores, size_t count, pace speed, bool
     }
     if (leader == count) return rivals;
     const estimate *best = &scores[leader];
-    wanted[leader] = (rivals > 0 && speed != PACE_LAST) ||
+    wanted[leader] = (rivals > 0 && speed != URGENCY_LAST) ||
                      (best->count < most_samples(best, speed) &&
                       best->count < MOST_FOR_A_LONE_LEADER && !is_shown_to_tie(best, best));
     return rivals + wanted[leader];

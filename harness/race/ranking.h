@@ -2,19 +2,19 @@
 #ifndef HARNESS_RACE_RANKING_H
 #define HARNESS_RACE_RANKING_H
 
-#include "harness/race/estimate.h"
+#include "harness/results/estimate.h"
 
 #include <stdbool.h>
 
-typedef enum pace {
-    PACE_CAREFUL,
-    PACE_HURRIED, /* settles for a few samples of each */
-    PACE_LAST     /* and this for one */
-} pace;
+typedef enum urgency {
+    URGENCY_CAREFUL,
+    URGENCY_HURRIED, /* settles for a few samples of each */
+    URGENCY_LAST     /* and this for one */
+} urgency;
 
 /* Marks the candidates to sample in the next round, and returns how many. Nothing is remembered, so
  * one that left comes back if the leader turns out slower than it seemed. */
-size_t ranking_next_round(const estimate *scores, size_t count, pace speed, bool *wanted);
+size_t ranking_next_round(const estimate *scores, size_t count, urgency speed, bool *wanted);
 
 /* The fastest by median; `count` if none has a sample. */
 size_t ranking_leader(const estimate *scores, size_t count);

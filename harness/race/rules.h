@@ -11,10 +11,10 @@ typedef struct race_history {
 } race_history;
 
 typedef struct race_rules {
-    track track;     /* its session has the case set */
-    double deadline; /* the end of this case's part of the budget; may be infinite */
-    bool exhaustive; /* every candidate gets its full time, and none is hopeless */
-    bool all_power;  /* measure it for every GPU candidate, however short its run */
+    step_context step_context; /* its session has the case set */
+    double deadline;           /* the end of this case's part of the budget; may be infinite */
+    bool exhaustive;           /* every candidate gets its full time, and none is hopeless */
+    bool all_power;            /* measure it for every GPU candidate, however short its run */
     race_history *history;
     void (*on_progress)(void *context, double fraction);
     void *context;

@@ -17,7 +17,7 @@ typedef struct batch {
 
 bool search_covers(const search *s, const gt_candidate *candidate) {
     for (size_t i = 0; i < s->space_count; i++)
-        if (gt_space_holds(&s->spaces[i], candidate)) return true;
+        if (space_holds(&s->space_list[i], candidate)) return true;
     return false;
 }
 
@@ -53,18 +53,18 @@ static int draw_below(search *s, size_t limit) {
 static void offer_at_random(batch *b) {
     search *s = b->of;
     for (int i = 0; i < DRAWS_FOR_ONE * MOST_PROPOSED && has_room(b); i++) {
-        const gt_space *space = &s->spaces[draw_below(s, s->space_count)];
+        const param_space *space = &s->space_list[draw_below(s, s->space_count)];
         gt_candidate drawn = space->origin;
-        for (int param = 0, values = 0; (values = gt_space_values(drawn.variant, param)); param++)
+        for (int param = 0, values = 0; (values = space_values(drawn.variant, param)); param++)
             if (!(space->pinned >> param & 1U)) drawn.choice[param] = draw_below(s, (size_t)values);
         offer(b, &drawn);
     }
     /* Under a tight constraint, chance may find none of those that are left. */
-    for (const gt_space *space = s->spaces; space < s->spaces + s->space_count && b->count == 0;
-         space++) {
+    for (const param_space *space = s->space_list;
+         space < s->space_list + s->space_count && b->count == 0; space++) {
         gt_candidate next;
-        for (bool more = gt_space_first(space, &next); more && has_room(b);
-             more = gt_space_next(space, &next))
+        for (bool more = space_first(space, &next); more && has_room(b);
+             more = space_next(space, &next))
             offer(b, &next);
     }
 }
@@ -72,12 +72,12 @@ static void offer_at_random(batch *b) {
 static bool move(gt_candidate *candidate, int param, int step) {
     candidate->choice[param] += step;
     return candidate->choice[param] >= 0 &&
-           candidate->choice[param] < gt_space_values(candidate->variant, param);
+           candidate->choice[param] < space_values(candidate->variant, param);
 }
 
 /* Steps of 1, 2, 4 and so on, both ways. */
 static void offer_along(batch *b, const gt_candidate *from, int param) {
-    for (int step = 1; step < gt_space_values(from->variant, param); step *= 2) {
+    for (int step = 1; step < space_values(from->variant, param); step *= 2) {
         for (int sign = -1; sign <= 1; sign += 2) {
             gt_candidate moved = *from;
             if (move(&moved, param, sign * step)) offer(b, &moved);
@@ -129,7 +129,7 @@ size_t search_propose(search *s, gt_candidate out[MOST_PROPOSED]) {
 }
 
 void search_clear(search *s) {
-    free(s->spaces);
+    free(s->space_list);
     free(s->visits);
     *s = (search){0};
 }

@@ -12,12 +12,7 @@ typedef struct message {
     size_t used;
 } message;
 
-const char *expense_name(expense kind) {
-    static const char *const names[] = {"inputs", "plans", "checks", "samples", "overhead"};
-    return names[kind];
-}
-
-static expense expense_of(request_kind kind) {
+static activity activity_of(request_kind kind) {
     if (kind == ASK_OPEN || kind == ASK_LOAD) return ON_INPUTS;
     if (kind == ASK_CREATE || kind == ASK_DROP) return ON_PLANS;
     if (kind == ASK_PREPARE || kind == ASK_RUN || kind == ASK_CHECK) return ON_CHECKS;
@@ -51,7 +46,7 @@ static answer exchange(session *s, const message *sent, double timeout, reply *o
     const double began = clock_now();
     if (sent->request.kind != ASK_DROP) timeout = fmin(timeout, s->stop_at - began);
     const answer got = process_ask(&s->worker, &sent->request, sent->used, timeout, out);
-    s->spent[expense_of(sent->request.kind)] += clock_now() - began;
+    s->spent[activity_of(sent->request.kind)] += clock_now() - began;
     if (got != ANSWERED) forget_worker(s);
     return got;
 }
@@ -68,9 +63,9 @@ static gt_status greet(session *s, gt_error *error) {
     GT_TRY(demand(s, &sent, &got, error));
     if (s->environment.fingerprint[0] &&
         strcmp(s->environment.fingerprint, got.environment.fingerprint) != 0)
-        return GT_FAIL(
-            error, GT_FAILED, "a new worker finds another device or driver than the last did (%s)",
-            got.environment.stack.has_gpu ? got.environment.stack.device : got.environment.no_gpu);
+        return GT_FAIL(error, GT_FAILED,
+                       "a new worker finds another device or driver than the last did (%s)",
+                       got.environment.has_gpu ? got.environment.device : got.environment.no_gpu);
     s->environment = got.environment;
     /* What plugins compiled as they loaded belongs to no candidate. */
     return sources_collect(s->compile_log, ASK_START, ANSWERED, &got, &(digest){""}, error);
@@ -113,7 +108,7 @@ void session_set_case(session *s, const gt_case *spec, const char *label, int64_
     s->unseen_rounds = 0;
     s->seed = seed;
     s->refusal = GT_OK;
-    s->room = (headroom){0};
+    s->room = (free_memory){0};
     forget_worker(s);
 }
 
@@ -141,7 +136,7 @@ static gt_status open_case(session *s, gt_error *error) {
         return GT_FAIL(error, GT_INVALID, "the case's paths are too long");
     GT_TRY(demand(s, &sent, &got, error));
     GT_TRY(load_round(s, 0, error));
-    begin(&sent, ASK_ROOM, 0, "");
+    begin(&sent, ASK_FREE_MEMORY, 0, "");
     GT_TRY(demand(s, &sent, &got, error));
     s->room = got.room;
     s->is_open = true;

@@ -1,14 +1,10 @@
-/* A worker that seems never to die: when one is lost, the next request starts another, and reopens
- * the case. */
+/* The connection to a worker process. When a worker crashes or is stopped, the next request starts
+ * another and opens the case again, so callers need not handle that. */
 #ifndef HARNESS_RACE_SESSION_H
 #define HARNESS_RACE_SESSION_H
 
+#include "harness/results/activity.h"
 #include "harness/worker/process.h"
-
-/* What the worker's time goes on. The rest of a sweep's time is overhead. */
-typedef enum expense { ON_INPUTS, ON_PLANS, ON_CHECKS, ON_SAMPLES, ON_OVERHEAD, EXPENSES } expense;
-
-const char *expense_name(expense kind);
 
 typedef struct session {
     int device;
@@ -19,7 +15,7 @@ typedef struct session {
     process worker;
     int compile_log;     /* see sources.h; 0 while there is none */
     unsigned generation; /* changes whenever plans are lost */
-    double spent[EXPENSES];
+    double spent[ACTIVITIES];
 
     const gt_case *spec;
     const char *label;
@@ -30,7 +26,7 @@ typedef struct session {
     int round;                /* of the inputs in place; -1 if they must be loaded */
     int unseen_rounds;        /* that this case has had */
     double start_s, inputs_s; /* what it took to start the worker and to make the inputs */
-    headroom room;            /* with the inputs loaded, and no plan alive */
+    free_memory room;         /* with the inputs loaded, and no plan alive */
 } session;
 
 /* `device` -1 takes the first GPU if there is one. The session needs closing even after a failure.

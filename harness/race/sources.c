@@ -1,6 +1,6 @@
 #include "harness/race/sources.h"
 
-#include "harness/core/compile_log.h"
+#include "harness/library/compile/compile_log.h"
 #include "harness/util/alloc.h"
 
 #include <errno.h>
@@ -51,7 +51,7 @@ gt_status sources_collect(int log, request_kind kind, answer got, const reply *s
         pread(log, lines + before, (size_t)bytes, 0) == bytes && ftruncate(log, 0) == 0
             ? GT_OK
             : log_failed(error);
-    if (kind == ASK_CREATE || kind == ASK_PREPARE) *fingerprint = gt_hash_text(lines);
+    if (kind == ASK_CREATE || kind == ASK_PREPARE) *fingerprint = hash_text(lines);
     free(lines);
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef HARNESS_RACE_SOURCES_H
 #define HARNESS_RACE_SOURCES_H
 
-#include "harness/core/hash.h"
+#include "harness/library/core/hash.h"
 #include "harness/worker/process.h"
 
 /* Makes the log, for the workers that start from now on. `*log` is a file descriptor. */

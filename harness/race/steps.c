@@ -7,13 +7,13 @@
 
 #include <math.h>
 
-static bool is_ok(const entrant *e) { return e->status == OUTCOME_OK; }
+static bool is_ok(const trial *e) { return e->status == OUTCOME_OK; }
 
-static bool is_alive(const track *on, const entrant *e) {
+static bool is_alive(const step_context *on, const trial *e) {
     return e->generation == on->session->generation;
 }
 
-static void retire_for(entrant *e, request_kind kind, answer got, const reply *out) {
+static void reject_for(trial *e, request_kind kind, answer got, const reply *out) {
     const bool lacks_memory = got == KILLED || out->status == GT_NO_MEMORY;
     outcome status = out->status == GT_WRONG ? OUTCOME_WRONG : OUTCOME_FAILED;
     if (got != ANSWERED)
@@ -21,11 +21,11 @@ static void retire_for(entrant *e, request_kind kind, answer got, const reply *o
     else if (out->status == GT_DECLINED ||
              (lacks_memory && (kind == ASK_CREATE || kind == ASK_PREPARE)))
         status = OUTCOME_DECLINED;
-    entrant_retire(e, status, lacks_memory ? CAUSE_MEMORY : CAUSE_NONE, out->error.message);
+    trial_reject(e, status, lacks_memory ? CAUSE_MEMORY : CAUSE_NONE, out->error.message);
 }
 
-static gt_status exchange(const track *on, entrant *e, request_kind kind, const patience *limits,
-                          reply *out, gt_error *error) {
+static gt_status exchange(const step_context *on, trial *e, request_kind kind,
+                          const time_limits *limits, reply *out, gt_error *error) {
     const double weight = kind == ASK_PREPARE ? session_reuse(on->session)
                           : kind == ASK_RUN   ? 1
                                               : INFINITY,
@@ -38,40 +38,40 @@ static gt_status exchange(const track *on, entrant *e, request_kind kind, const 
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");
     GT_TRY(sources_collect(on->session->compile_log, kind, got, out, &e->sources, error));
     if (out->status == GT_OK || !is_ok(e)) return GT_OK;
-    retire_for(e, kind, got, out);
+    reject_for(e, kind, got, out);
     if (got != TIMED_OUT) return GT_OK;
     if (limit == budget || kind == ASK_CHECK) {
-        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+        trial_reject(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     } else if (limits && limit == hopeless) {
         e->limit_s = limits->hopeless_s;
         gt_error_set(&out->error, "hopeless: it takes more than %s", say_time(e->limit_s).text);
-        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_HOPELESS, out->error.message);
+        trial_reject(e, OUTCOME_SKIPPED, CAUSE_HOPELESS, out->error.message);
     } else {
         e->limit_s = limit;
     }
     return GT_OK;
 }
 
-static gt_status ask(const track *on, entrant *e, request_kind kind, int round,
-                     const patience *limits, reply *out, gt_error *error) {
+static gt_status ask(const step_context *on, trial *e, request_kind kind, int round,
+                     const time_limits *limits, reply *out, gt_error *error) {
     if (!is_ok(e)) return GT_OK;
     session *s = on->session;
     const gt_status loaded = clock_now() < s->stop_at ? session_load(s, round, error) : GT_OK;
     if (!interrupt_signal() && clock_now() >= s->stop_at)
-        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+        trial_reject(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     else if (s->refusal == GT_NO_MEMORY)
-        entrant_retire(e, OUTCOME_DECLINED, CAUSE_MEMORY, s->why_refused.message);
+        trial_reject(e, OUTCOME_DECLINED, CAUSE_MEMORY, s->why_refused.message);
     else
         return loaded == GT_OK ? exchange(on, e, kind, limits, out, error) : loaded;
     return GT_OK;
 }
 
-gt_status step_enter(const track *on, entrant *e, const patience *limits, gt_error *error) {
+gt_status step_enter(const step_context *on, trial *e, const time_limits *limits, gt_error *error) {
     const environment *machine = &on->session->environment;
     const bool needs_gpu =
         e->candidate.variant->kind != GT_CPU || gt_case_is(on->session->spec, "data", "device");
-    if (is_ok(e) && needs_gpu && !machine->stack.has_gpu)
-        entrant_retire(e, OUTCOME_SKIPPED, CAUSE_NO_GPU, machine->no_gpu);
+    if (is_ok(e) && needs_gpu && !machine->has_gpu)
+        trial_reject(e, OUTCOME_SKIPPED, CAUSE_NO_GPU, machine->no_gpu);
     if (is_alive(on, e)) return GT_OK;
     reply got = {0};
     GT_TRY(ask(on, e, ASK_CREATE, 0, limits, &got, error));
@@ -79,20 +79,20 @@ gt_status step_enter(const track *on, entrant *e, const patience *limits, gt_err
     e->generation = on->session->generation;
     e->is_warm = false;
     GT_TRY(ask(on, e, ASK_PREPARE, 0, limits, &got, error));
-    if (is_ok(e) && isnan(e->first_s)) e->first_s = got.trial.seconds / session_reuse(on->session);
+    if (is_ok(e) && isnan(e->first_s)) e->first_s = got.step.seconds / session_reuse(on->session);
     return GT_OK;
 }
 
-static void note_power(entrant *e, double watts) {
+static void note_power(trial *e, double watts) {
     if (is_ok(e) && !isnan(watts)) gt_metrics_set(&e->verdict.metrics, "power_w", round(watts));
 }
 
-static gt_status run_and_check(const track *on, entrant *e, int round, const patience *limits,
-                               gt_error *error) {
+static gt_status run_and_check(const step_context *on, trial *e, int round,
+                               const time_limits *limits, gt_error *error) {
     reply got = {0};
     GT_TRY(ask(on, e, ASK_RUN, round, limits, &got, error));
     if (!is_ok(e)) return GT_OK;
-    const trial ran = got.trial;
+    const step_result ran = got.step;
     e->out_of_order = e->out_of_order || ran.escaped;
     GT_TRY(exchange(on, e, ASK_CHECK, NULL, &got, error));
     if (!is_alive(on, e)) return GT_OK;
@@ -104,19 +104,20 @@ static gt_status run_and_check(const track *on, entrant *e, int round, const pat
         e->verdict.error = got.verdict.error;
     }
     note_power(e, ran.watts);
-    entrant_assess(e, session_reuse(on->session));
+    trial_assess(e, session_reuse(on->session));
     if (is_ok(e) || round == 0) return GT_OK;
     gt_error_prefix(&got.error, "on new inputs");
-    entrant_retire(e, e->status, e->cause, got.error.message);
+    trial_reject(e, e->status, e->cause, got.error.message);
     return GT_OK;
 }
 
-gt_status step_qualify(const track *on, entrant *e, const patience *limits, gt_error *error) {
+gt_status step_qualify(const step_context *on, trial *e, const time_limits *limits,
+                       gt_error *error) {
     GT_TRY(step_enter(on, e, limits, error));
     return run_and_check(on, e, 0, limits, error);
 }
 
-gt_status step_warm(const track *on, entrant *e, gt_error *error) {
+gt_status step_warm(const step_context *on, trial *e, gt_error *error) {
     GT_TRY(step_enter(on, e, NULL, error));
     if (e->is_warm) return GT_OK;
     reply got;
@@ -124,22 +125,22 @@ gt_status step_warm(const track *on, entrant *e, gt_error *error) {
     return ask(on, e, ASK_WARM, 0, NULL, &got, error);
 }
 
-gt_status step_sample(const track *on, entrant *e, gt_error *error) {
+gt_status step_sample(const step_context *on, trial *e, gt_error *error) {
     GT_TRY(step_warm(on, e, error));
     const double began = clock_now();
     reply got = {0};
     GT_TRY(ask(on, e, ASK_SAMPLE, 0, NULL, &got, error));
     e->sampling_s += clock_now() - began;
-    if (is_ok(e)) entrant_add_sample(e, &got.sample);
+    if (is_ok(e)) trial_add_sample(e, &got.sample);
     return GT_OK;
 }
 
-gt_status step_capture(const track *on, entrant *e, gt_error *error) {
+gt_status step_capture(const step_context *on, trial *e, gt_error *error) {
     GT_TRY(step_warm(on, e, error));
     return ask(on, e, ASK_CAPTURE, 0, NULL, &(reply){0}, error);
 }
 
-gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *error) {
+gt_status step_recheck(const step_context *on, trial *e, bool wants_power, gt_error *error) {
     /* A new plan must first have seen the old inputs, or it would have no answer to remember. */
     if (!is_alive(on, e)) GT_TRY(step_warm(on, e, error));
     GT_TRY(run_and_check(on, e, 1, NULL, error));
@@ -147,22 +148,23 @@ gt_status step_recheck(const track *on, entrant *e, bool wants_power, gt_error *
     if (!wants_power || !isnan(gt_metrics_get(&e->verdict.metrics, "power_w"))) return GT_OK;
     reply got = {0};
     GT_TRY(ask(on, e, ASK_METER, 1, NULL, &got, error));
-    note_power(e, got.trial.watts);
+    note_power(e, got.step.watts);
     return GT_OK;
 }
 
-gt_status step_sample_unseen(const track *on, entrant *e, int round, sample *out, gt_error *error) {
+gt_status step_sample_unseen(const step_context *on, trial *e, int round, sample *out,
+                             gt_error *error) {
     reply got = {0};
     GT_TRY(ask(on, e, ASK_UNSEEN, round, NULL, &got, error));
     *out = is_ok(e) ? got.sample : (sample){.run.timed_s = NAN};
     return GT_OK;
 }
 
-gt_status step_leave_unseen(const track *on, entrant *e, gt_error *error) {
+gt_status step_leave_unseen(const step_context *on, trial *e, gt_error *error) {
     return ask(on, e, ASK_PREPARE, 1, NULL, &(reply){0}, error);
 }
 
-gt_status step_drop(const track *on, entrant *e, gt_error *error) {
+gt_status step_drop(const step_context *on, trial *e, gt_error *error) {
     if (!is_alive(on, e)) return GT_OK;
     reply got;
     e->generation = 0;

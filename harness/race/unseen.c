@@ -18,7 +18,7 @@ static bool is_slower(double first_s, double then_s) {
     return first_s > SLOWER * then_s && first_s > then_s + WAVER_S;
 }
 
-static gt_status take_pairs(const track *on, entrant *e, gt_error *error) {
+static gt_status take_pairs(const step_context *on, trial *e, gt_error *error) {
     const double reuse = session_reuse(on->session);
     double prepares[PAIRS_TO_MARK], runs[PAIRS_TO_MARK], again[PAIRS_TO_MARK];
     int slower = 0, cleared = 0;
@@ -27,12 +27,12 @@ static gt_status take_pairs(const track *on, entrant *e, gt_error *error) {
         const int round = session_unseen_round(on->session, (slower + cleared) % ROUNDS);
         GT_TRY(step_sample_unseen(on, e, round, &first, error));
         /* NaN, for inputs that it cannot take, clears it too. */
-        const double first_s = entrant_score_of(e, &first, reuse);
+        const double first_s = trial_score_of(e, &first, reuse);
         if (!is_slower(first_s, e->score.median)) {
             cleared += slower == 0 ? PAIRS_TO_CLEAR : 1;
         } else {
             GT_TRY(step_sample_unseen(on, e, round, &second, error));
-            again[slower] = entrant_score_of(e, &second, reuse);
+            again[slower] = trial_score_of(e, &second, reuse);
             prepares[slower] = first.prepare.timed_s - second.prepare.timed_s;
             runs[slower] = first.run.timed_s - second.run.timed_s;
             ++*(is_slower(first_s, again[slower]) ? &slower : &cleared);
@@ -47,10 +47,10 @@ static gt_status take_pairs(const track *on, entrant *e, gt_error *error) {
     return GT_OK;
 }
 
-gt_status examine_on_unseen_inputs(const track *on, entrant *e, gt_error *error) {
+gt_status examine_on_unseen_inputs(const step_context *on, trial *e, gt_error *error) {
     e->unseen.is_examined = true;
     GT_TRY(step_warm(on, e, error));
     GT_TRY(take_pairs(on, e, error));
-    entrant_assess(e, session_reuse(on->session));
+    trial_assess(e, session_reuse(on->session));
     return GT_OK;
 }

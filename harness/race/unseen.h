@@ -6,6 +6,6 @@
 #include "harness/race/steps.h"
 
 /* Sets e->unseen, and brings its score up to date. It is a step, as in steps.h. */
-gt_status examine_on_unseen_inputs(const track *on, entrant *e, gt_error *error);
+gt_status examine_on_unseen_inputs(const step_context *on, trial *e, gt_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "harness/store/merge.h"
 
-#include "harness/util/embed.h"
+#include "harness/library/core/embed.h"
 #include "harness/util/units.h"
 
 EMBED(merge_sql, "harness/store/merge.sql");

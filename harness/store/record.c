@@ -1,6 +1,6 @@
 #include "harness/store/record.h"
 
-#include "harness/core/text.h"
+#include "harness/library/core/text.h"
 #include "harness/store/axes.h"
 #include "harness/util/clock.h"
 
@@ -11,9 +11,9 @@
 /* A variant that is gone stops competing once its operation is swept without it. A sweep of other
  * operations has no reason to load its plugin, so that says nothing about it. */
 static gt_status age_revisions(const recorder *to, const gt_op *op, const environment *machine,
-                               double now, gt_error *error) {
-    for (size_t i = 0; i < to->swept->count; i++)
-        if (gt_case_op(to->swept->items[i].spec) == op)
+                               const sweep_case *swept, size_t count, double now, gt_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (gt_case_op(swept[i].spec) == op)
             return store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
                              NULL, error);
     return store_run(to->db, "carry_revisions",
@@ -23,15 +23,15 @@ static gt_status age_revisions(const recorder *to, const gt_op *op, const enviro
 }
 
 static gt_status put_machine(recorder *to, const gt_registry *registry, const environment *machine,
-                             gt_error *error) {
-    GT_TRY(store_run(to->db, "put_device",
-                     VALUES(TEXT(machine->stack.device), INT(machine->stack.has_gpu)),
+                             const sweep_case *swept, size_t count, gt_error *error) {
+    GT_TRY(store_run(to->db, "put_device", VALUES(TEXT(machine->device), INT(machine->has_gpu)),
                      &to->device_id, error));
     const double now = clock_date();
     const gt_op *op = NULL;
     const gt_variant *variant = NULL;
     for (int i = 0; (op = gt_registry_op(registry, i)); i++) {
-        if (to->purpose == FOR_SWEEP) GT_TRY(age_revisions(to, op, machine, now, error));
+        if (to->purpose == FOR_SWEEP)
+            GT_TRY(age_revisions(to, op, machine, swept, count, now, error));
         for (int j = 0; (variant = gt_registry_variant(registry, op, j)); j++) {
             int64_t id = 0;
             GT_TRY(store_run(to->db, "put_variant",
@@ -50,9 +50,9 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
 }
 
 gt_status record_machine(recorder *to, const gt_registry *registry, const environment *machine,
-                         gt_error *error) {
+                         const sweep_case *swept, size_t count, gt_error *error) {
     GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
-    return store_end(to->db, put_machine(to, registry, machine, error), error);
+    return store_end(to->db, put_machine(to, registry, machine, swept, count, error), error);
 }
 
 static gt_status add_run(recorder *to, const environment *machine, const gt_metrics *ceilings,
@@ -62,8 +62,8 @@ static gt_status add_run(recorder *to, const environment *machine, const gt_metr
                      VALUES(INT(to->device_id), TEXT(purposes[to->purpose]), TEXT(command),
                             INT(seed), TEXT(machine->fingerprint), TEXT(machine->scheduling)),
                      &to->run_id, error));
-    for (int i = 0; i < machine->stack.fact_count; i++) {
-        const gt_fact *fact = &machine->stack.facts[i];
+    for (int i = 0; i < machine->fact_count; i++) {
+        const environment_fact *fact = &machine->facts[i];
         GT_TRY(store_run(to->db, "put_fact",
                          VALUES(INT(to->run_id), INT(i), TEXT(fact->name), TEXT(fact->value),
                                 INT(fact->matters && fact->is_scheduling ? 2 : fact->matters)),
@@ -100,8 +100,8 @@ static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *i
                          NULL, error));
     }
     for (int i = 0; i < item->features.count; i++) {
-        char text[GT_NUMBER_SIZE];
-        gt_text_from_number(item->features.items[i].value, text);
+        char text[NUMBER_SIZE];
+        text_from_number(item->features.items[i].value, text);
         GT_TRY(store_run(db, "add_case_value",
                          VALUES(INT(case_id), INT(position + i), TEXT("feature"),
                                 TEXT(item->features.items[i].name), TEXT(text),
@@ -111,7 +111,7 @@ static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *i
     return GT_OK;
 }
 
-static gt_status add_details(store *db, int64_t outcome_id, const entrant *e, gt_error *error) {
+static gt_status add_details(store *db, int64_t outcome_id, const trial *e, gt_error *error) {
     static const char *const peak_names[] = {
         [GT_HOST] = "peak_host_bytes", [GT_DEVICE] = "peak_device_bytes"};
     for (size_t i = 0; i < e->sample_count; i++) {
@@ -138,7 +138,7 @@ static gt_status add_details(store *db, int64_t outcome_id, const entrant *e, gt
     return GT_OK;
 }
 
-static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const entrant *e,
+static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const trial *e,
                              const race_facts *facts, gt_error *error) {
     const gt_variant *variant = e->candidate.variant;
     char name[GT_CANDIDATE_NAME_SIZE];
@@ -157,18 +157,18 @@ static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const 
                REAL(e->host_pace_s), TEXT(e->sources.hex[0] ? e->sources.hex : NULL)),
         &outcome_id, error));
     GT_TRY(add_details(db, outcome_id, e, error));
-    return facts->annex ? facts->annex(db, outcome_id, e, facts->context, error) : GT_OK;
+    return facts->store_more ? facts->store_more(db, outcome_id, e, facts->context, error) : GT_OK;
 }
 
-static gt_status put_account(const recorder *to, gt_error *error) {
-    for (int kind = 0; kind < EXPENSES; kind++)
+static gt_status put_times(const recorder *to, gt_error *error) {
+    for (int kind = 0; kind < ACTIVITIES; kind++)
         GT_TRY(store_run(to->db, "put_time",
-                         VALUES(INT(to->run_id), TEXT(expense_name(kind)), REAL(to->spent[kind])),
+                         VALUES(INT(to->run_id), TEXT(activity_name(kind)), REAL(to->spent[kind])),
                          NULL, error));
     if (!to->warning[0]) return GT_OK;
     return store_run(
         to->db, "put_fact",
-        VALUES(INT(to->run_id), INT(GT_MOST_FACTS), TEXT("warning"), TEXT(to->warning), INT(false)),
+        VALUES(INT(to->run_id), INT(MOST_FACTS), TEXT("warning"), TEXT(to->warning), INT(false)),
         NULL, error);
 }
 
@@ -182,7 +182,7 @@ static gt_status put_case_row(const recorder *to, const sweep_case *item, int64_
     const gt_status status = store_run(
         to->db, "put_case",
         VALUES(INT(to->device_id), TEXT(gt_case_op(item->spec)->name), TEXT(item->key),
-               TEXT(item->group->name), TEXT(item->label), TEXT(item->arguments), REAL(item->flops),
+               TEXT(item->section), TEXT(item->label), TEXT(item->arguments), REAL(item->flops),
                REAL(item->bytes), INT(to->purpose == FOR_SWEEP), TEXT(axes)),
         id, error);
     free(axes);
@@ -190,24 +190,24 @@ static gt_status put_case_row(const recorder *to, const sweep_case *item, int64_
 }
 
 static gt_status put_case(const recorder *to, const sweep_case *item, const race_facts *facts,
-                          const entrants *field, gt_error *error) {
+                          const trial_list *trials, gt_error *error) {
     const gt_op *op = gt_case_op(item->spec);
     int64_t case_id = 0, race_id = 0;
     GT_TRY(put_case_row(to, item, &case_id, error));
     GT_TRY(put_case_values(to->db, case_id, item, error));
-    if (field->count)
+    if (trials->count)
         GT_TRY(store_run(to->db, "add_race",
                          VALUES(INT(to->run_id), INT(case_id), INT(facts->seed),
                                 INT(facts->exhaustive), INT(facts->other_processes),
                                 REAL(clock_date())),
                          &race_id, error));
-    for (size_t i = 0; i < field->count; i++)
-        GT_TRY(add_outcome(to->db, race_id, op, field->items[i], facts, error));
-    return field->count && to->purpose == FOR_SWEEP ? put_account(to, error) : GT_OK;
+    for (size_t i = 0; i < trials->count; i++)
+        GT_TRY(add_outcome(to->db, race_id, op, trials->items[i], facts, error));
+    return trials->count && to->purpose == FOR_SWEEP ? put_times(to, error) : GT_OK;
 }
 
 gt_status record_case(const recorder *to, const sweep_case *item, const race_facts *facts,
-                      const entrants *field, gt_error *error) {
+                      const trial_list *trials, gt_error *error) {
     GT_TRY(store_run(to->db, "begin", NULL, NULL, error));
-    return store_end(to->db, put_case(to, item, facts, field, error), error);
+    return store_end(to->db, put_case(to, item, facts, trials, error), error);
 }

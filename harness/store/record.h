@@ -2,9 +2,10 @@
 #ifndef HARNESS_STORE_RECORD_H
 #define HARNESS_STORE_RECORD_H
 
-#include "harness/cases/cases.h"
-#include "harness/race/entrant.h"
-#include "harness/race/session.h"
+#include "harness/library/core/environment.h"
+#include "harness/library/core/sweep_case.h"
+#include "harness/results/activity.h"
+#include "harness/results/trial.h"
 #include "harness/store/store.h"
 
 typedef enum purpose { FOR_SWEEP, FOR_BENCH, FOR_PROFILE } purpose;
@@ -12,9 +13,8 @@ typedef enum purpose { FOR_SWEEP, FOR_BENCH, FOR_PROFILE } purpose;
 typedef struct recorder {
     store *db;
     purpose purpose;
-    const cases *swept; /* for a sweep */
     int64_t device_id, run_id;
-    double spent[EXPENSES]; /* this and the warning are the run's so far, and are stored with each
+    double spent[ACTIVITIES]; /* this and the warning are the run's so far, and are stored with each
                                race */
     char warning[256];
 } recorder;
@@ -24,22 +24,22 @@ typedef struct race_facts {
     bool exhaustive;
     int other_processes;
 
-    /* Optional: stores more about an entrant, in the same transaction. */
-    gt_status (*annex)(store *db, int64_t outcome_id, const entrant *e, const void *context,
-                       gt_error *error);
+    /* Optional: stores more about a trial, in the same transaction. */
+    gt_status (*store_more)(store *db, int64_t outcome_id, const trial *e, const void *context,
+                            gt_error *error);
     const void *context;
 } race_facts;
 
 /* Notes the device and the variants. For a sweep it notes their fingerprints too, which makes
- * outcomes with others stale. */
+ * outcomes with others stale; `swept` then has its `count` cases. */
 gt_status record_machine(recorder *to, const gt_registry *registry, const environment *machine,
-                         gt_error *error);
+                         const sweep_case *swept, size_t count, gt_error *error);
 
 gt_status record_run(recorder *to, const environment *machine, const gt_metrics *ceilings,
                      const char *command, int64_t seed, gt_error *error);
 
-/* Stores the case, and its race if `field` has any entrants. */
+/* Stores the case, and its race if `trials` has any trials. */
 gt_status record_case(const recorder *to, const sweep_case *item, const race_facts *facts,
-                      const entrants *field, gt_error *error);
+                      const trial_list *trials, gt_error *error);
 
 #endif

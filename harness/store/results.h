@@ -2,8 +2,8 @@
 #ifndef HARNESS_STORE_RESULTS_H
 #define HARNESS_STORE_RESULTS_H
 
-#include "harness/core/hash.h"
-#include "harness/race/outcome.h"
+#include "harness/library/core/hash.h"
+#include "harness/results/outcome.h"
 #include "harness/store/store.h"
 
 #include <gputune/registry.h>

@@ -1,8 +1,8 @@
 /* What results that are in memory say: pure functions, with no database. */
 #include "harness/store/results.h"
 
-#include "harness/core/text.h"
-#include "harness/dispatch/order.h"
+#include "harness/library/core/candidate.h"
+#include "harness/library/core/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,11 +10,11 @@
 
 gt_status results_choose_device(const all_results *all, const char *model, const char *mend,
                                 const device_results **out, gt_error *error) {
-    gt_text_options options = {.given = ""};
+    text_options options = {.given = ""};
     size_t matches = 0;
     for (size_t i = 0; i < all->count; i++) {
         const device_results *device = &all->devices[i];
-        gt_text_offer(&options, device->name);
+        text_offer(&options, device->name);
         if (model ? !strcasestr(device->name, model) : !device->is_gpu && all->count > 1) continue;
         *out = device;
         if (model && strcasecmp(device->name, model) == 0) return GT_OK;
@@ -66,7 +66,7 @@ bool results_leads_variant(const case_results *results, const result *row) {
 }
 
 bool result_is_dispatched(const result *row) {
-    return result_is_sound(row) && gt_variant_is_dispatched(row->flags);
+    return result_is_sound(row) && variant_is_dispatched(row->flags);
 }
 
 static bool is_beaten_by_stale(const case_results *results, const result *row) {

@@ -1,9 +1,9 @@
 #include "harness/store/store.h"
 
-#include "harness/core/hash.h"
+#include "harness/library/core/embed.h"
+#include "harness/library/core/hash.h"
 #include "harness/util/alloc.h"
-#include "harness/util/embed.h"
-#include "harness/util/janitor.h"
+#include "harness/util/cleanup_process.h"
 #include "harness/util/output.h"
 
 #include <errno.h>
@@ -35,9 +35,9 @@ struct store {
     sqlite3 *connection;
     char *path;
     bool is_foreign;
-    bool is_copy;         /* in memory, of a file of an older version */
-    janitor cleaner;      /* where it may write */
-    const char **sources; /* of statements, besides queries.sql */
+    bool is_copy;            /* in memory, of a file of an older version */
+    cleanup_process cleaner; /* where it may write */
+    const char **sources;    /* of statements, besides queries.sql */
     size_t source_count;
     statement *statements;
     size_t statement_count;
@@ -174,7 +174,7 @@ gt_status store_script(store *db, const char *name, gt_error *error) {
 /* hash(TEXT) in SQL, for migrations that make fingerprints anew. */
 static void hash_in_sql(sqlite3_context *call, int count, sqlite3_value **values) {
     const char *text = (const char *)sqlite3_value_text(values[count - 1]);
-    sqlite3_result_text(call, gt_hash_text(text ? text : "").hex, -1, SQLITE_TRANSIENT);
+    sqlite3_result_text(call, hash_text(text ? text : "").hex, -1, SQLITE_TRANSIENT);
 }
 
 /* The version is read again under the write lock, because another sweep may have got there first.
@@ -256,7 +256,7 @@ static void roll_back_journal(const char *path) {
 }
 
 static gt_status connect_to(store *db, const char *path, bool create, gt_error *error) {
-    if (path && create) GT_TRY(janitor_start(&db->cleaner, roll_back_journal, path, error));
+    if (path && create) GT_TRY(cleanup_process_start(&db->cleaner, roll_back_journal, path, error));
     GT_TRY(open_file(db, path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), error));
     GT_TRY(checked(db, sqlite3_busy_timeout(db->connection, BUSY_WAIT_MS), error));
     GT_TRY(execute(db, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536", error));
@@ -329,7 +329,7 @@ gt_status store_close(store *db, gt_status status, gt_error *error) {
     forget_statements(db);
     const int code = sqlite3_close(db->connection);
     if (status == GT_OK) status = checked(db, code, error);
-    janitor_stop(&db->cleaner);
+    cleanup_process_stop(&db->cleaner);
     free(db->statements);
     free(db->sources);
     free(db->path);

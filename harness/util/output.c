@@ -1,7 +1,7 @@
 #include "harness/util/output.h"
 
 #include "harness/util/alloc.h"
-#include "harness/util/janitor.h"
+#include "harness/util/cleanup_process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,8 +74,8 @@ static gt_status fill(FILE *file, const char *name, output_writer *write, const 
 typedef struct draft {
     const char *path, *target; /* as the user named it, and with links followed */
     FILE *file;
-    char *name;      /* beside the target, for when it must have one */
-    janitor cleaner; /* running once it may have that name */
+    char *name;              /* beside the target, for when it must have one */
+    cleanup_process cleaner; /* running once it may have that name */
 } draft;
 
 static void remove_draft(const char *name) { (void)unlink(name); /* it may never have been made */ }
@@ -87,7 +87,7 @@ static gt_status open_draft(draft *d, gt_error *error) {
     int file = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     free(copy);
     if (file < 0) {
-        GT_TRY(janitor_start(&d->cleaner, remove_draft, d->name, error));
+        GT_TRY(cleanup_process_start(&d->cleaner, remove_draft, d->name, error));
         file = open(d->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     }
     d->file = file >= 0 ? fdopen(file, "w") : NULL;
@@ -111,7 +111,7 @@ static gt_status publish(draft *d, gt_error *error) {
         return cannot_write(d->path, error);
     if (!d->cleaner.pid) {
         if (link_draft(d, d->target)) return GT_OK;
-        GT_TRY(janitor_start(&d->cleaner, remove_draft, d->name, error));
+        GT_TRY(cleanup_process_start(&d->cleaner, remove_draft, d->name, error));
         if (!link_draft(d, d->name)) return cannot_write(d->path, error);
     }
     return rename(d->name, d->target) == 0 ? GT_OK : cannot_write(d->path, error);
@@ -139,7 +139,7 @@ gt_status output_write(const char *path, output_writer *write, const void *conte
     if (status == GT_OK && !in_place) status = publish(&d, error);
     if (d.file && fclose(d.file) != 0 && status == GT_OK) status = cannot_write(path, error);
     if (status != GT_OK && d.cleaner.pid) remove_draft(d.name);
-    janitor_stop(&d.cleaner);
+    cleanup_process_stop(&d.cleaner);
     FREE_EACH(d.name, resolved);
     return status;
 }

@@ -10,8 +10,8 @@ enum { GUARD = 4096, GUARD_WORDS = GUARD / sizeof(uint32_t) };
 
 static char *contents(const arena_array *array) { return array->block + GUARD; }
 
-static const void *original(const arena *stage, const arena_array *array) {
-    return stage->source->rounds[stage->round][array->operand].data[array->part];
+static const void *original(const arena *self, const arena_array *array) {
+    return self->source->rounds[self->round][array->operand].data[array->part];
 }
 
 /* NaN in either precision, so that reading a guard spoils the answer. Each array's differs, so that
@@ -20,40 +20,40 @@ static void make_guard(int index, uint32_t words[GUARD_WORDS]) {
     for (size_t i = 0; i < GUARD_WORDS; i++) words[i] = 0xFFFA5A00U + (uint32_t)index;
 }
 
-static gt_status copy(const arena *stage, void *to, const void *from, size_t bytes,
+static gt_status copy(const arena *self, void *to, const void *from, size_t bytes,
                       gt_error *error) {
-    if (stage->home == GT_HOST) {
+    if (self->home == GT_HOST) {
         memcpy(to, from, bytes);
         return GT_OK;
     }
-    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stage->card->stream), error);
-    return gt_cuda_status(cudaStreamSynchronize(stage->card->stream), "copying an operand", error);
+    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, self->card->stream), error);
+    return gt_cuda_status(cudaStreamSynchronize(self->card->stream), "copying an operand", error);
 }
 
-static gt_status hash_on_device(const arena *stage, const arena_array *array, uint64_t *out,
+static gt_status hash_on_device(const arena *self, const arena_array *array, uint64_t *out,
                                 gt_error *error) {
-    uint64_t *sum = stage->card->hashes;
-    GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, stage->card->stream), error);
-    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes, 0, sum, stage->card->stream),
+    uint64_t *sum = self->card->hashes;
+    GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, self->card->stream), error);
+    GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes, 0, sum, self->card->stream),
                 error);
-    return copy(stage, out, sum, sizeof *out, error);
+    return copy(self, out, sum, sizeof *out, error);
 }
 
-gt_status arena_queue_hash(const arena *stage, int slot, gt_error *error) {
-    uint64_t *sum = &stage->card->hashes[slot];
-    GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, stage->card->stream), error);
-    for (int i = 0; i < stage->array_count; i++) {
-        const arena_array *array = &stage->arrays[i];
+gt_status arena_queue_hash(const arena *self, int slot, gt_error *error) {
+    uint64_t *sum = &self->card->hashes[slot];
+    GT_TRY_CUDA(cudaMemsetAsync(sum, 0, sizeof *sum, self->card->stream), error);
+    for (int i = 0; i < self->array_count; i++) {
+        const arena_array *array = &self->arrays[i];
         if (role_is_written(array->role))
             GT_TRY_CUDA(words_hash_launch(contents(array), array->bytes, (uint64_t)i, sum,
-                                          stage->card->stream),
+                                          self->card->stream),
                         error);
     }
     return GT_OK;
 }
 
-gt_status arena_read_hashes(const arena *stage, uint64_t out[HASH_SLOTS], gt_error *error) {
-    return copy(stage, out, stage->card->hashes, HASH_SLOTS * sizeof *out, error);
+gt_status arena_read_hashes(const arena *self, uint64_t out[HASH_SLOTS], gt_error *error) {
+    return copy(self, out, self->card->hashes, HASH_SLOTS * sizeof *out, error);
 }
 
 gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home home,
@@ -84,10 +84,10 @@ gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home 
     return GT_OK;
 }
 
-gt_status arena_close(arena *stage, gt_error *error) {
-    while (stage->array_count > 0) {
-        char *block = stage->arrays[--stage->array_count].block;
-        if (stage->home == GT_DEVICE)
+gt_status arena_close(arena *self, gt_error *error) {
+    while (self->array_count > 0) {
+        char *block = self->arrays[--self->array_count].block;
+        if (self->home == GT_DEVICE)
             GT_TRY_CUDA(cudaFree(block), error);
         else
             free(block);
@@ -95,78 +95,76 @@ gt_status arena_close(arena *stage, gt_error *error) {
     return GT_OK;
 }
 
-gt_status arena_load(arena *stage, int round, gt_error *error) {
-    stage->round = round;
-    for (int i = 0; i < stage->array_count; i++) {
-        arena_array *array = &stage->arrays[i];
+gt_status arena_load(arena *self, int round, gt_error *error) {
+    self->round = round;
+    for (int i = 0; i < self->array_count; i++) {
+        arena_array *array = &self->arrays[i];
         uint32_t guard[GUARD_WORDS];
         make_guard(i, guard);
-        GT_TRY(copy(stage, array->block, guard, GUARD, error));
-        GT_TRY(copy(stage, contents(array) + array->bytes, guard, GUARD, error));
+        GT_TRY(copy(self, array->block, guard, GUARD, error));
+        GT_TRY(copy(self, contents(array) + array->bytes, guard, GUARD, error));
         if (!role_is_read(array->role)) continue;
-        GT_TRY(copy(stage, contents(array), original(stage, array), array->bytes, error));
-        if (stage->home == GT_DEVICE) GT_TRY(hash_on_device(stage, array, &array->hash, error));
+        GT_TRY(copy(self, contents(array), original(self, array), array->bytes, error));
+        if (self->home == GT_DEVICE) GT_TRY(hash_on_device(self, array, &array->hash, error));
     }
     return GT_OK;
 }
 
-gt_status arena_reset(const arena *stage, bool poison, gt_error *error) {
-    for (const arena_array *array = stage->arrays; array < stage->arrays + stage->array_count;
+gt_status arena_reset(const arena *self, bool poison, gt_error *error) {
+    for (const arena_array *array = self->arrays; array < self->arrays + self->array_count;
          array++) {
         if (array->role == GT_IN_PLACE)
-            GT_TRY(copy(stage, contents(array), original(stage, array), array->bytes, error));
+            GT_TRY(copy(self, contents(array), original(self, array), array->bytes, error));
         if (array->role != GT_OUTPUT || !poison) continue;
         /* All ones: NaN as a float, and -1 as an integer. */
-        if (stage->home == GT_HOST)
+        if (self->home == GT_HOST)
             memset(contents(array), 0xFF, array->bytes);
         else
-            GT_TRY_CUDA(cudaMemsetAsync(contents(array), 0xFF, array->bytes, stage->card->stream),
+            GT_TRY_CUDA(cudaMemsetAsync(contents(array), 0xFF, array->bytes, self->card->stream),
                         error);
     }
     return GT_OK;
 }
 
-gt_status arena_flush(const arena *stage, bool on_cpu, gt_error *error) {
-    for (int i = 0; i < stage->array_count && stage->home == GT_HOST; i++)
-        host_evict(contents(&stage->arrays[i]), stage->arrays[i].bytes);
-    if (on_cpu && stage->home == GT_HOST) return GT_OK;
-    GT_TRY_CUDA(
-        words_read_launch(stage->card->flush, stage->card->flush_bytes, stage->card->stream),
-        error);
+gt_status arena_flush(const arena *self, bool on_cpu, gt_error *error) {
+    for (int i = 0; i < self->array_count && self->home == GT_HOST; i++)
+        host_evict(contents(&self->arrays[i]), self->arrays[i].bytes);
+    if (on_cpu && self->home == GT_HOST) return GT_OK;
+    GT_TRY_CUDA(words_read_launch(self->card->flush, self->card->flush_bytes, self->card->stream),
+                error);
     return GT_OK;
 }
 
-static gt_status verify_array(const arena *stage, int index, gt_error *error) {
-    const arena_array *array = &stage->arrays[index];
-    const char *name = stage->source->op->ports[array->operand].name;
+static gt_status verify_array(const arena *self, int index, gt_error *error) {
+    const arena_array *array = &self->arrays[index];
+    const char *name = self->source->op->ports[array->operand].name;
     uint32_t expected[GUARD_WORDS], found[GUARD_WORDS];
     make_guard(index, expected);
     for (int after = 0; after < 2; after++) {
-        GT_TRY(copy(stage, found, after ? contents(array) + array->bytes : array->block, GUARD,
-                    error));
+        GT_TRY(
+            copy(self, found, after ? contents(array) + array->bytes : array->block, GUARD, error));
         if (memcmp(found, expected, GUARD) != 0)
             return GT_FAIL(error, GT_WRONG, "it wrote %s of %s",
                            after ? "past the end" : "before the start", name);
     }
     if (role_is_written(array->role)) return GT_OK;
     uint64_t hash = 0;
-    if (stage->home == GT_DEVICE) GT_TRY(hash_on_device(stage, array, &hash, error));
-    const bool intact = stage->home == GT_DEVICE
+    if (self->home == GT_DEVICE) GT_TRY(hash_on_device(self, array, &hash, error));
+    const bool intact = self->home == GT_DEVICE
                             ? hash == array->hash
-                            : memcmp(contents(array), original(stage, array), array->bytes) == 0;
+                            : memcmp(contents(array), original(self, array), array->bytes) == 0;
     return intact ? GT_OK : GT_FAIL(error, GT_WRONG, "it changed its read-only input %s", name);
 }
 
-gt_status arena_verify(const arena *stage, gt_error *error) {
-    for (int i = 0; i < stage->array_count; i++) GT_TRY(verify_array(stage, i, error));
+gt_status arena_verify(const arena *self, gt_error *error) {
+    for (int i = 0; i < self->array_count; i++) GT_TRY(verify_array(self, i, error));
     return GT_OK;
 }
 
-gt_status arena_fetch(const arena *stage, gt_error *error) {
-    for (const arena_array *array = stage->arrays; array < stage->arrays + stage->array_count;
-         array++)
+gt_status arena_fetch(const arena *self, gt_error *error) {
+    for (const arena_array *array = self->arrays; array < self->arrays + self->array_count; array++)
         if (role_is_written(array->role))
-            GT_TRY(copy(stage, stage->source->answer[array->operand].data[array->part],
+            GT_TRY(copy(self, self->source->answer[array->operand].data[array->part],
                         contents(array), array->bytes, error));
     return GT_OK;
 }

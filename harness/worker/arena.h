@@ -27,26 +27,26 @@ typedef struct arena {
 /* `out` needs closing even after a failure. */
 gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home home,
                      gt_error *error);
-gt_status arena_close(arena *stage, gt_error *error);
+gt_status arena_close(arena *self, gt_error *error);
 
 /* Puts a round's inputs in place, always at the same addresses, and renews the guards. */
-gt_status arena_load(arena *stage, int round, gt_error *error);
+gt_status arena_load(arena *self, int round, gt_error *error);
 
 /* Restores the inputs that a run overwrites, and fills the outputs with NaN if asked. */
-gt_status arena_reset(const arena *stage, bool poison, gt_error *error);
+gt_status arena_reset(const arena *self, bool poison, gt_error *error);
 
 /* Makes the next step start from cold caches. */
-gt_status arena_flush(const arena *stage, bool on_cpu, gt_error *error);
+gt_status arena_flush(const arena *self, bool on_cpu, gt_error *error);
 
 /* GT_WRONG if a guard band or a read-only input has changed. */
-gt_status arena_verify(const arena *stage, gt_error *error);
+gt_status arena_verify(const arena *self, gt_error *error);
 
 /* For an arena on the device: hashes the outputs into a slot, in stream order, and reads every
  * slot. */
-gt_status arena_queue_hash(const arena *stage, int slot, gt_error *error);
-gt_status arena_read_hashes(const arena *stage, uint64_t out[HASH_SLOTS], gt_error *error);
+gt_status arena_queue_hash(const arena *self, int slot, gt_error *error);
+gt_status arena_read_hashes(const arena *self, uint64_t out[HASH_SLOTS], gt_error *error);
 
 /* Copies the outputs to source->answer. */
-gt_status arena_fetch(const arena *stage, gt_error *error);
+gt_status arena_fetch(const arena *self, gt_error *error);
 
 #endif

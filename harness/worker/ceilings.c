@@ -9,22 +9,22 @@
 enum { N = 4096, TRIES = 4 };
 static const size_t ELEMENTS = (size_t)N * N, HALF_BYTES = (size_t)512 << 20;
 
-typedef struct rig {
+typedef struct buffers {
     const gpu *card;
     cublasHandle_t blas;
     char *from, *to;
     bool single;
-} rig;
+} buffers;
 
 static gt_status copy(void *context, gt_error *error) {
-    const rig *r = context;
+    const buffers *r = context;
     return gt_cuda_status(
         cudaMemcpyAsync(r->to, r->from, HALF_BYTES, cudaMemcpyDeviceToDevice, r->card->stream),
         "cudaMemcpyAsync", error);
 }
 
 static gt_status multiply(void *context, gt_error *error) {
-    const rig *r = context;
+    const buffers *r = context;
     const float *a32 = (const float *)r->from;
     const double *a64 = (const double *)r->from;
     const cublasStatus_t code =
@@ -37,7 +37,7 @@ static gt_status multiply(void *context, gt_error *error) {
                : GT_FAIL(error, GT_FAILED, "gemm: %s", cublasGetStatusString(code));
 }
 
-static gt_status best_rate(rig *r, gt_status (*run)(void *, gt_error *), const char *name,
+static gt_status best_rate(buffers *r, gt_status (*run)(void *, gt_error *), const char *name,
                            double amount, gt_metrics *out, gt_error *error) {
     GT_TRY_CUDA(words_noise_launch(r->from,
                                    HALF_BYTES / (r->single ? sizeof(float) : sizeof(double)),
@@ -57,7 +57,7 @@ static gt_status best_rate(rig *r, gt_status (*run)(void *, gt_error *), const c
     return GT_OK;
 }
 
-static gt_status measure(rig *r, gt_metrics *out, gt_error *error) {
+static gt_status measure(buffers *r, gt_metrics *out, gt_error *error) {
     if (cublasCreate(&r->blas) != CUBLAS_STATUS_SUCCESS ||
         cublasSetStream(r->blas, r->card->stream) != CUBLAS_STATUS_SUCCESS)
         return GT_FAIL(error, GT_FAILED, "cannot start cuBLAS");
@@ -71,7 +71,7 @@ gt_status ceilings_measure(const gpu *card, gt_metrics *out, gt_error *error) {
     size_t available = 0;
     GT_TRY(gpu_free_bytes(card, &available, error));
     if (available < 3 * HALF_BYTES) return GT_OK;
-    rig r = {.card = card};
+    buffers r = {.card = card};
     GT_TRY_CUDA(cudaMalloc((void **)&r.from, 2 * HALF_BYTES), error);
     r.to = r.from + HALF_BYTES;
     gt_status status = measure(&r, out, error);

@@ -1,5 +1,5 @@
-/* The worker's hold on its GPU. Where there is none, `present` is false and nothing else may be
- * used. */
+/* The worker's GPU, with the stream, events and buffers that timing needs. Where there is none,
+ * `present` is false and nothing else may be used. */
 #ifndef HARNESS_WORKER_GPU_H
 #define HARNESS_WORKER_GPU_H
 
@@ -22,7 +22,7 @@ typedef struct gpu {
     size_t flush_bytes;
     uint64_t *hashes;
     double head_start_s, event_gap_s, idle_drain_s; /* see timer.h */
-    bool host_is_stirred; /* CPU work has run since the last GPU candidate was timed */
+    bool threads_may_spin; /* CPU work has run since the last GPU candidate was timed */
     nvml nvml;
 } gpu;
 

@@ -70,7 +70,7 @@ gt_status inputs_select(inputs *in, int round, gt_error *error) {
 
 /* Multiplies every number by a factor some round-offs above 1, which keeps its zeros, signs and
  * symmetries. */
-static void nudge(const gt_operand *input, int steps) {
+static void perturb(const gt_operand *input, int steps) {
     const bool single = gt_dtype_is_single(input->dtype);
     const double factor = 1 + 2 * steps * gt_dtype_roundoff(input->dtype);
     const int64_t reals = (int64_t)(gt_operand_part_bytes(input, GT_VALUES) / (single ? 4 : 8));
@@ -98,7 +98,7 @@ gt_status inputs_make_unseen(inputs *in, int round, gt_error *error) {
         const size_t bytes = gt_operand_part_bytes(&operands[i], GT_VALUES);
         if (operands[i].data[GT_VALUES] && operands[i].dtype != GT_I32 &&
             memcmp(operands[i].data[GT_VALUES], in->rounds[like][i].data[GT_VALUES], bytes) == 0)
-            nudge(&operands[i], round / ROUNDS);
+            perturb(&operands[i], round / ROUNDS);
     }
     return GT_OK;
 }

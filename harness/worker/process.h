@@ -1,4 +1,5 @@
-/* Starts, questions and ends a worker. This side calls CUDA only if it is its own worker. */
+/* Starts a worker process, sends it requests, and stops it. The caller never touches CUDA, unless
+ * it runs the worker in its own process. */
 #ifndef HARNESS_WORKER_PROCESS_H
 #define HARNESS_WORKER_PROCESS_H
 

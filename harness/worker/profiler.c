@@ -1,6 +1,6 @@
 #include "harness/worker/profiler.h"
 
-#include "harness/core/hash.h"
+#include "harness/library/core/hash.h"
 #include "harness/util/alloc.h"
 #include "harness/worker/ranges.h"
 
@@ -36,20 +36,20 @@ static void mark(char *text) {
 
 gt_status profiler_start(const environment *machine, const char *case_key, int64_t seed,
                          gt_error *error) {
-    const gt_stack *stack = &machine->stack;
     ranges_keep(0); /* a range that opened before the capture would be missing from it */
-    if (stack->has_gpu) GT_TRY_CUDA(cudaProfilerStart(), error);
-    mark(xformat(MARK_CASE "=%s", gt_hash_text(case_key).hex));
+    if (machine->has_gpu) GT_TRY_CUDA(cudaProfilerStart(), error);
+    mark(xformat(MARK_CASE "=%s", hash_text(case_key).hex));
     mark(xformat(MARK_SEED "=%lld", (long long)seed));
-    mark(xformat(MARK_DEVICE "=%s", stack->device));
+    mark(xformat(MARK_DEVICE "=%s", machine->device));
     mark(xformat(MARK_STACK "=%s", machine->fingerprint));
-    for (const gt_fact *fact = stack->facts; fact < stack->facts + stack->fact_count; fact++)
+    for (const environment_fact *fact = machine->facts; fact < machine->facts + machine->fact_count;
+         fact++)
         mark(xformat("%s%s=%s", fact->matters ? MARK_FACT : MARK_DETAIL, fact->name, fact->value));
     return GT_OK;
 }
 
 gt_status profiler_stop(const environment *machine, gt_error *error) {
     ranges_keep(0);
-    if (machine->stack.has_gpu) GT_TRY_CUDA(cudaProfilerStop(), error);
+    if (machine->has_gpu) GT_TRY_CUDA(cudaProfilerStop(), error);
     return GT_OK;
 }

@@ -5,7 +5,8 @@
 
 #include <gputune/op.h>
 
-#include "harness/core/stack.h"
+#include "harness/library/core/environment.h"
+#include "harness/results/sample.h"
 
 #define WORKER_COMMAND "worker"
 enum { WORKER_SOCKET = 3 };
@@ -25,19 +26,19 @@ typedef enum request_kind {
     ASK_OPEN,     /* text: the operation, a label, then axis and value in turn, each ending in zero.
                      number: the seed. */
     ASK_LOAD,     /* number: which round of inputs to put in place; from ROUNDS on, only to make */
-    ASK_ROOM,     /* gives room */
-    ASK_CHECK,    /* text: the candidate of the last ASK_RUN. Gives the verdict. */
-    ASK_WRITE,    /* text: where to write the output that was last fetched for a check */
+    ASK_FREE_MEMORY, /* gives free memory */
+    ASK_CHECK,       /* text: the candidate of the last ASK_RUN. Gives the verdict. */
+    ASK_WRITE,       /* text: where to write the output that was last fetched for a check */
 
     /* These run the code of the candidate named in the text, and are held to the time-out. */
     ASK_CREATE,
-    ASK_PREPARE, /* gives trial.seconds */
-    ASK_RUN,     /* once, on poisoned outputs. Gives a trial. */
+    ASK_PREPARE, /* gives step.seconds */
+    ASK_RUN,     /* once, on poisoned outputs. Gives a step. */
     ASK_WARM,
     ASK_SAMPLE,
     ASK_UNSEEN,  /* puts the round last made in place, and samples it once. NaN if that fails. */
     ASK_CAPTURE, /* one prepare and one run with no head start, for a profiler to watch */
-    ASK_METER,   /* runs until the power shows, and gives trial.watts */
+    ASK_METER,   /* runs until the power shows, and gives step.watts */
     ASK_DROP     /* gives the plan's memory */
 } request_kind;
 
@@ -47,13 +48,6 @@ typedef struct request {
     char text[1 << 15]; /* only the part in use is sent */
 } request;
 
-typedef struct environment {
-    gt_stack stack;
-    char no_gpu[256];     /* why there is none */
-    char fingerprint[17]; /* of the facts that matter, but for those of scheduling */
-    char scheduling[17];  /* of those */
-} environment;
-
 enum { MOST_GPUS = 64 };
 
 typedef struct gpu_list {
@@ -61,38 +55,18 @@ typedef struct gpu_list {
     int model[MOST_GPUS]; /* the index of the first GPU with the same name */
 } gpu_list;
 
-typedef struct headroom {
+typedef struct free_memory {
     size_t free_bytes[2]; /* by gt_home */
     int other_processes;  /* on the GPU */
-} headroom;
-
-typedef struct timing {
-    double timed_s;   /* what it is scored by: see timer.h */
-    double in_call_s; /* the host's time until the call returned */
-    double exposed_s; /* the part of timed_s that a slower host would lengthen, at most */
-    double host_s;    /* by the host's clock, after a device-wide synchronise */
-    double escaped_s; /* how long the device went on working after the stream had finished */
-} timing;
-
-typedef struct sample {
-    timing prepare, run;
-    double pace_s;             /* see host_pace */
-    unsigned sm_mhz;           /* 0 without NVML */
-    uint64_t throttle_reasons; /* NVML's bits */
-    size_t leaked_bytes[2];    /* by gt_home; zero from the first sample that leaks nothing */
-} sample;
-
-typedef struct plan_memory {
-    size_t plan_bytes[2], operand_bytes[2]; /* by gt_home */
-} plan_memory;
+} free_memory;
 
 /* A step outside the timing. */
-typedef struct trial {
+typedef struct step_result {
     double seconds; /* a first call's includes the loading of its code */
     double watts;   /* NaN unless it ran long enough to show them */
     bool escaped;   /* its outputs changed out of its stream's order */
     plan_memory memory;
-} trial;
+} step_result;
 
 typedef struct reply {
     gt_status status;
@@ -102,9 +76,9 @@ typedef struct reply {
         environment environment;
         gpu_list gpus;
         gt_metrics metrics;
-        headroom room;
+        free_memory room;
         gt_verdict verdict;
-        trial trial;
+        step_result step;
         sample sample;
         plan_memory memory;
     };

@@ -35,12 +35,12 @@ static bool is_cold(const sampler *s) { return gt_case_is(gt_plan_case(s->plan),
 
 static gt_status prepare(void *context, gt_error *error) {
     const sampler *s = context;
-    return gt_plan_prepare(s->plan, s->stage->operands, error);
+    return gt_plan_prepare(s->plan, s->arena->operands, error);
 }
 
 static gt_status run(void *context, gt_error *error) {
     const sampler *s = context;
-    return gt_plan_run(s->plan, s->stage->operands, error);
+    return gt_plan_run(s->plan, s->arena->operands, error);
 }
 
 typedef gt_status step(void *context, gt_error *error);
@@ -57,12 +57,12 @@ static gt_status measure(sampler *s, step *work, const char *phase, double head_
 /* Threads that spin after CPU work share cores with this one, and can make launches take half as
  * long again. */
 static void quiet_threads(const sampler *s) {
-    if (s->card->host_is_stirred && !is_on_cpu(s)) host_await_idle_threads();
-    s->card->host_is_stirred = is_on_cpu(s);
+    if (s->card->threads_may_spin && !is_on_cpu(s)) host_await_idle_threads();
+    s->card->threads_may_spin = is_on_cpu(s);
 }
 
 static gt_status untimed_run(sampler *s, gt_error *error) {
-    GT_TRY(arena_reset(s->stage, false, error));
+    GT_TRY(arena_reset(s->arena, false, error));
     return measure(s, run, RANGE_WARM_UP, 0, &(timing){0}, error);
 }
 
@@ -74,12 +74,12 @@ static void show_stage(const char *name, void *context) {
         ranges_keep(LEVEL_STAGE);
 }
 
-gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *stage,
+gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *operands,
                        gt_error *error) {
-    *out = (sampler){.card = card, .stage = stage, .fastest_run_s = INFINITY};
+    *out = (sampler){.card = card, .arena = operands, .fastest_run_s = INFINITY};
     gt_candidate_name(candidate, out->name);
-    GT_TRY(gt_plan_create(stage->source->problem.spec, candidate, stage->operands, card->stream,
-                          &out->plan, error));
+    GT_TRY(gt_plan_create(operands->source->problem.spec, candidate, operands->operands,
+                          card->stream, &out->plan, error));
     if (ranges_are_watched()) gt_plan_watch_stages(out->plan, show_stage, NULL);
     return gt_plan_guard(out->plan, error);
 }
@@ -97,27 +97,27 @@ enum { POISONED, BEFORE_RUN, AFTER_RUN, DRAINED };
 static gt_status run_between_hashes(void *context, gt_error *error) {
     const sampler *s = context;
     GT_TRY_CUDA(pause_launch(HOLD_S, s->card->stream), error);
-    GT_TRY(arena_queue_hash(s->stage, BEFORE_RUN, error));
+    GT_TRY(arena_queue_hash(s->arena, BEFORE_RUN, error));
     GT_TRY(run(context, error));
-    return arena_queue_hash(s->stage, AFTER_RUN, error);
+    return arena_queue_hash(s->arena, AFTER_RUN, error);
 }
 
 static gt_status run_on_device_outputs(sampler *s, bool *escaped, gt_error *error) {
     uint64_t hashes[HASH_SLOTS];
-    GT_TRY(arena_queue_hash(s->stage, POISONED, error));
+    GT_TRY(arena_queue_hash(s->arena, POISONED, error));
     GT_TRY(measure(s, run_between_hashes, RANGE_CHECK, 0, &(timing){0}, error));
-    GT_TRY(arena_queue_hash(s->stage, DRAINED, error));
-    GT_TRY(arena_read_hashes(s->stage, hashes, error));
+    GT_TRY(arena_queue_hash(s->arena, DRAINED, error));
+    GT_TRY(arena_read_hashes(s->arena, hashes, error));
     *escaped = hashes[POISONED] != hashes[BEFORE_RUN] || hashes[AFTER_RUN] != hashes[DRAINED];
     s->output_hash = hashes[DRAINED];
     return GT_OK;
 }
 
-gt_status sampler_run(sampler *s, trial *out, gt_error *error) {
-    GT_TRY(arena_reset(s->stage, true, error));
+gt_status sampler_run(sampler *s, step_result *out, gt_error *error) {
+    GT_TRY(arena_reset(s->arena, true, error));
     power_meter meter;
     power_start(&meter, !is_on_cpu(s) && s->last_run_s > WATCHED_S ? &s->card->nvml : NULL);
-    const gt_status status = s->stage->home == GT_DEVICE
+    const gt_status status = s->arena->home == GT_DEVICE
                                  ? run_on_device_outputs(s, &out->escaped, error)
                                  : measure(s, run, RANGE_CHECK, 0, &(timing){0}, error);
     out->watts = power_stop(&meter);
@@ -130,7 +130,7 @@ static gt_status find_head_start(sampler *s, step *work, double *out, gt_error *
     for (int i = 0; i < PROBES; i++) {
         timing held = {0};
         GT_TRY(work == prepare ? gt_plan_unprepare(s->plan, error)
-                               : arena_reset(s->stage, false, error));
+                               : arena_reset(s->arena, false, error));
         GT_TRY(measure(s, work, RANGE_WARM_UP, PROBE_HOLD_S, &held, error));
         queueing_s = fmin(queueing_s, held.in_call_s);
     }
@@ -154,7 +154,7 @@ gt_status sampler_warm(sampler *s, gt_error *error) {
 static gt_status burst(sampler *s, gt_error *error) {
     const int runs = (int)fmin(1 + WARM_S / s->last_run_s, MOST_IN_A_BURST);
     for (int i = 0; i < runs; i++) {
-        GT_TRY(arena_reset(s->stage, false, error));
+        GT_TRY(arena_reset(s->arena, false, error));
         GT_TRY(run(s, error));
     }
     return gpu_drain(s->card, error);
@@ -187,11 +187,11 @@ static gt_status time_led_in_steps(sampler *s, sample *out, gt_error *error) {
     const bool cold = is_cold(s);
     if (gt_plan_has_preparation(s->plan)) {
         GT_TRY(gt_plan_unprepare(s->plan, error));
-        if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
+        if (cold) GT_TRY(arena_flush(s->arena, is_on_cpu(s), error));
         GT_TRY(measure(s, prepare, RANGE_PREPARE, s->prepare_head_start_s, &out->prepare, error));
     }
-    GT_TRY(arena_reset(s->stage, false, error));
-    if (cold) GT_TRY(arena_flush(s->stage, is_on_cpu(s), error));
+    GT_TRY(arena_reset(s->arena, false, error));
+    if (cold) GT_TRY(arena_flush(s->arena, is_on_cpu(s), error));
     return measure(s, run, RANGE_RUN, s->run_head_start_s, &out->run, error);
 }
 
@@ -204,7 +204,7 @@ gt_status sampler_take_unseen(sampler *s, sample *out, gt_error *error) {
     sampler apart = *s; /* so that these times do not change how it is sampled later */
     quiet_threads(s);
     GT_TRY(lead_in(&apart, error));
-    GT_TRY(arena_load(s->stage, UNSEEN, error));
+    GT_TRY(arena_load(s->arena, UNSEEN, error));
     *out = (sample){0};
     if (time_led_in_steps(&apart, out, error) != GT_OK) out->run.timed_s = NAN;
     return gpu_drain(s->card, error);
@@ -228,7 +228,7 @@ static gt_status time_steps_and_leaks(sampler *s, sample *out, gt_error *error) 
     out->leaked_bytes[GT_HOST] = leak(heap_before, host_heap_bytes());
     GT_TRY(gpu_free_bytes(s->card, &free_after, error));
     out->leaked_bytes[GT_DEVICE] = leak(free_after, free_before);
-    s->is_tight = !out->leaked_bytes[GT_HOST] && !out->leaked_bytes[GT_DEVICE];
+    s->is_leak_free = !out->leaked_bytes[GT_HOST] && !out->leaked_bytes[GT_DEVICE];
     return GT_OK;
 }
 
@@ -248,7 +248,7 @@ gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
             GT_TRY(find_head_start(s, prepare, &s->prepare_head_start_s, error));
         }
         *out = (sample){0};
-        GT_TRY(s->is_tight ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
+        GT_TRY(s->is_leak_free ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
     } while ((!s->is_warm && s->last_run_s <= WARM_S) || wants_prepare_probed(s));
     out->pace_s = host_pace();
     nvml_refresh(&s->card->nvml);

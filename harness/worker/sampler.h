@@ -11,22 +11,22 @@ typedef struct sampler {
     char name[GT_CANDIDATE_NAME_SIZE];
     gt_plan *plan;
     gpu *card;
-    arena *stage;
+    arena *arena;
     double last_run_s, last_prepare_s; /* 0 before the first */
     double fastest_run_s;
     double run_head_start_s, prepare_head_start_s; /* see timer.h */
     bool is_warm, is_prepare_probed;
     uint64_t output_hash; /* after sampler_run, where the outputs are on the device */
-    bool is_tight;        /* a sample has leaked nothing, so it is watched no more */
+    bool is_leak_free;    /* a sample has leaked nothing, so it is watched no more */
 } sampler;
 
 /* Creates the plan. After a failure there may still be one to destroy. */
-gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *stage,
+gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *operands,
                        gt_error *error);
 gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error);
 
-/* One run on poisoned outputs, for a check. It gives all of a trial but the memory. */
-gt_status sampler_run(sampler *s, trial *out, gt_error *error);
+/* One run on poisoned outputs, for a check. It gives all of a step_result but the memory. */
+gt_status sampler_run(sampler *s, step_result *out, gt_error *error);
 
 /* It leaves a long run alone, since its check has warmed it. */
 gt_status sampler_warm(sampler *s, gt_error *error);

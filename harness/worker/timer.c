@@ -1,6 +1,6 @@
 #include "harness/worker/timer.h"
 
-#include "harness/race/estimate.h"
+#include "harness/results/estimate.h"
 #include "harness/util/clock.h"
 #include "harness/worker/ranges.h"
 #include "kernels/measure/pause.h"

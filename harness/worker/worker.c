@@ -2,9 +2,9 @@
 
 #include "harness/util/alloc.h"
 #include "harness/util/clock.h"
-#include "harness/worker/bench.h"
 #include "harness/worker/ceilings.h"
-#include "harness/worker/environment.h"
+#include "harness/worker/fingerprint.h"
+#include "harness/worker/fixture.h"
 #include "harness/worker/host.h"
 #include "harness/worker/ranges.h"
 #include "harness/worker/timer.h"
@@ -16,22 +16,22 @@
 
 struct worker {
     gpu card;
-    bench bench;
+    fixture fixture;
     bool is_lost; /* its CUDA context is, so its plans cannot be released */
 };
 
-static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
+static gt_status serve_candidate(fixture *b, const request *asked, reply *out) {
     gt_error *error = &out->error;
     sampler *s = NULL;
-    GT_TRY(bench_find(b, asked->text, &s, error));
+    GT_TRY(fixture_find(b, asked->text, &s, error));
     switch (asked->kind) {
     case ASK_CHECK:
-        return bench_check_once(b, s, &out->verdict, error);
+        return fixture_check_once(b, s, &out->verdict, error);
     case ASK_PREPARE:
-        return sampler_prepare(s, &out->trial.seconds, error);
+        return sampler_prepare(s, &out->step.seconds, error);
     case ASK_RUN:
-        GT_TRY(sampler_run(s, &out->trial, error));
-        out->trial.memory = bench_memory(b, s->plan);
+        GT_TRY(sampler_run(s, &out->step, error));
+        out->step.memory = fixture_memory(b, s->plan);
         return GT_OK;
     case ASK_WARM:
         return sampler_warm(s, error);
@@ -40,41 +40,41 @@ static gt_status serve_candidate(bench *b, const request *asked, reply *out) {
     case ASK_CAPTURE:
         return sampler_capture(s, error);
     case ASK_METER:
-        return sampler_meter(s, &out->trial.watts, error);
+        return sampler_meter(s, &out->step.watts, error);
     default:
         return sampler_take(s, &out->sample, error);
     }
 }
 
-static gt_status read_room(const gpu *card, headroom *out, gt_error *error) {
+static gt_status read_free_memory(const gpu *card, free_memory *out, gt_error *error) {
     out->other_processes = nvml_other_processes(&card->nvml);
     out->free_bytes[GT_HOST] = host_free_bytes();
     return gpu_free_bytes(card, &out->free_bytes[GT_DEVICE], error);
 }
 
-static gt_status serve(bench *b, const request *asked, reply *out) {
+static gt_status serve(fixture *b, const request *asked, reply *out) {
     gt_error *error = &out->error;
     switch (asked->kind) {
     case ASK_START:
         GT_TRY(gpu_open(b->card, (int)asked->number, error));
         GT_TRY(timer_calibrate(b->card, error));
-        return environment_read(b->card, &out->environment, error);
+        return fingerprint_read(b->registry, b->card, &out->environment, error);
     case ASK_GPUS:
         return gpu_list_all(b->card, &out->gpus, error);
     case ASK_CEILINGS:
         return ceilings_measure(b->card, &out->metrics, error);
     case ASK_OPEN:
-        return bench_open(b, asked->text, (uint64_t)asked->number, error);
+        return fixture_open(b, asked->text, (uint64_t)asked->number, error);
     case ASK_LOAD:
-        return bench_load(b, (int)asked->number, error);
-    case ASK_ROOM:
-        return read_room(b->card, &out->room, error);
+        return fixture_load(b, (int)asked->number, error);
+    case ASK_FREE_MEMORY:
+        return read_free_memory(b->card, &out->room, error);
     case ASK_WRITE:
-        return bench_write(b, asked->text, error);
+        return fixture_write(b, asked->text, error);
     case ASK_CREATE:
-        return bench_create(b, asked->text, error);
+        return fixture_create(b, asked->text, error);
     case ASK_DROP:
-        return bench_drop(b, asked->text, &out->memory, error);
+        return fixture_drop(b, asked->text, &out->memory, error);
     default:
         return serve_candidate(b, asked, out);
     }
@@ -99,22 +99,22 @@ static ssize_t receive(const gpu *card, request *out) {
 
 struct worker *worker_create(const gt_registry *registry) {
     struct worker *self = xcalloc(1, sizeof *self);
-    self->bench = (bench){.registry = registry, .card = &self->card};
+    self->fixture = (fixture){.registry = registry, .card = &self->card};
     return self;
 }
 
 void worker_answer(struct worker *self, const request *asked, reply *out) {
     memset(out, 0, sizeof *out);
     gt_error_set(&out->error, "it gave no reason");
-    bench_show(&self->bench,
-               asked->kind >= ASK_CREATE || asked->kind == ASK_CHECK ? asked->text : NULL);
-    if (asked->kind != ASK_WARM && asked->kind != ASK_SAMPLE) self->card.host_is_stirred = true;
-    out->status = serve(&self->bench, asked, out);
+    fixture_show(&self->fixture,
+                 asked->kind >= ASK_CREATE || asked->kind == ASK_CHECK ? asked->text : NULL);
+    if (asked->kind != ASK_WARM && asked->kind != ASK_SAMPLE) self->card.threads_may_spin = true;
+    out->status = serve(&self->fixture, asked, out);
     self->is_lost = out->fatal = out->status != GT_OK && context_is_lost(&self->card, &out->error);
 }
 
 gt_status worker_destroy(struct worker *self, gt_error *error) {
-    const gt_status status = self->is_lost ? GT_OK : bench_close(&self->bench, error);
+    const gt_status status = self->is_lost ? GT_OK : fixture_close(&self->fixture, error);
     ranges_keep(0);
     free(self);
     return status;

@@ -8,8 +8,8 @@
 #ifndef KERNELS_DENSE_MATCHING_H
 #define KERNELS_DENSE_MATCHING_H
 
+#include "kernels/dense/complex_pair.h"
 #include "kernels/dense/team.h"
-#include "kernels/dense/wide_number.h"
 
 #include <stddef.h>
 
@@ -44,7 +44,7 @@ KERNEL_INLINE matching matching_in(int *memory, int n) {
 }
 
 /* Minus the exponent. An entry that is zero, or is no number, cannot be matched. */
-KERNEL_INLINE int cost_of(wide_number entry) {
+KERNEL_INLINE int cost_of(complex_pair entry) {
     const double size = fmax(fabs(entry.re), fabs(entry.im));
     return size > 0 && isfinite(size) ? -ilogb(size) : 2 * UNREACHED;
 }

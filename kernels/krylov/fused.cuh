@@ -121,7 +121,7 @@ template <solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART = WHOL
     }
 };
 
-__device__ inline void report(const solver_state &state, int32_t *info) {
+__device__ inline void write_info(const solver_state &state, int32_t *info) {
     info[INFO_STOP] = state.stop;
     info[INFO_ITERATIONS] = state.iterations;
 }

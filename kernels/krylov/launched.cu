@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PRO
                                            if (IN_LOOP && next < PHASE_LOOP)
                                                cudaGraphSetConditional(job.loop, 0);
                                            if (next == PHASE_DONE)
-                                               report(control.state, control.info);
+                                               write_info(control.state, control.info);
                                            if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
                                                *system.mirror = control.state;
                                        });

@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(THREADS, 1)
         });
     }
     if (blockIdx.x > 0 || threadIdx.x > 0) return;
-    report(state, system.info);
+    write_info(state, system.info);
     *system.mirror = state;
 }
 

@@ -67,11 +67,11 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
     fused_product(const __grid_constant__ forms f, const __grid_constant__ fused_forms layout) {
     constexpr int SLAB = DEPTH<R> * TILE;
     extern __shared__ int4 memory[];
-    const auto stage = [](int turn, int operand) {
+    const auto buffer = [](int turn, int operand) {
         return reinterpret_cast<R *>(memory) + (turn % STAGES * 2 + operand) * SLAB;
     };
     // The maxima wait in shared memory, which leaves the registers to the product.
-    Best<R> *bests = reinterpret_cast<Best<R> *>(stage(0, 0) + 2 * STAGES * SLAB);
+    Best<R> *bests = reinterpret_cast<Best<R> *>(buffer(0, 0) + 2 * STAGES * SLAB);
     const int slabs = slabs_of<R>(f), first_tile = blockIdx.y * layout.split.tiles_each,
               tiles = min(layout.split.tiles_each, layout.split.matrix_tiles - first_tile),
               row = threadIdx.x / SIDE, column = threadIdx.x % SIDE;
@@ -84,9 +84,9 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
     const auto fetch = [&] {
         for (int i = threadIdx.x; fetched < tiles * slabs && i < SLAB * sizeof(R) / 16;
              i += THREADS) {
-            copy_async(reinterpret_cast<int4 *>(stage(fetched, 0)) + i,
+            copy_async(reinterpret_cast<int4 *>(buffer(fetched, 0)) + i,
                        reinterpret_cast<const int4 *>(w + fetched_slab * SLAB) + i, true);
-            copy_async(reinterpret_cast<int4 *>(stage(fetched, 1)) + i,
+            copy_async(reinterpret_cast<int4 *>(buffer(fetched, 1)) + i,
                        reinterpret_cast<const int4 *>(q + static_cast<int64_t>(fetched) * SLAB) + i,
                        true);
         }
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
             await_copies<STAGES - 2>();
             __syncthreads();
             fetch();
-            multiply_slab(stage(turn, 0), stage(turn, 1), row, column, sums);
+            multiply_slab(buffer(turn, 0), buffer(turn, 1), row, column, sums);
         }
         const int first_matrix = (first_tile + tile) * TILE;
 #pragma unroll

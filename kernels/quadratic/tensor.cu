@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     constexpr bool HAS_TOTALS = OUTPUT != BOUNDS && VECTORS == 128;
     extern __shared__ __align__(128) char stages[];
     __shared__ Ring<STAGES> ring;
-    const auto w_stage = [&](int turn) {
+    const auto w_buffer = [&](int turn) {
         return stages + turn % STAGES * (W_SLAB_BYTES + Q_SLAB_BYTES);
     };
     const int slabs = layout.slabs, first_tile = blockIdx.y * layout.split.tiles_each,
@@ -125,10 +125,10 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         for (int turn = 0; turn < tiles * slabs; turn++) {
             const bool needs_w = turn < STAGES || STAGES % slabs != 0;
             ring.begin_filling(turn, Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
-            ring.copy(turn, w_stage(turn) + W_SLAB_BYTES,
+            ring.copy(turn, w_buffer(turn) + W_SLAB_BYTES,
                       q + static_cast<int64_t>(turn) * Q_SLAB_BYTES, Q_SLAB_BYTES);
             if (needs_w)
-                ring.copy(turn, w_stage(turn), w + turn % slabs * W_SLAB_BYTES, W_SLAB_BYTES);
+                ring.copy(turn, w_buffer(turn), w + turn % slabs * W_SLAB_BYTES, W_SLAB_BYTES);
             ring.end_filling(turn);
         }
     } else {
@@ -151,10 +151,10 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
             for (int first = 0; first < slabs;) {
                 const int end = HAS_TOTALS ? min(first + SLABS_A_SUM, slabs) : slabs;
                 for (int slab = first; slab < end; slab++, turn++) {
-                    char *w = w_stage(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES;
+                    char *w = w_buffer(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES;
 
                     ring.await(turn);
-                    multiply_slab<OUTPUT>(sums, w, w_stage(turn) + W_SLAB_BYTES, slab > first);
+                    multiply_slab<OUTPUT>(sums, w, w_buffer(turn) + W_SLAB_BYTES, slab > first);
                     if (slab > first) ring.release(turn - 1);
                 }
                 group_finish(sums);

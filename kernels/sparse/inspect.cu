@@ -15,7 +15,8 @@ __device__ inline void add_over_lanes(double &value, int lanes) {
 }
 
 // The last block to finish hands over the facts of all.
-__device__ inline void gather(const csr_facts &own, inspection_space *space, csr_facts *out) {
+__device__ inline void gather(const csr_facts &own, inspection_workspace *workspace,
+                              csr_facts *out) {
     __shared__ csr_facts of_warp[THREADS / 32];
 #pragma unroll
     for (int fact = 0; fact < CSR_FACTS; fact++) {
@@ -28,17 +29,17 @@ __device__ inline void gather(const csr_facts &own, inspection_space *space, csr
     if (fact < CSR_FACTS) {
         double largest = 0;
         for (const csr_facts &facts : of_warp) largest = fmax(largest, facts.of[fact]);
-        raise_to(&space->facts.of[fact], largest);
+        raise_to(&workspace->facts.of[fact], largest);
     }
-    if (!is_last_block(&space->arrived, gridDim.x) || fact >= CSR_FACTS) return;
-    out->of[fact] = __ldcg(&space->facts.of[fact]);
-    space->facts.of[fact] = 0;
+    if (!is_last_block(&workspace->arrived, gridDim.x) || fact >= CSR_FACTS) return;
+    out->of[fact] = __ldcg(&workspace->facts.of[fact]);
+    workspace->facts.of[fact] = 0;
 }
 
 template <class T>
 __global__ void __launch_bounds__(THREADS)
     inspect(const __grid_constant__ sparse_rows matrix, T *inverse_diagonal, double *row_sizes,
-            inspection_space *space, csr_facts *out) {
+            inspection_workspace *workspace, csr_facts *out) {
     const kernel_csr &a = matrix.entries;
     const RowRange range = rows_of_grid(a.rows, matrix.lanes);
     csr_facts facts{};
@@ -61,18 +62,19 @@ __global__ void __launch_bounds__(THREADS)
         row_sizes[row] = facts_add_row(&a, row, &totals, &facts);
         if (inverse_diagonal) inverse_diagonal[row] = 1 / totals.diagonal;
     }
-    gather(facts, space, out);
+    gather(facts, workspace, out);
 }
 
 } // namespace
 
 cudaError_t csr_inspect_launch(sparse_rows a, void *inverse_diagonal, double *row_sizes,
-                               inspection_space *space, csr_facts *out, cudaStream_t stream) {
+                               inspection_workspace *workspace, csr_facts *out,
+                               cudaStream_t stream) {
     const int blocks = std::min<int64_t>(
         ceil_div(static_cast<int64_t>(a.entries.rows) * a.lanes, THREADS), MOST_BLOCKS);
     return for_real_type(a.entries.type, [&](auto element) {
         inspect<<<blocks, THREADS, 0, stream>>>(
-            a, static_cast<decltype(element) *>(inverse_diagonal), row_sizes, space, out);
+            a, static_cast<decltype(element) *>(inverse_diagonal), row_sizes, workspace, out);
         return cudaGetLastError();
     });
 }

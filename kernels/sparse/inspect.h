@@ -91,14 +91,14 @@ KERNEL_INLINE double facts_add_row(const kernel_csr *a, int32_t row, const row_t
 }
 
 /* On the device; zero before a pass, and after it. */
-typedef struct inspection_space {
+typedef struct inspection_workspace {
     csr_facts facts;
     unsigned arrived;
-} inspection_space;
+} inspection_workspace;
 
 /* `inverse_diagonal` may be NULL, and `out` may be pinned memory. */
 KERNEL_API cudaError_t csr_inspect_launch(sparse_rows a, void *inverse_diagonal, double *row_sizes,
-                                          inspection_space *space, csr_facts *out,
+                                          inspection_workspace *workspace, csr_facts *out,
                                           cudaStream_t stream);
 
 #endif

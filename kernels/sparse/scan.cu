@@ -13,9 +13,10 @@ struct Saturating {
     }
 };
 
-cudaError_t scan(void *space, size_t &bytes, int32_t *counts, int64_t count, cudaStream_t stream) {
+cudaError_t scan(void *workspace, size_t &bytes, int32_t *counts, int64_t count,
+                 cudaStream_t stream) {
     auto *items = reinterpret_cast<uint32_t *>(counts);
-    return cub::DeviceScan::ExclusiveScan(space, bytes, items, items, Saturating{}, 0U,
+    return cub::DeviceScan::ExclusiveScan(workspace, bytes, items, items, Saturating{}, 0U,
                                           static_cast<uint32_t>(count + 1), stream);
 }
 
@@ -25,6 +26,7 @@ cudaError_t scan_bytes(int64_t count, size_t *bytes) {
     return scan(nullptr, *bytes, nullptr, count, nullptr);
 }
 
-cudaError_t scan_launch(int32_t *counts, int64_t count, scan_space space, cudaStream_t stream) {
-    return scan(space.at, space.bytes, counts, count, stream);
+cudaError_t scan_launch(int32_t *counts, int64_t count, scan_workspace workspace,
+                        cudaStream_t stream) {
+    return scan(workspace.at, workspace.bytes, counts, count, stream);
 }

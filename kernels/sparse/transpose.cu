@@ -14,10 +14,10 @@ size_t array_bytes(int32_t nonzeros) {
     return ceil_div(nonzeros * (2 * sizeof(int2) + sizeof(unsigned)), 256) * 256;
 }
 
-cudaError_t sort(void *space, size_t &bytes, const int32_t *columns, unsigned *sorted_columns,
+cudaError_t sort(void *workspace, size_t &bytes, const int32_t *columns, unsigned *sorted_columns,
                  int2 *origins, int32_t nonzeros, int32_t width, cudaStream_t stream) {
     return cub::DeviceRadixSort::SortPairs(
-        space, bytes, reinterpret_cast<const unsigned *>(columns), sorted_columns, origins,
+        workspace, bytes, reinterpret_cast<const unsigned *>(columns), sorted_columns, origins,
         origins + nonzeros, nonzeros, 0, 32 - __builtin_clz(width | 1), stream);
 }
 

@@ -1,7 +1,7 @@
 /* Usage: alarms OLD.db NEW.db, for two sweeps of one build on one GPU.
  * How many changes `gputune compare` reports, and how many it would if every new time were a tenth
  * longer. */
-#include "harness/compare/comparison.h"
+#include "harness/outputs/compare/comparison.h"
 
 enum { ALL, WINNERS, DEVICE_BOUND, GROUPS };
 
@@ -9,8 +9,8 @@ int main(int argc, char **argv) {
     static const char *const names[GROUPS] = {"all rows", "winners", "rows that the device paces"};
     comparison c = {.threshold = 1.05};
     gt_error error = {"usage: alarms OLD.db NEW.db"};
-    const bool is_loaded = argc == 3 && side_load(argv[1], &c.old, &error) == GT_OK &&
-                           side_load(argv[2], &c.new, &error) == GT_OK;
+    const bool is_loaded = argc == 3 && snapshot_load(argv[1], &c.old, &error) == GT_OK &&
+                           snapshot_load(argv[2], &c.new, &error) == GT_OK;
     if (is_loaded) comparison_make(&c);
     size_t rows[GROUPS] = {0}, alarms[GROUPS] = {0}, caught[GROUPS] = {0};
     for (size_t i = 0; i < c.pair_count; i++) {

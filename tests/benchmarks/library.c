@@ -2,7 +2,7 @@
  * Times a lookup in the table for each of the sweep's cases. For those with cache=hot it also times
  * gt_tuned_run in two ways, and holds both against the recorded time: singly, by the sweep's timer,
  * and in a loop between two plain events, which adds the gaps between calls. */
-#include "harness/race/estimate.h"
+#include "harness/results/estimate.h"
 #include "harness/store/results.h"
 #include "harness/util/clock.h"
 #include "harness/worker/arena.h"
@@ -27,7 +27,7 @@ typedef struct job {
 typedef struct call {
     gt_case *spec;
     inputs in;
-    arena stage;
+    arena arena;
     gt_tuned *plan;
 } call;
 
@@ -39,7 +39,7 @@ static gt_status time_calls(const job *j, const call *c, double expected_s, doub
     for (int burst = 0; burst < BURSTS; burst++) {
         float milliseconds = 0;
         GT_TRY_CUDA(cudaEventRecord(j->card.start, j->card.stream), error);
-        for (int i = 0; i < calls; i++) GT_TRY(gt_tuned_run(c->plan, c->stage.operands, error));
+        for (int i = 0; i < calls; i++) GT_TRY(gt_tuned_run(c->plan, c->arena.operands, error));
         GT_TRY_CUDA(cudaEventRecord(j->card.stop, j->card.stream), error);
         GT_TRY_CUDA(cudaEventSynchronize(j->card.stop), error);
         GT_TRY_CUDA(cudaEventElapsedTime(&milliseconds, j->card.start, j->card.stop), error);
@@ -51,7 +51,7 @@ static gt_status time_calls(const job *j, const call *c, double expected_s, doub
 
 static gt_status run(void *context, gt_error *error) {
     const call *c = context;
-    return gt_tuned_run(c->plan, c->stage.operands, error);
+    return gt_tuned_run(c->plan, c->arena.operands, error);
 }
 
 static gt_status time_singly(const job *j, call *c, double *out, gt_error *error) {
@@ -70,18 +70,18 @@ static gt_status time_singly(const job *j, call *c, double *out, gt_error *error
 
 static gt_status compare_call(job *j, const case_results *results, call *c, gt_error *error) {
     GT_TRY(inputs_select(&c->in, 0, error));
-    GT_TRY(arena_open(&c->stage, &j->card, &c->in,
+    GT_TRY(arena_open(&c->arena, &j->card, &c->in,
                       gt_case_is(c->spec, "data", "host") ? GT_HOST : GT_DEVICE, error));
-    GT_TRY(arena_load(&c->stage, 0, error));
-    GT_TRY(gt_tuned_create(j->registry, j->table, c->spec, c->stage.operands, j->card.stream,
+    GT_TRY(arena_load(&c->arena, 0, error));
+    GT_TRY(gt_tuned_create(j->registry, j->table, c->spec, c->arena.operands, j->card.stream,
                            &c->plan, error));
-    GT_TRY(gt_tuned_prepare(c->plan, c->stage.operands, error));
+    GT_TRY(gt_tuned_prepare(c->plan, c->arena.operands, error));
     const result *recorded = results_pick(results);
     double taken[2] = {0};
     gt_verdict verdict;
     GT_TRY(time_calls(j, c, recorded->run_s, &taken[1], error));
     GT_TRY(time_singly(j, c, &taken[0], error));
-    GT_TRY(arena_fetch(&c->stage, error));
+    GT_TRY(arena_fetch(&c->arena, error));
     GT_TRY(inputs_check(&c->in, 0, &verdict, error));
     if (strcmp(gt_tuned_name(c->plan), recorded->name) != 0)
         return GT_FAIL(error, GT_WRONG, "it ran %s, not %s", gt_tuned_name(c->plan),
@@ -127,7 +127,7 @@ static gt_status measure_all(job *j, char **paths, gt_error *error) {
         call c = {0};
         gt_status status = measure(j, each, &c, error);
         if (status == GT_OK) status = gt_tuned_destroy(c.plan, error);
-        if (status == GT_OK) status = arena_close(&c.stage, error);
+        if (status == GT_OK) status = arena_close(&c.arena, error);
         inputs_close(&c.in);
         gt_case_free(c.spec);
         if (status != GT_OK) return GT_CONTEXT(error, status, "%s", each->label);

@@ -1,14 +1,14 @@
 /* Usage: medians FILE.db:SWEEP FILE.db:BENCH
  * How the medians of `gputune bench` agree with a sweep's, for runs over 100 us. */
-#include "harness/compare/comparison.h"
+#include "harness/outputs/compare/comparison.h"
 
 #include <math.h>
 
 int main(int argc, char **argv) {
     comparison c = {.threshold = 1.03};
     gt_error error = {"usage: medians FILE.db:SWEEP FILE.db:BENCH"};
-    const bool is_loaded = argc == 3 && side_load(argv[1], &c.old, &error) == GT_OK &&
-                           side_load(argv[2], &c.new, &error) == GT_OK;
+    const bool is_loaded = argc == 3 && snapshot_load(argv[1], &c.old, &error) == GT_OK &&
+                           snapshot_load(argv[2], &c.new, &error) == GT_OK;
     if (is_loaded) comparison_make(&c);
     size_t rows[2] = {0}, within[2] = {0};
     double worst[2] = {0};

@@ -1,10 +1,10 @@
 #include "tests/fuzz/readers.h"
 
-#include "harness/cases/cases.h"
-#include "harness/config/config.h"
-#include "harness/config/values.h"
-#include "harness/dispatch/order.h"
-#include "harness/dispatch/read.h"
+#include "harness/definitions/cases/cases.h"
+#include "harness/definitions/config/config.h"
+#include "harness/definitions/config/values.h"
+#include "harness/library/dispatch/order.h"
+#include "harness/library/dispatch/read.h"
 #include "variants/fit/csv/table.h"
 
 #include <gputune/gputune.h>
@@ -68,16 +68,16 @@ bool exercise_config(const char *path) {
 
 static void look_up(const gt_table *table, const char *text) {
     gt_case *spec = NULL;
-    gt_pick picks[GT_MOST_PICKS];
+    gt_pick picks[MOST_PICKS];
     HOLDS(gt_case_parse(registry(), text, &spec, &error) == GT_OK);
-    const int count = gt_table_lookup(table, spec, NULL, picks, GT_MOST_PICKS);
+    const int count = gt_table_lookup(table, spec, NULL, picks, MOST_PICKS);
     HOLDS(gt_table_lookup(table, spec, NULL, picks, 1) == (count > 0));
     for (int i = 0; i < count; i++) {
         char name[GT_CANDIDATE_NAME_SIZE];
         gt_candidate_name(&picks[i].candidate, name);
         HOLDS(gt_registry_find_candidate(registry(), gt_case_op(spec), name, &(gt_candidate){0},
                                          &error) == GT_OK);
-        HOLDS(gt_variant_is_dispatched(picks[i].candidate.variant->flags) && picks[i].entry &&
+        HOLDS(variant_is_dispatched(picks[i].candidate.variant->flags) && picks[i].entry &&
               picks[i].distance >= 0);
     }
     gt_case_free(spec);
@@ -86,8 +86,8 @@ static void look_up(const gt_table *table, const char *text) {
 bool exercise_table(const char *path) {
     json_t *document = NULL;
     gt_table *table = NULL;
-    const bool read = was_read(gt_table_parse(path, &document, &error), path) &&
-                      was_read(gt_table_bind(registry(), document, &table, &error), "entry");
+    const bool read = was_read(table_parse(path, &document, &error), path) &&
+                      was_read(table_bind(registry(), document, &table, &error), "entry");
     json_decref(document);
     if (read) look_up(table, "gemm n=20 batch=300");
     if (read) look_up(table, "solve tol=1e-6");

@@ -1,6 +1,6 @@
 /* Runs and checks every candidate that the shipped tables name, on the case that names it.
  * `make test-tables` starts PARTS of these at once, each with its own PART. */
-#include "tests/support/trial.h"
+#include "tests/support/fixture.h"
 
 #include <jansson.h>
 
@@ -31,7 +31,7 @@ static void add_table(json_t *cases, const char *path) {
 
 static gt_status last_status;
 
-static void keep_status(const bench *b, const char *name, gt_status status,
+static void keep_status(const fixture *b, const char *name, gt_status status,
                         const gt_verdict *verdict) {
     (void)b, (void)name, (void)verdict;
     last_status = status;
@@ -53,10 +53,10 @@ TEST(every_candidate_of_the_shipped_tables_passes) {
     int position = 0, tried = 0, rejected = 0;
     json_object_foreach(cases, key, names) {
         if (position++ % parts != part) continue;
-        bench *b = trial_open("%s", key);
+        fixture *b = open_fixture("%s", key);
         json_object_foreach(names, name, unused) {
             last_status = GT_DECLINED;
-            tried += trial_each(b, name, keep_status);
+            tried += try_each(b, name, keep_status);
             if (last_status == GT_OK) continue;
             rejected++;
             print_message("%s, %s: %s\n", key, name, why.message);

@@ -35,7 +35,7 @@ typedef struct view {
 double chain_reference_bytes(const gt_operand *a) { return (double)a->shape[0] * sizeof(expected); }
 
 /* Spelled out, because the operator goes through a library call that mends infinities. */
-static extended dot(const wide *row, int64_t stride, const extended *vector, int n) {
+static extended dot(const complex_fp64 *row, int64_t stride, const extended *vector, int n) {
     long double re = 0, im = 0;
     for (int j = 0; j < n; j++) {
         re +=
@@ -46,8 +46,9 @@ static extended dot(const wide *row, int64_t stride, const extended *vector, int
     return re + im * I;
 }
 
-static extended corrected_z(int n, const wide *a, const wide *b, const wide *x, const wide *y,
-                            const wide *v, const wide *w) {
+static extended corrected_z(int n, const complex_fp64 *a, const complex_fp64 *b,
+                            const complex_fp64 *x, const complex_fp64 *y, const complex_fp64 *v,
+                            const complex_fp64 *w) {
     extended long_v[LAPACK_LARGEST_N], b_v[LAPACK_LARGEST_N], z = 0;
     for (int i = 0; i < n; i++) long_v[i] = v[i];
     for (int i = 0; i < n; i++) b_v[i] = dot(b + (ptrdiff_t)i * n, 1, long_v, n);
@@ -59,7 +60,7 @@ static extended corrected_z(int n, const wide *a, const wide *b, const wide *x, 
 /* One of A and B, scaled, with its inverse. */
 typedef struct factor {
     int n;
-    wide *matrix, *inverse;
+    complex_fp64 *matrix, *inverse;
     double scales[2 * LAPACK_LARGEST_N];
 } factor;
 
@@ -91,8 +92,9 @@ static double weigh_factor(const factor *f, const extended *left, const extended
 }
 
 /* It scales `a` and `b` in place. `scratch` holds three matrices. */
-static expected solve_by_factors(batch shape, wide *a, wide *b, const wide *x, const wide *y,
-                                 wide *scratch) {
+static expected solve_by_factors(batch shape, complex_fp64 *a, complex_fp64 *b,
+                                 const complex_fp64 *x, const complex_fp64 *y,
+                                 complex_fp64 *scratch) {
     const int n = shape.n, size = n * n;
     factor factors[] = {{n, a, scratch, {0}}, {n, b, scratch + size, {0}}};
     expected out = {.standing = SOUND};
@@ -112,25 +114,25 @@ static expected solve_by_factors(batch shape, wide *a, wide *b, const wide *x, c
     for (int i = 0; i < n; i++) out.z += left[0][i] * right[2][i];
     out.error_unit =
         weigh_factor(&factors[0], left[2], right[1]) + weigh_factor(&factors[1], left[1], right[2]);
-    if (!fits_dtype(shape.dtype, (wide)out.z)) out.standing = BORDERLINE;
+    if (!fits_dtype(shape.dtype, (complex_fp64)out.z)) out.standing = BORDERLINE;
     return out;
 }
 
-static void solve_member(const void *context, int64_t index, wide *scratch) {
+static void solve_member(const void *context, int64_t index, complex_fp64 *scratch) {
     const view *in = context;
     const batch shape = {GT_C128, batch_of(in->operands).n, 1};
     const int n = shape.n, size = n * n;
-    wide *a = scratch, *b = a + size, *p = b + size, *x = p + size, *y = x + n, *v = y + n,
-         *w = v + n;
-    wide *const inputs[] = {[CHAIN_A] = a, [CHAIN_B] = b, [CHAIN_X] = x, [CHAIN_Y] = y};
-    for (int i = CHAIN_A; i <= CHAIN_Y; i++) wide_load(&in->operands[i], index, inputs[i]);
+    complex_fp64 *a = scratch, *b = a + size, *p = b + size, *x = p + size, *y = x + n, *v = y + n,
+                 *w = v + n;
+    complex_fp64 *const inputs[] = {[CHAIN_A] = a, [CHAIN_B] = b, [CHAIN_X] = x, [CHAIN_Y] = y};
+    for (int i = CHAIN_A; i <= CHAIN_Y; i++) fp64_load(&in->operands[i], index, inputs[i]);
 
     int pivots[LAPACK_LARGEST_N];
     solve_signs signs = {.least_pivot = INFINITY,
-                         .a_squares = wide_squares(a, size),
-                         .b_squares = wide_squares(b, size),
-                         .y_squares = wide_squares(y, n)};
-    wide_product(n, a, b, p);
+                         .a_squares = fp64_squares(a, size),
+                         .b_squares = fp64_squares(b, size),
+                         .y_squares = fp64_squares(y, n)};
+    fp64_product(n, a, b, p);
     bool is_solved = lapack_factor(shape, p, pivots) == 0;
     for (int i = 0; i < n; i++) {
         solve_signs_add_pivot(&signs, fabs(creal(p[i * n + i])) + fabs(cimag(p[i * n + i])));
@@ -139,15 +141,15 @@ static void solve_member(const void *context, int64_t index, wide *scratch) {
     }
     is_solved = is_solved && lapack_solve(shape, p, pivots, true, v) == 0 &&
                 lapack_solve(shape, p, pivots, false, w) == 0;
-    signs.w_squares = is_solved ? wide_squares(w, n) : INFINITY;
+    signs.w_squares = is_solved ? fp64_squares(w, n) : INFINITY;
 
     const double roundoff = gt_dtype_roundoff(in->operands->dtype),
-                 unit = sqrt(signs.a_squares) * sqrt(wide_squares(v, n)) * sqrt(signs.b_squares) *
+                 unit = sqrt(signs.a_squares) * sqrt(fp64_squares(v, n)) * sqrt(signs.b_squares) *
                         sqrt(signs.w_squares) / n;
     expected *out = &in->members[index];
     if (!solve_is_doubtful(BORDERLINE_MARGIN * roundoff, n, signs)) {
         *out = (expected){corrected_z(n, a, b, x, y, v, w), unit, SOUND};
-        if (!fits_dtype(in->operands->dtype, (wide)out->z)) out->standing = BORDERLINE;
+        if (!fits_dtype(in->operands->dtype, (complex_fp64)out->z)) out->standing = BORDERLINE;
     } else {
         *out = solve_by_factors(batch_of(in->operands), a, b, x, y, w + n);
         /* Short of this, a variant may have kept the answer of its quick elimination. */
@@ -164,7 +166,7 @@ gt_status chain_reference(const gt_problem *problem, const gt_operand *operands,
     (void)problem;
     *out = malloc((size_t)chain_reference_bytes(operands));
     if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    return wide_for_members(batch_of(operands), 10, solve_member, &(view){operands, *out}, error);
+    return fp64_for_members(batch_of(operands), 10, solve_member, &(view){operands, *out}, error);
 }
 
 static standing standing_of(const void *context, int64_t i) {
@@ -173,7 +175,7 @@ static standing standing_of(const void *context, int64_t i) {
 
 static double error_of(const void *context, int64_t i) {
     const view *in = context;
-    const double gap = (double)cabsl(wide_at(&in->operands[CHAIN_Z], i) - in->members[i].z);
+    const double gap = (double)cabsl(fp64_at(&in->operands[CHAIN_Z], i) - in->members[i].z);
     return gap == 0 ? 0 : gap / in->members[i].error_unit;
 }
 

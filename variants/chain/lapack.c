@@ -2,11 +2,11 @@
  * host and the batch is small. */
 #include "variants/common/lapack.h"
 #include "variants/chain/chain.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/common/device.h"
 #include "variants/common/openblas.h"
 #include "variants/common/rescue.h"
 #include "variants/common/thread_scratch.h"
-#include "variants/common/wide.h"
 
 #include <math.h>
 
@@ -31,27 +31,27 @@ static void solve(const void *context, int64_t index, int thread) {
                                      thread_scratch_of(&s->scratch, thread));
     void *product = member(&work, 0), *w = member(&work, n);
     int pivots[LAPACK_LARGEST_N];
-    for (int64_t i = 0; i < n; i++) wide_put(&work, n * n + i, conj(wide_at(y, index * n + i)));
+    for (int64_t i = 0; i < n; i++) fp64_put(&work, n * n + i, conj(fp64_at(y, index * n + i)));
     const void *a = member(&s->operands[CHAIN_A], index), *b = member(&s->operands[CHAIN_B], index);
     openblas_product(shape, a, b, product);
     const bool solved = lapack_factor(shape, product, pivots) == 0 &&
                         lapack_solve(shape, product, pivots, false, w) == 0;
 
-    wide z = 0;
+    complex_fp64 z = 0;
     solve_signs signs = {.least_pivot = INFINITY,
                          .a_squares = sum_of_squares(shape.dtype, a, n * n),
                          .b_squares = sum_of_squares(shape.dtype, b, n * n),
                          .w_squares = sum_of_squares(shape.dtype, w, n),
                          .y_squares = sum_of_squares(shape.dtype, member(y, index), n)};
     for (int64_t i = 0; i < n; i++) {
-        const wide pivot = wide_at(&work, i * n + i);
+        const complex_fp64 pivot = fp64_at(&work, i * n + i);
         solve_signs_add_pivot(&signs, fabs(creal(pivot)) + fabs(cimag(pivot)));
-        z += wide_at(&work, n * n + i) * wide_at(x, index * n + i);
+        z += fp64_at(&work, n * n + i) * fp64_at(x, index * n + i);
     }
-    wide_put(&s->operands[CHAIN_Z], index, z);
+    fp64_put(&s->operands[CHAIN_Z], index, z);
     const bool doubted = !solved ||
                          solve_is_doubtful(gt_dtype_roundoff(shape.dtype), shape.n, signs) ||
-                         !isfinite(cabs(wide_at(&s->operands[CHAIN_Z], index)));
+                         !isfinite(cabs(fp64_at(&s->operands[CHAIN_Z], index)));
     *(int32_t *)member(&s->operands[CHAIN_STATUS], index) = doubted ? MEMBER_FLAGGED : MEMBER_OK;
     if (doubted) rescue_member(&s->rescue, index, thread_scratch_of(&s->scratch, thread));
 }

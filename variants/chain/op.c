@@ -2,9 +2,9 @@
 #include "variants/chain/chain.h"
 #include "variants/chain/check.h"
 #include "variants/common/batch_op.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/common/lapack.h"
 #include "variants/common/members.h"
-#include "variants/common/wide.h"
 
 #include <math.h>
 
@@ -30,15 +30,15 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
  * entry tiny. */
 static void plant(const gt_operand *a, const gt_operand *b, int64_t index) {
     const int64_t n = batch_of(a).n, start = index * n * n;
-    wide leading = 0;
+    complex_fp64 leading = 0;
     double squares = 0;
     for (int64_t k = 0; k < n; k++) {
-        leading += wide_at(a, start + k) * wide_at(b, start + k * n);
-        squares += wide_squares(&(wide){wide_at(a, start + k)}, 1);
+        leading += fp64_at(a, start + k) * fp64_at(b, start + k * n);
+        squares += fp64_squares(&(complex_fp64){fp64_at(a, start + k)}, 1);
     }
-    const wide share = (1 - PLANTED_SIZE) * leading / squares;
+    const complex_fp64 share = (1 - PLANTED_SIZE) * leading / squares;
     for (int64_t k = 0; k < n; k++)
-        wide_put(b, start + k * n, wide_at(b, start + k * n) - share * conj(wide_at(a, start + k)));
+        fp64_put(b, start + k * n, fp64_at(b, start + k * n) - share * conj(fp64_at(a, start + k)));
 }
 
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,

@@ -20,7 +20,7 @@ gt_status device_zeros(gt_plan *plan, size_t bytes, void *pointer, gt_error *err
 gt_status device_read(const gt_plan *plan, void *to, const void *from, size_t bytes,
                       gt_error *error);
 
-/* Writes a few integers to an operand on either side, in the plan's stream. */
+/* Writes a few integers to an operand on the host or the device, in the plan's stream. */
 gt_status write_integers(const gt_plan *plan, const gt_operand *to, const int32_t *values,
                          gt_error *error);
 

@@ -14,7 +14,7 @@
 typedef struct row_storage {
     sparse_rows rows;
     int64_t room, stored; /* entries, with any padding */
-    scan_space scan;
+    scan_workspace scan;
 } row_storage;
 
 bool rows_allows(const gt_candidate *candidate);

@@ -6,10 +6,10 @@
 #include "variants/common/variant.h"
 
 /* Room for a scan of up to `count` counts, which the plan owns. */
-gt_status scan_create(gt_plan *plan, int64_t count, scan_space *out, gt_error *error);
+gt_status scan_create(gt_plan *plan, int64_t count, scan_workspace *out, gt_error *error);
 
 /* Scans in place, as scan_launch does, and waits for the total. */
-gt_status scan_total(const gt_plan *plan, scan_space space, int32_t *counts, int64_t count,
+gt_status scan_total(const gt_plan *plan, scan_workspace workspace, int32_t *counts, int64_t count,
                      int32_t *total, gt_error *error);
 
 #endif

@@ -15,7 +15,7 @@
 /* A list of parameters that ends with a NULL name. */
 #define PARAMS(...) ((const gt_param[]){__VA_ARGS__, {0}})
 
-/* Memory on the same side as the operand. */
+/* Memory in the operand's home. */
 static inline gt_memory memory_beside(const gt_operand *operand) {
     return operand->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;
 }

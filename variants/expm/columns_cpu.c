@@ -2,7 +2,7 @@
  * Taylor steps, in its own cache. */
 #include "variants/common/csr.h"
 #include "variants/common/thread_scratch.h"
-#include "variants/expm/sparse/rehearsal.h"
+#include "variants/expm/sparse/dry_run.h"
 
 #include <math.h>
 #include <omp.h>
@@ -10,7 +10,7 @@
 
 typedef struct state {
     stepping stepping;
-    rehearsal rehearsal;
+    dry_run dry_run;
     gt_operand compressed;
     thread_scratch scratch;
 } state;
@@ -25,7 +25,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
         GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, gt_operand_part_bytes(&s->compressed, part),
                              &s->compressed.data[part], error));
     GT_TRY(stepping_create(plan, a, &s->stepping, error));
-    GT_TRY(rehearsal_create(plan, a, &s->rehearsal, error));
+    GT_TRY(dry_run_create(plan, a, &s->dry_run, error));
     return thread_scratch_alloc(plan, STRIP_ARRAYS * (size_t)n * sizeof(strip), &s->scratch, error);
 }
 
@@ -42,7 +42,7 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     const double roundoff = gt_dtype_roundoff(GT_F64);
     GT_TRY(stepping_choose(plan, a, roundoff, stepping_limit(GT_HOST, n, given->nonzeros),
                            &s->stepping, error));
-    GT_TRY(rehearsal_run(plan, &s->rehearsal, a, given->nonzeros, &s->stepping, roundoff, error));
+    GT_TRY(dry_run_run(plan, &s->dry_run, a, given->nonzeros, &s->stepping, roundoff, error));
     int products = 0, overflowed = 0;
 #pragma omp parallel for schedule(dynamic) num_threads(s->scratch.threads)                         \
     reduction(max                                                                                  \

@@ -1,8 +1,8 @@
 /* Scaling and squaring with a diagonal Pade approximant, as in Higham's method, but with the degree
  * and scaling chosen for the tolerance. It needs fewer products than Taylor, and a dense solve. */
 #include "variants/common/cusolver.h"
-#include "variants/expm/dense/assured.h"
 #include "variants/expm/dense/on_device.h"
+#include "variants/expm/dense/verified.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ typedef struct state {
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    GT_TRY(algebra_create(plan, &device_algebra, operands, MATRICES + ASSURED_MATRICES, &s->al,
+    GT_TRY(algebra_create(plan, &device_algebra, operands, MATRICES + VERIFYING_MATRICES, &s->al,
                           error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->pivot_info, &s->pivot_info, error));
     return cusolver_lu_open(plan, ((device_state *)s->al.state)->dtype, s->al.n, s->al.m[A], &s->lu,
@@ -94,7 +94,7 @@ static gt_status approximate(algebra *al, double norm, approximant *x, gt_error 
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return assured_run(&((state *)gt_plan_state(plan))->al, approximate, operands, error);
+    return verified_run(&((state *)gt_plan_state(plan))->al, approximate, operands, error);
 }
 
 const gt_variant expm_pade_cusolver = {

@@ -1,9 +1,9 @@
 /* Krylov projection on the CPU, for a small matrix with a large norm. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/expmv/projection.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return projection_create(plan, operands, &cpu_space, error);
+    return projection_create(plan, operands, &cpu_backend, error);
 }
 
 const gt_variant expmv_krylov_cpu = {

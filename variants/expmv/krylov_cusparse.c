@@ -1,9 +1,9 @@
 /* Krylov projection as library calls. The small exponential is taken on the host. */
-#include "variants/common/space/vendor.h"
+#include "variants/common/backend/vendor.h"
 #include "variants/expmv/projection.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return projection_create(plan, operands, &vendor_space, error);
+    return projection_create(plan, operands, &vendor_backend, error);
 }
 
 const gt_variant expmv_krylov_cusparse = {

@@ -10,10 +10,10 @@ enum { VECTORS_BETWEEN_TESTS = 4, SMALL_DEGREE = 10 };
 
 static const double SHORTEST_STEP = 1e-6;
 
-gt_status projection_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+gt_status projection_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
                             gt_error *error) {
     projection *p = gt_plan_state(plan);
-    GT_TRY(space_create(plan, ops, &operands[EXPMV_A], &p->space, error));
+    GT_TRY(backend_create(plan, ops, &operands[EXPMV_A], &p->backend, error));
     p->room = param_int(plan, "basis");
     /* Each product is followed by passes over the basis, and its share of small exponentials. */
     const gt_operand *a = &operands[EXPMV_A];
@@ -23,11 +23,12 @@ gt_status projection_create(gt_plan *plan, const gt_operand *operands, const spa
     const size_t bytes = (size_t)(p->room + 1) * (size_t)(p->room + 1) * sizeof(double);
     GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, bytes, &p->hessenberg, error));
     GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 3 * bytes, &p->work, error));
-    return space_alloc(&p->space, p->room + 1, &p->basis, error);
+    return backend_alloc(&p->backend, p->room + 1, &p->basis, error);
 }
 
 gt_status projection_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return space_prepare(&((projection *)gt_plan_state(plan))->space, &operands[EXPMV_A], error);
+    return backend_prepare(&((projection *)gt_plan_state(plan))->backend, &operands[EXPMV_A],
+                           error);
 }
 
 /* x = factor x y + identity I, by columns. */
@@ -65,10 +66,10 @@ static void small_exponential(const projection *p, int count, double t) {
 
 static bool is_accurate(const projection *p, int count, double t) {
     double size = 0;
-    gt_plan_stage(p->space.plan, "small exponential");
+    gt_plan_stage(p->backend.plan, "small exponential");
     small_exponential(p, count, t);
     for (int i = 0; i < count; i++) size = hypot(size, p->work[i]);
-    return fabs(p->work[count]) <= tolerance_of(p->space.plan) / 16 * t * size;
+    return fabs(p->work[count]) <= tolerance_of(p->backend.plan) / 16 * t * size;
 }
 
 /* A column of H is no larger than A, and rounding moves an eigenvalue in proportion to that. */
@@ -76,24 +77,24 @@ static gt_status must_be_within_reach(const projection *p, const double *h, int 
                                       gt_error *error) {
     double norm = 0;
     for (int i = 0; i <= count; i++) norm = hypot(norm, h[i]);
-    return must_meet_tolerance(gt_dtype_roundoff(p->space.a.dtype) * (1 + norm),
-                               tolerance_of(p->space.plan), GT_FAILED, error);
+    return must_meet_tolerance(gt_dtype_roundoff(p->backend.a.dtype) * (1 + norm),
+                               tolerance_of(p->backend.plan), GT_FAILED, error);
 }
 
 /* Advances y, whose norm is `size`, by up to *t, which gets the time taken. */
 static gt_status take_step(projection *p, void *y, double size, double *t, int *products,
                            gt_error *error) {
-    space *s = &p->space;
+    backend *s = &p->backend;
     int count = 0;
     bool accurate = false;
     GT_TRY(s->ops->combine(s, 1 / size, y, 0, p->basis, error));
     while (!accurate && count < p->room) {
         double *h = p->hessenberg + (int64_t)count++ * (p->room + 1);
         gt_plan_stage(s->plan, "product");
-        GT_TRY(s->ops->multiply(s, 1, space_vector(s, p->basis, count - 1), 0,
-                                space_vector(s, p->basis, count), error));
+        GT_TRY(s->ops->multiply(s, 1, backend_vector(s, p->basis, count - 1), 0,
+                                backend_vector(s, p->basis, count), error));
         gt_plan_stage(s->plan, "orthogonalisation");
-        GT_TRY(space_orthonormalise(s, p->basis, count, h, error));
+        GT_TRY(backend_orthonormalise(s, p->basis, count, h, error));
         ++*products;
         if (!isfinite(h[count]))
             return GT_FAIL(error, GT_FAILED, "a product with the matrix is NaN or infinite");
@@ -114,7 +115,7 @@ static gt_status take_step(projection *p, void *y, double size, double *t, int *
 
 gt_status projection_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     projection *p = gt_plan_state(plan);
-    space *s = &p->space;
+    backend *s = &p->backend;
     void *y = operands[EXPMV_Y].data[GT_VALUES];
     double size = 0, left = 1, t = 1;
     int products = 0, steps = 0;

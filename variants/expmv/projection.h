@@ -4,21 +4,21 @@
 #ifndef VARIANTS_EXPMV_PROJECTION_H
 #define VARIANTS_EXPMV_PROJECTION_H
 
-#include "variants/common/space/space.h"
+#include "variants/common/backend/backend.h"
 #include "variants/expmv/expmv.h"
 
 #define BASIS_PARAM                                                                                \
     { "basis", "the most vectors kept", NAMES("32", "16", "64") }
 
 typedef struct projection {
-    space space;
+    backend backend;
     int room;
     double most_products;
     void *basis;
     double *hessenberg, *work; /* by columns, each of room + 1 */
 } projection;
 
-gt_status projection_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+gt_status projection_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
                             gt_error *error);
 gt_step projection_prepare, projection_run;
 

@@ -2,30 +2,30 @@
 
 #include <math.h>
 
-gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
                         gt_error *error) {
     taylor *t = gt_plan_state(plan);
-    GT_TRY(space_create(plan, ops, &operands[EXPMV_A], &t->space, error));
-    GT_TRY(assured_steps_create(plan, operands, &t->steps, error));
-    return space_alloc(&t->space, 2, &t->terms, error);
+    GT_TRY(backend_create(plan, ops, &operands[EXPMV_A], &t->backend, error));
+    GT_TRY(verified_steps_create(plan, operands, &t->steps, error));
+    return backend_alloc(&t->backend, 2, &t->terms, error);
 }
 
 gt_status taylor_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     taylor *t = gt_plan_state(plan);
-    GT_TRY(assured_steps_prepare(&t->steps, operands, error));
-    return space_prepare(&t->space, &operands[EXPMV_A], error);
+    GT_TRY(verified_steps_prepare(&t->steps, operands, error));
+    return backend_prepare(&t->backend, &operands[EXPMV_A], error);
 }
 
 /* `size` is the norm of y, before and after. Within the step it is a bound, which is made exact
  * only when it says that the step could end. */
 static gt_status take_step(taylor *t, const taylor_schedule *schedule, void *y, double *size,
                            int *products, gt_error *error) {
-    space *s = &t->space;
+    backend *s = &t->backend;
     double last = INFINITY, added = 0;
     GT_TRY(s->ops->combine(s, 1, y, 0, t->terms, error));
     for (int k = 1; k <= schedule->degree; k++) {
-        void *term = space_vector(s, t->terms, (k + 1) % 2),
-             *next = space_vector(s, t->terms, k % 2);
+        void *term = backend_vector(s, t->terms, (k + 1) % 2),
+             *next = backend_vector(s, t->terms, k % 2);
         const double factor = 1.0 / schedule->steps / k;
         gt_plan_stage(s->plan, "product");
         GT_TRY(s->ops->multiply(s, factor, term, 0, next, error));
@@ -50,8 +50,8 @@ static gt_status take_steps(gt_plan *plan, const taylor_schedule *schedule, cons
                             action_outcome *out, gt_error *error) {
     taylor *t = gt_plan_state(plan);
     *out = (action_outcome){0};
-    GT_TRY(t->space.ops->combine(&t->space, 1, v, 0, y, error));
-    GT_TRY(t->space.ops->norm(&t->space, y, &out->size_of_v, error));
+    GT_TRY(t->backend.ops->combine(&t->backend, 1, v, 0, y, error));
+    GT_TRY(t->backend.ops->norm(&t->backend, y, &out->size_of_v, error));
     double *size = &out->size_of_y;
     *size = out->size_of_v;
     for (int step = 0; step<schedule->steps && * size> 0 && isfinite(*size); step++)
@@ -60,5 +60,5 @@ static gt_status take_steps(gt_plan *plan, const taylor_schedule *schedule, cons
 }
 
 gt_status taylor_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return assured_steps_run(&((taylor *)gt_plan_state(plan))->steps, take_steps, operands, error);
+    return verified_steps_run(&((taylor *)gt_plan_state(plan))->steps, take_steps, operands, error);
 }

@@ -2,16 +2,16 @@
 #ifndef VARIANTS_EXPMV_TAYLOR_H
 #define VARIANTS_EXPMV_TAYLOR_H
 
-#include "variants/common/space/space.h"
-#include "variants/expmv/assured.h"
+#include "variants/common/backend/backend.h"
+#include "variants/expmv/verified.h"
 
 typedef struct taylor {
-    space space;
-    assured_steps steps;
+    backend backend;
+    verified_steps steps;
     void *terms;
 } taylor;
 
-gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
                         gt_error *error);
 gt_step taylor_prepare, taylor_run;
 

@@ -1,9 +1,9 @@
 /* Taylor steps on the CPU, which wins where a product costs less than a launch. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/expmv/taylor.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return taylor_create(plan, operands, &cpu_space, error);
+    return taylor_create(plan, operands, &cpu_backend, error);
 }
 
 const gt_variant expmv_taylor_cpu = {

@@ -1,9 +1,9 @@
 /* Taylor steps as library calls, with a wait for each term's norm. */
-#include "variants/common/space/vendor.h"
+#include "variants/common/backend/vendor.h"
 #include "variants/expmv/taylor.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return taylor_create(plan, operands, &vendor_space, error);
+    return taylor_create(plan, operands, &vendor_backend, error);
 }
 
 const gt_variant expmv_taylor_cusparse = {

@@ -2,10 +2,10 @@
  * host, at the end. */
 #include "kernels/exponential/action.h"
 #include "variants/common/rows.h"
-#include "variants/expmv/assured.h"
+#include "variants/expmv/verified.h"
 
 typedef struct state {
-    assured_steps steps;
+    verified_steps steps;
     row_storage storage;
     int blocks;
     void *workspace;
@@ -17,14 +17,14 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     size_t bytes = 0;
     GT_TRY(rows_create(plan, &operands[EXPMV_A], &s->storage, error));
     GT_TRY(device_fits(action_lay_out(s->storage.rows, &s->blocks, &bytes), error));
-    GT_TRY(assured_steps_create(plan, operands, &s->steps, error));
+    GT_TRY(verified_steps_create(plan, operands, &s->steps, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->outcome, &s->outcome, error));
     return gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    GT_TRY(assured_steps_prepare(&s->steps, operands, error));
+    GT_TRY(verified_steps_prepare(&s->steps, operands, error));
     return rows_prepare(plan, kernel_csr_of(&operands[EXPMV_A]), &s->storage, error);
 }
 
@@ -37,7 +37,7 @@ static gt_status take_steps(gt_plan *plan, const taylor_schedule *schedule, cons
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return assured_steps_run(&((state *)gt_plan_state(plan))->steps, take_steps, operands, error);
+    return verified_steps_run(&((state *)gt_plan_state(plan))->steps, take_steps, operands, error);
 }
 
 const gt_variant expmv_taylor_device = {

@@ -7,44 +7,46 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_SIDE = 8192 };
+enum { LARGEST_ORDER = 8192 };
 
 typedef struct state {
     cusolver_lu lu;
-    void *large, *stack;
+    void *large, *identities;
     device_rescue rescue;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
     const batch shape = batch_of(operands);
-    const int64_t side = shape.count * shape.n;
-    if (side > LARGEST_SIDE)
+    const int64_t order = shape.count * shape.n;
+    if (order > LARGEST_ORDER)
         return GT_FAIL(error, GT_DECLINED,
-                       "hopeless: a matrix of side %" PRId64
+                       "hopeless: a matrix of order %" PRId64
                        " takes %.2g times the arithmetic of the batch",
-                       side, (double)shape.count * (double)shape.count / 3);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)(side * side) * gt_dtype_size(shape.dtype),
-                         &s->large, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(operands), &s->stack, error));
+                       order, (double)shape.count * (double)shape.count / 3);
+    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
+                         (size_t)(order * order) * gt_dtype_size(shape.dtype), &s->large, error));
+    GT_TRY(
+        gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(operands), &s->identities, error));
     GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
-    return cusolver_lu_open(plan, shape.dtype, side, s->large, &s->lu, error);
+    return cusolver_lu_open(plan, shape.dtype, order, s->large, &s->lu, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const state *s = gt_plan_state(plan);
     const dense_shape shape = dense_shape_of(batch_of(operands));
     cudaStream_t stream = gt_plan_stream(plan);
-    GT_TRY_CUDA(
-        diagonal_spread_launch(shape, member(&operands[INVERSE_A], 0), s->large, s->stack, stream),
-        error);
+    GT_TRY_CUDA(diagonal_spread_launch(shape, member(&operands[INVERSE_A], 0), s->large,
+                                       s->identities, stream),
+                error);
     GT_TRY(cusolver_lu_factor(&s->lu, s->large, NULL, error));
     GT_TRY_CUDA(
         diagonal_isolate_launch(shape, s->large, member(&operands[INVERSE_STATUS], 0), stream),
         error);
-    GT_TRY(cusolver_lu_solve(&s->lu, s->large, shape.n, s->stack, error));
-    GT_TRY_CUDA(diagonal_collect_launch(shape, s->stack, member(&operands[INVERSE_X], 0), stream),
-                error);
+    GT_TRY(cusolver_lu_solve(&s->lu, s->large, shape.n, s->identities, error));
+    GT_TRY_CUDA(
+        diagonal_collect_launch(shape, s->identities, member(&operands[INVERSE_X], 0), stream),
+        error);
     return inverse_finish(plan, &s->rescue, operands, error);
 }
 

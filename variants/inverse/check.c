@@ -55,7 +55,7 @@ double inverse_reference_bytes(const gt_operand *a) {
 }
 
 /* Rounds to 21 bits below the largest entry, so that a product of two such matrices is exact. */
-static void split(const wide *values, int count, wide *high, wide *low) {
+static void split(const complex_fp64 *values, int count, complex_fp64 *high, complex_fp64 *low) {
     double largest = 0;
     for (int i = 0; i < count; i++)
         largest = fmax(largest, fmax(fabs(creal(values[i])), fabs(cimag(values[i]))));
@@ -67,37 +67,37 @@ static void split(const wide *values, int count, wide *high, wide *low) {
 }
 
 /* Leaves X (I - A X) at the start of `scratch`, which holds six matrices. */
-static void correct(int n, const wide *a, const wide *x, wide *scratch) {
+static void correct(int n, const complex_fp64 *a, const complex_fp64 *x, complex_fp64 *scratch) {
     const int size = n * n;
-    wide *a_high = scratch, *a_low = a_high + size, *x_high = a_low + size, *x_low = x_high + size,
-         *term = x_low + size, *residual = term + size;
+    complex_fp64 *a_high = scratch, *a_low = a_high + size, *x_high = a_low + size,
+                 *x_low = x_high + size, *term = x_low + size, *residual = term + size;
     split(a, size, a_high, a_low);
     split(x, size, x_high, x_low);
-    const wide *const factors[3][2] = {{a_high, x_high}, {a_high, x_low}, {a_low, x}};
+    const complex_fp64 *const factors[3][2] = {{a_high, x_high}, {a_high, x_low}, {a_low, x}};
     for (int i = 0; i < size; i++) residual[i] = i % (n + 1) == 0;
     for (int pair = 0; pair < 3; pair++) {
-        wide_product(n, factors[pair][0], factors[pair][1], term);
+        fp64_product(n, factors[pair][0], factors[pair][1], term);
         for (int i = 0; i < size; i++) residual[i] -= term[i];
     }
-    wide_product(n, x, residual, scratch);
+    fp64_product(n, x, residual, scratch);
 }
 
 /* Takes the inverse of a scaled matrix to that of the matrix itself. */
-static void unscale(int n, const double *scales, wide *x) {
+static void unscale(int n, const double *scales, complex_fp64 *x) {
     for (int at = 0; at < n * n; at++) x[at] = x[at] * scales[n + at / n] * scales[at % n];
 }
 
-static void invert_member(const void *context, int64_t i, wide *scratch) {
+static void invert_member(const void *context, int64_t i, complex_fp64 *scratch) {
     const view *v = context;
     const batch shape = {GT_C128, batch_of(v->operands).n, 1};
     const int n = shape.n, size = n * n;
     const double roundoff = gt_dtype_roundoff(v->operands->dtype);
-    wide *a = scratch, *x = a + size, *rest = x + size;
-    wide_load(&v->operands[INVERSE_A], i, a);
+    complex_fp64 *a = scratch, *x = a + size, *rest = x + size;
+    fp64_load(&v->operands[INVERSE_A], i, a);
     memcpy(x, a, matrix_bytes(shape));
     const bool breaks_down = lapack_invert(shape, x, rest) != 0;
-    const double a_squares = wide_squares(a, size),
-                 x_squares = breaks_down ? INFINITY : wide_squares(x, size);
+    const double a_squares = fp64_squares(a, size),
+                 x_squares = breaks_down ? INFINITY : fp64_squares(x, size);
 
     /* Cholesky's square roots are rounded, and then squared: that shows where the condition is
      * near 1. */
@@ -113,21 +113,21 @@ static void invert_member(const void *context, int64_t i, wide *scratch) {
         out->is_scaled = inverse_is_doubtful(roundoff / BORDERLINE_MARGIN, a_squares, x_squares);
     }
     if (out->is_scaled) {
-        const double norm = sqrt(wide_squares(x, size));
-        out->error_unit = norm * fmin(norm * sqrt(wide_squares(a, size)) + v->is_hpd,
+        const double norm = sqrt(fp64_squares(x, size));
+        out->error_unit = norm * fmin(norm * sqrt(fp64_squares(a, size)) + v->is_hpd,
                                       LARGEST_ERROR / (INVERSE_ROUNDOFFS * roundoff));
     }
     if (v->corrections.rank) {
         correct(n, a, x, rest);
         if (is_doubtful) unscale(n, scales, rest);
-        wide_store(&v->corrections, i, rest);
+        fp64_store(&v->corrections, i, rest);
     }
     if (is_doubtful) unscale(n, scales, x);
-    wide_store(&v->inverses, i, x);
+    fp64_store(&v->inverses, i, x);
     for (int at = 0; at < size && is_doubtful; at++)
         if (!fits_dtype(v->operands->dtype, x[at])) out->standing = BORDERLINE;
     if (!v->is_hpd || out->standing != SOUND) return;
-    wide_load(&v->operands[INVERSE_A], i, a);
+    fp64_load(&v->operands[INVERSE_A], i, a);
     if (lapack_invert_definite(shape, a) != 0) out->standing = NOT_AS_PROMISED;
 }
 
@@ -137,7 +137,7 @@ gt_status inverse_reference(const gt_problem *problem, const gt_operand *operand
     *out = malloc((size_t)inverse_reference_bytes(operands));
     if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
     const view v = view_of(problem, operands, *out);
-    return wide_for_members(batch_of(operands), 8, invert_member, &v, error);
+    return fp64_for_members(batch_of(operands), 8, invert_member, &v, error);
 }
 
 static standing standing_of(const void *context, int64_t i) {
@@ -150,8 +150,8 @@ static double error_of(const void *context, int64_t i) {
     const double *scales = v->summaries[i].is_scaled ? v->scales + 2 * i * n : NULL;
     double squares = 0;
     for (int64_t k = 0, at = i * n * n; k < (int64_t)n * n; k++, at++) {
-        wide gap = wide_at(&v->operands[INVERSE_X], at) - wide_at(&v->inverses, at) -
-                   (v->corrections.rank ? wide_at(&v->corrections, at) : 0);
+        complex_fp64 gap = fp64_at(&v->operands[INVERSE_X], at) - fp64_at(&v->inverses, at) -
+                           (v->corrections.rank ? fp64_at(&v->corrections, at) : 0);
         if (scales) gap = gap / scales[n + k / n] / scales[k % n];
         squares += creal(gap) * creal(gap) + cimag(gap) * cimag(gap);
     }

@@ -1,11 +1,11 @@
 /* LAPACK on the CPU, the threads sharing the members. It wins when the data is on the host and the
  * batch is small. */
 #include "variants/common/lapack.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/common/device.h"
 #include "variants/common/openblas.h"
 #include "variants/common/rescue.h"
 #include "variants/common/thread_scratch.h"
-#include "variants/common/wide.h"
 #include "variants/inverse/inverse.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ static void mirror_lower_triangle(const gt_operand *matrices, int64_t index) {
     const int64_t n = batch_of(matrices).n, start = index * n * n;
     for (int64_t i = 0; i < n; i++)
         for (int64_t j = 0; j < i; j++)
-            wide_put(matrices, start + j * n + i, conj(wide_at(matrices, start + i * n + j)));
+            fp64_put(matrices, start + j * n + i, conj(fp64_at(matrices, start + i * n + j)));
 }
 
 static void invert(const void *context, int64_t i, int thread) {

@@ -2,9 +2,9 @@
 #include <gputune/npy.h>
 
 #include "variants/common/batch_op.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/common/lapack.h"
 #include "variants/common/members.h"
-#include "variants/common/wide.h"
 #include "variants/inverse/check.h"
 #include "variants/inverse/inverse.h"
 
@@ -22,21 +22,21 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
     return batch_validate(&forms, operands, error);
 }
 
-static bool is_hermitian(const wide *a, batch shape) {
+static bool is_hermitian(const complex_fp64 *a, batch shape) {
     enum { ROUNDOFFS = 8 };
     double gap = 0;
     for (int i = 0; i < shape.n; i++)
         for (int j = 0; j < shape.n; j++)
-            gap += wide_squares(&(wide){a[i * shape.n + j] - conj(a[j * shape.n + i])}, 1);
+            gap += fp64_squares(&(complex_fp64){a[i * shape.n + j] - conj(a[j * shape.n + i])}, 1);
     return sqrt(gap) <=
-           ROUNDOFFS * gt_dtype_roundoff(shape.dtype) * sqrt(wide_squares(a, shape.n * shape.n));
+           ROUNDOFFS * gt_dtype_roundoff(shape.dtype) * sqrt(fp64_squares(a, shape.n * shape.n));
 }
 
 /* Cholesky reads one triangle, so it would quietly invert some other matrix. */
 static gt_status require_hermitian(const char *path, batch shape, gt_error *error) {
     const int64_t size = (int64_t)shape.n * shape.n;
     gt_npy *file = NULL;
-    wide *a = malloc((size_t)size * sizeof *a);
+    complex_fp64 *a = malloc((size_t)size * sizeof *a);
     if (!a) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     gt_status status = gt_npy_open(path, &file, error);
     for (int64_t i = 0; i < shape.count && status == GT_OK; i++) {
@@ -64,18 +64,18 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
 
 /* G G' / n + I / 100 from the random G: dense, far from diagonally dominant, and safely definite in
  * f32. */
-static void make_definite(const void *context, int64_t index, wide *scratch) {
+static void make_definite(const void *context, int64_t index, complex_fp64 *scratch) {
     const gt_operand *matrices = context;
     const int64_t n = batch_of(matrices).n;
-    wide *g = scratch, *adjoint = g + n * n, *a = adjoint + n * n;
-    wide_load(matrices, index, g);
+    complex_fp64 *g = scratch, *adjoint = g + n * n, *a = adjoint + n * n;
+    fp64_load(matrices, index, g);
     for (int64_t i = 0; i < n * n; i++) adjoint[i] = conj(g[i % n * n + i / n]) / (double)n;
-    wide_product((int)n, g, adjoint, a);
+    fp64_product((int)n, g, adjoint, a);
     for (int64_t i = 0; i < n; i++) {
         a[i * n + i] = creal(a[i * n + i]) + 0.01;
         for (int64_t j = 0; j < i; j++) a[j * n + i] = conj(a[i * n + j]);
     }
-    wide_store(matrices, index, a);
+    fp64_store(matrices, index, a);
 }
 
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
@@ -84,9 +84,9 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     GT_TRY(batch_fill(problem, operands, seed, round, error));
     if (batch_has_files(problem->spec)) return GT_OK;
     if (gt_case_is(problem->spec, "structure", "hpd"))
-        return wide_for_members(batch_of(a), 3, make_definite, a, error);
+        return fp64_for_members(batch_of(a), 3, make_definite, a, error);
     for (int64_t at = 0; at < a->shape[0] * a->strides[0]; at += PLANT_EVERY * a->strides[0])
-        wide_put(a, at, wide_at(a, at) * PLANTED_SIZE);
+        fp64_put(a, at, fp64_at(a, at) * PLANTED_SIZE);
     return GT_OK;
 }
 

@@ -6,7 +6,7 @@
 
 #include <gputune/random.h>
 
-#include "variants/common/wide.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/quadform/quadform.h"
 
 #include <float.h>
@@ -60,11 +60,11 @@ static void take_outer_product(const gt_operand *w, int64_t vector, outer_produc
     long double *weight = out->weights;
     out->squares = 0;
     for (int i = 0; i < d; i++) {
-        const long double a = creal(wide_at(w, vector * d + i)),
-                          b = cimag(wide_at(w, vector * d + i));
+        const long double a = creal(fp64_at(w, vector * d + i)),
+                          b = cimag(fp64_at(w, vector * d + i));
         out->squares += a * a + b * b;
         for (int j = 0; j < d; j++) {
-            const wide other = wide_at(w, vector * d + j);
+            const complex_fp64 other = fp64_at(w, vector * d + j);
             *weight++ = a * creal(other) + b * cimag(other);
             if (gt_dtype_is_complex(w->dtype)) *weight++ = b * creal(other) - a * cimag(other);
         }

@@ -2,8 +2,8 @@
 
 #include <gputune/random.h>
 
+#include "variants/common/complex_fp64.h"
 #include "variants/common/npy_file.h"
-#include "variants/common/wide.h"
 #include "variants/quadform/quadform.h"
 
 #include <inttypes.h>
@@ -40,7 +40,7 @@ gt_status quadform_scan_files(const gt_problem *problem, gt_error *error) {
     return npy_scan(gt_case_text(problem->spec, "w"), &problem->operands[QUADFORM_W], error);
 }
 
-static wide draw(uint64_t key, int64_t index, bool is_complex) {
+static complex_fp64 draw(uint64_t key, int64_t index, bool is_complex) {
     return gt_random_uniform(key, 2 * (uint64_t)index) +
            (is_complex ? I * gt_random_uniform(key, 2 * (uint64_t)index + 1) : 0);
 }
@@ -60,15 +60,16 @@ static void draw_matrix(const gt_operand *q, int64_t matrix, uint64_t seed) {
                                 ? pow(1e-9, fabs(gt_random_uniform(key, (uint64_t)4 * LARGEST_D)))
                                 : 1),
                  blur = is_copy && matrix % 32 != 31 ? 0x1p-11 : 0;
-    wide a[LARGEST_D], b[LARGEST_D];
+    complex_fp64 a[LARGEST_D], b[LARGEST_D];
     for (int i = 0; i < d; i++)
         a[i] = draw(key, i, is_complex), b[i] = draw(key, LARGEST_D + i, is_complex);
     for (int i = 0; i < d; i++) {
         for (int j = 0; j <= i; j++) {
-            const wide value = scale * (1 + blur * gt_random_uniform(own, (uint64_t)(i * d + j))) *
-                               (a[i] * conj(a[j]) + 0.5 * b[i] * conj(b[j]));
-            wide_put(q, (matrix * d + j) * d + i, conj(value));
-            wide_put(q, (matrix * d + i) * d + j, i == j ? creal(value) : value);
+            const complex_fp64 value = scale *
+                                       (1 + blur * gt_random_uniform(own, (uint64_t)(i * d + j))) *
+                                       (a[i] * conj(a[j]) + 0.5 * b[i] * conj(b[j]));
+            fp64_put(q, (matrix * d + j) * d + i, conj(value));
+            fp64_put(q, (matrix * d + i) * d + j, i == j ? creal(value) : value);
         }
     }
 }
@@ -88,6 +89,6 @@ gt_status quadform_fill(const gt_problem *problem, const gt_operand *operands, u
     GT_TRY(npy_load(gt_case_text(problem->spec, "w"), w, 0, error));
     /* The second vectors are the file's with each element scaled by 0.5 to 0.9. */
     for (int64_t i = 0; round == 1 && i < w->shape[0] * w->shape[1]; i++)
-        wide_put(w, i, wide_at(w, i) * (0.7 + 0.2 * gt_random_uniform(key, (uint64_t)i)));
+        fp64_put(w, i, fp64_at(w, i) * (0.7 + 0.2 * gt_random_uniform(key, (uint64_t)i)));
     return GT_OK;
 }

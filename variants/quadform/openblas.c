@@ -1,8 +1,8 @@
 /* The packed product on the CPU. Each thread takes a tile of vectors through the tiles of matrices.
  */
 #include "variants/common/openblas.h"
+#include "variants/common/complex_fp64.h"
 #include "variants/common/thread_scratch.h"
-#include "variants/common/wide.h"
 #include "variants/quadform/quadform.h"
 
 #include <cblas.h>
@@ -49,10 +49,10 @@ static void pack(const state *s, const gt_operand *from, int64_t row, void *out)
     const int64_t d = s->f.d, first = row * from->strides[0];
     for (int k = 0, i = 0, j = 0; k < s->length; k++) {
         packed_place(s->f.d, forms_are_complex(&s->f), k, &i, &j);
-        const wide element = from->rank == 2
-                                 ? wide_at(from, first + i) * conj(wide_at(from, first + j))
-                                 : wide_at(from, first + i * d + j) +
-                                       (i == j ? 0 : conj(wide_at(from, first + j * d + i)));
+        const complex_fp64 element =
+            from->rank == 2 ? fp64_at(from, first + i) * conj(fp64_at(from, first + j))
+                            : fp64_at(from, first + i * d + j) +
+                                  (i == j ? 0 : conj(fp64_at(from, first + j * d + i)));
         gt_real_put(out, s->single, k, i <= j ? creal(element) : cimag(element));
     }
 }

@@ -1,5 +1,5 @@
 /* LAPACK's band solvers. The work is the rows times the square of the bandwidth. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/solve/direct/direct.h"
 #include "variants/solve/engine/hosted.h"
 
@@ -67,7 +67,7 @@ static const preconditioner_kind forms[] =
                .apply = solve);
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_space,
+    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_backend,
                          &forms[param_is(plan, "form", "cholesky")], error);
 }
 

@@ -1,10 +1,10 @@
 /* BiCGSTAB on the CPU. It wins on small systems that are not symmetric, where library launches cost
  * more than the arithmetic. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/solve/engine/hosted.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_BICGSTAB, &cpu_space, plain_preconditioner(plan),
+    return hosted_create(plan, operands, METHOD_BICGSTAB, &cpu_backend, plain_preconditioner(plan),
                          error);
 }
 

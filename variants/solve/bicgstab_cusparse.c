@@ -1,11 +1,11 @@
 /* BiCGSTAB as library calls. An iteration costs twice CG's, and the matrix need not be symmetric.
  */
-#include "variants/common/space/vendor.h"
+#include "variants/common/backend/vendor.h"
 #include "variants/solve/engine/hosted.h"
 #include "variants/solve/precondition/choice.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_BICGSTAB, &vendor_space,
+    return hosted_create(plan, operands, METHOD_BICGSTAB, &vendor_backend,
                          chosen_preconditioner(plan), error);
 }
 

@@ -1,10 +1,11 @@
 /* CG on the CPU. It wins on systems so small that an iteration costs less than a barrier across the
  * GPU. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/solve/engine/hosted.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_CG, &cpu_space, plain_preconditioner(plan), error);
+    return hosted_create(plan, operands, METHOD_CG, &cpu_backend, plain_preconditioner(plan),
+                         error);
 }
 
 const gt_variant solve_cg_cpu = {

@@ -1,11 +1,11 @@
 /* CG as library calls. Its launches and two waits an iteration stop mattering once a product takes
  * a few hundred microseconds. */
-#include "variants/common/space/vendor.h"
+#include "variants/common/backend/vendor.h"
 #include "variants/solve/engine/hosted.h"
 #include "variants/solve/precondition/choice.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_CG, &vendor_space, chosen_preconditioner(plan),
+    return hosted_create(plan, operands, METHOD_CG, &vendor_backend, chosen_preconditioner(plan),
                          error);
 }
 

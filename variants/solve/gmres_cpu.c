@@ -1,9 +1,9 @@
 /* GMRES on the CPU, for a small matrix on which BiCGSTAB breaks down or wanders. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/solve/engine/gmres.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return gmres_create(plan, operands, &cpu_space, plain_preconditioner(plan), error);
+    return gmres_create(plan, operands, &cpu_backend, plain_preconditioner(plan), error);
 }
 
 const gt_variant solve_gmres_cpu = {

@@ -1,10 +1,10 @@
 /* GMRES as library calls, for a matrix on which BiCGSTAB breaks down or wanders. */
-#include "variants/common/space/vendor.h"
+#include "variants/common/backend/vendor.h"
 #include "variants/solve/engine/gmres.h"
 #include "variants/solve/precondition/choice.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return gmres_create(plan, operands, &vendor_space, chosen_preconditioner(plan), error);
+    return gmres_create(plan, operands, &vendor_backend, chosen_preconditioner(plan), error);
 }
 
 const gt_variant solve_gmres_cusparse = {

@@ -1,34 +1,34 @@
 #include "variants/solve/grid.h"
 
-enum { BLOCKS_A_SIDE = 8, JUMP = 10000 };
+enum { BLOCKS_ACROSS = 8, JUMP = 10000 };
 
 grid grid_of(const gt_case *spec) {
     const bool jumps_in_3d = gt_case_is(spec, "matrix", "jumps3d");
     grid g = {.dimensions = jumps_in_3d || gt_case_is(spec, "matrix", "poisson3d") ? 3 : 2,
-              .side = gt_case_int(spec, "n"),
+              .width = gt_case_int(spec, "n"),
               .jumps = jumps_in_3d || gt_case_is(spec, "matrix", "jumps2d")};
     if (gt_case_is(spec, "matrix", "convection2d")) {
         /* The velocity (20, 10) over the unit square, so that every n discretises the same problem.
          */
-        g.flow[0] = 20 / (double)(g.side + 1);
-        g.flow[1] = 10 / (double)(g.side + 1);
+        g.flow[0] = 20 / (double)(g.width + 1);
+        g.flow[1] = 10 / (double)(g.width + 1);
     }
     return g;
 }
 
 double grid_rows(const grid *g) {
-    return (double)g->side * (double)g->side * (g->dimensions == 3 ? (double)g->side : 1);
+    return (double)g->width * (double)g->width * (g->dimensions == 3 ? (double)g->width : 1);
 }
 
 double grid_nonzeros(const grid *g) {
     const double rows = grid_rows(g);
-    return rows + (rows - rows / (double)g->side) * 2 * g->dimensions;
+    return rows + (rows - rows / (double)g->width) * 2 * g->dimensions;
 }
 
 static double coefficient_at(const grid *g, int64_t point) {
     int64_t blocks = 0;
-    for (; g->jumps && point > 0; point /= g->side)
-        blocks += point % g->side * BLOCKS_A_SIDE / g->side;
+    for (; g->jumps && point > 0; point /= g->width)
+        blocks += point % g->width * BLOCKS_ACROSS / g->width;
     return blocks % 2 ? JUMP : 1;
 }
 
@@ -47,16 +47,16 @@ static void append(const gt_operand *matrix, int32_t *count, int64_t column, dou
 
 /* Second differences for diffusion, and upwind differences for the flow. */
 void grid_fill(const grid *g, const gt_operand *matrix) {
-    const int64_t step[3] = {1, g->side, g->side * g->side}, rows = matrix->shape[0];
+    const int64_t step[3] = {1, g->width, g->width * g->width}, rows = matrix->shape[0];
     const int last = g->dimensions == 3 ? 2 : 1;
     int32_t *starts = matrix->data[GT_ROW_STARTS], count = 0;
     for (int64_t row = 0; row < rows; row++) {
         double before[3], after[3], diagonal = 0;
         int64_t place[3];
         for (int d = 0; d <= last; d++) {
-            place[d] = row / step[d] % g->side;
+            place[d] = row / step[d] % g->width;
             before[d] = coupling(g, row, row - step[d], place[d] > 0) + g->flow[d];
-            after[d] = coupling(g, row, row + step[d], place[d] < g->side - 1);
+            after[d] = coupling(g, row, row + step[d], place[d] < g->width - 1);
             diagonal += before[d] + after[d];
         }
         starts[row] = count;
@@ -64,7 +64,7 @@ void grid_fill(const grid *g, const gt_operand *matrix) {
             if (place[d] > 0) append(matrix, &count, row - step[d], -before[d]);
         append(matrix, &count, row, diagonal);
         for (int d = 0; d <= last; d++)
-            if (place[d] < g->side - 1) append(matrix, &count, row + step[d], -after[d]);
+            if (place[d] < g->width - 1) append(matrix, &count, row + step[d], -after[d]);
     }
     starts[rows] = count;
 }

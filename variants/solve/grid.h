@@ -6,7 +6,7 @@
 
 typedef struct grid {
     int dimensions;
-    int64_t side;
+    int64_t width;
     double flow[3]; /* the cell Peclet number along each dimension; zero for Poisson */
     bool jumps;     /* the coefficient is a chequerboard of 1 and 10,000, eight blocks a side */
 } grid;

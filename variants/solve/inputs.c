@@ -78,17 +78,17 @@ static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *err
 static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     const grid g = grid_of(problem->spec);
     if (gt_case_is(problem->spec, "matrix", "rod")) {
-        if (g.side < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
-        set_matrix(problem, g.side, rod_nonzeros(g.side), true, g.side > 2);
+        if (g.width < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
+        set_matrix(problem, g.width, rod_nonzeros(g.width), true, g.width > 2);
         return GT_OK;
     }
     if (grid_nonzeros(&g) > INT32_MAX)
         return GT_FAIL(error, GT_INVALID,
                        "n=%" PRId64 ": %s would have %.0f nonzeros, and indices have 32 bits",
-                       g.side, gt_case_text(problem->spec, "matrix"), grid_nonzeros(&g));
+                       g.width, gt_case_text(problem->spec, "matrix"), grid_nonzeros(&g));
     const int64_t rows = (int64_t)grid_rows(&g);
-    set_matrix(problem, rows, (int64_t)grid_nonzeros(&g), g.flow[0] == 0 || g.side == 1,
-               g.side == 1 ? 0 : rows / g.side);
+    set_matrix(problem, rows, (int64_t)grid_nonzeros(&g), g.flow[0] == 0 || g.width == 1,
+               g.width == 1 ? 0 : rows / g.width);
     return GT_OK;
 }
 

@@ -1,6 +1,6 @@
 /* Sparse LU with partial pivoting, for the matrices that defeat every iterative method. SuperLU is
  * column-major, so it factors the transpose. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/solve/direct/direct.h"
 #include "variants/solve/direct/fill.h"
 #include "variants/solve/direct/matching.h"
@@ -142,7 +142,7 @@ static const preconditioner_kind sparse_lu = {.is_direct = true,
                                               .apply = solve};
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_space, &sparse_lu, error);
+    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_backend, &sparse_lu, error);
 }
 
 const gt_variant solve_superlu = {

@@ -1,5 +1,5 @@
 /* LAPACK's tridiagonal solvers: Thomas's algorithm, with pivoting or for a definite matrix. */
-#include "variants/common/space/cpu.h"
+#include "variants/common/backend/cpu.h"
 #include "variants/solve/direct/direct.h"
 #include "variants/solve/engine/hosted.h"
 
@@ -64,7 +64,7 @@ static const preconditioner_kind forms[] =
                .prepare = factor, .apply = solve);
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_space,
+    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_backend,
                          &forms[param_is(plan, "form", "cholesky")], error);
 }
 

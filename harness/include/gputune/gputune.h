@@ -9,6 +9,7 @@
 #include <gputune/plugin.h>
 #include <gputune/random.h>
 #include <gputune/registry.h>
+#include <gputune/text.h>
 #include <gputune/tuned.h>
 
 #endif

@@ -25,17 +25,18 @@ typedef struct CUstream_st *gt_stream;
  * being captured in a graph and the call cannot be, which leaves the capture whole. */
 
 /* Sizes come from `operands`, whose pointers are not read; `spec` gives the rest, such as a
- * tolerance. Operands on the other side from the variant get mirrors, and each later step pays for
- * the copies. */
+ * tolerance. An operand on the host of a GPU variant, or on the device of a CPU variant, gets a
+ * mirror where the variant works, and each later step pays for the copies. */
 gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
                          const gt_operand *operands, gt_stream stream, gt_plan **out,
                          gt_error *error);
 
-/* Has each run wait for the operation's report, if it has one, so that gt_plan_has_failed can tell.
- * Call it before the first prepare. Sweeps time guarded plans. */
+/* Has each run wait for the operation's status output (gt_op.report), if it has one, so that
+ * gt_plan_has_failed can tell. Call it before the first prepare. Sweeps time guarded plans. */
 gt_status gt_plan_guard(gt_plan *plan, gt_error *error);
 
-/* Whether the last run of a guarded plan returned GT_OK with a report of failure. */
+/* Whether the last run of a guarded plan returned GT_OK and its status output says that it failed.
+ */
 bool gt_plan_has_failed(const gt_plan *plan);
 
 /* Whether a run waits for the device, so that it cannot be captured in a graph. */

@@ -11,8 +11,10 @@ extern "C" {
 
 typedef struct gt_registry gt_registry;
 
-/* Starts with the built-in operations. It must outlive every case and plan made from it. */
+/* The first starts with the built-in operations, and the second with none. A registry must outlive
+ * every case and plan made from it. */
 gt_status gt_registry_create(gt_registry **out, gt_error *error);
+gt_status gt_registry_create_empty(gt_registry **out, gt_error *error);
 void gt_registry_free(gt_registry *registry);
 
 /* The struct is copied; what it points to must outlive the registry. The order in which variants
@@ -20,6 +22,12 @@ void gt_registry_free(gt_registry *registry);
 gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *error);
 gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const gt_variant *variant,
                                   gt_error *error);
+
+/* Records the version of a library that variants call. When the versions differ from a sweep's, its
+ * results are stale and its table gives GT_MISMATCH. `scope` says on which machines that holds. */
+typedef enum gt_scope { GT_EVERYWHERE = 0, GT_WITH_GPU = 1, GT_WITHOUT_GPU = 2 } gt_scope;
+gt_status gt_registry_add_library(gt_registry *registry, const char *name, const char *version,
+                                  gt_scope scope, gt_error *error);
 
 /* NULL past the last. */
 const gt_op *gt_registry_op(const gt_registry *registry, int index);

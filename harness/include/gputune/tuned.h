@@ -27,7 +27,7 @@ gt_status gt_tuned_prepare(gt_tuned *plan, const gt_operand *operands, gt_error 
 
 /* Runs the candidate, and allocates nothing while that succeeds. Outputs are as for gt_plan_run.
  *
- * Where the operation reports failure, as solve and fit do, it waits for the report. After a
+ * Where the operation reports failure, as solve and fit do, it waits for that status. After a
  * failure it makes, prepares and runs the next candidate, which then stays until the next prepare.
  * If all fail it returns GT_FAILED, with the outputs of the last.
  *

@@ -18,7 +18,7 @@ from case import Case
 from inputs import make_cases
 from summary import Row
 
-LIBRARY = "lib/libgputune.so.0"
+LIBRARY = "lib/libgputune.so.1"
 PEERS = ["torch", "cupy", "jax", "scipy"]
 KEPT_AXES = ("cache", "reuse", "tol", "window", "windows")  # the files give the others
 

@@ -1,5 +1,5 @@
-/* Packed n x n matrices on one side, in one precision. A dense method is written once over these
- * operations. */
+/* Packed n x n matrices on the host or the device, in one precision. A dense method is written once
+ * over these operations. */
 #ifndef VARIANTS_EXPM_DENSE_ALGEBRA_H
 #define VARIANTS_EXPM_DENSE_ALGEBRA_H
 

@@ -93,5 +93,5 @@ static gt_status approximate(algebra *al, double norm, approximant *x, gt_error 
 }
 
 gt_status powers_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return assured_run(gt_plan_state(plan), approximate, operands, error);
+    return verified_run(gt_plan_state(plan), approximate, operands, error);
 }

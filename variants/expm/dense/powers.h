@@ -4,9 +4,9 @@
 #ifndef VARIANTS_EXPM_DENSE_POWERS_H
 #define VARIANTS_EXPM_DENSE_POWERS_H
 
-#include "variants/expm/dense/assured.h"
+#include "variants/expm/dense/verified.h"
 
-enum { POWERS_MATRICES = 6 + ASSURED_MATRICES };
+enum { POWERS_MATRICES = 6 + VERIFYING_MATRICES };
 
 /* The plan's state is an algebra. */
 gt_step powers_run;

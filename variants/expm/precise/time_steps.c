@@ -48,12 +48,12 @@ static void choose_series(evolution *e, const gt_operand *a) {
         lowest[i / e->n] = fminl(lowest[i / e->n], diagonal[i % e->n] - radii[i]);
         highest[i / e->n] = fmaxl(highest[i / e->n], diagonal[i % e->n] + radii[i]);
     }
-    const int side = highest[1] < highest[0];
+    const int tighter = highest[1] < highest[0];
     expansion *s = &e->series;
-    e->growth = (double)highest[side];
-    s->radius = (double)fminl((highest[side] - lowest[side]) / 2, DBL_MAX);
+    e->growth = (double)highest[tighter];
+    s->radius = (double)fminl((highest[tighter] - lowest[tighter]) / 2, DBL_MAX);
     s->is_chebyshev = s->radius > 32 && e->growth <= s->radius / 64;
-    s->center = (double)(s->is_chebyshev ? (highest[side] + lowest[side]) / 2 : trace / e->n);
+    s->center = (double)(s->is_chebyshev ? (highest[tighter] + lowest[tighter]) / 2 : trace / e->n);
 }
 
 static dd *row_of(const evolution *e, dd *vectors, int64_t row) {

@@ -36,7 +36,7 @@ gt_status horner_create(gt_plan *plan, const gt_operand *operands, horner_style 
     GT_TRY(a->format == GT_CSR ? must_be_sparse(h->n, a->nonzeros, error)
                                : create_compressed(h, a->dtype, error));
     GT_TRY(stepping_create(plan, a, &h->stepping, error));
-    GT_TRY(rehearsal_create(plan, a, &h->rehearsal, error));
+    GT_TRY(dry_run_create(plan, a, &h->dry_run, error));
     GT_TRY(degree_create(plan, h->n, &h->finder, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *h->survey, &h->survey, error));
     GT_TRY(device_event(plan, &h->ready, error));
@@ -115,12 +115,12 @@ static gt_status run_panel(horner *h, const route *r, int first, int lane, gt_er
                        .shift = schedule->shift};
     if (r->depth)
         step.in = (panel){own.at, type_at(h, r, schedule->degree - r->depth), own.row_bytes};
-    for (int stage = 0; stage < schedule->steps; stage++) {
-        for (int k = schedule->degree - (stage == 0 ? r->depth : 0); k >= 1; k--) {
+    for (int time_step = 0; time_step < schedule->steps; time_step++) {
+        for (int k = schedule->degree - (time_step == 0 ? r->depth : 0); k >= 1; k--) {
             int vacant = 0;
             while (buffers[vacant] == step.in.at || buffers[vacant] == step.base.at) vacant++;
             const kernel_type type = type_at(h, r, k - 1);
-            step.is_last = k == 1 && stage == schedule->steps - 1;
+            step.is_last = k == 1 && time_step == schedule->steps - 1;
             step.out = step.is_last
                            ? own
                            : (panel){buffers[vacant], type, h->style.width * bytes_of(type)};
@@ -172,7 +172,7 @@ gt_status horner_run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     GT_TRY(stepping_choose(plan, h->a, roundoff, stepping_limit(GT_DEVICE, h->n, h->nonzeros),
                            &h->stepping, error));
     GT_TRY(degree_find(plan, &h->finder, h->a, &h->stepping, &r.narrow_from, error));
-    GT_TRY(rehearsal_run(plan, &h->rehearsal, h->a, h->nonzeros, &h->stepping, roundoff, error));
+    GT_TRY(dry_run_run(plan, &h->dry_run, h->a, h->nonzeros, &h->stepping, roundoff, error));
     r.schedule = h->stepping.schedule;
     if (!h->style.narrows) r.narrow_from = INT_MAX;
     r.depth = sparse_depth(h, &r);

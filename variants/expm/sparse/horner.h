@@ -8,7 +8,7 @@
 #include "kernels/exponential/square.h"
 #include "kernels/sparse/scan.h"
 #include "variants/expm/sparse/degree.h"
-#include "variants/expm/sparse/rehearsal.h"
+#include "variants/expm/sparse/dry_run.h"
 
 enum { MOST_LANES = 4, LANE_BUFFERS = 3 };
 
@@ -33,10 +33,10 @@ struct horner {
     horner_style style;
     int64_t n, nonzeros;
     kernel_csr a; /* the caller's, or a dense matrix compressed */
-    scan_space scan;
+    scan_workspace scan;
     stepping stepping;
     degree_finder finder;
-    rehearsal rehearsal;
+    dry_run dry_run;
     horner_lane lanes[MOST_LANES];
     cudaEvent_t ready;
     square_survey *survey;

@@ -1,6 +1,6 @@
 #include "variants/fit/csv/cells.h"
 
-#include "harness/inputs/lines.h"
+#include <gputune/text.h>
 
 #include <csv.h>
 #include <stdlib.h>

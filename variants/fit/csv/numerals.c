@@ -1,6 +1,6 @@
 #include "variants/fit/csv/numerals.h"
 
-#include "harness/core/text.h"
+#include <gputune/text.h>
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,8 @@ static size_t starts_with(const char *text, const char *const *marks) {
 }
 
 bool numeral_read(const char *text, char decimal_mark, double *out) {
-    if (decimal_mark == '.' && gt_text_plain_number(text, out)) return true;
+    if (decimal_mark == '.' && !text[strspn(text, "0123456789+-.eE")])
+        return gt_text_number(text, out) && isfinite(*out);
     static const char *const currencies[] = {"$", "\u20AC", "\u00A3", "\u00A5", "\u20B9", NULL};
     const char *const *separators =
         WORDS(decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2019");

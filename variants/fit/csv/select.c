@@ -1,7 +1,7 @@
 /* Chooses the columns and the rows to fit. */
-#include "harness/core/text.h"
 #include "variants/fit/csv/numerals.h"
 #include "variants/fit/csv/sheet.h"
+#include <gputune/text.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,9 +30,11 @@ static gt_status find_column(const sheet *s, const char *name, int *column, matc
     for (*how = EXACTLY; *how < MATCHES; ++*how)
         for (*column = 0; *column < s->width; ++*column)
             if (matches(s, *column, name, *how)) return GT_OK;
-    gt_text_options options = {.given = name};
-    for (int c = 0; c < s->width; c++) gt_text_offer(&options, s->columns[c].name);
-    gt_text_unknown(&options, "column", error);
+    const char **names = calloc((size_t)s->width + 1, sizeof *names);
+    if (!names) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    for (int c = 0; c < s->width; c++) names[c] = s->columns[c].name;
+    gt_error_unknown(error, "column", name, names);
+    free(names);
     return GT_INVALID;
 }
 

@@ -4,7 +4,7 @@
 
 #include "variants/solve/precondition/preconditioner.h"
 
-/* On the solver's side, and in the matrix's dtype. */
+/* Where the solver works, and in the matrix's dtype. */
 typedef struct solve_arrays {
     void *b, *x;
     int32_t *info;

@@ -38,18 +38,18 @@ static gt_status precondition(hosted *h, const void *x, const void **out, gt_err
 
 static gt_status build_basis(gmres *g, rotations *r, gt_error *error) {
     hosted *h = &g->hosted;
-    space *s = &h->space;
+    backend *s = &h->backend;
     GT_TRY(s->ops->combine(s, 1 / r->right[0], h->vectors[VEC_R], 0, g->basis, error));
     while (r->count < g->restart && h->state.iterations < h->state.max_iterations &&
            fabs(r->right[r->count]) > sqrt(h->state.aim)) {
         double *column = g->triangle + (int64_t)r->count * (g->restart + 1);
         const void *direction = NULL;
-        GT_TRY(precondition(h, space_vector(s, g->basis, r->count), &direction, error));
+        GT_TRY(precondition(h, backend_vector(s, g->basis, r->count), &direction, error));
         gt_plan_stage(s->plan, "product");
         GT_TRY(
-            s->ops->multiply(s, 1, direction, 0, space_vector(s, g->basis, r->count + 1), error));
+            s->ops->multiply(s, 1, direction, 0, backend_vector(s, g->basis, r->count + 1), error));
         gt_plan_stage(s->plan, "orthogonalisation");
-        GT_TRY(space_orthonormalise(s, g->basis, r->count + 1, column, error));
+        GT_TRY(backend_orthonormalise(s, g->basis, r->count + 1, column, error));
         h->state.iterations++;
         if (!rotate_in(r, column)) break;
     }
@@ -59,13 +59,13 @@ static gt_status build_basis(gmres *g, rotations *r, gt_error *error) {
 /* Moves x and r by the best combination of the basis. */
 static gt_status move(gmres *g, rotations *r, gt_error *error) {
     hosted *h = &g->hosted;
-    space *s = &h->space;
+    backend *s = &h->backend;
     for (int64_t j = r->count - 1; j >= 0; j--) {
         const double *column = g->triangle + j * (g->restart + 1);
         r->right[j] /= column[j];
         for (int i = 0; i < j; i++) r->right[i] -= column[i] * r->right[j];
     }
-    void *combined = space_vector(s, g->basis, r->count);
+    void *combined = backend_vector(s, g->basis, r->count);
     const void *direction = NULL;
     gt_plan_stage(s->plan, "update");
     GT_TRY(s->ops->combine(s, 0, NULL, 0, combined, error));
@@ -85,19 +85,19 @@ static gt_status cycle(hosted *h, gt_error *error) {
         r = (rotations){.right = {last = residual}};
         GT_TRY(build_basis((gmres *)h, &r, error));
         if (r.count > 0) GT_TRY(move((gmres *)h, &r, error));
-        GT_TRY(h->space.ops->norm(&h->space, h->vectors[VEC_R], &residual, error));
+        GT_TRY(h->backend.ops->norm(&h->backend, h->vectors[VEC_R], &residual, error));
     }
     solver_end_cycle(state, r.count > 0 ? STOP_STAGNATED : STOP_BREAKDOWN);
     return GT_OK;
 }
 
-gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
                        const preconditioner_kind *kind, gt_error *error) {
     gmres *g = gt_plan_state(plan);
     GT_TRY(hosted_create(plan, operands, METHOD_REFINEMENT, ops, kind, error));
     g->hosted.cycle = cycle;
     g->restart = param_int(plan, "restart");
-    GT_TRY(space_alloc(&g->hosted.space, g->restart + 1, &g->basis, error));
+    GT_TRY(backend_alloc(&g->hosted.backend, g->restart + 1, &g->basis, error));
     return gt_plan_alloc(plan, GT_HOST_MEMORY,
                          (size_t)g->restart * (size_t)(g->restart + 1) * sizeof(double),
                          &g->triangle, error);

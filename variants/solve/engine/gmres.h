@@ -16,7 +16,7 @@ typedef struct gmres {
     double *triangle; /* by columns, each of restart + 1 */
 } gmres;
 
-gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const space_ops *ops,
+gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
                        const preconditioner_kind *kind, gt_error *error);
 
 #define GMRES_STEPS                                                                                \

@@ -8,8 +8,9 @@
 gt_status hosted_precondition(hosted *h, const void *x, void *y, gt_error *error) {
     if (!h->m.kind) return GT_FAIL(error, GT_FAILED, "there is no preconditioner");
     gt_plan_stage(h->m.plan, h->m.kind->is_direct ? "substitution" : "preconditioner");
-    return h->m.kind->apply ? h->m.kind->apply(&h->m, x, y, gt_plan_stream(h->m.plan), error)
-                            : h->space.ops->weigh(&h->space, jacobi_weights(&h->m), x, y, error);
+    return h->m.kind->apply
+               ? h->m.kind->apply(&h->m, x, y, gt_plan_stream(h->m.plan), error)
+               : h->backend.ops->weigh(&h->backend, jacobi_weights(&h->m), x, y, error);
 }
 
 static gt_status run_outer_phase(hosted *h, double *sums, gt_error *error) {
@@ -31,7 +32,7 @@ static gt_status run_outer_phase(hosted *h, double *sums, gt_error *error) {
 
 static gt_status run_method_phase(hosted *h, double *sums, gt_error *error) {
     const phase p = method_phase(h->method, h->state.phase, h->m.kind != NULL);
-    space *s = &h->space;
+    backend *s = &h->backend;
     void *const *v = h->vectors;
     if (p.product.y) gt_plan_stage(s->plan, "product");
     if (p.product.y)
@@ -80,26 +81,26 @@ static gt_status create_outer_job(hosted *h, gt_error *error) {
 }
 
 gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const space_ops *ops, const preconditioner_kind *kind, gt_error *error) {
+                        const backend_ops *ops, const preconditioner_kind *kind, gt_error *error) {
     hosted *h = gt_plan_state(plan);
     gt_operand a = operands[SOLVE_A];
     h->method = method;
     GT_TRY(preconditioner_create(plan, kind, &a, method == METHOD_CG, &h->m, error));
     GT_TRY(bound_create(&h->m, solve, &h->bound, error));
     if (a.home == GT_DEVICE) GT_TRY(create_outer_job(h, error));
-    /* A direct solver only adds vectors in its space, so theirs can be the wider type. */
+    /* A direct solver only adds vectors in its backend, so theirs can be the wider type. */
     if (kind && kind->is_direct) a.dtype = GT_F64;
-    GT_TRY(space_create(plan, ops, &a, &h->space, error));
+    GT_TRY(backend_create(plan, ops, &a, &h->backend, error));
     for (unsigned id = VEC_LOW; id < VECTOR_IDS; id++)
         if (method_vectors(method, kind != NULL, false) >> id & 1U)
-            GT_TRY(space_alloc(&h->space, 1, &h->vectors[id], error));
+            GT_TRY(backend_alloc(&h->backend, 1, &h->vectors[id], error));
     return GT_OK;
 }
 
 gt_status hosted_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     hosted *h = gt_plan_state(plan);
     GT_TRY(preconditioner_prepare(&h->m, &operands[SOLVE_A], error));
-    GT_TRY(space_prepare(&h->space, &operands[SOLVE_A], error));
+    GT_TRY(backend_prepare(&h->backend, &operands[SOLVE_A], error));
     return bound_prepare(&h->bound, error);
 }
 

@@ -1,16 +1,16 @@
-/* The engine that the host drives: each part of a phase is a call on a space. */
+/* The engine that the host drives: each part of a phase is a call on a backend. */
 #ifndef VARIANTS_SOLVE_ENGINE_HOSTED_H
 #define VARIANTS_SOLVE_ENGINE_HOSTED_H
 
 #include "kernels/krylov/launched.h"
-#include "variants/common/space/space.h"
+#include "variants/common/backend/backend.h"
 #include "variants/solve/accuracy/bound.h"
 
 typedef struct hosted hosted;
 
 struct hosted {
     solver_method method;
-    space space;
+    backend backend;
     preconditioner m;
     error_bound bound;
     solver_state state;
@@ -25,7 +25,7 @@ struct hosted {
 
 /* The plan's state starts with a hosted. */
 gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const space_ops *ops, const preconditioner_kind *kind, gt_error *error);
+                        const backend_ops *ops, const preconditioner_kind *kind, gt_error *error);
 gt_step hosted_prepare, hosted_run;
 
 /* y = M x, where there is a preconditioner. */

@@ -13,14 +13,14 @@ static double_word row_of_residual(const hosted *h, int64_t row, double b) {
         sum = double_word_subtract_product(
             sum, gt_real_at(a->data[GT_VALUES], single, i),
             (double_word){gt_real_at(h->vectors[VEC_X], single, columns[i]),
-                          gt_real_at(h->vectors[VEC_LOW], h->space.single, columns[i])});
+                          gt_real_at(h->vectors[VEC_LOW], h->backend.single, columns[i])});
     return sum;
 }
 
-/* b and x have the matrix's type, and the other vectors the space's. */
+/* b and x have the matrix's type, and the other vectors the backend's. */
 static void visit_row(const hosted *h, int64_t row, double *sums) {
     const solver_state *s = &h->state;
-    const bool single = h->m.a.dtype == GT_F32, is_narrow = h->space.single;
+    const bool single = h->m.a.dtype == GT_F32, is_narrow = h->backend.single;
     void *x = h->vectors[VEC_X], *low = h->vectors[VEC_LOW], *r = h->vectors[VEC_R];
     const double b = gt_real_at(h->vectors[VEC_B], single, row), size = h->m.row_sizes[row];
     if (s->phase == PHASE_SCALE) {
@@ -40,7 +40,7 @@ static void visit_row(const hosted *h, int64_t row, double *sums) {
 }
 
 void outer_phase_on_cpu(const hosted *h, double *sums) {
-    const int64_t n = h->space.n;
+    const int64_t n = h->backend.n;
     double shares[SHARES][MOST_SUMS];
 #pragma omp parallel for if (param_is(h->m.plan, "threads", "all"))
     for (int share = 0; share < SHARES; share++) {

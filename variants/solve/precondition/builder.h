@@ -18,7 +18,7 @@ typedef struct builder {
     gt_plan *plan;
     gt_dtype dtype;
     pool whole[LIFETIMES], rest[LIFETIMES];
-    scan_space scan;
+    scan_workspace scan;
 } builder;
 
 typedef struct built_matrix {

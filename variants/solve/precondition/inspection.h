@@ -1,4 +1,4 @@
-/* Inspects the matrix on whichever side it is. */
+/* Inspects the matrix where it is, on the host or the device. */
 #ifndef VARIANTS_SOLVE_PRECONDITION_INSPECTION_H
 #define VARIANTS_SOLVE_PRECONDITION_INSPECTION_H
 

@@ -30,7 +30,7 @@ struct preconditioner {
     void *inverse_diagonal;
     double *row_sizes; /* what a scaled norm divides by */
     csr_facts facts;
-    inspection_space *inspection; /* with the next, for a matrix on the device */
+    inspection_workspace *inspection; /* with the next, for a matrix on the device */
     csr_facts *pinned_facts;
 };
 

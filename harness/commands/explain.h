@@ -1,0 +1,12 @@
+/* `gputune table --explain`. */
+#ifndef HARNESS_COMMANDS_EXPLAIN_H
+#define HARNESS_COMMANDS_EXPLAIN_H
+
+#include "harness/commands/command.h"
+
+#include <jansson.h>
+
+/* Says what the table in `document` picks for the case in the command's words, and why. */
+gt_status explain_pick(const invocation *call, json_t *document, gt_error *error);
+
+#endif

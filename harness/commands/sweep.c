@@ -1,0 +1,112 @@
+#include "harness/commands/workload.h"
+
+#include "harness/definitions/config/values.h"
+#include "harness/drivers/sweep/multi_gpu.h"
+#include "harness/outputs/table/formats.h"
+#include "harness/util/clock.h"
+#include "harness/util/interrupt.h"
+#include "harness/worker/profiler.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_REFINEMENTS = 30 };
+
+static gt_status read_options(const invocation *call, sweep_options *out, gt_error *error) {
+    *out = (sweep_options){.database = database_option(call),
+                           .command = call->line,
+                           .began = clock_now(),
+                           .budget = INFINITY,
+                           .fresh = option(call, "fresh") != NULL,
+                           .exhaustive = option(call, "exhaustive") != NULL,
+                           .write_winners = table_write_winners};
+    if (option(call, "budget"))
+        GT_TRY(values_duration("budget", option(call, "budget"), &out->budget, error));
+    return option(call, "refine") ? values_whole("refine", option(call, "refine"), MOST_REFINEMENTS,
+                                                 &out->refinements, error)
+                                  : GT_OK;
+}
+
+static gt_status read_shard(const char *text, shard *out, gt_error *error) {
+    char *index = xstrdup(text), *slash = strchr(index, '/');
+    if (slash) *slash = '\0';
+    const bool is_valid = slash &&
+                          values_whole("", index, MOST_CASES, &out->index, NULL) == GT_OK &&
+                          values_whole("", slash + 1, MOST_CASES, &out->count, NULL) == GT_OK &&
+                          out->index < out->count;
+    free(index);
+    return is_valid
+               ? GT_OK
+               : GT_FAIL(error, GT_INVALID,
+                         "--shard %s: it must be I/N with I from 0 to N - 1, such as 0/4", text);
+}
+
+static gt_status carry_out(const invocation *call, workload *work, gt_error *error) {
+    sweep_options options;
+    shard part = {0, 1};
+    GT_TRY(read_options(call, &options, error));
+    if (option(call, "shard")) GT_TRY(read_shard(option(call, "shard"), &part, error));
+    if (part.count > 1 && options.refinements)
+        return GT_FAIL(error, GT_INVALID,
+                       "--refine needs a case's neighbours, which are in other shards; merge the "
+                       "shards, and then refine on that database");
+    work->on_all_devices = strcasecmp(option_or(call, "device", ""), "all") == 0;
+    GT_TRY(workload_read(call, MANY_CASES, work, error));
+    GT_TRY(workload_start(call, work, error));
+    GT_TRY(cases_keep_shard(&work->cases, part, error));
+    options.settings = work->settings;
+    if (option(call, "dry-run")) {
+        sweep_preview(call->registry, &work->cases, &options);
+        return GT_OK;
+    }
+    if (profiler_forbids_storing()) options.database = NULL;
+    interrupt_catch();
+    return (work->on_all_devices ? multi_gpu_run : sweep_run)(call->registry, &work->worker,
+                                                              &work->cases, &options, error);
+}
+
+static gt_status run(const invocation *call, gt_error *error) {
+    workload work = {0};
+    const gt_status status = carry_out(call, &work, error);
+    workload_close(&work);
+    return status;
+}
+
+const command sweep_command = {
+    .name = "sweep",
+    .summary = "race the variants over a grid of cases, and store the results",
+    .usage = "gputune sweep CONFIG.ini [OPTION...]\n       gputune sweep OP [AXIS=VALUES...] "
+             "[OPTION...]",
+    .details = "Checks and times every candidate on every case, and prints the winners. A case "
+               "that the database\n"
+               "already holds is not measured again. Values are lists and ranges: n=16,32,80, "
+               "n=8..128:+8,\n"
+               "batch=1..4096:x4.",
+    .example = "gputune sweep gemm n=80 batch=1..4096:x4 dtype=c64",
+    .options =
+        {
+            DATABASE_OPTION,
+            VARIANTS_OPTION,
+            {"budget", "TIME", "spread this much time, such as 90s, over the cases", 0},
+            {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
+            {"search", "N",
+             "try at most this many candidates of a variant; a larger space is searched (default: "
+             "256)",
+             0},
+            {"refine", "ROUNDS",
+             "add a size between neighbours whose winners differ, this many times over", 0},
+            {"exhaustive", NULL, "no racing: give every candidate 0.5 s and 10 samples", 0},
+            TIMEOUT_OPTION,
+            {"power", "all|long",
+             "whose power to measure: every GPU candidate's, or only long runs' (default)", 0},
+            SEED_OPTION,
+            {"device", "N|all",
+             "which GPU, counting from 0 (default: the first); or a worker for each", 0},
+            {"shard", "I/N", "only part I of N parts of the cases, counting from 0", 0},
+            PLUGIN_OPTION,
+            {"dry-run", NULL, "list the cases and count their candidates", 0},
+        },
+    .run = run,
+};

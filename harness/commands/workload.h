@@ -1,0 +1,51 @@
+/* What a command that runs candidates starts from: its cases, and a worker. */
+#ifndef HARNESS_COMMANDS_WORKLOAD_H
+#define HARNESS_COMMANDS_WORKLOAD_H
+
+#include "harness/commands/command.h"
+#include "harness/definitions/cases/cases.h"
+#include "harness/race/first_correct.h"
+#include "harness/store/results.h"
+
+/* It starts zeroed, and needs closing even after a failure. */
+typedef struct workload {
+    /* The command may set these two first. */
+    bool on_all_devices; /* --device is no index, and the worker starts on the first GPU */
+    bool in_process;     /* this process is its own worker */
+
+    settings settings; /* the command line's */
+    int device;
+    groups groups;
+    session worker;
+    cases cases;
+} workload;
+
+/* "OP AXIS=VALUE..."; or else lists of values, or a config. */
+typedef enum workload_form { ONE_CASE, MANY_CASES } workload_form;
+
+/* Adds the group of "OP AXIS=VALUE...", and refuses a list of values. */
+gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
+
+/* Reads the settings, the device and the groups. */
+gt_status workload_read(const invocation *call, workload_form form, workload *out, gt_error *error);
+
+/* Makes the cases anew from the groups, for a machine with or without a GPU. */
+gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, gt_error *error);
+
+/* Starts the worker, and expands the cases for its device. */
+gt_status workload_start(const invocation *call, workload *work, gt_error *error);
+
+/* What the database, if there is one, holds for a case on the worker's device. */
+gt_status workload_recall(const invocation *call, const workload *work, const sweep_case *item,
+                          case_results *out, gt_error *error);
+
+/* Adds the spaces that a pattern names, `winner` among them; or those of all the case's patterns.
+ */
+gt_status workload_add_spaces(const invocation *call, const workload *work, const sweep_case *item,
+                              const char *pattern, space_list *out, gt_error *error);
+gt_status workload_spaces(const invocation *call, const workload *work, const sweep_case *item,
+                          space_list *out, gt_error *error);
+
+void workload_close(workload *work);
+
+#endif

@@ -1,0 +1,241 @@
+#include "harness/drivers/sweep/selection.h"
+
+#include <gputune/random.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The standing leaders are the best few that are within this factor of the first. */
+enum { MOST_LEADERS = 4 };
+static const double LEADING = 1.1;
+
+/* An older time that is better than the winner's by this factor has a claim to its place. */
+static const double CLAIM = 1.03;
+
+/* One that was stopped at this many times the winner's time is still hopeless. */
+static const double STILL_HOPELESS = 10;
+
+static bool is_scheduled_alike(const selection *rules, const result *row) {
+    return strcmp(row->scheduling.hex, rules->scheduling) == 0;
+}
+
+static due_reason reason_of_skipped(const selection *rules, const result *row) {
+    const result *winner = results_winner(rules->known);
+    if (row->cause == CAUSE_NO_GPU) return rules->has_gpu ? DUE_SKIPPED : NOT_DUE;
+    const bool is_hopeless = row->cause == CAUSE_HOPELESS && row->seed == rules->settings->seed &&
+                             is_scheduled_alike(rules, row) && winner &&
+                             row->limit_s > STILL_HOPELESS * winner->score_s;
+    return is_hopeless && !rules->fresh && !rules->exhaustive ? NOT_DUE : DUE_SKIPPED;
+}
+
+static due_reason reason_of(const selection *rules, const char *name) {
+    const result *row = results_named(rules->known, name), *winner = results_winner(rules->known);
+    if (!row) {
+        static const due_reason by_change[STALENESSES] = {[STALE_GONE] = DUE_NEW,
+                                                          [STALE_ENVIRONMENT] = DUE_ENVIRONMENT,
+                                                          [STALE_OPERATION] = DUE_OPERATION,
+                                                          [STALE_CODE] = DUE_CODE};
+        row = results_stale_named(rules->known, name);
+        return row ? by_change[row->staleness] : DUE_NEW;
+    }
+    const outcome status = outcome_named(row->status);
+    if (status == OUTCOME_SKIPPED) return reason_of_skipped(rules, row);
+    if (rules->fresh || (rules->exhaustive && row->ok && !row->exhaustive)) return DUE_ASKED;
+    if (!is_scheduled_alike(rules, row)) return DUE_SCHEDULING;
+    if (row->seed != rules->settings->seed) return DUE_SEED;
+    if (status == OUTCOME_TIMEOUT && rules->settings->timeout > row->limit_s) return DUE_LIMIT;
+    if (row->cause == CAUSE_MEMORY || row->cause == CAUSE_INPUTS) return DUE_CONDITIONS;
+    /* It has a time that no winner has beaten: there is none, or the winner never raced it. */
+    const bool has_claim = winner ? result_is_sound(row) && row->run_id != winner->run_id &&
+                                        CLAIM * row->score_s < winner->score_s
+                                  : row->ok;
+    return has_claim ? DUE_CLAIM : NOT_DUE;
+}
+
+static void enter(const selection *rules, const gt_candidate *candidate, int rank,
+                  due_reason reason, race_queue *out, due_counts *why) {
+    trial *e = trials_add(&out->trials, candidate, rank);
+    const result *row = results_named(rules->known, e->name),
+                 *stale = results_stale_named(rules->known, e->name);
+    e->has_record = row != NULL;
+    e->defends = reason == DUE_LEADER;
+    why->counts[reason]++;
+    if (reason == DUE_ENVIRONMENT && stale) why->older_run = stale->run_id;
+    if (reason == DUE_SCHEDULING && row && !why->older_run) why->older_run = row->run_id;
+}
+
+static void enter_if_due(const selection *rules, const gt_candidate *candidate, int rank,
+                         race_queue *out, due_counts *why) {
+    char name[GT_CANDIDATE_NAME_SIZE];
+    gt_candidate_name(candidate, name);
+    const due_reason reason = reason_of(rules, name);
+    if (reason != NOT_DUE) enter(rules, candidate, rank, reason, out, why);
+}
+
+/* A search that has the spaces which the patterns name in the variant. */
+static search named_spaces(const selection *rules, const gt_variant *variant, int rank) {
+    search s = {.rank = rank,
+                .quota = (size_t)rules->settings->search,
+                .seed = gt_random_bits((uint64_t)rules->settings->seed, (uint64_t)rank)};
+    const strings *patterns = &rules->settings->variants;
+    const result *winner = results_winner(rules->known);
+    for (size_t i = 0; i < patterns->count || i == 0; i++) {
+        const char *pattern = patterns->count ? patterns->items[i] : "*";
+        if (strcmp(pattern, WINNER_PATTERN) == 0) pattern = winner ? winner->name : "";
+        param_space space;
+        if (space_of(variant, pattern, &space)) *PUSH(s.space_list, s.space_count) = space;
+    }
+    return s;
+}
+
+/* Lists the candidates, and stops at one more than the quota. */
+static size_t enumerate(const search *s, gt_candidate **out) {
+    size_t count = 0;
+    for (size_t i = 0; i < s->space_count; i++) {
+        const search earlier = {.space_list = s->space_list, .space_count = i};
+        gt_candidate next;
+        for (bool more = space_first(&s->space_list[i], &next); more && count <= s->quota;
+             more = space_next(&s->space_list[i], &next))
+            if (!search_covers(&earlier, &next)) *PUSH(*out, count) = next;
+    }
+    return count;
+}
+
+static bool candidate_named(const gt_variant *variant, const result *row, gt_candidate *out) {
+    param_space space;
+    char name[GT_CANDIDATE_NAME_SIZE];
+    if (strcmp(variant->name, row->variant) != 0 || !space_of(variant, row->name, &space) ||
+        !space_first(&space, out))
+        return false;
+    gt_candidate_name(out, name);
+    return strcmp(name, row->name) == 0;
+}
+
+/* The search starts from the first candidate, and from the best before a change and in the case
+ * before. */
+static void start_search(const selection *rules, search *s, const gt_candidate *first,
+                         race_queue *out, due_counts *why) {
+    const case_results *known = rules->known;
+    gt_candidate starts[3] = {*first}, candidate;
+    size_t count = 1;
+    for (size_t i = 0; i < known->count; i++) {
+        if (!candidate_named(first->variant, &known->rows[i], &candidate) ||
+            !search_covers(s, &candidate))
+            continue;
+        search_note(s, &candidate,
+                    result_is_sound(&known->rows[i]) ? known->rows[i].score_s : INFINITY);
+        enter_if_due(rules, &candidate, s->rank, out, why);
+    }
+    for (size_t i = 0; i < known->stale && count == 1; i++)
+        count += known->stale_rows[i].ok &&
+                 candidate_named(first->variant, &known->stale_rows[i], &starts[count]);
+    for (size_t i = 0, had = count; rules->before && i < rules->before->count && count == had; i++)
+        count += rules->before->rows[i].ok &&
+                 candidate_named(first->variant, &rules->before->rows[i], &starts[count]);
+    for (size_t i = 0; i < count && s->count < s->quota; i++) {
+        if (search_has_seen(s, &starts[i]) || !search_covers(s, &starts[i])) continue;
+        search_note(s, &starts[i], INFINITY);
+        enter_if_due(rules, &starts[i], s->rank, out, why);
+    }
+}
+
+static void select_variant(const selection *rules, const gt_variant *variant, int rank,
+                           race_queue *out, due_counts *why) {
+    search s = named_spaces(rules, variant, rank);
+    gt_candidate *named = NULL;
+    const size_t count = enumerate(&s, &named);
+    /* Even with a quota that covers it, a large space is taken in a search's order, since time may
+     * run out. */
+    const bool is_searched = count > s.quota || (count > LARGE_SPACE && !rules->exhaustive);
+    if (count < s.quota) s.quota = count;
+    if (is_searched) start_search(rules, &s, named, out, why);
+    for (size_t i = 0; i < count && !is_searched; i++)
+        enter_if_due(rules, &named[i], rank, out, why);
+    free(named);
+    why->searched += is_searched;
+    if (is_searched && s.count < s.quota && (rules->has_gpu || variant->kind == GT_CPU)) {
+        why->counts[DUE_SEARCH] += s.quota - s.count;
+        *PUSH(out->searches, out->search_count) = s;
+    } else {
+        search_clear(&s);
+    }
+}
+
+static void enter_leader(const selection *rules, const result *row, bool is_first, race_queue *out,
+                         due_counts *why) {
+    const gt_variant *variant = NULL;
+    gt_candidate candidate;
+    for (int rank = 0; (variant = gt_registry_variant(rules->registry, rules->op, rank)); rank++) {
+        if (!candidate_named(variant, row, &candidate) || trials_find(&out->trials, &candidate))
+            continue;
+        search named = named_spaces(rules, variant, rank);
+        if (is_first || search_covers(&named, &candidate))
+            enter(rules, &candidate, rank, DUE_LEADER, out, why);
+        search_clear(&named);
+    }
+}
+
+static void enter_leaders(const selection *rules, race_queue *out, due_counts *why) {
+    const result *first = NULL;
+    size_t count = 0;
+    for (const result *row = rules->known->rows;
+         row < rules->known->rows + rules->known->count && count < MOST_LEADERS; row++) {
+        if (!(result_is_sound(row) || row->winner) ||
+            (first && row->score_s > LEADING * first->score_s))
+            continue;
+        first = first ? first : row;
+        enter_leader(rules, row, count++ == 0, out, why);
+    }
+}
+
+typedef struct place {
+    trial *trial;
+    size_t turn, index;
+} place;
+
+static int by_turn(const void *left, const void *right) {
+    const place *a = left, *b = right;
+    if (a->turn != b->turn) return a->turn < b->turn ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+static bool leads(const case_results *results, const char *name) {
+    const result *row = results ? results_named(results, name) : NULL;
+    return row && row->ok && row - results->rows < MOST_LEADERS;
+}
+
+/* An early good time shows what is hopeless, and is all that a short budget may get. So the leaders
+ * here and in the case before go first, then one of each variant in turn, and the naive ones last.
+ */
+static void order_by_promise(const selection *rules, trial_list *trials) {
+    place *places = xcalloc(trials->count, sizeof *places);
+    for (size_t i = 0, within = 0; i < trials->count; i++) {
+        trial *e = trials->items[i];
+        within = i > 0 && trials->items[i - 1]->rank == e->rank ? within + 1 : 0;
+        const size_t turn =
+            2 + within + (e->candidate.variant->kind == GT_NAIVE ? trials->count : 0);
+        places[i] = (place){e,
+                            leads(rules->known, e->name)    ? 0
+                            : leads(rules->before, e->name) ? 1
+                                                            : turn,
+                            i};
+    }
+    qsort(places, trials->count, sizeof *places, by_turn);
+    for (size_t i = 0; i < trials->count; i++) trials->items[i] = places[i].trial;
+    free(places);
+}
+
+void selection_make(const selection *rules, race_queue *out, due_counts *why) {
+    const gt_variant *variant = NULL;
+    for (int rank = 0; (variant = gt_registry_variant(rules->registry, rules->op, rank)); rank++)
+        select_variant(rules, variant, rank, out, why);
+    if (race_queue_size(out) == 0) return;
+    enter_leaders(rules, out, why);
+    order_by_promise(rules, &out->trials);
+}
+
+bool selection_lacks_correct(const case_results *known) {
+    size_t counts[OUTCOMES] = {0};
+    for (size_t i = 0; i < known->count; i++) counts[outcome_named(known->rows[i].status)]++;
+    return outcomes_lack_correct(counts);
+}

@@ -1,0 +1,54 @@
+/* Decides which of a case's candidates a sweep must measure, given what the database holds. */
+#ifndef HARNESS_DRIVERS_SWEEP_SELECTION_H
+#define HARNESS_DRIVERS_SWEEP_SELECTION_H
+
+#include "harness/definitions/config/group.h"
+#include "harness/race/race.h"
+#include "harness/store/results.h"
+
+/* More candidates of one variant than this are searched, and by default this many are tried. */
+enum { LARGE_SPACE = 256 };
+
+/* Why a candidate is measured. */
+typedef enum due_reason {
+    NOT_DUE,
+    DUE_NEW,
+    DUE_CODE,
+    DUE_OPERATION,
+    DUE_ENVIRONMENT,
+    DUE_SCHEDULING,
+    DUE_ASKED,
+    DUE_SEED,
+    DUE_SKIPPED,
+    DUE_LIMIT,
+    DUE_CONDITIONS,
+    DUE_CLAIM,
+    DUE_SEARCH,
+    DUE_LEADER,
+    DUE_REASONS
+} due_reason;
+
+typedef struct due_counts {
+    size_t counts[DUE_REASONS];
+    int64_t older_run; /* of an outcome from other software or thread settings; or 0 */
+    size_t searched;   /* variants whose spaces are too large to try whole */
+} due_counts;
+
+typedef struct selection {
+    const gt_registry *registry;
+    const gt_op *op;
+    const settings *settings; /* with every default filled in */
+    bool fresh, exhaustive, has_gpu;
+    const case_results *known;
+    const case_results *before; /* the case raced last, whose leaders go first; may be NULL */
+    const char *scheduling;     /* the fingerprint of the thread settings */
+} selection;
+
+/* Gives the candidates to race, which may be none. A race includes the standing leaders, so that
+ * the times that decide it all come from one run. Both outputs start zeroed. */
+void selection_make(const selection *rules, race_queue *out, due_counts *why);
+
+/* Whether the case has candidates and none is correct, for some other reason than being skipped. */
+bool selection_lacks_correct(const case_results *known);
+
+#endif

@@ -1,0 +1,69 @@
+#include "harness/library/compile/cache.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && value[0] ? value : NULL;
+}
+
+static bool path_of(digest key, char path[PATH_MAX]) {
+    static const char *const places[][2] = {
+        {"GPUTUNE_CACHE", ""}, {"XDG_CACHE_HOME", "/gputune"}, {"HOME", "/.cache/gputune"}};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        if (variable(places[i][0]))
+            return snprintf(path, PATH_MAX, "%s%s/%s.kernel", variable(places[i][0]), places[i][1],
+                            key.hex) < PATH_MAX;
+    return false;
+}
+
+/* A file is the data, then the data's hash. */
+void *cache_read(digest key) {
+    char path[PATH_MAX];
+    struct stat info;
+    FILE *file = path_of(key, path) ? fopen(path, "re") : NULL;
+    if (!file) return NULL;
+    const size_t size = fstat(fileno(file), &info) == 0 ? (size_t)info.st_size : 0;
+    char *data = size > sizeof(digest) ? malloc(size) : NULL;
+    const bool is_whole = data && fread(data, 1, size, file) == size &&
+                          memcmp(data + size - sizeof(digest),
+                                 hash_bytes(data, size - sizeof(digest)).hex, sizeof(digest)) == 0;
+    fclose(file);
+    if (is_whole) return data;
+    free(data);
+    return NULL;
+}
+
+static bool write_entry(int file, const void *data, size_t bytes) {
+    const digest sum = hash_bytes(data, bytes);
+    return write(file, data, bytes) == (ssize_t)bytes &&
+           write(file, &sum, sizeof sum) == sizeof sum;
+}
+
+/* The file gets a name only once it is whole, so a kill leaves nothing. On a file system that has
+ * no such files it is written in place, and its hash tells if it was cut short. */
+void cache_write(digest key, const void *data, size_t bytes) {
+    char path[PATH_MAX], folder[PATH_MAX], handle[32];
+    if (!path_of(key, path)) return;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        (void)mkdir(folder, 0700); /* if it neither exists nor can be made, open fails */
+    }
+    (void)unlink(path); /* a damaged entry, if there is one */
+    const int unnamed = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600),
+              file = unnamed >= 0 ? unnamed
+                                  : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0) return;
+    snprintf(handle, sizeof handle, "/proc/self/fd/%d", file);
+    const bool is_whole = write_entry(file, data, bytes);
+    /* This fails if another process has just stored the same. */
+    if (is_whole && unnamed >= 0) (void)linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+    if (close(file) != 0 || !is_whole) unlink(path);
+}

@@ -1,0 +1,128 @@
+#include "harness/library/compile/includes.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The files found so far, in the order in which they are read. */
+typedef struct include_list {
+    char **paths;
+    size_t count;
+    source_hash hash;
+} include_list;
+
+static void mix(source_hash *hash, const char *text, size_t bytes) {
+    const digest pair[2] = {hash->text, text ? hash_bytes(text, bytes) : (digest){"absent"}};
+    hash->text = hash_bytes(pair, sizeof pair);
+}
+
+/* As NVRTC does, it looks beside the file that includes it, or for the source itself in the
+ * working folder. The folder's path is made canonical, so that a cycle of includes ends. */
+static gt_status add_file(include_list *list, const char *includer, const char *name, int length,
+                          gt_error *error) {
+    char joined[2 * PATH_MAX], folder[PATH_MAX], *path = NULL;
+    const int shared = name[0] == '/' ? 0 : (int)(strrchr(includer, '/') + 1 - includer);
+    snprintf(joined, sizeof joined, "%.*s%.*s", shared, includer, length, name);
+    char *slash = strrchr(joined, '/');
+    *slash = '\0';
+    if (!realpath(joined[0] ? joined : "/", folder)) return GT_OK;
+    char **grown = reallocarray(list->paths, list->count + 1, sizeof *grown);
+    if (grown) list->paths = grown;
+    if (!grown || asprintf(&path, "%s/%s", folder, slash + 1) < 0)
+        return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    size_t place = 0;
+    while (place < list->count && strcmp(list->paths[place], path) != 0) place++;
+    if (place == list->count)
+        list->paths[list->count++] = path;
+    else
+        free(path);
+    return GT_OK;
+}
+
+/* Drops zero bytes, and joins a line that ends in a backslash to the next. */
+static void join_lines(char *text, size_t bytes) {
+    char *to = text;
+    for (const char *from = text; from < text + bytes; from++) {
+        if (from[0] == '\\' && from[1 + (from[1] == '\r')] == '\n')
+            from += 1 + (from[1] == '\r');
+        else if (*from)
+            *to++ = *from;
+    }
+    *to = '\0';
+}
+
+static const char *past_blanks_and_comments(const char *at) {
+    for (;;) {
+        at += strspn(at, " \t\f\v");
+        const char *end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
+        if (!end) return at;
+        at = end + 2;
+    }
+}
+
+/* If an #include or a __has_include starts at `at`, where it names its file; otherwise NULL. */
+static const char *operand_at(const char *at) {
+    const bool is_test = strncmp(at, "__has_include", strlen("__has_include")) == 0;
+    if (is_test)
+        at += strlen("__has_");
+    else if (at[0] == '#' || (at[0] == '%' && at[1] == ':'))
+        at = past_blanks_and_comments(at + (at[0] == '#' ? 1 : 2));
+    else
+        return NULL;
+    if (strncmp(at, "include", strlen("include")) != 0) return NULL;
+    at += strlen("include");
+    if (strncmp(at, "_next", strlen("_next")) == 0) at += strlen("_next");
+    at = past_blanks_and_comments(at);
+    return !is_test ? at : *at == '(' ? past_blanks_and_comments(at + 1) : NULL;
+}
+
+/* Hashes the text of the file at `path`, and lists those that it names. It changes the text. */
+static gt_status scan(include_list *list, const char *path, char *text, size_t bytes,
+                      gt_error *error) {
+    mix(&list->hash, text, bytes);
+    join_lines(text, bytes);
+    for (const char *at = text; *at; at++) {
+        const char *name = operand_at(at);
+        if (!name) continue;
+        /* With no folders to search, only an absolute path works between angle brackets. */
+        if (name[0] == '"' || (name[0] == '<' && name[1] == '/'))
+            GT_TRY(add_file(list, path, name + 1,
+                            (int)strcspn(name + 1, name[0] == '"' ? "\"\n" : ">\n"), error));
+        if (isalpha((unsigned char)name[0]) || name[0] == '_') list->hash.is_complete = false;
+    }
+    return GT_OK;
+}
+
+static gt_status scan_file(include_list *list, const char *path, gt_error *error) {
+    struct stat info;
+    FILE *file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(path, "re") : NULL;
+    if (!file) {
+        mix(&list->hash, NULL, 0);
+        return GT_OK;
+    }
+    char *text = calloc(1, (size_t)info.st_size + 1);
+    const gt_status status =
+        text ? scan(list, path, text, fread(text, 1, (size_t)info.st_size, file), error)
+             : GT_FAIL(error, GT_NO_MEMORY, "out of memory for %s", path);
+    if (ferror(file)) list->hash.is_complete = false;
+    fclose(file);
+    free(text);
+    return status;
+}
+
+gt_status includes_hash(const char *source, source_hash *out, gt_error *error) {
+    include_list list = {.hash.is_complete = true};
+    char *text = strdup(source);
+    gt_status status = text ? scan(&list, "./", text, strlen(text), error)
+                            : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    for (size_t i = 0; i < list.count && status == GT_OK; i++)
+        status = scan_file(&list, list.paths[i], error);
+    for (size_t i = 0; i < list.count; i++) free(list.paths[i]);
+    free(list.paths);
+    free(text);
+    *out = list.hash;
+    return status;
+}

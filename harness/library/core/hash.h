@@ -1,0 +1,19 @@
+/* Hashes as 16 hex digits. They are stored in databases, so the function (XXH3, 64 bits) must never
+ * change. */
+#ifndef HARNESS_LIBRARY_CORE_HASH_H
+#define HARNESS_LIBRARY_CORE_HASH_H
+
+#include <gputune/status.h>
+#include <stddef.h>
+
+typedef struct digest {
+    char hex[17];
+} digest;
+
+digest hash_bytes(const void *data, size_t bytes);
+digest hash_text(const char *text);
+
+/* A gzipped file hashes as what it holds. */
+gt_status hash_file(const char *path, digest *out, gt_error *error);
+
+#endif

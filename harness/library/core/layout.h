@@ -1,0 +1,11 @@
+#ifndef HARNESS_LIBRARY_CORE_LAYOUT_H
+#define HARNESS_LIBRARY_CORE_LAYOUT_H
+
+#include <gputune/op.h>
+
+/* Refuses operands that do not make an instance of the operation. Gives their layouts in `home`,
+ * with no pointers. */
+gt_status layouts_of(const gt_op *op, const gt_operand *operands, gt_home home, gt_operand *out,
+                     gt_error *error);
+
+#endif

@@ -1,0 +1,349 @@
+/* The three steps of a plan. This file enforces what each step may see and do, and copies operands
+ * to and from the memory that the variant works in. */
+#include <gputune/op.h>
+#include <gputune/plan.h>
+
+#include "harness/library/core/caller.h"
+#include "harness/library/core/layout.h"
+#include "harness/library/core/pointers.h"
+#include "harness/library/core/resources.h"
+
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Sets of roles. */
+enum {
+    FIXED = 1U << GT_FIXED,
+    READ_EACH_RUN = 1U << GT_VARYING | 1U << GT_IN_PLACE,
+    WRITTEN = 1U << GT_OUTPUT | 1U << GT_IN_PLACE,
+    EVERYTHING = FIXED | READ_EACH_RUN | WRITTEN
+};
+
+struct gt_plan {
+    gt_case *spec;
+    gt_candidate candidate;
+    gt_stream stream;
+    void *state;
+    gt_home home; /* where the variant works */
+    int count;
+    const gt_port *ports;
+    gt_operand layouts[GT_MAX_OPERANDS]; /* the caller's, as given to create */
+    gt_operand mirrors[GT_MAX_OPERANDS]; /* on `home`; with pointers only where the caller's home
+                                            differs */
+    void *prepared_at[GT_MAX_OPERANDS][GT_PARTS]; /* where the last prepare found the operands */
+    resources owned;
+    size_t created_depth, step_depth; /* after `create`, and before the step under way */
+    int status_output;                /* the operand that the guard reads, or -1 */
+    void *status_copy;                /* pinned, where the report would stay on the device */
+    bool prepared, running, failed;
+    gt_stage_watcher *watcher;
+    void *watcher_context;
+};
+
+static bool has_role(const gt_plan *plan, int i, unsigned roles) {
+    return roles >> plan->ports[i].role & 1U;
+}
+
+static bool is_mirrored(const gt_plan *plan, int i) { return plan->layouts[i].home != plan->home; }
+
+static bool any_mirrored(const gt_plan *plan, unsigned roles) {
+    for (int i = 0; i < plan->count; i++)
+        if (has_role(plan, i, roles) && is_mirrored(plan, i)) return true;
+    return false;
+}
+
+static bool uses_device(const gt_plan *plan) {
+    return plan->home == GT_DEVICE || any_mirrored(plan, EVERYTHING);
+}
+
+static gt_status take_step(gt_plan *plan, gt_step *step, const gt_operand *view, gt_error *error) {
+    if (!step) return GT_OK;
+    const gt_status status = step(plan, view, error);
+    gt_plan_stage(plan, NULL);
+    if (plan->home == GT_HOST) return status;
+    /* An error that the variant left unread would pass for the caller's at the next step. */
+    const gt_status left = gt_cuda_status(cudaGetLastError(), "an unchecked CUDA call",
+                                          status == GT_OK ? error : NULL);
+    return status == GT_OK ? left : status;
+}
+
+static gt_status make_mirrors(gt_plan *plan, gt_error *error) {
+    const gt_memory memory = plan->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_PINNED_MEMORY;
+    for (int i = 0; i < plan->count; i++) {
+        for (int part = 0; part < GT_PARTS && is_mirrored(plan, i); part++) {
+            const size_t bytes = gt_operand_part_bytes(&plan->mirrors[i], part);
+            if (bytes)
+                GT_TRY(resources_alloc(&plan->owned, memory, bytes, &plan->mirrors[i].data[part],
+                                       error));
+        }
+    }
+    return GT_OK;
+}
+
+static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *operands,
+                       gt_error *error) {
+    const gt_op *op = gt_case_op(spec);
+    const gt_variant *variant = plan->candidate.variant;
+    GT_TRY(gt_case_copy(spec, &plan->spec, error));
+    GT_TRY(layouts_of(op, operands, plan->home, plan->mirrors, error));
+    memcpy(plan->layouts, operands, (size_t)plan->count * sizeof *operands);
+    if (uses_device(plan)) GT_TRY(caller_enter_uncaptured(plan->stream, "creating a plan", error));
+    if (plan->home == GT_DEVICE) {
+        int devices = 0;
+        GT_TRY_CUDA(cudaGetDeviceCount(&devices), error);
+    }
+    GT_TRY(resources_alloc(&plan->owned, GT_HOST_MEMORY, variant->state_size, &plan->state, error));
+    memset(plan->state, 0, variant->state_size);
+    GT_TRY(take_step(plan, variant->create, plan->mirrors, error));
+    return make_mirrors(plan, error);
+}
+
+gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
+                         const gt_operand *operands, gt_stream stream, gt_plan **out,
+                         gt_error *error) {
+    gt_plan *plan = calloc(1, sizeof *plan);
+    if (!plan) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    plan->candidate = *candidate;
+    plan->stream = stream;
+    plan->status_output = -1;
+    plan->home = candidate->variant->kind == GT_CPU ? GT_HOST : GT_DEVICE;
+    plan->ports = gt_case_op(spec)->ports;
+    plan->count = gt_op_operand_count(gt_case_op(spec));
+    const gt_status status = build(plan, spec, operands, error);
+    if (status != GT_OK) {
+        (void)gt_plan_destroy(plan, NULL); /* the first error is the one to report */
+        return status;
+    }
+    plan->created_depth = plan->owned.depth;
+    *out = plan;
+    return GT_OK;
+}
+
+gt_status gt_plan_guard(gt_plan *plan, gt_error *error) {
+    const int status_output = gt_op_report_index(gt_case_op(plan->spec));
+    if (status_output < 0 || plan->status_output >= 0) return GT_OK;
+    GT_TRY(gt_plan_unprepare(plan, error));
+    if (plan->home == GT_DEVICE && !is_mirrored(plan, status_output))
+        GT_TRY(resources_alloc(&plan->owned, GT_PINNED_MEMORY,
+                               gt_operand_bytes(&plan->layouts[status_output]), &plan->status_copy,
+                               error));
+    plan->created_depth = plan->owned.depth;
+    plan->status_output = status_output;
+    return GT_OK;
+}
+
+static gt_status read_status_output(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    gt_operand status_output = operands[plan->status_output].home == GT_HOST
+                                   ? operands[plan->status_output]
+                                   : plan->mirrors[plan->status_output];
+    if (plan->status_copy) {
+        GT_TRY_CUDA(
+            cudaMemcpyAsync(plan->status_copy, operands[plan->status_output].data[GT_VALUES],
+                            gt_operand_bytes(&status_output), cudaMemcpyDeviceToHost, plan->stream),
+            error);
+        GT_TRY_CUDA(cudaStreamSynchronize(plan->stream), error);
+        status_output.home = GT_HOST;
+        status_output.data[GT_VALUES] = plan->status_copy;
+    }
+    plan->failed = gt_case_op(plan->spec)->reports_failure(&status_output);
+    return GT_OK;
+}
+
+bool gt_plan_has_failed(const gt_plan *plan) { return plan->failed; }
+
+bool gt_plan_blocks_host(const gt_plan *plan) {
+    return plan->home == GT_HOST || (plan->candidate.variant->flags & GT_BLOCKS_HOST) ||
+           plan->status_output >= 0 || any_mirrored(plan, READ_EACH_RUN | WRITTEN);
+}
+
+bool gt_plan_is_capturable(const gt_plan *plan) {
+    return (plan->candidate.variant->flags & GT_CAPTURABLE) && !gt_plan_blocks_host(plan);
+}
+
+/* Gives the variant's view of the operands: in its home, and with pointers only for `roles`. */
+static gt_status view_of(const gt_plan *plan, const gt_operand *operands, unsigned roles,
+                         gt_operand *view, gt_error *error) {
+    for (int i = 0; i < plan->count; i++) {
+        view[i] = plan->mirrors[i];
+        if (!has_role(plan, i, roles)) {
+            memset(view[i].data, 0, sizeof view[i].data);
+            continue;
+        }
+        if (operands[i].home != plan->layouts[i].home ||
+            !gt_operand_same_layout(&operands[i], &plan->layouts[i]))
+            return GT_FAIL(
+                error, GT_INVALID,
+                "operand %s differs in layout or home from the one the plan was made for",
+                plan->ports[i].name);
+        GT_TRY(check_pointers(&operands[i], plan->ports[i].name, !is_mirrored(plan, i), error));
+        if (!is_mirrored(plan, i)) memcpy(view[i].data, operands[i].data, sizeof view[i].data);
+    }
+    return GT_OK;
+}
+
+/* Copies the mirrored operands with `roles` in to the mirrors, or back out. */
+static gt_status transfer(const gt_plan *plan, const gt_operand *operands, unsigned roles,
+                          bool inward, gt_error *error) {
+    if (!any_mirrored(plan, roles)) return GT_OK;
+    const bool to_host = inward == (plan->home == GT_HOST);
+    for (int i = 0; i < plan->count; i++) {
+        for (int part = 0; part < GT_PARTS && has_role(plan, i, roles) && is_mirrored(plan, i);
+             part++) {
+            void *theirs = operands[i].data[part], *ours = plan->mirrors[i].data[part];
+            const size_t bytes = gt_operand_part_bytes(&operands[i], part);
+            if (bytes)
+                GT_TRY_CUDA(
+                    cudaMemcpyAsync(inward ? ours : theirs, inward ? theirs : ours, bytes,
+                                    to_host ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice,
+                                    plan->stream),
+                    error);
+        }
+    }
+    /* Also after a copy out of a pinned mirror, which the next run would otherwise overwrite in
+     * flight. */
+    if (to_host || !inward) GT_TRY_CUDA(cudaStreamSynchronize(plan->stream), error);
+    return GT_OK;
+}
+
+void gt_plan_watch_stages(gt_plan *plan, gt_stage_watcher *watcher, void *context) {
+    plan->watcher = watcher;
+    plan->watcher_context = context;
+}
+
+void gt_plan_stage(const gt_plan *plan, const char *name) {
+    if (plan->watcher) plan->watcher(name, plan->watcher_context);
+}
+
+gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error) {
+    plan->prepared = false;
+    return resources_unwind(&plan->owned, plan->created_depth, error);
+}
+
+/* A copy from pinned memory only joins the stream, and the caller may refill that memory as soon as
+ * the call returns. So a step that has not waited since then does so at its end. */
+static gt_status release_host_inputs(const gt_plan *plan, unsigned roles, gt_status status,
+                                     gt_error *error) {
+    if (plan->home == GT_HOST || !any_mirrored(plan, roles)) return status;
+    const gt_status waited = gt_cuda_status(cudaStreamSynchronize(plan->stream), "on the device",
+                                            status == GT_OK ? error : NULL);
+    return status == GT_OK ? waited : status;
+}
+
+gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    gt_operand view[GT_MAX_OPERANDS];
+    if (uses_device(plan) && gt_plan_has_preparation(plan))
+        GT_TRY(caller_enter_uncaptured(plan->stream, "preparing a plan", error));
+    GT_TRY(gt_plan_unprepare(plan, error));
+    GT_TRY(view_of(plan, operands, FIXED, view, error));
+    plan->step_depth = plan->owned.depth;
+    gt_status status = transfer(plan, operands, FIXED, true, error);
+    if (status == GT_OK) status = take_step(plan, plan->candidate.variant->prepare, view, error);
+    GT_TRY(release_host_inputs(plan, FIXED, status, error));
+    for (int i = 0; i < plan->count; i++)
+        memcpy(plan->prepared_at[i], operands[i].data, sizeof operands[i].data);
+    plan->prepared = true;
+    return GT_OK;
+}
+
+bool gt_plan_has_preparation(const gt_plan *plan) {
+    return plan->candidate.variant->prepare || any_mirrored(plan, FIXED);
+}
+
+/* A run would mix what was prepared from the old fixed input with the new one. */
+static gt_status must_be_prepared_for(const gt_plan *plan, const gt_operand *operands,
+                                      gt_error *error) {
+    if (!gt_plan_has_preparation(plan)) return GT_OK;
+    if (!plan->prepared)
+        return GT_FAIL(error, GT_INVALID, "the plan is not prepared: call gt_plan_prepare first");
+    for (int i = 0; i < plan->count; i++)
+        for (int part = 0; part < GT_PARTS && has_role(plan, i, FIXED); part++)
+            if (operands[i].data[part] != plan->prepared_at[i][part] &&
+                gt_operand_part_bytes(&operands[i], part))
+                return GT_FAIL(error, GT_INVALID,
+                               "operand %s is not the one that was prepared: prepare again",
+                               plan->ports[i].name);
+    return GT_OK;
+}
+
+static gt_status must_suit_stream(const gt_plan *plan, gt_error *error) {
+    bool is_capturing = false;
+    if (uses_device(plan)) GT_TRY(caller_enter(plan->stream, &is_capturing, error));
+    if (!is_capturing || gt_plan_is_capturable(plan)) return GT_OK;
+    return GT_FAIL(error, GT_INVALID, "%s %s, so it cannot be captured in a graph",
+                   plan->candidate.variant->name,
+                   gt_plan_blocks_host(plan) ? "waits for the device" : "is not GT_CAPTURABLE");
+}
+
+static gt_status run_checked(gt_plan *plan, const gt_operand *operands, const gt_operand *view,
+                             gt_error *error) {
+    GT_TRY(transfer(plan, operands, READ_EACH_RUN, true, error));
+    plan->step_depth = plan->owned.depth;
+    plan->running = true;
+    plan->failed = false;
+    const gt_status ran = take_step(plan, plan->candidate.variant->run, view, error);
+    plan->running = false;
+    const gt_status released =
+        resources_unwind(&plan->owned, plan->step_depth, ran == GT_OK ? error : NULL);
+    GT_TRY(ran);
+    GT_TRY(released);
+    GT_TRY(transfer(plan, operands, WRITTEN, false, error));
+    return plan->status_output >= 0 ? read_status_output(plan, operands, error) : GT_OK;
+}
+
+gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    gt_operand view[GT_MAX_OPERANDS];
+    GT_TRY(view_of(plan, operands, EVERYTHING, view, error));
+    GT_TRY(must_be_prepared_for(plan, operands, error));
+    GT_TRY(check_overlaps(plan->ports, plan->count, operands, error));
+    GT_TRY(must_suit_stream(plan, error));
+    const gt_status status = run_checked(plan, operands, view, error);
+    const bool has_waited = status == GT_OK && any_mirrored(plan, WRITTEN);
+    return has_waited ? GT_OK : release_host_inputs(plan, READ_EACH_RUN, status, error);
+}
+
+gt_status gt_plan_destroy(gt_plan *plan, gt_error *error) {
+    if (!plan) return GT_OK;
+    const gt_status status = resources_unwind(&plan->owned, 0, error);
+    gt_case_free(plan->spec);
+    free(plan);
+    return status;
+}
+
+static gt_status may_acquire(const gt_plan *plan, gt_error *error) {
+    if (plan->running && !(plan->candidate.variant->flags & GT_ALLOCATES_IN_RUN))
+        return GT_FAIL(error, GT_FAILED,
+                       "it allocates in run without saying so: allocate in create or prepare");
+    return GT_OK;
+}
+
+gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *pointer,
+                        gt_error *error) {
+    void *block = NULL;
+    GT_TRY(may_acquire(plan, error));
+    GT_TRY(resources_alloc(&plan->owned, memory, bytes, &block, error));
+    memcpy(pointer, &block, sizeof block);
+    return GT_OK;
+}
+
+gt_status gt_plan_free(gt_plan *plan, void *memory, gt_error *error) {
+    return resources_release(&plan->owned, plan->step_depth, memory, error);
+}
+
+gt_status gt_plan_own(gt_plan *plan, void *resource, gt_release *release, gt_error *error) {
+    /* If this is refused, gt_plan_run still releases the resource. */
+    GT_TRY(resources_own(&plan->owned, resource, release, error));
+    return may_acquire(plan, error);
+}
+
+size_t gt_plan_peak_bytes(const gt_plan *plan, gt_home home) {
+    return plan->owned.peak_bytes[home == GT_DEVICE];
+}
+
+void *gt_plan_state(gt_plan *plan) { return plan->state; }
+
+gt_stream gt_plan_stream(const gt_plan *plan) { return plan->stream; }
+
+const gt_case *gt_plan_case(const gt_plan *plan) { return plan->spec; }
+
+const gt_candidate *gt_plan_candidate(const gt_plan *plan) { return &plan->candidate; }

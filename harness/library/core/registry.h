@@ -1,0 +1,23 @@
+#ifndef HARNESS_LIBRARY_CORE_REGISTRY_H
+#define HARNESS_LIBRARY_CORE_REGISTRY_H
+
+#include <gputune/registry.h>
+
+#include "harness/library/core/hash.h"
+
+/* Definitions added from now on that give no revision get this one. An empty one ends that. */
+void registry_assume_revision(gt_registry *registry, digest revision);
+
+/* Whether a plugin added the variant. */
+bool registry_is_from_plugin(const gt_registry *registry, const char *op, const char *variant);
+
+/* What gt_registry_add_library was given, as a list. */
+typedef struct library_node {
+    char name[64], version[208];
+    gt_scope scope;
+    struct library_node *next;
+} library_node;
+
+const library_node *registry_libraries(const gt_registry *registry);
+
+#endif

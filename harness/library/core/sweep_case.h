@@ -1,0 +1,21 @@
+/* A case with its names and sizes, as a config defines it and the database stores it. */
+#ifndef HARNESS_LIBRARY_CORE_SWEEP_CASE_H
+#define HARNESS_LIBRARY_CORE_SWEEP_CASE_H
+
+#include <gputune/op.h>
+
+/* Of the generated inputs, where no other is given. */
+enum { DEFAULT_SEED = 1 };
+
+typedef struct sweep_case {
+    gt_case *spec;
+    const struct group *group; /* that it comes from; see definitions/config/group.h */
+    const char *section;       /* the group's name; NULL on the command line */
+    char *key;                 /* canonical: no axes at their defaults, and a hash for each file */
+    char *label;               /* for people: the axes that were given, and files by name */
+    char *arguments;           /* "OP AXIS=VALUE..." for a shell */
+    double flops, bytes;
+    gt_metrics features;
+} sweep_case;
+
+#endif

@@ -1,0 +1,12 @@
+/* What a program's own operands say about its case. */
+#ifndef HARNESS_LIBRARY_DISPATCH_OBSERVE_H
+#define HARNESS_LIBRARY_DISPATCH_OBSERVE_H
+
+#include <gputune/op.h>
+#include <gputune/plan.h>
+
+/* Sets `data` and whatever the operation observes, and settles the case. */
+gt_status observe_operands(gt_case *spec, const gt_operand *operands, gt_stream stream,
+                           gt_metrics *features, gt_error *error);
+
+#endif

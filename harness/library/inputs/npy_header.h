@@ -1,0 +1,23 @@
+/* The header of a .npy file: a magic string, a version, a length, and a Python dictionary. */
+#ifndef HARNESS_LIBRARY_INPUTS_NPY_HEADER_H
+#define HARNESS_LIBRARY_INPUTS_NPY_HEADER_H
+
+#include <gputune/operand.h>
+#include <gputune/status.h>
+
+#define NPY_MAGIC "\x93NUMPY"
+
+typedef struct npy_header {
+    char kind;   /* 'f', 'c', 'i' or 'u' */
+    size_t size; /* of an element */
+    bool big_endian, fortran_order;
+    int rank;
+    int64_t shape[GT_MAX_RANK];
+    size_t data_offset;
+} npy_header;
+
+/* Also makes sure that the file holds exactly the data that the header promises. */
+gt_status npy_header_parse(const unsigned char *file, size_t file_bytes, npy_header *out,
+                           gt_error *error);
+
+#endif

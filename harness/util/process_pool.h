@@ -1,0 +1,14 @@
+/* Jobs that run side by side, each in a process of its own, with its own share of the cores. */
+#ifndef HARNESS_UTIL_PROCESS_POOL_H
+#define HARNESS_UTIL_PROCESS_POOL_H
+
+#include <gputune/status.h>
+
+typedef gt_status pool_job(int index, void *context, gt_error *error);
+
+/* Each line that a job prints is passed on after "NOUN INDEX: ". A job that fails stops no other.
+ * Gives the worst status, GT_WRONG being the mildest, and names the jobs that had it. */
+gt_status process_pool_run(int count, const char *noun, pool_job *job, void *context,
+                           gt_error *error);
+
+#endif

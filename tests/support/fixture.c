@@ -1,0 +1,70 @@
+#include "tests/support/fixture.h"
+
+static char case_text[1024];
+
+fixture *open_fixture(const char *format, ...) {
+    static gpu card;
+    static fixture b;
+    if (!b.registry) {
+        OK(gpu_open(&card, -1, &why));
+        b = (fixture){.registry = builtins(), .card = &card};
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(case_text, sizeof case_text, format, arguments);
+    va_end(arguments);
+    const int op_length = (int)strcspn(case_text, " ");
+    char words[sizeof case_text + 8] = "";
+    snprintf(words, sizeof words - 1, "%.*s label%s", op_length, case_text, case_text + op_length);
+    for (char *c = words; (c = strpbrk(c, " ="));) *c++ = '\0';
+
+    OK(fixture_open(&b, words, 1, &why));
+    OK(fixture_load(&b, 0, &why));
+    return &b;
+}
+
+static bool try_one(fixture *b, const char *name, inspector *inspect) {
+    sampler *s = NULL;
+    gt_verdict verdict = {.error = NAN, .tolerance = NAN};
+    plan_memory memory;
+    gt_status status = fixture_create(b, name, &why);
+    const bool has_plan = status == GT_OK;
+    if (has_plan) OK(fixture_find(b, name, &s, &why));
+    step_result ran = {0};
+    if (has_plan) status = sampler_prepare(s, &ran.seconds, &why);
+    if (status == GT_OK) status = sampler_run(s, &ran, &why);
+    REQUIRE(!ran.escaped, "%s works outside its stream", name);
+    if (status == GT_OK) status = fixture_check(b, &verdict, &why);
+    if (status != GT_DECLINED) inspect(b, name, status, &verdict);
+    if (has_plan) OK(fixture_drop(b, name, &memory, &why));
+    return status != GT_DECLINED;
+}
+
+static int try_matching(fixture *b, const char *pattern, bool cpu_only, inspector *inspect) {
+    const gt_variant *variant = NULL;
+    int tried = 0;
+    for (int i = 0; (variant = gt_registry_variant(b->registry, gt_case_op(b->spec), i)); i++) {
+        gt_candidate candidate;
+        for (bool more = gt_candidate_first(variant, &candidate); more;
+             more = gt_candidate_next(&candidate)) {
+            char name[GT_CANDIDATE_NAME_SIZE];
+            gt_candidate_name(&candidate, name);
+            if (gt_candidate_matches(&candidate, pattern) && (!cpu_only || variant->kind == GT_CPU))
+                tried += try_one(b, name, inspect);
+        }
+    }
+    return tried;
+}
+
+int try_each(fixture *b, const char *pattern, inspector *inspect) {
+    return try_matching(b, pattern, b->arena.home == GT_HOST, inspect);
+}
+
+int try_all(fixture *b, inspector *inspect) { return try_matching(b, "*", false, inspect); }
+
+void must_pass(const fixture *b, const char *candidate, gt_status status,
+               const gt_verdict *verdict) {
+    (void)b;
+    REQUIRE(status == GT_OK, "%s, %s: %s (error %g, tolerance %g)", case_text, candidate,
+            why.message, verdict->error, verdict->tolerance);
+}

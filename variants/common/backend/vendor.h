@@ -1,0 +1,12 @@
+/* The backend on cuSPARSE and cuBLAS. */
+#ifndef VARIANTS_COMMON_BACKEND_VENDOR_H
+#define VARIANTS_COMMON_BACKEND_VENDOR_H
+
+#include "variants/common/backend/backend.h"
+
+#define VENDOR_SPACE_PARAM                                                                         \
+    { "spmv", "cuSPARSE's CSR algorithm", NAMES("alg1", "alg2") }
+
+extern const backend_ops vendor_backend;
+
+#endif
