@@ -23,7 +23,7 @@ static double landscape(const gt_candidate *c, uint64_t seed) {
 
 static search start(const gt_variant *variant, const char *pattern, size_t quota, uint64_t seed) {
     search s = {.quota = quota, .seed = seed};
-    assert_true(space_of(variant, pattern, PUSH(s.space_list, s.space_count)));
+    assert_true(space_of(variant, pattern, PUSH(s.spaces, s.space_count)));
     return s;
 }
 

@@ -1,5 +1,5 @@
 /* Throttled samples, and other processes on the card. */
-#include "harness/results/trial.h"
+#include "harness/race/score.h"
 #include "tests/support/shell.h"
 
 #include <cuda_runtime_api.h>

@@ -47,7 +47,7 @@ static void write_variant(const gt_variant *variant) {
                            : "\n              ",
                gt_candidate_name(&candidate, name));
     }
-    puts(more ? " and more" : "");
+    puts(more || !candidate.variant ? " and more" : "");
 }
 
 static gt_status write_op(const gt_registry *registry, const gt_op *op, gt_error *error) {

@@ -57,10 +57,8 @@ static gt_status carry_out(const invocation *call, workload *work, gt_error *err
     GT_TRY(workload_start(call, work, error));
     GT_TRY(cases_keep_shard(&work->cases, part, error));
     options.settings = work->settings;
-    if (option(call, "dry-run")) {
-        sweep_preview(call->registry, &work->cases, &options);
-        return GT_OK;
-    }
+    if (option(call, "dry-run"))
+        return sweep_preview(call->registry, &work->cases, &options, error);
     if (profiler_forbids_storing()) options.database = NULL;
     interrupt_catch();
     return (work->on_all_devices ? multi_gpu_run : sweep_run)(call->registry, &work->worker,

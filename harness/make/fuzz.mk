@@ -5,7 +5,7 @@ FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZED := tests/fuzz/readers.c $(wildcard harness/definitions/config/*.c) harness/definitions/cases/cases.c harness/util/alloc.c \
           harness/util/shell.c $(filter-out %/random.c,$(wildcard harness/library/inputs/*.c)) $(wildcard variants/fit/csv/*.c) \
-          $(addprefix harness/library/core/,case.c candidate.c space.c text.c hash.c) \
+          $(addprefix harness/library/core/,case.c candidate.c dtype.c space.c walk.c text.c layout.c hash.c) \
           $(addprefix harness/library/dispatch/,index.c read.c table.c)
 # An empty list is a null pointer, and its end is that plus zero, which clang would report.
 FUZZ_COMPILE := clang $(PREPROCESS) -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \

@@ -12,14 +12,16 @@ gt_status find_first_correct(const step_context *on, const param_space *space, t
                              trial **passed, gt_error *error) {
     gt_candidate next;
     *passed = NULL;
-    for (bool more = space_first(space, &next); more && !*passed; more = space_next(space, &next)) {
+    int count = 0;
+    for (bool more = space_first(space, &next); more && count++ < MOST_TRIED_IN_TURN;
+         more = space_next(space, &next)) {
         trial *e = trials_find(tried, &next);
         if (!e) GT_TRY(step_qualify(on, e = trials_add(tried, &next, 0), NULL, error));
         if (e->status == OUTCOME_OK)
             *passed = e;
         else
             GT_TRY(step_drop(on, e, error));
-        if (e->cause == CAUSE_NO_GPU) break;
+        if (*passed || e->cause == CAUSE_NO_GPU) break;
     }
-    return GT_OK;
+    return space_walk_status(space, &next, error);
 }

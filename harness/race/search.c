@@ -17,7 +17,7 @@ typedef struct batch {
 
 bool search_covers(const search *s, const gt_candidate *candidate) {
     for (size_t i = 0; i < s->space_count; i++)
-        if (space_holds(&s->space_list[i], candidate)) return true;
+        if (space_holds(&s->spaces[i], candidate)) return true;
     return false;
 }
 
@@ -50,18 +50,28 @@ static int draw_below(search *s, size_t limit) {
     return (int)(gt_random_bits(s->seed, s->draws++) % limit);
 }
 
+static const param_space *draw(search *s, gt_candidate *out) {
+    const param_space *space = &s->spaces[draw_below(s, s->space_count)];
+    *out = space->origin;
+    for (int param = 0, count = variant_param_count(out->variant); param < count; param++)
+        if (!(space->pinned & param_bit(param)))
+            out->choice[param] = draw_below(s, (size_t)space_values(out->variant, param));
+    return space;
+}
+
 static void offer_at_random(batch *b) {
     search *s = b->of;
+    gt_candidate drawn = {0};
     for (int i = 0; i < DRAWS_FOR_ONE * MOST_PROPOSED && has_room(b); i++) {
-        const param_space *space = &s->space_list[draw_below(s, s->space_count)];
-        gt_candidate drawn = space->origin;
-        for (int param = 0, values = 0; (values = space_values(drawn.variant, param)); param++)
-            if (!(space->pinned >> param & 1U)) drawn.choice[param] = draw_below(s, (size_t)values);
+        draw(s, &drawn);
         offer(b, &drawn);
     }
-    /* Under a tight constraint, chance may find none of those that are left. */
-    for (const param_space *space = s->space_list;
-         space < s->space_list + s->space_count && b->count == 0; space++) {
+    /* Under a tight constraint chance finds too few, so it takes the next allowed after each draw,
+     * and in the end whichever are left. */
+    for (int i = 0; i < 4 * MOST_PROPOSED && has_room(b) && drawn.variant; i++)
+        if (space_seek(draw(s, &drawn), &drawn)) offer(b, &drawn);
+    for (const param_space *space = s->spaces; space < s->spaces + s->space_count && b->count == 0;
+         space++) {
         gt_candidate next;
         for (bool more = space_first(space, &next); more && has_room(b);
              more = space_next(space, &next))
@@ -87,8 +97,8 @@ static void offer_along(batch *b, const gt_candidate *from, int param) {
 
 /* Parameters often trade against each other, as a block's width and height do. */
 static void offer_diagonals(batch *b, const gt_candidate *from) {
-    for (int first = 0; first < GT_MAX_PARAMS; first++) {
-        for (int second = first + 1; second < GT_MAX_PARAMS; second++) {
+    for (int first = 0, count = variant_param_count(from->variant); first < count; first++) {
+        for (int second = first + 1; second < count && has_room(b); second++) {
             for (int corner = 0; corner < 4; corner++) {
                 gt_candidate moved = *from;
                 if (move(&moved, first, corner % 2 ? 1 : -1) &&
@@ -113,8 +123,8 @@ static void offer_neighbours(batch *b) {
     search *s = b->of;
     for (size_t best = 0; b->count == 0 && has_room(b) && (best = best_unexplored(s)) < s->count;) {
         const gt_candidate from = s->visits[best].candidate;
-        for (int i = 0; i < GT_MAX_PARAMS && b->count == 0;
-             i++, s->param = (s->param + 1) % GT_MAX_PARAMS)
+        for (int i = 0, count = variant_param_count(from.variant); i < count && b->count == 0;
+             i++, s->param = (s->param + 1) % count)
             offer_along(b, &from, s->param);
         if (b->count == 0) offer_diagonals(b, &from);
         s->visits[best].is_explored = b->count == 0;
@@ -129,7 +139,7 @@ size_t search_propose(search *s, gt_candidate out[MOST_PROPOSED]) {
 }
 
 void search_clear(search *s) {
-    free(s->space_list);
+    free(s->spaces);
     free(s->visits);
     *s = (search){0};
 }

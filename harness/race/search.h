@@ -14,8 +14,8 @@ typedef struct visit {
 } visit;
 
 typedef struct search {
-    int rank;                /* of its variant, in the fixed order */
-    param_space *space_list; /* all of one variant; it searches their union */
+    int rank;            /* of its variant, in the fixed order */
+    param_space *spaces; /* all of one variant; it searches their union */
     size_t space_count;
     size_t quota; /* how many candidates to have seen in the end */
     uint64_t seed, draws;

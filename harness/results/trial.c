@@ -18,7 +18,9 @@ trial *trials_add(trial_list *list, const gt_candidate *candidate, int rank) {
                      .run_s = NAN,
                      .host_share = NAN,
                      .host_pace_s = NAN};
-    gt_candidate_name(candidate, added->name);
+    char name[GT_CANDIDATE_NAME_SIZE];
+    gt_candidate_name(candidate, name);
+    added->name = xstrdup(name);
     return added;
 }
 
@@ -29,9 +31,8 @@ trial *trials_find(const trial_list *list, const gt_candidate *candidate) {
 }
 
 void trials_remove(trial_list *list, size_t index) {
-    free(list->items[index]->reason);
-    free(list->items[index]->samples);
-    free(list->items[index]);
+    trial *gone = list->items[index];
+    FREE_EACH(gone->name, gone->reason, gone->samples, gone);
     for (list->count--; index < list->count; index++) list->items[index] = list->items[index + 1];
 }
 

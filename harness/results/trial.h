@@ -18,7 +18,7 @@ typedef struct unseen_timing {
 
 typedef struct trial {
     gt_candidate candidate;
-    char name[GT_CANDIDATE_NAME_SIZE];
+    char *name;
     int rank;        /* of its variant in the fixed order */
     bool defends;    /* it races only as a standing leader */
     bool has_record; /* an outcome that being short of time must not replace */

@@ -14,10 +14,15 @@ static const void *original(const arena *self, const arena_array *array) {
     return self->source->rounds[self->round][array->operand].data[array->part];
 }
 
-/* NaN in either precision, so that reading a guard spoils the answer. Each array's differs, so that
- * copying past the end of one to past the end of another shows. */
-static void make_guard(int index, uint32_t words[GUARD_WORDS]) {
-    for (size_t i = 0; i < GUARD_WORDS; i++) words[i] = 0xFFFA5A00U + (uint32_t)index;
+/* NaN in f32 and f64, so that reading a guard spoils the answer. Each array's differs, so that
+ * copying past the end of one to past the end of another shows. Beside an input of narrower
+ * elements it is all ones, which is NaN in each of those formats. */
+static void make_guard(const arena *self, int index, uint32_t words[GUARD_WORDS]) {
+    const arena_array *array = &self->arrays[index];
+    const bool is_narrow = gt_dtype_size(self->operands[array->operand].dtype) < sizeof *words;
+    for (size_t i = 0; i < GUARD_WORDS; i++)
+        words[i] =
+            is_narrow && !role_is_written(array->role) ? UINT32_MAX : 0xFFFA5A01U + (uint32_t)index;
 }
 
 static gt_status copy(const arena *self, void *to, const void *from, size_t bytes,
@@ -100,7 +105,7 @@ gt_status arena_load(arena *self, int round, gt_error *error) {
     for (int i = 0; i < self->array_count; i++) {
         arena_array *array = &self->arrays[i];
         uint32_t guard[GUARD_WORDS];
-        make_guard(i, guard);
+        make_guard(self, i, guard);
         GT_TRY(copy(self, array->block, guard, GUARD, error));
         GT_TRY(copy(self, contents(array) + array->bytes, guard, GUARD, error));
         if (!role_is_read(array->role)) continue;
@@ -139,7 +144,7 @@ static gt_status verify_array(const arena *self, int index, gt_error *error) {
     const arena_array *array = &self->arrays[index];
     const char *name = self->source->op->ports[array->operand].name;
     uint32_t expected[GUARD_WORDS], found[GUARD_WORDS];
-    make_guard(index, expected);
+    make_guard(self, index, expected);
     for (int after = 0; after < 2; after++) {
         GT_TRY(
             copy(self, found, after ? contents(array) + array->bytes : array->block, GUARD, error));

@@ -1,5 +1,7 @@
 #include "harness/worker/inputs.h"
 
+#include "harness/library/core/dtype.h"
+
 #include <gputune/random.h>
 #include <math.h>
 #include <stdlib.h>
@@ -69,14 +71,16 @@ gt_status inputs_select(inputs *in, int round, gt_error *error) {
 }
 
 /* Multiplies every number by a factor some round-offs above 1, which keeps its zeros, signs and
- * symmetries. */
+ * symmetries. One that would overflow stays. */
 static void perturb(const gt_operand *input, int steps) {
-    const bool single = gt_dtype_is_single(input->dtype);
+    void *values = input->data[GT_VALUES];
     const double factor = 1 + 2 * steps * gt_dtype_roundoff(input->dtype);
-    const int64_t reals = (int64_t)(gt_operand_part_bytes(input, GT_VALUES) / (single ? 4 : 8));
-    for (int64_t i = 0; i < reals; i++)
-        gt_real_put(input->data[GT_VALUES], single, i,
-                    gt_real_at(input->data[GT_VALUES], single, i) * factor);
+    for (int64_t i = 0, count = operand_numbers(input); i < count; i++) {
+        const double old = gt_element_at(values, input->dtype, i);
+        gt_element_put(values, input->dtype, i, old * factor);
+        if (!isfinite(gt_element_at(values, input->dtype, i)))
+            gt_element_put(values, input->dtype, i, old);
+    }
 }
 
 gt_status inputs_make_unseen(inputs *in, int round, gt_error *error) {
@@ -96,7 +100,7 @@ gt_status inputs_make_unseen(inputs *in, int round, gt_error *error) {
     /* A file, or a generator such as a stencil, gives the same numbers for every seed. */
     for (int i = 0; i < in->count; i++) {
         const size_t bytes = gt_operand_part_bytes(&operands[i], GT_VALUES);
-        if (operands[i].data[GT_VALUES] && operands[i].dtype != GT_I32 &&
+        if (operands[i].data[GT_VALUES] && !gt_dtype_is_integer(operands[i].dtype) &&
             memcmp(operands[i].data[GT_VALUES], in->rounds[like][i].data[GT_VALUES], bytes) == 0)
             perturb(&operands[i], round / ROUNDS);
     }

@@ -127,8 +127,9 @@ gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint
         if (has_files)
             GT_TRY(npy_load(path_of(problem->spec, i), &operands[i], round, error));
         else
-            gt_random_fill(&operands[i], gt_random_uniform,
-                           gt_random_bits(seed, (uint64_t)round * GT_MAX_OPERANDS + (uint64_t)i));
+            gt_random_fill(
+                &operands[i], gt_random_uniform,
+                gt_random_bits(seed, (uint64_t)round * MOST_BATCH_OPERANDS + (uint64_t)i));
     }
     const int64_t reals =
         has_files && round

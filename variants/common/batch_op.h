@@ -6,12 +6,14 @@
 #include "variants/common/batch.h"
 
 /* What an operand holds for each member. The first three are its rank. */
+enum { MOST_BATCH_OPERANDS = 8 };
+
 typedef enum member_form { SCALAR = 1, VECTOR = 2, MATRIX = 3, STATUS } member_form;
 
 typedef struct batch_forms {
     int largest_n;
-    member_form of[GT_MAX_OPERANDS]; /* zero after the last; the first is a matrix, and the inputs
-                                        come first */
+    member_form of[MOST_BATCH_OPERANDS]; /* zero after the last; the first is a matrix, and the
+                                        inputs come first */
 } batch_forms;
 
 #define BATCH_AXES(largest_n)                                                                      \

@@ -1,11 +1,12 @@
-/* A gputune plugin. It adds the operation axpy, z = 2 x + y, with a loop and a tunable kernel. */
+/* A gputune plugin. It adds the operation axpy, z = 2 x + y, with a loop and a tunable kernel.
+ * It compiles as C and as C++. */
 #include <gputune/gputune.h>
 #include <math.h>
 
 enum { X, Y, Z };
 
 static float *values(const gt_operand *operands, int which) {
-    return operands[which].data[GT_VALUES];
+    return (float *)operands[which].data[GT_VALUES];
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
@@ -27,12 +28,19 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
 static gt_status check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                        gt_verdict *verdict, gt_error *error) {
     const float *x = values(operands, X), *y = values(operands, Y), *z = values(operands, Z);
-    *verdict = (gt_verdict){.error = 0, .tolerance = 1e-6};
+    verdict->error = 0;
+    verdict->tolerance = 1e-6;
     for (int64_t i = 0; i < operands[Z].shape[0]; i++) {
         const double miss = fabs(z[i] - (2.0 * x[i] + y[i]));
         if (miss > verdict->error || isnan(miss)) verdict->error = miss; /* fmax would drop a NaN */
     }
     return GT_OK;
+}
+
+/* A program's arrays give the size, so a table's lookup finds the entry that is nearest to them. */
+static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
+                         gt_error *error) {
+    return gt_case_set_number(spec, "n", (double)operands[Z].shape[0], error);
 }
 
 static gt_status loop(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -50,31 +58,34 @@ static const char source[] =
     "}\n";
 
 static gt_status compile(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return gt_plan_compile(plan, source, "combine", gt_plan_state(plan), error);
+    return gt_plan_compile(plan, source, "combine", (gt_kernel *)gt_plan_state(plan), error);
 }
 
 static gt_status launch(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     int64_t n = operands[Z].shape[0];
     float *x = values(operands, X), *y = values(operands, Y), *z = values(operands, Z);
-    const int block = gt_candidate_int(gt_plan_candidate(plan), "block");
-    const gt_launch shape = {.grid = {(n + block - 1) / block}, .block = {block}};
+    const unsigned block = gt_candidate_int(gt_plan_candidate(plan), "block");
+    const gt_launch shape = {.grid = {(unsigned)((n + block - 1) / block)}, .block = {block}};
     void *arguments[] = {&n, &x, &y, &z};
     return gt_plan_launch(plan, *(gt_kernel *)gt_plan_state(plan), shape, arguments, error);
 }
 
 // clang-format off
+static const gt_axis axes[] = {{"n", "elements", GT_AXIS_INT, "1e6", 1, 2e9}, {NULL}};
+static const gt_port ports[] = {{"x", GT_VARYING, "n floats"}, {"y", GT_VARYING, "n floats"},
+                                {"z", GT_OUTPUT, "n floats"}, {NULL}};
 static const gt_op op = {
-    sizeof(gt_op), "axpy", "z = 2 x + y", .describe = describe, .fill = fill, .check = check,
-    .axes = (const gt_axis[]){{"n", "elements", GT_AXIS_INT, "1e6", .min = 1, .max = 2e9}, {0}},
-    .ports = (const gt_port[]){{"x", GT_VARYING, "n floats"}, {"y", GT_VARYING, "n floats"},
-                               {"z", GT_OUTPUT, "n floats"}, {0}}};
+    .size = sizeof(gt_op), .name = "axpy", .description = "z = 2 x + y", .axes = axes,
+    .ports = ports, .describe = describe, .fill = fill, .check = check, .observe = observe};
 
 static const char *const blocks[] = {"256", "64", "128", "512", "1024", NULL};
+static const gt_param params[] = {{"block", "threads", blocks}, {NULL}};
 static const gt_variant variants[] = {
-    {sizeof(gt_variant), "kernel", "a thread for each element", .kind = GT_CUSTOM,
-     .flags = GT_CAPTURABLE, .params = (const gt_param[]){{"block", "threads", blocks}, {0}},
-     .state_size = sizeof(gt_kernel), .create = compile, .run = launch},
-    {sizeof(gt_variant), "loop", "a loop on one core", .kind = GT_CPU, .run = loop}};
+    {.size = sizeof(gt_variant), .name = "kernel", .description = "a thread for each element",
+     .kind = GT_CUSTOM, .flags = GT_CAPTURABLE, .params = params, .state_size = sizeof(gt_kernel),
+     .create = compile, .run = launch},
+    {.size = sizeof(gt_variant), .name = "loop", .description = "a loop on one core",
+     .kind = GT_CPU, .run = loop}};
 // clang-format on
 
 static gt_status add(gt_registry *registry, gt_error *error) {

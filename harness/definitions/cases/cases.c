@@ -1,6 +1,7 @@
 #include "harness/definitions/cases/cases.h"
 
 #include "harness/library/core/hash.h"
+#include "harness/library/core/layout.h"
 #include "harness/util/shell.h"
 
 #include <stdlib.h>
@@ -87,10 +88,13 @@ static gt_status describe(sweep_case *item, gt_error *error) {
     item->features = problem.features;
     if (op->release) op->release(&problem);
     GT_TRY(status);
-    for (int i = 0; i < gt_op_operand_count(op); i++)
+    for (int i = 0; i < gt_op_operand_count(op); i++) {
+        if (check_dtype(&problem.operands[i], op->ports[i].name, error) != GT_OK)
+            return GT_CONTEXT(error, GT_INVALID, "%s", item->label);
         if (gt_operand_bytes(&problem.operands[i]) == SIZE_MAX)
             return GT_FAIL(error, GT_INVALID, "%s: the size of %s overflows", item->label,
                            op->ports[i].name);
+    }
     return GT_OK;
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_IN_A_CASE = 4096, PILOT_SAMPLES = 5 };
+enum { MOST_IN_A_CASE = 4096, MOST_FILTERED = 1000000, PILOT_SAMPLES = 5 };
 
 static const double PILOT_S = 0.1;
 
@@ -53,15 +53,16 @@ gt_status suite_add(suite *s, const sweep_case *item, const settings *chosen,
     suite_case *c = *PUSH(s->cases, s->count) = xcalloc(1, sizeof *c);
     *c = (suite_case){.item = item, .settings = *chosen};
     gt_candidate next;
-    for (size_t i = 0; i < named->count; i++) {
+    for (size_t i = 0, walked = 0; i < named->count; i++) {
         for (bool more = space_first(&named->items[i], &next); more;
              more = space_next(&named->items[i], &next)) {
             enter_selected(s, c, &next);
-            if (c->trials.count > MOST_IN_A_CASE)
+            if (c->trials.count > MOST_IN_A_CASE || ++walked > MOST_FILTERED)
                 return GT_FAIL(error, GT_INVALID,
                                "%s has over %d candidates; pin parameters with --variants",
                                item->label, MOST_IN_A_CASE);
         }
+        GT_TRY(space_walk_status(&named->items[i], &next, error));
     }
     c->benchmarks = xcalloc(c->trials.count, sizeof *c->benchmarks);
     for (size_t i = 0; i < c->trials.count; i++)

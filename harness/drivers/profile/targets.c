@@ -58,7 +58,8 @@ static gt_status find_best(const step_context *on, const param_space *space,
         if (tried->items[0]->status == OUTCOME_OK) *best = tried->items[0];
     }
     double until = *best ? 0 : INFINITY;
-    for (bool more = space_first(space, &next); more && clock_now() < until;) {
+    for (bool more = space_first(space, &next);
+         more && clock_now() < until && tried->count < MOST_TRIED_IN_TURN;) {
         trial *e = trials_add(tried, &next, 0);
         more = space_next(space, &next);
         GT_TRY(time_roughly(on, e, more || *best, error));
@@ -67,7 +68,7 @@ static gt_status find_best(const step_context *on, const param_space *space,
         if (!*best) until = clock_now() + CHOOSING_S;
         if (!*best || e->score.median < (*best)->score.median) *best = e;
     }
-    return GT_OK;
+    return space_walk_status(space, &next, error);
 }
 
 gt_status targets_choose(const step_context *on, const space_list *named, const case_results *known,

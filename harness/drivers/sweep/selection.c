@@ -83,22 +83,22 @@ static search named_spaces(const selection *rules, const gt_variant *variant, in
         const char *pattern = patterns->count ? patterns->items[i] : "*";
         if (strcmp(pattern, WINNER_PATTERN) == 0) pattern = winner ? winner->name : "";
         param_space space;
-        if (space_of(variant, pattern, &space)) *PUSH(s.space_list, s.space_count) = space;
+        if (space_of(variant, pattern, &space)) *PUSH(s.spaces, s.space_count) = space;
     }
     return s;
 }
 
 /* Lists the candidates, and stops at one more than the quota. */
-static size_t enumerate(const search *s, gt_candidate **out) {
-    size_t count = 0;
+static gt_status enumerate(const search *s, gt_candidate **out, size_t *count, gt_error *error) {
     for (size_t i = 0; i < s->space_count; i++) {
-        const search earlier = {.space_list = s->space_list, .space_count = i};
+        const search earlier = {.spaces = s->spaces, .space_count = i};
         gt_candidate next;
-        for (bool more = space_first(&s->space_list[i], &next); more && count <= s->quota;
-             more = space_next(&s->space_list[i], &next))
-            if (!search_covers(&earlier, &next)) *PUSH(*out, count) = next;
+        for (bool more = space_first(&s->spaces[i], &next); more && *count <= s->quota;
+             more = space_next(&s->spaces[i], &next))
+            if (!search_covers(&earlier, &next)) *PUSH(*out, *count) = next;
+        GT_TRY(space_walk_status(&s->spaces[i], &next, error));
     }
-    return count;
+    return GT_OK;
 }
 
 static bool candidate_named(const gt_variant *variant, const result *row, gt_candidate *out) {
@@ -139,11 +139,12 @@ static void start_search(const selection *rules, search *s, const gt_candidate *
     }
 }
 
-static void select_variant(const selection *rules, const gt_variant *variant, int rank,
-                           race_queue *out, due_counts *why) {
+static gt_status select_variant(const selection *rules, const gt_variant *variant, int rank,
+                                race_queue *out, due_counts *why, gt_error *error) {
     search s = named_spaces(rules, variant, rank);
     gt_candidate *named = NULL;
-    const size_t count = enumerate(&s, &named);
+    size_t count = 0;
+    const gt_status status = enumerate(&s, &named, &count, error);
     /* Even with a quota that covers it, a large space is taken in a search's order, since time may
      * run out. */
     const bool is_searched = count > s.quota || (count > LARGE_SPACE && !rules->exhaustive);
@@ -159,6 +160,7 @@ static void select_variant(const selection *rules, const gt_variant *variant, in
     } else {
         search_clear(&s);
     }
+    return status;
 }
 
 static void enter_leader(const selection *rules, const result *row, bool is_first, race_queue *out,
@@ -225,13 +227,15 @@ static void order_by_promise(const selection *rules, trial_list *trials) {
     free(places);
 }
 
-void selection_make(const selection *rules, race_queue *out, due_counts *why) {
+gt_status selection_make(const selection *rules, race_queue *out, due_counts *why,
+                         gt_error *error) {
     const gt_variant *variant = NULL;
     for (int rank = 0; (variant = gt_registry_variant(rules->registry, rules->op, rank)); rank++)
-        select_variant(rules, variant, rank, out, why);
-    if (race_queue_size(out) == 0) return;
+        GT_TRY(select_variant(rules, variant, rank, out, why, error));
+    if (race_queue_size(out) == 0) return GT_OK;
     enter_leaders(rules, out, why);
     order_by_promise(rules, &out->trials);
+    return GT_OK;
 }
 
 bool selection_lacks_correct(const case_results *known) {

@@ -46,7 +46,7 @@ typedef struct selection {
 
 /* Gives the candidates to race, which may be none. A race includes the standing leaders, so that
  * the times that decide it all come from one run. Both outputs start zeroed. */
-void selection_make(const selection *rules, race_queue *out, due_counts *why);
+gt_status selection_make(const selection *rules, race_queue *out, due_counts *why, gt_error *error);
 
 /* Whether the case has candidates and none is correct, for some other reason than being skipped. */
 bool selection_lacks_correct(const case_results *known);

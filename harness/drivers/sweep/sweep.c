@@ -43,7 +43,7 @@ typedef struct case_job {
     const sweep_case *item;
     settings settings;
     case_results known;
-    race_queue race_queue;
+    race_queue queue;
     due_counts why;
     char *reasons;
 } case_job;
@@ -56,17 +56,16 @@ static gt_status open_job(const sweep *s, size_t index, case_job *out, gt_error 
     const gt_op *op = gt_case_op(out->item->spec);
     const bool follows =
         index > 0 && index == s->shown.count && gt_case_op(out->item[-1].spec) == op;
-    selection_make(&(selection){s->registry, op, &out->settings, s->options->fresh,
-                                s->options->exhaustive, machine->has_gpu, &out->known,
-                                follows ? &s->shown.cases[index - 1] : NULL,
-                                s->worker->environment.scheduling},
-                   &out->race_queue, &out->why);
-    return GT_OK;
+    return selection_make(&(selection){s->registry, op, &out->settings, s->options->fresh,
+                                       s->options->exhaustive, machine->has_gpu, &out->known,
+                                       follows ? &s->shown.cases[index - 1] : NULL,
+                                       s->worker->environment.scheduling},
+                          &out->queue, &out->why, error);
 }
 
 static void close_job(case_job *t) {
     case_results_clear(&t->known);
-    race_queue_clear(&t->race_queue);
+    race_queue_clear(&t->queue);
     free(t->reasons);
 }
 
@@ -110,12 +109,11 @@ static gt_status race(sweep *s, size_t index, case_job *t, race_facts *facts, gt
                             &t->reasons, error));
     session_set_case(s->worker, item->spec, item->label, t->settings.seed);
     progress_begin_case(&s->bar, index, item->label, t->reasons);
-    const gt_status status = race_run(&rules, &t->race_queue, error);
+    const gt_status status = race_run(&rules, &t->queue, error);
     progress_end_case(&s->bar);
     if (status != GT_OK)
         return interrupt_signal() ? status : GT_CONTEXT(error, status, "%s", item->label);
-    for (trial **e = t->race_queue.trials.items;
-         e < t->race_queue.trials.items + t->race_queue.trials.count; e++)
+    for (trial **e = t->queue.trials.items; e < t->queue.trials.items + t->queue.trials.count; e++)
         if ((*e)->won && (*e)->verdict.remark[0])
             fprintf(stderr, "%s: %s\n", item->label, (*e)->verdict.remark);
     facts->other_processes = count_other_processes(s->worker);
@@ -126,23 +124,23 @@ static gt_status race(sweep *s, size_t index, case_job *t, race_facts *facts, gt
 
 static gt_status measure(sweep *s, size_t index, case_job *t, gt_error *error) {
     race_facts facts = {.seed = t->settings.seed, .exhaustive = s->options->exhaustive};
-    if (race_queue_size(&t->race_queue)) {
+    if (race_queue_size(&t->queue)) {
         GT_TRY(ensure_run(s, error));
         if (clock_now() < s->deadline)
             GT_TRY(race(s, index, t, &facts, error));
         else
-            race_skip(&t->race_queue);
-        totals_add_race(&s->totals, &t->race_queue.trials, facts.other_processes, s->worker,
+            race_skip(&t->queue);
+        totals_add_race(&s->totals, &t->queue.trials, facts.other_processes, s->worker,
                         s->options->began, &s->recorder);
     }
-    return record_case(&s->recorder, t->item, &facts, &t->race_queue.trials, error);
+    return record_case(&s->recorder, t->item, &facts, &t->queue.trials, error);
 }
 
 static gt_status sweep_one(sweep *s, size_t index, gt_error *error) {
     if (interrupt_signal()) return GT_FAIL(error, GT_FAILED, "interrupted");
     case_job t;
     gt_status status = open_job(s, index, &t, error);
-    const bool from_database = race_queue_size(&t.race_queue) == 0 && t.known.count;
+    const bool from_database = race_queue_size(&t.queue) == 0 && t.known.count;
     if (status == GT_OK) status = measure(s, index, &t, error);
     close_job(&t);
     GT_TRY(status);
@@ -164,7 +162,7 @@ static gt_status share_budget(sweep *s, int64_t rounds_to_come, gt_error *error)
     for (size_t i = s->shown.count; i < s->list->count && isfinite(left); i++) {
         case_job t;
         const gt_status status = open_job(s, i, &t, error);
-        s->pending += race_queue_size(&t.race_queue) > 0;
+        s->pending += race_queue_size(&t.queue) > 0;
         close_job(&t);
         GT_TRY(status);
     }
@@ -238,28 +236,31 @@ gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
     return unanswered_status(unanswered, error);
 }
 
-void sweep_preview(const gt_registry *registry, const cases *list, const sweep_options *options) {
+gt_status sweep_preview(const gt_registry *registry, const cases *list,
+                        const sweep_options *options, gt_error *error) {
     size_t total = 0;
     for (const sweep_case *item = list->items; item < list->items + list->count; item++) {
         const settings chosen = settings_for(options, item->group);
         race_queue planned = {0};
         due_counts why = {0};
-        selection_make(&(selection){.registry = registry,
-                                    .op = item->group->op,
-                                    .settings = &chosen,
-                                    .has_gpu = true,
-                                    .scheduling = "",
-                                    .known = &(case_results){0}},
-                       &planned, &why);
+        const gt_status status = selection_make(&(selection){.registry = registry,
+                                                             .op = item->group->op,
+                                                             .settings = &chosen,
+                                                             .has_gpu = true,
+                                                             .scheduling = "",
+                                                             .known = &(case_results){0}},
+                                                &planned, &why, error);
         const size_t count = race_queue_size(&planned);
+        race_queue_clear(&planned);
+        GT_TRY(status);
         printf("%s: %zu candidate%s", item->label, count, plural((double)count));
         if (why.searched)
             printf(", with %zu larger space%s searched", why.searched,
                    plural((double)why.searched));
         putchar('\n');
         total += count;
-        race_queue_clear(&planned);
     }
     printf("%zu case%s, %zu candidate%s\n", list->count, plural((double)list->count), total,
            plural((double)total));
+    return GT_OK;
 }

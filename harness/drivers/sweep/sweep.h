@@ -24,6 +24,7 @@ gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
                     const sweep_options *options, gt_error *error);
 
 /* Prints the cases and counts their candidates, measuring nothing. */
-void sweep_preview(const gt_registry *registry, const cases *list, const sweep_options *options);
+gt_status sweep_preview(const gt_registry *registry, const cases *list,
+                        const sweep_options *options, gt_error *error);
 
 #endif

@@ -77,7 +77,8 @@ bool gt_case_is_file(const gt_case *spec, const char *axis);
 bool gt_case_is_set(const gt_case *spec, const char *axis);
 bool gt_case_is_default(const gt_case *spec, const char *axis);
 
-/* The value of the axis named "dtype"; GT_F64 where there is none. */
+/* The value of the axis named "dtype"; GT_F64 where there is none, and GT_UNKNOWN_DTYPE where it
+ * names no element type. */
 gt_dtype gt_case_dtype(const gt_case *spec);
 
 #ifdef __cplusplus

@@ -17,11 +17,16 @@ typedef struct gt_npy gt_npy;
 gt_status gt_npy_open(const char *path, gt_npy **out, gt_error *error);
 void gt_npy_close(gt_npy *file);
 
-/* The shape and the dtype, with no pointers. Integers count as GT_F64. */
+/* The shape, with no pointers, and which of f32, f64, c64 and c128 suits the elements: the narrow
+ * floats count as GT_F32, and integers as GT_F64. */
 const gt_operand *gt_npy_layout(const gt_npy *file);
 
+/* The type that is stored. NumPy saves bf16, e4m3 and e5m2 as raw bytes: two are taken for bf16.
+ * One gives GT_UNKNOWN_DTYPE, and is read as whichever of the other two is asked for. */
+gt_dtype gt_npy_dtype(const gt_npy *file);
+
 /* Converts `count` elements from `first` on, counting in C order. It refuses NaN, infinity, and
- * whatever `dtype` cannot hold. */
+ * whatever `dtype` cannot hold. Integers stay exact, and floats are rounded. */
 gt_status gt_npy_read(const gt_npy *file, int64_t first, int64_t count, gt_dtype dtype, void *out,
                       gt_error *error);
 

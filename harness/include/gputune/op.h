@@ -60,7 +60,7 @@ typedef struct gt_verdict {
     char warning[256]; /* why an answer that passes may still be of no use; may stay empty */
 } gt_verdict;
 
-/* Grows at the end only: set `size` to sizeof(gt_op), and later fields read as zero.
+/* Set `size` to sizeof(gt_op). New fields go at the end, where zero keeps the old behaviour.
  * Callbacks that take a problem get operands on the host, and must not call CUDA. */
 struct gt_op {
     size_t size;
@@ -111,9 +111,14 @@ struct gt_op {
                          gt_error *error);
 
     /* Optional, where a run can end with no answer, as an iteration that does not converge does.
-     * `report` names the dense output that says so, and `reports_failure` reads it. */
+     * `report` names its status output, a dense one that says so, and `reports_failure` reads it.
+     */
     const char *report;
     bool (*reports_failure)(const gt_operand *report);
+
+    /* Optional, for an operation that is defined from data. Callbacks find it as
+     * gt_case_op(spec)->context, or else in their operands. */
+    void *context;
 };
 
 int gt_op_operand_count(const gt_op *op);

@@ -2,23 +2,19 @@
 #ifndef GPUTUNE_OPERAND_H
 #define GPUTUNE_OPERAND_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <gputune/dtype.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* A complex element is two reals, the real part first. */
-typedef enum gt_dtype { GT_F32 = 0, GT_F64 = 1, GT_C64 = 2, GT_C128 = 3, GT_I32 = 4 } gt_dtype;
 typedef enum gt_home { GT_HOST = 0, GT_DEVICE = 1 } gt_home;
 typedef enum gt_format { GT_DENSE = 0, GT_CSR = 1 } gt_format;
 
 /* The arrays behind an operand. A dense one has only values. */
 typedef enum gt_part { GT_VALUES = 0, GT_ROW_STARTS = 1, GT_COLUMNS = 2 } gt_part;
 
-enum { GT_MAX_RANK = 4, GT_MAX_OPERANDS = 8, GT_PARTS = 3 };
+enum { GT_MAX_RANK = 4, GT_MAX_OPERANDS = 64, GT_PARTS = 3 };
 
 /* CSR indices are int32_t from zero; within a row, columns ascend and do not repeat. */
 typedef struct gt_operand {
@@ -30,7 +26,8 @@ typedef struct gt_operand {
     int64_t strides[GT_MAX_RANK]; /* dense only, in elements */
     int64_t nonzeros;             /* CSR only */
     void *data[GT_PARTS];         /* indexed by gt_part */
-    int64_t reserved[4];          /* zero */
+    void *context;       /* the operation's, in what `validate` and `reports_failure` are given */
+    int64_t reserved[3]; /* zero */
 } gt_operand;
 
 /* A packed row-major array. */
@@ -48,29 +45,6 @@ bool gt_operand_is_packed(const gt_operand *operand);
 
 /* True when the two agree in everything but their home and their pointers. */
 bool gt_operand_same_layout(const gt_operand *a, const gt_operand *b);
-
-const char *gt_dtype_name(gt_dtype dtype);
-size_t gt_dtype_size(gt_dtype dtype);
-
-static inline bool gt_dtype_is_complex(gt_dtype dtype) {
-    return dtype == GT_C64 || dtype == GT_C128;
-}
-static inline bool gt_dtype_is_single(gt_dtype dtype) { return dtype == GT_F32 || dtype == GT_C64; }
-
-/* The unit round-off: 2^-24 or 2^-53. */
-double gt_dtype_roundoff(gt_dtype dtype);
-
-/* Reads or writes real number `i` of a floating-point host array; a complex element is two. */
-static inline double gt_real_at(const void *values, bool single, int64_t i) {
-    return single ? (double)((const float *)values)[i] : ((const double *)values)[i];
-}
-
-static inline void gt_real_put(void *values, bool single, int64_t i, double value) {
-    if (single)
-        ((float *)values)[i] = (float)value;
-    else
-        ((double *)values)[i] = value;
-}
 
 #ifdef __cplusplus
 }

@@ -8,9 +8,8 @@
 extern "C" {
 #endif
 
-/* Raised only when an older plugin would misread the newer library. Fields added at the end of
- * gt_op and gt_variant do not raise it. */
-#define GT_PLUGIN_INTERFACE 1
+/* Raised, with the library's soname, whenever a plugin has to be built again. */
+#define GT_PLUGIN_INTERFACE 2
 
 typedef struct gt_plugin {
     int interface; /* first in every version */

@@ -16,7 +16,8 @@ uint64_t gt_random_bits(uint64_t key, uint64_t index);
 double gt_random_uniform(uint64_t key, uint64_t index);
 double gt_random_normal(uint64_t key, uint64_t index);
 
-/* Fills a packed floating-point operand on the host from one of the two above. */
+/* Fills a packed operand on the host from one of the two above. Integers do not use `draw`: they
+ * are uniform over their type's whole range. */
 void gt_random_fill(const gt_operand *operand, double (*draw)(uint64_t key, uint64_t index),
                     uint64_t key);
 

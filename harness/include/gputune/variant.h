@@ -22,7 +22,7 @@ enum {
     GT_HEURISTIC = 8 /* wrong on some inputs without saying so; never dispatched from a table */
 };
 
-enum { GT_MAX_PARAMS = 8, GT_CANDIDATE_NAME_SIZE = 256 };
+enum { GT_MAX_PARAMS = 64, GT_CANDIDATE_NAME_SIZE = 4096 };
 
 typedef struct gt_param {
     const char *name;
@@ -39,7 +39,8 @@ typedef struct gt_candidate {
  * pointers. */
 typedef gt_status gt_step(gt_plan *plan, const gt_operand *operands, gt_error *error);
 
-/* Grows at the end only: set `size` to sizeof(gt_variant), and later fields read as zero. */
+/* Set `size` to sizeof(gt_variant). New fields go at the end, where zero keeps the old behaviour.
+ */
 struct gt_variant {
     size_t size;
     const char *name; /* letters, digits, '-', '_' and '.' */
@@ -49,18 +50,22 @@ struct gt_variant {
     const char *revision;
     gt_kind kind;
     unsigned flags;
-    const gt_param *params;                        /* optional; ends with a NULL name */
-    bool (*allows)(const gt_candidate *candidate); /* optional constraint on the parameters */
-    size_t state_size;                             /* see gt_plan_state */
-    gt_step *create;                               /* optional; sees shapes only; may decline */
-    gt_step *prepare; /* optional; sees the fixed inputs; may decline */
+    const gt_param *params; /* optional; ends with a NULL name */
+    /* Optional constraint. From a million combinations up, one refusal rules out all that share the
+     * parameters which it read through gt_candidate_int, _text or _is. So test each rule as soon as
+     * its parameters are read, and do not mix those calls with reading `choice`. */
+    bool (*allows)(const gt_candidate *candidate);
+    size_t state_size; /* see gt_plan_state */
+    gt_step *create;   /* optional; sees shapes only; may decline */
+    gt_step *prepare;  /* optional; sees the fixed inputs; may decline */
     gt_step *run;
+    void *context; /* optional; callbacks find it as candidate->variant->context */
 };
 
 const char *gt_kind_name(gt_kind kind);
 
 /* Walks the candidates that the constraint allows, in the fixed order. False when there are no
- * more. */
+ * more; or after ten million refusals in a row, which leaves the candidate with a NULL variant. */
 bool gt_candidate_first(const gt_variant *variant, gt_candidate *out);
 bool gt_candidate_next(gt_candidate *candidate);
 

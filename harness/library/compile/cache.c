@@ -25,7 +25,7 @@ static bool path_of(digest key, char path[PATH_MAX]) {
 }
 
 /* A file is the data, then the data's hash. */
-void *cache_read(digest key) {
+void *cache_read(digest key, size_t *bytes) {
     char path[PATH_MAX];
     struct stat info;
     FILE *file = path_of(key, path) ? fopen(path, "re") : NULL;
@@ -36,6 +36,7 @@ void *cache_read(digest key) {
                           memcmp(data + size - sizeof(digest),
                                  hash_bytes(data, size - sizeof(digest)).hex, sizeof(digest)) == 0;
     fclose(file);
+    *bytes = is_whole ? size - sizeof(digest) : 0;
     if (is_whole) return data;
     free(data);
     return NULL;

@@ -8,7 +8,7 @@
 #include <stddef.h>
 
 /* A block for free(), or NULL if it is absent or damaged. */
-void *cache_read(digest key);
+void *cache_read(digest key, size_t *bytes);
 void cache_write(digest key, const void *data, size_t bytes);
 
 #endif

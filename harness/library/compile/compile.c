@@ -1,26 +1,40 @@
-#include <gputune/compile.h>
+/* From a source to a binary, through the cache or NVRTC. It needs no GPU. */
+#include "harness/library/compile/binary.h"
 
 #include "harness/library/compile/cache.h"
 #include "harness/library/compile/compile_log.h"
 #include "harness/library/compile/includes.h"
 #include "harness/library/core/candidate.h"
 
+#include <argz.h>
 #include <ctype.h>
-#include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <nvrtc.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* All that a compilation depends on. Its bytes are hashed, so what is unused stays zero. */
-typedef struct recipe {
-    char options[GT_MAX_PARAMS + 1][136];
-    int count, compiler[2];
-    digest source;
-} recipe;
+/* Strings one after another, as argz.h keeps them. */
+typedef struct word_list {
+    char *text;
+    size_t bytes;
+    bool lacks_memory;
+} word_list;
+
+__attribute__((format(printf, 2, 3))) static void add_word(word_list *list, const char *format,
+                                                           ...) {
+    char *word = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&word, format, arguments) < 0) word = NULL;
+    va_end(arguments);
+    list->lacks_memory |= !word || argz_add(&list->text, &list->bytes, word) != 0;
+    free(word);
+}
 
 static gt_status checked(nvrtcResult code, gt_error *error) {
     return code == NVRTC_SUCCESS
@@ -28,21 +42,29 @@ static gt_status checked(nvrtcResult code, gt_error *error) {
                : GT_FAIL(error, GT_FAILED, "NVRTC: %s", nvrtcGetErrorString(code));
 }
 
-static gt_status write_recipe(const gt_candidate *candidate, digest source, int capability,
-                              recipe *out, gt_error *error) {
-    memset(out, 0, sizeof *out);
-    for (; out->count < variant_param_count(candidate->variant); out->count++) {
-        const gt_param *param = &candidate->variant->params[out->count];
-        char *option = out->options[out->count];
-        snprintf(option, sizeof *out->options, "-D%s=%s", param->name,
-                 param->values[candidate->choice[out->count]]);
-        for (char *c = option + 2; *c != '='; c++)
+/* The source's own options come after the defaults, which they override. */
+static gt_status list_options(const gt_candidate *candidate, const gt_source *source,
+                              int capability, word_list *out, gt_error *error) {
+    add_word(out, "--gpu-architecture=sm_%d", capability);
+    for (int i = 0, count = variant_param_count(candidate->variant); i < count; i++) {
+        const gt_param *param = &candidate->variant->params[i];
+        const size_t start = out->bytes + strlen("-D");
+        add_word(out, "-D%s=%s", param->name, param->values[candidate->choice[i]]);
+        for (char *c = out->text + start; !out->lacks_memory && *c != '='; c++)
             *c = isalnum((unsigned char)*c) ? (char)toupper((unsigned char)*c) : '_';
     }
-    snprintf(out->options[out->count++], sizeof *out->options, "--gpu-architecture=sm_%d",
-             capability);
-    out->source = source;
-    return checked(nvrtcVersion(&out->compiler[0], &out->compiler[1]), error);
+    for (const char *const *each = source->folders; each && *each; each++)
+        add_word(out, "-I%s", *each);
+    for (const char *const *each = source->options; each && *each; each++)
+        add_word(out, "%s", *each);
+    /* The Toolkit's headers lie beside NVRTC's folder. */
+    Dl_info nvrtc;
+    const char *slash =
+        dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &nvrtc) ? strrchr(nvrtc.dli_fname, '/') : NULL;
+    for (int i = 0; slash && i < 2; i++)
+        add_word(out, "-I%.*s/../include%s", (int)(slash - nvrtc.dli_fname), nvrtc.dli_fname,
+                 i ? "/cccl" : "");
+    return out->lacks_memory ? GT_FAIL(error, GT_NO_MEMORY, "out of memory") : GT_OK;
 }
 
 /* The compiler's log on one line, from its first error on. */
@@ -62,16 +84,59 @@ static gt_status explain(nvrtcProgram program, gt_error *error) {
     return GT_FAILED;
 }
 
-static gt_status build(nvrtcProgram program, const recipe *how, void **cubin, size_t *bytes,
-                       gt_error *error) {
-    const char *options[GT_MAX_PARAMS + 1];
-    for (int i = 0; i < how->count; i++) options[i] = how->options[i];
-    if (nvrtcCompileProgram(program, how->count, options) != NVRTC_SUCCESS)
-        return explain(program, error);
-    GT_TRY(checked(nvrtcGetCUBINSize(program, bytes), error));
-    *cubin = malloc(*bytes);
-    return *cubin ? checked(nvrtcGetCUBIN(program, *cubin), error)
-                  : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+static gt_status collect(nvrtcProgram program, const word_list *names, binary *out,
+                         gt_error *error) {
+    size_t cubin_bytes = 0;
+    GT_TRY(checked(nvrtcGetCUBINSize(program, &cubin_bytes), error));
+    if (cubin_bytes == 0)
+        return GT_FAIL(error, GT_FAILED,
+                       "its options give no machine code: name an architecture such as sm_90a, not "
+                       "compute_90a");
+    *out = (binary){malloc(cubin_bytes), cubin_bytes};
+    if (!out->data) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(checked(nvrtcGetCUBIN(program, out->data), error));
+    int failed = 0;
+    for (const char *name = NULL, *lowered = NULL;
+         (name = argz_next(names->text, names->bytes, name));) {
+        GT_TRY(checked(nvrtcGetLoweredName(program, name, &lowered), error));
+        failed |= argz_add(&out->data, &out->bytes, lowered);
+    }
+    failed |= argz_append(&out->data, &out->bytes, (const char *)&cubin_bytes, sizeof cubin_bytes);
+    return failed ? GT_FAIL(error, GT_NO_MEMORY, "out of memory") : GT_OK;
+}
+
+const char *binary_names(binary compiled) {
+    size_t cubin_bytes = 0;
+    memcpy(&cubin_bytes, compiled.data + compiled.bytes - sizeof cubin_bytes, sizeof cubin_bytes);
+    return compiled.data + cubin_bytes;
+}
+
+/* What one compilation is given. */
+typedef struct request {
+    const char *title;
+    const gt_source *source;
+    word_list options, names;
+} request;
+
+static gt_status build(nvrtcProgram program, const request *r, binary *out, gt_error *error) {
+    for (const char *name = NULL; (name = argz_next(r->names.text, r->names.bytes, name));)
+        GT_TRY(checked(nvrtcAddNameExpression(program, name), error));
+    const size_t count = argz_count(r->options.text, r->options.bytes);
+    char **options = calloc(count + 1, sizeof *options);
+    if (!options) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    argz_extract(r->options.text, r->options.bytes, options);
+    const nvrtcResult code = nvrtcCompileProgram(program, (int)count, (const char *const *)options);
+    free(options);
+    return code == NVRTC_SUCCESS ? collect(program, &r->names, out, error)
+                                 : explain(program, error);
+}
+
+static gt_status run_nvrtc(const request *r, binary *out, gt_error *error) {
+    nvrtcProgram program = NULL;
+    GT_TRY(checked(nvrtcCreateProgram(&program, r->source->text, r->title, 0, NULL, NULL), error));
+    const gt_status status = build(program, r, out, error);
+    const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
+    return status == GT_OK ? checked(destroyed, error) : status;
 }
 
 static gt_status log_hash(digest hash, gt_error *error) {
@@ -84,80 +149,53 @@ static gt_status log_hash(digest hash, gt_error *error) {
                    strerror(errno));
 }
 
-static gt_status compile(const char *name, const char *source, const recipe *how, void **cubin,
-                         size_t *bytes, gt_error *error) {
-    nvrtcProgram program = NULL;
-    GT_TRY(checked(nvrtcCreateProgram(&program, source, name, 0, NULL, NULL), error));
-    const gt_status status = build(program, how, cubin, bytes, error);
-    const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
-    return status == GT_OK ? checked(destroyed, error) : status;
+static gt_status compile_or_recall(const request *r, binary *out, gt_error *error) {
+    source_hash before, after;
+    int version[2];
+    GT_TRY(includes_hash(r->source, &before, error));
+    GT_TRY(log_hash(before.text, error));
+    GT_TRY(checked(nvrtcVersion(&version[0], &version[1]), error));
+    const digest parts[] = {before.text, hash_bytes(r->options.text, r->options.bytes),
+                            hash_bytes(version, sizeof version)},
+                 key = hash_bytes(parts, sizeof parts);
+    out->data = before.is_complete ? cache_read(key, &out->bytes) : NULL;
+    if (out->data) return GT_OK;
+
+    GT_TRY(run_nvrtc(r, out, error));
+    /* The binary stands for the files that could not be found. */
+    if (!before.is_complete) return log_hash(hash_bytes(out->data, out->bytes), error);
+    /* A header that was edited meanwhile would put a new binary under the old key. */
+    GT_TRY(includes_hash(r->source, &after, error));
+    if (strcmp(before.text.hex, after.text.hex) == 0) cache_write(key, out->data, out->bytes);
+    return GT_OK;
+}
+
+gt_status binary_compile(const gt_candidate *candidate, const gt_source *source, int capability,
+                         binary *out, gt_error *error) {
+    request r = {.title = candidate->variant->name, .source = source};
+    *out = (binary){0};
+    for (const char *const *name = source->names; name && *name; name++)
+        add_word(&r.names, "&%s", *name);
+    r.options.lacks_memory = r.names.lacks_memory;
+    gt_status status = list_options(candidate, source, capability, &r.options, error);
+    if (status == GT_OK) status = compile_or_recall(&r, out, error);
+    free(r.options.text);
+    free(r.names.text);
+    if (status == GT_OK) return GT_OK;
+    free(out->data);
+    *out = (binary){0};
+    return status;
+}
+
+gt_status gt_compile_module(const gt_candidate *candidate, const gt_source *source, int capability,
+                            void **cubin, gt_error *error) {
+    binary compiled;
+    const gt_status status = binary_compile(candidate, source, capability, &compiled, error);
+    *cubin = compiled.data;
+    return status;
 }
 
 gt_status gt_compile(const gt_candidate *candidate, const char *source, int capability,
                      void **cubin, gt_error *error) {
-    source_hash before, after;
-    recipe how;
-    GT_TRY(includes_hash(source, &before, error));
-    GT_TRY(log_hash(before.text, error));
-    GT_TRY(write_recipe(candidate, before.text, capability, &how, error));
-    const digest key = hash_bytes(&how, sizeof how);
-    *cubin = before.is_complete ? cache_read(key) : NULL;
-    if (*cubin) return GT_OK;
-
-    size_t bytes = 0;
-    gt_status status = compile(candidate->variant->name, source, &how, cubin, &bytes, error);
-    /* The binary stands for the files that could not be found. */
-    if (status == GT_OK && !before.is_complete) status = log_hash(hash_bytes(*cubin, bytes), error);
-    if (status == GT_OK) status = includes_hash(source, &after, error);
-    if (status != GT_OK) {
-        free(*cubin);
-        *cubin = NULL;
-        return status;
-    }
-    /* A header that was edited meanwhile would put a new binary under the old key. */
-    if (before.is_complete && strcmp(before.text.hex, after.text.hex) == 0)
-        cache_write(key, *cubin, bytes);
-    return GT_OK;
-}
-
-static gt_status free_cubin(void *cubin, gt_error *error) {
-    (void)error;
-    free(cubin);
-    return GT_OK;
-}
-
-static gt_status unload(void *library, gt_error *error) {
-    return gt_cuda_status(cudaLibraryUnload(library), "cudaLibraryUnload", error);
-}
-
-gt_status gt_plan_compile(gt_plan *plan, const char *source, const char *name, gt_kernel *out,
-                          gt_error *error) {
-    int device = 0, major = 0, minor = 0;
-    GT_TRY_CUDA(cudaGetDevice(&device), error);
-    GT_TRY_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), error);
-    GT_TRY_CUDA(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), error);
-    void *cubin = NULL;
-    cudaLibrary_t library = NULL;
-    GT_TRY(gt_compile(gt_plan_candidate(plan), source, 10 * major + minor, &cubin, error));
-    GT_TRY(gt_plan_own(plan, cubin, free_cubin, error));
-    GT_TRY_CUDA(cudaLibraryLoadData(&library, cubin, NULL, NULL, 0, NULL, NULL, 0), error);
-    GT_TRY(gt_plan_own(plan, library, unload, error));
-    const gt_status found =
-        gt_cuda_status(cudaLibraryGetKernel(out, library, name), "cudaLibraryGetKernel", error);
-    if (found != GT_OK)
-        return GT_CONTEXT(error, found, "the source has no extern \"C\" kernel %s", name);
-    /* This loads its code now, which would otherwise wait for the first launch. */
-    return gt_cuda_status(cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, *out),
-                          "loading the kernel", error);
-}
-
-static dim3 extent(const unsigned sizes[3]) {
-    return (dim3){sizes[0] ? sizes[0] : 1, sizes[1] ? sizes[1] : 1, sizes[2] ? sizes[2] : 1};
-}
-
-gt_status gt_plan_launch(const gt_plan *plan, gt_kernel kernel, gt_launch shape, void **arguments,
-                         gt_error *error) {
-    return gt_cuda_status(cudaLaunchKernel(kernel, extent(shape.grid), extent(shape.block),
-                                           arguments, shape.shared_bytes, gt_plan_stream(plan)),
-                          "launching the kernel", error);
+    return gt_compile_module(candidate, &(gt_source){.text = source}, capability, cubin, error);
 }

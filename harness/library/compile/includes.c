@@ -9,6 +9,7 @@
 
 /* The files found so far, in the order in which they are read. */
 typedef struct include_list {
+    const gt_source *source;
     char **paths;
     size_t count;
     source_hash hash;
@@ -19,13 +20,12 @@ static void mix(source_hash *hash, const char *text, size_t bytes) {
     hash->text = hash_bytes(pair, sizeof pair);
 }
 
-/* As NVRTC does, it looks beside the file that includes it, or for the source itself in the
- * working folder. The folder's path is made canonical, so that a cycle of includes ends. */
-static gt_status add_file(include_list *list, const char *includer, const char *name, int length,
-                          gt_error *error) {
+/* Lists the file of that name in the first `shared` characters of `base`. The folder's path is made
+ * canonical, so that a cycle of includes ends. */
+static gt_status add_file(include_list *list, const char *base, int shared, const char *name,
+                          int length, gt_error *error) {
     char joined[2 * PATH_MAX], folder[PATH_MAX], *path = NULL;
-    const int shared = name[0] == '/' ? 0 : (int)(strrchr(includer, '/') + 1 - includer);
-    snprintf(joined, sizeof joined, "%.*s%.*s", shared, includer, length, name);
+    snprintf(joined, sizeof joined, "%.*s/%.*s", name[0] == '/' ? 0 : shared, base, length, name);
     char *slash = strrchr(joined, '/');
     *slash = '\0';
     if (!realpath(joined[0] ? joined : "/", folder)) return GT_OK;
@@ -39,6 +39,31 @@ static gt_status add_file(include_list *list, const char *includer, const char *
         list->paths[list->count++] = path;
     else
         free(path);
+    return GT_OK;
+}
+
+/* The folder of an option such as "-Idir"; NULL for any other option. */
+static const char *folder_in(const char *option) {
+    static const char *const starts[] = {"--include-path=", "-I=", "-I"};
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(option, starts[i], strlen(starts[i])) == 0) return option + strlen(starts[i]);
+    return NULL;
+}
+
+/* Lists every file that a "name" or a <name> could be. As for NVRTC, only the first kind may lie
+ * beside the file that includes it, which for the source itself is in the working folder. */
+static gt_status add_include(include_list *list, const char *includer, const char *quoted,
+                             gt_error *error) {
+    const char *name = quoted + 1;
+    const int length = (int)strcspn(name, quoted[0] == '"' ? "\"\n" : ">\n");
+    if (quoted[0] == '"' || name[0] == '/')
+        GT_TRY(add_file(list, includer, (int)(strrchr(includer, '/') - includer), name, length,
+                        error));
+    for (const char *const *each = list->source->folders; each && *each; each++)
+        GT_TRY(add_file(list, *each, PATH_MAX, name, length, error));
+    for (const char *const *each = list->source->options; each && *each; each++)
+        if (folder_in(*each))
+            GT_TRY(add_file(list, folder_in(*each), PATH_MAX, name, length, error));
     return GT_OK;
 }
 
@@ -87,10 +112,7 @@ static gt_status scan(include_list *list, const char *path, char *text, size_t b
     for (const char *at = text; *at; at++) {
         const char *name = operand_at(at);
         if (!name) continue;
-        /* With no folders to search, only an absolute path works between angle brackets. */
-        if (name[0] == '"' || (name[0] == '<' && name[1] == '/'))
-            GT_TRY(add_file(list, path, name + 1,
-                            (int)strcspn(name + 1, name[0] == '"' ? "\"\n" : ">\n"), error));
+        if (name[0] == '"' || name[0] == '<') GT_TRY(add_include(list, path, name, error));
         if (isalpha((unsigned char)name[0]) || name[0] == '_') list->hash.is_complete = false;
     }
     return GT_OK;
@@ -113,9 +135,23 @@ static gt_status scan_file(include_list *list, const char *path, gt_error *error
     return status;
 }
 
-gt_status includes_hash(const char *source, source_hash *out, gt_error *error) {
-    include_list list = {.hash.is_complete = true};
-    char *text = strdup(source);
+/* Whether the option has files read that no text names, or its folder is in the next option. */
+static bool hides_files(const char *option) {
+    const char *folder = folder_in(option);
+    if (folder) return !folder[0] || strpbrk(folder, " ,\"");
+    return (option[0] == '-' && option[1] != 'D') &&
+           (strstr(option, "include") || strstr(option, "pch"));
+}
+
+gt_status includes_hash(const gt_source *source, source_hash *out, gt_error *error) {
+    include_list list = {.source = source, .hash.is_complete = true};
+    for (const char *const *name = source->names; name && *name; name++)
+        mix(&list.hash, *name, strlen(*name));
+    for (const char *const *option = source->options; option && *option; option++) {
+        mix(&list.hash, *option, strlen(*option));
+        if (hides_files(*option)) list.hash.is_complete = false;
+    }
+    char *text = strdup(source->text);
     gt_status status = text ? scan(&list, "./", text, strlen(text), error)
                             : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     for (size_t i = 0; i < list.count && status == GT_OK; i++)

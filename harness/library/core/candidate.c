@@ -18,9 +18,30 @@ int variant_param_count(const gt_variant *variant) {
 }
 
 int variant_param_index(const gt_variant *variant, const char *name) {
-    for (int i = variant_param_count(variant) - 1; i >= 0; i--)
-        if (strcmp(variant->params[i].name, name) == 0) return i;
+    for (const gt_param *param = variant->params; param && param->name; param++)
+        if (param->name[0] == name[0] && strcmp(param->name, name) == 0)
+            return (int)(param - variant->params);
     return -1;
+}
+
+/* A copy of a variant that its constraint is shown, so that the accessors can note what it reads.
+ */
+typedef struct recording_variant {
+    gt_variant variant;
+    param_set *reads;
+} recording_variant;
+
+void candidate_note_reads(const gt_candidate *candidate, param_set params) {
+    if (candidate->variant->flags & RECORDS_READS)
+        *((const recording_variant *)candidate->variant)->reads |= params;
+}
+
+bool candidate_is_allowed(const gt_candidate *candidate, param_set *reads) {
+    recording_variant shown = {*candidate->variant, reads};
+    shown.variant.flags |= RECORDS_READS;
+    gt_candidate copy = *candidate;
+    copy.variant = &shown.variant;
+    return shown.variant.allows(&copy);
 }
 
 bool gt_candidate_equals(const gt_candidate *a, const gt_candidate *b) {
@@ -29,7 +50,9 @@ bool gt_candidate_equals(const gt_candidate *a, const gt_candidate *b) {
 
 const char *gt_candidate_text(const gt_candidate *candidate, const char *param) {
     const int i = variant_param_index(candidate->variant, param);
-    return i < 0 ? NULL : candidate->variant->params[i].values[candidate->choice[i]];
+    if (i < 0) return NULL;
+    candidate_note_reads(candidate, param_bit(i));
+    return candidate->variant->params[i].values[candidate->choice[i]];
 }
 
 int gt_candidate_int(const gt_candidate *candidate, const char *param) {
@@ -44,12 +67,12 @@ bool gt_candidate_is(const gt_candidate *candidate, const char *param, const cha
 
 const char *gt_candidate_name(const gt_candidate *candidate, char name[GT_CANDIDATE_NAME_SIZE]) {
     const gt_variant *variant = candidate->variant;
-    snprintf(name, GT_CANDIDATE_NAME_SIZE, "%s", variant->name);
-    const char *params = name + strlen(name);
-    for (int i = 0; i < variant_param_count(variant); i++) {
-        const size_t used = strlen(name);
-        snprintf(name + used, GT_CANDIDATE_NAME_SIZE - used, ":%s=%s", variant->params[i].name,
-                 variant->params[i].values[candidate->choice[i]]);
-    }
+    candidate_note_reads(candidate, EVERY_PARAM);
+    int used = snprintf(name, GT_CANDIDATE_NAME_SIZE, "%s", variant->name);
+    const char *params = name + used;
+    for (int i = 0, count = variant_param_count(variant);
+         i < count && used < GT_CANDIDATE_NAME_SIZE; i++)
+        used += snprintf(name + used, (size_t)(GT_CANDIDATE_NAME_SIZE - used), ":%s=%s",
+                         variant->params[i].name, variant->params[i].values[candidate->choice[i]]);
     return *params ? params + 1 : params;
 }

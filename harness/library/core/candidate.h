@@ -4,6 +4,17 @@
 
 #include <gputune/variant.h>
 
+/* Some of a variant's parameters, with a bit for each. */
+typedef uint64_t param_set;
+static const param_set EVERY_PARAM = UINT64_MAX;
+static inline param_set param_bit(int param) { return (param_set)1 << param; }
+
+/* Calls the variant's constraint, and adds the parameters that it reads to `reads`. Meanwhile the
+ * variant has the flag RECORDS_READS, and whatever looks at parameters must note which. */
+static const unsigned RECORDS_READS = 1U << 31;
+bool candidate_is_allowed(const gt_candidate *candidate, param_set *reads);
+void candidate_note_reads(const gt_candidate *candidate, param_set params);
+
 int variant_param_count(const gt_variant *variant);
 
 /* -1 if it has none of that name. */

@@ -267,7 +267,6 @@ bool gt_case_is_default(const gt_case *spec, const char *axis) {
 }
 
 gt_dtype gt_case_dtype(const gt_case *spec) {
-    for (int dtype = GT_F32; dtype <= GT_I32; dtype++)
-        if (gt_case_is(spec, "dtype", gt_dtype_name(dtype))) return dtype;
-    return GT_F64;
+    const char *name = gt_case_text(spec, "dtype");
+    return name ? gt_dtype_named(name) : GT_F64;
 }

@@ -1,23 +1,5 @@
 #include <gputune/operand.h>
 
-static const struct {
-    const char *name;
-    size_t size;
-} dtypes[] = {
-    [GT_F32] = {"f32", 4},    [GT_F64] = {"f64", 8}, [GT_C64] = {"c64", 8},
-    [GT_C128] = {"c128", 16}, [GT_I32] = {"i32", 4},
-};
-
-static bool is_known(gt_dtype dtype) { return (size_t)dtype < sizeof dtypes / sizeof *dtypes; }
-
-const char *gt_dtype_name(gt_dtype dtype) {
-    return is_known(dtype) ? dtypes[dtype].name : "unknown";
-}
-
-size_t gt_dtype_size(gt_dtype dtype) { return is_known(dtype) ? dtypes[dtype].size : 0; }
-
-double gt_dtype_roundoff(gt_dtype dtype) { return gt_dtype_is_single(dtype) ? 0x1p-24 : 0x1p-53; }
-
 gt_operand gt_dense(gt_dtype dtype, gt_home home, int rank, const int64_t *shape, void *values) {
     gt_operand operand = {
         .format = GT_DENSE, .dtype = dtype, .home = home, .rank = rank, .data = {values}};

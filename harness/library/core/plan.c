@@ -146,6 +146,7 @@ static gt_status read_status_output(gt_plan *plan, const gt_operand *operands, g
         status_output.home = GT_HOST;
         status_output.data[GT_VALUES] = plan->status_copy;
     }
+    status_output.context = gt_case_op(plan->spec)->context;
     plan->failed = gt_case_op(plan->spec)->reports_failure(&status_output);
     return GT_OK;
 }

@@ -7,29 +7,25 @@
 #include <stdio.h>
 #include <string.h>
 
-static gt_status find_entry(const char *path, int binding, const gt_plugin **out, gt_error *error) {
-    /* The registry keeps pointers into it, so it is never closed. */
-    void *library = dlopen(path, binding | RTLD_LOCAL);
-    if (!library) return GT_FAIL(error, GT_INVALID, "cannot load it: %s", dlerror());
-    *out = dlsym(library, "gt_plugin_entry");
-    if (!*out)
-        return GT_FAIL(error, GT_INVALID, "it is not a gputune plugin: it lacks GT_PLUGIN(add)");
-    if ((*out)->interface != GT_PLUGIN_INTERFACE)
-        return GT_FAIL(error, GT_INVALID,
-                       "it was built for plugin interface %d, and gputune " GT_VERSION
-                       " has interface %d; rebuild it with these headers",
-                       (*out)->interface, GT_PLUGIN_INTERFACE);
-    return GT_OK;
-}
+#define REBUILD "rebuild it with the headers of gputune " GT_VERSION
 
 static gt_status open_plugin(const char *path, const gt_plugin **out, gt_error *error) {
     char local[PATH_MAX + 2];
     snprintf(local, sizeof local, "%s%s", strchr(path, '/') ? "" : "./", path);
-    const gt_status status = find_entry(local, RTLD_NOW, out, error);
-    /* One from a later release may call functions that this lacks. Its version says more than their
-     * names. */
-    if (status != GT_OK && !*out) (void)find_entry(local, RTLD_LAZY, out, error);
-    return status;
+    /* The registry keeps pointers into it, so it is never closed. */
+    void *library = dlopen(local, RTLD_NOW | RTLD_LOCAL);
+    const char *cause = library ? "" : dlerror();
+    /* One for another release asks for another soname, or for functions that this one lacks. */
+    if (strstr(cause, "libgputune.so.") || strstr(cause, "undefined symbol: gt_"))
+        return GT_FAIL(error, GT_INVALID, "it was built for another release (%s); " REBUILD, cause);
+    if (!library) return GT_FAIL(error, GT_INVALID, "cannot load it: %s", cause);
+    *out = dlsym(library, "gt_plugin_entry");
+    if (!*out)
+        return GT_FAIL(error, GT_INVALID, "it is not a gputune plugin: it lacks GT_PLUGIN(add)");
+    if ((*out)->interface != GT_PLUGIN_INTERFACE)
+        return GT_FAIL(error, GT_INVALID, "it was built for plugin interface %d, not %d; " REBUILD,
+                       (*out)->interface, GT_PLUGIN_INTERFACE);
+    return GT_OK;
 }
 
 gt_status gt_registry_load_plugin(gt_registry *registry, const char *path, gt_error *error) {

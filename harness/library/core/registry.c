@@ -73,15 +73,12 @@ static gt_status check_name(const char *name, gt_error *error) {
                    name ? name : "");
 }
 
-/* Copies a struct that starts with its size, and may come from an older header. */
-static gt_status copy_sized(void *copy, size_t size, const size_t *source, gt_error *error) {
-    if (*source < sizeof *source || *source > size)
-        return GT_FAIL(error, GT_INVALID,
-                       "a definition gives its size as %zu, and gputune " GT_VERSION
-                       " knows up to %zu: set it with sizeof, from these headers",
-                       *source, size);
-    memcpy(copy, source, *source);
-    return GT_OK;
+static gt_status check_size(size_t given, size_t size, gt_error *error) {
+    if (given == size) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "a definition gives its size as %zu, not %zu: set it with sizeof, and rebuild "
+                   "with the headers of gputune " GT_VERSION,
+                   given, size);
 }
 
 static gt_status check_op(const gt_op *op, gt_error *error) {
@@ -139,15 +136,16 @@ static gt_status check_variant(const gt_variant *variant, gt_error *error) {
         longest_name += strlen(param->name) + longest + 2;
     }
     if (variant_param_count(variant) > GT_MAX_PARAMS || longest_name >= GT_CANDIDATE_NAME_SIZE)
-        return GT_FAIL(error, GT_INVALID,
-                       "variant %s has more than %d parameters, or too long a name with them",
-                       variant->name, GT_MAX_PARAMS);
+        return GT_FAIL(
+            error, GT_INVALID,
+            "variant %s has more than %d parameters, or a name of over %d characters with them",
+            variant->name, GT_MAX_PARAMS, GT_CANDIDATE_NAME_SIZE - 1);
     return GT_OK;
 }
 
 gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *error) {
-    gt_op copy = {0};
-    GT_TRY(copy_sized(&copy, sizeof copy, &op->size, error));
+    GT_TRY(check_size(op->size, sizeof *op, error));
+    gt_op copy = *op;
     if (!copy.revision && registry->revision.hex[0]) copy.revision = registry->revision.hex;
     GT_TRY(check_op(&copy, error));
     if (node_named(registry, copy.name))
@@ -166,8 +164,9 @@ gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const g
                                   gt_error *error) {
     const gt_op *owner = NULL;
     GT_TRY(gt_registry_find_op(registry, op, &owner, error));
-    gt_variant copy = {0};
-    GT_TRY(copy_sized(&copy, sizeof copy, &variant->size, error));
+    GT_TRY(check_size(variant->size, sizeof *variant, error));
+    gt_variant copy = *variant;
+    copy.flags &= ~RECORDS_READS;
     if (!copy.revision && registry->revision.hex[0]) copy.revision = registry->revision.hex;
     GT_TRY(check_variant(&copy, error));
     variant_node **end = &node_named(registry, op)->variants;
@@ -235,8 +234,11 @@ gt_status gt_registry_find_candidate(const gt_registry *registry, const gt_op *o
                                      const char *pattern, gt_candidate *out, gt_error *error) {
     const gt_variant *variant = NULL;
     param_space space;
-    for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++)
-        if (space_of(variant, pattern, &space) && space_first(&space, out)) return GT_OK;
+    for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++) {
+        if (!space_of(variant, pattern, &space)) continue;
+        if (space_first(&space, out)) return GT_OK;
+        GT_TRY(space_walk_status(&space, out, error));
+    }
 
     text_options options = {.given = pattern};
     for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++) {

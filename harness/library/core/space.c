@@ -1,6 +1,5 @@
 #include "harness/library/core/space.h"
 
-#include "harness/library/core/candidate.h"
 #include "harness/library/core/text.h"
 
 #include <fnmatch.h>
@@ -45,7 +44,7 @@ bool space_of(const gt_variant *variant, const char *pattern, param_space *out) 
                   choice = i < 0 ? -1 : value_index(&variant->params[i], value);
         if (choice < 0 || (is_pinned(out, i) && out->origin.choice[i] != choice)) return false;
         out->origin.choice[i] = choice;
-        out->pinned |= 1U << i;
+        out->pinned |= param_bit(i);
     }
     return true;
 }
@@ -61,44 +60,17 @@ bool space_holds(const param_space *space, const gt_candidate *candidate) {
            (!candidate->variant->allows || candidate->variant->allows(candidate));
 }
 
-/* Counts like an odometer, the last parameter fastest. */
-static bool advance(const param_space *space, gt_candidate *candidate) {
-    for (int i = variant_param_count(candidate->variant) - 1; i >= 0; i--) {
-        if (is_pinned(space, i)) continue;
-        if (candidate->variant->params[i].values[++candidate->choice[i]]) return true;
-        candidate->choice[i] = 0;
-    }
-    return false;
-}
-
-bool space_next(const param_space *space, gt_candidate *candidate) {
-    while (advance(space, candidate))
-        if (space_holds(space, candidate)) return true;
-    return false;
-}
-
-bool space_first(const param_space *space, gt_candidate *out) {
-    *out = space->origin;
-    return space_holds(space, out) || space_next(space, out);
-}
-
 int space_values(const gt_variant *variant, int param) {
     int count = 0;
-    while (param < variant_param_count(variant) && variant->params[param].values[count]) count++;
+    while (variant->params[param].values[count]) count++;
     return count;
-}
-
-bool gt_candidate_first(const gt_variant *variant, gt_candidate *out) {
-    return space_first(&(param_space){.origin.variant = variant}, out);
-}
-
-bool gt_candidate_next(gt_candidate *candidate) {
-    return space_next(&(param_space){.origin.variant = candidate->variant}, candidate);
 }
 
 bool gt_candidate_matches(const gt_candidate *candidate, const char *pattern) {
     param_space space;
-    return space_of(candidate->variant, pattern, &space) && has_pins(&space, candidate);
+    if (!space_of(candidate->variant, pattern, &space)) return false;
+    candidate_note_reads(candidate, space.pinned);
+    return has_pins(&space, candidate);
 }
 
 bool space_explain_mismatch(const gt_variant *variant, const char *pattern, gt_error *error) {

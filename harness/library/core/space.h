@@ -2,11 +2,11 @@
 #ifndef HARNESS_LIBRARY_CORE_SPACE_H
 #define HARNESS_LIBRARY_CORE_SPACE_H
 
-#include <gputune/variant.h>
+#include "harness/library/core/candidate.h"
 
 typedef struct param_space {
     gt_candidate origin; /* the pinned values, and the first of every other parameter */
-    unsigned pinned;     /* a bit for each parameter */
+    param_set pinned;
 } param_space;
 
 /* False if the glob does not name the variant, or it lacks a pinned value. */
@@ -19,7 +19,16 @@ bool space_holds(const param_space *space, const gt_candidate *candidate);
 bool space_first(const param_space *space, gt_candidate *out);
 bool space_next(const param_space *space, gt_candidate *candidate);
 
-/* How many values a parameter has; 0 past the last parameter. */
+/* Moves from any combination with the pinned values to the first from there on that it holds. */
+bool space_seek(const param_space *space, gt_candidate *candidate);
+
+/* After one of those three gave false: GT_OK if there was no more, and an error if it gave up. */
+gt_status space_walk_status(const param_space *space, const gt_candidate *last, gt_error *error);
+
+/* How many candidates of one variant are tried in turn for any that works. */
+enum { MOST_TRIED_IN_TURN = 4096 };
+
+/* How many values a parameter has. */
 int space_values(const gt_variant *variant, int param);
 
 /* For a pattern that matches no candidate: if its glob names this variant, says which pin is at

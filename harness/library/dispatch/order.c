@@ -32,8 +32,10 @@ static bool was_picked(const pick_order *order, const gt_candidate *candidate) {
 
 static bool advance_fallback(pick_order *order) {
     gt_candidate *candidate = &order->fallback.candidate;
-    if (candidate->variant && !order->is_thinned && gt_candidate_next(candidate)) return true;
-    candidate->variant = NULL;
+    if (candidate->variant && !order->is_thinned && ++order->tried < MOST_TRIED_IN_TURN &&
+        gt_candidate_next(candidate))
+        return true;
+    order->tried = 0;
     for (const gt_variant *variant = NULL;
          (variant = gt_registry_variant(order->registry, order->op, ++order->variant));)
         if (is_wanted(order, variant) && gt_candidate_first(variant, candidate)) return true;

@@ -4,7 +4,7 @@
 
 #include <gputune/table.h>
 
-#include "harness/library/core/candidate.h"
+#include "harness/library/core/space.h"
 
 enum { MOST_PICKS = 32 };
 
@@ -14,6 +14,7 @@ typedef struct pick_order {
     gt_pick picks[MOST_PICKS];
     int count, next; /* among the picks */
     int variant;     /* after them, the one that `fallback` belongs to; -1 at first */
+    int tried;       /* of its candidates */
     gt_pick fallback;
     bool is_thinned;
 } pick_order;

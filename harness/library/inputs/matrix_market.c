@@ -246,7 +246,8 @@ void gt_matrix_market_free(gt_operand *matrix) {
 }
 
 gt_status gt_matrix_market_write(const gt_operand *dense, FILE *file, gt_error *error) {
-    if (dense->format != GT_DENSE || dense->rank < 1 || dense->rank > 2 || dense->dtype == GT_I32)
+    if (dense->format != GT_DENSE || dense->rank < 1 || dense->rank > 2 ||
+        gt_dtype_roundoff(dense->dtype) == 0)
         return GT_FAIL(error, GT_INVALID,
                        "a Matrix Market array holds one floating-point vector or matrix");
     const int64_t rows = dense->shape[0], columns = dense->rank == 2 ? dense->shape[1] : 1;
@@ -258,8 +259,7 @@ gt_status gt_matrix_market_write(const gt_operand *dense, FILE *file, gt_error *
             /* 17 digits for a float too: read back as a double, it is then the very number that was
              * checked. */
             const int64_t at = (i / reals * columns + column) * reals + i % reals;
-            fprintf(file, "%.17g%c",
-                    gt_real_at(dense->data[GT_VALUES], gt_dtype_is_single(dense->dtype), at),
+            fprintf(file, "%.17g%c", gt_element_at(dense->data[GT_VALUES], dense->dtype, at),
                     i % reals == reals - 1 ? '\n' : ' ');
         }
     }

@@ -1,10 +1,10 @@
 #include <gputune/npy.h>
 
+#include "harness/library/core/dtype.h"
 #include "harness/library/inputs/npy_header.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,11 +12,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *const type_codes[] = {
-    [GT_F32] = "f4", [GT_F64] = "f8", [GT_C64] = "c8", [GT_C128] = "c16", [GT_I32] = "i4"};
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "every CUDA host is little-endian");
 
 struct gt_npy {
     unsigned char *mapped;
@@ -54,8 +49,9 @@ gt_status gt_npy_open(const char *path, gt_npy **out, gt_error *error) {
         return GT_CONTEXT(error, status, "%s", path);
     }
     const npy_header *header = &file->header;
-    gt_dtype dtype = header->kind == 'f' && header->size == sizeof(float) ? GT_F32 : GT_F64;
-    if (header->kind == 'c') dtype = header->size == 2 * sizeof(float) ? GT_C64 : GT_C128;
+    const gt_dtype dtype = gt_dtype_is_integer(header->dtype) ? GT_F64
+                           : header->size < sizeof(float)     ? GT_F32
+                                                              : header->dtype;
     file->layout = gt_dense(dtype, GT_HOST, header->rank, header->shape, NULL);
     *out = file;
     return GT_OK;
@@ -68,12 +64,17 @@ void gt_npy_close(gt_npy *file) {
 
 const gt_operand *gt_npy_layout(const gt_npy *file) { return &file->layout; }
 
-static double decode(const npy_header *header, const unsigned char *at, size_t size) {
-    union {
-        uint64_t bits;
-        float single;
-        double twice;
-    } value = {0};
+gt_dtype gt_npy_dtype(const gt_npy *file) { return file->header.dtype; }
+
+/* One stored number, aligned and in the host's byte order. */
+typedef union number {
+    uint64_t bits;
+    float single;
+    double twice;
+} number;
+
+static number load_number(const npy_header *header, const unsigned char *at, size_t size) {
+    number value = {0};
     /* Constant sizes, so that the usual cases are plain loads. */
     if (size == 4)
         memcpy(&value, at, 4);
@@ -81,11 +82,27 @@ static double decode(const npy_header *header, const unsigned char *at, size_t s
         memcpy(&value, at, 8);
     else
         memcpy(&value, at, size);
-    const unsigned spare = 64 - 8 * (unsigned)size;
-    if (header->big_endian) value.bits = __builtin_bswap64(value.bits) >> spare;
-    if (header->kind == 'u') return (double)value.bits;
-    if (header->kind == 'i') return (double)((int64_t)(value.bits << spare) >> spare);
-    return size == 4 ? value.single : value.twice;
+    if (header->big_endian) value.bits = __builtin_bswap64(value.bits) >> (64 - 8 * size);
+    return value;
+}
+
+/* False if `to` cannot hold the number. Integers do not pass through a double, which lacks digits.
+ */
+static bool convert(number stored, gt_dtype from, gt_dtype to, void *out, int64_t i) {
+    const double value = gt_element_at(&stored, from, 0);
+    if (!gt_dtype_is_integer(to)) {
+        gt_element_put(out, to, i, value);
+        return isfinite(gt_element_at(out, to, i));
+    }
+    if (value != rint(value) || fabs(value) > 0x1p64) return false;
+    const size_t size = gt_dtype_size(to);
+    const bool is_signed = dtype_kind(to) == 'i';
+    const __int128 whole = from == GT_U64   ? (__int128)stored.bits
+                           : from == GT_I64 ? (int64_t)stored.bits
+                                            : (__int128)value,
+                   past_largest = (__int128)1 << (8 * size - is_signed);
+    memcpy((char *)out + (size_t)i * size, &whole, size);
+    return whole < past_largest && whole >= (is_signed ? -past_largest : 0);
 }
 
 /* Where element `index`, counting in C order, is stored. */
@@ -106,20 +123,28 @@ static gt_status refuse_element(const gt_npy *file, int64_t index, double value,
     if (!isfinite(value))
         return GT_FAIL(error, GT_INVALID, "%s: element [%s] is %s", file->path, place,
                        isnan(value) ? "NaN" : "infinite");
-    return GT_FAIL(error, GT_INVALID, "%s: element [%s] is too large for %s", file->path, place,
+    return GT_FAIL(error, GT_INVALID, "%s: element [%s] is %s %s", file->path, place,
+                   !gt_dtype_is_integer(dtype) ? "too large for"
+                   : value == rint(value)      ? "outside the range of"
+                                               : "not whole, so it cannot be",
                    gt_dtype_name(dtype));
 }
 
 gt_status gt_npy_read(const gt_npy *file, int64_t first, int64_t count, gt_dtype dtype, void *out,
                       gt_error *error) {
     const npy_header *header = &file->header;
-    const int stored_parts = header->kind == 'c' ? 2 : 1,
+    const int stored_parts = gt_dtype_is_complex(header->dtype) ? 2 : 1,
               parts = gt_dtype_is_complex(dtype) ? 2 : 1;
     const size_t part_size = header->size / (size_t)stored_parts;
-    const bool single = gt_dtype_is_single(dtype);
-    if (stored_parts > parts || dtype == GT_I32)
+    const gt_dtype stored = header->dtype == GT_UNKNOWN_DTYPE ? dtype : header->dtype;
+    if (header->dtype == GT_UNKNOWN_DTYPE && dtype != GT_E4M3 && dtype != GT_E5M2)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s: it holds raw bytes, which may be e4m3 or e5m2, so it can be read only "
+                       "as one of those; for %s, save it as float32",
+                       file->path, gt_dtype_name(dtype));
+    if (stored_parts > parts || gt_dtype_size(dtype) == 0)
         return GT_FAIL(error, GT_INVALID, "%s: its %s elements cannot be read as %s", file->path,
-                       gt_dtype_name(file->layout.dtype), gt_dtype_name(dtype));
+                       gt_dtype_name(stored), gt_dtype_name(dtype));
     if (first < 0 || count < 0 ||
         count > (int64_t)((file->bytes - header->data_offset) / header->size) - first)
         return GT_FAIL(error, GT_INVALID, "%s: there are not so many elements", file->path);
@@ -127,12 +152,13 @@ gt_status gt_npy_read(const gt_npy *file, int64_t first, int64_t count, gt_dtype
         const unsigned char *element = file->mapped + header->data_offset +
                                        (size_t)position_of(header, first + i) * header->size;
         for (int part = 0; part < parts; part++) {
-            const double value = part < stored_parts
-                                     ? decode(header, element + (size_t)part * part_size, part_size)
-                                     : 0;
-            if (!(fabs(value) <= (single ? FLT_MAX : DBL_MAX)))
-                return refuse_element(file, first + i, value, dtype, error);
-            gt_real_put(out, single, i * parts + part, value);
+            const number value =
+                part < stored_parts
+                    ? load_number(header, element + (size_t)part * part_size, part_size)
+                    : (number){0};
+            if (!convert(value, stored, dtype, out, i * parts + part))
+                return refuse_element(file, first + i, gt_element_at(&value, stored, 0), dtype,
+                                      error);
         }
     }
     return GT_OK;
@@ -145,8 +171,8 @@ gt_status gt_npy_write(const gt_operand *dense, FILE *file, gt_error *error) {
     /* The magic, the version, the length and the header together fill a multiple of 64 bytes. */
     enum { HEADER = 192 - 10 };
     char header[HEADER];
-    int used = snprintf(header, HEADER, "{'descr': '<%s', 'fortran_order': False, 'shape': (",
-                        type_codes[dense->dtype]);
+    int used = snprintf(header, HEADER, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (",
+                        dtype_kind(dense->dtype), gt_dtype_size(dense->dtype));
     for (int i = 0; i < dense->rank; i++)
         used += snprintf(header + used, (size_t)(HEADER - used), "%" PRId64 ", ", dense->shape[i]);
     fprintf(file, "%s%c%c%c%c%s%-*s\n", NPY_MAGIC, 1, 0, HEADER, 0, header, HEADER - used - 1,

@@ -1,5 +1,7 @@
 #include "harness/library/inputs/npy_header.h"
 
+#include "harness/library/core/dtype.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,25 +21,27 @@ static const char *value_of(const char *dictionary, const char *key) {
 }
 
 static gt_status parse_type(const char *value, npy_header *out, gt_error *error) {
-    static const char *const known[] = {"f4", "f8", "c8", "c16", "i1", "i2",
-                                        "i4", "i8", "u1", "u2",  "u4", "u8"};
     if (*value == '[')
         return GT_FAIL(error, GT_INVALID, "it holds records; save one plain array of numbers");
     if (*value != '\'' && *value != '"')
         return GT_FAIL(error, GT_INVALID, "the header has no 'descr'");
     const char *code = value + 1 + (value[1] && strchr("<>|=", value[1]));
     const size_t length = strcspn(code, "'\"");
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        if (strlen(known[i]) != length || strncmp(known[i], code, length) != 0) continue;
-        out->kind = code[0];
-        out->size = strtoul(code + 1, NULL, 10);
-        out->big_endian = value[1] == '>';
+    char *end = NULL;
+    out->size = length > 1 && isdigit((unsigned char)code[1]) ? strtoul(code + 1, &end, 10) : 0;
+    out->big_endian = value[1] == '>';
+    /* The package ml_dtypes saves bfloat16 as V2, float8_e4m3fn as V1 and float8_e5m2 as f1. */
+    if (end == code + length && out->size == 1 && strchr("Vf", code[0])) {
+        out->dtype = code[0] == 'f' ? GT_E5M2 : GT_UNKNOWN_DTYPE;
         return GT_OK;
     }
-    return GT_FAIL(
-        error, GT_INVALID,
-        "its elements are '%.*s'; save them as float32, float64, complex64, complex128 or integers",
-        length < 16 ? (int)length : 16, code);
+    for (out->dtype = 0; end == code + length && gt_dtype_size(out->dtype); out->dtype++)
+        if (dtype_kind(out->dtype) == code[0] && gt_dtype_size(out->dtype) == out->size)
+            return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "its elements are '%.*s'; save them as integers, floats of up to 64 bits, "
+                   "complex64 or complex128",
+                   length < 16 ? (int)length : 16, code);
 }
 
 static gt_status parse_shape(const char *value, npy_header *out, gt_error *error) {

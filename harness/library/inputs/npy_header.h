@@ -8,8 +8,8 @@
 #define NPY_MAGIC "\x93NUMPY"
 
 typedef struct npy_header {
-    char kind;   /* 'f', 'c', 'i' or 'u' */
-    size_t size; /* of an element */
+    gt_dtype dtype; /* unknown for raw single bytes, which may be e4m3 or e5m2 */
+    size_t size;    /* of an element */
     bool big_endian, fortran_order;
     int rank;
     int64_t shape[GT_MAX_RANK];

@@ -1,6 +1,9 @@
 #include <gputune/random.h>
 
+#include "harness/library/core/dtype.h"
+
 #include <math.h>
+#include <string.h>
 
 /* SplitMix64's finaliser. */
 static uint64_t mix(uint64_t z) {
@@ -29,10 +32,16 @@ double gt_random_normal(uint64_t key, uint64_t index) {
 
 void gt_random_fill(const gt_operand *operand, double (*draw)(uint64_t key, uint64_t index),
                     uint64_t key) {
-    const bool single = gt_dtype_is_single(operand->dtype);
-    const int64_t reals = (int64_t)(gt_operand_part_bytes(operand, GT_VALUES) /
-                                    (single ? sizeof(float) : sizeof(double)));
-#pragma omp parallel for if (reals > 1 << 16)
-    for (int64_t i = 0; i < reals; i++)
-        gt_real_put(operand->data[GT_VALUES], single, i, draw(key, (uint64_t)i));
+    const gt_dtype dtype = operand->dtype;
+    const int64_t count = operand_numbers(operand),
+                  integer_size = gt_dtype_is_integer(dtype) ? (int64_t)gt_dtype_size(dtype) : 0;
+    char *values = operand->data[GT_VALUES];
+#pragma omp parallel for if (count > 1 << 16)
+    for (int64_t i = 0; i < count; i++) {
+        if (integer_size)
+            memcpy(values + i * integer_size, &(uint64_t){gt_random_bits(key, (uint64_t)i)},
+                   (size_t)integer_size);
+        else
+            gt_element_put(values, dtype, i, draw(key, (uint64_t)i));
+    }
 }
