@@ -130,10 +130,23 @@ TEST(the_library_keeps_to_itself) {
 #ifndef __SANITIZE_ADDRESS__
     /* The only variables are nvcc's, which register the kernels, and the compilers' own. */
     HOST(0, "objdump -t prefix/lib/libgputune.a | grep -E ' O "
-            "\\.(t?bss|t?data(\\.rel(\\.local)?)?)\\s' | grep -vE "
-            "'__nv|__cuda|_ZZ|_ZGV|[nN]vtx|cub|thrust|ioinit|DW\\.ref|__module_id' ; true");
+            "\\.(t?bss|t?data(\\.rel(\\.local)?)?)\\s' >variables && grep -q __nv variables");
+    HOST(
+        1,
+        "grep -vE '__nv|__cuda|_ZZ|_ZGV|[nN]vtx|cub|thrust|ioinit|DW\\.ref|__module_id' variables");
     assert_string_equal(printed, "");
 #endif
+}
+
+TEST(the_library_exports_just_what_its_headers_declare) {
+    install_once();
+    HOST(0, "cc -Iprefix/include -fsyntax-only -aux-info declared -x c "
+            "prefix/include/gputune/gputune.h && "
+            "sed -n 's|^/.*/gputune/.*/ extern [^(]*[ *]\\(gt_[a-z0-9_]*\\) (.*|\\1|p' declared | "
+            "sort >wanted && grep -x gt_plan_run wanted && "
+            "nm -Dj --defined-only prefix/lib/libgputune.so | sort | diff wanted - && readelf -d "
+            "prefix/lib/libgputune.so");
+    HAS(printed, "soname: [libgputune.so.1]");
 }
 
 TEST(the_man_page_has_every_command_and_option) {
@@ -177,6 +190,8 @@ RUN_TESTS(CASE(destdir_gets_every_part_and_no_mention), BOTH(the_c_example_runs_
           CASE(the_python_example_runs_on_numpy), CASE(the_python_example_runs_on_pytorch),
           CASE(the_python_example_takes_conjugated_pytorch_views),
           CASE(the_python_example_runs_on_cupy), CASE(each_header_compiles_alone_as_c_and_as_cpp),
-          CASE(the_library_keeps_to_itself), CASE(the_man_page_has_every_command_and_option),
+          CASE(the_library_keeps_to_itself),
+          CASE(the_library_exports_just_what_its_headers_declare),
+          CASE(the_man_page_has_every_command_and_option),
           CASE(bash_completes_commands_options_axes_and_variants),
           CASE(the_tarball_holds_the_sources_and_nothing_made))

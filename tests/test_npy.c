@@ -52,7 +52,7 @@ TEST(a_bad_file_is_refused_with_its_cause) {
         {DICTIONARY("<f8", "False", "0, 2"), "the array is empty"},
         {DICTIONARY("<f8", "False", "-2,"), "not a list of sizes"},
         {DICTIONARY("<f8", "False", "1, 1, 1, 1, 2"), "more than 4 dimensions"},
-        {DICTIONARY("<f2", "False", "8,"), "its elements are 'f2'"},
+        {DICTIONARY("<f16", "False", "1,"), "its elements are 'f16'"},
         {DICTIONARY("|O", "False", "2,"), "its elements are 'O'"},
         {DICTIONARY("<f8", "Maybe", "2,"), "no 'fortran_order'"},
         {"{'descr': [('a', '<f8')], 'fortran_order': False, 'shape': (2,), }", "it holds records"},

@@ -8,8 +8,13 @@ TEST(what_is_no_plugin_of_ours_is_refused_clearly) {
     static const char *const sources[][2] = {
         {"int x;", "p.so: it is not a gputune plugin"},
         {HEAD "gt_status gt_from_the_future(void);\nstatic gt_status add(gt_registry *r, gt_error "
-              "*e) { return gt_from_the_future(); }\nconst gt_plugin gt_plugin_entry = {2, add};",
-         "it was built for plugin interface 2, and gputune " GT_VERSION " has interface 1"},
+              "*e) { return gt_from_the_future(); }\nGT_PLUGIN(add);",
+         "gt_from_the_future); rebuild it"},
+        {HEAD "const gt_plugin gt_plugin_entry = {1, NULL};",
+         "it was built for plugin interface 1, not 2; rebuild it"},
+        {HEAD "static gt_status add(gt_registry *r, gt_error *e) { return gt_registry_add_op(r, "
+              "&(gt_op){64}, e); }\nGT_PLUGIN(add);",
+         "gives its size as 64"},
         {HEAD "gt_status absent(void);\nstatic gt_status add(gt_registry *r, gt_error *e) { return "
               "absent(); }\nGT_PLUGIN(add);",
          "undefined symbol: absent"},
@@ -22,6 +27,10 @@ TEST(what_is_no_plugin_of_ours_is_refused_clearly) {
         HOST(2, BUILD_PLUGIN "gputune list --plugin p.so");
         HAS(complained, sources[i][1]);
     }
+    HOST(2, "echo 'int x;' >p.c && cc -shared p.c -Wl,-soname,libgputune.so.0 -o old.so && cc "
+            "-shared p.c -Wl,--no-as-needed old.so -o p.so && gputune list --plugin p.so");
+    HAS(complained, "built for another release (libgputune.so.0");
+    HAS(complained, "rebuild it");
     HOST(2, "gputune sweep gemm --plugin absent.so");
     HAS(complained, "absent.so: cannot open it");
 }
@@ -98,9 +107,34 @@ TEST(new_works_from_the_build_too_and_is_under_100_lines) {
     HAS(printed, "block = 256, 64");
 }
 
+TEST(the_new_plugin_compiles_as_cpp_and_a_lookup_observes_its_operands) {
+    HOST(0, "gputune new mix && cd mix && make -s CC='g++ -x c++ -std=c++20 -pedantic -Werror' && "
+            "gputune sweep mix n=10,1e5 --plugin mix.so && gputune table -o ../mix.json");
+    static float arrays[3][12];
+    gt_operand operands[3];
+    for (int i = 0; i < 3; i++)
+        operands[i] = gt_dense(GT_F32, GT_HOST, 1, (int64_t[]){12}, arrays[i]);
+    gt_registry *registry = NULL;
+    gt_table *table = NULL;
+    gt_case *spec = NULL;
+    gt_tuned *plan = NULL;
+    OK(gt_registry_create_empty(&registry, &why));
+    OK(gt_registry_load_plugin(registry, "mix/mix.so", &why));
+    const gt_status loaded = gt_table_load(registry, "mix.json", &table, &why);
+    assert_true(loaded == GT_OK || loaded == GT_MISMATCH);
+    OK(gt_case_parse(registry, "mix", &spec, &why));
+    OK(gt_tuned_create(registry, table, spec, operands, NULL, &plan, &why));
+    assert_string_equal(gt_tuned_pick(plan)->entry, "mix n=10");
+    OK(gt_tuned_destroy(plan, &why));
+    gt_case_free(spec);
+    gt_table_free(table);
+    gt_registry_free(registry);
+}
+
 RUN_TESTS(CASE(what_is_no_plugin_of_ours_is_refused_clearly),
           CASE(a_plugin_adds_a_variant_to_a_built_in_operation_and_its_changes_are_noticed),
           CASE(a_kernel_is_compiled_once_with_its_parameters_as_macros),
           CASE(a_candidate_that_does_not_compile_is_recorded_with_the_message),
           CASE(new_refuses_a_name_that_is_taken),
+          CASE(the_new_plugin_compiles_as_cpp_and_a_lookup_observes_its_operands),
           CASE(new_works_from_the_build_too_and_is_under_100_lines))

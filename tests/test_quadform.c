@@ -80,8 +80,10 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
         fixture *b = open_fixture("quadform q=%s w=%s dtype=f32 data=%s",
                                   write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
                                   write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
-        if (s < 2) assert_true(try_each(b, "*", must_pass) >= 1);
-        assert_int_equal(try_each(b, "tensor", must_pass), on_gpu ? 5 : 0);
+        /* At the extremes, cuBLAS's products in FP32 overflow or underflow. */
+        const bool is_extreme = s >= 2;
+        if (!on_gpu || !is_extreme) assert_true(try_each(b, "*", must_pass) >= 1);
+        if (on_gpu) assert_int_equal(try_each(b, "tensor", must_pass), 5);
     }
 }
 

@@ -3,10 +3,19 @@
 
 #define RELEASED "$TEST_ROOT/tests/released/"
 
-TEST(every_released_function_layout_flag_and_axis_is_still_there) {
+TEST(every_released_function_member_flag_and_axis_is_still_there) {
     HOST(0, "sh " RELEASED "interface.sh $TEST_BUILD >now && grep -vxFf now " RELEASED
             "interface.txt; test -s now && test -s " RELEASED "interface.txt");
     assert_string_equal(printed, "");
+}
+
+ON_BOTH(the_released_example_plugin_compiles_and_works_unchanged) {
+    EITHER(0,
+           "cc -Wall -Werror -shared -fPIC -I$TEST_BUILD/include -x c " RELEASED
+           "axpy.c.txt -o axpy.so && gputune sweep axpy n=1000 --plugin axpy.so --db %s.db",
+           HOME);
+    SELECTS(on_gpu ? "6" : "1", on_gpu ? "device.db" : "host.db",
+            "SELECT count(*) FROM results WHERE status = 'ok'");
 }
 
 TEST(a_database_of_format_1_opens_whole) {
@@ -62,7 +71,8 @@ TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
             "winner GROUP BY device)");
 }
 
-RUN_TESTS(CASE(every_released_function_layout_flag_and_axis_is_still_there),
+RUN_TESTS(CASE(every_released_function_member_flag_and_axis_is_still_there),
+          BOTH(the_released_example_plugin_compiles_and_works_unchanged),
           CASE(a_database_of_format_1_opens_whole),
           CASE(a_database_of_format_1_is_changed_only_by_a_write_and_keeps_its_winners),
           CASE(a_table_of_format_1_gives_its_picks),

@@ -53,6 +53,10 @@ static void run_race(race *r, noise *disturb, uint64_t key) {
             r->scores[i] = estimate_of(r->samples[i], count + 1);
         }
     }
+    /* Every candidate raced, the leader enough for an interval, and the slowest no more than it. */
+    for (size_t i = 0; i < FIELD; i++) assert_true(r->scores[i].count > 0);
+    assert_true(r->scores[ranking_leader(r->scores, FIELD)].count >= FEWEST_FOR_CONFIDENCE);
+    assert_true(r->scores[4].count <= r->scores[ranking_leader(r->scores, FIELD)].count);
 }
 
 /* The median of the distribution that a candidate's samples came from, at the moments that they
@@ -92,7 +96,7 @@ static void races_are_sound(noise *disturb) {
     print_message("the best lost %d of %d races, and %.1f%% of intervals cover\n", dropped, RACES,
                   100.0 * covering / intervals);
     assert_true(100 * dropped < RACES);
-    assert_true(covering >= 0.95 * intervals);
+    assert_true(intervals >= 2 * RACES && covering >= 0.95 * intervals);
 }
 
 TEST(races_are_sound_under_jitter) { races_are_sound(jitter); }

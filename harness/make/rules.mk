@@ -127,8 +127,8 @@ $(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih benchmark)
 
 # A plugin whose variants misbehave on purpose.
-$(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined $^ -lgputune $(LIBRARY_LIBS) -o $@
+$(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) $(LIBRARY)
+	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined $(filter %.o,$^) -lgputune $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@
@@ -143,8 +143,8 @@ tests: $(BUILD)/lib/cmocka.stamp
 $(BUILD)/lib/cmocka.stamp: $(TESTS) $(BUILD)/gputune
 	@$(subst $@,$<,$(call bring,cmocka)) && touch $@
 
-$(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ -lgputune -lcublas -lcudart -lm -o $@
+$(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o $(LIBRARY)
+	$(call quietly,LINK) $(LINK) $< -lgputune -lcublas -lcudart -lm -o $@
 
 include harness/make/lint.mk harness/make/fuzz.mk
 -include $(shell find $(sort build/obj $(BUILD)/obj) -name '*.d' -o -name '*.reach' 2>/dev/null)

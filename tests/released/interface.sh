@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: interface.sh BUILD
-# Prints what a program can depend on, a line for each thing. Before a release, replace
+# Prints what a program's source can depend on, a line for each thing. Before a release, replace
 # interface.txt with this; lines may only be added to it.
 set -eu
 gputune=$1/gputune scratch=$(mktemp -d)
@@ -11,14 +11,13 @@ cc -I"$1/include" -g -fno-eliminate-unused-debug-types -aux-info "$scratch/decla
 nm -D --defined-only "$1/lib/libgputune.so" | awk '{ print " " $3 " ("; print "*" $3 " (" }' >"$scratch/exported"
 sed -n 's|^/\* .*/gputune/.* \*/ extern |function |p' "$scratch/declared" | grep -Ff "$scratch/exported"
 
-# gt_op and gt_variant start with their size, so they may grow.
+# A member's place counts, since initialisers may go by position. Limits may rise.
 readelf --debug-dump=info "$scratch/all.o" | awk '
     /DW_TAG_/ { tag = $NF }
     /DW_AT_name/ { name = $NF; if (tag ~ /structure_type/) owner = name }
-    /DW_TAG_structure_type/ { owner = "" }
-    /DW_AT_byte_size/ && tag ~ /structure_type/ && owner ~ /^gt_/ && owner !~ /^gt_(op|variant)$/ { print "size", owner, $NF }
-    /DW_AT_data_member_location/ && owner ~ /^gt_/ { print "member", owner "." name, $NF }
-    /DW_AT_const_value/ && name ~ /^GT_/ { print "constant", name, $NF }'
+    /DW_TAG_structure_type/ { owner = ""; place = 0 }
+    /DW_AT_data_member_location/ && owner ~ /^gt_/ && name != "reserved" { print "member", owner "." name, place++ }
+    /DW_AT_const_value/ && name ~ /^GT_/ { print "constant", name (name ~ /_MAX_|_SIZE$/ ? "" : " " $NF) }'
 
 for command in $("$gputune" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'); do
     "$gputune" "$command" --help | sed -n "s/^  *\(-[a-z], \)\{0,1\}\(--[a-z_-]*\).*/flag $command \1\2/p"

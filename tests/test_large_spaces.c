@@ -1,0 +1,136 @@
+/* Many parameters and operands, and constraints that allow few of very many combinations. */
+#include "harness/race/search.h"
+#include "tests/support/shell.h"
+
+static const char *const digits[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9", NULL};
+static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
+static long calls;
+
+static gt_variant variant_of(int count, bool (*allows)(const gt_candidate *)) {
+    static gt_param params[COUNT(names) + 1];
+    for (int i = 0; i <= count; i++)
+        params[i] = i < count ? (gt_param){names[i], "", digits} : (gt_param){0};
+    calls = 0;
+    return (gt_variant){.name = "v", .params = params, .allows = allows};
+}
+
+/* Seeded rules, each on two parameters, in no particular order. */
+static struct { int first, second, modulus; } rules[6];
+
+static bool obeys_rules(const gt_candidate *c) {
+    for (size_t i = 0; i < COUNT(rules); i++)
+        if ((gt_candidate_int(c, names[rules[i].first]) +
+             3 * gt_candidate_int(c, names[rules[i].second]) + (int)i) %
+            rules[i].modulus)
+            return false;
+    return true;
+}
+
+TEST(pruning_finds_just_what_trying_every_combination_does) {
+    long total = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        for (uint64_t i = 0; i < COUNT(rules); i++) {
+            const uint64_t bits = gt_random_bits(seed, i) % 1080;
+            rules[i].first = (int)(bits % 6), rules[i].second = (int)(bits / 6 % 6),
+            rules[i].modulus = 1 + (int)(bits / 36 % 5);
+        }
+        const gt_variant variant = variant_of(6, obeys_rules);
+        gt_candidate walked, each = {.variant = &variant};
+        bool more = gt_candidate_first(&variant, &walked);
+        for (int number = 0; number < 1000000; number++) {
+            for (int i = 5, rest = number; i >= 0; i--, rest /= 10) each.choice[i] = rest % 10;
+            if (!obeys_rules(&each)) continue;
+            assert_true(more && gt_candidate_equals(&walked, &each));
+            more = gt_candidate_next(&walked);
+            total++;
+        }
+        assert_true(!more && walked.variant);
+    }
+    assert_true(total > 10000);
+}
+
+/* The last pair is tested first, which is the worst order. Each has two solutions. */
+static bool pairs_multiply_to_35(const gt_candidate *c) {
+    calls++;
+    for (int i = 10; i >= 0; i -= 2)
+        if (gt_candidate_int(c, names[i]) * gt_candidate_int(c, names[i + 1]) != 35) return false;
+    return true;
+}
+
+static bool last_is_impossible(const gt_candidate *c) {
+    calls++;
+    return gt_candidate_int(c, "l") > 9;
+}
+
+TEST(a_trillion_combinations_take_few_calls) {
+    gt_variant variant = variant_of(12, pairs_multiply_to_35);
+    gt_candidate c;
+    int count = 0;
+    for (bool more = gt_candidate_first(&variant, &c); more; more = gt_candidate_next(&c)) count++;
+    assert_int_equal(count, 64);
+    assert_in_range(calls, 64, 100000);
+    variant = variant_of(12, last_is_impossible);
+    assert_true(!gt_candidate_first(&variant, &c) && c.variant && calls < 100);
+}
+
+TEST(a_search_spreads_over_a_sparse_space) {
+    const gt_variant variant = variant_of(12, pairs_multiply_to_35);
+    search s = {
+        .spaces = &(param_space){.origin.variant = &variant}, .space_count = 1, .quota = 64};
+    gt_candidate next[MOST_PROPOSED];
+    const size_t count = search_propose(&s, next);
+    int with_last_value = 0;
+    for (size_t i = 0; i < count; i++) with_last_value += gt_candidate_is(&next[i], "a", "7");
+    assert_true(with_last_value > 0 && with_last_value < (int)count);
+    while (search_propose(&s, next)) continue;
+    assert_int_equal(s.count, 64);
+    free(s.visits);
+}
+
+static bool reads_choices(const gt_candidate *c) { return c->choice[0] == 9 && c->choice[5] == 1; }
+static bool reads_both_ways(const gt_candidate *c) {
+    return gt_candidate_int(c, "a") == c->choice[4];
+}
+
+TEST(a_constraint_may_read_the_choices_itself) {
+    for (int mixes = 0; mixes < 2; mixes++) {
+        const gt_variant variant = variant_of(6 - mixes, mixes ? reads_both_ways : reads_choices);
+        gt_candidate c;
+        int count = 0;
+        for (bool more = gt_candidate_first(&variant, &c); more; more = gt_candidate_next(&c))
+            count++;
+        assert_int_equal(count, 10000);
+    }
+}
+
+TEST(a_constraint_that_cannot_be_pruned_is_refused) {
+    const gt_variant variant = variant_of(12, reads_choices);
+    const param_space space = {.origin.variant = &variant};
+    gt_candidate c;
+    assert_false(space_first(&space, &c));
+    REFUSED(space_walk_status(&space, &c, &why), GT_INVALID, "test each rule as soon as");
+}
+
+TEST(an_operation_from_data_has_64_operands_and_64_parameters) {
+    HOST(0,
+         "cc -shared -fPIC -I$TEST_BUILD/include $TEST_ROOT/tests/plugins/from_data.c -o p.so && "
+         "gputune sweep sum63 --plugin p.so --db m.db && gputune table --db m.db -o t.json && "
+         "gputune table --db m.db -o t.h && cc -fsyntax-only t.h && "
+         "gputune report --db m.db -o m.html && gputune run sum63 n=7 --table t.json --plugin p.so "
+         "-o s.npy");
+    SELECTS("4|1", "m.db",
+            "SELECT count(*), sum(winner) FROM results WHERE status = 'ok' AND params LIKE "
+            "'%%name_63=_'");
+    char passed[GT_CANDIDATE_NAME_SIZE];
+    snprintf(passed, sizeof passed, "%s passed",
+             query("m.db", "SELECT params FROM results WHERE winner"));
+    HAS(printed, passed);
+    HOST(0, "gputune sweep sum63 --plugin p.so --db m.db");
+    HAS(printed, "(from the database)");
+}
+
+RUN_TESTS(CASE(pruning_finds_just_what_trying_every_combination_does),
+          CASE(a_trillion_combinations_take_few_calls), CASE(a_search_spreads_over_a_sparse_space),
+          CASE(a_constraint_may_read_the_choices_itself),
+          CASE(a_constraint_that_cannot_be_pruned_is_refused),
+          CASE(an_operation_from_data_has_64_operands_and_64_parameters))
