@@ -3,7 +3,6 @@
 
 #include "harness/outputs/table/formats.h"
 #include "harness/util/alloc.h"
-#include "reports/memory_stream.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,16 +53,18 @@ static void write_gain(const page *p, const chapter *c, const char *kind, const 
 
 static void write_download(page *p, const device_results *device, output_writer *write,
                            const char *name) {
-    memory_stream held = {0};
-    FILE *memory = memory_stream_open(&held);
+    char *held = NULL;
+    size_t bytes = 0;
+    FILE *memory = open_memstream(&held, &bytes);
     gt_status status = memory ? write(memory, device, p->status == GT_OK ? p->error : NULL) : GT_OK;
-    if (!memory_stream_close(memory) && status == GT_OK)
+    const bool has_failed = !memory || ferror(memory);
+    if (((memory && fclose(memory) != 0) || has_failed) && status == GT_OK)
         status = GT_FAIL(p->error, GT_NO_MEMORY, "out of memory for the table");
     if (p->status == GT_OK) p->status = status;
     HTML(p->file, "download", name);
-    html_base64(p->file, held.text, status == GT_OK ? held.size : 0);
+    html_base64(p->file, held, status == GT_OK ? bytes : 0);
     HTML(p->file, "end-download", name);
-    free(held.text);
+    free(held);
 }
 
 static phrase ceiling(const device_results *device, const char *name, const char *format) {

@@ -4,7 +4,6 @@
 #include "harness/util/build_id.h"
 #include "harness/util/output.h"
 #include "harness/util/template.h"
-#include "reports/memory_stream.h"
 #include "reports/page.h"
 
 #include <stdio_ext.h>
@@ -27,8 +26,10 @@ EMBED(chart_library, SHARE "/javascript/chart.js/chart.min.js");
  */
 static void write_sections(page *p, const device_results *device) {
     gt_error error = {"out of memory for the report"};
-    memory_stream held = {0};
-    page rest = {memory_stream_open(&held), p->db, p->all, p->colours, GT_OK, &error};
+    char *held = NULL;
+    size_t bytes = 0;
+    page rest = {open_memstream(&held, &bytes), p->db, p->all, p->colours, GT_OK, &error};
+    if (rest.file) __fsetlocking(rest.file, FSETLOCKING_BYCALLER);
 #pragma omp parallel sections num_threads(2)
     {
         overview_write(p, device);
@@ -36,11 +37,12 @@ static void write_sections(page *p, const device_results *device) {
         for (chapter c = {.device = device}; rest.file && chapter_next(&rest, &c);)
             operation_write(&rest, &c);
     }
-    if (!memory_stream_close(rest.file)) rest.status = GT_NO_MEMORY;
+    if (!rest.file || ferror(rest.file)) rest.status = GT_NO_MEMORY;
+    if (rest.file && fclose(rest.file) != 0) rest.status = GT_NO_MEMORY;
     if (p->status == GT_OK && rest.status != GT_OK)
         p->status = GT_FAIL(p->error, rest.status, "%s", error.message);
-    if (p->status == GT_OK && held.size) fwrite(held.text, 1, held.size, p->file);
-    free(held.text);
+    if (p->status == GT_OK && bytes) fwrite(held, 1, bytes, p->file);
+    free(held);
 }
 
 static void write_device(page *p, const device_results *device) {

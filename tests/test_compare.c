@@ -168,7 +168,7 @@ TEST(a_gate_with_nothing_to_compare_does_not_open) {
         {"old.db apart.db", "have timed no candidate on a case in common"},
         {"old.db new.db --gpu-only", "have timed no candidate"},
         {"old.db new.db --format text -o apart.db", "apart.db is a database"},
-        {"old.db", "needs an old side and a new one"},
+        {"old.db", "needs old results and new ones"},
         {"old.db absent.db", "absent.db: No such file"},
         {"old.db:7 new.db", "old.db: there is no run 7"},
         {"old.db:H999 new.db", "no device has that name"},

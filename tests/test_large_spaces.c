@@ -35,21 +35,26 @@ TEST(pruning_finds_just_what_trying_every_combination_does) {
             rules[i].modulus = 1 + (int)(bits / 36 % 5);
         }
         const gt_variant variant = variant_of(6, obeys_rules);
-        gt_candidate walked, each = {.variant = &variant};
-        bool more = gt_candidate_first(&variant, &walked);
-        for (int number = 0; number < 1000000; number++) {
-            for (int i = 5, rest = number; i >= 0; i--, rest /= 10) each.choice[i] = rest % 10;
-            if (!obeys_rules(&each)) continue;
-            assert_true(more && gt_candidate_equals(&walked, &each));
-            more = gt_candidate_next(&walked);
-            total++;
+        static bool found[1000000];
+        memset(found, 0, sizeof found);
+        gt_candidate c;
+        for (bool more = gt_candidate_first(&variant, &c); more;
+             more = gt_candidate_next(&c), total++) {
+            int number = 0;
+            for (int i = 0; i < 6; i++) number = 10 * number + c.choice[i];
+            assert_false(found[number]);
+            found[number] = true;
         }
-        assert_true(!more && walked.variant);
+        assert_non_null(c.variant);
+        for (int number = 0; number < 1000000; number++) {
+            for (int i = 5, rest = number; i >= 0; i--, rest /= 10) c.choice[i] = rest % 10;
+            REQUIRE(found[number] == obeys_rules(&c), "seed %d, %06d", (int)seed, number);
+        }
     }
     assert_true(total > 10000);
 }
 
-/* The last pair is tested first, which is the worst order. Each has two solutions. */
+/* The last pair is tested first, against the declared order. Each has two solutions. */
 static bool pairs_multiply_to_35(const gt_candidate *c) {
     calls++;
     for (int i = 10; i >= 0; i -= 2)

@@ -118,7 +118,7 @@ TEST(a_case_too_large_for_memory_is_declined_with_its_size) {
 
 TEST(a_run_records_its_machine) {
     HOST(0, "NVIDIA_TF32_OVERRIDE=0 gputune sweep gemm n=2 batch=2 --seed 5 --db facts.db");
-    SELECTS("cpu threads openblas openblas_build NVIDIA_TF32_OVERRIDE", "facts.db",
+    SELECTS("openblas openblas_build cpu threads NVIDIA_TF32_OVERRIDE", "facts.db",
             "SELECT name FROM run_facts ORDER BY position LIMIT 5");
     SELECTS("2", "facts.db", "SELECT count(*) FROM run_facts WHERE name IN ('compiler', 'build')");
     SELECTS("sweep|5|gputune sweep gemm n=2 batch=2 --seed 5 --db facts.db", "facts.db",

@@ -37,8 +37,7 @@ TEST(options_and_names_are_part_of_what_is_cached) {
     const char *hopper = "__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }";
     OK(compiles((gt_source){hopper, .options = LIST("-arch=sm_90a")}));
     REFUSED(compiles((gt_source){.text = hopper}), GT_FAILED, "wgmma");
-    REFUSED(compiles((gt_source){hopper, .options = LIST("-arch=compute_90a")}), GT_FAILED,
-            "no machine code");
+    REFUSED(compiles((gt_source){hopper, .options = LIST("-dlto")}), GT_FAILED, "no machine code");
     REFUSED(compiles((gt_source){hopper, .options = LIST("--quick")}), GT_FAILED, "--quick");
     const char *text = "#include <cuda_fp16.h>\ntemplate <class T, int N> __global__ void k() { "
                        "static_assert(N > 9, \"few\"); }";

@@ -40,7 +40,7 @@ TEST(one_job_that_fails_stops_no_other_and_is_named) {
     OK(perform("pp"));
     HAS(read_file("log"), "GPU 1: one\nGPU 1: two\n");
     assert_int_equal(perform("pwp"), GT_WRONG);
-    HAS(why.message, "bad news from GPU 1");
+    HAS(why.message, "no correct candidate on GPU 1");
     HAS(read_file("log"), "GPU 1: it is wrong\n");
     assert_int_equal(perform("kwpk"), GT_FAILED);
     HAS(why.message, "GPU 0, GPU 3 did not finish");

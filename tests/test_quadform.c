@@ -67,6 +67,15 @@ ON_BOTH(a_matrix_counts_by_its_hermitian_part) {
                          must_see_the_imaginary_parts) >= 1);
 }
 
+/* A variant that does not scale its inputs may overflow, which the check must then say. */
+static void must_pass_or_name_the_scale(const fixture *b, const char *candidate, gt_status status,
+                                        const gt_verdict *verdict) {
+    if (status == GT_WRONG)
+        HAS(why.message, "scale w toward 1");
+    else
+        must_pass(b, candidate, status, verdict);
+}
+
 /* Matrices that are all within a hair of each other leave a screen nothing to throw away. */
 ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
     enum { MATRICES = 3000, VECTORS = 40, D = 4 };
@@ -80,9 +89,8 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
         fixture *b = open_fixture("quadform q=%s w=%s dtype=f32 data=%s",
                                   write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
                                   write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
-        /* At the extremes, cuBLAS's products in FP32 overflow or underflow. */
-        const bool is_extreme = s >= 2;
-        if (!on_gpu || !is_extreme) assert_true(try_each(b, "*", must_pass) >= 1);
+        assert_true((s < 2 ? try_each(b, "*", must_pass)
+                           : try_each(b, "openblas", must_pass_or_name_the_scale)) >= 1);
         if (on_gpu) assert_int_equal(try_each(b, "tensor", must_pass), 5);
     }
 }

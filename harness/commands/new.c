@@ -41,7 +41,9 @@ static gt_status write_copy(FILE *file, const void *context, gt_error *error) {
  * free(). */
 static char *own_prefix(void) {
     Dl_info library;
-    char *path = dladdr(gt_dtype_name(GT_F32), &library) ? realpath(library.dli_fname, NULL) : NULL;
+    char *path = dladdr(dlsym(RTLD_NEXT, "gt_registry_create"), &library)
+                     ? realpath(library.dli_fname, NULL)
+                     : NULL;
     char *prefix = xstrdup(path ? dirname(dirname(path)) : EXAMPLE_PREFIX);
     free(path);
     return prefix;

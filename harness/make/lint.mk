@@ -1,6 +1,6 @@
 # Format, clang-tidy and warnings as errors. A stamp for each file keeps a second run short.
 
-CODE_FOLDERS := harness variants kernels reports tests docs
+CODE_FOLDERS := $(wildcard harness variants kernels reports tests docs)
 C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
 CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
 HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)

@@ -50,26 +50,29 @@ static int draw_below(search *s, size_t limit) {
     return (int)(gt_random_bits(s->seed, s->draws++) % limit);
 }
 
-static const param_space *draw(search *s, gt_candidate *out) {
-    const param_space *space = &s->spaces[draw_below(s, s->space_count)];
-    *out = space->origin;
-    for (int param = 0, count = variant_param_count(out->variant); param < count; param++)
-        if (!(space->pinned & param_bit(param)))
-            out->choice[param] = draw_below(s, (size_t)space_values(out->variant, param));
+/* One of the spaces, with a random origin. */
+static param_space draw(search *s) {
+    param_space space = s->spaces[draw_below(s, s->space_count)];
+    for (int i = 0, count = variant_param_count(space.origin.variant); i < count; i++)
+        if (!(space.pinned & param_bit(i)))
+            space.origin.choice[i] = draw_below(s, (size_t)space_values(space.origin.variant, i));
     return space;
 }
 
 static void offer_at_random(batch *b) {
     search *s = b->of;
-    gt_candidate drawn = {0};
     for (int i = 0; i < DRAWS_FOR_ONE * MOST_PROPOSED && has_room(b); i++) {
-        draw(s, &drawn);
-        offer(b, &drawn);
+        const param_space drawn = draw(s);
+        offer(b, &drawn.origin);
     }
-    /* Under a tight constraint chance finds too few, so it takes the next allowed after each draw,
-     * and in the end whichever are left. */
-    for (int i = 0; i < 4 * MOST_PROPOSED && has_room(b) && drawn.variant; i++)
-        if (space_seek(draw(s, &drawn), &drawn)) offer(b, &drawn);
+    /* Under a tight constraint chance finds too few. So it walks from each draw to the first that
+     * is allowed, and in the end takes whichever are left. */
+    for (int i = 0; i < 4 * MOST_PROPOSED && has_room(b); i++) {
+        const param_space drawn = draw(s);
+        gt_candidate allowed;
+        if (!space_first(&drawn, &allowed)) break;
+        offer(b, &allowed);
+    }
     for (const param_space *space = s->spaces; space < s->spaces + s->space_count && b->count == 0;
          space++) {
         gt_candidate next;

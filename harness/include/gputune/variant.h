@@ -64,8 +64,9 @@ struct gt_variant {
 
 const char *gt_kind_name(gt_kind kind);
 
-/* Walks the candidates that the constraint allows, in the fixed order. False when there are no
- * more; or after ten million refusals in a row, which leaves the candidate with a NULL variant. */
+/* Walks the candidates that the constraint allows, always in the same order. False when there are
+ * no more; or after ten million refusals in a row, which leaves the candidate with a NULL variant.
+ */
 bool gt_candidate_first(const gt_variant *variant, gt_candidate *out);
 bool gt_candidate_next(gt_candidate *candidate);
 

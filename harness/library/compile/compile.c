@@ -90,8 +90,8 @@ static gt_status collect(nvrtcProgram program, const word_list *names, binary *o
     GT_TRY(checked(nvrtcGetCUBINSize(program, &cubin_bytes), error));
     if (cubin_bytes == 0)
         return GT_FAIL(error, GT_FAILED,
-                       "its options give no machine code: name an architecture such as sm_90a, not "
-                       "compute_90a");
+                       "its options give no machine code: leave out those for intermediate code, "
+                       "such as -dlto");
     *out = (binary){malloc(cubin_bytes), cubin_bytes};
     if (!out->data) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     GT_TRY(checked(nvrtcGetCUBIN(program, out->data), error));

@@ -28,15 +28,17 @@ int variant_param_index(const gt_variant *variant, const char *name) {
  */
 typedef struct recording_variant {
     gt_variant variant;
-    param_set *reads;
+    param_order *reads;
 } recording_variant;
 
-void candidate_note_reads(const gt_candidate *candidate, param_set params) {
-    if (candidate->variant->flags & RECORDS_READS)
-        *((const recording_variant *)candidate->variant)->reads |= params;
+void candidate_note_read(const gt_candidate *candidate, int param) {
+    if (!(candidate->variant->flags & RECORDS_READS)) return;
+    param_order *reads = ((const recording_variant *)candidate->variant)->reads;
+    reads->has_read = true;
+    param_order_add(reads, param);
 }
 
-bool candidate_is_allowed(const gt_candidate *candidate, param_set *reads) {
+bool candidate_is_allowed(const gt_candidate *candidate, param_order *reads) {
     recording_variant shown = {*candidate->variant, reads};
     shown.variant.flags |= RECORDS_READS;
     gt_candidate copy = *candidate;
@@ -51,7 +53,7 @@ bool gt_candidate_equals(const gt_candidate *a, const gt_candidate *b) {
 const char *gt_candidate_text(const gt_candidate *candidate, const char *param) {
     const int i = variant_param_index(candidate->variant, param);
     if (i < 0) return NULL;
-    candidate_note_reads(candidate, param_bit(i));
+    candidate_note_read(candidate, i);
     return candidate->variant->params[i].values[candidate->choice[i]];
 }
 
@@ -67,12 +69,11 @@ bool gt_candidate_is(const gt_candidate *candidate, const char *param, const cha
 
 const char *gt_candidate_name(const gt_candidate *candidate, char name[GT_CANDIDATE_NAME_SIZE]) {
     const gt_variant *variant = candidate->variant;
-    candidate_note_reads(candidate, EVERY_PARAM);
     int used = snprintf(name, GT_CANDIDATE_NAME_SIZE, "%s", variant->name);
     const char *params = name + used;
-    for (int i = 0, count = variant_param_count(variant);
-         i < count && used < GT_CANDIDATE_NAME_SIZE; i++)
-        used += snprintf(name + used, (size_t)(GT_CANDIDATE_NAME_SIZE - used), ":%s=%s",
-                         variant->params[i].name, variant->params[i].values[candidate->choice[i]]);
+    for (const gt_param *each = variant->params;
+         each && each->name && used < GT_CANDIDATE_NAME_SIZE; each++)
+        used += snprintf(name + used, (size_t)(GT_CANDIDATE_NAME_SIZE - used), ":%s=%s", each->name,
+                         gt_candidate_text(candidate, each->name));
     return *params ? params + 1 : params;
 }

@@ -6,14 +6,26 @@
 
 /* Some of a variant's parameters, with a bit for each. */
 typedef uint64_t param_set;
-static const param_set EVERY_PARAM = UINT64_MAX;
 static inline param_set param_bit(int param) { return (param_set)1 << param; }
 
+/* Parameters in the order in which they were first added. */
+typedef struct param_order {
+    param_set seen;
+    unsigned char params[GT_MAX_PARAMS];
+    int count;
+    bool has_read; /* the constraint has, even if only what was seen before */
+} param_order;
+
+static inline void param_order_add(param_order *order, int param) {
+    if (!(order->seen & param_bit(param))) order->params[order->count++] = (unsigned char)param;
+    order->seen |= param_bit(param);
+}
+
 /* Calls the variant's constraint, and adds the parameters that it reads to `reads`. Meanwhile the
- * variant has the flag RECORDS_READS, and whatever looks at parameters must note which. */
+ * variant has the flag RECORDS_READS, and whatever looks at a parameter must note that. */
 static const unsigned RECORDS_READS = 1U << 31;
-bool candidate_is_allowed(const gt_candidate *candidate, param_set *reads);
-void candidate_note_reads(const gt_candidate *candidate, param_set params);
+bool candidate_is_allowed(const gt_candidate *candidate, param_order *reads);
+void candidate_note_read(const gt_candidate *candidate, int param);
 
 int variant_param_count(const gt_variant *variant);
 

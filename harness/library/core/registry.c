@@ -125,6 +125,9 @@ static gt_status check_variant(const gt_variant *variant, gt_error *error) {
     for (int i = 0; i < variant_param_count(variant); i++) {
         const gt_param *param = &variant->params[i];
         GT_TRY(check_name(param->name, error));
+        if (variant_param_index(variant, param->name) != i)
+            return GT_FAIL(error, GT_INVALID, "variant %s has two parameters named %s",
+                           variant->name, param->name);
         if (!param->values || !param->values[0])
             return GT_FAIL(error, GT_INVALID, "parameter %s of %s has no values", param->name,
                            variant->name);

@@ -69,7 +69,8 @@ int space_values(const gt_variant *variant, int param) {
 bool gt_candidate_matches(const gt_candidate *candidate, const char *pattern) {
     param_space space;
     if (!space_of(candidate->variant, pattern, &space)) return false;
-    candidate_note_reads(candidate, space.pinned);
+    for (int i = 0; i < GT_MAX_PARAMS; i++)
+        if (is_pinned(&space, i)) candidate_note_read(candidate, i);
     return has_pins(&space, candidate);
 }
 

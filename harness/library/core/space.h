@@ -5,7 +5,8 @@
 #include "harness/library/core/candidate.h"
 
 typedef struct param_space {
-    gt_candidate origin; /* the pinned values, and the first of every other parameter */
+    gt_candidate
+        origin; /* the pinned values, and where a walk starts and wraps round for the others */
     param_set pinned;
 } param_space;
 
@@ -15,14 +16,11 @@ bool space_of(const gt_variant *variant, const char *pattern, param_space *out);
 /* Whether the candidate has the pinned values, and its constraint allows it. */
 bool space_holds(const param_space *space, const gt_candidate *candidate);
 
-/* Walks what the space holds, in the fixed order. False when there is no more. */
+/* Walks what the space holds, always in the same order. False when there is no more. */
 bool space_first(const param_space *space, gt_candidate *out);
 bool space_next(const param_space *space, gt_candidate *candidate);
 
-/* Moves from any combination with the pinned values to the first from there on that it holds. */
-bool space_seek(const param_space *space, gt_candidate *candidate);
-
-/* After one of those three gave false: GT_OK if there was no more, and an error if it gave up. */
+/* After either gave false: GT_OK if there was no more, and an error if it gave up. */
 gt_status space_walk_status(const param_space *space, const gt_candidate *last, gt_error *error);
 
 /* How many candidates of one variant are tried in turn for any that works. */

@@ -1,10 +1,11 @@
-/* Walks the candidates that a constraint allows, in the fixed order: the last parameter changes
- * fastest. It is a depth-first search with conflict-directed backjumping. When the constraint
- * refuses a combination, the parameters that it read are the conflict, and the search goes straight
- * back to the last of those. */
+/* Walks the candidates that a constraint allows. It counts like an odometer whose wheels are the
+ * parameters, in the order that the constraint reads them. A refusal cannot depend on parameters
+ * that were not read, so those are left out, and all their combinations are passed over at once.
+ * This is the search of Korat (Boyapati, Khurshid and Marinov, 2002). */
 #include "harness/library/core/space.h"
 
-/* A space smaller than this is walked whole, which is right however the constraint reads it. */
+/* A space smaller than this is walked whole and in the declared order, which is right however the
+ * constraint reads it. */
 static const double FEWEST_TO_PRUNE = 1e6;
 
 enum { MOST_REFUSALS = 10000000 };
@@ -16,56 +17,31 @@ static bool is_large(const param_space *space, int count) {
     return combinations >= FEWEST_TO_PRUNE;
 }
 
-static param_set first_params(int count) {
-    return count == GT_MAX_PARAMS ? EVERY_PARAM : param_bit(count) - 1;
-}
-
-/* Gives the last parameter of `conflict` its next value, and returns how many parameters are then
- * settled; 0 at the end of the space. One with no value left passes on all that ruled out its
- * values. */
-static int backjump(gt_candidate *candidate, param_set conflict,
-                    param_set conflicts[GT_MAX_PARAMS]) {
-    while (conflict) {
-        const int last = GT_MAX_PARAMS - 1 - __builtin_clzll(conflict);
-        conflicts[last] |= conflict & ~param_bit(last);
-        if (candidate->variant->params[last].values[candidate->choice[last] + 1]) {
-            candidate->choice[last]++;
-            return last + 1;
-        }
-        conflict = conflicts[last];
+/* Turns the last wheel, and carries. False once every wheel is back at the origin. */
+static bool advance(const param_space *space, const param_order *wheels, gt_candidate *candidate) {
+    for (int i = wheels->count - 1; i >= 0; i--) {
+        const int param = wheels->params[i];
+        int *choice = &candidate->choice[param];
+        *choice = candidate->variant->params[param].values[*choice + 1] ? *choice + 1 : 0;
+        if (*choice != space->origin.choice[param]) return true;
     }
-    return 0;
+    return false;
 }
 
-typedef enum start { FROM_ORIGIN, FROM_HERE, AFTER_HERE } start;
-
-static bool walk(const param_space *space, gt_candidate *candidate, start from) {
+static bool walk(const param_space *space, gt_candidate *candidate, bool must_move) {
     const int count = variant_param_count(candidate->variant);
-    const param_set movable = first_params(count) & ~space->pinned;
     const bool has_constraint = candidate->variant->allows,
                prunes = has_constraint && is_large(space, count);
-    /* Nothing is known of the values before a starting point, so all earlier parameters count. */
-    param_set conflicts[GT_MAX_PARAMS] = {0};
-    for (int i = 0; i < count; i++) conflicts[i] = movable & first_params(i);
-    int settled = from == FROM_ORIGIN ? 0 : count;
-    if (from == AFTER_HERE && !(settled = backjump(candidate, movable, conflicts))) return false;
-
-    for (int refusals = 0; refusals < MOST_REFUSALS;) {
-        /* Parameters that are not settled keep their last values. Those have probably passed their
-         * own rules, which lets the constraint get as far as the rules on the settled ones. */
-        param_set reads = 0;
-        const bool is_refused = has_constraint && (prunes || settled == count) &&
-                                !candidate_is_allowed(candidate, &reads);
-        const param_set conflict = prunes && reads ? reads & movable : movable;
-        if (is_refused && !(conflict & ~first_params(settled))) {
-            refusals++;
-            if (!(settled = backjump(candidate, conflict, conflicts))) return false;
-        } else if (settled == count) {
-            return true;
-        } else {
-            candidate->choice[settled] = space->origin.choice[settled];
-            conflicts[settled++] = 0;
-        }
+    for (int refusals = 0; refusals < MOST_REFUSALS; refusals++, must_move = false) {
+        param_order wheels = {.seen = space->pinned};
+        const bool is_allowed =
+            prunes ? candidate_is_allowed(candidate, &wheels)
+                   : must_move || !has_constraint || candidate->variant->allows(candidate);
+        if (is_allowed && !must_move) return true;
+        /* A constraint that used no accessor may have read every choice for itself. */
+        for (int i = 0; i < count && (is_allowed || !wheels.has_read); i++)
+            param_order_add(&wheels, i);
+        if (!advance(space, &wheels, candidate)) return false;
     }
     candidate->variant = NULL;
     return false;
@@ -73,15 +49,11 @@ static bool walk(const param_space *space, gt_candidate *candidate, start from) 
 
 bool space_first(const param_space *space, gt_candidate *out) {
     *out = space->origin;
-    return walk(space, out, FROM_ORIGIN);
+    return walk(space, out, false);
 }
 
 bool space_next(const param_space *space, gt_candidate *candidate) {
-    return walk(space, candidate, AFTER_HERE);
-}
-
-bool space_seek(const param_space *space, gt_candidate *candidate) {
-    return walk(space, candidate, FROM_HERE);
+    return walk(space, candidate, true);
 }
 
 gt_status space_walk_status(const param_space *space, const gt_candidate *last, gt_error *error) {
