@@ -1,7 +1,6 @@
 /* What every launcher shares. A launcher returns a cudaError_t, and does not wait for its kernel.
  */
-#ifndef KERNELS_LAUNCH_H
-#define KERNELS_LAUNCH_H
+#pragma once
 
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
@@ -59,5 +58,3 @@ typedef struct kernel_csr {
     const int32_t *row_starts, *columns;
     const void *values;
 } kernel_csr;
-
-#endif

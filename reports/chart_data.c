@@ -92,7 +92,7 @@ static void write_case(page *p, const palette *variants, const case_results *eac
     fputs("]]", file);
 }
 
-void chart_data_write(page *p, const chapter *c) {
+void chart_data_write(page *p, const op_section *c) {
     FILE *file = p->file;
     const palette variants = palette_for(&p->colours, c->cases->op);
     fputs("{\"ceilings\":{", file);

@@ -93,7 +93,7 @@ static void look_at(failure_list *list, const case_results *each) {
     }
 }
 
-static size_t write_some(const page *p, const chapter *c, bool grave, size_t written) {
+static size_t write_some(const page *p, const op_section *c, bool grave, size_t written) {
     failure_list list = {0};
     for (const case_results *each = c->cases; each < c->end; each++) look_at(&list, each);
     for (size_t i = 0; i < list.count; i++) {
@@ -115,7 +115,7 @@ void failures_write(const page *p, const device_results *device) {
     HTML(p->file, "attention", NULL);
     if (warning) HTML(p->file, "run-warning", warning->text);
     for (int grave = 1; grave >= 0; grave--)
-        for (chapter c = {.device = device}; chapter_next(p, &c);)
+        for (op_section c = {.device = device}; op_section_next(p, &c);)
             written = write_some(p, &c, grave, written);
     HTML(p->file, written ? "end-table" : "no-failures", NULL);
 }

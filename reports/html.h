@@ -1,6 +1,5 @@
 /* Markup with text that is escaped on the way in. */
-#ifndef REPORTS_HTML_H
-#define REPORTS_HTML_H
+#pragma once
 
 #include <stdio.h>
 
@@ -14,5 +13,3 @@ void html_json_text(FILE *file, const char *text);
 
 /* For a data: URL. */
 void html_base64(FILE *file, const char *bytes, size_t count);
-
-#endif

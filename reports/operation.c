@@ -13,7 +13,7 @@
 
 enum { MOST_PARTS = 8, MOST_CANDIDATES_NAMED = 10 };
 
-static void write_case_row(const page *p, const chapter *c, const case_results *each) {
+static void write_case_row(const page *p, const op_section *c, const case_results *each) {
     const result *winner = results_winner(each);
     HTML(p->file, "case-row", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label);
     if (winner)
@@ -132,7 +132,7 @@ static char *options_of(const case_results *each, int64_t known) {
     return options;
 }
 
-static void write_case(page *p, const chapter *c, const case_results *each, int64_t known) {
+static void write_case(page *p, const op_section *c, const case_results *each, int64_t known) {
     char *options = options_of(each, known);
     HTML(p->file, "case", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label,
          each->arguments, options);
@@ -147,7 +147,7 @@ static void write_case(page *p, const chapter *c, const case_results *each, int6
     HTML(p->file, "end-case", NULL);
 }
 
-void operation_write(page *p, const chapter *c) {
+void operation_write(page *p, const op_section *c) {
     int64_t known = 0;
     if (p->status == GT_OK)
         p->status = store_run(p->db, "report_variants",

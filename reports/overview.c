@@ -9,7 +9,7 @@
 
 enum { MOST_WINNERS_NAMED = 3 };
 
-static void write_winners(const page *p, const chapter *c) {
+static void write_winners(const page *p, const op_section *c) {
     const palette variants = palette_for(&p->colours, c->cases->op);
     size_t *wins = xcalloc(variants.count, sizeof *wins),
            *order = xcalloc(variants.count, sizeof *order), count = 0;
@@ -34,7 +34,7 @@ static void write_winners(const page *p, const chapter *c) {
     FREE_EACH(wins, order);
 }
 
-static void write_gain(const page *p, const chapter *c, const char *kind, const char *heading) {
+static void write_gain(const page *p, const op_section *c, const char *kind, const char *heading) {
     double sum = 0, count = 0, least = INFINITY, most = 0;
     for (const case_results *each = c->cases; each < c->end; each++) {
         const double gain = results_speedup(each, results_winner(each), kind);
@@ -91,7 +91,7 @@ void overview_write(page *p, const device_results *device) {
                           driver ? driver->text : "", device->swept_at);
     HTML(p->file, "overview", page_device_id(p, device).text, device->name, facts);
     free(facts);
-    for (chapter c = {.device = device}; chapter_next(p, &c);) {
+    for (op_section c = {.device = device}; op_section_next(p, &c);) {
         const double count = (double)(c.end - c.cases);
         HTML(p->file, "summary", c.id, c.cases->op, say_count(count).text, plural(count));
         write_winners(p, &c);

@@ -15,7 +15,7 @@ phrase page_device_id(const page *p, const device_results *device) {
     return say_as("d%.0f", (double)(device - p->all.devices));
 }
 
-bool chapter_next(const page *p, chapter *c) {
+bool op_section_next(const page *p, op_section *c) {
     const size_t first = c->end ? (size_t)(c->end - c->device->cases) : 0;
     free(c->id);
     c->id = NULL;

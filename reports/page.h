@@ -1,6 +1,5 @@
 /* What the parts of the report share, and the parts. */
-#ifndef REPORTS_PAGE_H
-#define REPORTS_PAGE_H
+#pragma once
 
 #include "harness/store/results.h"
 #include "harness/util/units.h"
@@ -17,18 +16,18 @@ typedef struct page {
 } page;
 
 /* The cases of one operation on one device. */
-typedef struct chapter {
+typedef struct op_section {
     const device_results *device;
     const case_results *cases, *end;
     char *id; /* of its section; a case's adds "/" and its index */
-} chapter;
+} op_section;
 
 /* A query whose failure is kept in the page. */
 void page_query(page *p, const char *name, const store_value *values, store_row *take,
                 void *context);
 
 /* Start with `{device}`. False after the last. */
-bool chapter_next(const page *p, chapter *c);
+bool op_section_next(const page *p, op_section *c);
 
 phrase page_device_id(const page *p, const device_results *device);
 void page_write_variant(const page *p, const char *op, const char *variant, const char *params);
@@ -42,10 +41,8 @@ phrase say_gain(double ratio); /* "2.4×" */
 
 void overview_write(page *p, const device_results *device);
 void failures_write(const page *p, const device_results *device);
-void operation_write(page *p, const chapter *c);
-void chart_data_write(page *p, const chapter *c);
+void operation_write(page *p, const op_section *c);
+void chart_data_write(page *p, const op_section *c);
 
 bool versus_is_possible(page *p);
 void versus_write(page *p);
-
-#endif

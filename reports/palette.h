@@ -1,7 +1,6 @@
 /* Gives each variant's name one colour and marker, in every operation and on every device. There
  * are more names than colours, so those that are timed in the same cases are kept apart first. */
-#ifndef REPORTS_PALETTE_H
-#define REPORTS_PALETTE_H
+#pragma once
 
 #include "harness/store/results.h"
 #include "harness/util/units.h"
@@ -33,5 +32,3 @@ const swatch *palette_find(const palette *part, const char *variant);
 
 /* The classes of style.css, such as "c3 m1"; none for NULL. */
 phrase palette_class(const swatch *of);
-
-#endif

@@ -34,7 +34,7 @@ static void write_sections(page *p, const device_results *device) {
     {
         overview_write(p, device);
 #pragma omp section
-        for (chapter c = {.device = device}; rest.file && chapter_next(&rest, &c);)
+        for (op_section c = {.device = device}; rest.file && op_section_next(&rest, &c);)
             operation_write(&rest, &c);
     }
     if (!rest.file || ferror(rest.file)) rest.status = GT_NO_MEMORY;
@@ -47,7 +47,7 @@ static void write_sections(page *p, const device_results *device) {
 
 static void write_device(page *p, const device_results *device) {
     HTML(p->file, "device", page_device_id(p, device).text, device->name);
-    for (chapter c = {.device = device}; chapter_next(p, &c);)
+    for (op_section c = {.device = device}; op_section_next(p, &c);)
         HTML(p->file, "link", c.id, c.cases->op);
     HTML(p->file, "end-nav", NULL);
     write_sections(p, device);

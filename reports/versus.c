@@ -20,19 +20,19 @@ typedef struct line {
     entry *entries; /* one for each column */
 } line;
 
-typedef struct sheet {
+typedef struct winner_table {
     strings columns;
     line *lines;
     size_t count;
-} sheet;
+} winner_table;
 
-static void free_entries(const sheet *s, entry *entries) {
+static void free_entries(const winner_table *s, entry *entries) {
     for (size_t i = 0; i < s->columns.count; i++) free(entries[i].variant);
     free(entries);
 }
 
 /* Only a case that two columns have gets a line. Takes the entries. */
-static void add_line(sheet *s, const chapter *c, const case_results *of, entry *entries) {
+static void add_line(winner_table *s, const op_section *c, const case_results *of, entry *entries) {
     size_t present = 0;
     for (size_t i = 0; i < s->columns.count; i++) present += entries[i].variant != NULL;
     if (present > 1)
@@ -52,14 +52,14 @@ static double gain_of(const line *l, size_t column) {
     return own->variant && own != first ? first->score_s / own->score_s : NAN;
 }
 
-static bool has_one_winner(const sheet *s, const line *l) {
+static bool has_one_winner(const winner_table *s, const line *l) {
     for (const entry *e = l->entries; e < l->entries + s->columns.count; e++)
         if (e->variant && strcmp(e->variant, first_of(l)->variant) != 0) return false;
     return true;
 }
 
 /* A geometric mean over an operation's lines. */
-static double mean_gain(const sheet *s, const char *op, size_t column) {
+static double mean_gain(const winner_table *s, const char *op, size_t column) {
     double sum = 0, count = 0;
     for (const line *l = s->lines; l < s->lines + s->count; l++) {
         const double gain = strcmp(l->of->op, op) == 0 ? gain_of(l, column) : NAN;
@@ -69,7 +69,7 @@ static double mean_gain(const sheet *s, const char *op, size_t column) {
     return count ? exp(sum / count) : NAN;
 }
 
-static void write_summary_row(const page *p, const sheet *s, const char *op) {
+static void write_summary_row(const page *p, const winner_table *s, const char *op) {
     double cases = 0, agreed = 0;
     for (const line *l = s->lines; l < s->lines + s->count; l++) {
         if (strcmp(l->of->op, op) != 0) continue;
@@ -84,7 +84,7 @@ static void write_summary_row(const page *p, const sheet *s, const char *op) {
     HTML(p->file, "end-row", NULL);
 }
 
-static void write_line(const page *p, const sheet *s, const line *l) {
+static void write_line(const page *p, const winner_table *s, const line *l) {
     HTML(p->file, "versus-row", page_device_id(p, l->device).text, l->of->op,
          say_as("%.0f", (double)l->index).text, l->of->label);
     for (size_t i = 0; i < s->columns.count; i++) {
@@ -99,7 +99,7 @@ static void write_line(const page *p, const sheet *s, const line *l) {
 }
 
 /* Frees the sheet. */
-static void write_sheet(const page *p, sheet *s, const char *title, const char *of) {
+static void write_sheet(const page *p, winner_table *s, const char *title, const char *of) {
     strings ops = {0};
     HTML(p->file, "versus-summary", title, of);
     for (size_t i = 1; i < s->columns.count; i++) HTML(p->file, "versus-mean", s->columns.items[i]);
@@ -157,10 +157,10 @@ static entry *entries_of(const case_results *each, const device_results *sorted,
 static void write_devices(page *p) {
     const all_results *all = &p->all;
     device_results *sorted = index_by_key(all);
-    sheet s = {0};
+    winner_table s = {0};
     for (size_t d = 0; d < all->count; d++) strings_add(&s.columns, all->devices[d].name);
     for (size_t d = 0; d < all->count; d++)
-        for (chapter c = {.device = &all->devices[d]}; chapter_next(p, &c);)
+        for (op_section c = {.device = &all->devices[d]}; op_section_next(p, &c);)
             for (const case_results *each = c.cases; each < c.end; each++)
                 add_line(&s, &c, each, entries_of(each, sorted, all->count, d));
     write_sheet(p, &s, "Devices", "");
@@ -180,11 +180,11 @@ static named_values repeats_of(page *p, const device_results *device) {
 }
 
 static void write_runs(page *p, const device_results *device, const named_values *runs) {
-    sheet s = {0};
+    winner_table s = {0};
     for (size_t r = 0; r < runs->count; r++)
         *PUSH(s.columns.items, s.columns.count) =
             xformat("run %s, %.10s", runs->items[r].name, runs->items[r].text);
-    for (chapter c = {.device = device}; chapter_next(p, &c);) {
+    for (op_section c = {.device = device}; op_section_next(p, &c);) {
         for (const case_results *each = c.cases; each < c.end; each++) {
             entry *entries = xcalloc(runs->count, sizeof *entries);
             for (size_t r = 0; r < runs->count; r++)

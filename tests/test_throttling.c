@@ -11,30 +11,30 @@ static const trial *sampled(const char *reasons) {
     static const gt_variant variant = {.name = "v", .kind = GT_CUSTOM};
     static trial_list field;
     trials_clear(&field);
-    trial *e = trials_add(&field, &(gt_candidate){.variant = &variant}, 0);
+    trial *t = trials_add(&field, &(gt_candidate){.variant = &variant}, 0);
     for (const char *c = reasons; *c; c++)
-        trial_add_sample(e, &(sample){.run.timed_s = strchr("ph", *c) ? 2 : 1,
+        trial_add_sample(t, &(sample){.run.timed_s = strchr("ph", *c) ? 2 : 1,
                                       .throttle_reasons = *c == 'p'   ? POWER_CAP
                                                           : *c == 'h' ? HEAT
                                                           : *c == 'i' ? IDLE
                                                                       : 0});
-    trial_assess(e, 1);
-    trial_conclude(e, 1);
-    return e;
+    trial_assess(t, 1);
+    trial_conclude(t, 1);
+    return t;
 }
 
 TEST(throttled_samples_are_set_aside_and_counted) {
-    const trial *e = sampled("pp.hhi.p");
-    NEAR(e->score.high, 1, 0);
-    assert_int_equal(e->score.count, 3);
-    NEAR(gt_metrics_get(&e->verdict.metrics, "throttled"), 5, 0);
-    assert_null(e->reason);
+    const trial *t = sampled("pp.hhi.p");
+    NEAR(t->score.high, 1, 0);
+    assert_int_equal(t->score.count, 3);
+    NEAR(gt_metrics_get(&t->verdict.metrics, "throttled"), 5, 0);
+    assert_null(t->reason);
 }
 
 TEST(a_candidate_that_is_always_throttled_is_scored_so_with_a_warning) {
-    const trial *e = sampled("pppp.ppp");
-    NEAR(e->score.median, 2, 0);
-    HAS(e->reason, "throttled");
+    const trial *t = sampled("pppp.ppp");
+    NEAR(t->score.median, 2, 0);
+    HAS(t->reason, "throttled");
 }
 
 /* The card's settings are not ours to change, so a stand-in for NVML says that every other reading

@@ -1,6 +1,5 @@
 /* What a command declares, and what it is given. */
-#ifndef HARNESS_COMMANDS_COMMAND_H
-#define HARNESS_COMMANDS_COMMAND_H
+#pragma once
 
 #include "harness/definitions/config/group.h"
 #include "harness/util/output.h"
@@ -81,5 +80,3 @@ gt_status protect_input(const invocation *call, const char *input, gt_error *err
 
 extern const command audit_command, new_command, list_command, sweep_command, table_command,
     report_command, run_command, merge_command, compare_command, profile_command, bench_command;
-
-#endif

@@ -67,17 +67,17 @@ static gt_status try_pick(job *j, const gt_pick *pick, trial **out, gt_error *er
 
 static gt_status write_picks(job *j, bool can_try, gt_error *error) {
     const gt_pick *pick = NULL;
-    trial *e = NULL;
+    trial *t = NULL;
     while ((pick = order_next(&j->order))) {
-        GT_TRY(try_pick(j, pick, &e, error));
-        if (e->status == OUTCOME_OK || !can_try || j->work.worker.refusal) break;
-        if (pick->entry) printf("  passed over: %s: %s\n", e->name, e->reason);
+        GT_TRY(try_pick(j, pick, &t, error));
+        if (t->status == OUTCOME_OK || !can_try || j->work.worker.refusal) break;
+        if (pick->entry) printf("  passed over: %s: %s\n", t->name, t->reason);
     }
     if (!pick) return GT_FAIL(error, GT_WRONG, "no variant takes this case");
-    printf("  pick:        %s: ", e->name);
+    printf("  pick:        %s: ", t->name);
     write_source(pick, j->work.cases.items);
-    if (e->status != OUTCOME_OK)
-        printf("  not tried:   it may still decline; here, %s\n", e->reason);
+    if (t->status != OUTCOME_OK)
+        printf("  not tried:   it may still decline; here, %s\n", t->reason);
     for (int i = 0; i < FALLBACKS_SHOWN && (pick = order_next(&j->order)); i++) {
         char name[GT_CANDIDATE_NAME_SIZE];
         gt_candidate_name(&pick->candidate, name);

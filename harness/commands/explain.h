@@ -1,6 +1,5 @@
 /* `gputune table --explain`. */
-#ifndef HARNESS_COMMANDS_EXPLAIN_H
-#define HARNESS_COMMANDS_EXPLAIN_H
+#pragma once
 
 #include "harness/commands/command.h"
 
@@ -8,5 +7,3 @@
 
 /* Says what the table in `document` picks for the case in the command's words, and why. */
 gt_status explain_pick(const invocation *call, json_t *document, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Parses a command's arguments, and writes its help. */
-#ifndef HARNESS_COMMANDS_OPTIONS_H
-#define HARNESS_COMMANDS_OPTIONS_H
+#pragma once
 
 #include "harness/commands/command.h"
 
@@ -9,5 +8,3 @@
 gt_status options_parse(invocation *call, int argc, char **argv, bool *wants_help, gt_error *error);
 
 void options_write_help(const command *of);
-
-#endif

@@ -67,23 +67,23 @@ static gt_status choose_order(const invocation *call, job *j, gt_error *error) {
 
 /* Says why one gave no answer, unless the one before has just said the same. */
 static void explain(const trial_list *tried, size_t index) {
-    const trial *e = tried->items[index];
-    if (!e->reason || (index > 0 && strcmp(tried->items[index - 1]->reason, e->reason) == 0))
+    const trial *t = tried->items[index];
+    if (!t->reason || (index > 0 && strcmp(tried->items[index - 1]->reason, t->reason) == 0))
         return;
-    fprintf(stderr, "%s %s: %s\n", e->status == OUTCOME_SKIPPED ? "GPU variants" : e->name,
-            outcome_name(e->status), e->reason);
+    fprintf(stderr, "%s %s: %s\n", t->status == OUTCOME_SKIPPED ? "GPU variants" : t->name,
+            outcome_name(t->status), t->reason);
 }
 
-static gt_status deliver(const invocation *call, job *j, const trial *e, gt_error *error) {
+static gt_status deliver(const invocation *call, job *j, const trial *t, gt_error *error) {
     reply got;
     GT_TRY(session_request(&j->work.worker, ASK_WRITE, option(call, "output"), &got, error));
     printf("%s: %s passed the check, with error %.2g against a tolerance of %.2g",
-           j->work.cases.items[0].label, e->name, e->verdict.error, e->verdict.tolerance);
-    for (int i = 0; i < e->verdict.metrics.count; i++)
-        printf(", %s=%g", e->verdict.metrics.items[i].name, e->verdict.metrics.items[i].value);
-    if (e->verdict.remark[0]) printf("\n%s", e->verdict.remark);
+           j->work.cases.items[0].label, t->name, t->verdict.error, t->verdict.tolerance);
+    for (int i = 0; i < t->verdict.metrics.count; i++)
+        printf(", %s=%g", t->verdict.metrics.items[i].name, t->verdict.metrics.items[i].value);
+    if (t->verdict.remark[0]) printf("\n%s", t->verdict.remark);
     printf("\nAnswer: %s\n", option(call, "output"));
-    if (e->verdict.warning[0]) fprintf(stderr, "Warning: %s\n", e->verdict.warning);
+    if (t->verdict.warning[0]) fprintf(stderr, "Warning: %s\n", t->verdict.warning);
     return GT_OK;
 }
 

@@ -1,6 +1,5 @@
 /* What a command that runs candidates starts from: its cases, and a worker. */
-#ifndef HARNESS_COMMANDS_WORKLOAD_H
-#define HARNESS_COMMANDS_WORKLOAD_H
+#pragma once
 
 #include "harness/commands/command.h"
 #include "harness/definitions/cases/cases.h"
@@ -47,5 +46,3 @@ gt_status workload_spaces(const invocation *call, const workload *work, const sw
                           space_list *out, gt_error *error);
 
 void workload_close(workload *work);
-
-#endif

@@ -18,17 +18,17 @@ static const double MEMORY_SHARE = 0.5;
 /* Low power is the mark of a naive loop, so one this long has it measured unasked. */
 static const double METERED_NAIVE_S = 0.005;
 
-bool active_set_has(const active_set *h, const trial *e) {
+bool active_set_has(const active_set *h, const trial *t) {
     for (size_t i = 0; i < h->count; i++)
-        if (h->members[i] == e) return true;
+        if (h->trials[i] == t) return true;
     return false;
 }
 
-static double load_with(const active_set *h, const trial *e) {
+static double load_with(const active_set *h, const trial *t) {
     double largest = 0;
     for (int home = GT_HOST; home <= GT_DEVICE; home++) {
-        size_t held = e ? e->memory.plan_bytes[home] : 0;
-        for (size_t i = 0; i < h->count; i++) held += h->members[i]->memory.plan_bytes[home];
+        size_t held = t ? t->memory.plan_bytes[home] : 0;
+        for (size_t i = 0; i < h->count; i++) held += h->trials[i]->memory.plan_bytes[home];
         if (held)
             largest =
                 fmax(largest,
@@ -39,17 +39,17 @@ static double load_with(const active_set *h, const trial *e) {
 
 double active_set_load(const active_set *h) { return load_with(h, NULL); }
 
-bool active_set_has_room(const active_set *h, const trial *e) {
-    return h->count == 0 || (h->count < MOST_ACTIVE && load_with(h, e) <= MEMORY_SHARE);
+bool active_set_has_room(const active_set *h, const trial *t) {
+    return h->count == 0 || (h->count < MOST_ACTIVE && load_with(h, t) <= MEMORY_SHARE);
 }
 
 double active_set_time_owed(const active_set *h) {
     double owed = 0, leader_s = INFINITY;
-    for (trial *const *e = h->members; e < h->members + h->count; e++) {
-        if ((*e)->status != OUTCOME_OK) continue;
-        leader_s = fmin(leader_s, (*e)->score.count ? (*e)->score.median : (*e)->first_s);
-        if (!(*e)->rechecked)
-            owed += (*e)->score.count ? (*e)->score.median : WARM_S + 2 * (*e)->first_s;
+    for (trial *const *t = h->trials; t < h->trials + h->count; t++) {
+        if ((*t)->status != OUTCOME_OK) continue;
+        leader_s = fmin(leader_s, (*t)->score.count ? (*t)->score.median : (*t)->first_s);
+        if (!(*t)->rechecked)
+            owed += (*t)->score.count ? (*t)->score.median : WARM_S + 2 * (*t)->first_s;
     }
     return owed + (isfinite(leader_s) ? leader_s : 0);
 }
@@ -70,13 +70,13 @@ static size_t draw_round(active_set *h, urgency speed, trial **order) {
     estimate scores[MOST_ACTIVE] = {0};
     bool wanted[MOST_ACTIVE];
     size_t count = 0, drawn = 0;
-    for (trial **e = h->members; e < h->members + h->count; e++) {
-        if (trial_is_sound(*e)) {
-            scores[count] = (*e)->score;
-            sound[count++] = *e;
-        } else if ((*e)->status == OUTCOME_OK &&
-                   (*e)->sample_count < (speed == URGENCY_LAST ? 1 : FEWEST_FOR_CONFIDENCE)) {
-            order[drawn++] = *e;
+    for (trial **t = h->trials; t < h->trials + h->count; t++) {
+        if (trial_is_sound(*t)) {
+            scores[count] = (*t)->score;
+            sound[count++] = *t;
+        } else if ((*t)->status == OUTCOME_OK &&
+                   (*t)->sample_count < (speed == URGENCY_LAST ? 1 : FEWEST_FOR_CONFIDENCE)) {
+            order[drawn++] = *t;
         }
     }
     ranking_next_round(scores, count, speed, wanted);
@@ -86,8 +86,8 @@ static size_t draw_round(active_set *h, urgency speed, trial **order) {
     return drawn;
 }
 
-static void assess(const active_set *h, trial *e) {
-    trial_assess(e, session_reuse(h->rules->step_context.session));
+static void assess(const active_set *h, trial *t) {
+    trial_assess(t, session_reuse(h->rules->step_context.session));
 }
 
 static bool is_late(const active_set *h) {
@@ -116,39 +116,39 @@ static gt_status race_rounds(active_set *h, double seconds, gt_error *error) {
     }
 }
 
-static bool is_owed(const trial *e, double share) {
-    if (e->status != OUTCOME_OK) return false;
-    return (double)e->sample_count < share * EXHAUSTIVE_SAMPLES ||
-           (e->cause != CAUSE_LEAK && e->sampling_s < share * EXHAUSTIVE_S);
+static bool is_owed(const trial *t, double share) {
+    if (t->status != OUTCOME_OK) return false;
+    return (double)t->sample_count < share * EXHAUSTIVE_SAMPLES ||
+           (t->cause != CAUSE_LEAK && t->sampling_s < share * EXHAUSTIVE_S);
 }
 
-/* Each round brings every member up to the same share of its due. */
+/* Each round brings every trial up to the same share of its due. */
 static gt_status exhaustive_rounds(active_set *h, gt_error *error) {
     for (int round = 1; round <= EXHAUSTIVE_ROUNDS && !is_late(h); round++) {
-        shuffle(h, h->members, h->count);
-        for (trial **e = h->members; e < h->members + h->count; e++) {
-            while (is_owed(*e, (double)round / EXHAUSTIVE_ROUNDS)) {
-                GT_TRY(step_sample(&h->rules->step_context, *e, error));
-                if ((*e)->sample_count <= EXHAUSTIVE_SAMPLES) assess(h, *e);
+        shuffle(h, h->trials, h->count);
+        for (trial **t = h->trials; t < h->trials + h->count; t++) {
+            while (is_owed(*t, (double)round / EXHAUSTIVE_ROUNDS)) {
+                GT_TRY(step_sample(&h->rules->step_context, *t, error));
+                if ((*t)->sample_count <= EXHAUSTIVE_SAMPLES) assess(h, *t);
             }
         }
         h->rules->on_progress(h->rules->context, 0.5 + 0.4 * round / EXHAUSTIVE_ROUNDS);
     }
-    for (size_t i = 0; i < h->count; i++) assess(h, h->members[i]);
+    for (size_t i = 0; i < h->count; i++) assess(h, h->trials[i]);
     return GT_OK;
 }
 
 gt_status active_set_sample(active_set *h, double seconds, gt_error *error) {
     for (size_t i = 0; i < h->count; i++)
-        GT_TRY(step_warm(&h->rules->step_context, h->members[i], error));
+        GT_TRY(step_warm(&h->rules->step_context, h->trials[i], error));
     if (h->rules->exhaustive) GT_TRY(exhaustive_rounds(h, error));
     return race_rounds(h, h->rules->exhaustive ? 0 : seconds, error);
 }
 
-static bool wants_power(const active_set *h, const trial *e) {
-    const gt_variant *variant = e->candidate.variant;
-    if (variant->kind == GT_CPU || !trial_is_sound(e) || is_late(h)) return false;
-    return h->rules->all_power || (variant->kind == GT_NAIVE && e->score.median > METERED_NAIVE_S &&
+static bool wants_power(const active_set *h, const trial *t) {
+    const gt_variant *variant = t->candidate.variant;
+    if (variant->kind == GT_CPU || !trial_is_sound(t) || is_late(h)) return false;
+    return h->rules->all_power || (variant->kind == GT_NAIVE && t->score.median > METERED_NAIVE_S &&
                                    strings_add_new(&h->rules->history->metered, variant->name));
 }
 
@@ -157,7 +157,7 @@ static bool wants_power(const active_set *h, const trial *e) {
 static trial *next_to_examine(const active_set *h) {
     trial_list ranked = {(trial *[MOST_ACTIVE]){0}, 0};
     for (size_t i = 0; i < h->count; i++)
-        if (trial_is_sound(h->members[i])) ranked.items[ranked.count++] = h->members[i];
+        if (trial_is_sound(h->trials[i])) ranked.items[ranked.count++] = h->trials[i];
     trials_sort(&ranked);
     for (int for_table = 0; for_table < 2; for_table++) {
         estimate scores[MOST_ACTIVE] = {0};
@@ -177,15 +177,15 @@ gt_status active_set_settle(active_set *h, double seconds, gt_error *error) {
     for (bool upset = true; upset;) {
         GT_TRY(active_set_sample(h, seconds, error));
         upset = false;
-        for (trial **e = h->members; e < h->members + h->count; e++) {
-            if ((*e)->status != OUTCOME_OK || (*e)->rechecked) continue;
-            const bool was_sound = trial_is_sound(*e);
-            GT_TRY(step_recheck(&h->rules->step_context, *e, wants_power(h, *e), error));
-            upset = upset || was_sound != trial_is_sound(*e);
+        for (trial **t = h->trials; t < h->trials + h->count; t++) {
+            if ((*t)->status != OUTCOME_OK || (*t)->rechecked) continue;
+            const bool was_sound = trial_is_sound(*t);
+            GT_TRY(step_recheck(&h->rules->step_context, *t, wants_power(h, *t), error));
+            upset = upset || was_sound != trial_is_sound(*t);
         }
-        for (trial *e = NULL; !upset && (e = next_to_examine(h));) {
-            GT_TRY(examine_on_unseen_inputs(&h->rules->step_context, e, error));
-            upset = !trial_is_sound(e) || e->unseen.prepare_s + e->unseen.run_s > 0;
+        for (trial *t = NULL; !upset && (t = next_to_examine(h));) {
+            GT_TRY(examine_on_unseen_inputs(&h->rules->step_context, t, error));
+            upset = !trial_is_sound(t) || t->unseen.prepare_s + t->unseen.run_s > 0;
         }
     }
     return GT_OK;
@@ -193,10 +193,10 @@ gt_status active_set_settle(active_set *h, double seconds, gt_error *error) {
 
 static trial *fastest_outside(const active_set *h, const active_set *kept) {
     trial *best = NULL;
-    for (trial *const *e = h->members; e < h->members + h->count; e++)
-        if (trial_is_sound(*e) && !active_set_has(kept, *e) &&
-            (!best || (*e)->score.median < best->score.median))
-            best = *e;
+    for (trial *const *t = h->trials; t < h->trials + h->count; t++)
+        if (trial_is_sound(*t) && !active_set_has(kept, *t) &&
+            (!best || (*t)->score.median < best->score.median))
+            best = *t;
     return best;
 }
 
@@ -204,16 +204,16 @@ gt_status active_set_thin(active_set *h, const trial *newcomer, gt_error *error)
     active_set kept = {.rules = h->rules, .draws = h->draws};
     for (trial *next = NULL;
          newcomer && kept.count < MOST_CARRIED && (next = fastest_outside(h, &kept));) {
-        kept.members[kept.count++] = next;
+        kept.trials[kept.count++] = next;
         if (active_set_has_room(&kept, newcomer) &&
-            !ranking_has_lost(&next->score, &kept.members[0]->score))
+            !ranking_has_lost(&next->score, &kept.trials[0]->score))
             continue;
         kept.count--;
         break;
     }
     for (size_t i = 0; i < h->count; i++)
-        if (!active_set_has(&kept, h->members[i]))
-            GT_TRY(step_drop(&h->rules->step_context, h->members[i], error));
+        if (!active_set_has(&kept, h->trials[i]))
+            GT_TRY(step_drop(&h->rules->step_context, h->trials[i], error));
     *h = kept;
     return GT_OK;
 }

@@ -1,7 +1,6 @@
 /* The active set: the trials whose plans are in the worker's memory at once. They are sampled in
  * shuffled rounds, so that a drift in the machine's speed favours none. */
-#ifndef HARNESS_RACE_ACTIVE_SET_H
-#define HARNESS_RACE_ACTIVE_SET_H
+#pragma once
 
 #include "harness/race/rules.h"
 
@@ -9,18 +8,18 @@ enum { MOST_ACTIVE = 64 };
 
 typedef struct active_set {
     const race_rules *rules;
-    trial *members[MOST_ACTIVE];
+    trial *trials[MOST_ACTIVE];
     size_t count;
     uint64_t draws;
 } active_set;
 
-bool active_set_has(const active_set *h, const trial *e);
-bool active_set_has_room(const active_set *h, const trial *e);
+bool active_set_has(const active_set *h, const trial *t);
+bool active_set_has_room(const active_set *h, const trial *t);
 
-/* The largest share of the host's or the device's free memory that the members hold. */
+/* The largest share of the host's or the device's free memory that the trials hold. */
 double active_set_load(const active_set *h);
 
-/* About how long the members need for the least that makes them ok: a sample, their second check,
+/* About how long the trials need for the least that makes them ok: a sample, their second check,
  * and the leader's sample on unseen inputs. */
 double active_set_time_owed(const active_set *h);
 
@@ -34,5 +33,3 @@ gt_status active_set_settle(active_set *h, double seconds, gt_error *error);
 /* After active_set_settle: drops all but the contenders that leave room for `newcomer`; all if that
  * is NULL. */
 gt_status active_set_thin(active_set *h, const trial *newcomer, gt_error *error);
-
-#endif

@@ -15,13 +15,13 @@ gt_status find_first_correct(const step_context *on, const param_space *space, t
     int count = 0;
     for (bool more = space_first(space, &next); more && count++ < MOST_TRIED_IN_TURN;
          more = space_next(space, &next)) {
-        trial *e = trials_find(tried, &next);
-        if (!e) GT_TRY(step_qualify(on, e = trials_add(tried, &next, 0), NULL, error));
-        if (e->status == OUTCOME_OK)
-            *passed = e;
+        trial *t = trials_find(tried, &next);
+        if (!t) GT_TRY(step_qualify(on, t = trials_add(tried, &next, 0), NULL, error));
+        if (t->status == OUTCOME_OK)
+            *passed = t;
         else
-            GT_TRY(step_drop(on, e, error));
-        if (*passed || e->cause == CAUSE_NO_GPU) break;
+            GT_TRY(step_drop(on, t, error));
+        if (*passed || t->cause == CAUSE_NO_GPU) break;
     }
     return space_walk_status(space, &next, error);
 }

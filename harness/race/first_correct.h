@@ -1,7 +1,6 @@
 /* Resolves --variants patterns to candidates and finds one that passes its check, for the commands
  * that need an answer and no ranking. */
-#ifndef HARNESS_RACE_FIRST_CORRECT_H
-#define HARNESS_RACE_FIRST_CORRECT_H
+#pragma once
 
 #include "harness/library/core/space.h"
 #include "harness/race/steps.h"
@@ -19,5 +18,3 @@ void space_list_add(space_list *list, const gt_registry *registry, const gt_op *
  * stays alive. One that was tried before is not tried again. *passed is NULL if none does. */
 gt_status find_first_correct(const step_context *on, const param_space *space, trial_list *tried,
                              trial **passed, gt_error *error);
-
-#endif

@@ -45,15 +45,15 @@ size_t race_queue_size(const race_queue *list) {
 /* Infinite if no sound trial has run. `like` may name a kind. */
 static double best_so_far(const race *r, const gt_variant *like) {
     double best = INFINITY;
-    for (trial **e = r->trials->items; e < r->trials->items + r->trials->count; e++)
-        if (trial_is_sound(*e) && (!like || (*e)->candidate.variant->kind == like->kind))
-            best = fmin(best, (*e)->score.count ? (*e)->score.median : (*e)->first_s);
+    for (trial **t = r->trials->items; t < r->trials->items + r->trials->count; t++)
+        if (trial_is_sound(*t) && (!like || (*t)->candidate.variant->kind == like->kind))
+            best = fmin(best, (*t)->score.count ? (*t)->score.median : (*t)->first_s);
     return best;
 }
 
-static time_limits time_limits_for(const race *r, const trial *e) {
+static time_limits time_limits_for(const race *r, const trial *t) {
     const session *worker = r->rules->step_context.session;
-    const gt_variant *variant = e->candidate.variant;
+    const gt_variant *variant = t->candidate.variant;
     const double best = best_so_far(r, NULL), restart_s = worker->start_s + worker->inputs_s,
                  floor_s = strings_add_new(&r->rules->history->tried, variant->name)
                                ? FIRST_LOAD_S
@@ -82,29 +82,29 @@ static gt_status is_memory_missing(const race *r, bool *out, gt_error *error) {
 
 /* One that lacked memory which others held, or had leaked, gets a new worker to itself. If it
  * leaked the memory itself, the others get a new one too. */
-static gt_status try_alone(race *r, trial *e, const time_limits *limits, gt_error *error) {
+static gt_status try_alone(race *r, trial *t, const time_limits *limits, gt_error *error) {
     const step_context *on = &r->rules->step_context;
     bool missing = false;
     GT_TRY(is_memory_missing(r, &missing, error));
     if (!missing && active_set_load(&r->active_set) <= CROWDED) return GT_OK;
     session_close(on->session);
-    trial_reinstate(e);
-    e->first_s = NAN;
-    GT_TRY(step_qualify(on, e, limits, error));
-    if (e->status == OUTCOME_OK) return GT_OK;
-    GT_TRY(step_drop(on, e, error));
+    trial_reinstate(t);
+    t->first_s = NAN;
+    GT_TRY(step_qualify(on, t, limits, error));
+    if (t->status == OUTCOME_OK) return GT_OK;
+    GT_TRY(step_drop(on, t, error));
     GT_TRY(is_memory_missing(r, &missing, error));
     if (missing) session_close(on->session);
     return GT_OK;
 }
 
-static gt_status activate(race *r, trial *e, gt_error *error) {
-    if (!active_set_has_room(&r->active_set, e)) {
-        if (r->active_set.count < MOST_ACTIVE) GT_TRY(step_drop(&r->rules->step_context, e, error));
+static gt_status activate(race *r, trial *t, gt_error *error) {
+    if (!active_set_has_room(&r->active_set, t)) {
+        if (r->active_set.count < MOST_ACTIVE) GT_TRY(step_drop(&r->rules->step_context, t, error));
         GT_TRY(active_set_settle(&r->active_set, 0, error));
-        GT_TRY(active_set_thin(&r->active_set, e, error));
+        GT_TRY(active_set_thin(&r->active_set, t, error));
     }
-    r->active_set.members[r->active_set.count++] = e;
+    r->active_set.trials[r->active_set.count++] = t;
     return GT_OK;
 }
 
@@ -115,26 +115,26 @@ static bool has_time(const race *r) {
            !r->has_advanced || isinf(best_so_far(r, NULL));
 }
 
-static gt_status admit(race *r, trial *e, gt_error *error) {
+static gt_status admit(race *r, trial *t, gt_error *error) {
     const step_context *on = &r->rules->step_context;
-    const time_limits limits = time_limits_for(r, e);
-    GT_TRY(step_qualify(on, e, &limits, error));
-    if (e->status != OUTCOME_OK) GT_TRY(step_drop(on, e, error));
-    if (e->cause == CAUSE_MEMORY && !on->session->refusal) GT_TRY(try_alone(r, e, &limits, error));
-    r->has_advanced = r->has_advanced || (!e->defends && e->status != OUTCOME_DECLINED &&
-                                          e->status != OUTCOME_SKIPPED);
-    return e->status == OUTCOME_OK ? activate(r, e, error) : GT_OK;
+    const time_limits limits = time_limits_for(r, t);
+    GT_TRY(step_qualify(on, t, &limits, error));
+    if (t->status != OUTCOME_OK) GT_TRY(step_drop(on, t, error));
+    if (t->cause == CAUSE_MEMORY && !on->session->refusal) GT_TRY(try_alone(r, t, &limits, error));
+    r->has_advanced = r->has_advanced || (!t->defends && t->status != OUTCOME_DECLINED &&
+                                          t->status != OUTCOME_SKIPPED);
+    return t->status == OUTCOME_OK ? activate(r, t, error) : GT_OK;
 }
 
 static void note_scores(search *s, trial *const *items, size_t count) {
-    for (trial *const *e = items; e < items + count; e++)
-        search_note(s, &(*e)->candidate, trial_is_sound(*e) ? (*e)->score.median : INFINITY);
+    for (trial *const *t = items; t < items + count; t++)
+        search_note(s, &(*t)->candidate, trial_is_sound(*t) ? (*t)->score.median : INFINITY);
 }
 
 static gt_status run_search(race *r, search *s, gt_error *error) {
     for (size_t noted = 0; has_time(r);) {
         GT_TRY(active_set_sample(&r->active_set, 0, error));
-        note_scores(s, r->active_set.members, r->active_set.count);
+        note_scores(s, r->active_set.trials, r->active_set.count);
         if (r->trials->count) note_scores(s, r->trials->items + noted, r->trials->count - noted);
         noted = r->trials->count;
         gt_candidate next[MOST_PROPOSED];
@@ -173,11 +173,11 @@ static bool recall_contenders(race *r) {
     estimate *scores = eligible_scores(r->trials);
     const size_t leader = ranking_leader(scores, r->trials->count), before = r->active_set.count;
     for (size_t i = 0; i < r->trials->count; i++) {
-        trial *e = r->trials->items[i];
-        if (scores[i].count && !active_set_has(&r->active_set, e) &&
-            active_set_has_room(&r->active_set, e) &&
+        trial *t = r->trials->items[i];
+        if (scores[i].count && !active_set_has(&r->active_set, t) &&
+            active_set_has_room(&r->active_set, t) &&
             (i == leader || ranking_ties(&scores[i], &scores[leader])))
-            r->active_set.members[r->active_set.count++] = e;
+            r->active_set.trials[r->active_set.count++] = t;
     }
     free(scores);
     return r->active_set.count > before;
@@ -222,12 +222,12 @@ gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error) {
     if (status != GT_OK && !worker->refusal) return status;
     bool is_tainted = false;
     for (size_t i = list->trials.count; i-- > 0;) {
-        trial *e = list->trials.items[i];
-        is_tainted = is_tainted || e->cause == CAUSE_LEAK ||
-                     (e->cause == CAUSE_MEMORY && e->status == OUTCOME_FAILED);
+        trial *t = list->trials.items[i];
+        is_tainted = is_tainted || t->cause == CAUSE_LEAK ||
+                     (t->cause == CAUSE_MEMORY && t->status == OUTCOME_FAILED);
         if (status != GT_OK)
-            trial_reject(e, OUTCOME_FAILED, CAUSE_INPUTS, worker->why_refused.message);
-        if (e->cause == CAUSE_BUDGET && e->has_record) trials_remove(&list->trials, i);
+            trial_reject(t, OUTCOME_FAILED, CAUSE_INPUTS, worker->why_refused.message);
+        if (t->cause == CAUSE_BUDGET && t->has_record) trials_remove(&list->trials, i);
     }
     if (is_tainted) session_close(worker);
     mark_winner(&list->trials, session_reuse(worker));

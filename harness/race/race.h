@@ -1,6 +1,5 @@
 /* Races the candidates of one case: check, sample in rounds, check again, rank. */
-#ifndef HARNESS_RACE_RACE_H
-#define HARNESS_RACE_RACE_H
+#pragma once
 
 #include "harness/race/rules.h"
 #include "harness/race/search.h"
@@ -23,5 +22,3 @@ gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error);
 /* In place of race_run, once the budget is spent. Both take out a trial that was left no time,
  * if it has a record. */
 void race_skip(race_queue *list);
-
-#endif

@@ -1,6 +1,5 @@
 /* Who needs more samples, and who won. Pure functions of the estimates. */
-#ifndef HARNESS_RACE_RANKING_H
-#define HARNESS_RACE_RANKING_H
+#pragma once
 
 #include "harness/results/estimate.h"
 
@@ -24,5 +23,3 @@ size_t ranking_winner(const estimate *scores, size_t count);
 
 bool ranking_ties(const estimate *score, const estimate *leader);
 bool ranking_has_lost(const estimate *score, const estimate *leader);
-
-#endif

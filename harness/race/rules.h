@@ -1,6 +1,5 @@
 /* How one case is to be raced. */
-#ifndef HARNESS_RACE_RULES_H
-#define HARNESS_RACE_RULES_H
+#pragma once
 
 #include "harness/race/steps.h"
 
@@ -19,5 +18,3 @@ typedef struct race_rules {
     void (*on_progress)(void *context, double fraction);
     void *context;
 } race_rules;
-
-#endif

@@ -1,7 +1,6 @@
 /* Chooses which candidates to try in a space too large to try them all: a seeded random spread,
  * then steps along one parameter at a time from the best so far. It measures nothing itself. */
-#ifndef HARNESS_RACE_SEARCH_H
-#define HARNESS_RACE_SEARCH_H
+#pragma once
 
 #include "harness/library/core/space.h"
 
@@ -35,5 +34,3 @@ void search_note(search *s, const gt_candidate *candidate, double score_s);
 size_t search_propose(search *s, gt_candidate out[MOST_PROPOSED]);
 
 void search_clear(search *s);
-
-#endif

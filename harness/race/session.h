@@ -1,7 +1,6 @@
 /* The connection to a worker process. When a worker crashes or is stopped, the next request starts
  * another and opens the case again, so callers need not handle that. */
-#ifndef HARNESS_RACE_SESSION_H
-#define HARNESS_RACE_SESSION_H
+#pragma once
 
 #include "harness/results/activity.h"
 #include "harness/worker/process.h"
@@ -61,5 +60,3 @@ gt_status session_request(session *s, request_kind kind, const char *text, reply
 /* For a request about a candidate, after session_load. */
 answer session_ask(session *s, request_kind kind, const char *candidate, double timeout,
                    reply *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* The fingerprint of what a candidate compiles at run time, read from the worker's compile log. */
-#ifndef HARNESS_RACE_SOURCES_H
-#define HARNESS_RACE_SOURCES_H
+#pragma once
 
 #include "harness/library/core/hash.h"
 #include "harness/worker/process.h"
@@ -15,5 +14,3 @@ void sources_close_log(int *log);
  * if they compile nothing, unless create failed, as it does when its source file is missing. */
 gt_status sources_collect(int log, request_kind kind, answer got, const reply *said,
                           digest *fingerprint, gt_error *error);
-
-#endif

@@ -7,13 +7,13 @@
 
 #include <math.h>
 
-static bool is_ok(const trial *e) { return e->status == OUTCOME_OK; }
+static bool is_ok(const trial *t) { return t->status == OUTCOME_OK; }
 
-static bool is_alive(const step_context *on, const trial *e) {
-    return e->generation == on->session->generation;
+static bool is_alive(const step_context *on, const trial *t) {
+    return t->generation == on->session->generation;
 }
 
-static void reject_for(trial *e, request_kind kind, answer got, const reply *out) {
+static void reject_for(trial *t, request_kind kind, answer got, const reply *out) {
     const bool lacks_memory = got == KILLED || out->status == GT_NO_MEMORY;
     outcome status = out->status == GT_WRONG ? OUTCOME_WRONG : OUTCOME_FAILED;
     if (got != ANSWERED)
@@ -21,10 +21,10 @@ static void reject_for(trial *e, request_kind kind, answer got, const reply *out
     else if (out->status == GT_DECLINED ||
              (lacks_memory && (kind == ASK_CREATE || kind == ASK_PREPARE)))
         status = OUTCOME_DECLINED;
-    trial_reject(e, status, lacks_memory ? CAUSE_MEMORY : CAUSE_NONE, out->error.message);
+    trial_reject(t, status, lacks_memory ? CAUSE_MEMORY : CAUSE_NONE, out->error.message);
 }
 
-static gt_status exchange(const step_context *on, trial *e, request_kind kind,
+static gt_status exchange(const step_context *on, trial *t, request_kind kind,
                           const time_limits *limits, reply *out, gt_error *error) {
     const double weight = kind == ASK_PREPARE ? session_reuse(on->session)
                           : kind == ASK_RUN   ? 1
@@ -34,141 +34,141 @@ static gt_status exchange(const step_context *on, trial *e, request_kind kind,
                                kind == ASK_DROP ? INFINITY : on->session->stop_at) -
                           clock_now(),
                  limit = fmin(on->timeout, fmin(hopeless, budget));
-    const answer got = session_ask(on->session, kind, e->name, limit, out);
+    const answer got = session_ask(on->session, kind, t->name, limit, out);
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");
-    GT_TRY(sources_collect(on->session->compile_log, kind, got, out, &e->sources, error));
-    if (out->status == GT_OK || !is_ok(e)) return GT_OK;
-    reject_for(e, kind, got, out);
+    GT_TRY(sources_collect(on->session->compile_log, kind, got, out, &t->sources, error));
+    if (out->status == GT_OK || !is_ok(t)) return GT_OK;
+    reject_for(t, kind, got, out);
     if (got != TIMED_OUT) return GT_OK;
     if (limit == budget || kind == ASK_CHECK) {
-        trial_reject(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+        trial_reject(t, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     } else if (limits && limit == hopeless) {
-        e->limit_s = limits->hopeless_s;
-        gt_error_set(&out->error, "hopeless: it takes more than %s", say_time(e->limit_s).text);
-        trial_reject(e, OUTCOME_SKIPPED, CAUSE_HOPELESS, out->error.message);
+        t->limit_s = limits->hopeless_s;
+        gt_error_set(&out->error, "hopeless: it takes more than %s", say_time(t->limit_s).text);
+        trial_reject(t, OUTCOME_SKIPPED, CAUSE_HOPELESS, out->error.message);
     } else {
-        e->limit_s = limit;
+        t->limit_s = limit;
     }
     return GT_OK;
 }
 
-static gt_status ask(const step_context *on, trial *e, request_kind kind, int round,
+static gt_status ask(const step_context *on, trial *t, request_kind kind, int round,
                      const time_limits *limits, reply *out, gt_error *error) {
-    if (!is_ok(e)) return GT_OK;
+    if (!is_ok(t)) return GT_OK;
     session *s = on->session;
     const gt_status loaded = clock_now() < s->stop_at ? session_load(s, round, error) : GT_OK;
     if (!interrupt_signal() && clock_now() >= s->stop_at)
-        trial_reject(e, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
+        trial_reject(t, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     else if (s->refusal == GT_NO_MEMORY)
-        trial_reject(e, OUTCOME_DECLINED, CAUSE_MEMORY, s->why_refused.message);
+        trial_reject(t, OUTCOME_DECLINED, CAUSE_MEMORY, s->why_refused.message);
     else
-        return loaded == GT_OK ? exchange(on, e, kind, limits, out, error) : loaded;
+        return loaded == GT_OK ? exchange(on, t, kind, limits, out, error) : loaded;
     return GT_OK;
 }
 
-gt_status step_enter(const step_context *on, trial *e, const time_limits *limits, gt_error *error) {
+gt_status step_enter(const step_context *on, trial *t, const time_limits *limits, gt_error *error) {
     const environment *machine = &on->session->environment;
     const bool needs_gpu =
-        e->candidate.variant->kind != GT_CPU || gt_case_is(on->session->spec, "data", "device");
-    if (is_ok(e) && needs_gpu && !machine->has_gpu)
-        trial_reject(e, OUTCOME_SKIPPED, CAUSE_NO_GPU, machine->no_gpu);
-    if (is_alive(on, e)) return GT_OK;
+        t->candidate.variant->kind != GT_CPU || gt_case_is(on->session->spec, "data", "device");
+    if (is_ok(t) && needs_gpu && !machine->has_gpu)
+        trial_reject(t, OUTCOME_SKIPPED, CAUSE_NO_GPU, machine->no_gpu);
+    if (is_alive(on, t)) return GT_OK;
     reply got = {0};
-    GT_TRY(ask(on, e, ASK_CREATE, 0, limits, &got, error));
-    if (!is_ok(e)) return GT_OK;
-    e->generation = on->session->generation;
-    e->is_warm = false;
-    GT_TRY(ask(on, e, ASK_PREPARE, 0, limits, &got, error));
-    if (is_ok(e) && isnan(e->first_s)) e->first_s = got.step.seconds / session_reuse(on->session);
+    GT_TRY(ask(on, t, ASK_CREATE, 0, limits, &got, error));
+    if (!is_ok(t)) return GT_OK;
+    t->generation = on->session->generation;
+    t->is_warm = false;
+    GT_TRY(ask(on, t, ASK_PREPARE, 0, limits, &got, error));
+    if (is_ok(t) && isnan(t->first_s)) t->first_s = got.step.seconds / session_reuse(on->session);
     return GT_OK;
 }
 
-static void note_power(trial *e, double watts) {
-    if (is_ok(e) && !isnan(watts)) gt_metrics_set(&e->verdict.metrics, "power_w", round(watts));
+static void note_power(trial *t, double watts) {
+    if (is_ok(t) && !isnan(watts)) gt_metrics_set(&t->verdict.metrics, "power_w", round(watts));
 }
 
-static gt_status run_and_check(const step_context *on, trial *e, int round,
+static gt_status run_and_check(const step_context *on, trial *t, int round,
                                const time_limits *limits, gt_error *error) {
     reply got = {0};
-    GT_TRY(ask(on, e, ASK_RUN, round, limits, &got, error));
-    if (!is_ok(e)) return GT_OK;
+    GT_TRY(ask(on, t, ASK_RUN, round, limits, &got, error));
+    if (!is_ok(t)) return GT_OK;
     const step_result ran = got.step;
-    e->out_of_order = e->out_of_order || ran.escaped;
-    GT_TRY(exchange(on, e, ASK_CHECK, NULL, &got, error));
-    if (!is_alive(on, e)) return GT_OK;
+    t->out_of_order = t->out_of_order || ran.escaped;
+    GT_TRY(exchange(on, t, ASK_CHECK, NULL, &got, error));
+    if (!is_alive(on, t)) return GT_OK;
     if (round == 0) {
-        e->verdict = got.verdict;
-        e->memory = ran.memory;
-        e->first_s += ran.seconds;
-    } else if (!(got.verdict.error <= e->verdict.error)) {
-        e->verdict.error = got.verdict.error;
+        t->verdict = got.verdict;
+        t->memory = ran.memory;
+        t->first_s += ran.seconds;
+    } else if (!(got.verdict.error <= t->verdict.error)) {
+        t->verdict.error = got.verdict.error;
     }
-    note_power(e, ran.watts);
-    trial_assess(e, session_reuse(on->session));
-    if (is_ok(e) || round == 0) return GT_OK;
+    note_power(t, ran.watts);
+    trial_assess(t, session_reuse(on->session));
+    if (is_ok(t) || round == 0) return GT_OK;
     gt_error_prefix(&got.error, "on new inputs");
-    trial_reject(e, e->status, e->cause, got.error.message);
+    trial_reject(t, t->status, t->cause, got.error.message);
     return GT_OK;
 }
 
-gt_status step_qualify(const step_context *on, trial *e, const time_limits *limits,
+gt_status step_qualify(const step_context *on, trial *t, const time_limits *limits,
                        gt_error *error) {
-    GT_TRY(step_enter(on, e, limits, error));
-    return run_and_check(on, e, 0, limits, error);
+    GT_TRY(step_enter(on, t, limits, error));
+    return run_and_check(on, t, 0, limits, error);
 }
 
-gt_status step_warm(const step_context *on, trial *e, gt_error *error) {
-    GT_TRY(step_enter(on, e, NULL, error));
-    if (e->is_warm) return GT_OK;
+gt_status step_warm(const step_context *on, trial *t, gt_error *error) {
+    GT_TRY(step_enter(on, t, NULL, error));
+    if (t->is_warm) return GT_OK;
     reply got;
-    e->is_warm = true;
-    return ask(on, e, ASK_WARM, 0, NULL, &got, error);
+    t->is_warm = true;
+    return ask(on, t, ASK_WARM, 0, NULL, &got, error);
 }
 
-gt_status step_sample(const step_context *on, trial *e, gt_error *error) {
-    GT_TRY(step_warm(on, e, error));
+gt_status step_sample(const step_context *on, trial *t, gt_error *error) {
+    GT_TRY(step_warm(on, t, error));
     const double began = clock_now();
     reply got = {0};
-    GT_TRY(ask(on, e, ASK_SAMPLE, 0, NULL, &got, error));
-    e->sampling_s += clock_now() - began;
-    if (is_ok(e)) trial_add_sample(e, &got.sample);
+    GT_TRY(ask(on, t, ASK_SAMPLE, 0, NULL, &got, error));
+    t->sampling_s += clock_now() - began;
+    if (is_ok(t)) trial_add_sample(t, &got.sample);
     return GT_OK;
 }
 
-gt_status step_capture(const step_context *on, trial *e, gt_error *error) {
-    GT_TRY(step_warm(on, e, error));
-    return ask(on, e, ASK_CAPTURE, 0, NULL, &(reply){0}, error);
+gt_status step_capture(const step_context *on, trial *t, gt_error *error) {
+    GT_TRY(step_warm(on, t, error));
+    return ask(on, t, ASK_CAPTURE, 0, NULL, &(reply){0}, error);
 }
 
-gt_status step_recheck(const step_context *on, trial *e, bool wants_power, gt_error *error) {
+gt_status step_recheck(const step_context *on, trial *t, bool wants_power, gt_error *error) {
     /* A new plan must first have seen the old inputs, or it would have no answer to remember. */
-    if (!is_alive(on, e)) GT_TRY(step_warm(on, e, error));
-    GT_TRY(run_and_check(on, e, 1, NULL, error));
-    e->rechecked = true;
-    if (!wants_power || !isnan(gt_metrics_get(&e->verdict.metrics, "power_w"))) return GT_OK;
+    if (!is_alive(on, t)) GT_TRY(step_warm(on, t, error));
+    GT_TRY(run_and_check(on, t, 1, NULL, error));
+    t->rechecked = true;
+    if (!wants_power || !isnan(gt_metrics_get(&t->verdict.metrics, "power_w"))) return GT_OK;
     reply got = {0};
-    GT_TRY(ask(on, e, ASK_METER, 1, NULL, &got, error));
-    note_power(e, got.step.watts);
+    GT_TRY(ask(on, t, ASK_METER, 1, NULL, &got, error));
+    note_power(t, got.step.watts);
     return GT_OK;
 }
 
-gt_status step_sample_unseen(const step_context *on, trial *e, int round, sample *out,
+gt_status step_sample_unseen(const step_context *on, trial *t, int round, sample *out,
                              gt_error *error) {
     reply got = {0};
-    GT_TRY(ask(on, e, ASK_UNSEEN, round, NULL, &got, error));
-    *out = is_ok(e) ? got.sample : (sample){.run.timed_s = NAN};
+    GT_TRY(ask(on, t, ASK_UNSEEN, round, NULL, &got, error));
+    *out = is_ok(t) ? got.sample : (sample){.run.timed_s = NAN};
     return GT_OK;
 }
 
-gt_status step_leave_unseen(const step_context *on, trial *e, gt_error *error) {
-    return ask(on, e, ASK_PREPARE, 1, NULL, &(reply){0}, error);
+gt_status step_leave_unseen(const step_context *on, trial *t, gt_error *error) {
+    return ask(on, t, ASK_PREPARE, 1, NULL, &(reply){0}, error);
 }
 
-gt_status step_drop(const step_context *on, trial *e, gt_error *error) {
-    if (!is_alive(on, e)) return GT_OK;
+gt_status step_drop(const step_context *on, trial *t, gt_error *error) {
+    if (!is_alive(on, t)) return GT_OK;
     reply got;
-    e->generation = 0;
-    GT_TRY(exchange(on, e, ASK_DROP, NULL, &got, error));
-    if (got.status == GT_OK) e->memory = got.memory;
+    t->generation = 0;
+    GT_TRY(exchange(on, t, ASK_DROP, NULL, &got, error));
+    if (got.status == GT_OK) t->memory = got.memory;
     return GT_OK;
 }

@@ -1,8 +1,8 @@
-/* One candidate's steps in a worker. What goes wrong with the candidate rejects it, and the step
- * still returns GT_OK; any other status stops the race. A step for a rejected trial does nothing.
+/* The steps that take one trial through a worker: create, check, sample, drop. If the candidate
+ * fails, that becomes the trial's outcome and the step still returns GT_OK; any other status is the
+ * harness's own failure, and stops the race. A step for a rejected trial does nothing.
  */
-#ifndef HARNESS_RACE_STEPS_H
-#define HARNESS_RACE_STEPS_H
+#pragma once
 
 #include "harness/race/score.h"
 #include "harness/race/session.h"
@@ -22,27 +22,25 @@ typedef struct time_limits {
 
 /* Creates and prepares the plan, which is enough to see whether it declines. `limits` may be NULL.
  */
-gt_status step_enter(const step_context *on, trial *e, const time_limits *limits, gt_error *error);
+gt_status step_enter(const step_context *on, trial *t, const time_limits *limits, gt_error *error);
 
 /* step_enter, then a checked run on the first inputs. The plan stays alive. */
-gt_status step_qualify(const step_context *on, trial *e, const time_limits *limits,
+gt_status step_qualify(const step_context *on, trial *t, const time_limits *limits,
                        gt_error *error);
 
 /* Each of these first makes the plan, if it is not alive. */
-gt_status step_warm(const step_context *on, trial *e, gt_error *error);
-gt_status step_sample(const step_context *on, trial *e, gt_error *error);
-gt_status step_capture(const step_context *on, trial *e, gt_error *error); /* for a profiler */
+gt_status step_warm(const step_context *on, trial *t, gt_error *error);
+gt_status step_sample(const step_context *on, trial *t, gt_error *error);
+gt_status step_capture(const step_context *on, trial *t, gt_error *error); /* for a profiler */
 
 /* On new inputs, with no new prepare. `wants_power` runs it on until that shows. */
-gt_status step_recheck(const step_context *on, trial *e, bool wants_power, gt_error *error);
+gt_status step_recheck(const step_context *on, trial *t, bool wants_power, gt_error *error);
 
 /* One sample on a round from session_unseen_round, which is not added to the trial's. After one
  * or more, step_leave_unseen puts the usual inputs back, and prepares the plan for them. */
-gt_status step_sample_unseen(const step_context *on, trial *e, int round, sample *out,
+gt_status step_sample_unseen(const step_context *on, trial *t, int round, sample *out,
                              gt_error *error);
-gt_status step_leave_unseen(const step_context *on, trial *e, gt_error *error);
+gt_status step_leave_unseen(const step_context *on, trial *t, gt_error *error);
 
 /* Destroys the plan if it is alive, even that of a rejected trial. */
-gt_status step_drop(const step_context *on, trial *e, gt_error *error);
-
-#endif
+gt_status step_drop(const step_context *on, trial *t, gt_error *error);

@@ -9,7 +9,7 @@
 enum { PAIRS_TO_MARK = 7, PAIRS_TO_CLEAR = 2 };
 
 /* Slower means by this factor, and by more than a launch wavers. */
-static const double SLOWER = 1.25, WAVER_S = 2e-6;
+static const double SLOWER = 1.25, WAVER_S = 2t - 6;
 
 /* Past this factor it is not doing the work at all, as opposed to finding it a little easier. */
 static const double REMEMBERS = 3;
@@ -18,39 +18,39 @@ static bool is_slower(double first_s, double then_s) {
     return first_s > SLOWER * then_s && first_s > then_s + WAVER_S;
 }
 
-static gt_status take_pairs(const step_context *on, trial *e, gt_error *error) {
+static gt_status take_pairs(const step_context *on, trial *t, gt_error *error) {
     const double reuse = session_reuse(on->session);
     double prepares[PAIRS_TO_MARK], runs[PAIRS_TO_MARK], again[PAIRS_TO_MARK];
     int slower = 0, cleared = 0;
     while (slower < PAIRS_TO_MARK) {
         sample first, second;
         const int round = session_unseen_round(on->session, (slower + cleared) % ROUNDS);
-        GT_TRY(step_sample_unseen(on, e, round, &first, error));
+        GT_TRY(step_sample_unseen(on, t, round, &first, error));
         /* NaN, for inputs that it cannot take, clears it too. */
-        const double first_s = trial_score_of(e, &first, reuse);
-        if (!is_slower(first_s, e->score.median)) {
+        const double first_s = trial_score_of(t, &first, reuse);
+        if (!is_slower(first_s, t->score.median)) {
             cleared += slower == 0 ? PAIRS_TO_CLEAR : 1;
         } else {
-            GT_TRY(step_sample_unseen(on, e, round, &second, error));
-            again[slower] = trial_score_of(e, &second, reuse);
+            GT_TRY(step_sample_unseen(on, t, round, &second, error));
+            again[slower] = trial_score_of(t, &second, reuse);
             prepares[slower] = first.prepare.timed_s - second.prepare.timed_s;
             runs[slower] = first.run.timed_s - second.run.timed_s;
             ++*(is_slower(first_s, again[slower]) ? &slower : &cleared);
         }
-        GT_TRY(step_leave_unseen(on, e, error));
-        if (cleared >= PAIRS_TO_CLEAR || e->status != OUTCOME_OK) return GT_OK;
+        GT_TRY(step_leave_unseen(on, t, error));
+        if (cleared >= PAIRS_TO_CLEAR || t->status != OUTCOME_OK) return GT_OK;
     }
-    e->unseen.prepare_s = fmax(0, estimate_of(prepares, PAIRS_TO_MARK).median);
-    e->unseen.run_s = fmax(0, estimate_of(runs, PAIRS_TO_MARK).median);
-    e->unseen.remembers = e->unseen.prepare_s / reuse + e->unseen.run_s >
+    t->unseen.prepare_s = fmax(0, estimate_of(prepares, PAIRS_TO_MARK).median);
+    t->unseen.run_s = fmax(0, estimate_of(runs, PAIRS_TO_MARK).median);
+    t->unseen.remembers = t->unseen.prepare_s / reuse + t->unseen.run_s >
                           (REMEMBERS - 1) * estimate_of(again, PAIRS_TO_MARK).median;
     return GT_OK;
 }
 
-gt_status examine_on_unseen_inputs(const step_context *on, trial *e, gt_error *error) {
-    e->unseen.is_examined = true;
-    GT_TRY(step_warm(on, e, error));
-    GT_TRY(take_pairs(on, e, error));
-    trial_assess(e, session_reuse(on->session));
+gt_status examine_on_unseen_inputs(const step_context *on, trial *t, gt_error *error) {
+    t->unseen.is_examined = true;
+    GT_TRY(step_warm(on, t, error));
+    GT_TRY(take_pairs(on, t, error));
+    trial_assess(t, session_reuse(on->session));
     return GT_OK;
 }

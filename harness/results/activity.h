@@ -1,6 +1,5 @@
-/* What the worker's time goes on. The rest of a sweep's time is overhead. */
-#ifndef HARNESS_RESULTS_ACTIVITY_H
-#define HARNESS_RESULTS_ACTIVITY_H
+/* The categories into which a sweep's time is split. What is in no other is overhead. */
+#pragma once
 
 typedef enum activity {
     ON_INPUTS,
@@ -15,5 +14,3 @@ static inline const char *activity_name(activity kind) {
     static const char *const names[] = {"inputs", "plans", "checks", "samples", "overhead"};
     return names[kind];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The median of some samples, and how well it is known. */
-#ifndef HARNESS_RESULTS_ESTIMATE_H
-#define HARNESS_RESULTS_ESTIMATE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ typedef struct estimate {
 /* Sorts `values`. The interval lies between two of them, and holds the true median with probability
  * 95% or more, whatever the distribution. */
 estimate estimate_of(double *values, size_t count);
-
-#endif

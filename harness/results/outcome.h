@@ -1,6 +1,5 @@
 /* What became of a candidate, and the names that the database has for that. */
-#ifndef HARNESS_RESULTS_OUTCOME_H
-#define HARNESS_RESULTS_OUTCOME_H
+#pragma once
 
 #include <gputune/status.h>
 #include <stdbool.h>
@@ -44,5 +43,3 @@ bool outcomes_lack_correct(const size_t counts[OUTCOMES]);
 
 /* GT_WRONG if that holds of any case, with a message that counts them. */
 gt_status unanswered_status(size_t cases, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the worker measures of one candidate: its times, and the memory that it takes. */
-#ifndef HARNESS_RESULTS_SAMPLE_H
-#define HARNESS_RESULTS_SAMPLE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -24,5 +23,3 @@ typedef struct sample {
 typedef struct plan_memory {
     size_t plan_bytes[2], operand_bytes[2]; /* by gt_home */
 } plan_memory;
-
-#endif

@@ -54,13 +54,13 @@ void trials_sort(trial_list *list) {
     if (list->count) qsort(list->items, list->count, sizeof(trial *), in_fixed_order);
 }
 
-void trial_reject(trial *e, outcome status, cause why, const char *reason) {
+void trial_reject(trial *t, outcome status, cause why, const char *reason) {
     char *kept = xstrdup(reason);
-    free(e->reason);
-    e->status = status;
-    e->cause = why;
-    e->reason = kept;
-    e->score = estimate_of(NULL, 0);
+    free(t->reason);
+    t->status = status;
+    t->cause = why;
+    t->reason = kept;
+    t->score = estimate_of(NULL, 0);
 }
 
-void trial_reinstate(trial *e) { trial_reject(e, OUTCOME_OK, CAUSE_NONE, NULL); }
+void trial_reinstate(trial *t) { trial_reject(t, OUTCOME_OK, CAUSE_NONE, NULL); }

@@ -1,6 +1,5 @@
 /* A trial: one candidate tried on one case, with its samples, its score and its outcome. */
-#ifndef HARNESS_RESULTS_TRIAL_H
-#define HARNESS_RESULTS_TRIAL_H
+#pragma once
 
 #include "harness/library/core/hash.h"
 #include "harness/results/estimate.h"
@@ -52,8 +51,8 @@ typedef struct trial_list {
 } trial_list;
 
 /* Ok, with no flaw. */
-static inline bool trial_is_sound(const trial *e) {
-    return e->status == OUTCOME_OK && !cause_is_flaw(e->cause);
+static inline bool trial_is_sound(const trial *t) {
+    return t->status == OUTCOME_OK && !cause_is_flaw(t->cause);
 }
 
 trial *trials_add(trial_list *list, const gt_candidate *candidate, int rank);
@@ -64,9 +63,7 @@ void trials_clear(trial_list *list);
 /* Into the fixed order. */
 void trials_sort(trial_list *list);
 
-void trial_reject(trial *e, outcome status, cause why, const char *reason);
+void trial_reject(trial *t, outcome status, cause why, const char *reason);
 
 /* Takes back a rejection, for another try. */
-void trial_reinstate(trial *e);
-
-#endif
+void trial_reinstate(trial *t);

@@ -1,7 +1,6 @@
 /* A case's axes as the database holds them: their values, and a description that lets a table be
  * written without the operation at hand. */
-#ifndef HARNESS_STORE_AXES_H
-#define HARNESS_STORE_AXES_H
+#pragma once
 
 #include "harness/store/results.h"
 
@@ -19,5 +18,3 @@ gt_status axes_describe(const gt_case *spec, json_t **out, gt_error *error);
  * comes from `registry`, or failing that from what the operation's cases show. */
 gt_status axes_recall(const gt_registry *registry, const device_results *device,
                       const case_results *of, json_t **out, gt_error *error);
-
-#endif

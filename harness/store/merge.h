@@ -1,6 +1,5 @@
 /* Joins databases, as if their runs had all been made on one, in order of time. */
-#ifndef HARNESS_STORE_MERGE_H
-#define HARNESS_STORE_MERGE_H
+#pragma once
 
 #include "harness/store/store.h"
 
@@ -12,5 +11,3 @@ gt_status merge_from(store *into, const char *path, int64_t *races, gt_error *er
 
 /* A line for each device: its cases, and how many of them are stale. */
 gt_status merge_write_holdings(FILE *file, store *db, gt_error *error);
-
-#endif

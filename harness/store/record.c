@@ -111,25 +111,25 @@ static gt_status put_case_values(store *db, int64_t case_id, const sweep_case *i
     return GT_OK;
 }
 
-static gt_status add_details(store *db, int64_t outcome_id, const trial *e, gt_error *error) {
+static gt_status add_details(store *db, int64_t outcome_id, const trial *t, gt_error *error) {
     static const char *const peak_names[] = {
         [GT_HOST] = "peak_host_bytes", [GT_DEVICE] = "peak_device_bytes"};
-    for (size_t i = 0; i < e->sample_count; i++) {
-        const sample *s = &e->samples[i];
+    for (size_t i = 0; i < t->sample_count; i++) {
+        const sample *s = &t->samples[i];
         GT_TRY(store_run(db, "add_sample",
                          VALUES(INT(outcome_id), INT(i), REAL(s->prepare.timed_s),
                                 REAL(s->run.timed_s), REAL(s->prepare.host_s), REAL(s->run.host_s),
                                 INT(s->sm_mhz), INT(s->throttle_reasons)),
                          NULL, error));
     }
-    const gt_metrics *metrics = &e->verdict.metrics;
+    const gt_metrics *metrics = &t->verdict.metrics;
     for (int i = 0; i < metrics->count; i++)
         GT_TRY(store_run(
             db, "add_metric",
             VALUES(INT(outcome_id), TEXT(metrics->items[i].name), REAL(metrics->items[i].value)),
             NULL, error));
     for (int home = GT_HOST; home <= GT_DEVICE; home++) {
-        const size_t bytes = e->memory.plan_bytes[home] + e->memory.operand_bytes[home];
+        const size_t bytes = t->memory.plan_bytes[home] + t->memory.operand_bytes[home];
         if (bytes)
             GT_TRY(store_run(db, "add_metric",
                              VALUES(INT(outcome_id), TEXT(peak_names[home]), REAL((double)bytes)),
@@ -138,26 +138,26 @@ static gt_status add_details(store *db, int64_t outcome_id, const trial *e, gt_e
     return GT_OK;
 }
 
-static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const trial *e,
+static gt_status add_outcome(store *db, int64_t race_id, const gt_op *op, const trial *t,
                              const race_facts *facts, gt_error *error) {
-    const gt_variant *variant = e->candidate.variant;
+    const gt_variant *variant = t->candidate.variant;
     char name[GT_CANDIDATE_NAME_SIZE];
-    const char *params = gt_candidate_name(&e->candidate, name);
+    const char *params = gt_candidate_name(&t->candidate, name);
     int64_t candidate_id = 0, outcome_id = 0;
     GT_TRY(store_run(db, "put_candidate", VALUES(TEXT(op->name), TEXT(variant->name), TEXT(params)),
                      &candidate_id, error));
     GT_TRY(store_run(
         db, "add_outcome",
         VALUES(INT(race_id), INT(candidate_id), TEXT(variant->revision), TEXT(op->revision),
-               TEXT(outcome_name(e->status)), TEXT(e->reason), REAL(e->score.median),
-               REAL(e->prepare_s), REAL(e->run_s), REAL(e->score.low), REAL(e->score.high),
-               INT(e->status == OUTCOME_OK ? e->score.count : e->sample_count),
-               REAL(e->verdict.error), REAL(e->verdict.tolerance), INT(e->won), INT(e->tied),
-               TEXT(cause_name(e->cause)), REAL(e->limit_s), REAL(e->host_share),
-               REAL(e->host_pace_s), TEXT(e->sources.hex[0] ? e->sources.hex : NULL)),
+               TEXT(outcome_name(t->status)), TEXT(t->reason), REAL(t->score.median),
+               REAL(t->prepare_s), REAL(t->run_s), REAL(t->score.low), REAL(t->score.high),
+               INT(t->status == OUTCOME_OK ? t->score.count : t->sample_count),
+               REAL(t->verdict.error), REAL(t->verdict.tolerance), INT(t->won), INT(t->tied),
+               TEXT(cause_name(t->cause)), REAL(t->limit_s), REAL(t->host_share),
+               REAL(t->host_pace_s), TEXT(t->sources.hex[0] ? t->sources.hex : NULL)),
         &outcome_id, error));
-    GT_TRY(add_details(db, outcome_id, e, error));
-    return facts->store_more ? facts->store_more(db, outcome_id, e, facts->context, error) : GT_OK;
+    GT_TRY(add_details(db, outcome_id, t, error));
+    return facts->store_more ? facts->store_more(db, outcome_id, t, facts->context, error) : GT_OK;
 }
 
 static gt_status put_times(const recorder *to, gt_error *error) {

@@ -1,6 +1,5 @@
 /* Writes a run to the database. Each call is one transaction. */
-#ifndef HARNESS_STORE_RECORD_H
-#define HARNESS_STORE_RECORD_H
+#pragma once
 
 #include "harness/library/core/environment.h"
 #include "harness/library/core/sweep_case.h"
@@ -25,7 +24,7 @@ typedef struct race_facts {
     int other_processes;
 
     /* Optional: stores more about a trial, in the same transaction. */
-    gt_status (*store_more)(store *db, int64_t outcome_id, const trial *e, const void *context,
+    gt_status (*store_more)(store *db, int64_t outcome_id, const trial *t, const void *context,
                             gt_error *error);
     const void *context;
 } race_facts;
@@ -41,5 +40,3 @@ gt_status record_run(recorder *to, const environment *machine, const gt_metrics 
 /* Stores the case, and its race if `trials` has any trials. */
 gt_status record_case(const recorder *to, const sweep_case *item, const race_facts *facts,
                       const trial_list *trials, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The database's current results, in memory, for everything that shows or uses them. */
-#ifndef HARNESS_STORE_RESULTS_H
-#define HARNESS_STORE_RESULTS_H
+#pragma once
 
 #include "harness/library/core/hash.h"
 #include "harness/results/outcome.h"
@@ -124,5 +123,3 @@ const result *results_pick(const case_results *results);
 
 /* The speed-up of `row` over the best of a kind, or NaN. `row` may be NULL. */
 double results_speedup(const case_results *results, const result *row, const char *kind);
-
-#endif

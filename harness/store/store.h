@@ -1,6 +1,5 @@
 /* The SQLite database: opening it safely, migrating it, and running named statements. */
-#ifndef HARNESS_STORE_STORE_H
-#define HARNESS_STORE_STORE_H
+#pragma once
 
 #include <gputune/status.h>
 #include <sqlite3.h>
@@ -68,5 +67,3 @@ double store_real(sqlite3_stmt *row, int column);
 /* Ends the transaction that "begin" or "begin_deferred" started: a commit if `status` is GT_OK,
  * else a rollback. */
 gt_status store_end(store *db, gt_status status, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Small allocations for the program, which ends with a message if one fails. The library uses none
  * of these. */
-#ifndef HARNESS_UTIL_ALLOC_H
-#define HARNESS_UTIL_ALLOC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,5 +33,3 @@ void strings_add(strings *list, const char *text);
 bool strings_add_new(strings *list, const char *text);
 
 void strings_clear(strings *list);
-
-#endif

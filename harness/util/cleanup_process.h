@@ -1,6 +1,5 @@
 /* A process that cleans up if this one is killed, which no signal handler can do for SIGKILL. */
-#ifndef HARNESS_UTIL_CLEANUP_PROCESS_H
-#define HARNESS_UTIL_CLEANUP_PROCESS_H
+#pragma once
 
 #include <gputune/status.h>
 #include <sys/types.h>
@@ -17,5 +16,3 @@ gt_status cleanup_process_start(cleanup_process *out, void (*clean)(const char *
 
 /* Ends it with nothing cleaned. Takes one that is zeroed. */
 void cleanup_process_stop(cleanup_process *j);
-
-#endif

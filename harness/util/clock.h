@@ -1,5 +1,4 @@
-#ifndef HARNESS_UTIL_CLOCK_H
-#define HARNESS_UTIL_CLOCK_H
+#pragma once
 
 #include <time.h>
 
@@ -12,5 +11,3 @@ static inline double clock_read(clockid_t which) {
 /* Seconds on the monotonic clock, and since 1970. */
 static inline double clock_now(void) { return clock_read(CLOCK_MONOTONIC); }
 static inline double clock_date(void) { return clock_read(CLOCK_REALTIME); }
-
-#endif

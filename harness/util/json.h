@@ -1,6 +1,5 @@
 /* JSON values from C values that JSON may not be able to hold. */
-#ifndef HARNESS_UTIL_JSON_H
-#define HARNESS_UTIL_JSON_H
+#pragma once
 
 #include <jansson.h>
 
@@ -9,5 +8,3 @@ json_t *json_text(const char *text);
 
 /* An integer where the value is whole, and null where it is not finite. */
 json_t *json_quantity(double value);
-
-#endif

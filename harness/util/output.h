@@ -1,6 +1,5 @@
 /* Output files that appear whole or not at all. */
-#ifndef HARNESS_UTIL_OUTPUT_H
-#define HARNESS_UTIL_OUTPUT_H
+#pragma once
 
 #include <gputune/status.h>
 #include <stdbool.h>
@@ -27,5 +26,3 @@ bool same_file(const char *a, const char *b);
 /* Ignores case. */
 bool has_extension(const char *path, const char *extension);
 bool has_any_extension(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* Jobs that run side by side, each in a process of its own, with its own share of the cores. */
-#ifndef HARNESS_UTIL_PROCESS_POOL_H
-#define HARNESS_UTIL_PROCESS_POOL_H
+#pragma once
 
 #include <gputune/status.h>
 
@@ -10,5 +9,3 @@ typedef gt_status pool_job(int index, void *context, gt_error *error);
  * Gives the worst status, GT_WRONG being the mildest, and names the jobs that had it. */
 gt_status process_pool_run(int count, const char *noun, pool_job *job, void *context,
                            gt_error *error);
-
-#endif

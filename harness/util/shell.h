@@ -1,7 +1,4 @@
-#ifndef HARNESS_UTIL_SHELL_H
-#define HARNESS_UTIL_SHELL_H
+#pragma once
 
 /* Adds a word to a command line from malloc (NULL at first), quoted if a shell would need that. */
 void shell_append(char **line, const char *word);
-
-#endif

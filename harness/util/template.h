@@ -1,6 +1,5 @@
 /* Text with {{slots}}. */
-#ifndef HARNESS_UTIL_TEMPLATE_H
-#define HARNESS_UTIL_TEMPLATE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -14,5 +13,3 @@ typedef struct template_slot {
 
 /* `slots` ends with a NULL name. */
 void template_write(FILE *file, const char *text, const template_slot *slots, const void *context);
-
-#endif

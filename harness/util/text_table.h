@@ -1,6 +1,5 @@
 /* A table of text, for a terminal or in Markdown. */
-#ifndef HARNESS_UTIL_TEXT_TABLE_H
-#define HARNESS_UTIL_TEXT_TABLE_H
+#pragma once
 
 #include "harness/util/alloc.h"
 
@@ -25,5 +24,3 @@ void text_table_write_markdown(FILE *file, const text_table *table);
 
 /* So that it stays text, on one line. */
 void markdown_text(FILE *file, const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* Quantities as people read them. A result lives until the end of the statement that made it. */
-#ifndef HARNESS_UTIL_UNITS_H
-#define HARNESS_UTIL_UNITS_H
+#pragma once
 
 typedef struct phrase {
     char text[48];
@@ -17,5 +16,3 @@ phrase say_count(double count); /* "5,000" */
 
 /* "" for 1, and otherwise "s". */
 const char *plural(double count);
-
-#endif

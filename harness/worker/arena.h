@@ -1,6 +1,5 @@
 /* The operands that candidates get, in the case's home, each array between two guard bands. */
-#ifndef HARNESS_WORKER_ARENA_H
-#define HARNESS_WORKER_ARENA_H
+#pragma once
 
 #include "harness/worker/gpu.h"
 #include "harness/worker/inputs.h"
@@ -48,5 +47,3 @@ gt_status arena_read_hashes(const arena *self, uint64_t out[HASH_SLOTS], gt_erro
 
 /* Copies the outputs to source->answer. */
 gt_status arena_fetch(const arena *self, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
-/* What the card can do at best: a large copy, and large products in FP32 and FP64. */
-#ifndef HARNESS_WORKER_CEILINGS_H
-#define HARNESS_WORKER_CEILINGS_H
+/* Measures the GPU's peak bandwidth and its peak FP32 and FP64 rates, for the report's roofline. */
+#pragma once
 
 #include "harness/worker/gpu.h"
 
@@ -8,5 +7,3 @@
 
 /* Gives none without a GPU, or on one too full to hold the buffers. */
 gt_status ceilings_measure(const gpu *card, gt_metrics *out, gt_error *error);
-
-#endif

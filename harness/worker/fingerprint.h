@@ -1,11 +1,8 @@
 /* Reads the worker's environment, and hashes the facts whose change makes stored results stale. */
-#ifndef HARNESS_WORKER_FINGERPRINT_H
-#define HARNESS_WORKER_FINGERPRINT_H
+#pragma once
 
 #include "harness/worker/gpu.h"
 #include "harness/worker/protocol.h"
 
 gt_status fingerprint_read(const gt_registry *registry, const gpu *card, environment *machine,
                            gt_error *error);
-
-#endif

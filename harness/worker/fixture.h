@@ -1,7 +1,6 @@
 /* A fixture: the case that a worker has open. It holds the inputs, their copies that candidates
  * work on (the arena), and the plans that exist. */
-#ifndef HARNESS_WORKER_FIXTURE_H
-#define HARNESS_WORKER_FIXTURE_H
+#pragma once
 
 #include "harness/worker/sampler.h"
 
@@ -46,5 +45,3 @@ gt_status fixture_check(fixture *b, gt_verdict *verdict, gt_error *error);
 gt_status fixture_check_once(fixture *b, const sampler *s, gt_verdict *verdict, gt_error *error);
 
 gt_status fixture_write(const fixture *b, const char *path, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The worker's GPU, with the stream, events and buffers that timing needs. Where there is none,
  * `present` is false and nothing else may be used. */
-#ifndef HARNESS_WORKER_GPU_H
-#define HARNESS_WORKER_GPU_H
+#pragma once
 
 #include "harness/worker/nvml.h"
 #include "harness/worker/protocol.h"
@@ -35,5 +34,3 @@ gt_status gpu_list_all(const gpu *card, gpu_list *out, gt_error *error);
 gt_status gpu_drain(const gpu *card, gt_error *error);
 
 gt_status gpu_free_bytes(const gpu *card, size_t *out, gt_error *error);
-
-#endif

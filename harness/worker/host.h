@@ -1,6 +1,5 @@
 /* The CPU and its memory. */
-#ifndef HARNESS_WORKER_HOST_H
-#define HARNESS_WORKER_HOST_H
+#pragma once
 
 #include <stddef.h>
 
@@ -21,5 +20,3 @@ void host_await_idle_threads(void);
 
 /* Drops the bytes from the CPU's caches. It does nothing on a CPU that has no quick way to. */
 void host_evict(const void *memory, size_t bytes);
-
-#endif

@@ -1,7 +1,6 @@
 /* A case's inputs on the host, made once and never shown to a candidate, with what it takes to
  * check an answer. */
-#ifndef HARNESS_WORKER_INPUTS_H
-#define HARNESS_WORKER_INPUTS_H
+#pragma once
 
 #include "harness/worker/protocol.h"
 
@@ -41,5 +40,3 @@ gt_status inputs_make_unseen(inputs *in, int round, gt_error *error);
 
 /* Checks the answer. Only an error within the tolerance passes. */
 gt_status inputs_check(const inputs *in, int round, gt_verdict *verdict, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The few NVML readings that a run records. The library is loaded at run time, and only read from.
  */
-#ifndef HARNESS_WORKER_NVML_H
-#define HARNESS_WORKER_NVML_H
+#pragma once
 
 /* Whatever NVML does not give stays zero. */
 typedef struct nvml {
@@ -23,5 +22,3 @@ void nvml_refresh(nvml *state);
 
 /* How many processes besides this one have a context on the card. */
 int nvml_other_processes(const nvml *state);
-
-#endif

@@ -1,7 +1,6 @@
 /* The card's mean power, from NVML's energy counter. The counter moves only about ten times a
  * second, so a thread watches it, and the mean is taken between the first and last moves seen. */
-#ifndef HARNESS_WORKER_POWER_H
-#define HARNESS_WORKER_POWER_H
+#pragma once
 
 #include "harness/worker/nvml.h"
 
@@ -25,5 +24,3 @@ bool power_is_pending(const power_meter *meter);
 
 /* Watts, or NaN if it did not watch long enough. */
 double power_stop(power_meter *meter);
-
-#endif

@@ -1,7 +1,6 @@
 /* Starts a worker process, sends it requests, and stops it. The caller never touches CUDA, unless
  * it runs the worker in its own process. */
-#ifndef HARNESS_WORKER_PROCESS_H
-#define HARNESS_WORKER_PROCESS_H
+#pragma once
 
 #include "harness/util/alloc.h"
 #include "harness/worker/protocol.h"
@@ -35,5 +34,3 @@ answer process_ask(process *worker, const request *asked, size_t text_bytes, dou
                    reply *out);
 
 void process_stop(process *worker);
-
-#endif

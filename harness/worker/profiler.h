@@ -1,6 +1,5 @@
 /* Whether a profiler is attached, and telling it what to capture. */
-#ifndef HARNESS_WORKER_PROFILER_H
-#define HARNESS_WORKER_PROFILER_H
+#pragma once
 
 #include "harness/worker/protocol.h"
 
@@ -22,5 +21,3 @@ bool profiler_forbids_storing(void);
 gt_status profiler_start(const environment *machine, const char *case_key, int64_t seed,
                          gt_error *error);
 gt_status profiler_stop(const environment *machine, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
-/* What the program and its worker say to each other. Both are the same executable, so structs
- * travel as they are. One request gets one reply. */
-#ifndef HARNESS_WORKER_PROTOCOL_H
-#define HARNESS_WORKER_PROTOCOL_H
+/* The requests that the program sends to its worker, and the replies. Both are the same executable,
+ * so structs travel as they are. One request gets one reply. */
+#pragma once
 
 #include <gputune/op.h>
 
@@ -83,5 +82,3 @@ typedef struct reply {
         plan_memory memory;
     };
 } reply;
-
-#endif

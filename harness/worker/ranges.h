@@ -1,7 +1,6 @@
 /* NVTX ranges in the domain "gputune", one for each level. With no profiler a call only tests a
  * pointer. NVTX keeps a stack for each thread, so this state is the worker's main thread's. */
-#ifndef HARNESS_WORKER_RANGES_H
-#define HARNESS_WORKER_RANGES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -37,5 +36,3 @@ void ranges_open(range_level level, const char *name);
 void ranges_hold(range_level level, const char *name, int colour);
 
 void ranges_mark(const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs and times one plan on an arena. It knows nothing of races or of the database. */
-#ifndef HARNESS_WORKER_SAMPLER_H
-#define HARNESS_WORKER_SAMPLER_H
+#pragma once
 
 #include "harness/worker/arena.h"
 #include "harness/worker/protocol.h"
@@ -43,5 +42,3 @@ gt_status sampler_capture(sampler *s, gt_error *error);
 
 /* Gives the card's mean power over back-to-back runs, or NaN. It takes a third of a second. */
 gt_status sampler_meter(sampler *s, double *watts, gt_error *error);
-
-#endif

@@ -4,8 +4,7 @@
  * From an idle device the events would also hold the time that the launches take to arrive, which
  * wavers by microseconds. So short work that does not wait can be given a head start: it is queued
  * behind a pause of fixed length. What that hides from the events is still in the host's time. */
-#ifndef HARNESS_WORKER_TIMER_H
-#define HARNESS_WORKER_TIMER_H
+#pragma once
 
 #include "harness/worker/gpu.h"
 #include "harness/worker/protocol.h"
@@ -28,5 +27,3 @@ double timer_head_start(const gpu *card, double queueing_s);
 /* Sets the card's head_start_s, which is enough for one launch; event_gap_s, what two events read
  * with nothing between them; and idle_drain_s, what it takes to wait for an idle device. */
 gt_status timer_calibrate(gpu *card, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The worker: the only part of the program that calls CUDA or runs a variant. */
-#ifndef HARNESS_WORKER_WORKER_H
-#define HARNESS_WORKER_WORKER_H
+#pragma once
 
 #include "harness/worker/protocol.h"
 
@@ -12,5 +11,3 @@ gt_status worker_destroy(struct worker *self, gt_error *error);
 
 /* Makes a worker, and answers requests on WORKER_SOCKET until that closes. */
 gt_status worker_serve(const gt_registry *registry, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* An element of any type as a complex number in FP64, in C that kernels can also use. */
-#ifndef KERNELS_DENSE_COMPLEX_PAIR_H
-#define KERNELS_DENSE_COMPLEX_PAIR_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -53,5 +52,3 @@ KERNEL_INLINE bool element_put(kernel_type type, void *values, int64_t i, comple
     value = element_at(type, values, i);
     return isfinite(value.re) && isfinite(value.im);
 }
-
-#endif

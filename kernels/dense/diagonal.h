@@ -1,7 +1,6 @@
 /* Lays a batch along the diagonal of one column-major matrix of order batch * n, and takes the
  * inverses back. */
-#ifndef KERNELS_DENSE_DIAGONAL_H
-#define KERNELS_DENSE_DIAGONAL_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -18,5 +17,3 @@ KERNEL_API cudaError_t diagonal_isolate_launch(dense_shape shape, void *large, i
 
 KERNEL_API cudaError_t diagonal_collect_launch(dense_shape shape, const void *identities,
                                                void *members, cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* Small steps between library calls on a batch of packed n x n matrices. The libraries see each
  * matrix transposed, which changes none of these. */
-#ifndef KERNELS_DENSE_ELEMENTS_H
-#define KERNELS_DENSE_ELEMENTS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -10,5 +9,3 @@ KERNEL_API cudaError_t identities_launch(dense_shape shape, void *out, cudaStrea
 /* Conjugates a batch of vectors. */
 KERNEL_API cudaError_t conjugates_launch(dense_shape shape, const void *in, void *out,
                                          cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* A careful inverse of one small matrix: in FP64, after scaling its rows and columns to like sizes.
  * It is written for a team. */
-#ifndef KERNELS_DENSE_EQUILIBRATED_H
-#define KERNELS_DENSE_EQUILIBRATED_H
+#pragma once
 
 #include "kernels/dense/matching.h"
 #include "kernels/dense/singular.h"
@@ -200,5 +199,3 @@ KERNEL_INLINE bool equilibrated_invert(const equilibrated *m, bool definite, com
         total.sum += m->pivot_row[j].re, total.squares += m->pivot_row[j].im;
     return equilibrated_solve(m, spare) && !member_is_singular(roundoff_of(m->type), 1, total);
 }
-
-#endif

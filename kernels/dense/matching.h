@@ -5,8 +5,7 @@
  *
  * It is an assignment problem on the entries' exponents, solved by the Hungarian method. The scales
  * are its dual variables. It is written for a team, and for up to 128 rows. */
-#ifndef KERNELS_DENSE_MATCHING_H
-#define KERNELS_DENSE_MATCHING_H
+#pragma once
 
 #include "kernels/dense/complex_pair.h"
 #include "kernels/dense/team.h"
@@ -118,5 +117,3 @@ KERNEL_INLINE bool match_all(const matching *m, const double *costs, int pitch) 
     TEAM_BARRIER();
     return true;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The arrays of pointers that cuBLAS's and cuSOLVER's batched calls take. */
-#ifndef KERNELS_DENSE_POINTERS_H
-#define KERNELS_DENSE_POINTERS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -15,5 +14,3 @@ typedef struct pointer_lists {
 /* out[list * batch + i] = base[list] + i * stride[list] */
 KERNEL_API cudaError_t pointers_launch(pointer_lists lists, int64_t batch, void **out,
                                        cudaStream_t stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* The second look at a member that a quick elimination has doubted: see singular.h. */
-#ifndef KERNELS_DENSE_RESCUE_H
-#define KERNELS_DENSE_RESCUE_H
+#pragma once
 
 #include "kernels/dense/equilibrated.h"
 
@@ -86,5 +85,3 @@ KERNEL_API cudaError_t rescue_lay_out(dense_shape shape, rescue_layout *out);
 /* Rescues every flagged member of the job, whose batch is at most that of the layout. */
 KERNEL_API cudaError_t rescue_launch(rescue_layout layout, rescue_job job, void *workspace,
                                      cudaStream_t stream);
-
-#endif

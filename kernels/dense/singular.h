@@ -8,8 +8,7 @@
  * a quick test of norms. That also doubts a sound matrix whose rows or columns differ much in size.
  * So each doubted member is worked out again with care (rescue.h), and stays flagged only if it is
  * singular by a measure that no scaling of its rows and columns can change. */
-#ifndef KERNELS_DENSE_SINGULAR_H
-#define KERNELS_DENSE_SINGULAR_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -67,5 +66,3 @@ KERNEL_INLINE bool solve_is_doubtful(double roundoff, int n, solve_signs signs) 
     return !(signs.least_pivot > 4 * n * noise &&
              signs.w_squares * growth * growth * n <= signs.y_squares);
 }
-
-#endif

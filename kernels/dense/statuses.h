@@ -1,6 +1,5 @@
 /* Flags each member that is doubted (see singular.h) after library calls have done the work. */
-#ifndef KERNELS_DENSE_STATUSES_H
-#define KERNELS_DENSE_STATUSES_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -20,5 +19,3 @@ typedef struct chain_ending {
 
 KERNEL_API cudaError_t chain_end_launch(dense_shape shape, chain_ending ending,
                                         cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* For code that is written once for a team: a block of threads on the device, and one thread on the
  * host. Every thread of the team makes each call, and gets the same result. */
-#ifndef KERNELS_DENSE_TEAM_H
-#define KERNELS_DENSE_TEAM_H
+#pragma once
 
 #ifdef __CUDA_ARCH__
 #define FOR_TEAM(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
@@ -12,6 +11,4 @@
 #define FOR_TEAM(i, count) for (int i = 0; (i) < (count); (i)++)
 #define TEAM_BARRIER() (void)0
 #define TEAM_RAISE(largest, value) (*(largest) = (value) > *(largest) ? (value) : *(largest))
-#endif
-
 #endif

@@ -1,7 +1,6 @@
 /* Kernels over a batch of packed row-major n x n matrices, compiled for several ways of spreading a
  * matrix over threads. */
-#ifndef KERNELS_DENSE_TILING_H
-#define KERNELS_DENSE_TILING_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -28,5 +27,3 @@ typedef struct tiled_kernel {
     cudaError_t (*reserve)(square_tiling tiling);
     cudaError_t (*launch)(square_tiling tiling, dense_job job, cudaStream_t stream);
 } tiled_kernel;
-
-#endif

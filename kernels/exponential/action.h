@@ -1,6 +1,5 @@
 /* exp(A) v by Taylor steps, as one cooperative kernel that tests for convergence itself. */
-#ifndef KERNELS_EXPONENTIAL_ACTION_H
-#define KERNELS_EXPONENTIAL_ACTION_H
+#pragma once
 
 #include "kernels/exponential/schedule.h"
 #include "kernels/sparse/rows.h"
@@ -17,5 +16,3 @@ typedef struct action_job {
 /* cudaErrorNotSupported means no cooperative launch. */
 KERNEL_API cudaError_t action_lay_out(sparse_rows a, int *blocks, size_t *workspace_bytes);
 KERNEL_API cudaError_t action_launch(int blocks, action_job job, cudaStream_t stream);
-
-#endif

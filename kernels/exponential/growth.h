@@ -1,7 +1,6 @@
 /* How fast the powers of a sparse matrix can grow, once it is shifted by the mean of its diagonal.
  */
-#ifndef KERNELS_EXPONENTIAL_GROWTH_H
-#define KERNELS_EXPONENTIAL_GROWTH_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -44,5 +43,3 @@ KERNEL_INLINE void growth_of_row(kernel_csr a, int32_t row, double shift, const 
 /* `scratch` holds four doubles for each row. */
 KERNEL_API cudaError_t growth_launch(kernel_csr a, double *scratch, sparse_growth *out,
                                      cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* One step of Horner's rule on a panel: a few columns of a row-major matrix, few enough to stay in
  * L2 from one step to the next. */
-#ifndef KERNELS_EXPONENTIAL_PANEL_H
-#define KERNELS_EXPONENTIAL_PANEL_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -27,5 +26,3 @@ KERNEL_API cudaError_t panel_step_launch(panel_step step, cudaStream_t stream);
 
 /* Adds `scale` times the identity to `out`. */
 KERNEL_API cudaError_t panel_diagonal_launch(panel_step step, cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* The first steps of Horner's rule, while the powers of A are still sparse: each row follows its
  * paths through A, instead of gathering rows that are nearly all zeros. */
-#ifndef KERNELS_EXPONENTIAL_PATHS_H
-#define KERNELS_EXPONENTIAL_PATHS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -23,5 +22,3 @@ typedef struct paths_job {
 /* A row must fit in shared memory; cudaErrorLaunchOutOfResources says that it does not. */
 KERNEL_API cudaError_t paths_reserve(kernel_type of_a, kernel_type type, int32_t rows);
 KERNEL_API cudaError_t paths_launch(paths_job job, cudaStream_t stream);
-
-#endif

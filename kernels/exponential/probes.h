@@ -1,7 +1,6 @@
 /* The Taylor series of exp(A - shift I) applied to random sign vectors, which estimates the
  * Frobenius norm of each of its terms. */
-#ifndef KERNELS_EXPONENTIAL_PROBES_H
-#define KERNELS_EXPONENTIAL_PROBES_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -17,5 +16,3 @@ typedef struct probe_squares {
  */
 KERNEL_API cudaError_t probes_launch(kernel_csr a, double shift, int k, double *scratch,
                                      probe_squares *out, cudaStream_t stream);
-
-#endif

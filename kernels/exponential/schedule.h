@@ -1,6 +1,5 @@
 /* What the exponential's methods share, on the host and on the device. */
-#ifndef KERNELS_EXPONENTIAL_SCHEDULE_H
-#define KERNELS_EXPONENTIAL_SCHEDULE_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -21,5 +20,3 @@ typedef struct action_outcome {
     double size_of_v, size_of_y;
     int products;
 } action_outcome;
-
-#endif

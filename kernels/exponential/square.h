@@ -1,6 +1,5 @@
 /* Passes over packed real n x n matrices, between the products of a dense method. */
-#ifndef KERNELS_EXPONENTIAL_SQUARE_H
-#define KERNELS_EXPONENTIAL_SQUARE_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -33,5 +32,3 @@ KERNEL_API cudaError_t square_survey_launch(int64_t n, kernel_type type, const v
 /* sum += term, and raises *largest to the term's largest magnitude. */
 KERNEL_API cudaError_t square_accumulate_launch(int64_t n, kernel_type type, const void *term,
                                                 void *sum, double *largest, cudaStream_t stream);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Like every optimiser here, it is told the answer to its last question and then asks the next. So
  * the same code runs inside a kernel, or on the host for thousands of fits in lockstep. */
-#ifndef KERNELS_FIT_DESCENT_H
-#define KERNELS_FIT_DESCENT_H
+#pragma once
 
 #include "kernels/fit/loss.h"
 
@@ -151,5 +150,3 @@ KERNEL_INLINE bool descent_advance(descent *d, question *asked, const evaluation
     }
     return is_over;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A loss at a point. LOSS_PARAMETERS must be declared before this is included. */
-#ifndef KERNELS_FIT_EVALUATION_H
-#define KERNELS_FIT_EVALUATION_H
+#pragma once
 
 #include "kernels/fit/team.h"
 
@@ -29,5 +28,3 @@ TEAM_FUNCTION void evaluation_total(Team team, evaluation *e, int order, double 
     UNROLLED for (int i = 0; i < LOSS_PARAMETERS; i++) e->gradient[i] *= factor;
     UNROLLED for (int i = 0; i < LOSS_PAIRS; i++) e->hessian[i] *= factor;
 }
-
-#endif

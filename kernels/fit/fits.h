@@ -1,6 +1,5 @@
 /* All the fits of a table: one for each column in each window, numbered with the column fastest. */
-#ifndef KERNELS_FIT_FITS_H
-#define KERNELS_FIT_FITS_H
+#pragma once
 
 #include "kernels/fit/search.h"
 
@@ -26,5 +25,3 @@ TEAM_FUNCTION window window_of_fit(Team team, const fits *f, int64_t fit) {
     return window_open(team, f->series + fit % f->columns * f->rows + first,
                        f->market ? f->market + first : NULL, f->length);
 }
-
-#endif

@@ -7,8 +7,7 @@
  * h and its derivatives obey linear recurrences. Each member of a team runs them over its own
  * stretch from zero, a scan then finds what each stretch starts from, and a second pass takes the
  * sums. */
-#ifndef KERNELS_FIT_GARCH_H
-#define KERNELS_FIT_GARCH_H
+#pragma once
 
 #include "kernels/fit/window.h"
 
@@ -234,5 +233,3 @@ TEAM_FUNCTION evaluation loss_evaluate(Team team, const window *w, const double 
     garch_to_box(x, &sum);
     return sum;
 }
-
-#endif

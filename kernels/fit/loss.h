@@ -1,7 +1,6 @@
 /* The loss that every variant of fit minimises, and what an optimiser can ask of it. docs/fit.md
  * shows how to put in another. */
-#ifndef KERNELS_FIT_LOSS_H
-#define KERNELS_FIT_LOSS_H
+#pragma once
 
 #ifndef LOSS_NAMES
 #include "kernels/fit/garch.h"
@@ -48,5 +47,3 @@ TEAM_FUNCTION evaluation loss_answer(Team team, const window *w, const question 
     }
     return found;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The loss on the device, for an optimiser on the host. */
-#ifndef KERNELS_FIT_OBJECTIVE_H
-#define KERNELS_FIT_OBJECTIVE_H
+#pragma once
 
 #include "kernels/fit/fits.h"
 
@@ -17,5 +16,3 @@ typedef struct fit_question {
 /* The questions and answers may be in pinned memory. */
 KERNEL_API cudaError_t answers_launch(const window *windows, const fit_question *questions,
                                       int64_t count, evaluation *answers, cudaStream_t stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whole fits on the device, the optimiser included. */
-#ifndef KERNELS_FIT_RESIDENT_H
-#define KERNELS_FIT_RESIDENT_H
+#pragma once
 
 #include "kernels/fit/fits.h"
 
@@ -18,5 +17,3 @@ typedef struct team_layout {
 /* Fills in `blocks`. cudaErrorLaunchOutOfResources means that a window does not fit. */
 KERNEL_API cudaError_t team_fits_lay_out(fits f, team_layout *layout);
 KERNEL_API cudaError_t team_fits_launch(fits f, team_layout layout, cudaStream_t stream);
-
-#endif

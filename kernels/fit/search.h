@@ -1,7 +1,6 @@
 /* One fit, from its starts to its status. It runs the optimiser from the best of the loss's starts.
  * If that ends on the boundary, where poorer optima gather, it runs it from the others too. */
-#ifndef KERNELS_FIT_SEARCH_H
-#define KERNELS_FIT_SEARCH_H
+#pragma once
 
 #include "kernels/fit/descent.h"
 #include "kernels/fit/simplex.h"
@@ -121,5 +120,3 @@ TEAM_FUNCTION void search_through(Team team, optimiser method, const window *w, 
     }
     search_report(&s, w, numbers, integers);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Nelder and Mead's method. It works on unbounded parameters that fold smoothly into the box, since
  * a simplex that is clipped at a bound goes flat. It starts again until that gains nothing. */
-#ifndef KERNELS_FIT_SIMPLEX_H
-#define KERNELS_FIT_SIMPLEX_H
+#pragma once
 
 #include "kernels/fit/loss.h"
 
@@ -121,5 +120,3 @@ KERNEL_INLINE bool simplex_advance(simplex *s, question *asked, double value) {
                 asked);
     return is_over;
 }
-
-#endif

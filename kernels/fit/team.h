@@ -7,8 +7,7 @@
  *   team_shift            replaces each with that of the member `distance` before, or zero if
  *                         there is none
  */
-#ifndef KERNELS_FIT_TEAM_H
-#define KERNELS_FIT_TEAM_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -48,5 +47,3 @@ KERNEL_INLINE void team_shift(Alone team, double *values, int count, int distanc
     (void)team, (void)distance;
     for (int i = 0; i < count; i++) values[i] = 0;
 }
-
-#endif

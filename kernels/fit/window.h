@@ -1,7 +1,6 @@
 /* One column in one window, as a loss sees it: with mean 0 and variance 1, so that the data's unit
  * cannot matter, and less its regression on the market if there is one. */
-#ifndef KERNELS_FIT_WINDOW_H
-#define KERNELS_FIT_WINDOW_H
+#pragma once
 
 #include "kernels/fit/team.h"
 
@@ -53,5 +52,3 @@ TEAM_FUNCTION window window_open(Team team, const double *values, const double *
     w.scale = sums[0] > least_squares ? 1 / w.deviation : 0;
     return w;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* BiCGSTAB, preconditioned on the right so that its residual is that of the system itself: two
  * products and four reductions an iteration. */
-#ifndef KERNELS_KRYLOV_BICGSTAB_H
-#define KERNELS_KRYLOV_BICGSTAB_H
+#pragma once
 
 #include "kernels/krylov/phase.h"
 
@@ -67,5 +66,3 @@ KERNEL_INLINE void bicgstab_rule(solver_state *s, int index, const double *sums)
         s->phase = PHASE_LOOP;
     }
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Preconditioned conjugate gradients: one product and two reductions an iteration. The textbook has
  * a third phase, between updating p and multiplying by it. Here q = A p is itself updated. */
-#ifndef KERNELS_KRYLOV_CG_H
-#define KERNELS_KRYLOV_CG_H
+#pragma once
 
 #include "kernels/krylov/phase.h"
 
@@ -39,5 +38,3 @@ KERNEL_INLINE void cg_rule(solver_state *s, int index, bool preconditioned, cons
      * rows. */
     solver_end_iteration(s, sums[preconditioned], 4.0 * s->rows + 100);
 }
-
-#endif

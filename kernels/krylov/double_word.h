@@ -1,7 +1,6 @@
 /* Numbers held as the sum of two, which have twice the digits. A solver needs them because a
  * residual is a small difference of large numbers. */
-#ifndef KERNELS_KRYLOV_DOUBLE_WORD_H
-#define KERNELS_KRYLOV_DOUBLE_WORD_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -45,5 +44,3 @@ KERNEL_INLINE double_word double_word_rounded(double high, double low, bool sing
     }
     return sum;
 }
-
-#endif

@@ -7,8 +7,7 @@
  * Rounding x to its type leaves a residual that says little about its error. So the solution is
  * held as x plus a low part. A cycle adds to the low part, x then takes what it can hold, and the
  * true residual is that of their sum. */
-#ifndef KERNELS_KRYLOV_ITERATION_H
-#define KERNELS_KRYLOV_ITERATION_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -162,5 +161,3 @@ KERNEL_INLINE void solver_end_iteration(solver_state *s, double squares, double 
     else if (s->iterations >= s->max_iterations)
         solver_end_cycle(s, STOP_LIMIT);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A solve as a kernel for each phase. The state stays on the device, and a kernel whose phase is
  * not due does nothing, so the host can queue them, or a graph replay them, without looking. */
-#ifndef KERNELS_KRYLOV_LAUNCHED_H
-#define KERNELS_KRYLOV_LAUNCHED_H
+#pragma once
 
 #include "kernels/krylov/system.h"
 
@@ -27,5 +26,3 @@ KERNEL_API cudaError_t launched_phase(const launched_job *job, int index, bool i
  * job->initial, and writes its two sums to `sums`, which is pinned. */
 KERNEL_API cudaError_t launched_outer_phase(const launched_job *job, int index, double *sums,
                                             cudaStream_t stream);
-
-#endif

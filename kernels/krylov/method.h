@@ -1,6 +1,5 @@
 /* The methods, with the phases that they share. */
-#ifndef KERNELS_KRYLOV_METHOD_H
-#define KERNELS_KRYLOV_METHOD_H
+#pragma once
 
 #include "kernels/krylov/bicgstab.h"
 #include "kernels/krylov/cg.h"
@@ -67,5 +66,3 @@ KERNEL_CONSTANT unsigned method_vectors(solver_method method, bool preconditione
     }
     return (only_multiplied ? multiplied : written) & ~(1U << NO_VECTOR);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* What the phases before PHASE_BEGIN do to one row. Every method shares them, on the host and on
  * the device. Each phase takes two sums. */
-#ifndef KERNELS_KRYLOV_OUTER_H
-#define KERNELS_KRYLOV_OUTER_H
+#pragma once
 
 #include "kernels/krylov/double_word.h"
 #include "kernels/krylov/iteration.h"
@@ -42,5 +41,3 @@ KERNEL_INLINE double residual_row(const solver_state *s, double_word residual, d
     sums[1] += scaled * scaled;
     return plain;
 }
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A phase is what can be done in one pass over the rows, in this order: a product with A, updates,
  * the preconditioner, and sums. It never writes the vector that it multiplies. */
-#ifndef KERNELS_KRYLOV_PHASE_H
-#define KERNELS_KRYLOV_PHASE_H
+#pragma once
 
 #include "kernels/krylov/iteration.h"
 
@@ -84,5 +83,3 @@ KERNEL_INLINE double factor_of(const solver_state *s, factor_id id) {
            : id == BY_BACK ? s->back
                            : s->beta;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The random right-hand side on which a solver measures how much A's inverse magnifies. */
-#ifndef KERNELS_KRYLOV_PROBE_H
-#define KERNELS_KRYLOV_PROBE_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -15,5 +14,3 @@ KERNEL_INLINE double probe_noise(int64_t row) {
 /* b[row] = probe_noise(row) * row_sizes[row] * factor */
 KERNEL_API cudaError_t probe_launch(kernel_type type, int64_t rows, const double *row_sizes,
                                     double factor, void *b, cudaStream_t stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* A whole solve as one kernel, with Jacobi or no preconditioner, from a first guess of zero. */
-#ifndef KERNELS_KRYLOV_RESIDENT_H
-#define KERNELS_KRYLOV_RESIDENT_H
+#pragma once
 
 #include "kernels/krylov/system.h"
 
@@ -18,5 +17,3 @@ KERNEL_API cudaError_t resident_lay_out(sparse_rows a, int64_t entries, resident
 
 KERNEL_API cudaError_t resident_launch(resident_layout layout, solver_system system,
                                        solver_state state, void *partials, cudaStream_t stream);
-
-#endif

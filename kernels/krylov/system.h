@@ -1,6 +1,5 @@
 /* What a solver's kernels work on. */
-#ifndef KERNELS_KRYLOV_SYSTEM_H
-#define KERNELS_KRYLOV_SYSTEM_H
+#pragma once
 
 #include "kernels/krylov/method.h"
 #include "kernels/sparse/rows.h"
@@ -13,5 +12,3 @@ typedef struct solver_system {
     int32_t *info;
     solver_state *mirror; /* pinned; gets the state at the end */
 } solver_system;
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef KERNELS_MEASURE_CLOCK_CUH
-#define KERNELS_MEASURE_CLOCK_CUH
+#pragma once
 
 #include <stdint.h>
 
@@ -13,5 +12,3 @@ __device__ inline void spin(int64_t nanoseconds) {
     for (const int64_t until = nanoseconds_now() + nanoseconds; nanoseconds_now() < until;)
         continue;
 }
-
-#endif

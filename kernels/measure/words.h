@@ -1,6 +1,5 @@
 /* Kernels over raw 32-bit words, for the harness's own needs. */
-#ifndef KERNELS_MEASURE_WORDS_H
-#define KERNELS_MEASURE_WORDS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -16,5 +15,3 @@ KERNEL_API cudaError_t words_noise_launch(void *values, size_t count, bool singl
 /* Reads a buffer of zeros, which leaves L2 full of clean lines that nobody wants. Writing it would
  * leave dirty ones, whose write-back the next kernel would pay for. */
 KERNEL_API cudaError_t words_read_launch(void *zeros, size_t bytes, cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* One level of smoothed aggregation: which rows merge, and the smoother that spreads them out
  * again. */
-#ifndef KERNELS_PRECONDITION_AGGREGATE_H
-#define KERNELS_PRECONDITION_AGGREGATE_H
+#pragma once
 
 #include "kernels/sparse/rows.h"
 
@@ -28,5 +27,3 @@ KERNEL_API cudaError_t roots_launch(kernel_csr spreader, int32_t *roots, int32_t
  * it is next to, or else of its strongest neighbour. A row with no strong entry gets column -1. */
 KERNEL_API cudaError_t members_launch(kernel_csr spreader, const int32_t *roots, int32_t *scratch,
                                       kernel_csr members, cudaStream_t stream);
-
-#endif

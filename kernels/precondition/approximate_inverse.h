@@ -3,8 +3,7 @@
  *
  * The factored form is for a symmetric A. It takes the lower triangle and scales the rows, so that
  * G' G stands for the inverse and is definite. */
-#ifndef KERNELS_PRECONDITION_APPROXIMATE_INVERSE_H
-#define KERNELS_PRECONDITION_APPROXIMATE_INVERSE_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -13,5 +12,3 @@ KERNEL_API cudaError_t approximate_inverse_count_launch(kernel_csr a, bool facto
                                                         cudaStream_t stream);
 KERNEL_API cudaError_t approximate_inverse_fill_launch(kernel_csr a, bool factored, kernel_csr g,
                                                        cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* A multigrid V-cycle, with one weighted Jacobi sweep before each coarse correction and one after.
  * It is symmetric where the matrix is. */
-#ifndef KERNELS_PRECONDITION_CYCLE_H
-#define KERNELS_PRECONDITION_CYCLE_H
+#pragma once
 
 #include "kernels/sparse/rows.h"
 
@@ -26,5 +25,3 @@ KERNEL_API cudaError_t coarsest_inverse_launch(kernel_csr a, kernel_csr inverse,
 
 KERNEL_API cudaError_t cycle_launch(const multigrid *grids, const void *b, void *x,
                                     cudaStream_t stream);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Q's Hermitian part and the outer product of w each pack into d^2 reals (d (d + 1) / 2 if they are
  * real), whose dot product is the form. So the whole job is one real matrix product. */
-#ifndef KERNELS_QUADRATIC_FORMS_H
-#define KERNELS_QUADRATIC_FORMS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -45,5 +44,3 @@ KERNEL_INLINE void packed_place(int d, bool is_complex, int k, int *i, int *j) {
     *i = is_mirrored ? d - 1 - row : row;
     *j = is_mirrored ? column - 1 : row + column;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The packed product in ordinary arithmetic, with the maximum taken from the registers. */
-#ifndef KERNELS_QUADRATIC_FUSED_H
-#define KERNELS_QUADRATIC_FUSED_H
+#pragma once
 
 #include "kernels/quadratic/forms.h"
 #include "kernels/quadratic/split.h"
@@ -16,5 +15,3 @@ typedef struct fused_forms {
 KERNEL_API cudaError_t fused_lay_out(forms f, fused_forms *out);
 KERNEL_API cudaError_t fused_prepare(forms f, const fused_forms *layout, cudaStream_t stream);
 KERNEL_API cudaError_t fused_launch(forms f, const fused_forms *layout, cudaStream_t stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* The passes between library calls. */
-#ifndef KERNELS_QUADRATIC_PASSES_H
-#define KERNELS_QUADRATIC_PASSES_H
+#pragma once
 
 #include "kernels/quadratic/forms.h"
 
@@ -20,5 +19,3 @@ KERNEL_API cudaError_t close_forms_launch(forms f, const void *images, table_row
 
 /* Writes the block's part of the outputs. */
 KERNEL_API cudaError_t deliver_rows_launch(forms f, table_rows rows, cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* How a kernel's blocks share the table: each takes a tile of vectors, and a run of tiles of
  * matrices. */
-#ifndef KERNELS_QUADRATIC_SPLIT_H
-#define KERNELS_QUADRATIC_SPLIT_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -29,5 +28,3 @@ static inline table_split split_table(int64_t vector_tiles, int64_t matrix_tiles
     }
     return best;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* The packed product of single-precision forms on tensor cores, in FP16 with FP32 sums. Each matrix
  * and vector is scaled by its own norm, so FP16's range does not matter. Its 11 bits are made good
  * in one of two ways. */
-#ifndef KERNELS_QUADRATIC_TENSOR_H
-#define KERNELS_QUADRATIC_TENSOR_H
+#pragma once
 
 #include "kernels/quadratic/forms.h"
 #include "kernels/quadratic/split.h"
@@ -37,5 +36,3 @@ typedef struct tensor_forms {
 KERNEL_API cudaError_t tensor_lay_out(forms f, tensor_forms *layout);
 KERNEL_API cudaError_t tensor_prepare(forms f, const tensor_forms *layout, cudaStream_t stream);
 KERNEL_API cudaError_t tensor_launch(forms f, const tensor_forms *layout, cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* Between dense, CSR and sliced ELLPACK storage. A conversion to a sparse format counts first; the
  * caller scans the counts into `to.row_starts`, makes sure of the room, and then fills. */
-#ifndef KERNELS_SPARSE_CONVERT_H
-#define KERNELS_SPARSE_CONVERT_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -14,5 +13,3 @@ KERNEL_API cudaError_t csr_to_dense_launch(kernel_csr from, kernel_type type, bo
 
 KERNEL_API cudaError_t slices_count_launch(kernel_csr from, kernel_csr to, cudaStream_t stream);
 KERNEL_API cudaError_t csr_to_slices_launch(kernel_csr from, kernel_csr to, cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* One pass over a square CSR matrix that finds what a solver must know before it starts. The rules
  * for an entry and for a row are written once, for the host and the device. */
-#ifndef KERNELS_SPARSE_INSPECT_H
-#define KERNELS_SPARSE_INSPECT_H
+#pragma once
 
 #include "kernels/sparse/rows.h"
 
@@ -100,5 +99,3 @@ typedef struct inspection_workspace {
 KERNEL_API cudaError_t csr_inspect_launch(sparse_rows a, void *inverse_diagonal, double *row_sizes,
                                           inspection_workspace *workspace, csr_facts *out,
                                           cudaStream_t stream);
-
-#endif

@@ -1,7 +1,6 @@
 /* The product of two sparse matrices. They need not be square, and their
  * columns need not ascend. */
-#ifndef KERNELS_SPARSE_PRODUCT_H
-#define KERNELS_SPARSE_PRODUCT_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -18,5 +17,3 @@ typedef struct sparse_product {
  * slots. */
 KERNEL_API cudaError_t product_count_launch(sparse_product job, cudaStream_t stream);
 KERNEL_API cudaError_t product_fill_launch(sparse_product job, cudaStream_t stream);
-
-#endif

@@ -1,6 +1,5 @@
 /* A sparse matrix as our kernels walk it. */
-#ifndef KERNELS_SPARSE_ROWS_H
-#define KERNELS_SPARSE_ROWS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -22,5 +21,3 @@ KERNEL_INLINE sparse_rows sparse_rows_of(kernel_csr a, int64_t nonzeros) {
     while (rows.lanes < 32 && nonzeros > each * rows.lanes * a.rows) rows.lanes *= 2;
     return rows;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns counts into starts. */
-#ifndef KERNELS_SPARSE_SCAN_H
-#define KERNELS_SPARSE_SCAN_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -15,5 +14,3 @@ KERNEL_API cudaError_t scan_bytes(int64_t count, size_t *bytes);
 /* In place. `counts` has one more element, which gets the total. Sums stop at INT32_MAX. */
 KERNEL_API cudaError_t scan_launch(int32_t *counts, int64_t count, scan_workspace workspace,
                                    cudaStream_t stream);
-
-#endif

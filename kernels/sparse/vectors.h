@@ -1,6 +1,5 @@
 /* Single passes over real vectors. */
-#ifndef KERNELS_SPARSE_VECTORS_H
-#define KERNELS_SPARSE_VECTORS_H
+#pragma once
 
 #include "kernels/sparse/rows.h"
 
@@ -19,5 +18,3 @@ KERNEL_API cudaError_t narrow_launch(int64_t count, const double *x, const doubl
                                      float *y, cudaStream_t stream);
 KERNEL_API cudaError_t widen_launch(int64_t count, const float *x, const double *largest, double *y,
                                     cudaStream_t stream);
-
-#endif

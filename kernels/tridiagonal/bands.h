@@ -1,6 +1,5 @@
 /* The three diagonals of a CSR matrix. */
-#ifndef KERNELS_TRIDIAGONAL_BANDS_H
-#define KERNELS_TRIDIAGONAL_BANDS_H
+#pragma once
 
 #include "kernels/launch.h"
 
@@ -12,5 +11,3 @@ typedef struct bands {
 } bands;
 
 KERNEL_API cudaError_t bands_launch(kernel_csr a, bands out, cudaStream_t stream);
-
-#endif

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|library|compare|google|report
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|library|compare|google|report
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
@@ -35,6 +35,9 @@ timer)
     ;;
 reading)
     "$programs/reading" "$out/reading.tmp"
+    ;;
+spaces)
+    "$programs/spaces"
     ;;
 library)
     sweep library "${CONFIG:-configs/headline.ini}"

@@ -1,7 +1,6 @@
 /* The operation `rig`: y = k a and total += a, on vectors of doubles. Its variants misbehave on
  * purpose. */
-#ifndef TESTS_RIGGED_RIGGED_H
-#define TESTS_RIGGED_RIGGED_H
+#pragma once
 
 #include <gputune/gputune.h>
 #include <signal.h>
@@ -31,5 +30,3 @@ static inline void die_of(int number) {
     signal(number, SIG_DFL);
     raise(number);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs and checks candidates inside the test's own process, as a worker would. */
-#ifndef TESTS_SUPPORT_FIXTURE_H
-#define TESTS_SUPPORT_FIXTURE_H
+#pragma once
 
 #include "harness/worker/fixture.h"
 #include "tests/support/test.h"
@@ -20,5 +19,3 @@ int try_each(fixture *b, const char *pattern, inspector *inspect);
 int try_all(fixture *b, inspector *inspect);
 
 inspector must_pass;
-
-#endif

@@ -1,6 +1,5 @@
 /* Small Matrix Market files for tests. */
-#ifndef TESTS_SUPPORT_MATRIX_H
-#define TESTS_SUPPORT_MATRIX_H
+#pragma once
 
 #include "tests/support/test.h"
 
@@ -17,5 +16,3 @@ const char *write_tridiagonal_file(const char *path, int n, double lower, double
 
 /* Element i of a real operand on the host. */
 double real_in(const gt_operand *operand, int64_t i);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes .npy files byte by byte, as NumPy would, without the code under test. */
-#ifndef TESTS_SUPPORT_NPY_H
-#define TESTS_SUPPORT_NPY_H
+#pragma once
 
 #include "tests/support/test.h"
 
@@ -14,5 +13,3 @@ const char *write_doubles(const char *path, const char *shape, const double *val
 
 /* The last `bytes` of a file. */
 void read_tail(const char *path, void *out, size_t bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs the program as a user would, and reads its database. */
-#ifndef TESTS_SUPPORT_SHELL_H
-#define TESTS_SUPPORT_SHELL_H
+#pragma once
 
 #include "tests/support/test.h"
 
@@ -25,5 +24,3 @@ const char *query(const char *database, const char *format, ...)
 
 /* Requires the status of a variant that has one candidate, and some words in its reason. */
 void has_outcome(const char *database, const char *variant, const char *status, const char *reason);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tuning tables for tests. */
-#ifndef TESTS_SUPPORT_TABLE_H
-#define TESTS_SUPPORT_TABLE_H
+#pragma once
 
 #include "tests/support/test.h"
 
@@ -26,5 +25,3 @@ const char *write_table(const char *path, const char *entries);
 
 /* The same, loaded. It lasts until the next call. */
 const gt_table *table_of(const gt_registry *registry, const char *entries);
-
-#endif

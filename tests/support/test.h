@@ -1,7 +1,6 @@
 /* cmocka, and what the tests share. tests/run.sh starts each program in an empty folder, with the
  * built programs on PATH. */
-#ifndef TESTS_SUPPORT_TEST_H
-#define TESTS_SUPPORT_TEST_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -75,5 +74,3 @@ const char *write_file(const char *path, const char *text);
 
 /* The text lasts until the next call. */
 const char *read_file(const char *path);
-
-#endif

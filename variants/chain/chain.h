@@ -2,11 +2,8 @@
  *
  * With P = A B, every variant solves w' P = y' and takes w' x. That is the system whose matrix the
  * column-major libraries see in a row-major P. */
-#ifndef VARIANTS_CHAIN_CHAIN_H
-#define VARIANTS_CHAIN_CHAIN_H
+#pragma once
 
 #include "variants/common/batch.h"
 
 enum { CHAIN_A, CHAIN_B, CHAIN_X, CHAIN_Y, CHAIN_Z, CHAIN_STATUS };
-
-#endif

@@ -1,6 +1,5 @@
 /* What the chains made of library calls share: their workspace, their first step and their last. */
-#ifndef VARIANTS_CHAIN_LIBRARY_H
-#define VARIANTS_CHAIN_LIBRARY_H
+#pragma once
 
 #include "variants/chain/chain.h"
 #include "variants/common/cublas_batch.h"
@@ -27,5 +26,3 @@ gt_status library_chain_end(const library_chain *s, const gt_operand *operands, 
  * and to `second`. */
 gt_status library_chain_factor(const library_chain *s, const gt_operand *operands,
                                const gt_operand *second, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Batches of square matrices: packed, row-major, shaped (batch, n, n). */
-#ifndef VARIANTS_COMMON_BATCH_H
-#define VARIANTS_COMMON_BATCH_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -23,5 +22,3 @@ static inline void *member(const gt_operand *operand, int64_t i) {
     return (char *)operand->data[GT_VALUES] +
            (size_t)(i * operand->strides[0]) * gt_dtype_size(operand->dtype);
 }
-
-#endif

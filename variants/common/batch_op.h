@@ -1,7 +1,6 @@
 /* What the operations on batches share: their axes, their layouts, and inputs from a generator or
  * from .npy files. Each input has a file axis with the name of its port. */
-#ifndef VARIANTS_COMMON_BATCH_OP_H
-#define VARIANTS_COMMON_BATCH_OP_H
+#pragma once
 
 #include "variants/common/batch.h"
 
@@ -66,5 +65,3 @@ gt_status batch_observe(gt_case *spec, const gt_operand *operands, gt_metrics *f
                         gt_error *error);
 
 bool batch_has_files(const gt_case *spec);
-
-#endif

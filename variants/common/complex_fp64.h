@@ -1,7 +1,6 @@
 /* One member at a time in complex FP64, whatever its dtype: the arithmetic of generators and
  * references. */
-#ifndef VARIANTS_COMMON_COMPLEX_FP64_H
-#define VARIANTS_COMMON_COMPLEX_FP64_H
+#pragma once
 
 #include "variants/common/batch.h"
 
@@ -39,5 +38,3 @@ void fp64_product(int n, const complex_fp64 *a, const complex_fp64 *b, complex_f
 typedef void fp64_work(const void *context, int64_t i, complex_fp64 *scratch);
 gt_status fp64_for_members(batch shape, int matrices, fp64_work *work, const void *context,
                            gt_error *error);
-
-#endif

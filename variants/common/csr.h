@@ -1,6 +1,5 @@
 /* Real CSR matrices on the host: questions about them, and conversions. */
-#ifndef VARIANTS_COMMON_CSR_H
-#define VARIANTS_COMMON_CSR_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -26,5 +25,3 @@ gt_status csr_from_dense(const gt_operand *dense, gt_operand *out, gt_error *err
 
 /* Whether the layouts are a square real CSR matrix and two vectors of its size and dtype. */
 bool is_square_system(const gt_operand *a, const gt_operand *in, const gt_operand *out);
-
-#endif

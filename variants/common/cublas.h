@@ -1,6 +1,5 @@
 /* cuBLAS handles that a plan owns, and the constants that go with each dtype. */
-#ifndef VARIANTS_COMMON_CUBLAS_H
-#define VARIANTS_COMMON_CUBLAS_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -30,5 +29,3 @@ gt_status cublas_status(cublasStatus_t code, const char *what, gt_error *error);
 
 /* The handle has a workspace of its own, so its calls can be captured in a graph. */
 gt_status cublas_open(gt_plan *plan, cudaStream_t stream, cublasHandle_t *out, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* cuBLAS's batched factorisations for any dtype, and the plan state that they share.
  * They see each row-major matrix as its transpose. */
-#ifndef VARIANTS_COMMON_CUBLAS_BATCH_H
-#define VARIANTS_COMMON_CUBLAS_BATCH_H
+#pragma once
 
 #include "kernels/dense/pointers.h"
 #include "variants/common/batch.h"
@@ -39,5 +38,3 @@ gt_status cublas_batch_invert(const cublas_batch *b, batch shape, void *factors,
                               int *info, gt_error *error);
 gt_status cublas_batch_solve(const cublas_batch *b, batch shape, void *factors, int columns,
                              void *right_sides, gt_error *error);
-
-#endif

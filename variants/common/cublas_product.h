@@ -1,7 +1,6 @@
 /* c = a b for row-major square matrices on cuBLAS.
  * It is column-major, so it computes c' = b' a'. */
-#ifndef VARIANTS_COMMON_CUBLAS_PRODUCT_H
-#define VARIANTS_COMMON_CUBLAS_PRODUCT_H
+#pragma once
 
 #include "variants/common/batch.h"
 #include "variants/common/cublas.h"
@@ -30,5 +29,3 @@ static inline gt_status cublas_products(cublasHandle_t handle, batch shape, cons
                error);
     return GT_OK;
 }
-
-#endif

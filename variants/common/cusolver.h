@@ -1,6 +1,5 @@
 /* cuSOLVER's dense handle, and LU of one column-major matrix at a time. */
-#ifndef VARIANTS_COMMON_CUSOLVER_H
-#define VARIANTS_COMMON_CUSOLVER_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -28,5 +27,3 @@ gt_status cusolver_lu_open(gt_plan *plan, gt_dtype dtype, int64_t n, void *sampl
 gt_status cusolver_lu_factor(const cusolver_lu *lu, void *matrix, int *info, gt_error *error);
 gt_status cusolver_lu_solve(const cusolver_lu *lu, const void *factors, int64_t columns,
                             void *right_sides, gt_error *error);
-
-#endif

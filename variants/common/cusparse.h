@@ -1,6 +1,5 @@
 /* cuSPARSE handles and descriptors that a plan owns. */
-#ifndef VARIANTS_COMMON_CUSPARSE_H
-#define VARIANTS_COMMON_CUSPARSE_H
+#pragma once
 
 #include "kernels/launch.h"
 #include "variants/common/variant.h"
@@ -18,5 +17,3 @@ gt_status cusparse_matrix(gt_plan *plan, kernel_csr a, int64_t nonzeros, cuspars
 
 /* For the older calls: a general matrix with indices from zero. */
 gt_status cusparse_general(gt_plan *plan, cusparseMatDescr_t *out, gt_error *error);
-
-#endif

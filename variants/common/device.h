@@ -1,6 +1,5 @@
 /* The step from a plan to the CUDA runtime and to our kernels. */
-#ifndef VARIANTS_COMMON_DEVICE_H
-#define VARIANTS_COMMON_DEVICE_H
+#pragma once
 
 #include "kernels/launch.h"
 #include "variants/common/batch.h"
@@ -31,5 +30,3 @@ gt_status device_fits(cudaError_t answer, gt_error *error);
  * event has no time. */
 gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error);
 gt_status device_event(gt_plan *plan, cudaEvent_t *out, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* CUDA graphs that a plan owns. */
-#ifndef VARIANTS_COMMON_GRAPH_H
-#define VARIANTS_COMMON_GRAPH_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -17,5 +16,3 @@ gt_status graph_capture(gt_plan *plan, cudaStream_t stream, graph_work *enqueue,
 gt_status graph_capture_loop(gt_plan *plan, cudaStream_t stream,
                              cudaGraphConditionalHandle *condition, graph_work *enqueue,
                              void *context, cudaGraphExec_t *out, gt_error *error);
-
-#endif

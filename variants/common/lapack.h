@@ -1,7 +1,6 @@
 /* LAPACK on one square matrix of any dtype. It sees a row-major matrix as its transpose.
  * Each gives LAPACK's `info`: zero, or else the first pivot that was zero or not positive. */
-#ifndef VARIANTS_COMMON_LAPACK_H
-#define VARIANTS_COMMON_LAPACK_H
+#pragma once
 
 #include "variants/common/batch.h"
 
@@ -17,5 +16,3 @@ int lapack_invert(batch shape, void *a, void *work);
 
 /* In place, reading and writing only the lower triangle. */
 int lapack_invert_definite(batch shape, void *a);
-
-#endif

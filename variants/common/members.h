@@ -1,6 +1,5 @@
 /* Judges a batch whose members each have a status, and writes its answer. */
-#ifndef VARIANTS_COMMON_MEMBERS_H
-#define VARIANTS_COMMON_MEMBERS_H
+#pragma once
 
 #include "variants/common/batch.h"
 
@@ -37,5 +36,3 @@ gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error
 /* Flagged members are written as NaN, so that they cannot pass for answers. */
 gt_status members_write(const gt_operand *answer, const gt_operand *statuses, FILE *file,
                         gt_error *error);
-
-#endif

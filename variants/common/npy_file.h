@@ -1,6 +1,5 @@
 /* Operands that come from .npy files, whose shapes then give the case its sizes. */
-#ifndef VARIANTS_COMMON_NPY_FILE_H
-#define VARIANTS_COMMON_NPY_FILE_H
+#pragma once
 
 #include <gputune/case.h>
 
@@ -22,5 +21,3 @@ gt_status npy_scan(const char *path, const gt_operand *layout, gt_error *error);
 
 /* Member i of the file becomes member i + shift, and the last ones come round to the front. */
 gt_status npy_load(const char *path, const gt_operand *into, int64_t shift, gt_error *error);
-
-#endif

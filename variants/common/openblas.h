@@ -1,6 +1,5 @@
 /* OpenBLAS over a batch. */
-#ifndef VARIANTS_COMMON_OPENBLAS_H
-#define VARIANTS_COMMON_OPENBLAS_H
+#pragma once
 
 #include "variants/common/batch.h"
 
@@ -15,5 +14,3 @@ double sum_of_squares(gt_dtype dtype, const void *values, int64_t count);
 
 /* c = a b, row-major. */
 void openblas_product(batch shape, const void *a, const void *b, void *c);
-
-#endif

@@ -1,6 +1,5 @@
 /* Real matrices and vectors from Matrix Market or .npy files, and answers written to either. */
-#ifndef VARIANTS_COMMON_REAL_FILE_H
-#define VARIANTS_COMMON_REAL_FILE_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -20,5 +19,3 @@ gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double *
 
 /* In the format of `extension`: ".npy", or else Matrix Market. */
 gt_status write_array(const gt_operand *dense, const char *extension, FILE *file, gt_error *error);
-
-#endif

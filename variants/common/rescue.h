@@ -1,7 +1,6 @@
 /* The last step of every variant of inverse and chain: a second look at the members that it
  * doubted. See kernels/dense/singular.h. */
-#ifndef VARIANTS_COMMON_RESCUE_H
-#define VARIANTS_COMMON_RESCUE_H
+#pragma once
 
 #include "kernels/dense/rescue.h"
 #include "variants/common/tiled.h"
@@ -34,5 +33,3 @@ gt_status rescued_create(const tiled_kernel *kernel, gt_plan *plan, const gt_ope
 gt_step rescued_run;
 
 #define RESCUED_VARIANT TILED_STEPS(rescued_plan, rescued_run)
-
-#endif

@@ -1,6 +1,5 @@
 /* The storage format and threads a row of our sparse kernels, as parameters. */
-#ifndef VARIANTS_COMMON_ROWS_H
-#define VARIANTS_COMMON_ROWS_H
+#pragma once
 
 #include "kernels/sparse/rows.h"
 #include "kernels/sparse/scan.h"
@@ -24,5 +23,3 @@ gt_status rows_create(gt_plan *plan, const gt_operand *a, row_storage *out, gt_e
 
 /* Declines a format that would be mostly padding. */
 gt_status rows_prepare(const gt_plan *plan, kernel_csr a, row_storage *storage, gt_error *error);
-
-#endif

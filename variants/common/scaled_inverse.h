@@ -1,6 +1,5 @@
 /* The checks' reference for a member that is ill-conditioned or badly scaled as it is given. */
-#ifndef VARIANTS_COMMON_SCALED_INVERSE_H
-#define VARIANTS_COMMON_SCALED_INVERSE_H
+#pragma once
 
 #include "variants/common/complex_fp64.h"
 #include "variants/common/lapack.h"
@@ -18,5 +17,3 @@ static inline bool fits_dtype(gt_dtype dtype, complex_fp64 value) {
  * and then those of the columns. `scratch` holds a matrix. */
 standing invert_scaled(int n, complex_fp64 *a, double roundoff, double *scales, complex_fp64 *x,
                        complex_fp64 *scratch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns counts on the device into starts, for a plan that needs their total on the host. */
-#ifndef VARIANTS_COMMON_SCAN_H
-#define VARIANTS_COMMON_SCAN_H
+#pragma once
 
 #include "kernels/sparse/scan.h"
 #include "variants/common/variant.h"
@@ -11,5 +10,3 @@ gt_status scan_create(gt_plan *plan, int64_t count, scan_workspace *out, gt_erro
 /* Scans in place, as scan_launch does, and waits for the total. */
 gt_status scan_total(const gt_plan *plan, scan_workspace workspace, int32_t *counts, int64_t count,
                      int32_t *total, gt_error *error);
-
-#endif

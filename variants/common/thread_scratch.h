@@ -1,6 +1,5 @@
 /* Room on the host for each OpenMP thread, which the plan owns. */
-#ifndef VARIANTS_COMMON_THREAD_SCRATCH_H
-#define VARIANTS_COMMON_THREAD_SCRATCH_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -15,5 +14,3 @@ gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out,
 static inline void *thread_scratch_of(const thread_scratch *scratch, int thread) {
     return scratch->start + (size_t)thread * scratch->each;
 }
-
-#endif

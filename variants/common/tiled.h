@@ -1,7 +1,6 @@
 /* The plan of a variant that is one of our tiled kernels. Its parameters are `tile` and `threads`.
  */
-#ifndef VARIANTS_COMMON_TILED_H
-#define VARIANTS_COMMON_TILED_H
+#pragma once
 
 #include "kernels/dense/tiling.h"
 #include "variants/common/variant.h"
@@ -24,5 +23,3 @@ gt_step tiled_run;
     .kind = GT_CUSTOM, .flags = GT_CAPTURABLE, .params = tiled_params, .allows = allows,           \
     .state_size = sizeof(state), .create = create, .run = (run_step)
 #define TILED_VARIANT TILED_STEPS(tiled_plan, tiled_run)
-
-#endif

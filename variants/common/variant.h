@@ -1,6 +1,5 @@
 /* What every built-in variant's file starts from. */
-#ifndef VARIANTS_COMMON_VARIANT_H
-#define VARIANTS_COMMON_VARIANT_H
+#pragma once
 
 #include <gputune/op.h>
 #include <gputune/plan.h>
@@ -27,5 +26,3 @@ static inline int param_int(const gt_plan *plan, const char *name) {
 static inline bool param_is(const gt_plan *plan, const char *name, const char *value) {
     return gt_candidate_is(gt_plan_candidate(plan), name, value);
 }
-
-#endif

@@ -39,11 +39,12 @@ gt_status estimate_by_repeating(repetition *repeat, void *context, double tolera
     enum { MARGIN = 6 };
     static const double conclusive_margins[MOST_REPETITIONS] = {256, 24, MARGIN};
     double farthest = 0;
-    for (int trial = 1; trial <= MOST_REPETITIONS; trial++) {
+    for (int attempt = 1; attempt <= MOST_REPETITIONS; attempt++) {
         double distance = 0;
-        GT_TRY(repeat(context, trial, &distance, error));
+        GT_TRY(repeat(context, attempt, &distance, error));
         farthest = isnan(distance) ? INFINITY : fmax(farthest, distance);
-        if (conclusive_margins[trial - 1] * farthest <= tolerance || MARGIN * farthest > tolerance)
+        if (conclusive_margins[attempt - 1] * farthest <= tolerance ||
+            MARGIN * farthest > tolerance)
             break;
     }
     *estimate = MARGIN * farthest;

@@ -1,7 +1,6 @@
 /* How a variant of expm or expmv, which has no check behind it in a program, learns whether its
  * result meets the tolerance, and refuses it if not. */
-#ifndef VARIANTS_EXPM_ACCURACY_H
-#define VARIANTS_EXPM_ACCURACY_H
+#pragma once
 
 #include <gputune/operand.h>
 #include <gputune/status.h>
@@ -22,14 +21,12 @@ gt_status must_meet_tolerance(double estimate, double tolerance, gt_status refus
 
 enum { MOST_REPETITIONS = 3 };
 
-/* Computes the result again in a way that rounds differently for each `trial`, counted from 1, and
- * gives the relative distance from the first result. */
-typedef gt_status repetition(void *context, int trial, double *distance, gt_error *error);
+/* Computes the result again in a way that rounds differently for each `attempt`, counted from 1,
+ * and gives the relative distance from the first result. */
+typedef gt_status repetition(void *context, int attempt, double *distance, gt_error *error);
 
 /* Estimates the relative error of a result from its distance to its repetitions. This sees
  * what a bound from norms cannot: how far a nonnormal matrix, or a result that decays, magnifies
  * rounding. */
 gt_status estimate_by_repeating(repetition *repeat, void *context, double tolerance,
                                 double *estimate, gt_error *error);
-
-#endif

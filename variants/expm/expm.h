@@ -1,7 +1,6 @@
 /* expm: P = exp(A) for a real A, dense or CSR. `info` is laid out in
  * kernels/exponential/schedule.h. */
-#ifndef VARIANTS_EXPM_EXPM_H
-#define VARIANTS_EXPM_EXPM_H
+#pragma once
 
 #include "kernels/exponential/schedule.h"
 #include "variants/common/device.h"
@@ -58,5 +57,3 @@ static inline gt_status write_effort(const gt_plan *plan, const gt_operand *info
     GT_TRY(write_integers(plan, info, values, error));
     return overflowed ? fail_as_overflowed(error) : GT_OK;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the checks of expm and expmv share: the true result, and what they make of a variant's. */
-#ifndef VARIANTS_EXPM_JUDGE_H
-#define VARIANTS_EXPM_JUDGE_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -17,5 +16,3 @@ typedef struct comparison {
 } comparison;
 gt_status judge_result(const gt_case *spec, comparison found, const int32_t *info,
                        gt_verdict *verdict, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The matrix of expm and expmv: its axes, and its entries from a generator or a file. */
-#ifndef VARIANTS_EXPM_MATRIX_H
-#define VARIANTS_EXPM_MATRIX_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -44,5 +43,3 @@ gt_status matrix_layout(const gt_case *spec, const matrix_source *source, gt_for
 /* Round 1 draws another matrix, or takes three quarters of the file's. */
 void matrix_fill(const gt_case *spec, const matrix_source *source, uint64_t seed, int round,
                  const gt_operand *a);
-
-#endif

@@ -1,7 +1,6 @@
 /* The work past which a method refuses a large norm. It is counted, and not timed, so that the
  * refusal can come before the work, and is the same in every run. */
-#ifndef VARIANTS_EXPM_WORK_LIMIT_H
-#define VARIANTS_EXPM_WORK_LIMIT_H
+#pragma once
 
 #include <gputune/operand.h>
 #include <math.h>
@@ -29,5 +28,3 @@ static inline double most_dense_products(gt_home home, int64_t n) {
     const double rate = home == GT_DEVICE ? 2e13 : 2e10 * usable_cores();
     return fmax(MOST_SECONDS * rate / pow((double)n, 3), DENSE_PRODUCTS_ALWAYS_ALLOWED);
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* Krylov projection: exp(t A) v is nearly V exp(t H) e1 |v|, with V and H from Arnoldi's process.
  * The basis grows until an estimate of the error passes, and time is divided if it cannot. It takes
  * far fewer products than Taylor steps when the norm is large, and more work for each. */
-#ifndef VARIANTS_EXPMV_PROJECTION_H
-#define VARIANTS_EXPMV_PROJECTION_H
+#pragma once
 
 #include "variants/common/backend/backend.h"
 #include "variants/expmv/expmv.h"
@@ -25,5 +24,3 @@ gt_step projection_prepare, projection_run;
 #define PROJECTION_STEPS                                                                           \
     .state_size = sizeof(projection), .create = create, .prepare = projection_prepare,             \
     .run = projection_run
-
-#endif

@@ -1,6 +1,5 @@
 /* Al-Mohy and Higham's truncated Taylor steps, driven from the host. */
-#ifndef VARIANTS_EXPMV_TAYLOR_H
-#define VARIANTS_EXPMV_TAYLOR_H
+#pragma once
 
 #include "variants/common/backend/backend.h"
 #include "variants/expmv/verified.h"
@@ -17,5 +16,3 @@ gt_step taylor_prepare, taylor_run;
 
 #define TAYLOR_STEPS                                                                               \
     .state_size = sizeof(taylor), .create = create, .prepare = taylor_prepare, .run = taylor_run
-
-#endif

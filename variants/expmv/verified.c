@@ -27,11 +27,11 @@ gt_status verified_steps_prepare(verified_steps *s, const gt_operand *operands, 
                            error);
 }
 
-static gt_status repeat(void *context, int trial, double *distance, gt_error *error) {
+static gt_status repeat(void *context, int attempt, double *distance, gt_error *error) {
     first_result *first = context;
     const verified_steps *s = first->steps;
     const gt_operand *y = first->y;
-    const taylor_schedule schedule = stepping_vary(&s->stepping, trial);
+    const taylor_schedule schedule = stepping_vary(&s->stepping, attempt);
     action_outcome outcome;
     GT_TRY(first->take_steps(s->plan, &schedule, first->v->data[GT_VALUES], s->repeated, &outcome,
                              error));

@@ -1,7 +1,6 @@
 /* A run of Taylor steps that gives y only if it meets the tolerance. A small norm settles that,
  * unless y is much smaller than v. Otherwise y is computed again, and the two are compared. */
-#ifndef VARIANTS_EXPMV_VERIFIED_H
-#define VARIANTS_EXPMV_VERIFIED_H
+#pragma once
 
 #include "variants/expm/sparse/stepping.h"
 #include "variants/expmv/expmv.h"
@@ -25,5 +24,3 @@ gt_status verified_steps_prepare(verified_steps *s, const gt_operand *operands, 
 
 gt_status verified_steps_run(const verified_steps *s, step_taker *take_steps,
                              const gt_operand *operands, gt_error *error);
-
-#endif

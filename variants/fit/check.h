@@ -1,5 +1,4 @@
-#ifndef VARIANTS_FIT_CHECK_H
-#define VARIANTS_FIT_CHECK_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -7,5 +6,3 @@ gt_status fit_reference(const gt_problem *problem, const gt_operand *operands, u
                         int round, void **out, gt_error *error);
 gt_status fit_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                     gt_verdict *verdict, gt_error *error);
-
-#endif

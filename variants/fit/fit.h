@@ -1,7 +1,6 @@
 /* fit: minimises the loss of kernels/fit/loss.h for each column of a table in each moving window.
  */
-#ifndef VARIANTS_FIT_FIT_H
-#define VARIANTS_FIT_FIT_H
+#pragma once
 
 #include "kernels/fit/fits.h"
 #include "variants/common/variant.h"
@@ -27,5 +26,3 @@ gt_status fit_create(gt_plan *plan, const gt_operand *operands, fits *out, gt_er
 
 /* What fit_create gave, with a run's operands in it. */
 fits fits_with(const fits *created, const gt_operand *operands);
-
-#endif

@@ -1,7 +1,6 @@
 /* The check's own GARCH(1,1) likelihood, in the data's unit. It shares no code with the variants'
  * loss. A loss of your own needs its counterpart here. */
-#ifndef VARIANTS_FIT_LIKELIHOOD_H
-#define VARIANTS_FIT_LIKELIHOOD_H
+#pragma once
 
 enum { MODEL_PARAMETERS = 4, MODEL_STARTS = 4 };
 
@@ -23,5 +22,3 @@ void model_from_free(const observations *data, const double *free, double *p);
 void model_to_free(const observations *data, const double *p, double *free);
 
 void model_start(const observations *data, int which, double *p);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tells prices from returns. */
-#ifndef VARIANTS_FIT_PRICES_H
-#define VARIANTS_FIT_PRICES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -8,5 +7,3 @@
 /* Whether the values are positive, and wander as prices do. Neither their unit nor their mean
  * matters, so returns with any drift, and gross returns near 1, are not prices. */
 bool looks_like_prices(const double *values, int64_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Optimisers on the host, which send their questions to the device a round at a time. */
-#ifndef VARIANTS_FIT_REMOTE_H
-#define VARIANTS_FIT_REMOTE_H
+#pragma once
 
 #include "kernels/fit/objective.h"
 #include "variants/fit/fit.h"
@@ -20,5 +19,3 @@ typedef struct remote {
 gt_status remote_create(gt_plan *plan, const gt_operand *operands, int64_t together,
                         gt_error *error);
 gt_step remote_run;
-
-#endif

@@ -1,6 +1,5 @@
 /* Where fit's table comes from: a simulation, or the columns of a CSV file. */
-#ifndef VARIANTS_FIT_SERIES_H
-#define VARIANTS_FIT_SERIES_H
+#pragma once
 
 #include "variants/fit/csv/table.h"
 
@@ -20,5 +19,3 @@ void series_close(series *table);
 
 /* Round 1 simulates anew, or rescales and shifts the file's numbers. */
 void series_fill(const series *table, uint64_t seed, int round, double *out);
-
-#endif

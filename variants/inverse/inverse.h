@@ -1,6 +1,5 @@
 /* inverse: X_i = A_i^-1, with a status for each member (see kernels/dense/singular.h). */
-#ifndef VARIANTS_INVERSE_INVERSE_H
-#define VARIANTS_INVERSE_INVERSE_H
+#pragma once
 
 #include "variants/common/batch.h"
 
@@ -11,5 +10,3 @@ static inline gt_status inverse_needs_hpd(const gt_plan *plan, gt_error *error) 
                ? GT_OK
                : GT_FAIL(error, GT_DECLINED, "Cholesky needs structure=hpd");
 }
-
-#endif

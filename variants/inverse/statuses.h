@@ -1,6 +1,5 @@
 /* The last step of every inverse that is made of library calls. */
-#ifndef VARIANTS_INVERSE_STATUSES_H
-#define VARIANTS_INVERSE_STATUSES_H
+#pragma once
 
 #include "kernels/dense/statuses.h"
 #include "variants/common/device.h"
@@ -17,5 +16,3 @@ static inline gt_status inverse_finish(const gt_plan *plan, const device_rescue 
                 error);
     return rescue_run(plan, rescue, operands, error);
 }
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef VARIANTS_QUADFORM_CHECK_H
-#define VARIANTS_QUADFORM_CHECK_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -8,5 +7,3 @@ gt_status quadform_reference(const gt_problem *problem, const gt_operand *operan
                              int round, void **out, gt_error *error);
 gt_status quadform_check(const gt_problem *problem, const void *reference,
                          const gt_operand *operands, gt_verdict *verdict, gt_error *error);
-
-#endif

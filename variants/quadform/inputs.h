@@ -1,6 +1,5 @@
 /* Where quadform's matrices and vectors come from: a generator, or two .npy files. */
-#ifndef VARIANTS_QUADFORM_INPUTS_H
-#define VARIANTS_QUADFORM_INPUTS_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -12,5 +11,3 @@ gt_status quadform_scan_files(const gt_problem *problem, gt_error *error);
 
 gt_status quadform_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                         int round, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the variants on cuBLAS share. They take the vectors a block at a time, to bound their
  * memory. */
-#ifndef VARIANTS_QUADFORM_LIBRARY_H
-#define VARIANTS_QUADFORM_LIBRARY_H
+#pragma once
 
 #include "kernels/quadratic/passes.h"
 #include "variants/common/cublas.h"
@@ -32,5 +31,3 @@ gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *ste
 block_step library_two_products;
 
 static inline int reals_in(gt_dtype dtype) { return gt_dtype_is_complex(dtype) ? 2 : 1; }
-
-#endif

@@ -1,6 +1,5 @@
 /* quadform: Re(w^H Q w) for every vector and every matrix, or the largest for each vector. */
-#ifndef VARIANTS_QUADFORM_QUADFORM_H
-#define VARIANTS_QUADFORM_QUADFORM_H
+#pragma once
 
 #include "kernels/quadratic/forms.h"
 #include "variants/common/device.h"
@@ -24,5 +23,3 @@ static inline forms forms_of(const gt_operand *operands) {
                    .values = values->data[GT_VALUES],
                    .index = operands[QUADFORM_INDEX].data[GT_VALUES]};
 }
-
-#endif

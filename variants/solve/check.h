@@ -1,5 +1,4 @@
-#ifndef VARIANTS_SOLVE_CHECK_H
-#define VARIANTS_SOLVE_CHECK_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -9,5 +8,3 @@ gt_status solve_reference(const gt_problem *problem, const gt_operand *operands,
 
 gt_status solve_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                       gt_verdict *verdict, gt_error *error);
-
-#endif

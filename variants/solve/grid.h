@@ -1,6 +1,5 @@
 /* Finite-difference matrices on a square or cubic grid with Dirichlet edges. */
-#ifndef VARIANTS_SOLVE_GRID_H
-#define VARIANTS_SOLVE_GRID_H
+#pragma once
 
 #include <gputune/case.h>
 
@@ -18,5 +17,3 @@ double grid_rows(const grid *g);
 double grid_nonzeros(const grid *g);
 
 void grid_fill(const grid *g, const gt_operand *matrix);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where solve's matrix and right-hand side come from: a generator or a file. */
-#ifndef VARIANTS_SOLVE_INPUTS_H
-#define VARIANTS_SOLVE_INPUTS_H
+#pragma once
 
 #include "variants/solve/accuracy/meter.h"
 
@@ -17,5 +16,3 @@ gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *f
 void solve_release(gt_problem *problem);
 gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* solve: A x = b for a sparse real A in CSR. `info` is laid out in kernels/krylov/iteration.h. */
-#ifndef VARIANTS_SOLVE_SOLVE_H
-#define VARIANTS_SOLVE_SOLVE_H
+#pragma once
 
 #include "kernels/krylov/iteration.h"
 #include "variants/common/variant.h"
@@ -40,5 +39,3 @@ static inline const char *stop_reason(solver_stop stop) {
            : stop == STOP_DIVERGED  ? "not converged: the residual grew without bound"
                                     : "breakdown";
 }
-
-#endif

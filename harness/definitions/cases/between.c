@@ -10,17 +10,17 @@
 enum { TRIES = 2000, FEWEST_EACH = 4 };
 
 /* An operation's entries, as cases. */
-typedef struct pool {
+typedef struct entry_set {
     gt_case **specs;
     size_t count, drawn;
     bool is_spent;
-} pool;
+} entry_set;
 
-typedef struct dice {
+typedef struct random_stream {
     uint64_t seed, draws;
-} dice;
+} random_stream;
 
-static size_t draw_below(dice *d, size_t limit) {
+static size_t draw_below(random_stream *d, size_t limit) {
     return gt_random_bits(d->seed, d->draws++) % limit;
 }
 
@@ -42,7 +42,7 @@ static gt_status set_axes(gt_case *spec, json_t *axes, bool has_gpu) {
     return GT_OK;
 }
 
-static gt_status fill_pool(const gt_op *op, const json_t *entries, bool has_gpu, pool *out,
+static gt_status fill_pool(const gt_op *op, const json_t *entries, bool has_gpu, entry_set *out,
                            gt_error *error) {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
@@ -73,7 +73,7 @@ static int sizes_apart(const gt_case *a, const gt_case *b) {
 }
 
 /* Each size that differs is drawn between the two, uniformly in its logarithm. */
-static gt_status draw_sizes(gt_case *spec, const gt_case *other, dice *d) {
+static gt_status draw_sizes(gt_case *spec, const gt_case *other, random_stream *d) {
     const gt_axis *axis = NULL;
     for (int i = 0; (axis = gt_case_axis(spec, i)); i++) {
         const double from = gt_case_real(spec, axis->name), to = gt_case_real(other, axis->name);
@@ -85,14 +85,14 @@ static gt_status draw_sizes(gt_case *spec, const gt_case *other, dice *d) {
     return GT_OK;
 }
 
-static bool is_measured(const pool *entries, const gt_case *spec) {
+static bool is_measured(const entry_set *entries, const gt_case *spec) {
     for (size_t i = 0; i < entries->count; i++)
         if (sizes_apart(entries->specs[i], spec) == 0) return true;
     return false;
 }
 
 /* A draw that the operation refuses is just another miss. */
-static bool draw_case(const pool *entries, const group *within, dice *d, cases *out) {
+static bool draw_case(const entry_set *entries, const group *within, random_stream *d, cases *out) {
     const size_t before = out->count;
     for (int i = 0; i < TRIES && entries->count > 1 && out->count == before; i++) {
         const gt_case *first = entries->specs[draw_below(d, entries->count)],
@@ -107,14 +107,14 @@ static bool draw_case(const pool *entries, const group *within, dice *d, cases *
     return out->count > before;
 }
 
-static double claim_of(const pool *p) {
+static double claim_of(const entry_set *p) {
     return p->drawn < FEWEST_EACH ? HUGE_VAL : (double)p->count / (double)p->drawn;
 }
 
 /* NULL once all are spent. */
-static pool *most_owed(pool *pools, size_t count) {
-    pool *best = NULL;
-    for (pool *p = pools; p < pools + count; p++)
+static entry_set *most_owed(entry_set *pools, size_t count) {
+    entry_set *best = NULL;
+    for (entry_set *p = pools; p < pools + count; p++)
         if (!p->is_spent && (!best || claim_of(p) > claim_of(best) ||
                              (claim_of(p) == claim_of(best) && p->drawn < best->drawn)))
             best = p;
@@ -130,13 +130,13 @@ gt_status cases_between(const gt_registry *registry, json_t *document, size_t wa
                         groups *within, cases *out, gt_error *error) {
     for (const gt_op *op = NULL; (op = gt_registry_op(registry, (int)within->count));)
         PUSH(within->items, within->count)->op = op;
-    pool *pools = xcalloc(within->count, sizeof *pools);
-    dice d = {.seed = seed};
+    entry_set *pools = xcalloc(within->count, sizeof *pools);
+    random_stream d = {.seed = seed};
     gt_status status = GT_OK;
     for (size_t i = 0; i < within->count && status == GT_OK; i++)
         status = fill_pool(within->items[i].op, json_object_get(document, "entries"), out->has_gpu,
                            &pools[i], error);
-    for (pool *next = NULL;
+    for (entry_set *next = NULL;
          status == GT_OK && out->count < wanted && (next = most_owed(pools, within->count));) {
         next->is_spent = !draw_case(next, &within->items[next - pools], &d, out);
         next->drawn++;

@@ -1,6 +1,5 @@
 /* Draws cases that lie between a table's entries, and are not among them. */
-#ifndef HARNESS_DEFINITIONS_CASES_BETWEEN_H
-#define HARNESS_DEFINITIONS_CASES_BETWEEN_H
+#pragma once
 
 #include "harness/definitions/cases/cases.h"
 
@@ -9,5 +8,3 @@
  * with files are passed over. */
 gt_status cases_between(const gt_registry *registry, json_t *document, size_t wanted, uint64_t seed,
                         groups *within, cases *out, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Expands groups into cases, and refuses bad input before anything is measured. */
-#ifndef HARNESS_DEFINITIONS_CASES_CASES_H
-#define HARNESS_DEFINITIONS_CASES_CASES_H
+#pragma once
 
 #include "harness/definitions/config/group.h"
 #include "harness/library/core/sweep_case.h"
@@ -31,5 +30,3 @@ typedef struct shard {
 gt_status cases_keep_shard(cases *list, shard part, gt_error *error);
 
 void cases_clear(cases *list);
-
-#endif

@@ -1,7 +1,6 @@
 /* A group: an operation with a list of values for each axis. It is a config's section, or a command
  * line. */
-#ifndef HARNESS_DEFINITIONS_CONFIG_GROUP_H
-#define HARNESS_DEFINITIONS_CONFIG_GROUP_H
+#pragma once
 
 #include "harness/definitions/config/settings.h"
 
@@ -38,5 +37,3 @@ double group_size(const group *of);
 gt_status check_case_count(double count, gt_error *error);
 
 void groups_clear(groups *list);
-
-#endif

@@ -1,6 +1,5 @@
 /* How to measure. The command line's settings override a section's. */
-#ifndef HARNESS_DEFINITIONS_CONFIG_SETTINGS_H
-#define HARNESS_DEFINITIONS_CONFIG_SETTINGS_H
+#pragma once
 
 #include "harness/library/core/sweep_case.h"
 #include "harness/util/alloc.h"
@@ -37,5 +36,3 @@ settings settings_combine(const settings *over, const settings *own);
 /* Refuses a pattern that names no candidate of the operation. */
 gt_status pattern_check(const gt_registry *registry, const gt_op *op, const char *pattern,
                         gt_error *error);
-
-#endif

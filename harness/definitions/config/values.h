@@ -1,6 +1,5 @@
 /* The small languages of a command line and a config: lists, ranges, durations and counts. */
-#ifndef HARNESS_DEFINITIONS_CONFIG_VALUES_H
-#define HARNESS_DEFINITIONS_CONFIG_VALUES_H
+#pragma once
 
 #include "harness/util/alloc.h"
 
@@ -21,5 +20,3 @@ gt_status values_duration(const char *what, const char *text, double *seconds, g
 
 gt_status values_whole(const char *what, const char *text, int64_t most, int64_t *out,
                        gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Google Benchmark's flags. Those that set how long a benchmark runs are read here; see shim.h. */
-#ifndef HARNESS_DRIVERS_BENCH_FLAGS_H
-#define HARNESS_DRIVERS_BENCH_FLAGS_H
+#pragma once
 
 #include "harness/util/alloc.h"
 
@@ -27,5 +26,3 @@ void bench_flags_clear(bench_flags *flags);
 
 /* Whether the filter lets a benchmark of this name run. */
 bool bench_flags_select(const bench_flags *flags, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Google Benchmark 1.7 to 1.9, for C. */
-#ifndef HARNESS_DRIVERS_BENCH_SHIM_H
-#define HARNESS_DRIVERS_BENCH_SHIM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,5 +42,4 @@ void shim_run(void);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

@@ -103,10 +103,10 @@ static void open_case(suite *s, suite_case *c) {
 }
 
 /* Plans stay alive for as long as they fit together, so that none is made twice. */
-static gt_status make_room(suite *s, trial *e, gt_error *error) {
-    if (active_set_has(&s->alive, e)) return GT_OK;
-    if (!active_set_has_room(&s->alive, e)) GT_TRY(active_set_thin(&s->alive, NULL, error));
-    s->alive.members[s->alive.count++] = e;
+static gt_status make_room(suite *s, trial *t, gt_error *error) {
+    if (active_set_has(&s->alive, t)) return GT_OK;
+    if (!active_set_has_room(&s->alive, t)) GT_TRY(active_set_thin(&s->alive, NULL, error));
+    s->alive.trials[s->alive.count++] = t;
     return GT_OK;
 }
 
@@ -115,15 +115,15 @@ static gt_status check_case(suite *s, suite_case *c, gt_error *error) {
     size_t counts[OUTCOMES] = {0};
     open_case(s, c);
     for (size_t i = 0; i < c->trials.count; i++) {
-        trial *e = c->trials.items[i];
-        GT_TRY(step_qualify(on, e, NULL, error));
-        if (e->status == OUTCOME_OK) GT_TRY(step_recheck(on, e, false, error));
-        GT_TRY(e->status == OUTCOME_OK ? make_room(s, e, error) : step_drop(on, e, error));
-        counts[e->status]++;
-        if (e->status != OUTCOME_OK && e->status != OUTCOME_DECLINED &&
-            e->status != OUTCOME_SKIPPED)
-            fprintf(stderr, "%s: %s %s: %s\n", c->item->label, e->name, outcome_name(e->status),
-                    e->reason);
+        trial *t = c->trials.items[i];
+        GT_TRY(step_qualify(on, t, NULL, error));
+        if (t->status == OUTCOME_OK) GT_TRY(step_recheck(on, t, false, error));
+        GT_TRY(t->status == OUTCOME_OK ? make_room(s, t, error) : step_drop(on, t, error));
+        counts[t->status]++;
+        if (t->status != OUTCOME_OK && t->status != OUTCOME_DECLINED &&
+            t->status != OUTCOME_SKIPPED)
+            fprintf(stderr, "%s: %s %s: %s\n", c->item->label, t->name, outcome_name(t->status),
+                    t->reason);
     }
     const char *lead = c->item->label;
     for (int status = 0; status < OUTCOMES; status++) {
@@ -137,50 +137,50 @@ static gt_status check_case(suite *s, suite_case *c, gt_error *error) {
 }
 
 static double last_score(const benchmark *b) {
-    const trial *e = b->trial;
-    return trial_score_of(e, &e->samples[e->sample_count - 1], session_reuse(b->suite->worker));
+    const trial *t = b->trial;
+    return trial_score_of(t, &t->samples[t->sample_count - 1], session_reuse(b->suite->worker));
 }
 
 /* Samples that do not count: they are the warm-up, and show how many will fit. */
 static gt_status run_pilot(benchmark *b, gt_error *error) {
     const bench_flags *flags = b->suite->flags;
-    trial *e = b->trial;
+    trial *t = b->trial;
     double warmed_s = 0, walls[PILOT_SAMPLES];
     do {
-        const double before = e->sampling_s;
-        GT_TRY(step_sample(&b->suite->rules.step_context, e, error));
-        if (e->status != OUTCOME_OK) return GT_OK;
-        walls[(e->sample_count - 1) % PILOT_SAMPLES] = e->sampling_s - before;
+        const double before = t->sampling_s;
+        GT_TRY(step_sample(&b->suite->rules.step_context, t, error));
+        if (t->status != OUTCOME_OK) return GT_OK;
+        walls[(t->sample_count - 1) % PILOT_SAMPLES] = t->sampling_s - before;
         warmed_s += last_score(b);
     } while (warmed_s < flags->warm_up_s
-                 ? e->sampling_s < fmax(flags->wall_time_s, flags->warm_up_s)
-                 : e->sample_count < PILOT_SAMPLES && e->sampling_s < PILOT_S);
-    trial_assess(e, session_reuse(b->suite->worker));
-    const double wall_s = estimate_of(walls, e->sample_count < PILOT_SAMPLES ? e->sample_count
+                 ? t->sampling_s < fmax(flags->wall_time_s, flags->warm_up_s)
+                 : t->sample_count < PILOT_SAMPLES && t->sampling_s < PILOT_S);
+    trial_assess(t, session_reuse(b->suite->worker));
+    const double wall_s = estimate_of(walls, t->sample_count < PILOT_SAMPLES ? t->sample_count
                                                                              : PILOT_SAMPLES)
                               .median,
                  wanted = flags->iterations ? (double)flags->iterations
-                                            : ceil(flags->min_time_s / e->score.median);
+                                            : ceil(flags->min_time_s / t->score.median);
     b->iterations = (int64_t)fmax(1, fmin(wanted, flags->wall_time_s / wall_s));
-    e->sample_count = e->throttled = 0;
+    t->sample_count = t->throttled = 0;
     return GT_OK;
 }
 
 static gt_status set_up(benchmark *b, gt_error *error) {
     suite *s = b->suite;
-    trial *e = b->trial;
+    trial *t = b->trial;
     if (s->current != b->of) {
         GT_TRY(store_news(s, s->current, error));
         open_case(s, b->of);
     }
     if (b->is_stored) {
-        e->sample_count = e->throttled = 0;
-        trial_reject(e, OUTCOME_OK, e->cause, NULL);
+        t->sample_count = t->throttled = 0;
+        trial_reject(t, OUTCOME_OK, t->cause, NULL);
         b->is_stored = false;
     }
     GT_TRY(session_load(s->worker, 0, error));
-    GT_TRY(make_room(s, e, error));
-    GT_TRY(step_warm(&s->rules.step_context, e, error));
+    GT_TRY(make_room(s, t, error));
+    GT_TRY(step_warm(&s->rules.step_context, t, error));
     return b->iterations ? GT_OK : run_pilot(b, error);
 }
 
@@ -208,13 +208,13 @@ static double iterate(void *context) {
 
 static shim_summary end(void *context) {
     const benchmark *b = context;
-    const trial *e = b->trial;
+    const trial *t = b->trial;
     if (!can_go_on(b))
-        return (shim_summary){.ends_all = b->suite->status != GT_OK, .failure = e->reason};
-    const size_t count = e->sample_count - b->first;
+        return (shim_summary){.ends_all = b->suite->status != GT_OK, .failure = t->reason};
+    const size_t count = t->sample_count - b->first;
     double *scores = xcalloc(count, sizeof *scores);
     for (size_t i = 0; i < count; i++)
-        scores[i] = trial_score_of(e, &e->samples[b->first + i], session_reuse(b->suite->worker));
+        scores[i] = trial_score_of(t, &t->samples[b->first + i], session_reuse(b->suite->worker));
     const double median_s = estimate_of(scores, count).median;
     free(scores);
     return (shim_summary){b->of->item->flops, b->of->item->bytes, median_s, false, NULL};

@@ -1,6 +1,5 @@
 /* Checked candidates as Google benchmarks, sampled by a worker and stored in the database. */
-#ifndef HARNESS_DRIVERS_BENCH_SUITE_H
-#define HARNESS_DRIVERS_BENCH_SUITE_H
+#pragma once
 
 #include "harness/definitions/config/settings.h"
 #include "harness/drivers/bench/flags.h"
@@ -34,5 +33,3 @@ bool suite_is_empty(const suite *s);
 gt_status suite_run(suite *s, gt_error *error);
 
 void suite_clear(suite *s);
-
-#endif

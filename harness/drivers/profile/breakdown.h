@@ -1,6 +1,5 @@
 /* Where the time of a captured prepare or run went. Pure functions of a trace. */
-#ifndef HARNESS_DRIVERS_PROFILE_BREAKDOWN_H
-#define HARNESS_DRIVERS_PROFILE_BREAKDOWN_H
+#pragma once
 
 #include "harness/drivers/profile/trace.h"
 
@@ -42,5 +41,3 @@ const char *part_kind_name(part_kind kind);
 
 breakdowns breakdowns_of(const trace *t);
 void breakdowns_clear(breakdowns *list);
-
-#endif

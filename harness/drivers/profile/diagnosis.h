@@ -1,10 +1,7 @@
-/* What bounds a step, in a sentence, where that is clear. */
-#ifndef HARNESS_DRIVERS_PROFILE_DIAGNOSIS_H
-#define HARNESS_DRIVERS_PROFILE_DIAGNOSIS_H
+/* Names the bottleneck of a profiled step in a sentence, where one is clear. */
+#pragma once
 
 #include "harness/drivers/profile/breakdown.h"
 
 /* For free(); NULL if nothing is clear. */
 char *diagnosis_of(const breakdown *b);
-
-#endif

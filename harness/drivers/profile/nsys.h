@@ -1,6 +1,5 @@
 /* Finds and runs Nsight Systems. */
-#ifndef HARNESS_DRIVERS_PROFILE_NSYS_H
-#define HARNESS_DRIVERS_PROFILE_NSYS_H
+#pragma once
 
 #include "harness/util/alloc.h"
 #include "harness/util/cleanup_process.h"
@@ -24,5 +23,3 @@ gt_status nsys_capture(const nsys *tool, const strings *command, bool has_gpu, d
 
 /* Gives, for free(), the path of the trace's SQLite export, which lasts until nsys_close. */
 gt_status nsys_export(const nsys *tool, const char *trace_path, char **out, gt_error *error);
-
-#endif

@@ -39,11 +39,11 @@ static void write_parts(FILE *file, const breakdown *b) {
     write_table(file, &stages);
 }
 
-static void write_phase(FILE *file, const trial *e, const breakdown *b) {
-    const double alone_s = strcmp(b->phase, RANGE_RUN) == 0 ? e->run_s : e->prepare_s;
+static void write_phase(FILE *file, const trial *t, const breakdown *b) {
+    const double alone_s = strcmp(b->phase, RANGE_RUN) == 0 ? t->run_s : t->prepare_s;
     fprintf(file, "  %s: %s under the profiler", b->phase, say_time(b->span_s).text);
     if (!isnan(alone_s)) fprintf(file, ", %s without", say_time(alone_s).text);
-    if (e->candidate.variant->kind != GT_CPU || b->copies) {
+    if (t->candidate.variant->kind != GT_CPU || b->copies) {
         fprintf(file, "\n    %s launch%s, %s cop%s", say_count((double)b->launches).text,
                 b->launches == 1 ? "" : "es", say_count((double)b->copies).text,
                 b->copies == 1 ? "y" : "ies");
@@ -58,12 +58,12 @@ static void write_phase(FILE *file, const trial *e, const breakdown *b) {
     free(diagnosis);
 }
 
-void profile_print(FILE *file, const trial *e, const breakdowns *all) {
+void profile_print(FILE *file, const trial *t, const breakdowns *all) {
     bool is_captured = false;
-    fprintf(file, "\n%s\n", e->name);
+    fprintf(file, "\n%s\n", t->name);
     for (size_t i = 0; i < all->count; i++) {
-        if (strcmp(all->items[i].candidate, e->name) != 0) continue;
-        write_phase(file, e, &all->items[i]);
+        if (strcmp(all->items[i].candidate, t->name) != 0) continue;
+        write_phase(file, t, &all->items[i]);
         is_captured = true;
     }
     if (!is_captured)
@@ -91,11 +91,11 @@ static gt_status store_phase(store *db, int64_t outcome_id, const breakdown *b, 
     return status;
 }
 
-gt_status profile_store(store *db, int64_t outcome_id, const trial *e, const void *all,
+gt_status profile_store(store *db, int64_t outcome_id, const trial *t, const void *all,
                         gt_error *error) {
     const breakdowns *list = all;
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i].candidate, e->name) == 0)
+        if (strcmp(list->items[i].candidate, t->name) == 0)
             GT_TRY(store_phase(db, outcome_id, &list->items[i], error));
     return GT_OK;
 }

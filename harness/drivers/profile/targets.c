@@ -13,8 +13,8 @@ static const double SAMPLING_S = 0.2, CHOOSING_S = 1;
 /* A run that is captured only once. */
 static const double LONG_RUN_S = 0.5;
 
-static void say_why(const trial *e) {
-    fprintf(stderr, "%s %s: %s\n", e->name, outcome_name(e->status), e->reason);
+static void say_why(const trial *t) {
+    fprintf(stderr, "%s %s: %s\n", t->name, outcome_name(t->status), t->reason);
 }
 
 /* Takes out, with the reason, those that are no longer ok. */
@@ -41,12 +41,12 @@ static bool best_known(const param_space *space, const case_results *known, gt_c
 }
 
 /* Checks it, and if it has rivals, gives it a rough score. */
-static gt_status time_roughly(const step_context *on, trial *e, bool has_rivals, gt_error *error) {
-    GT_TRY(step_qualify(on, e, NULL, error));
-    for (int i = 0; has_rivals && i < ROUGH_SAMPLES && e->sampling_s < SAMPLING_S; i++)
-        GT_TRY(step_sample(on, e, error));
-    trial_assess(e, session_reuse(on->session));
-    return step_drop(on, e, error);
+static gt_status time_roughly(const step_context *on, trial *t, bool has_rivals, gt_error *error) {
+    GT_TRY(step_qualify(on, t, NULL, error));
+    for (int i = 0; has_rivals && i < ROUGH_SAMPLES && t->sampling_s < SAMPLING_S; i++)
+        GT_TRY(step_sample(on, t, error));
+    trial_assess(t, session_reuse(on->session));
+    return step_drop(on, t, error);
 }
 
 static gt_status find_best(const step_context *on, const param_space *space,
@@ -60,13 +60,13 @@ static gt_status find_best(const step_context *on, const param_space *space,
     double until = *best ? 0 : INFINITY;
     for (bool more = space_first(space, &next);
          more && clock_now() < until && tried->count < MOST_TRIED_IN_TURN;) {
-        trial *e = trials_add(tried, &next, 0);
+        trial *t = trials_add(tried, &next, 0);
         more = space_next(space, &next);
-        GT_TRY(time_roughly(on, e, more || *best, error));
-        if (e->cause == CAUSE_NO_GPU) break;
-        if (e->status != OUTCOME_OK) continue;
+        GT_TRY(time_roughly(on, t, more || *best, error));
+        if (t->cause == CAUSE_NO_GPU) break;
+        if (t->status != OUTCOME_OK) continue;
         if (!*best) until = clock_now() + CHOOSING_S;
-        if (!*best || e->score.median < (*best)->score.median) *best = e;
+        if (!*best || t->score.median < (*best)->score.median) *best = t;
     }
     return space_walk_status(space, &next, error);
 }
@@ -92,13 +92,13 @@ gt_status targets_choose(const step_context *on, const space_list *named, const 
 
 gt_status targets_time(const step_context *on, trial_list *chosen, gt_error *error) {
     for (size_t i = 0; i < chosen->count; i++) {
-        trial *e = chosen->items[i];
-        while (e->status == OUTCOME_OK && e->sample_count < FEWEST_FOR_CONFIDENCE &&
-               e->sampling_s < SAMPLING_S)
-            GT_TRY(step_sample(on, e, error));
-        GT_TRY(step_recheck(on, e, false, error));
-        trial_conclude(e, session_reuse(on->session));
-        GT_TRY(step_drop(on, e, error));
+        trial *t = chosen->items[i];
+        while (t->status == OUTCOME_OK && t->sample_count < FEWEST_FOR_CONFIDENCE &&
+               t->sampling_s < SAMPLING_S)
+            GT_TRY(step_sample(on, t, error));
+        GT_TRY(step_recheck(on, t, false, error));
+        trial_conclude(t, session_reuse(on->session));
+        GT_TRY(step_drop(on, t, error));
     }
     return keep_ok(on, chosen, error);
 }

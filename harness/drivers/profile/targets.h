@@ -1,7 +1,6 @@
 /* The candidates to profile: choosing them, timing them with no profiler, and running them for one.
  */
-#ifndef HARNESS_DRIVERS_PROFILE_TARGETS_H
-#define HARNESS_DRIVERS_PROFILE_TARGETS_H
+#pragma once
 
 #include "harness/race/first_correct.h"
 #include "harness/store/results.h"
@@ -19,5 +18,3 @@ gt_status targets_time(const step_context *on, trial_list *chosen, gt_error *err
  * session is in this process. */
 gt_status targets_capture(const step_context *on, trial_list *chosen, const char *case_key,
                           int runs, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* One capture, read from the SQLite export of Nsight Systems. */
-#ifndef HARNESS_DRIVERS_PROFILE_TRACE_H
-#define HARNESS_DRIVERS_PROFILE_TRACE_H
+#pragma once
 
 #include "harness/worker/protocol.h"
 
@@ -35,5 +34,3 @@ void trace_clear(trace *t);
 
 /* Those that the host began between the two times. */
 events events_between(events all, double from, double to);
-
-#endif

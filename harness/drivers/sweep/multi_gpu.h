@@ -1,6 +1,5 @@
 /* A sweep on every GPU at once. Each model gets every case, and its cards share those out. */
-#ifndef HARNESS_DRIVERS_SWEEP_MULTI_GPU_H
-#define HARNESS_DRIVERS_SWEEP_MULTI_GPU_H
+#pragma once
 
 #include "harness/drivers/sweep/sweep.h"
 
@@ -9,5 +8,3 @@ shard multi_gpu_share(const gpu_list *gpus, int index);
 /* Like sweep_run, which is all that it does with fewer than two GPUs. */
 gt_status multi_gpu_run(const gt_registry *registry, session *worker, cases *list,
                         const sweep_options *options, gt_error *error);
-
-#endif

@@ -87,13 +87,13 @@ static gt_status choose_case(checker *c, const stored *row, gt_error *error) {
 static gt_status make_plan(checker *c, const stored *row, digest *sources, bool *is_known,
                            gt_error *error) {
     trial_list tried = {0};
-    trial *e = trials_add(&tried, &row->candidate, 0);
-    gt_status status = step_enter(c->on, e, NULL, error);
-    if (status == GT_OK) status = step_drop(c->on, e, error);
+    trial *t = trials_add(&tried, &row->candidate, 0);
+    gt_status status = step_enter(c->on, t, NULL, error);
+    if (status == GT_OK) status = step_drop(c->on, t, error);
     c->plans_made++;
-    *sources = e->sources;
+    *sources = t->sources;
     *is_known = !c->on->session->refusal &&
-                (sources->hex[0] || (e->cause == CAUSE_NONE && e->status != OUTCOME_TIMEOUT));
+                (sources->hex[0] || (t->cause == CAUSE_NONE && t->status != OUTCOME_TIMEOUT));
     trials_clear(&tried);
     return c->on->session->refusal ? GT_OK : status;
 }

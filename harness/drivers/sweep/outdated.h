@@ -1,6 +1,5 @@
 /* Finds the plugins' variants whose run-time kernels have been edited since they were measured. */
-#ifndef HARNESS_DRIVERS_SWEEP_OUTDATED_H
-#define HARNESS_DRIVERS_SWEEP_OUTDATED_H
+#pragma once
 
 #include "harness/definitions/cases/cases.h"
 #include "harness/race/steps.h"
@@ -11,5 +10,3 @@
  * that differs, the variant's outcomes become stale. Call it after record_machine. */
 gt_status outdated_mark(const recorder *to, const gt_registry *registry, const cases *swept,
                         const step_context *on, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Progress on standard error: a bar with the time left on a terminal, and a line for each case
  * otherwise. */
-#ifndef HARNESS_DRIVERS_SWEEP_PROGRESS_H
-#define HARNESS_DRIVERS_SWEEP_PROGRESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,5 +22,3 @@ void progress_update(void *context, double fraction); /* `context` is the progre
 
 /* Takes the bar off the screen, so that something else can be printed. */
 void progress_end_case(progress *bar);
-
-#endif

@@ -1,11 +1,8 @@
 /* Says why a case that the database has seen is measured again. */
-#ifndef HARNESS_DRIVERS_SWEEP_REASONS_H
-#define HARNESS_DRIVERS_SWEEP_REASONS_H
+#pragma once
 
 #include "harness/drivers/sweep/selection.h"
 
 /* Gives text for free(), or NULL for a case that is simply new. */
 gt_status reasons_describe(store *db, const environment *machine, const case_results *known,
                            const due_counts *why, char **out, gt_error *error);
-
-#endif

@@ -10,14 +10,14 @@
 static const double CLOSE_SIZES = 1.1, CLOSE_TIMES = 1.03;
 
 /* A case as a point on a line along one axis. */
-typedef struct stop {
+typedef struct line_point {
     char *line; /* the values of the group's other axes */
     double value;
     size_t index;
-} stop;
+} line_point;
 
 static int along_lines(const void *left, const void *right) {
-    const stop *a = left, *b = right;
+    const line_point *a = left, *b = right;
     const int order = strcmp(a->line, b->line);
     return order ? order : (a->value > b->value) - (a->value < b->value);
 }
@@ -32,7 +32,8 @@ static bool winners_differ(const case_results *a, const case_results *b) {
            (loses(results_pick(a), b) || loses(results_pick(b), a));
 }
 
-static void add_between(cases *list, const gt_axis *axis, const stop *low, const stop *high) {
+static void add_between(cases *list, const gt_axis *axis, const line_point *low,
+                        const line_point *high) {
     double middle = sqrt(low->value * high->value);
     const double unit = axis->type == GT_AXIS_REAL ? pow(10, floor(log10(middle)) - 2) : 1;
     middle = round(middle / unit) * unit;
@@ -62,18 +63,19 @@ static char *line_of(const sweep_case *item, const gt_axis *along) {
 /* `members` are the indices of one group's cases. */
 static void refine_axis(cases *list, const case_results *results, const size_t *members,
                         size_t count, const gt_axis *axis) {
-    stop *stops = xcalloc(count, sizeof *stops);
+    line_point *points = xcalloc(count, sizeof *points);
     for (size_t i = 0; i < count; i++) {
         const sweep_case *item = &list->items[members[i]];
-        stops[i] = (stop){line_of(item, axis), gt_case_real(item->spec, axis->name), members[i]};
+        points[i] =
+            (line_point){line_of(item, axis), gt_case_real(item->spec, axis->name), members[i]};
     }
-    qsort(stops, count, sizeof *stops, along_lines);
-    for (const stop *s = stops + 1; s < stops + count; s++)
+    qsort(points, count, sizeof *points, along_lines);
+    for (const line_point *s = points + 1; s < points + count; s++)
         if (s[-1].value > 0 && strcmp(s[-1].line, s->line) == 0 &&
             winners_differ(&results[s[-1].index], &results[s->index]))
             add_between(list, axis, s - 1, s);
-    for (size_t i = 0; i < count; i++) free(stops[i].line);
-    free(stops);
+    for (size_t i = 0; i < count; i++) free(points[i].line);
+    free(points);
 }
 
 static int by_group(const void *left, const void *right, void *list) {

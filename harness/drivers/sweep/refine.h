@@ -1,7 +1,6 @@
 /* Adds sizes between neighbours whose winners differ, so that a table comes to hold the crossovers.
  */
-#ifndef HARNESS_DRIVERS_SWEEP_REFINE_H
-#define HARNESS_DRIVERS_SWEEP_REFINE_H
+#pragma once
 
 #include "harness/definitions/cases/cases.h"
 #include "harness/store/results.h"
@@ -9,5 +8,3 @@
 /* `results` has one for each case in `list` so far. A size that the operation refuses is passed
  * over. */
 void refine_cases(cases *list, const case_results *results);
-
-#endif

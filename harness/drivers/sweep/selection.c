@@ -54,11 +54,11 @@ static due_reason reason_of(const selection *rules, const char *name) {
 
 static void enter(const selection *rules, const gt_candidate *candidate, int rank,
                   due_reason reason, race_queue *out, due_counts *why) {
-    trial *e = trials_add(&out->trials, candidate, rank);
-    const result *row = results_named(rules->known, e->name),
-                 *stale = results_stale_named(rules->known, e->name);
-    e->has_record = row != NULL;
-    e->defends = reason == DUE_LEADER;
+    trial *t = trials_add(&out->trials, candidate, rank);
+    const result *row = results_named(rules->known, t->name),
+                 *stale = results_stale_named(rules->known, t->name);
+    t->has_record = row != NULL;
+    t->defends = reason == DUE_LEADER;
     why->counts[reason]++;
     if (reason == DUE_ENVIRONMENT && stale) why->older_run = stale->run_id;
     if (reason == DUE_SCHEDULING && row && !why->older_run) why->older_run = row->run_id;
@@ -212,13 +212,13 @@ static bool leads(const case_results *results, const char *name) {
 static void order_by_promise(const selection *rules, trial_list *trials) {
     place *places = xcalloc(trials->count, sizeof *places);
     for (size_t i = 0, within = 0; i < trials->count; i++) {
-        trial *e = trials->items[i];
-        within = i > 0 && trials->items[i - 1]->rank == e->rank ? within + 1 : 0;
+        trial *t = trials->items[i];
+        within = i > 0 && trials->items[i - 1]->rank == t->rank ? within + 1 : 0;
         const size_t turn =
-            2 + within + (e->candidate.variant->kind == GT_NAIVE ? trials->count : 0);
-        places[i] = (place){e,
-                            leads(rules->known, e->name)    ? 0
-                            : leads(rules->before, e->name) ? 1
+            2 + within + (t->candidate.variant->kind == GT_NAIVE ? trials->count : 0);
+        places[i] = (place){t,
+                            leads(rules->known, t->name)    ? 0
+                            : leads(rules->before, t->name) ? 1
                                                             : turn,
                             i};
     }

@@ -1,6 +1,5 @@
 /* Decides which of a case's candidates a sweep must measure, given what the database holds. */
-#ifndef HARNESS_DRIVERS_SWEEP_SELECTION_H
-#define HARNESS_DRIVERS_SWEEP_SELECTION_H
+#pragma once
 
 #include "harness/definitions/config/group.h"
 #include "harness/race/race.h"
@@ -50,5 +49,3 @@ gt_status selection_make(const selection *rules, race_queue *out, due_counts *wh
 
 /* Whether the case has candidates and none is correct, for some other reason than being skipped. */
 bool selection_lacks_correct(const case_results *known);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a sweep prints for each case. */
-#ifndef HARNESS_DRIVERS_SWEEP_SUMMARY_H
-#define HARNESS_DRIVERS_SWEEP_SUMMARY_H
+#pragma once
 
 #include "harness/store/results.h"
 
@@ -8,5 +7,3 @@
 
 /* The winner and its gains, each variant's best candidate, and why the others were not ok. */
 void summary_write(FILE *file, const case_results *results, bool from_database);
-
-#endif

@@ -113,9 +113,10 @@ static gt_status race(sweep *s, size_t index, case_job *t, race_facts *facts, gt
     progress_end_case(&s->bar);
     if (status != GT_OK)
         return interrupt_signal() ? status : GT_CONTEXT(error, status, "%s", item->label);
-    for (trial **e = t->queue.trials.items; e < t->queue.trials.items + t->queue.trials.count; e++)
-        if ((*e)->won && (*e)->verdict.remark[0])
-            fprintf(stderr, "%s: %s\n", item->label, (*e)->verdict.remark);
+    for (trial **each = t->queue.trials.items; each < t->queue.trials.items + t->queue.trials.count;
+         each++)
+        if ((*each)->won && (*each)->verdict.remark[0])
+            fprintf(stderr, "%s: %s\n", item->label, (*each)->verdict.remark);
     facts->other_processes = count_other_processes(s->worker);
     if (facts->other_processes && !s->totals.shared)
         fputs("Warning: another process is using the GPU.\n", stderr);

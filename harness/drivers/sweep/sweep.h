@@ -1,6 +1,5 @@
 /* A sweep: for each case, race what the database lacks, store it, and print the result. */
-#ifndef HARNESS_DRIVERS_SWEEP_SWEEP_H
-#define HARNESS_DRIVERS_SWEEP_SWEEP_H
+#pragma once
 
 #include "harness/definitions/cases/cases.h"
 #include "harness/race/session.h"
@@ -26,5 +25,3 @@ gt_status sweep_run(const gt_registry *registry, session *worker, cases *list,
 /* Prints the cases and counts their candidates, measuring nothing. */
 gt_status sweep_preview(const gt_registry *registry, const cases *list,
                         const sweep_options *options, gt_error *error);
-
-#endif

@@ -6,11 +6,11 @@
 void totals_add_race(sweep_totals *totals, const trial_list *trials, int other_processes,
                      const session *worker, double began, recorder *to) {
     size_t measured = 0, out_of_budget = 0;
-    for (trial *const *e = trials->items; e < trials->items + trials->count; e++) {
-        out_of_budget += (*e)->cause == CAUSE_BUDGET;
-        measured += (*e)->cause != CAUSE_BUDGET;
-        totals->samples += (*e)->sample_count;
-        totals->throttled += (*e)->throttled;
+    for (trial *const *t = trials->items; t < trials->items + trials->count; t++) {
+        out_of_budget += (*t)->cause == CAUSE_BUDGET;
+        measured += (*t)->cause != CAUSE_BUDGET;
+        totals->samples += (*t)->sample_count;
+        totals->throttled += (*t)->throttled;
     }
     totals->raced += measured > 0;
     totals->out_of_budget += out_of_budget > 0 || measured == 0;

@@ -1,6 +1,5 @@
 /* A sweep's running totals of cases, samples and time, and the lines that print them at its end. */
-#ifndef HARNESS_DRIVERS_SWEEP_TOTALS_H
-#define HARNESS_DRIVERS_SWEEP_TOTALS_H
+#pragma once
 
 #include "harness/race/session.h"
 #include "harness/store/record.h"
@@ -17,5 +16,3 @@ void totals_add_race(sweep_totals *totals, const trial_list *trials, int other_p
                      const session *worker, double began, recorder *to);
 
 void totals_write(FILE *file, const sweep_totals *totals, const recorder *from);
-
-#endif

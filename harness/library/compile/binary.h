@@ -1,6 +1,5 @@
 /* A compiled source, as the cache keeps it. */
-#ifndef HARNESS_LIBRARY_COMPILE_BINARY_H
-#define HARNESS_LIBRARY_COMPILE_BINARY_H
+#pragma once
 
 #include <gputune/compile.h>
 
@@ -16,5 +15,3 @@ gt_status binary_compile(const gt_candidate *candidate, const gt_source *source,
 
 /* The first of the linker's names. */
 const char *binary_names(binary compiled);
-
-#endif

@@ -1,7 +1,6 @@
 /* Compiled kernels on disk. The cache only saves time, so what cannot be read or written is passed
  * over. */
-#ifndef HARNESS_LIBRARY_COMPILE_CACHE_H
-#define HARNESS_LIBRARY_COMPILE_CACHE_H
+#pragma once
 
 #include "harness/library/core/hash.h"
 
@@ -10,5 +9,3 @@
 /* A block for free(), or NULL if it is absent or damaged. */
 void *cache_read(digest key, size_t *bytes);
 void cache_write(digest key, const void *data, size_t bytes);
-
-#endif

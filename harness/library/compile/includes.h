@@ -1,7 +1,6 @@
 /* The hash of a kernel's source, with its names and options, and every file that it may include.
  * NVRTC does not say which files it reads, so the text is searched for them. */
-#ifndef HARNESS_LIBRARY_COMPILE_INCLUDES_H
-#define HARNESS_LIBRARY_COMPILE_INCLUDES_H
+#pragma once
 
 #include "harness/library/core/hash.h"
 
@@ -17,5 +16,3 @@ typedef struct source_hash {
  * be read counts as absent, and changes the hash when it appears. The Toolkit's own headers
  * are not read, since NVRTC's version stands for them. */
 gt_status includes_hash(const gt_source *source, source_hash *out, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The state of CUDA in the calling thread, which a library call must leave as it finds it. */
-#ifndef HARNESS_LIBRARY_CORE_CALLER_H
-#define HARNESS_LIBRARY_CORE_CALLER_H
+#pragma once
 
 #include <gputune/plan.h>
 
@@ -14,5 +13,3 @@ gt_status caller_enter_uncaptured(gt_stream stream, const char *step, gt_error *
 /* Whether a fault on the device has ended the context, so that no other variant could run either.
  */
 bool context_has_faulted(void);
-
-#endif

@@ -1,6 +1,5 @@
-/* A variant's parameters. */
-#ifndef HARNESS_LIBRARY_CORE_CANDIDATE_H
-#define HARNESS_LIBRARY_CORE_CANDIDATE_H
+/* A variant's parameters, and which of them its constraint reads. */
+#pragma once
 
 #include <gputune/variant.h>
 
@@ -37,5 +36,3 @@ int variant_param_index(const gt_variant *variant, const char *name);
 static inline bool variant_is_dispatched(unsigned flags) {
     return !(flags & (GT_ALLOCATES_IN_RUN | GT_HEURISTIC));
 }
-
-#endif

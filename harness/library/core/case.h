@@ -1,6 +1,5 @@
 /* An axis's value as numbers, for lookups that have no time to read text. */
-#ifndef HARNESS_LIBRARY_CORE_CASE_H
-#define HARNESS_LIBRARY_CORE_CASE_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -14,5 +13,3 @@ axis_value axis_value_of(const gt_axis *axis, const char *text);
 
 /* `index` is as for gt_case_axis. */
 axis_value case_value_at(const gt_case *spec, int index);
-
-#endif

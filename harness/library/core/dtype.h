@@ -1,6 +1,5 @@
 /* What the readers and generators need to know of element types. */
-#ifndef HARNESS_LIBRARY_CORE_DTYPE_H
-#define HARNESS_LIBRARY_CORE_DTYPE_H
+#pragma once
 
 #include <gputune/operand.h>
 
@@ -14,5 +13,3 @@ char dtype_kind(gt_dtype dtype);
 
 /* How many numbers gt_element_at finds in an operand's values. */
 int64_t operand_numbers(const gt_operand *operand);
-
-#endif

@@ -1,7 +1,6 @@
 /* The device and the software that times depend on. A sweep records them, and a table that is
  * loaded is compared with them. */
-#ifndef HARNESS_LIBRARY_CORE_ENVIRONMENT_H
-#define HARNESS_LIBRARY_CORE_ENVIRONMENT_H
+#pragma once
 
 #include <gputune/registry.h>
 
@@ -30,5 +29,3 @@ gt_status environment_read(const gt_registry *registry, environment *out, gt_err
 /* Facts past MOST_FACTS are dropped. */
 void environment_note(environment *machine, bool matters, const char *name, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
-
-#endif

@@ -1,7 +1,6 @@
 /* Hashes as 16 hex digits. They are stored in databases, so the function (XXH3, 64 bits) must never
  * change. */
-#ifndef HARNESS_LIBRARY_CORE_HASH_H
-#define HARNESS_LIBRARY_CORE_HASH_H
+#pragma once
 
 #include <gputune/status.h>
 #include <stddef.h>
@@ -15,5 +14,3 @@ digest hash_text(const char *text);
 
 /* A gzipped file hashes as what it holds. */
 gt_status hash_file(const char *path, digest *out, gt_error *error);
-
-#endif

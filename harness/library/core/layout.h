@@ -1,5 +1,5 @@
-#ifndef HARNESS_LIBRARY_CORE_LAYOUT_H
-#define HARNESS_LIBRARY_CORE_LAYOUT_H
+/* Checks the shapes and types of the operands that a program gives. */
+#pragma once
 
 #include <gputune/op.h>
 
@@ -9,5 +9,3 @@ gt_status check_dtype(const gt_operand *operand, const char *name, gt_error *err
  * with no pointers. */
 gt_status layouts_of(const gt_op *op, const gt_operand *operands, gt_home home, gt_operand *out,
                      gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a plan requires of the memory that a program hands it. */
-#ifndef HARNESS_LIBRARY_CORE_POINTERS_H
-#define HARNESS_LIBRARY_CORE_POINTERS_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -12,5 +11,3 @@ gt_status check_pointers(const gt_operand *operand, const char *name, bool is_us
 /* Refuses an operand that is written and shares memory with another. Inputs may share. */
 gt_status check_overlaps(const gt_port *ports, int count, const gt_operand *operands,
                          gt_error *error);
-
-#endif

@@ -1,5 +1,5 @@
-#ifndef HARNESS_LIBRARY_CORE_REGISTRY_H
-#define HARNESS_LIBRARY_CORE_REGISTRY_H
+/* What the plugin loader and the sweep need of a registry, beyond the public interface. */
+#pragma once
 
 #include <gputune/registry.h>
 
@@ -19,5 +19,3 @@ typedef struct library_node {
 } library_node;
 
 const library_node *registry_libraries(const gt_registry *registry);
-
-#endif

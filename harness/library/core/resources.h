@@ -1,6 +1,5 @@
 /* The stack of memory and handles that a plan owns, so that variants need no clean-up code. */
-#ifndef HARNESS_LIBRARY_CORE_RESOURCES_H
-#define HARNESS_LIBRARY_CORE_RESOURCES_H
+#pragma once
 
 #include <gputune/plan.h>
 
@@ -19,5 +18,3 @@ gt_status resources_unwind(resources *owned, size_t depth, gt_error *error);
 
 /* Releases one resource, which must lie above `depth`. */
 gt_status resources_release(resources *owned, size_t depth, const void *handle, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The candidates of one variant that a pattern names. */
-#ifndef HARNESS_LIBRARY_CORE_SPACE_H
-#define HARNESS_LIBRARY_CORE_SPACE_H
+#pragma once
 
 #include "harness/library/core/candidate.h"
 
@@ -32,5 +31,3 @@ int space_values(const gt_variant *variant, int param);
 /* For a pattern that matches no candidate: if its glob names this variant, says which pin is at
  * fault. */
 bool space_explain_mismatch(const gt_variant *variant, const char *pattern, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* A case with its names and sizes, as a config defines it and the database stores it. */
-#ifndef HARNESS_LIBRARY_CORE_SWEEP_CASE_H
-#define HARNESS_LIBRARY_CORE_SWEEP_CASE_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -17,5 +16,3 @@ typedef struct sweep_case {
     double flops, bytes;
     gt_metrics features;
 } sweep_case;
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers and names in text. */
-#ifndef HARNESS_LIBRARY_CORE_TEXT_H
-#define HARNESS_LIBRARY_CORE_TEXT_H
+#pragma once
 
 #include <gputune/text.h>
 #include <stddef.h>
@@ -22,5 +21,3 @@ void text_offer_all(text_options *options, const char *const *names);
 
 /* Sets "unknown WHAT 'given' (did you mean 'closest'?); choose from: ...". */
 void text_unknown(const text_options *options, const char *what, gt_error *error);
-
-#endif

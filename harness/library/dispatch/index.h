@@ -1,6 +1,5 @@
 /* Finds the points nearest to a query: a k-d tree, kept in the order of an array. */
-#ifndef HARNESS_LIBRARY_DISPATCH_INDEX_H
-#define HARNESS_LIBRARY_DISPATCH_INDEX_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -38,5 +37,3 @@ void index_build(point_index *index);
  * the order of the terms decides no tie. A NaN in the query matches anything. `out` says how many
  * are wanted. */
 void index_search(const point_index *index, const float *query, neighbours *out);
-
-#endif

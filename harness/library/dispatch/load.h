@@ -1,6 +1,5 @@
 /* Loading a table for a machine that is described, so that the program need not call CUDA. */
-#ifndef HARNESS_LIBRARY_DISPATCH_LOAD_H
-#define HARNESS_LIBRARY_DISPATCH_LOAD_H
+#pragma once
 
 #include <gputune/table.h>
 
@@ -9,5 +8,3 @@
 /* gt_table_load, with `machine` in place of the current one. */
 gt_status table_load_for(const gt_registry *registry, const char *path, const environment *machine,
                          gt_table **out, gt_error *error);
-
-#endif

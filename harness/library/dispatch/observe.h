@@ -1,6 +1,5 @@
 /* What a program's own operands say about its case. */
-#ifndef HARNESS_LIBRARY_DISPATCH_OBSERVE_H
-#define HARNESS_LIBRARY_DISPATCH_OBSERVE_H
+#pragma once
 
 #include <gputune/op.h>
 #include <gputune/plan.h>
@@ -8,5 +7,3 @@
 /* Sets `data` and whatever the operation observes, and settles the case. */
 gt_status observe_operands(gt_case *spec, const gt_operand *operands, gt_stream stream,
                            gt_metrics *features, gt_error *error);
-
-#endif

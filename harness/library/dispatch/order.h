@@ -1,6 +1,5 @@
 /* The order in which candidates are tried: a table's picks, then the operation's variants. */
-#ifndef HARNESS_LIBRARY_DISPATCH_ORDER_H
-#define HARNESS_LIBRARY_DISPATCH_ORDER_H
+#pragma once
 
 #include <gputune/table.h>
 
@@ -29,5 +28,3 @@ const gt_pick *order_next(pick_order *order);
 /* For after a step has failed, which costs far more than being declined: from here on it gives no
  * naive variant, and past the table's picks only one candidate of each variant. */
 void order_thin(pick_order *order);
-
-#endif

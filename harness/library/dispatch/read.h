@@ -1,6 +1,5 @@
 /* From a table's JSON to a table in memory. */
-#ifndef HARNESS_LIBRARY_DISPATCH_READ_H
-#define HARNESS_LIBRARY_DISPATCH_READ_H
+#pragma once
 
 #include "harness/library/dispatch/table.h"
 
@@ -13,5 +12,3 @@ gt_status table_parse(const char *path, json_t **out, gt_error *error);
 /* `document` is from table_parse, or NULL for an empty table. It touches no GPU. */
 gt_status table_bind(const gt_registry *registry, json_t *document, gt_table **out,
                      gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* A tuning table in memory, bound to a registry's operations and variants. */
-#ifndef HARNESS_LIBRARY_DISPATCH_TABLE_H
-#define HARNESS_LIBRARY_DISPATCH_TABLE_H
+#pragma once
 
 #include <gputune/table.h>
 
@@ -58,5 +57,3 @@ void table_finish(gt_table *table);
  * by gt_case_axis. */
 bool table_relaxes(const gt_table *table, const gt_case *spec, const gt_metrics *features,
                    int axis);
-
-#endif

@@ -1,6 +1,5 @@
 /* The header of a .npy file: a magic string, a version, a length, and a Python dictionary. */
-#ifndef HARNESS_LIBRARY_INPUTS_NPY_HEADER_H
-#define HARNESS_LIBRARY_INPUTS_NPY_HEADER_H
+#pragma once
 
 #include <gputune/operand.h>
 #include <gputune/status.h>
@@ -19,5 +18,3 @@ typedef struct npy_header {
 /* Also makes sure that the file holds exactly the data that the header promises. */
 gt_status npy_header_parse(const unsigned char *file, size_t file_bytes, npy_header *out,
                            gt_error *error);
-
-#endif

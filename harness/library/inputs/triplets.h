@@ -1,6 +1,5 @@
 /* Collects the entries of a sparse matrix in any order, and assembles them as CSR. */
-#ifndef HARNESS_LIBRARY_INPUTS_TRIPLETS_H
-#define HARNESS_LIBRARY_INPUTS_TRIPLETS_H
+#pragma once
 
 #include <gputune/operand.h>
 #include <gputune/status.h>
@@ -26,5 +25,3 @@ gt_status triplets_add(triplets *list, triplet entry, gt_error *error);
 
 /* Mirrors, sorts and sums duplicates. Each part of `out` is for free(), even after a failure. */
 gt_status triplets_to_csr(const triplets *list, gt_operand *out, gt_error *error);
-
-#endif

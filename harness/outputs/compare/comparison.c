@@ -47,10 +47,10 @@ static bool is_close(const reading *rival, const reading *winner, double thresho
 static void compare_case(comparison *c, rows old, rows new) {
     const reading *was = winner_of(old), *is = winner_of(new);
     if (was && is && strcmp(was->name, is->name) != 0)
-        *PUSH(c->successions, c->succession_count) =
-            (succession){was, is,
-                         is_close(named(old, is->name), was, c->threshold) &&
-                             is_close(named(new, was->name), is, c->threshold)};
+        *PUSH(c->winner_changes, c->winner_change_count) =
+            (winner_change){was, is,
+                            is_close(named(old, is->name), was, c->threshold) &&
+                                is_close(named(new, was->name), is, c->threshold)};
     if (c->winners_only) {
         if (was || is)
             add_pair(c, was ? was : named(old, is->name), is ? is : named(new, was->name));
@@ -117,5 +117,5 @@ void comparison_make(comparison *c) {
 void comparison_clear(comparison *c) {
     snapshot_clear(&c->old);
     snapshot_clear(&c->new);
-    FREE_EACH(c->pairs, c->successions, c->differences);
+    FREE_EACH(c->pairs, c->winner_changes, c->differences);
 }

@@ -1,6 +1,5 @@
 /* Two snapshots, paired by case and candidate, and the formats that show them. */
-#ifndef HARNESS_OUTPUTS_COMPARE_COMPARISON_H
-#define HARNESS_OUTPUTS_COMPARE_COMPARISON_H
+#pragma once
 
 #include "harness/outputs/compare/verdict.h"
 #include "harness/util/output.h"
@@ -11,10 +10,10 @@ typedef struct pair {
 } pair;
 
 /* A case whose winner has changed. */
-typedef struct succession {
+typedef struct winner_change {
     const reading *old, *new;
     bool is_tie; /* each snapshot has the two within the threshold */
-} succession;
+} winner_change;
 
 /* NULL where a snapshot lacks it. */
 typedef struct difference {
@@ -27,9 +26,9 @@ typedef struct comparison {
     bool winners_only, gpu_only;
     bool is_strict; /* a row that is missing counts as a regression */
     pair *pairs;    /* by verdict, the largest change first */
-    succession *successions;
+    winner_change *winner_changes;
     difference *differences;
-    size_t pair_count, succession_count, difference_count, counts[VERDICTS];
+    size_t pair_count, winner_change_count, difference_count, counts[VERDICTS];
     double mean_ratio; /* geometric, of the pairs with two times; NaN if there are none */
 } comparison;
 
@@ -43,5 +42,3 @@ static inline size_t comparison_regressions(const comparison *c) {
 }
 
 output_writer comparison_write_text, comparison_write_markdown, comparison_write_json;
-
-#endif

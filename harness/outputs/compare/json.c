@@ -47,8 +47,8 @@ gt_status comparison_write_json(FILE *file, const void *context, gt_error *error
                                                          "old", text_or_null(d->old), "new",
                                                          text_or_null(d->new)));
     }
-    for (size_t i = 0; i < c->succession_count; i++) {
-        const succession *s = &c->successions[i];
+    for (size_t i = 0; i < c->winner_change_count; i++) {
+        const winner_change *s = &c->winner_changes[i];
         failed |= json_array_append_new(winners, json_pack("{so sb so so}", "case_key",
                                                            json_text(s->old->key), "close",
                                                            s->is_tie, "old", reading_json(s->old),

@@ -121,8 +121,8 @@ static void write_missing(const page *p) {
 static void write_successions(const page *p) {
     text_table table = {"llrlrl", {0}};
     TEXT_ROW(&table, "case", "was", "at", "is", "at", "");
-    for (size_t i = 0; i < p->of->succession_count; i++) {
-        const succession *s = &p->of->successions[i];
+    for (size_t i = 0; i < p->of->winner_change_count; i++) {
+        const winner_change *s = &p->of->winner_changes[i];
         TEXT_ROW(&table, s->new->label, s->old->name, say_time(s->old->score.median).text,
                  s->new->name, say_time(s->new->score.median).text,
                  s->is_tie ? "a close call" : "");

@@ -1,6 +1,5 @@
 /* The old or the new results of a comparison: a device's current results, or one run's. */
-#ifndef HARNESS_OUTPUTS_COMPARE_SNAPSHOT_H
-#define HARNESS_OUTPUTS_COMPARE_SNAPSHOT_H
+#pragma once
 
 #include "harness/results/estimate.h"
 #include "harness/store/results.h"
@@ -36,5 +35,3 @@ void snapshot_clear(snapshot *s);
 char *snapshot_path(const char *source);
 
 gt_status snapshot_write_runs(FILE *file, const char *path, gt_error *error);
-
-#endif

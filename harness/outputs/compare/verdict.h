@@ -1,6 +1,5 @@
 /* Whether a candidate has changed between two readings. Pure functions. */
-#ifndef HARNESS_OUTPUTS_COMPARE_VERDICT_H
-#define HARNESS_OUTPUTS_COMPARE_VERDICT_H
+#pragma once
 
 #include "harness/outputs/compare/snapshot.h"
 
@@ -28,5 +27,3 @@ ratio ratio_of(const reading *old, const reading *new);
 
 /* `threshold` is a factor, such as 1.05. Either reading may be NULL. */
 verdict verdict_of(const reading *old, const reading *new, double threshold);
-
-#endif

@@ -1,6 +1,5 @@
 /* A device's winners as a tuning table. Each writer is an output_writer for a device_results. */
-#ifndef HARNESS_OUTPUTS_TABLE_FORMATS_H
-#define HARNESS_OUTPUTS_TABLE_FORMATS_H
+#pragma once
 
 #include "harness/library/dispatch/read.h"
 #include "harness/store/results.h"
@@ -13,5 +12,3 @@ json_t *table_document(const device_results *device);
 
 /* The text format's rows alone, with each race's winner even where a table would leave it out. */
 void table_write_winners(FILE *file, const device_results *device);
-
-#endif

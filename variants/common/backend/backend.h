@@ -1,7 +1,6 @@
 /* A real CSR matrix and the vectors of its size, on the host or on the device. A method that the
  * host drives is written once over these operations, and a variant pairs it with a backend. */
-#ifndef VARIANTS_COMMON_BACKEND_BACKEND_H
-#define VARIANTS_COMMON_BACKEND_BACKEND_H
+#pragma once
 
 #include "variants/common/variant.h"
 
@@ -59,5 +58,3 @@ static inline void *backend_vector(const backend *s, const void *packed, int ind
  * h[0 .. count - 1], and is divided by the norm that is left, which goes to h[count]. That is zero
  * if only rounding is left. */
 gt_status backend_orthonormalise(backend *s, void *basis, int count, double *h, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The backend on the CPU, with OpenMP. */
-#ifndef VARIANTS_COMMON_BACKEND_CPU_H
-#define VARIANTS_COMMON_BACKEND_CPU_H
+#pragma once
 
 #include "variants/common/backend/backend.h"
 
@@ -8,5 +7,3 @@
     { "threads", "a small matrix is faster on one", NAMES("all", "one") }
 
 extern const backend_ops cpu_backend;
-
-#endif

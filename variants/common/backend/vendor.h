@@ -1,6 +1,5 @@
 /* The backend on cuSPARSE and cuBLAS. */
-#ifndef VARIANTS_COMMON_BACKEND_VENDOR_H
-#define VARIANTS_COMMON_BACKEND_VENDOR_H
+#pragma once
 
 #include "variants/common/backend/backend.h"
 
@@ -8,5 +7,3 @@
     { "spmv", "cuSPARSE's CSR algorithm", NAMES("alg1", "alg2") }
 
 extern const backend_ops vendor_backend;
-
-#endif

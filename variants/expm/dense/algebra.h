@@ -1,7 +1,6 @@
 /* Packed n x n matrices on the host or the device, in one precision. A dense method is written once
  * over these operations. */
-#ifndef VARIANTS_EXPM_DENSE_ALGEBRA_H
-#define VARIANTS_EXPM_DENSE_ALGEBRA_H
+#pragma once
 
 #include "kernels/exponential/square.h"
 #include "variants/expm/expm.h"
@@ -91,5 +90,3 @@ gt_status algebra_make_whole(algebra *al, approximant *x, gt_error *error);
 /* Ends a run: writes the outputs, from an approximant that has had its squarings. */
 gt_status algebra_finish(algebra *al, approximant x, const square_survey *of_a,
                          const gt_operand *operands, gt_error *error);
-
-#endif

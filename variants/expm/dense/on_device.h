@@ -1,6 +1,5 @@
 /* The algebra on cuBLAS, with our kernels for the passes between products. */
-#ifndef VARIANTS_EXPM_DENSE_ON_DEVICE_H
-#define VARIANTS_EXPM_DENSE_ON_DEVICE_H
+#pragma once
 
 #include "variants/common/cublas.h"
 #include "variants/expm/dense/algebra.h"
@@ -12,5 +11,3 @@ typedef struct device_state {
 } device_state;
 
 extern const algebra_ops device_algebra;
-
-#endif

@@ -1,8 +1,7 @@
 /* A Taylor polynomial whose degree and scaling are chosen beforehand, from the norms of A to A^4
  * and the tolerance, and which Paterson and Stockmeyer's scheme evaluates in degree / 4 + 2
  * products. */
-#ifndef VARIANTS_EXPM_DENSE_POWERS_H
-#define VARIANTS_EXPM_DENSE_POWERS_H
+#pragma once
 
 #include "variants/expm/dense/verified.h"
 
@@ -10,5 +9,3 @@ enum { POWERS_MATRICES = 6 + VERIFYING_MATRICES };
 
 /* The plan's state is an algebra. */
 gt_step powers_run;
-
-#endif

@@ -1,7 +1,6 @@
 /* The Taylor series summed term by term, after scaling by the largest entry, until a term's largest
  * entry is under the tolerance. The variants differ in how they learn that. */
-#ifndef VARIANTS_EXPM_DENSE_SERIES_H
-#define VARIANTS_EXPM_DENSE_SERIES_H
+#pragma once
 
 #include "variants/expm/dense/on_device.h"
 
@@ -26,5 +25,3 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
 
 /* sum += latest, on cuBLAS. */
 gt_status series_add(const series *s, const void *latest, void *sum, gt_error *error);
-
-#endif

@@ -65,10 +65,10 @@ static gt_status square_all(algebra *al, approximant *x, gt_error *error) {
 
 /* exp(A) as a third, fifth or ninth power, since only a factor that is no power of two changes how
  * the work rounds. Its truncation is kept well under that of the first result. */
-static gt_status repeat(void *context, int trial, double *distance, gt_error *error) {
+static gt_status repeat(void *context, int attempt, double *distance, gt_error *error) {
     const first_result *first = context;
     algebra *al = first->al;
-    const int parts = (1 << trial) + 1;
+    const int parts = (1 << attempt) + 1;
     const double tolerance = al->tolerance;
     approximant x;
     GT_TRY(al->ops->load(al, first->a, al->m[1], error));
@@ -80,7 +80,7 @@ static gt_status repeat(void *context, int trial, double *distance, gt_error *er
     GT_TRY(square_all(al, &x, error));
     GT_TRY(algebra_make_whole(al, &x, error));
     const void *even_power = x.at;
-    for (int i = 1; i <= trial; even_power = al->m[i++])
+    for (int i = 1; i <= attempt; even_power = al->m[i++])
         GT_TRY(algebra_multiply(al, 1, even_power, even_power, 0, al->m[i], error));
     GT_TRY(algebra_multiply(al, 1, even_power, x.at, 0, x.spare, error));
     GT_TRY(al->ops->add(al, 0, 2, (term[]){{1, x.spare}, {-1, first->at}}, x.spare, error));

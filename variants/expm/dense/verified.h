@@ -1,7 +1,6 @@
 /* A run of scaling and squaring that gives a result only if it meets the tolerance. A small norm
  * settles that beforehand. Otherwise the result is computed again, and the two are compared. */
-#ifndef VARIANTS_EXPM_DENSE_VERIFIED_H
-#define VARIANTS_EXPM_DENSE_VERIFIED_H
+#pragma once
 
 #include "variants/expm/dense/algebra.h"
 
@@ -14,5 +13,3 @@ typedef gt_status dense_method(algebra *al, double norm, approximant *x, gt_erro
 
 gt_status verified_run(algebra *al, dense_method *method, const gt_operand *operands,
                        gt_error *error);
-
-#endif

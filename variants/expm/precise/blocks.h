@@ -1,8 +1,7 @@
 /* exp(A) x in double-double for a matrix of small blocks along its diagonal, such as a stiff
  * diagonal matrix or the reactions in many cells. Each block is squared alone, so n has no limit.
  */
-#ifndef VARIANTS_EXPM_PRECISE_BLOCKS_H
-#define VARIANTS_EXPM_PRECISE_BLOCKS_H
+#pragma once
 
 #include "variants/expm/precise/job.h"
 
@@ -13,5 +12,3 @@ double blocks_work(const precise_job *job, long double norm);
 
 /* Replaces x with the result, in which an overflow leaves infinities. The work must be finite. */
 void blocks_compute(const precise_job *job, long double *x, precise_outcome *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Double-double arithmetic: a number is the sum of two doubles, and has about 32 digits. */
-#ifndef VARIANTS_EXPM_PRECISE_DOUBLE_DOUBLE_H
-#define VARIANTS_EXPM_PRECISE_DOUBLE_DOUBLE_H
+#pragma once
 
 #include <math.h>
 
@@ -49,5 +48,3 @@ static inline dd dd_divide(dd a, dd b) {
 static inline dd dd_ldexp(dd a, int exponent) {
     return (dd){ldexp(a.high, exponent), ldexp(a.low, exponent)};
 }
-
-#endif

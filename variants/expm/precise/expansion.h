@@ -1,8 +1,7 @@
 /* One time step in double-double: exp(h A) times a few vectors, by a Taylor or a Chebyshev series.
  * Taylor's needs terms in proportion to the norm. Chebyshev's needs them in proportion to its
  * square root, if the eigenvalues lie near the negative real axis, as they do in diffusion. */
-#ifndef VARIANTS_EXPM_PRECISE_EXPANSION_H
-#define VARIANTS_EXPM_PRECISE_EXPANSION_H
+#pragma once
 
 #include "variants/expm/precise/double_double.h"
 #include "variants/expm/precise/job.h"
@@ -34,5 +33,3 @@ expansion_outcome expansion_step(expansion *s, double h, const dd *x);
 
 /* Leaves A x in the term. */
 void expansion_multiply(expansion *s, const dd *x);
-
-#endif

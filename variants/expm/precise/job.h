@@ -1,6 +1,5 @@
 /* What the double-double methods take and give. */
-#ifndef VARIANTS_EXPM_PRECISE_JOB_H
-#define VARIANTS_EXPM_PRECISE_JOB_H
+#pragma once
 
 #include <gputune/operand.h>
 
@@ -27,5 +26,3 @@ static inline int64_t precise_count(const precise_job *job) {
 
 /* Rounding errors are imitated with random numbers. Such a sample may fall short by this much. */
 #define SAMPLE_MARGIN 1024.0
-
-#endif

@@ -1,8 +1,7 @@
 /* exp(A), or exp(A) x, in double-double on the host, with an estimate of its own error. It is the
  * checks' reference, and as precise-cpu the last resort where FP64 cannot meet the tolerance. No
  * other variant shares this code. */
-#ifndef VARIANTS_EXPM_PRECISE_PRECISE_H
-#define VARIANTS_EXPM_PRECISE_PRECISE_H
+#pragma once
 
 #include <gputune/status.h>
 
@@ -16,5 +15,3 @@ size_t precise_workspace_bytes(int64_t n, int columns);
  * is out of reach. */
 gt_status precise_compute(const precise_job *job, gt_dtype dtype, long double *x,
                           precise_outcome *out, gt_error *error);
-
-#endif

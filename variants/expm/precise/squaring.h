@@ -1,6 +1,5 @@
 /* Scaling and squaring in double-double. Its work grows with n^3 and the logarithm of the norm. */
-#ifndef VARIANTS_EXPM_PRECISE_SQUARING_H
-#define VARIANTS_EXPM_PRECISE_SQUARING_H
+#pragma once
 
 #include "variants/expm/precise/job.h"
 
@@ -15,5 +14,3 @@ double squaring_work(int64_t n, long double norm);
  * soon as that is bound to take over `most_work` multiply-adds. */
 bool squaring_compute(const precise_job *job, long double norm, double most_work, long double *x,
                       precise_outcome *out);
-
-#endif

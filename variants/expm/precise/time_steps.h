@@ -1,7 +1,6 @@
 /* exp(A) x in double-double by time steps, whose length adapts to the matrix. They end early where
  * x reaches a steady state, as a Markov chain does, or vanishes. */
-#ifndef VARIANTS_EXPM_PRECISE_TIME_STEPS_H
-#define VARIANTS_EXPM_PRECISE_TIME_STEPS_H
+#pragma once
 
 #include "variants/expm/precise/job.h"
 
@@ -11,5 +10,3 @@ size_t time_steps_workspace_bytes(int64_t n, int columns);
  * soon as that is likely to take over `most_products`. */
 bool time_steps_compute(const precise_job *job, double most_products, long double *x,
                         precise_outcome *out);
-
-#endif

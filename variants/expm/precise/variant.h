@@ -1,6 +1,5 @@
 /* The steps that precise-cpu has for both operations. */
-#ifndef VARIANTS_EXPM_PRECISE_VARIANT_H
-#define VARIANTS_EXPM_PRECISE_VARIANT_H
+#pragma once
 
 #include "variants/expm/expm.h"
 #include "variants/expm/precise/precise.h"
@@ -16,5 +15,3 @@ gt_status precise_create(gt_plan *plan, const gt_operand *a, int columns, gt_err
 /* With any vector already in the state's x. */
 gt_status precise_run(gt_plan *plan, const gt_operand *a, const gt_operand *result,
                       const gt_operand *info, gt_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The least degree of a single Taylor step, from the measured size of each term. A bound on the
  * norms of powers would ask for half as many again, since it must allow for the worst row. */
-#ifndef VARIANTS_EXPM_SPARSE_DEGREE_H
-#define VARIANTS_EXPM_SPARSE_DEGREE_H
+#pragma once
 
 #include "kernels/exponential/probes.h"
 #include "variants/expm/sparse/stepping.h"
@@ -17,5 +16,3 @@ gt_status degree_create(gt_plan *plan, int64_t n, degree_finder *out, gt_error *
  * X(k) may be held in FP32; it is above the degree if there is none. */
 gt_status degree_find(const gt_plan *plan, const degree_finder *finder, kernel_csr a, stepping *s,
                       int *narrow_from, gt_error *error);
-
-#endif

@@ -57,10 +57,10 @@ static long double take_steps(const first_result *first, int more_steps) {
     return sqrtl(squares);
 }
 
-static gt_status repeat(void *context, int trial, double *distance, gt_error *error) {
+static gt_status repeat(void *context, int attempt, double *distance, gt_error *error) {
     (void)error;
     const first_result *first = context;
-    *distance = (double)(take_steps(first, trial) / first->norm);
+    *distance = (double)(take_steps(first, attempt) / first->norm);
     return GT_OK;
 }
 

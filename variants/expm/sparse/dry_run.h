@@ -1,8 +1,7 @@
 /* Whether Taylor steps will give a whole exponential to the tolerance, learnt before they are
  * taken. A small norm settles it. Otherwise a few random columns go through the steps on the host,
  * more than once, and the results are compared. */
-#ifndef VARIANTS_EXPM_SPARSE_DRY_RUN_H
-#define VARIANTS_EXPM_SPARSE_DRY_RUN_H
+#pragma once
 
 #include "variants/expm/sparse/stepping.h"
 #include "variants/expm/sparse/strip.h"
@@ -17,5 +16,3 @@ gt_status dry_run_create(gt_plan *plan, const gt_operand *a, dry_run *out, gt_er
 /* Declines unless the schedule, in arithmetic with that roundoff, meets the tolerance. */
 gt_status dry_run_run(const gt_plan *plan, const dry_run *r, kernel_csr a, int64_t nonzeros,
                       const stepping *s, double roundoff, gt_error *error);
-
-#endif

@@ -1,8 +1,7 @@
 /* exp(A) for a sparse A on the device, by Horner's rule on one panel of columns after another:
  *     X(degree) = B,  X(k - 1) = B + A X(k) / k,  with B those columns of the identity.
  * Each step is a sparse times dense product, which a variant supplies. */
-#ifndef VARIANTS_EXPM_SPARSE_HORNER_H
-#define VARIANTS_EXPM_SPARSE_HORNER_H
+#pragma once
 
 #include "kernels/exponential/panel.h"
 #include "kernels/exponential/square.h"
@@ -47,5 +46,3 @@ struct horner {
 gt_status horner_create(gt_plan *plan, const gt_operand *operands, horner_style style,
                         gt_error *error);
 gt_step horner_run;
-
-#endif

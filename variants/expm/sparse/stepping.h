@@ -1,8 +1,7 @@
 /* Al-Mohy and Higham's choice of Taylor steps for a sparse matrix, with no squaring. In place of
  * their estimates of the norms of powers it uses bounds, which are exact where no entry is
  * negative. */
-#ifndef VARIANTS_EXPM_SPARSE_STEPPING_H
-#define VARIANTS_EXPM_SPARSE_STEPPING_H
+#pragma once
 
 #include "kernels/exponential/growth.h"
 #include "variants/expm/expm.h"
@@ -32,5 +31,3 @@ taylor_schedule stepping_vary(const stepping *s, int more_steps);
 /* For a whole exponential: the products past which squaring dense matrices would be far quicker, or
  * the run too long. */
 double stepping_limit(gt_home home, int64_t n, int64_t nonzeros);
-
-#endif

@@ -1,6 +1,5 @@
 /* Taylor steps on the host, in FP64, for a few columns at a time. */
-#ifndef VARIANTS_EXPM_SPARSE_STRIP_H
-#define VARIANTS_EXPM_SPARSE_STRIP_H
+#pragma once
 
 #include "kernels/exponential/schedule.h"
 
@@ -12,5 +11,3 @@ typedef double strip[STRIP_WIDTH];
 /* Multiplies the columns in `sum` by exp(A), and gives the products it took. They are the first of
  * STRIP_ARRAYS arrays, of which the others are scratch. */
 int strip_take_steps(kernel_csr a, const taylor_schedule *schedule, strip *sum);
-
-#endif

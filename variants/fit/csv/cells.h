@@ -1,6 +1,5 @@
 /* A delimited text file as rows of trimmed cells, with its blank rows left out. */
-#ifndef VARIANTS_FIT_CSV_CELLS_H
-#define VARIANTS_FIT_CSV_CELLS_H
+#pragma once
 
 #include <gputune/status.h>
 #include <stdbool.h>
@@ -36,5 +35,3 @@ static inline const char *cell_at(const cells *table, size_t row, int column) {
     const cell_row *own = &table->rows[row];
     return column < own->count ? table->text + table->starts[own->first + (size_t)column] : "";
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Dates and times of day, as numbers that sort. */
-#ifndef VARIANTS_FIT_CSV_DATES_H
-#define VARIANTS_FIT_CSV_DATES_H
+#pragma once
 
 #include "variants/fit/csv/table.h"
 
@@ -22,5 +21,3 @@ bool is_date(const char *text);
 
 /* Seconds since midnight, or else a plain number, such as 153000 or a month's. */
 bool time_read(const char *text, double *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers as spreadsheets write them. */
-#ifndef VARIANTS_FIT_CSV_NUMERALS_H
-#define VARIANTS_FIT_CSV_NUMERALS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -32,5 +31,3 @@ bool is_failed_number(const char *text);
 /* Whether `text` is one of `words`, in any case. They end with NULL. */
 bool is_one_of(const char *text, const char *const *words);
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-#endif

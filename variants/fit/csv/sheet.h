@@ -1,6 +1,5 @@
 /* What is known of a CSV file while it is read, and the steps that find it out, in their order. */
-#ifndef VARIANTS_FIT_CSV_SHEET_H
-#define VARIANTS_FIT_CSV_SHEET_H
+#pragma once
 
 #include "variants/fit/csv/cells.h"
 #include "variants/fit/csv/table.h"
@@ -76,5 +75,3 @@ static inline bool sheet_row_has(const sheet *s, size_t row, bool (*test)(const 
 static inline bool sheet_has_key(const sheet *s, size_t row) {
     return s->key >= 0 && kind_of_cell(sheet_cell(s, row, s->key)) == s->columns[s->key].cells;
 }
-
-#endif

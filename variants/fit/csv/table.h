@@ -1,7 +1,6 @@
 /* The series in a CSV file, oldest first. Every row is used, or is named in the summary, or causes
  * a refusal. So does a file that can be read in two ways, unless the settings say which. */
-#ifndef VARIANTS_FIT_CSV_TABLE_H
-#define VARIANTS_FIT_CSV_TABLE_H
+#pragma once
 
 #include <gputune/status.h>
 #include <stdbool.h>
@@ -39,5 +38,3 @@ typedef struct csv_table {
 gt_status csv_table_read(const char *path, const csv_settings *settings, csv_table *out,
                          gt_error *error);
 void csv_table_clear(csv_table *table);
-
-#endif

@@ -4,8 +4,7 @@
  * along it, and no iteration on b need ever notice. So `prepare` finds the gain, a bound on how
  * much A's inverse magnifies a residual. A run then goes on until the gain times its residual is
  * within max_error. */
-#ifndef VARIANTS_SOLVE_ACCURACY_BOUND_H
-#define VARIANTS_SOLVE_ACCURACY_BOUND_H
+#pragma once
 
 #include "variants/solve/accuracy/solver.h"
 
@@ -30,5 +29,3 @@ double gain_by_dominance(const preconditioner *m);
 /* Estimates the gain by solving for a random right-hand side, whose solution it leaves in the
  * scratch x. If that does not converge, *stop says why, and the gain is INFINITY. */
 gt_status gain_by_probe(const solver *s, double *gain, solver_stop *stop, gt_error *error);
-
-#endif

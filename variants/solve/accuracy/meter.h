@@ -3,8 +3,7 @@
  * The error is the solution of A d = b - A x. The CPU's solvers find that d, and are not taken at
  * their word: what is left of the residual, times the gain of bound.h, says how far off it can be.
  */
-#ifndef VARIANTS_SOLVE_ACCURACY_METER_H
-#define VARIANTS_SOLVE_ACCURACY_METER_H
+#pragma once
 
 #include <gputune/op.h>
 
@@ -31,5 +30,3 @@ bool meter_found_singular(const error_meter *meter);
 /* The residual costs one product with A. The error, which costs a solve, is NaN unless wanted. */
 gt_status meter_read(error_meter *meter, const gt_operand *b, const gt_operand *x, bool wants_error,
                      error_reading *out, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Residuals on the host, summed in twice the precision. */
-#ifndef VARIANTS_SOLVE_ACCURACY_RESIDUAL_H
-#define VARIANTS_SOLVE_ACCURACY_RESIDUAL_H
+#pragma once
 
 #include <gputune/operand.h>
 
@@ -16,5 +15,3 @@ row_residual residual_of_row(const gt_operand *a, int64_t row, double b, const d
 
 /* |x - y|, where a NULL y is zero. It cannot overflow. */
 double distance_between(int64_t count, const double *x, const double *y);
-
-#endif

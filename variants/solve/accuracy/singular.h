@@ -1,7 +1,6 @@
 /* Shows that a matrix is singular, to within the rounding of its entries. Its x then has no error
  * to bound, and is judged by its residual. */
-#ifndef VARIANTS_SOLVE_ACCURACY_SINGULAR_H
-#define VARIANTS_SOLVE_ACCURACY_SINGULAR_H
+#pragma once
 
 #include "variants/solve/accuracy/solver.h"
 
@@ -15,5 +14,3 @@ bool is_plainly_singular(const preconditioner *m);
  * or Jacobi's can tell the two apart, so no other solver finds anything. *stop is how its last
  * solve ended. */
 gt_status find_null_vector(const solver *from, bool *found, solver_stop *stop, gt_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* A prepared solver, as the code that bounds its error sees it, whichever engine runs it. */
-#ifndef VARIANTS_SOLVE_ACCURACY_SOLVER_H
-#define VARIANTS_SOLVE_ACCURACY_SOLVER_H
+#pragma once
 
 #include "variants/solve/precondition/preconditioner.h"
 
@@ -39,5 +38,3 @@ static inline solver_state initial_state(const preconditioner *m, solver_targets
 static inline solver_targets scaled_target(double scaled) {
     return (solver_targets){.residual = INFINITY, .scaled = scaled, .error = INFINITY};
 }
-
-#endif

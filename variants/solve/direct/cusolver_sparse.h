@@ -1,6 +1,5 @@
 /* cuSOLVER's sparse factorisations, on a matrix reordered to keep the factors sparse. */
-#ifndef VARIANTS_SOLVE_DIRECT_CUSOLVER_SPARSE_H
-#define VARIANTS_SOLVE_DIRECT_CUSOLVER_SPARSE_H
+#pragma once
 
 #include "variants/solve/precondition/preconditioner.h"
 
@@ -8,5 +7,3 @@
     { "ordering", "minimum degree, or nested dissection", NAMES("amd", "metis") }
 
 extern const preconditioner_kind sparse_cholesky_kind, sparse_qr_kind;
-
-#endif

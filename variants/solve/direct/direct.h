@@ -1,6 +1,5 @@
 /* What the direct solvers share. */
-#ifndef VARIANTS_SOLVE_DIRECT_DIRECT_H
-#define VARIANTS_SOLVE_DIRECT_DIRECT_H
+#pragma once
 
 #include "variants/common/csr.h"
 #include "variants/solve/precondition/preconditioner.h"
@@ -32,5 +31,3 @@ static inline gt_status substitution_status(int info, gt_error *error) {
                ? GT_OK
                : GT_FAIL(error, GT_FAILED, "the triangular solve refused its argument %d", -info);
 }
-
-#endif

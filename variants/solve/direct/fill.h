@@ -1,6 +1,5 @@
 /* Guesses how much a sparse factorisation would fill in, before one is tried. */
-#ifndef VARIANTS_SOLVE_DIRECT_FILL_H
-#define VARIANTS_SOLVE_DIRECT_FILL_H
+#pragma once
 
 #include <gputune/operand.h>
 
@@ -10,5 +9,3 @@ enum { CROSS_SECTION_ARRAYS = 2 };
  * mesh that is about the size of its largest separator, whose cube is the work of factoring it.
  * `work` holds CROSS_SECTION_ARRAYS times the rows. */
 int32_t cross_section(const gt_operand *a, int32_t *work);
-
-#endif

@@ -1,8 +1,7 @@
 /* Restarted GMRES, preconditioned on the right. Its residual never rises and it cannot break down
  * on a regular matrix, but an iteration costs more the longer the basis, and a short one can stall.
  */
-#ifndef VARIANTS_SOLVE_ENGINE_GMRES_H
-#define VARIANTS_SOLVE_ENGINE_GMRES_H
+#pragma once
 
 #include "variants/solve/engine/hosted.h"
 
@@ -22,5 +21,3 @@ gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const backend_
 #define GMRES_STEPS                                                                                \
     .flags = GT_BLOCKS_HOST, .state_size = sizeof(gmres), .create = create,                        \
     .prepare = hosted_prepare, .run = hosted_run
-
-#endif

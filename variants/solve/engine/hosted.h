@@ -1,6 +1,5 @@
 /* The engine that the host drives: each part of a phase is a call on a backend. */
-#ifndef VARIANTS_SOLVE_ENGINE_HOSTED_H
-#define VARIANTS_SOLVE_ENGINE_HOSTED_H
+#pragma once
 
 #include "kernels/krylov/launched.h"
 #include "variants/common/backend/backend.h"
@@ -34,5 +33,3 @@ gt_status hosted_precondition(hosted *h, const void *x, void *y, gt_error *error
 #define HOSTED_STEPS                                                                               \
     .flags = GT_BLOCKS_HOST, .state_size = sizeof(hosted), .create = create,                       \
     .prepare = hosted_prepare, .run = hosted_run
-
-#endif

@@ -1,8 +1,7 @@
 /* The engine with a kernel for each phase. A Krylov method's loop is a CUDA graph that repeats
  * until a kernel says to stop, so the host waits once a cycle, and any preconditioner can be in it.
  */
-#ifndef VARIANTS_SOLVE_ENGINE_QUEUED_H
-#define VARIANTS_SOLVE_ENGINE_QUEUED_H
+#pragma once
 
 #include "kernels/krylov/launched.h"
 #include "variants/solve/engine/system.h"
@@ -29,5 +28,3 @@ gt_step queued_prepare, queued_run;
 #define QUEUED_STEPS                                                                               \
     .flags = GT_BLOCKS_HOST, .state_size = sizeof(queued), .create = create,                       \
     .prepare = queued_prepare, .run = queued_run
-
-#endif

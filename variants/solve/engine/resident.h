@@ -1,7 +1,6 @@
 /* The engine that is one kernel. With no launch and no round trip in its loop, it gains most on
  * small and middling systems. */
-#ifndef VARIANTS_SOLVE_ENGINE_RESIDENT_H
-#define VARIANTS_SOLVE_ENGINE_RESIDENT_H
+#pragma once
 
 #include "kernels/krylov/resident.h"
 #include "variants/solve/engine/system.h"
@@ -22,5 +21,3 @@ gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_meth
                       NAMES("grid", "cluster")}),                                                  \
     .allows = rows_allows, .state_size = sizeof(resident), .create = create,                       \
     .prepare = one_kernel_prepare, .run = one_kernel_run
-
-#endif

@@ -1,6 +1,5 @@
 /* What the engines on our own kernels share: the matrix in its format, M, and the vectors. */
-#ifndef VARIANTS_SOLVE_ENGINE_SYSTEM_H
-#define VARIANTS_SOLVE_ENGINE_SYSTEM_H
+#pragma once
 
 #include "kernels/krylov/system.h"
 #include "variants/common/rows.h"
@@ -30,5 +29,3 @@ solver_system system_with(const device_system *system, solve_arrays arrays);
  * system_create. */
 gt_status one_kernel_create(device_system *system, solve_launcher *launch, gt_error *error);
 gt_step one_kernel_prepare, one_kernel_run;
-
-#endif

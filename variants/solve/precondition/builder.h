@@ -1,7 +1,6 @@
 /* Builds sparse matrices on the device during `prepare`. A cudaMalloc costs more than most of the
  * kernels here, so memory comes from two pools made in `create`, which grow if they must. */
-#ifndef VARIANTS_SOLVE_PRECONDITION_BUILDER_H
-#define VARIANTS_SOLVE_PRECONDITION_BUILDER_H
+#pragma once
 
 #include "kernels/sparse/rows.h"
 #include "kernels/sparse/scan.h"
@@ -54,5 +53,3 @@ gt_status builder_transpose(builder *b, built_matrix from, built_matrix *out, gt
 static inline sparse_rows rows_of(built_matrix matrix) {
     return sparse_rows_of(matrix.csr, matrix.nonzeros);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Every preconditioner on the device, by the name that `precond` gives it. */
-#ifndef VARIANTS_SOLVE_PRECONDITION_CHOICE_H
-#define VARIANTS_SOLVE_PRECONDITION_CHOICE_H
+#pragma once
 
 #include "variants/solve/precondition/approximate_inverse.h"
 #include "variants/solve/precondition/incomplete.h"
@@ -16,5 +15,3 @@ static inline const preconditioner_kind *chosen_preconditioner(const gt_plan *pl
                ? &incomplete_kind
                : plain_preconditioner(plan);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Inspects the matrix where it is, on the host or the device. */
-#ifndef VARIANTS_SOLVE_PRECONDITION_INSPECTION_H
-#define VARIANTS_SOLVE_PRECONDITION_INSPECTION_H
+#pragma once
 
 #include "variants/solve/precondition/preconditioner.h"
 
@@ -8,5 +7,3 @@ gt_status inspection_create(preconditioner *m, gt_error *error);
 
 /* Sets the facts, the rows' sizes and, if there is one, the inverse of the diagonal. */
 gt_status inspection_run(preconditioner *m, gt_error *error);
-
-#endif

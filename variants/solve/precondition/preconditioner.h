@@ -1,7 +1,6 @@
 /* What a solver does with the matrix in `prepare`: it declines one that it cannot use, and builds
  * its preconditioner M. A direct solver's factorisation is a preconditioner too. */
-#ifndef VARIANTS_SOLVE_PRECONDITION_PRECONDITIONER_H
-#define VARIANTS_SOLVE_PRECONDITION_PRECONDITIONER_H
+#pragma once
 
 #include "kernels/sparse/inspect.h"
 #include "variants/solve/solve.h"
@@ -50,5 +49,3 @@ gt_status preconditioner_prepare(preconditioner *m, const gt_operand *a, gt_erro
 static inline const void *jacobi_weights(const preconditioner *m) {
     return m->kind && !m->kind->apply ? m->inverse_diagonal : NULL;
 }
-
-#endif
