@@ -8,7 +8,7 @@
 
 /* Waiting for an idle device takes less than this, even after a long step has left the host cold.
  */
-static const double ESCAPE_FLOOR_S = 100t - 6, ESCAPE_SHARE = 0.02;
+static const double ESCAPE_FLOOR_S = 100e-6, ESCAPE_SHARE = 0.02;
 
 /* One sample may be a stall of the host, or a library's cache filling. */
 enum { FEWEST_FOR_A_FLAW = 3 };

@@ -9,7 +9,7 @@
 enum { PAIRS_TO_MARK = 7, PAIRS_TO_CLEAR = 2 };
 
 /* Slower means by this factor, and by more than a launch wavers. */
-static const double SLOWER = 1.25, WAVER_S = 2t - 6;
+static const double SLOWER = 1.25, WAVER_S = 2e-6;
 
 /* Past this factor it is not doing the work at all, as opposed to finding it a little easier. */
 static const double REMEMBERS = 3;

@@ -12,7 +12,8 @@ import chromium
 GROW = """
 CREATE TEMP TABLE up AS WITH RECURSIVE up(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM up LIMIT 50000) SELECT i FROM up;
 DELETE FROM samples; DELETE FROM metrics; DELETE FROM outcomes; DELETE FROM races;
-INSERT INTO cases SELECT 2 + i, 1, 'gemm', printf('gemm n=%d batch=%d', 3 + i % 250, 1 + i / 250), NULL, '', '', 1e6 + i, 1e5
+INSERT INTO cases SELECT 2 + i, 1, 'gemm', printf('gemm n=%d batch=%d', 3 + i % 250, 1 + i / 250), NULL, '', '', 1e6 + i, 1e5,
+       (SELECT axes FROM cases WHERE id = 1)
 FROM up LIMIT {cases};
 UPDATE cases SET label = key, arguments = key;
 INSERT INTO case_values
