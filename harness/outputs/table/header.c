@@ -107,6 +107,14 @@ static gt_status add_rules(header *h, const gt_registry *registry, size_t index,
     return status;
 }
 
+static bool have_same_rules(const case_results *a, const case_results *b) {
+    bool same = a->described_axes[0] && strcmp(a->described_axes, b->described_axes) == 0 &&
+                a->features.count == b->features.count;
+    for (size_t i = 0; same && i < a->features.count; i++)
+        same = strcmp(a->features.items[i].name, b->features.items[i].name) == 0;
+    return same;
+}
+
 static void write_rules(FILE *file, const void *context) {
     const header *h = context;
     for (size_t i = 0; i < h->rules.count; i++)
@@ -161,8 +169,15 @@ gt_status table_write_header(FILE *file, const void *device, gt_error *error) {
     gt_registry *builtins = NULL;
     gt_status status = gt_registry_create(&builtins, error);
     h.rule_of = xcalloc(h.device->count, sizeof *h.rule_of);
-    for (size_t i = 0; i < h.device->count && status == GT_OK; i++)
-        if (results_pick(&h.device->cases[i])) status = add_rules(&h, builtins, i, error);
+    const case_results *cases = h.device->cases, *last = NULL;
+    for (size_t i = 0; i < h.device->count && status == GT_OK; i++) {
+        if (!results_pick(&cases[i])) continue;
+        if (last && have_same_rules(last, &cases[i]))
+            h.rule_of[i] = h.rule_of[last - cases];
+        else
+            status = add_rules(&h, builtins, i, error);
+        last = &cases[i];
+    }
     if (status == GT_OK) template_write(file, header_template, slots, &h);
     gt_registry_free(builtins);
     strings_clear(&h.rules);
