@@ -26,6 +26,13 @@ static bool obeys_rules(const gt_candidate *c) {
     return true;
 }
 
+/* Six more parameters, which make the space large enough to be pruned. */
+static bool obeys_rules_with_zeros(const gt_candidate *c) {
+    for (int i = 6; i < 12; i++)
+        if (gt_candidate_int(c, names[i])) return false;
+    return obeys_rules(c);
+}
+
 TEST(pruning_finds_just_what_trying_every_combination_does) {
     long total = 0;
     for (uint64_t seed = 0; seed < 20; seed++) {
@@ -34,7 +41,7 @@ TEST(pruning_finds_just_what_trying_every_combination_does) {
             rules[i].first = (int)(bits % 6), rules[i].second = (int)(bits / 6 % 6),
             rules[i].modulus = 1 + (int)(bits / 36 % 5);
         }
-        const gt_variant variant = variant_of(6, obeys_rules);
+        const gt_variant variant = variant_of(12, obeys_rules_with_zeros);
         static bool found[1000000];
         memset(found, 0, sizeof found);
         gt_candidate c;
@@ -99,12 +106,12 @@ static bool reads_both_ways(const gt_candidate *c) {
 
 TEST(a_constraint_may_read_the_choices_itself) {
     for (int mixes = 0; mixes < 2; mixes++) {
-        const gt_variant variant = variant_of(6 - mixes, mixes ? reads_both_ways : reads_choices);
+        const gt_variant variant = variant_of(6, mixes ? reads_both_ways : reads_choices);
         gt_candidate c;
         int count = 0;
         for (bool more = gt_candidate_first(&variant, &c); more; more = gt_candidate_next(&c))
             count++;
-        assert_int_equal(count, 10000);
+        assert_int_equal(count, mixes ? 100000 : 10000);
     }
 }
 

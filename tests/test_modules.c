@@ -22,7 +22,7 @@ TEST(an_edit_in_an_include_folder_is_compiled_again) {
     const char *text = "#include <deep/outer.h>\nstatic_assert(VALUE == 1, \"edited\");";
     const gt_source sources[] = {
         {text, .folders = LIST("first", "the second")},
-        {text, .options = LIST("-Ifirst", "--include-path=the second")},
+        {text, .options = LIST(" -Ifirst", "--include-path=the second")},
         {"static_assert(VALUE == 1, \"edited\");", .options = LIST("--pre-include=first/inner.h")}};
     write_file("the second/deep/outer.h", "#include \"inner.h\"\n");
     for (size_t i = 0; i < COUNT(sources); i++) {
@@ -80,7 +80,8 @@ static gt_status use_module(gt_plan *plan, const gt_operand *operands, gt_error 
             "holds 8 bytes");
     const char *hidden = "namespace lib { extern \"C\" __global__ void k() {} }";
     OK(gt_plan_compile(plan, hidden, "k", &kernel, &why));
-    REFUSED(gt_plan_compile(plan, hidden, "absent", &kernel, &why), GT_FAILED, "absent");
+    REFUSED(gt_plan_compile(plan, hidden, "absent", &kernel, &why), GT_FAILED,
+            "\"absent\" is undefined");
     /* No card runs the code of both. */
     gt_status status = GT_OK;
     for (int i = 0; i < 2 && status == GT_OK; i++) {

@@ -1,5 +1,6 @@
 #include "harness/commands/command.h"
 
+#include "harness/library/core/space.h"
 #include "harness/library/core/text.h"
 
 enum { MOST_SHOWN = 60 };
@@ -47,7 +48,11 @@ static void write_variant(const gt_variant *variant) {
                            : "\n              ",
                gt_candidate_name(&candidate, name));
     }
-    puts(more || !candidate.variant ? " and more" : "");
+    gt_error why;
+    if (space_walk_status(&(param_space){.origin.variant = variant}, &candidate, &why) != GT_OK)
+        printf("%s      %s\n", shown ? "\n" : "", why.message);
+    else
+        puts(more ? " and more" : shown ? "" : "      allowed: none");
 }
 
 static gt_status write_op(const gt_registry *registry, const gt_op *op, gt_error *error) {

@@ -111,12 +111,12 @@ FROM other.profile_parts JOIN outcome_ids ON theirs = outcome_id;
 
 -- As within one database, being out of budget does not hide an outcome that still holds.
 CREATE TEMP TABLE swept AS
-SELECT outcomes.id, cause IS 'budget' AS is_unfunded, case_id, candidate_id, code, operation, environment, ended_at
+SELECT outcomes.id, cause IS 'budget' AS is_out_of_budget, case_id, candidate_id, code, operation, environment, ended_at
 FROM main.outcomes JOIN main.races ON races.id = race_id JOIN main.runs ON runs.id = run_id
 WHERE purpose = 'sweep' AND NOT is_outdated AND case_id IN (SELECT of_case FROM race_ids);
 CREATE TEMP TABLE hiding AS
 SELECT late.id FROM swept late JOIN swept early USING (case_id, candidate_id, code, operation, environment)
-WHERE late.is_unfunded AND NOT early.is_unfunded AND early.ended_at < late.ended_at;
+WHERE late.is_out_of_budget AND NOT early.is_out_of_budget AND early.ended_at < late.ended_at;
 DELETE FROM main.samples WHERE outcome_id IN hiding;
 DELETE FROM main.metrics WHERE outcome_id IN hiding;
 DELETE FROM main.outcomes WHERE id IN hiding;

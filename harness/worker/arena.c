@@ -11,7 +11,7 @@ enum { GUARD = 4096, GUARD_WORDS = GUARD / sizeof(uint32_t) };
 static char *contents(const arena_array *array) { return array->block + GUARD; }
 
 static const void *original(const arena *self, const arena_array *array) {
-    return self->source->rounds[self->round][array->operand].data[array->part];
+    return self->originals->rounds[self->round][array->operand].data[array->part];
 }
 
 /* NaN in f32 and f64, so that reading a guard spoils the answer. Each array's differs, so that
@@ -61,11 +61,11 @@ gt_status arena_read_hashes(const arena *self, uint64_t out[HASH_SLOTS], gt_erro
     return copy(self, out, self->card->hashes, HASH_SLOTS * sizeof *out, error);
 }
 
-gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home home,
+gt_status arena_open(arena *out, const gpu *card, const inputs *originals, gt_home home,
                      gt_error *error) {
-    *out = (arena){.card = card, .source = source, .home = home};
-    for (int i = 0; i < source->count; i++) {
-        out->operands[i] = source->problem.operands[i];
+    *out = (arena){.card = card, .originals = originals, .home = home};
+    for (int i = 0; i < originals->count; i++) {
+        out->operands[i] = originals->problem.operands[i];
         out->operands[i].home = home;
         for (int part = 0; part < GT_PARTS; part++) {
             const size_t bytes = gt_operand_part_bytes(&out->operands[i], part),
@@ -80,7 +80,7 @@ gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home 
             arena_array *array = &out->arrays[out->array_count++];
             *array = (arena_array){.operand = i,
                                    .part = part,
-                                   .role = source->op->ports[i].role,
+                                   .role = originals->op->ports[i].role,
                                    .block = block,
                                    .bytes = bytes};
             out->operands[i].data[part] = contents(array);
@@ -142,7 +142,7 @@ gt_status arena_flush(const arena *self, bool on_cpu, gt_error *error) {
 
 static gt_status verify_array(const arena *self, int index, gt_error *error) {
     const arena_array *array = &self->arrays[index];
-    const char *name = self->source->op->ports[array->operand].name;
+    const char *name = self->originals->op->ports[array->operand].name;
     uint32_t expected[GUARD_WORDS], found[GUARD_WORDS];
     make_guard(self, index, expected);
     for (int after = 0; after < 2; after++) {
@@ -169,7 +169,7 @@ gt_status arena_verify(const arena *self, gt_error *error) {
 gt_status arena_fetch(const arena *self, gt_error *error) {
     for (const arena_array *array = self->arrays; array < self->arrays + self->array_count; array++)
         if (role_is_written(array->role))
-            GT_TRY(copy(self, self->source->answer[array->operand].data[array->part],
+            GT_TRY(copy(self, self->originals->answer[array->operand].data[array->part],
                         contents(array), array->bytes, error));
     return GT_OK;
 }

@@ -15,7 +15,7 @@ typedef struct arena_array {
 
 typedef struct arena {
     const gpu *card;
-    const inputs *source;
+    const inputs *originals;
     gt_home home;
     int round; /* the one loaded */
     gt_operand operands[GT_MAX_OPERANDS];
@@ -24,7 +24,7 @@ typedef struct arena {
 } arena;
 
 /* `out` needs closing even after a failure. */
-gt_status arena_open(arena *out, const gpu *card, const inputs *source, gt_home home,
+gt_status arena_open(arena *out, const gpu *card, const inputs *originals, gt_home home,
                      gt_error *error);
 gt_status arena_close(arena *self, gt_error *error);
 

@@ -78,7 +78,7 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, a
                        gt_error *error) {
     *out = (sampler){.card = card, .arena = operands, .fastest_run_s = INFINITY};
     gt_candidate_name(candidate, out->name);
-    GT_TRY(gt_plan_create(operands->source->problem.spec, candidate, operands->operands,
+    GT_TRY(gt_plan_create(operands->originals->problem.spec, candidate, operands->operands,
                           card->stream, &out->plan, error));
     if (ranges_are_watched()) gt_plan_watch_stages(out->plan, show_stage, NULL);
     return gt_plan_guard(out->plan, error);

@@ -4,7 +4,7 @@
  * An exact zero pivot would be too narrow a test: rounding usually leaves a singular matrix with a
  * tiny one, and an answer that is finite and meaningless. NaN and infinity always flag.
  *
- * There are two stages. A variant eliminates the matrix as it is given, and *doubts* the answer by
+ * There are two passes. A variant eliminates the matrix as it is given, and *doubts* the answer by
  * a quick test of norms. That also doubts a sound matrix whose rows or columns differ much in size.
  * So each doubted member is worked out again with care (rescue.h), and stays flagged only if it is
  * singular by a measure that no scaling of its rows and columns can change. */

@@ -18,7 +18,7 @@ template <class T> __device__ inline bool rows_are_aligned(const T *matrix, int 
 }
 
 // The pads, in elements, keep the rows that a warp reads together in different banks.
-template <class T, class L, int DEPTH, int STAGES, int A_PAD, int B_PAD> class Slabs {
+template <class T, class L, int DEPTH, int BUFFERS, int A_PAD, int B_PAD> class Slabs {
     static constexpr int VECTOR = 16 / sizeof(T);
 
   public:
@@ -47,22 +47,22 @@ template <class T, class L, int DEPTH, int STAGES, int A_PAD, int B_PAD> class S
     template <class Multiply>
     __device__ void for_each(const Factors<T> &in, unsigned thread, Multiply multiply) {
         const bool aligned = rows_are_aligned(in.a, in.n) && rows_are_aligned(in.b, in.n);
-        // The first STAGES - 1 turns only fetch.
-        for (int turn = 0, k = -(STAGES - 1) * DEPTH; k < in.n; turn++, k += DEPTH) {
-            if (STAGES > 1 && k >= 0) await_copies<(STAGES > 1 ? STAGES - 2 : 0)>();
-            if (k >= (STAGES > 1 ? 0 : 1)) L::barrier();
+        // The first BUFFERS - 1 turns only fetch.
+        for (int turn = 0, k = -(BUFFERS - 1) * DEPTH; k < in.n; turn++, k += DEPTH) {
+            if (BUFFERS > 1 && k >= 0) await_copies<(BUFFERS > 1 ? BUFFERS - 2 : 0)>();
+            if (k >= (BUFFERS > 1 ? 0 : 1)) L::barrier();
             if (turn * DEPTH < in.n) {
                 if (aligned)
-                    fetch<VECTOR>(slabs_[turn % STAGES], in, turn * DEPTH, thread);
+                    fetch<VECTOR>(slabs_[turn % BUFFERS], in, turn * DEPTH, thread);
                 else
-                    fetch<1>(slabs_[turn % STAGES], in, turn * DEPTH, thread);
+                    fetch<1>(slabs_[turn % BUFFERS], in, turn * DEPTH, thread);
             }
             commit_copies();
-            if constexpr (STAGES == 1) {
+            if constexpr (BUFFERS == 1) {
                 await_copies<0>();
                 L::barrier();
             }
-            if (k >= 0) multiply(slabs_[(turn + 1) % STAGES], min(DEPTH, in.n - k));
+            if (k >= 0) multiply(slabs_[(turn + 1) % BUFFERS], min(DEPTH, in.n - k));
         }
     }
 
@@ -94,5 +94,5 @@ template <class T, class L, int DEPTH, int STAGES, int A_PAD, int B_PAD> class S
         fetch_block<DEPTH, L::TILE, N>(slab.b, in.b + k * in.n, in.n, in.n - k, in.columns, thread);
     }
 
-    Slab slabs_[STAGES];
+    Slab slabs_[BUFFERS];
 };

@@ -11,7 +11,7 @@
 
 namespace {
 
-constexpr int TILE = 128, THREADS = 256, SIDE = 16, OWN = TILE / SIDE, STAGES = 3;
+constexpr int TILE = 128, THREADS = 256, ACROSS = 16, OWN = TILE / ACROSS, BUFFERS = 3;
 template <class R> constexpr int DEPTH = 64 / sizeof(R);
 
 template <class R> __host__ __device__ int slabs_of(const forms &f) {
@@ -37,7 +37,7 @@ template <class T> cudaError_t pack(T, forms f, bool of_q, RealOf<T> *out, cudaS
 // A thread's rows or columns come in runs of 16 bytes, so that its loads do.
 template <class R> __device__ inline int place_of(int own, int i) {
     constexpr int RUN = 16 / sizeof(R);
-    return i / RUN * RUN * SIDE + own * RUN + i % RUN;
+    return i / RUN * RUN * ACROSS + own * RUN + i % RUN;
 }
 
 template <class R>
@@ -68,13 +68,13 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
     constexpr int SLAB = DEPTH<R> * TILE;
     extern __shared__ int4 memory[];
     const auto buffer = [](int turn, int operand) {
-        return reinterpret_cast<R *>(memory) + (turn % STAGES * 2 + operand) * SLAB;
+        return reinterpret_cast<R *>(memory) + (turn % BUFFERS * 2 + operand) * SLAB;
     };
     // The maxima wait in shared memory, which leaves the registers to the product.
-    Best<R> *bests = reinterpret_cast<Best<R> *>(buffer(0, 0) + 2 * STAGES * SLAB);
+    Best<R> *bests = reinterpret_cast<Best<R> *>(buffer(0, 0) + 2 * BUFFERS * SLAB);
     const int slabs = slabs_of<R>(f), first_tile = blockIdx.y * layout.split.tiles_each,
               tiles = min(layout.split.tiles_each, layout.split.matrix_tiles - first_tile),
-              row = threadIdx.x / SIDE, column = threadIdx.x % SIDE;
+              row = threadIdx.x / ACROSS, column = threadIdx.x % ACROSS;
     const int64_t first_vector = static_cast<int64_t>(blockIdx.x) * TILE;
     const R *w = static_cast<const R *>(layout.packed_w) +
                  static_cast<int64_t>(blockIdx.x) * slabs * SLAB,
@@ -93,13 +93,13 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
         commit_copies();
         fetched++, fetched_slab = fetched_slab + 1 < slabs ? fetched_slab + 1 : 0;
     };
-    for (int i = 0; i < STAGES - 1; i++) fetch();
+    for (int i = 0; i < BUFFERS - 1; i++) fetch();
     if (threadIdx.x < TILE) bests[threadIdx.x] = Best<R>::none();
 
     for (int tile = 0, turn = 0; tile < tiles; tile++) {
         R sums[OWN][OWN] = {};
         for (int slab = 0; slab < slabs; slab++, turn++) {
-            await_copies<STAGES - 2>();
+            await_copies<BUFFERS - 2>();
             __syncthreads();
             fetch();
             multiply_slab(buffer(turn, 0), buffer(turn, 1), row, column, sums);
@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
             }
             if (TABLE || !__any_sync(~0U, !(best.value <= bests[place_of<R>(row, i)].value)))
                 continue;
-            best.template gather_over_lanes<SIDE>();
+            best.template gather_over_lanes<ACROSS>();
             __syncwarp(); // every lane has read what one now writes
             if (column == 0) bests[place_of<R>(row, i)].offer(best);
         }
@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
 }
 
 template <class R>
-constexpr size_t SHARED_BYTES = 2 * STAGES *DEPTH<R> *TILE * sizeof(R) + TILE * sizeof(Best<R>);
+constexpr size_t SHARED_BYTES = 2 * BUFFERS *DEPTH<R> *TILE * sizeof(R) + TILE * sizeof(Best<R>);
 
 template <class R> auto kernel_for(const forms &f) {
     return f.wants_table ? fused_product<R, true> : fused_product<R, false>;

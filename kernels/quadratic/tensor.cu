@@ -12,7 +12,7 @@
 
 namespace {
 
-constexpr int STAGES = 4, GROUP_VECTORS = 64, Q_SLAB_BYTES = TILE_MATRICES * SLAB_ROW_BYTES;
+constexpr int BUFFERS = 4, GROUP_VECTORS = 64, Q_SLAB_BYTES = TILE_MATRICES * SLAB_ROW_BYTES;
 
 // Tensor cores cut their sums short instead of rounding, which adds up. So a split product's are
 // moved to ordinary registers after this many slabs, and a block with no room for those takes no
@@ -22,7 +22,7 @@ constexpr int SLABS_A_SUM = 8;
 enum Output { TABLE, MAXIMA, BOUNDS };
 
 constexpr size_t shared_bytes(int vectors) {
-    return STAGES * (vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES);
+    return BUFFERS * (vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES);
 }
 
 // Takes a vector's scale off a sum first, so that a form is in range whenever the matrix's norm is.
@@ -98,10 +98,10 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     tensor_product(const __grid_constant__ forms f, const __grid_constant__ tensor_forms layout) {
     constexpr int USERS = 2 * VECTORS, W_SLAB_BYTES = VECTORS * SLAB_ROW_BYTES;
     constexpr bool HAS_TOTALS = OUTPUT != BOUNDS && VECTORS == 128;
-    extern __shared__ __align__(128) char stages[];
-    __shared__ Ring<STAGES> ring;
+    extern __shared__ __align__(128) char buffers[];
+    __shared__ Ring<BUFFERS> ring;
     const auto w_buffer = [&](int turn) {
-        return stages + turn % STAGES * (W_SLAB_BYTES + Q_SLAB_BYTES);
+        return buffers + turn % BUFFERS * (W_SLAB_BYTES + Q_SLAB_BYTES);
     };
     const int slabs = layout.slabs, first_tile = blockIdx.y * layout.split.tiles_each,
               tiles = min(layout.split.tiles_each, layout.split.matrix_tiles - first_tile);
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
     if (threadIdx.x == USERS) ring.open(USERS / 32);
     if constexpr (PACKS) {
-        pack_vectors_together(f, layout, stages);
+        pack_vectors_together(f, layout, buffers);
     } else {
         __syncthreads();
         await_kernel_before();
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
                         static_cast<int64_t>(first_tile) * slabs * Q_SLAB_BYTES;
         fence_for_async_units();
         for (int turn = 0; turn < tiles * slabs; turn++) {
-            const bool needs_w = turn < STAGES || STAGES % slabs != 0;
+            const bool needs_w = turn < BUFFERS || BUFFERS % slabs != 0;
             ring.begin_filling(turn, Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
             ring.copy(turn, w_buffer(turn) + W_SLAB_BYTES,
                       q + static_cast<int64_t>(turn) * Q_SLAB_BYTES, Q_SLAB_BYTES);

@@ -51,9 +51,9 @@ static inline gt_operand effort_layout(void) {
 
 /* Fails, once `info` is written, if the result overflowed. */
 static inline gt_status write_effort(const gt_plan *plan, const gt_operand *info, int products,
-                                     int stages, bool overflowed, gt_error *error) {
+                                     int time_steps, bool overflowed, gt_error *error) {
     const int32_t values[EXP_INFO_SIZE] = {
-        [EXP_PRODUCTS] = products, [EXP_STAGES] = stages, [EXP_OVERFLOWED] = overflowed};
+        [EXP_PRODUCTS] = products, [EXP_STAGES] = time_steps, [EXP_OVERFLOWED] = overflowed};
     GT_TRY(write_integers(plan, info, values, error));
     return overflowed ? fail_as_overflowed(error) : GT_OK;
 }

@@ -21,8 +21,8 @@ void gt_npy_close(gt_npy *file);
  * floats count as GT_F32, and integers as GT_F64. */
 const gt_operand *gt_npy_layout(const gt_npy *file);
 
-/* The type that is stored. NumPy saves bf16, e4m3 and e5m2 as raw bytes: two are taken for bf16.
- * One gives GT_UNKNOWN_DTYPE, and is read as whichever of the other two is asked for. */
+/* The type that is stored. Elements of two raw bytes are taken for bf16. Those of one give
+ * GT_UNKNOWN_DTYPE, and are read as whichever of e4m3 and e5m2 is asked for. */
 gt_dtype gt_npy_dtype(const gt_npy *file);
 
 /* Converts `count` elements from `first` on, counting in C order. It refuses NaN, infinity, and

@@ -51,7 +51,7 @@ struct gt_variant {
     gt_kind kind;
     unsigned flags;
     const gt_param *params; /* optional; ends with a NULL name */
-    /* Optional constraint. From a million combinations up, one refusal rules out all that share the
+    /* Optional constraint. Above ten million combinations, one refusal rules out all that share the
      * parameters which it read through gt_candidate_int, _text or _is. So test each rule as soon as
      * its parameters are read, and do not mix those calls with reading `choice`. */
     bool (*allows)(const gt_candidate *candidate);

@@ -162,7 +162,7 @@ static gt_status compile_or_recall(const request *r, binary *out, gt_error *erro
     if (out->data) return GT_OK;
 
     GT_TRY(run_nvrtc(r, out, error));
-    /* The binary stands for the files that could not be found. */
+    /* Files that a macro or an option names were not hashed, so the binary's hash covers them. */
     if (!before.is_complete) return log_hash(hash_bytes(out->data, out->bytes), error);
     /* A header that was edited meanwhile would put a new binary under the old key. */
     GT_TRY(includes_hash(r->source, &after, error));

@@ -45,6 +45,7 @@ static gt_status add_file(include_list *list, const char *base, int shared, cons
 /* The folder of an option such as "-Idir"; NULL for any other option. */
 static const char *folder_in(const char *option) {
     static const char *const starts[] = {"--include-path=", "-I=", "-I"};
+    option += strspn(option, " \t");
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (strncmp(option, starts[i], strlen(starts[i])) == 0) return option + strlen(starts[i]);
     return NULL;
@@ -139,8 +140,7 @@ static gt_status scan_file(include_list *list, const char *path, gt_error *error
 static bool hides_files(const char *option) {
     const char *folder = folder_in(option);
     if (folder) return !folder[0] || strpbrk(folder, " ,\"");
-    return (option[0] == '-' && option[1] != 'D') &&
-           (strstr(option, "include") || strstr(option, "pch"));
+    return strncmp(option, "-D", 2) != 0 && (strstr(option, "include") || strstr(option, "pch"));
 }
 
 gt_status includes_hash(const gt_source *source, source_hash *out, gt_error *error) {

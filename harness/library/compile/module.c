@@ -34,7 +34,8 @@ static gt_status loading_status(cudaError_t code, const char *what, gt_error *er
     if (code == cudaErrorSymbolNotFound)
         return GT_FAIL(error, status,
                        "%s is neither among the source's names nor extern \"C\" in it", what);
-    if (code != cudaErrorNoKernelImageForDevice) return status;
+    if (code != cudaErrorNoKernelImageForDevice && code != cudaErrorInvalidDeviceFunction)
+        return status;
     return GT_FAIL(error, GT_DECLINED, "it is compiled for another architecture than this GPU's");
 }
 
@@ -103,14 +104,16 @@ gt_status gt_plan_compile(gt_plan *plan, const char *source, const char *name, g
     gt_module *module = NULL;
     gt_source whole = {.text = source, .names = (const char *const[]){name, NULL}};
     gt_error why = {""};
-    gt_status status = gt_plan_compile_module(plan, &whole, &module, &why);
+    const gt_status status = gt_plan_compile_module(plan, &whole, &module, &why);
+    if (status == GT_OK) return gt_module_kernel(module, name, out, error);
     /* C++ does not know an extern "C" kernel in a namespace by its bare name, and the linker does.
      */
     whole.names = NULL;
-    if (status == GT_FAILED && strstr(why.message, "compile: __nv_name_map"))
-        status = gt_plan_compile_module(plan, &whole, &module, &why);
-    if (status != GT_OK) return GT_FAIL(error, status, "%s", why.message);
-    return gt_module_kernel(module, name, out, error);
+    if (strstr(why.message, "compile: __nv_name_map") && !strpbrk(name, "<:") &&
+        gt_plan_compile_module(plan, &whole, &module, NULL) == GT_OK &&
+        gt_module_kernel(module, name, out, NULL) == GT_OK)
+        return GT_OK;
+    return GT_FAIL(error, status, "%s", why.message);
 }
 
 static dim3 extent(const unsigned sizes[3]) {

@@ -18,6 +18,9 @@ int variant_param_count(const gt_variant *variant) {
 }
 
 int variant_param_index(const gt_variant *variant, const char *name) {
+    /* A constraint asks millions of times, and as a rule with the very string that was declared. */
+    for (int i = 0; variant->params && variant->params[i].name; i++)
+        if (variant->params[i].name == name) return i;
     for (const gt_param *param = variant->params; param && param->name; param++)
         if (param->name[0] == name[0] && strcmp(param->name, name) == 0)
             return (int)(param - variant->params);

@@ -125,9 +125,10 @@ static gt_status check_variant(const gt_variant *variant, gt_error *error) {
     for (int i = 0; i < variant_param_count(variant); i++) {
         const gt_param *param = &variant->params[i];
         GT_TRY(check_name(param->name, error));
-        if (variant_param_index(variant, param->name) != i)
-            return GT_FAIL(error, GT_INVALID, "variant %s has two parameters named %s",
-                           variant->name, param->name);
+        for (int j = 0; j < i; j++)
+            if (strcmp(variant->params[j].name, param->name) == 0)
+                return GT_FAIL(error, GT_INVALID, "variant %s has two parameters named %s",
+                               variant->name, param->name);
         if (!param->values || !param->values[0])
             return GT_FAIL(error, GT_INVALID, "parameter %s of %s has no values", param->name,
                            variant->name);
@@ -230,6 +231,11 @@ gt_status gt_registry_find_op(const gt_registry *registry, const char *name, con
     for (const op_node *node = registry->ops; node; node = node->next)
         text_offer(&options, node->op.name);
     text_unknown(&options, "operation", error);
+    if (!registry->ops)
+        gt_error_set(error,
+                     "unknown operation '%.200s': this build has none (see OPS in "
+                     "docs/building.md), so load a plugin",
+                     name);
     return GT_INVALID;
 }
 

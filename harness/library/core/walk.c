@@ -4,17 +4,15 @@
  * This is the search of Korat (Boyapati, Khurshid and Marinov, 2002). */
 #include "harness/library/core/space.h"
 
-/* A space smaller than this is walked whole and in the declared order, which is right however the
- * constraint reads it. */
-static const double FEWEST_TO_PRUNE = 1e6;
-
-enum { MOST_REFUSALS = 10000000 };
+/* A space that is no larger is walked whole and in the declared order, which is right however the
+ * constraint reads it. In a larger one, the walk gives up after this many refusals in a row. */
+enum { LONGEST_WALK = 10000000 };
 
 static bool is_large(const param_space *space, int count) {
     double combinations = 1;
-    for (int i = 0; i < count && combinations < FEWEST_TO_PRUNE; i++)
+    for (int i = 0; i < count && combinations <= LONGEST_WALK; i++)
         if (!(space->pinned & param_bit(i))) combinations *= space_values(space->origin.variant, i);
-    return combinations >= FEWEST_TO_PRUNE;
+    return combinations > LONGEST_WALK;
 }
 
 /* Turns the last wheel, and carries. False once every wheel is back at the origin. */
@@ -32,7 +30,7 @@ static bool walk(const param_space *space, gt_candidate *candidate, bool must_mo
     const int count = variant_param_count(candidate->variant);
     const bool has_constraint = candidate->variant->allows,
                prunes = has_constraint && is_large(space, count);
-    for (int refusals = 0; refusals < MOST_REFUSALS; refusals++, must_move = false) {
+    for (int refusals = 0; refusals <= LONGEST_WALK; refusals++, must_move = false) {
         param_order wheels = {.seen = space->pinned};
         const bool is_allowed =
             prunes ? candidate_is_allowed(candidate, &wheels)
@@ -62,7 +60,7 @@ gt_status space_walk_status(const param_space *space, const gt_candidate *last, 
         error, GT_INVALID,
         "the constraint of variant %s refused %d combinations in a row; have it test each rule as "
         "soon as it has read that rule's parameters, or pin some parameters",
-        space->origin.variant->name, MOST_REFUSALS);
+        space->origin.variant->name, LONGEST_WALK);
 }
 
 bool gt_candidate_first(const gt_variant *variant, gt_candidate *out) {

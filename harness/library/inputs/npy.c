@@ -89,6 +89,11 @@ static number load_number(const npy_header *header, const unsigned char *at, siz
 /* False if `to` cannot hold the number. Integers do not pass through a double, which lacks digits.
  */
 static bool convert(number stored, gt_dtype from, gt_dtype to, void *out, int64_t i) {
+    if (from <= GT_C128 && to <= GT_C128) { /* the usual case, with no calls */
+        gt_real_put(out, gt_dtype_is_single(to), i,
+                    gt_dtype_is_single(from) ? stored.single : stored.twice);
+        return isfinite(gt_real_at(out, gt_dtype_is_single(to), i));
+    }
     const double value = gt_element_at(&stored, from, 0);
     if (!gt_dtype_is_integer(to)) {
         gt_element_put(out, to, i, value);

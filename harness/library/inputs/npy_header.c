@@ -39,8 +39,8 @@ static gt_status parse_type(const char *value, npy_header *out, gt_error *error)
         if (dtype_kind(out->dtype) == code[0] && gt_dtype_size(out->dtype) == out->size)
             return GT_OK;
     return GT_FAIL(error, GT_INVALID,
-                   "its elements are '%.*s'; save them as integers, floats of up to 64 bits, "
-                   "complex64 or complex128",
+                   "its elements are '%.*s' in NumPy's code, which counts bytes; save them as "
+                   "integers, float16, float32, float64, complex64 or complex128",
                    length < 16 ? (int)length : 16, code);
 }
 

@@ -65,13 +65,13 @@ static void take_run(sqlite3_stmt *row, void *context) {
 static gt_status load_run(store *db, const char *path, const char *number, snapshot *out,
                           gt_error *error) {
     out->run = strtoll(number, NULL, 10);
-    GT_TRY(store_query(db, "side_runs", VALUES(INT(out->run)), take_run, out, error));
+    GT_TRY(store_query(db, "snapshot_runs", VALUES(INT(out->run)), take_run, out, error));
     if (!out->device)
         return GT_FAIL(error, GT_INVALID,
                        "there is no run %.40s; `gputune compare --runs %s` lists them", number,
                        path);
-    GT_TRY(results_values(db, "side_facts", out->run, &out->facts, error));
-    return store_query(db, "side_of_run", VALUES(INT(out->run)), take_reading, out, error);
+    GT_TRY(results_values(db, "snapshot_facts", out->run, &out->facts, error));
+    return store_query(db, "snapshot_of_run", VALUES(INT(out->run)), take_reading, out, error);
 }
 
 static gt_status load_device(store *db, all_results *all, const char *model, snapshot *out,
@@ -85,8 +85,9 @@ static gt_status load_device(store *db, all_results *all, const char *model, sna
     GT_TRY(results_choose_device(all, model, "write FILE:MODEL", &device, error));
     out->device = xstrdup(device->name);
     out->date = xstrdup(device->swept_at);
-    GT_TRY(results_values(db, "side_facts", device->run_id, &out->facts, error));
-    return store_query(db, "side_of_device", VALUES(TEXT(device->name)), take_reading, out, error);
+    GT_TRY(results_values(db, "snapshot_facts", device->run_id, &out->facts, error));
+    return store_query(db, "snapshot_of_device", VALUES(TEXT(device->name)), take_reading, out,
+                       error);
 }
 
 static gt_status load(store *db, const char *path, const char *choice, snapshot *out,
@@ -139,7 +140,7 @@ gt_status snapshot_write_runs(FILE *file, const char *path, gt_error *error) {
     TEXT_ROW(&table, "run", "started", "purpose", "device", "cases", "command");
     store_learn(db, snapshot_sql);
     const gt_status status =
-        store_query(db, "side_runs", VALUES(TEXT(NULL)), list_run, &table, error);
+        store_query(db, "snapshot_runs", VALUES(TEXT(NULL)), list_run, &table, error);
     if (status == GT_OK) text_table_write_text(file, &table, 0);
     strings_clear(&table.cells);
     return store_close(db, status, error);

@@ -1,25 +1,25 @@
 -- One snapshot of a comparison. The rows are in order of case and candidate.
 
--- name: side_runs
+-- name: snapshot_runs
 SELECT runs.id, devices.name, purpose, started_at, command,
        (SELECT count(DISTINCT case_id) FROM races WHERE run_id = runs.id)
 FROM runs JOIN devices ON devices.id = device_id WHERE runs.id = coalesce(?, runs.id) ORDER BY started_at, runs.id;
 
--- name: side_facts
+-- name: snapshot_facts
 -- Less the timer's calibration, which differs a little every time.
 SELECT name, value, NULL FROM (
     SELECT position, name, value FROM run_facts WHERE run_id = ?1 AND name NOT IN ('head_start_us', 'event_gap_us')
     UNION ALL SELECT 1000, 'seed', seed FROM runs WHERE id = ?1)
 ORDER BY position;
 
--- name: side_of_device
+-- name: snapshot_of_device
 SELECT case_key, case_label, rtrim(variant || ':' || params, ':') AS name, kind, r.status, r.reason, r.score_s,
        r.ci_low_s, r.ci_high_s, r.samples, winner, limit_s, code || coalesce(nullif(sources, 'unknown'), ''),
        host_share, host_pace_s, r.cause
 FROM results r JOIN outcomes ON outcomes.id = outcome_id
 WHERE device = ? AND is_current ORDER BY case_key, name;
 
--- name: side_of_run
+-- name: snapshot_of_run
 -- A case that two sections name may have been raced twice; the later outcome counts.
 SELECT key, label, name, kind, status, reason, score_s, ci_low_s, ci_high_s, samples,
        won AND race_id = deciding_race, limit_s, code || coalesce(nullif(sources, 'unknown'), ''),

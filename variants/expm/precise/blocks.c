@@ -67,6 +67,6 @@ void blocks_compute(const precise_job *job, long double *x, precise_outcome *out
                                x + first * job->columns, &found);
         out->error = hypotl(out->error, found.error);
         if (found.products > out->products)
-            out->products = found.products, out->stages = found.stages;
+            out->products = found.products, out->time_steps = found.time_steps;
     }
 }

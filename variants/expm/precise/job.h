@@ -16,7 +16,7 @@ typedef struct precise_job {
 
 typedef struct precise_outcome {
     long double error; /* in the Frobenius norm; infinite where no digit is left */
-    int products, stages;
+    int products, time_steps;
 } precise_outcome;
 
 /* Of the result, and of x. */

@@ -17,5 +17,5 @@ gt_status precise_run(gt_plan *plan, const gt_operand *a, const gt_operand *resu
     GT_TRY(precise_compute(&s->job, result->dtype, s->x, &outcome, error));
     for (int64_t i = 0; i < precise_count(&s->job); i++)
         gt_real_put(result->data[GT_VALUES], result->dtype == GT_F32, i, (double)s->x[i]);
-    return write_effort(plan, info, outcome.products, outcome.stages, false, error);
+    return write_effort(plan, info, outcome.products, outcome.time_steps, false, error);
 }
