@@ -72,7 +72,7 @@ static gt_status use_module(gt_plan *plan, const gt_operand *operands, gt_error 
         OK(gt_plan_launch(plan, kernel, (gt_launch){.block = {64}, .shared_bytes = 60000},
                           (void *[]){&out}, &why));
         assert_int_equal(cudaStreamSynchronize(gt_plan_stream(plan)), cudaSuccess);
-        NEAR(*out, 42 + 2 * from_cache, 0);
+        NEAR((double)*out, 42 + 2 * from_cache, 0);
     }
     OK(gt_module_kernel(module, "plain", &kernel, &why));
     REFUSED(gt_module_kernel(module, "other", &kernel, &why), GT_FAILED, "other is neither among");

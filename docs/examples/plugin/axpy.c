@@ -28,8 +28,7 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
 static gt_status check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                        gt_verdict *verdict, gt_error *error) {
     const float *x = values(operands, X), *y = values(operands, Y), *z = values(operands, Z);
-    verdict->error = 0;
-    verdict->tolerance = 1e-6;
+    verdict->error = 0, verdict->tolerance = 1e-6;
     for (int64_t i = 0; i < operands[Z].shape[0]; i++) {
         const double miss = fabs(z[i] - (2.0 * x[i] + y[i]));
         if (miss > verdict->error || isnan(miss)) verdict->error = miss; /* fmax would drop a NaN */
@@ -71,7 +70,9 @@ static gt_status launch(gt_plan *plan, const gt_operand *operands, gt_error *err
 }
 
 // clang-format off
-static const gt_axis axes[] = {{"n", "elements", GT_AXIS_INT, "1e6", 1, 2e9}, {NULL}};
+static const gt_axis axes[] = {
+    {.name = "n", .description = "elements", .type = GT_AXIS_INT, .preset = "1e6",
+     .min = 1, .max = 2e9}, {NULL}};
 static const gt_port ports[] = {{"x", GT_VARYING, "n floats"}, {"y", GT_VARYING, "n floats"},
                                 {"z", GT_OUTPUT, "n floats"}, {NULL}};
 static const gt_op op = {
