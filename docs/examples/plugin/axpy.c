@@ -72,15 +72,15 @@ static gt_status launch(gt_plan *plan, const gt_operand *operands, gt_error *err
 // clang-format off
 static const gt_axis axes[] = {
     {.name = "n", .description = "elements", .type = GT_AXIS_INT, .preset = "1e6",
-     .min = 1, .max = 2e9}, {NULL}};
+     .min = 1, .max = 2e9}, {0}};
 static const gt_port ports[] = {{"x", GT_VARYING, "n floats"}, {"y", GT_VARYING, "n floats"},
-                                {"z", GT_OUTPUT, "n floats"}, {NULL}};
+                                {"z", GT_OUTPUT, "n floats"}, {0}};
 static const gt_op op = {
     .size = sizeof(gt_op), .name = "axpy", .description = "z = 2 x + y", .axes = axes,
     .ports = ports, .describe = describe, .fill = fill, .check = check, .observe = observe};
 
 static const char *const blocks[] = {"256", "64", "128", "512", "1024", NULL};
-static const gt_param params[] = {{"block", "threads", blocks}, {NULL}};
+static const gt_param params[] = {{"block", "threads", blocks}, {0}};
 static const gt_variant variants[] = {
     {.size = sizeof(gt_variant), .name = "kernel", .description = "a thread for each element",
      .kind = GT_CUSTOM, .flags = GT_CAPTURABLE, .params = params, .state_size = sizeof(gt_kernel),
