@@ -97,6 +97,14 @@ ON_BOTH(an_operand_that_is_not_aligned_for_its_elements_is_refused) {
     must_be_right(b);
 }
 
+/* Some iterative solvers give up on the rod in f32, wherever its arrays are. */
+static void must_pass_or_not_converge(const fixture *b, const char *candidate, gt_status status,
+                                      const gt_verdict *verdict) {
+    if (status != GT_FAILED || !gt_case_is(b->spec, "matrix", "rod") ||
+        !(strstr(why.message, "not converged") || strstr(why.message, "breakdown")))
+        must_pass(b, candidate, status, verdict);
+}
+
 /* As in a slice of a larger array. Each array moves to a new block, one element past its start. */
 ON_BOTH(every_variant_takes_operands_that_are_only_just_aligned) {
     for (size_t c = 0; c < COUNT(cases); c++) {
@@ -116,7 +124,7 @@ ON_BOTH(every_variant_takes_operands_that_are_only_just_aligned) {
             operand->data[array->part] = array->block + guard;
         }
         OK(arena_load(&b->arena, 0, &why));
-        assert_true(try_each(b, "*", must_pass) >= 1);
+        assert_true(try_each(b, "*", must_pass_or_not_converge) >= 1);
         while (block > blocks)
             if (on_gpu)
                 CUDA(cudaFree(*--block));
@@ -257,7 +265,30 @@ TEST(superlu_returns_a_status_when_memory_runs_out) {
     assert_true(refusals > 5);
 }
 
-RUN_TESTS(BOTH(an_output_that_overlaps_any_operand_is_refused),
+static gt_status decline(gt_plan *declining, const gt_operand *given, gt_error *error) {
+    (void)given;
+    return GT_FAIL(error, GT_DECLINED, "%s", gt_plan_candidate(declining)->variant->description);
+}
+
+TEST(a_refusal_of_the_inputs_says_more_than_one_of_their_sizes) {
+    const fixture *b = open_case("gemm n=2 batch=1", "host");
+    gt_registry *registry = NULL;
+    gt_tuned *tuned = NULL;
+    OK(gt_registry_create_empty(&registry, &why));
+    OK(gt_registry_add_op(registry, b->inputs.op, &why));
+    const gt_variant variants[] = {
+        {sizeof(gt_variant), "early", "the sizes", "1", GT_CPU, .create = decline, .run = decline},
+        {sizeof(gt_variant), "late", "the values", "1", GT_CPU, .run = decline}};
+    for (size_t i = 0; i < COUNT(variants); i++)
+        OK(gt_registry_add_variant(registry, "gemm", &variants[i], &why));
+    OK(gt_tuned_create(registry, NULL, b->spec, operands, NULL, &tuned, &why));
+    REFUSED(gt_tuned_run(tuned, operands, &why), GT_DECLINED, "late: the values");
+    OK(gt_tuned_destroy(tuned, &why));
+    gt_registry_free(registry);
+}
+
+RUN_TESTS(CASE(a_refusal_of_the_inputs_says_more_than_one_of_their_sizes),
+          BOTH(an_output_that_overlaps_any_operand_is_refused),
           CASE(inputs_may_share_memory_and_outputs_may_touch_them),
           BOTH(a_matrix_that_was_not_prepared_is_refused),
           BOTH(an_operand_that_is_not_aligned_for_its_elements_is_refused),

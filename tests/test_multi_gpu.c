@@ -16,7 +16,7 @@ TEST(each_model_gets_every_case_and_its_cards_share_them) {
     }
 }
 
-/* Each letter is a job: it passes, has bad news, or is killed. */
+/* Each letter is a job: it passes, has a case with no correct candidate, or is killed. */
 static gt_status act(int index, void *script, gt_error *error) {
     const char part = ((const char *)script)[index];
     if (part == 'k') raise(SIGKILL);
@@ -78,7 +78,7 @@ TEST(several_gpus_sweep_into_one_database) {
     SELECTS("0|2 0|2 1|4", "three.db",
             "SELECT device = 'Other', sum(winner) FROM results GROUP BY run_id ORDER BY 1");
     GPU(1, THREE "--variants gpu-fault --seed 2 inputs=logged");
-    HAS(complained, "bad news from GPU 0, GPU 1, GPU 2");
+    HAS(complained, "no correct candidate on GPU 0, GPU 1, GPU 2");
     GPU(2, THREE "--refine 1");
     HAS(complained, "refine with --device N");
 }

@@ -4,6 +4,8 @@
 #include "harness/drivers/profile/nsys.h"
 #include "tests/support/shell.h"
 
+#include <dlfcn.h>
+
 #define TRACE " --import $TEST_ROOT/tests/traces/"
 #define LOOP "gputune profile gemm n=16 batch=40" TRACE "loop.sqlite"
 #define PROFILES                                                                                   \
@@ -155,12 +157,14 @@ TEST(in_process_it_runs_only_what_passes_and_starts_no_worker) {
 
 static void need_nsys(void) {
     nsys tool = {0};
-    const bool is_there = nsys_open(&tool, NULL, NULL) == GT_OK;
+    /* Without libdw, nsys captures and then cannot write its trace. */
+    const bool is_there = nsys_open(&tool, NULL, NULL) == GT_OK && dlopen("libdw.so.1", RTLD_LAZY);
     nsys_close(&tool);
 #ifndef __SANITIZE_ADDRESS__
     if (is_there) return;
 #endif
-    print_message("needs %s:\n", is_there ? "a build without the sanitizer" : "Nsight Systems");
+    print_message("needs %s:\n",
+                  is_there ? "a build without the sanitizer" : "Nsight Systems, and libdw1");
     skip();
 }
 

@@ -44,7 +44,7 @@ TEST(it_is_one_file_with_its_librarys_licence) {
     LACKS(printed, "src=");
 }
 
-TEST(the_overview_gives_winners_gains_and_troubles) { uses("overview"); }
+TEST(the_overview_gives_winners_gains_and_failures) { uses("overview"); }
 
 TEST(the_charts_follow_the_chosen_case) { uses("charts"); }
 
@@ -166,7 +166,7 @@ TEST(an_empty_database_gives_a_page_that_says_so) {
 }
 
 RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
-          CASE(the_overview_gives_winners_gains_and_troubles),
+          CASE(the_overview_gives_winners_gains_and_failures),
           CASE(the_charts_follow_the_chosen_case), CASE(tables_sort_filter_and_page),
           CASE(it_works_by_keyboard), CASE(it_suits_the_dark_paper_and_a_phone),
           CASE(its_tables_read_without_a_script),

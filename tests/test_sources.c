@@ -82,11 +82,16 @@ static void set_up(const char *folder, const char *options) {
 #define SWEEP "gputune sweep gemm batch=1 --plugin p.so --variants from-file,openblas --db d.db "
 #define CURRENT "SELECT case_key, variant FROM results WHERE is_current GROUP BY 1, 2 ORDER BY 1, 2"
 
+/* Where times are close, an older one may rightly challenge the new winner. Nothing else may race.
+ */
 static void measures_nothing(bool on_gpu, const char *cases) {
-    char *before = xstrdup(query("d.db", "SELECT count(*), sum(is_outdated) FROM outcomes"));
+    char *before = xstrdup(query("d.db", "SELECT sum(is_outdated) FROM outcomes"));
     EITHER(0, SWEEP "%s", cases);
-    SELECTS(before, "d.db", "SELECT count(*), sum(is_outdated) FROM outcomes");
+    SELECTS(before, "d.db", "SELECT sum(is_outdated) FROM outcomes");
     free(before);
+    LACKS(complained, "changed");
+    if (!strstr(complained, "that no standing winner has beaten"))
+        HAS(complained, "Measured 0 cases");
 }
 
 ON_BOTH(an_edit_to_any_source_is_measured_again_and_nothing_else_is) {

@@ -177,7 +177,7 @@ static gt_status view_of(const gt_plan *plan, const gt_operand *operands, unsign
                 error, GT_INVALID,
                 "operand %s differs in layout or home from the one the plan was made for",
                 plan->ports[i].name);
-        GT_TRY(check_pointers(&operands[i], plan->ports[i].name, !is_mirrored(plan, i), error));
+        GT_TRY(check_pointers(&operands[i], plan->ports[i].name, error));
         if (!is_mirrored(plan, i)) memcpy(view[i].data, operands[i].data, sizeof view[i].data);
     }
     return GT_OK;

@@ -7,13 +7,12 @@ static size_t alignment_of(const gt_operand *operand, gt_part part) {
     return gt_dtype_size(operand->dtype) / (in_halves ? 2 : 1);
 }
 
-gt_status check_pointers(const gt_operand *operand, const char *name, bool is_used_in_place,
-                         gt_error *error) {
+gt_status check_pointers(const gt_operand *operand, const char *name, gt_error *error) {
     for (int part = 0; part < GT_PARTS; part++) {
         if (gt_operand_part_bytes(operand, part) == 0) continue;
         if (!operand->data[part])
             return GT_FAIL(error, GT_INVALID, "operand %s has a null pointer", name);
-        if (is_used_in_place && (uintptr_t)operand->data[part] % alignment_of(operand, part) != 0)
+        if ((uintptr_t)operand->data[part] % alignment_of(operand, part) != 0)
             return GT_FAIL(error, GT_INVALID, "operand %s must be aligned to %zu bytes", name,
                            alignment_of(operand, part));
     }

@@ -3,10 +3,9 @@
 
 #include <gputune/op.h>
 
-/* Refuses an operand with a null pointer. If a variant is to work on it where it is, rather than on
- * a copy, also one that is not aligned for its elements. */
-gt_status check_pointers(const gt_operand *operand, const char *name, bool is_used_in_place,
-                         gt_error *error);
+/* Refuses an operand with a null pointer, or one that is not aligned for its elements. It does so
+ * even where the variant gets a copy, so that the rule does not depend on a table's pick. */
+gt_status check_pointers(const gt_operand *operand, const char *name, gt_error *error);
 
 /* Refuses an operand that is written and shares memory with another. Inputs may share. */
 gt_status check_overlaps(const gt_port *ports, int count, const gt_operand *operands,

@@ -7,6 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How much a refusal tells the caller. A candidate that saw the inputs knows more than one that saw
+ * only their sizes. */
+typedef enum refusal_weight {
+    NOT_REFUSED,
+    LACKED_GPU,
+    DECLINED_SIZES,
+    DECLINED_INPUTS,
+    FAILED
+} refusal_weight;
+
 struct gt_tuned {
     gt_case *spec;
     gt_table *shipped; /* where the caller gave none */
@@ -17,7 +27,7 @@ struct gt_tuned {
     char name[GT_CANDIDATE_NAME_SIZE];
     gt_plan *plan;    /* NULL once every candidate has been passed over */
     gt_error refusal; /* the one that says most, since the order was started */
-    int refusal_weight;
+    refusal_weight refusal_weight;
     bool has_failed; /* in a run, so that other fixed inputs start again from the first pick */
     bool prepared, is_at_first_pick;
     /* Nothing can be created during a capture, so where the candidate cannot be captured, one that
@@ -26,8 +36,12 @@ struct gt_tuned {
     bool is_standby, ran_standby;
 };
 
+/* Call it before the plan is dropped. */
 static void note_refusal(gt_tuned *t, gt_status status, const gt_error *why) {
-    const int weight = status == GT_NO_GPU ? 1 : status == GT_DECLINED ? 2 : 3;
+    const refusal_weight weight = status == GT_NO_GPU     ? LACKED_GPU
+                                  : status != GT_DECLINED ? FAILED
+                                  : t->plan               ? DECLINED_INPUTS
+                                                          : DECLINED_SIZES;
     if (weight <= t->refusal_weight) return;
     t->refusal_weight = weight;
     gt_error_set(&t->refusal, "%s: %s", t->name, why->message);
@@ -56,14 +70,14 @@ static gt_status advance(gt_tuned *t, const gt_operand *operands, gt_error *erro
         gt_candidate_name(&pick->candidate, t->name);
         const gt_status status = make_plan(t, operands, &why);
         if (status == GT_OK) return GT_OK;
+        if (status != GT_INVALID) note_refusal(t, status, &why);
         GT_TRY(drop_plan(t, error));
         if (status == GT_INVALID) return GT_FAIL(error, status, "%s", why.message);
-        note_refusal(t, status, &why);
         if (status == GT_FAILED) order_thin(&t->order);
     }
-    const gt_status status = t->refusal_weight == 1   ? GT_NO_GPU
-                             : t->refusal_weight == 3 ? GT_FAILED
-                                                      : GT_DECLINED;
+    const gt_status status = t->refusal_weight == LACKED_GPU ? GT_NO_GPU
+                             : t->refusal_weight == FAILED   ? GT_FAILED
+                                                             : GT_DECLINED;
     return GT_FAIL(error, status, "no variant of %s is left to try; %s", gt_case_op(t->spec)->name,
                    t->refusal_weight ? t->refusal.message
                                      : "each allocates in run or is heuristic");
@@ -71,7 +85,7 @@ static gt_status advance(gt_tuned *t, const gt_operand *operands, gt_error *erro
 
 static gt_status start_again(gt_tuned *t, const gt_operand *operands, gt_error *error) {
     order_rewind(&t->order);
-    t->refusal_weight = 0;
+    t->refusal_weight = NOT_REFUSED;
     t->has_failed = false;
     return advance(t, operands, error);
 }
