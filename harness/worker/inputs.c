@@ -76,10 +76,10 @@ static void perturb(const gt_operand *input, int steps) {
     void *values = input->data[GT_VALUES];
     const double factor = 1 + 2 * steps * gt_dtype_roundoff(input->dtype);
     for (int64_t i = 0, count = operand_numbers(input); i < count; i++) {
-        const double old = gt_element_at(values, input->dtype, i);
-        gt_element_put(values, input->dtype, i, old * factor);
-        if (!isfinite(gt_element_at(values, input->dtype, i)))
-            gt_element_put(values, input->dtype, i, old);
+        const double old = element_at(values, input->dtype, i);
+        element_put(values, input->dtype, i, old * factor);
+        if (!isfinite(element_at(values, input->dtype, i)))
+            element_put(values, input->dtype, i, old);
     }
 }
 

@@ -21,9 +21,9 @@ int variant_param_index(const gt_variant *variant, const char *name) {
     /* A constraint asks millions of times, and as a rule with the very string that was declared. */
     for (int i = 0; variant->params && variant->params[i].name; i++)
         if (variant->params[i].name == name) return i;
-    for (const gt_param *param = variant->params; param && param->name; param++)
-        if (param->name[0] == name[0] && strcmp(param->name, name) == 0)
-            return (int)(param - variant->params);
+    for (int i = 0; variant->params && variant->params[i].name; i++)
+        if (variant->params[i].name[0] == name[0] && strcmp(variant->params[i].name, name) == 0)
+            return i;
     return -1;
 }
 
@@ -53,11 +53,14 @@ bool gt_candidate_equals(const gt_candidate *a, const gt_candidate *b) {
     return a->variant == b->variant && memcmp(a->choice, b->choice, sizeof a->choice) == 0;
 }
 
+static const char *read_value(const gt_candidate *candidate, int param) {
+    candidate_note_read(candidate, param);
+    return candidate->variant->params[param].values[candidate->choice[param]];
+}
+
 const char *gt_candidate_text(const gt_candidate *candidate, const char *param) {
     const int i = variant_param_index(candidate->variant, param);
-    if (i < 0) return NULL;
-    candidate_note_read(candidate, i);
-    return candidate->variant->params[i].values[candidate->choice[i]];
+    return i < 0 ? NULL : read_value(candidate, i);
 }
 
 int gt_candidate_int(const gt_candidate *candidate, const char *param) {
@@ -74,9 +77,9 @@ const char *gt_candidate_name(const gt_candidate *candidate, char name[GT_CANDID
     const gt_variant *variant = candidate->variant;
     int used = snprintf(name, GT_CANDIDATE_NAME_SIZE, "%s", variant->name);
     const char *params = name + used;
-    for (const gt_param *each = variant->params;
-         each && each->name && used < GT_CANDIDATE_NAME_SIZE; each++)
-        used += snprintf(name + used, (size_t)(GT_CANDIDATE_NAME_SIZE - used), ":%s=%s", each->name,
-                         gt_candidate_text(candidate, each->name));
+    const int count = variant_param_count(variant);
+    for (int i = 0; i < count && used < GT_CANDIDATE_NAME_SIZE; i++)
+        used += snprintf(name + used, (size_t)(GT_CANDIDATE_NAME_SIZE - used), ":%s=%s",
+                         variant->params[i].name, read_value(candidate, i));
     return *params ? params + 1 : params;
 }

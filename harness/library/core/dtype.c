@@ -88,8 +88,7 @@ static unsigned encode_narrow(const format *f, double value) {
     return (unsigned)fmin(code, overflow_code(f)) | (signbit(value) ? sign_bit(f) : 0);
 }
 
-double gt_element_at(const void *values, gt_dtype dtype, int64_t i) {
-    if (dtype <= GT_C128) return gt_real_at(values, gt_dtype_is_single(dtype), i);
+double element_decode(const void *values, gt_dtype dtype, int64_t i) {
     const format *f = format_of(dtype);
     if (f->size == 0) return NAN;
     uint64_t bits = 0;
@@ -99,13 +98,9 @@ double gt_element_at(const void *values, gt_dtype dtype, int64_t i) {
     return f->kind == 'u' ? (double)bits : (double)((int64_t)(bits << spare) >> spare);
 }
 
-void gt_element_put(void *values, gt_dtype dtype, int64_t i, double value) {
+void element_encode(void *values, gt_dtype dtype, int64_t i, double value) {
     const format *f = format_of(dtype);
     uint64_t bits = 0;
-    if (dtype <= GT_C128) {
-        gt_real_put(values, gt_dtype_is_single(dtype), i, value);
-        return;
-    }
     if (f->fraction_bits) {
         bits = encode_narrow(f, value);
     } else if (f->size && !isnan(value)) {
@@ -115,4 +110,12 @@ void gt_element_put(void *values, gt_dtype dtype, int64_t i, double value) {
         bits = (uint64_t)(whole < past_largest ? whole : past_largest - 1);
     }
     memcpy((char *)values + i * f->size, &bits, (size_t)f->size);
+}
+
+double gt_element_at(const void *values, gt_dtype dtype, int64_t i) {
+    return element_at(values, dtype, i);
+}
+
+void gt_element_put(void *values, gt_dtype dtype, int64_t i, double value) {
+    element_put(values, dtype, i, value);
 }

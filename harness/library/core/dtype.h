@@ -13,3 +13,24 @@ char dtype_kind(gt_dtype dtype);
 
 /* How many numbers gt_element_at finds in an operand's values. */
 int64_t operand_numbers(const gt_operand *operand);
+
+/* For the types that are not made of floats or doubles. */
+double element_decode(const void *values, gt_dtype dtype, int64_t i);
+void element_encode(void *values, gt_dtype dtype, int64_t i, double value);
+
+/* gt_element_at and gt_element_put for loops over whole arrays: floats and doubles cost no call. */
+static inline double element_at(const void *values, gt_dtype dtype, int64_t i) {
+    return dtype <= GT_C128 ? gt_real_at(values, gt_dtype_is_single(dtype), i)
+                            : element_decode(values, dtype, i);
+}
+
+static inline void element_put(void *values, gt_dtype dtype, int64_t i, double value) {
+    if (dtype <= GT_C128)
+        gt_real_put(values, gt_dtype_is_single(dtype), i, value);
+    else
+        element_encode(values, dtype, i, value);
+}
+
+static inline bool dtype_is_integer(gt_dtype dtype) {
+    return dtype > GT_C128 && gt_dtype_is_integer(dtype);
+}

@@ -4,8 +4,8 @@
 #include "harness/library/core/candidate.h"
 
 typedef struct param_space {
-    gt_candidate
-        origin; /* the pinned values, and where a walk starts and wraps round for the others */
+    /* The pinned values; and for the other parameters, where a walk starts and wraps round. */
+    gt_candidate origin;
     param_set pinned;
 } param_space;
 

@@ -89,15 +89,10 @@ static number load_number(const npy_header *header, const unsigned char *at, siz
 /* False if `to` cannot hold the number. Integers do not pass through a double, which lacks digits.
  */
 static bool convert(number stored, gt_dtype from, gt_dtype to, void *out, int64_t i) {
-    if (from <= GT_C128 && to <= GT_C128) { /* the usual case, with no calls */
-        gt_real_put(out, gt_dtype_is_single(to), i,
-                    gt_dtype_is_single(from) ? stored.single : stored.twice);
-        return isfinite(gt_real_at(out, gt_dtype_is_single(to), i));
-    }
-    const double value = gt_element_at(&stored, from, 0);
-    if (!gt_dtype_is_integer(to)) {
-        gt_element_put(out, to, i, value);
-        return isfinite(gt_element_at(out, to, i));
+    const double value = element_at(&stored, from, 0);
+    if (!dtype_is_integer(to)) {
+        element_put(out, to, i, value);
+        return isfinite(element_at(out, to, i));
     }
     if (value != rint(value) || fabs(value) > 0x1p64) return false;
     const size_t size = gt_dtype_size(to);
@@ -162,8 +157,7 @@ gt_status gt_npy_read(const gt_npy *file, int64_t first, int64_t count, gt_dtype
                     ? load_number(header, element + (size_t)part * part_size, part_size)
                     : (number){0};
             if (!convert(value, stored, dtype, out, i * parts + part))
-                return refuse_element(file, first + i, gt_element_at(&value, stored, 0), dtype,
-                                      error);
+                return refuse_element(file, first + i, element_at(&value, stored, 0), dtype, error);
         }
     }
     return GT_OK;

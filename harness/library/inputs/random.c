@@ -42,6 +42,6 @@ void gt_random_fill(const gt_operand *operand, double (*draw)(uint64_t key, uint
             memcpy(values + i * integer_size, &(uint64_t){gt_random_bits(key, (uint64_t)i)},
                    (size_t)integer_size);
         else
-            gt_element_put(values, dtype, i, draw(key, (uint64_t)i));
+            element_put(values, dtype, i, draw(key, (uint64_t)i));
     }
 }
