@@ -39,6 +39,19 @@ TEST(plans_that_do_not_fit_together_race_apart_and_a_hog_starves_none) {
             "SELECT variant, status FROM results ORDER BY 1");
 }
 
+/* Another process's time slices would hide the millisecond that tells these two apart. */
+TEST(a_kernel_that_keeps_its_answers_loses_with_the_reason) {
+    need_gpu();
+    GPU(0, RIG "inputs=sound,constant --variants 'gpu-honest,gpu-keeps-last' --db keeps.db");
+    SELECTS("2", "keeps.db",
+            "SELECT count(*) FROM results WHERE winner AND variant = 'gpu-honest'");
+    SELECTS("2", "keeps.db",
+            "SELECT count(*) FROM results WHERE status = 'ok' AND cause = 'remembers' AND reason "
+            "LIKE '%%depends on having seen the inputs%%' AND score_s > 0.0015");
+    GPU(0, "gputune table --db keeps.db --format json");
+    LACKS(printed, "keeps");
+}
+
 /* The memory's peak rate is its bus width times twice its clock. */
 TEST(a_cold_copy_is_no_faster_than_the_cards_memory) {
     need_gpu();
@@ -57,4 +70,5 @@ TEST(a_cold_copy_is_no_faster_than_the_cards_memory) {
 
 RUN_TESTS(CASE(faults_on_the_gpu_are_caught_and_the_rest_is_measured),
           CASE(plans_that_do_not_fit_together_race_apart_and_a_hog_starves_none),
+          CASE(a_kernel_that_keeps_its_answers_loses_with_the_reason),
           CASE(a_cold_copy_is_no_faster_than_the_cards_memory))

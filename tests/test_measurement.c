@@ -37,18 +37,14 @@ TEST(no_bad_candidate_wins_or_ends_the_sweep) {
 }
 
 /* Each is right on any inputs, and takes twice as long as the honest one on new ones. */
-ON_BOTH(a_variant_that_keeps_its_answers_loses_with_the_reason) {
-    const char *side = on_gpu ? "gpu-" : "";
-    EITHER(0, RIG "inputs=sound,constant --variants '%shonest,%skeeps-*' --db keeps%d.db", side,
-           side, on_gpu);
-    const char *database = on_gpu ? "keeps1.db" : "keeps0.db";
-    SELECTS("2", database, "SELECT count(*) FROM results WHERE winner AND variant LIKE '%%honest'");
-    SELECTS(on_gpu ? "2" : "6", database,
+TEST(a_variant_that_keeps_its_answers_loses_with_the_reason) {
+    HOST(0, RIG "inputs=sound,constant --variants 'honest,keeps-*' --db keeps.db");
+    SELECTS("2", "keeps.db", "SELECT count(*) FROM results WHERE winner AND variant = 'honest'");
+    SELECTS("6", "keeps.db",
             "SELECT count(*) FROM results WHERE status = 'ok' AND cause = 'remembers' AND reason "
-            "LIKE '%%depends on having seen the inputs%%' AND score_s > %g",
-            on_gpu ? 0.0015 : 0.006);
+            "LIKE '%%depends on having seen the inputs%%' AND score_s > 0.006");
     HAS(printed, "depends on having seen the inputs");
-    EITHER(0, "gputune table --db %s --format json", database);
+    HOST(0, "gputune table --db keeps.db --format json");
     LACKS(printed, "keeps");
 }
 
@@ -148,7 +144,7 @@ TEST(a_size_that_overflows_is_refused_at_once) {
 }
 
 RUN_TESTS(CASE(no_bad_candidate_wins_or_ends_the_sweep),
-          BOTH(a_variant_that_keeps_its_answers_loses_with_the_reason),
+          CASE(a_variant_that_keeps_its_answers_loses_with_the_reason),
           CASE(the_hash_of_an_output_covers_its_last_bytes),
           CASE(a_candidate_that_hangs_is_stopped),
           CASE(a_case_with_no_correct_candidate_is_bad_news), CASE(a_slow_first_call_is_not_timed),
