@@ -51,25 +51,68 @@ struct JointRows {
     }
 };
 
-using Exchange = Equation[2][SEGMENT];
+// Shared memory's bandwidth is what limits the reduction. So one thread folds a group of four rows
+// into their last, as cyclic reduction does, and only those take part in the parallel steps.
+constexpr int GROUP = 4, GROUPS = SEGMENT / GROUP;
+
+struct Exchange {
+    struct {
+        Equation rows[GROUP];
+        double padding; // spreads the groups over the banks
+    } groups[GROUPS];
+    Equation lasts[2][GROUPS];
+    Equation joints[SEGMENT];
+};
+
+// Removes the two neighbours from an equation, which then reaches twice as far.
+__device__ inline Equation widened(Equation own, Equation before, Equation after) {
+    return divided({-own.before * before.before, -own.after * after.after,
+                    own.value - own.before * before.value - own.after * after.value},
+                   1 - own.before * before.after - own.after * after.before);
+}
+
+// The same for neighbours that depend only on the joints, as the result then does.
+__device__ inline Equation resolved(Equation own, Equation before, Equation after) {
+    return {-own.before * before.before - own.after * after.before,
+            -own.before * before.after - own.after * after.after,
+            own.value - own.before * before.value - own.after * after.value};
+}
 
 // Gives this thread's equation, reduced within its segment. The whole block makes the call.
 template <class Rows>
 __device__ Equation reduce_segment(Rows rows, int64_t row, int64_t count, Exchange &shared) {
+    // A neighbour beyond the segment is a joint, which stays in the equation as it is.
+    constexpr Equation JOINT_BEFORE{-1, 0, 0}, JOINT_AFTER{0, -1, 0};
     const int t = threadIdx.x;
-    Equation own = row < count ? rows(row) : Equation{};
+    const bool is_inner = t < GROUPS - 1; // the last group ends in the joint
+    Equation &own = shared.groups[t / GROUP].rows[t % GROUP];
+    Equation *group = shared.groups[t % GROUPS].rows, second{}, last = JOINT_AFTER;
+    own = row < count ? rows(row) : Equation{};
     __syncthreads();
-    for (int reach = 1, turn = 0; reach < JOINT && reach < count; reach *= 2, turn ^= 1) {
-        shared[turn][t] = own;
-        __syncthreads();
-        if (t == JOINT) continue;
-        // A neighbour beyond the segment is a joint, which stays in the equation as it is.
-        const Equation before = t >= reach ? shared[turn][t - reach] : Equation{-1, 0, 0},
-                       after = t + reach < JOINT ? shared[turn][t + reach] : Equation{0, -1, 0};
-        own = divided({-own.before * before.before, -own.after * after.after,
-                       own.value - own.before * before.value - own.after * after.value},
-                      1 - own.before * before.after - own.after * after.before);
+    if (t < GROUPS) second = widened(group[1], group[0], group[2]);
+    if (is_inner) {
+        const Equation *next = shared.groups[t + 1].rows;
+        last = widened(widened(group[3], group[2], next[0]), second,
+                       widened(next[1], next[0], next[2]));
     }
+    int turn = 0;
+    for (int reach = 1; reach < GROUPS - 1 && reach * GROUP < count; reach *= 2, turn ^= 1) {
+        if (is_inner) shared.lasts[turn][t] = last;
+        __syncthreads();
+        if (is_inner)
+            last = widened(last, t >= reach ? shared.lasts[turn][t - reach] : JOINT_BEFORE,
+                           t + reach < GROUPS - 1 ? shared.lasts[turn][t + reach] : JOINT_AFTER);
+    }
+    if (is_inner) shared.lasts[turn][t] = last;
+    __syncthreads();
+    if (t < GROUPS) {
+        const Equation before = t > 0 ? shared.lasts[turn][t - 1] : JOINT_BEFORE;
+        group[1] = second = resolved(second, before, last);
+        group[0] = resolved(group[0], before, second);
+        group[2] = resolved(group[2], second, last);
+        if (is_inner) group[3] = last;
+    }
+    __syncthreads();
     return own;
 }
 
@@ -114,11 +157,9 @@ __device__ const Equation *solve_joints(Equation *below, int64_t count, Exchange
             return own;
         }
     }
-    const Equation solved = reduce_segment(rows, threadIdx.x, joints, shared);
+    shared.joints[threadIdx.x] = reduce_segment(rows, threadIdx.x, joints, shared);
     __syncthreads();
-    shared[0][threadIdx.x] = solved;
-    __syncthreads();
-    return shared[0];
+    return shared.joints;
 }
 
 // z = the inverse of A times r. A thread keeps to the rows that it has in the other phases.
