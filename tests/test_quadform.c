@@ -67,15 +67,6 @@ ON_BOTH(a_matrix_counts_by_its_hermitian_part) {
                          must_see_the_imaginary_parts) >= 1);
 }
 
-/* A variant that does not scale its inputs may overflow, which the check must then say. */
-static void must_pass_or_name_the_scale(const fixture *b, const char *candidate, gt_status status,
-                                        const gt_verdict *verdict) {
-    if (status == GT_WRONG)
-        HAS(why.message, "scale w toward 1");
-    else
-        must_pass(b, candidate, status, verdict);
-}
-
 /* Matrices that are all within a hair of each other leave a screen nothing to throw away. */
 ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
     enum { MATRICES = 3000, VECTORS = 40, D = 4 };
@@ -89,10 +80,53 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
         fixture *b = open_fixture("quadform q=%s w=%s dtype=f32 data=%s",
                                   write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
                                   write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
-        assert_true((s < 2 ? try_each(b, "*", must_pass)
-                           : try_each(b, "openblas", must_pass_or_name_the_scale)) >= 1);
+        assert_true(try_each(b, "*", must_pass) >= 1);
         if (on_gpu) assert_int_equal(try_each(b, "tensor", must_pass), 5);
     }
+}
+
+/* The matrices hold -q, q / 2 and q throughout their first row and column, and zeros elsewhere. The
+ * first vector holds w throughout. */
+typedef struct extreme {
+    double q, w;
+} extreme;
+
+static extreme tried;
+
+static void must_be_the_extreme_forms(const fixture *b, const char *candidate, gt_status status,
+                                      const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    const bool is_table = b->inputs.answer[QUADFORM_VALUES].rank == 2;
+    const double form = (double)(31.0L * tried.q * tried.w * tried.w),
+                 found = value_of(b, is_table ? 2 : 0);
+    REQUIRE(fabs(found / form - 1) < 1e-5, "%s gives %g for %g", candidate, found, form);
+    REQUIRE(is_table || index_of(b)[0] == 2, "%s names %d", candidate, index_of(b)[0]);
+}
+
+/* In turn: w w^H overflows; it underflows; Q + Q^H overflows; so does Q w; w is nearly the largest
+ * number; and Q is subnormal. The second vector is far smaller, so each needs its own scale. */
+ON_BOTH(forms_in_range_are_right_whatever_the_sizes_of_their_factors) {
+    static const char *const dtypes[] = {"f32", "c64", "f64", "c128"};
+    static const extreme singles[] = {{1e-30, 1e25}, {1e30, 1e-25},    {3e38, 1e-30},
+                                      {3e38, 0.1},   {0x1p-140, 1e38}, {0x1.04p-142, 1e20}},
+                         doubles[] = {{1e-300, 1e200}, {1e300, 1e-200},    {1.7e308, 1e-300},
+                                      {1.7e308, 0.1},  {0x1p-1040, 1e307}, {0x3p-1073, 1e200}};
+    for (size_t t = 0; t < COUNT(dtypes); t++)
+        for (size_t i = 0; i < 2 * COUNT(singles); i++) {
+            double q[3 * 256], w[2 * 16];
+            tried = (t < 2 ? singles : doubles)[i / 2];
+            for (size_t k = 0; k < COUNT(q); k++)
+                q[k] = k % 256 < 16 || k % 16 == 0 ? tried.q * (k < 256   ? -1
+                                                                : k < 512 ? 0.5
+                                                                          : 1)
+                                                   : 0;
+            for (size_t k = 0; k < COUNT(w); k++) w[k] = tried.w * (k < 16 ? 1 : 1e-7);
+            fixture *b = open_fixture("quadform q=%s w=%s dtype=%s output=%s data=%s",
+                                      write_doubles("q.npy", "3, 16, 16", q, COUNT(q)),
+                                      write_doubles("w.npy", "2, 16", w, COUNT(w)), dtypes[t],
+                                      i % 2 ? "full" : "max", HOME);
+            assert_true(try_each(b, "*", must_be_the_extreme_forms) >= (on_gpu ? 7 : 1));
+        }
 }
 
 static double as_it_is(double value) { return (float)value; }
@@ -229,6 +263,7 @@ TEST(our_kernels_memory_does_not_grow_with_the_table) {
 RUN_TESTS(BOTH(every_variant_is_right_in_every_dtype), BOTH(exact_ties_give_the_lowest_index),
           BOTH(a_matrix_counts_by_its_hermitian_part),
           BOTH(crowded_negative_and_extreme_forms_are_right),
+          BOTH(forms_in_range_are_right_whatever_the_sizes_of_their_factors),
           CASE(plain_tf32_and_fp16_fail_the_check),
           CASE(the_check_holds_indices_to_the_rules_and_leaves_no_vector_out),
           CASE(run_writes_maxima_or_the_table_and_names_bad_files),

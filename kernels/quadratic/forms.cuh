@@ -22,13 +22,36 @@ __device__ inline RealOf<T> vector_element(const T *w, int i, int j, RealOf<T> s
     return i <= j ? real_part(product) : imaginary_part(product);
 }
 
-// Element k of that row of Q, or else of W.
-template <class T>
-__device__ inline RealOf<T> packed_element(const forms &f, bool of_q, int64_t row, int k) {
+// Element k of a matrix that is not scaled. Halving first would round a subnormal.
+template <class T> __device__ inline RealOf<T> packed_matrix(const forms &f, int64_t row, int k) {
+    const T *q = static_cast<const T *>(f.q) + row * f.d * f.d;
     int i, j;
     packed_place(f.d, Parts<T>::COUNT == 2, k, &i, &j);
-    return of_q ? matrix_element(static_cast<const T *>(f.q) + row * f.d * f.d, f.d, i, j, 1)
-                : vector_element(static_cast<const T *>(f.w) + row * f.d, i, j, 1);
+    const RealOf<T> sum = matrix_element(q, f.d, i, j, 1);
+    return i == j ? sum : isfinite(sum) ? sum / 2 : matrix_element(q, f.d, i, j, 0.5);
+}
+
+template <class T> __device__ inline RealOf<T> largest_part(const T *w, int d) {
+    RealOf<T> largest = 0;
+#pragma unroll 8
+    for (int i = 0; i < d; i++)
+        largest = fmax(largest, fmax(fabs(real_part(w[i])), fabs(imaginary_part(w[i]))));
+    return largest;
+}
+
+// One of 32 lanes' share of a packed vector, whose elements lie `stride` apart. Its forms must be
+// multiplied twice by undo[row].
+template <class T>
+__device__ inline void pack_vector(const forms &f, int64_t row, int lane, RealOf<T> *out,
+                                   int stride, RealOf<T> *undo) {
+    const T *w = static_cast<const T *>(f.w) + row * f.d;
+    const RealOf<T> scale = vector_scale(largest_part(w, f.d));
+    if (lane == 0) undo[row] = 1 / scale;
+    for (int k = lane; k < packed_length(&f); k += 32) {
+        int i, j;
+        packed_place(f.d, Parts<T>::COUNT == 2, k, &i, &j);
+        out[k * stride] = vector_element(w, i, j, scale) * (i == j ? 1 : 2);
+    }
 }
 
 template <class R> struct alignas(2 * sizeof(R)) Best {

@@ -19,18 +19,30 @@ template <class R> __host__ __device__ int slabs_of(const forms &f) {
 }
 
 // A thread packs one sector's worth of a row, so that its reads use what they fetch.
-template <class T> cudaError_t pack(T, forms f, bool of_q, RealOf<T> *out, cudaStream_t stream) {
+template <class T> cudaError_t pack_matrices(T, forms f, RealOf<T> *out, cudaStream_t stream) {
     constexpr int RUN = 4;
     const int length = packed_length(&f), runs = slabs_of<RealOf<T>>(f) * DEPTH<RealOf<T>> / RUN;
-    const int64_t count = of_q ? f.matrices : f.vectors;
-    return launch_each(ceil_div(count, TILE) * TILE * runs, stream, [=] __device__(int64_t thread) {
-        const int64_t run = thread / TILE, row = run / runs * TILE + thread % TILE;
+    return launch_each(
+        ceil_div(f.matrices, TILE) * TILE * runs, stream, [=] __device__(int64_t thread) {
+            const int64_t run = thread / TILE, row = run / runs * TILE + thread % TILE;
 #pragma unroll
-        for (int i = 0; i < RUN; i++) {
-            const int k = run % runs * RUN + i;
-            out[(run * RUN + i) * TILE + thread % TILE] =
-                row >= count || k >= length ? 0 : packed_element<T>(f, of_q, row, k);
-        }
+            for (int i = 0; i < RUN; i++) {
+                const int k = run % runs * RUN + i;
+                out[(run * RUN + i) * TILE + thread % TILE] =
+                    row >= f.matrices || k >= length ? 0 : packed_matrix<T>(f, row, k);
+            }
+        });
+}
+
+// Neighbouring threads take 8 vectors, so that they write whole sectors. The padding stays zero.
+template <class T> cudaError_t pack_vectors(T, forms f, fused_forms layout, cudaStream_t stream) {
+    using R = RealOf<T>;
+    const int tile_size = slabs_of<R>(f) * DEPTH<R> * TILE;
+    return launch_each(ceil_div(f.vectors, 8) * 8 * 32, stream, [=] __device__(int64_t thread) {
+        const int64_t row = thread / (8 * 32) * 8 + thread % 8;
+        if (row >= f.vectors) return;
+        R *out = static_cast<R *>(layout.packed_w) + row / TILE * tile_size + row % TILE;
+        pack_vector<T>(f, row, thread / 8 % 32, out, TILE, static_cast<R *>(layout.undo));
     });
 }
 
@@ -80,6 +92,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
                  static_cast<int64_t>(blockIdx.x) * slabs * SLAB,
             *q = static_cast<const R *>(layout.packed_q) +
                  static_cast<int64_t>(first_tile) * slabs * SLAB;
+    const R *undo_of = static_cast<const R *>(layout.undo);
     int fetched = 0, fetched_slab = 0;
     const auto fetch = [&] {
         for (int i = threadIdx.x; fetched < tiles * slabs && i < SLAB * sizeof(R) / 16;
@@ -108,13 +121,15 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
 #pragma unroll
         for (int i = 0; i < OWN; i++) {
             const int64_t vector = first_vector + place_of<R>(row, i);
+            const R undo = TABLE && vector < f.vectors ? __ldg(undo_of + vector) : 1;
             Best<R> best = Best<R>::none();
 #pragma unroll
             for (int j = 0; j < OWN; j++) {
                 const int matrix = first_matrix + place_of<R>(column, j);
                 if (matrix >= f.matrices) continue;
                 if (TABLE && vector < f.vectors)
-                    static_cast<R *>(f.values)[vector * f.matrices + matrix] = sums[i][j];
+                    static_cast<R *>(f.values)[vector * f.matrices + matrix] =
+                        sums[i][j] * undo * undo;
                 best.offer_later(sums[i][j], matrix);
             }
             if (TABLE || !__any_sync(~0U, !(best.value <= bests[place_of<R>(row, i)].value)))
@@ -132,7 +147,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
     if (has_vector) partial_at<R>(layout.partials, f, blockIdx.y, vector) = bests[threadIdx.x];
     if (!is_last_block(layout.counters + blockIdx.x, gridDim.y) || !has_vector) return;
     const Best<R> best = best_of_splits<R>(layout.partials, f, vector, gridDim.y);
-    static_cast<R *>(f.values)[vector] = best.value;
+    static_cast<R *>(f.values)[vector] = best.value * undo_of[vector] * undo_of[vector];
     f.index[vector] = best.index;
 }
 
@@ -155,6 +170,7 @@ cudaError_t fused_lay_out(forms f, fused_forms *out) {
         const size_t tile_bytes = slabs_of<R>(f) * DEPTH<R> * TILE * sizeof(R);
         out->q_bytes = out->split.matrix_tiles * tile_bytes;
         out->w_bytes = out->split.vector_tiles * tile_bytes;
+        out->undo_bytes = f.vectors * sizeof(R);
         out->partial_bytes = f.vectors * out->split.splits * sizeof(Best<R>);
         out->counter_bytes = out->split.vector_tiles * sizeof(unsigned);
         return cudaSuccess;
@@ -163,15 +179,15 @@ cudaError_t fused_lay_out(forms f, fused_forms *out) {
 
 cudaError_t fused_prepare(forms f, const fused_forms *layout, cudaStream_t stream) {
     return for_type(f.type, [&](auto element) {
-        return pack(element, f, true, static_cast<RealOf<decltype(element)> *>(layout->packed_q),
-                    stream);
+        return pack_matrices(element, f, static_cast<RealOf<decltype(element)> *>(layout->packed_q),
+                             stream);
     });
 }
 
 cudaError_t fused_launch(forms f, const fused_forms *layout, cudaStream_t stream) {
     return for_type(f.type, [&](auto element) {
         using R = RealOf<decltype(element)>;
-        KERNEL_TRY(pack(element, f, false, static_cast<R *>(layout->packed_w), stream));
+        KERNEL_TRY(pack_vectors(element, f, *layout, stream));
         kernel_for<R>(f)<<<dim3(layout->split.vector_tiles, layout->split.splits), THREADS,
                            SHARED_BYTES<R>, stream>>>(f, *layout);
         return cudaGetLastError();

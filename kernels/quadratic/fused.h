@@ -6,8 +6,9 @@
 
 typedef struct fused_forms {
     table_split split;
-    size_t q_bytes, w_bytes, partial_bytes, counter_bytes;
-    void *packed_q, *packed_w, *partials;
+    size_t q_bytes, w_bytes, undo_bytes, partial_bytes, counter_bytes;
+    void *packed_q, *undo, *partials;
+    void *packed_w;     /* zero at first */
     unsigned *counters; /* zero at first */
 } fused_forms;
 

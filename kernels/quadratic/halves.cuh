@@ -23,7 +23,7 @@ template <class T> __device__ inline unsigned size_bits(T value) {
                high_bits(imaginary_part(value)) & INT32_MAX);
 }
 __device__ inline float rough_scale(unsigned largest) {
-    return scale_of(fminf(fmaxf(__uint_as_float(largest), 0x1p-116F), 0x1p120F));
+    return scale_of(fminf(fmaxf(__uint_as_float(largest), 0x1p-116F), 0x1p127F));
 }
 
 // One row of a square, and with `splits` what its rounding left.
@@ -94,8 +94,8 @@ __device__ inline void pack_rows(const forms &f, const tensor_forms &layout, int
         scale *= rsqrtf(fmaxf(sum_over_lanes<32>(squares), 1));
     }
     // A matrix that is not finite is packed as zeros with an infinite scale, so that it shows in
-    // the maximum.
-    const bool is_left_out = OF_Q && !isfinite(__uint_as_float(largest));
+    // the maximum. So is one whose norm is too large to screen, which the second look then takes.
+    const bool is_left_out = OF_Q && (!isfinite(__uint_as_float(largest)) || scale < 0x1p-126F);
     if (lane == 0 && size) {
         (OF_Q ? layout.q_scales : layout.w_scales)[row] = largest == 0  ? 0
                                                           : is_left_out ? INFINITY

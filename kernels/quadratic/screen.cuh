@@ -79,10 +79,8 @@ __global__ void __launch_bounds__(32 * LOOKING_WARPS)
     const int64_t vector = static_cast<int64_t>(blockIdx.x) * LOOKING_WARPS + warp;
     if (vector >= f.vectors) return;
     const Leaders *leaders = static_cast<const Leaders *>(layout.partials) + vector * lists;
-    // A power of two that takes the vector's norm under 1 keeps a form in range whenever the
-    // matrix's norm is.
-    const float scale = layout.w_scales[vector],
-                down = scale > 0 ? __uint_as_float(high_bits(scale) & 0x7F800000U) : 1,
+    // The scale is one over the vector's norm.
+    const float scale = layout.w_scales[vector], down = scale > 0 ? vector_scale(1.0 / scale) : 1,
                 unit = scale > 0 ? (down / scale) * (down / scale) : 0;
     for (int i = lane; i < f.d; i += 32)
         scaled[warp][i] = static_cast<const T *>(f.w)[vector * f.d + i] * down;

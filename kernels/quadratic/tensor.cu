@@ -25,11 +25,16 @@ constexpr size_t shared_bytes(int vectors) {
     return BUFFERS * (vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES);
 }
 
-// Takes a vector's scale off a sum first, so that a form is in range whenever the matrix's norm is.
-constexpr float SHRINK = 0x1p-17F;
+// Takes a vector's scale off a sum, but only as far as vector_scale would leave it. Taking off the
+// matrix's then gives a number that is in range if the form is.
+__device__ inline float rescale_of(float scale) {
+    return fminf(fmaxf(__frcp_rn(scale) * __frcp_rn(scale), 0x1p-64F), 0x1p64F);
+}
 
+// Takes off the rest.
 __device__ inline double undo_of(float scale) {
-    return scale > 0 ? 1.0 / SHRINK * __frcp_rn(scale) * __frcp_rn(scale) : 0;
+    const double root = __frcp_rn(scale);
+    return scale > 0 ? root * root * __frcp_rn(rescale_of(scale)) : 0;
 }
 
 template <Output OUTPUT>
@@ -54,6 +59,7 @@ __device__ inline void multiply_slab(float (&sums)[GROUP_SUMS], const char *w, c
 // What a thread keeps for one of its two vectors.
 template <Output OUTPUT> struct Row {
     int64_t vector;
+    float rescale;
     double undo;
     Best<float> best;
     Leaders leaders;
@@ -67,7 +73,7 @@ template <Output OUTPUT> struct Row {
             const int matrix = group * GROUP + m;
             if (OUTPUT == BOUNDS) highest = fmaxf(highest, (sums[m] + slack) * scales[m]);
             // fminf makes infinity of a NaN, so that it is not hidden.
-            const float value = fminf(sums[m] * SHRINK * scales[m], INFINITY);
+            const float value = fminf(sums[m] * rescale * scales[m], INFINITY);
             if (OUTPUT == MAXIMA && value > best.value) best = {value, matrix};
             if (OUTPUT == TABLE && vector < f.vectors && matrix < f.matrices)
                 static_cast<float *>(f.values)[vector * f.matrices + matrix] = value * undo;
@@ -137,7 +143,8 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
 #pragma unroll
         for (int h = 0; h < 2; h++) {
             const int64_t vector = first_vector + 16 * warp + 8 * h + lane / 4;
-            rows[h] = {vector, OUTPUT == TABLE ? undo_of(layout.w_scales[vector]) : 0,
+            const float scale = OUTPUT == BOUNDS ? 1 : layout.w_scales[vector];
+            rows[h] = {vector, rescale_of(scale), OUTPUT == TABLE ? undo_of(scale) : 0,
                        Best<float>::none(), Leaders::none()};
         }
         const float slack = screening_slack(slabs);

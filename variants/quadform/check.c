@@ -23,7 +23,7 @@ static const double SAMPLE_WORK = 2e9, SAMPLE_VALUES = 1 << 24, FEWEST_SAMPLED =
 typedef struct expected {
     int64_t sampled;
     uint64_t key;
-    long double largest_q, largest_squares; /* of |Q| and |w|^2 */
+    long double largest; /* |Q| |w|^2 */
     double numbers[];
 } expected;
 
@@ -111,16 +111,18 @@ gt_status quadform_reference(const gt_problem *problem, const gt_operand *operan
         (expected){.sampled = sample_size(&f), .key = gt_random_bits(seed, 3 + (uint64_t)round)};
     long double largest_q = 0, largest_w = 0;
 #pragma omp parallel for reduction(max : largest_q) if (f.matrices > 256)
-    for (int64_t matrix = 0; matrix < f.matrices; matrix++)
-        largest_q = fmaxl(largest_q, known->numbers[matrix] = (double)norm_of(q, matrix));
+    for (int64_t matrix = 0; matrix < f.matrices; matrix++) {
+        const long double norm = norm_of(q, matrix);
+        known->numbers[matrix] = (double)fminl(norm, DBL_MAX); /* which only makes it stricter */
+        largest_q = fmaxl(largest_q, norm);
+    }
     for (int64_t vector = 0; vector < f.vectors; vector++)
         largest_w = fmaxl(largest_w, norm_of(w, vector));
-    if (!(largest_q * largest_w * largest_w <= (gt_dtype_is_single(q->dtype) ? FLT_MAX : DBL_MAX)))
+    known->largest = largest_q * largest_w * largest_w;
+    if (!(known->largest <= (gt_dtype_is_single(q->dtype) ? FLT_MAX : DBL_MAX)))
         return GT_FAIL(error, GT_INVALID,
                        "|Q| |w|^2 reaches %.2Lg, which overflows %s: scale the inputs",
-                       largest_q * largest_w * largest_w, gt_dtype_name(q->dtype));
-    known->largest_q = largest_q;
-    known->largest_squares = largest_w * largest_w;
+                       known->largest, gt_dtype_name(q->dtype));
 #pragma omp parallel for schedule(dynamic)
     for (int64_t i = 0; i < known->sampled; i++) {
         outer_product outer;
@@ -135,14 +137,12 @@ typedef struct judge {
     const gt_operand *operands;
     forms f;
     const expected *known;
-    double tolerance;
+    double tolerance, floor; /* under which a form may underflow */
 } judge;
 
-/* A NaN counts as an infinite error. The floor is for forms that underflow. */
+/* A NaN counts as an infinite error. */
 static double relative(const judge *j, double miss, double norm_of_q, long double squares) {
-    const double floor =
-        (gt_dtype_is_single(j->operands->dtype) ? FLT_MIN : DBL_MIN) / j->tolerance;
-    return isnan(miss) ? INFINITY : (double)(fabs(miss) / fmaxl(norm_of_q * squares, floor));
+    return isnan(miss) ? INFINITY : (double)(fabs(miss) / fmaxl(norm_of_q * squares, j->floor));
 }
 
 static double value_at(const judge *j, int64_t at) {
@@ -198,26 +198,13 @@ static gt_status must_name_the_first(const judge *j, int64_t vector, const doubl
     return GT_OK;
 }
 
-static gt_status heed_range(const judge *j, gt_verdict *verdict, gt_error *error) {
-    const gt_dtype dtype = j->operands->dtype;
-    const double least = (gt_dtype_is_single(dtype) ? FLT_MIN : DBL_MIN) / j->tolerance;
-    const long double squares = j->known->largest_squares;
-    if (j->known->largest_q * squares < least)
-        snprintf(verdict->warning, sizeof verdict->warning,
-                 "every form is zero, or too small for %s to hold: scale the inputs",
-                 gt_dtype_name(dtype));
-    if (verdict->error <= j->tolerance || (squares > least && squares < 1 / least)) return GT_OK;
-    return GT_FAIL(
-        error, GT_WRONG,
-        "|w|^2 reaches %.2Lg, beyond what it can keep in %s: scale w toward 1, and Q the other way",
-        squares, gt_dtype_name(dtype));
-}
-
 gt_status quadform_check(const gt_problem *problem, const void *reference,
                          const gt_operand *operands, gt_verdict *verdict, gt_error *error) {
     (void)problem;
-    const judge j = {operands, forms_of(operands), reference,
-                     gt_dtype_is_single(operands->dtype) ? 1e-5 : 1e-13};
+    const bool single = gt_dtype_is_single(operands->dtype);
+    const double tolerance = single ? 1e-5 : 1e-13;
+    const judge j = {operands, forms_of(operands), reference, tolerance,
+                     (single ? FLT_MIN : DBL_MIN) / tolerance};
     const forms *f = &j.f;
     verdict->tolerance = j.tolerance;
     for (int64_t vector = 0; vector < f->vectors && !f->wants_table; vector++)
@@ -236,7 +223,10 @@ gt_status quadform_check(const gt_problem *problem, const void *reference,
             if (!isfinite(value_at(&j, vector * f->matrices + matrix))) worst = INFINITY;
     }
     verdict->error = isinf(worst) ? NAN : worst;
-    GT_TRY(heed_range(&j, verdict, error));
+    if (j.known->largest < j.floor)
+        snprintf(verdict->warning, sizeof verdict->warning,
+                 "every form is zero, or too small for %s to hold: scale the inputs",
+                 gt_dtype_name(operands->dtype));
     for (int64_t i = 0; i < j.known->sampled && !f->wants_table; i++)
         GT_TRY(must_name_the_first(&j, sampled_vector(f, j.known, i),
                                    j.known->numbers + (i + 1) * f->matrices, error));

@@ -6,19 +6,20 @@
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     library *l = gt_plan_state(plan);
     const forms f = forms_of(operands);
-    const size_t row_bytes = (size_t)packed_length(&f) * gt_dtype_size(real_dtype(operands->dtype));
+    const size_t size = gt_dtype_size(real_dtype(operands->dtype)),
+                 row_bytes = (size_t)packed_length(&f) * size;
     GT_TRY(library_create(plan, operands, INT64_MAX, (size_t)param_int(plan, "block") << 20U, 1,
                           false, error));
     GT_TRY(
         gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.matrices * row_bytes, &l->packed_q, error));
+    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.vectors * size, &l->undo, error));
     return gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.vectors * row_bytes, &l->packed_w,
                          error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const library *l = gt_plan_state(plan);
-    GT_TRY_CUDA(pack_rows_launch(forms_of(operands), true, l->packed_q, gt_plan_stream(plan)),
-                error);
+    GT_TRY_CUDA(pack_matrices_launch(forms_of(operands), l->packed_q, gt_plan_stream(plan)), error);
     return GT_OK;
 }
 
@@ -37,7 +38,7 @@ static gt_status step(const library *l, const forms *f, table_rows rows, gt_erro
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const library *l = gt_plan_state(plan);
-    GT_TRY_CUDA(pack_rows_launch(forms_of(operands), false, l->packed_w, gt_plan_stream(plan)),
+    GT_TRY_CUDA(pack_vectors_launch(forms_of(operands), l->packed_w, l->undo, gt_plan_stream(plan)),
                 error);
     return library_run(plan, operands, step, error);
 }

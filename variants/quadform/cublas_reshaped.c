@@ -9,12 +9,12 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
 static gt_status step(const library *l, const forms *f, table_rows rows, gt_error *error) {
     const cublas_type *type = cublas_type_of(l->dtype);
     const int tall = (int)f->matrices * f->d;
-    const void *w = (const char *)f->w + (size_t)(rows.first * f->d) * gt_dtype_size(l->dtype);
+    const void *w = vectors_in(l, l->right_w, f, rows);
     TRY_CUBLAS(cublasGemmEx(l->blas, CUBLAS_OP_T, CUBLAS_OP_N, tall, (int)rows.count, f->d,
                             type->one, f->q, type->data, f->d, w, type->data, f->d, type->zero,
                             l->images, type->data, tall, type->compute, CUBLAS_GEMM_DEFAULT),
                error);
-    GT_TRY_CUDA(close_forms_launch(*f, l->images, rows, gt_plan_stream(l->plan)), error);
+    GT_TRY_CUDA(close_forms_launch(*f, l->left_w, l->images, rows, gt_plan_stream(l->plan)), error);
     return GT_OK;
 }
 

@@ -20,8 +20,13 @@ gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most
     l->block = vectors_in_a_block(&f, row_bytes + image_bytes, most_bytes);
     if (l->block > most_vectors) l->block = most_vectors;
     GT_TRY(cublas_open(plan, gt_plan_stream(plan), &l->blas, error));
-    GT_TRY(
-        gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)l->block * image_bytes, &l->images, error));
+    if (has_images) {
+        const size_t w_bytes = gt_operand_bytes(&operands[QUADFORM_W]);
+        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)l->block * image_bytes, &l->images,
+                             error));
+        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, w_bytes, &l->left_w, error));
+        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, w_bytes, &l->right_w, error));
+    }
     return gt_plan_alloc(plan, GT_DEVICE_MEMORY,
                          f.wants_table && stride == 1 ? 0 : (size_t)l->block * row_bytes, &l->table,
                          error);
@@ -32,12 +37,15 @@ gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *ste
     const library *l = gt_plan_state(plan);
     const forms f = forms_of(operands);
     const bool is_in_place = f.wants_table && l->stride == 1;
+    if (l->images)
+        GT_TRY_CUDA(balance_vectors_launch(f, l->left_w, l->right_w, gt_plan_stream(plan)), error);
     for (int64_t first = 0; first < f.vectors; first += l->block) {
         const table_rows rows = {first, f.vectors - first < l->block ? f.vectors - first : l->block,
                                  is_in_place ? member(&operands[QUADFORM_VALUES], first) : l->table,
-                                 l->stride};
+                                 l->stride, l->undo};
         GT_TRY(step(l, &f, rows, error));
-        if (!is_in_place) GT_TRY_CUDA(deliver_rows_launch(f, rows, gt_plan_stream(plan)), error);
+        if (!is_in_place || l->undo)
+            GT_TRY_CUDA(deliver_rows_launch(f, rows, gt_plan_stream(plan)), error);
     }
     return GT_OK;
 }
@@ -48,15 +56,16 @@ gt_status library_two_products(const library *l, const forms *f, table_rows rows
     const cublas_type *type = cublas_type_of(l->dtype);
     const cudaDataType data = type->data;
     const int d = f->d, matrices = (int)f->matrices, count = (int)rows.count;
-    const void *w = (const char *)f->w + (size_t)(rows.first * d) * gt_dtype_size(l->dtype);
+    const void *left = vectors_in(l, l->left_w, f, rows),
+               *right = vectors_in(l, l->right_w, f, rows);
     TRY_CUBLAS(cublasGemmStridedBatchedEx(l->blas, CUBLAS_OP_T, CUBLAS_OP_N, d, count, d, type->one,
-                                          f->q, data, d, (int64_t)d * d, w, data, d, 0, type->zero,
-                                          l->images, data, matrices * d, d, matrices, type->compute,
-                                          CUBLAS_GEMM_DEFAULT),
+                                          f->q, data, d, (int64_t)d * d, right, data, d, 0,
+                                          type->zero, l->images, data, matrices * d, d, matrices,
+                                          type->compute, CUBLAS_GEMM_DEFAULT),
                error);
     TRY_CUBLAS(cublasGemmStridedBatchedEx(
                    l->blas, gt_dtype_is_complex(l->dtype) ? CUBLAS_OP_C : CUBLAS_OP_T, CUBLAS_OP_N,
-                   1, matrices, d, type->one, w, data, d, d, l->images, data, d,
+                   1, matrices, d, type->one, left, data, d, d, l->images, data, d,
                    (int64_t)matrices * d, type->zero, rows.at, data, 1, matrices, count,
                    type->compute, CUBLAS_GEMM_DEFAULT),
                error);

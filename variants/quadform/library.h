@@ -15,8 +15,9 @@ typedef struct library {
     gt_dtype dtype;
     int64_t block;
     int stride;
-    void *images, *table; /* for a block: Q w, and the forms */
-    void *packed_q, *packed_w;
+    void *images, *table;   /* for a block: Q w, and the forms */
+    void *left_w, *right_w; /* with images: what stands for w on each side of Q */
+    void *packed_q, *packed_w, *undo;
 } library;
 
 /* Fills rows.at, with rows.stride between the forms. */
@@ -29,5 +30,11 @@ gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *ste
 
 /* The two batched products, Q w and then w^H (Q w). The forms come out in the case's dtype. */
 block_step library_two_products;
+
+/* Where the block's vectors start in left_w or right_w. */
+static inline const void *vectors_in(const library *l, const void *all, const forms *f,
+                                     table_rows rows) {
+    return (const char *)all + (size_t)(rows.first * f->d) * gt_dtype_size(l->dtype);
+}
 
 static inline int reals_in(gt_dtype dtype) { return gt_dtype_is_complex(dtype) ? 2 : 1; }

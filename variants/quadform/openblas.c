@@ -45,16 +45,35 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
                                 &s->scratch, error);
 }
 
-static void pack(const state *s, const gt_operand *from, int64_t row, void *out) {
-    const int64_t d = s->f.d, first = row * from->strides[0];
+static void pack_matrix(const state *s, const gt_operand *q, int64_t matrix) {
+    const int64_t d = s->f.d, first = matrix * d * d;
     for (int k = 0, i = 0, j = 0; k < s->length; k++) {
         packed_place(s->f.d, forms_are_complex(&s->f), k, &i, &j);
-        const complex_fp64 element =
-            from->rank == 2 ? fp64_at(from, first + i) * conj(fp64_at(from, first + j))
-                            : fp64_at(from, first + i * d + j) +
-                                  (i == j ? 0 : conj(fp64_at(from, first + j * d + i)));
+        const complex_fp64 own = fp64_at(q, first + i * d + j),
+                           mirror = fp64_at(q, first + j * d + i);
+        const double a = i <= j ? creal(own) : cimag(own),
+                     b = i <= j ? creal(mirror) : -cimag(mirror);
+        /* Halving first would round a subnormal. */
+        gt_real_put(packed_row(s, matrix), s->single, k,
+                    isfinite(a + b) ? (a + b) / 2 : a / 2 + b / 2);
+    }
+}
+
+/* Returns what the vector's forms must be multiplied by, twice. */
+static double pack_vector(const state *s, int64_t vector, void *out) {
+    complex_fp64 w[LARGEST_D];
+    double largest = 0;
+    for (int i = 0; i < s->f.d; i++) {
+        w[i] = fp64_at(&s->operands[QUADFORM_W], vector * s->f.d + i);
+        largest = fmax(largest, fmax(fabs(creal(w[i])), fabs(cimag(w[i]))));
+    }
+    const double scale = vector_scale(largest);
+    for (int k = 0, i = 0, j = 0; k < s->length; k++) {
+        packed_place(s->f.d, forms_are_complex(&s->f), k, &i, &j);
+        const complex_fp64 element = (w[i] * scale) * conj(w[j] * scale) * (i == j ? 1 : 2);
         gt_real_put(out, s->single, k, i <= j ? creal(element) : cimag(element));
     }
+    return 1 / scale;
 }
 
 /* OpenBLAS rounds a column by where it lies, so equal matrices need not tie. Each is known by the
@@ -77,7 +96,7 @@ static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *er
     const state *s = gt_plan_state(plan);
 #pragma omp parallel for if (s->f.matrices > 64)
     for (int64_t matrix = 0; matrix < s->f.matrices; matrix++)
-        pack(s, &operands[QUADFORM_Q], matrix, packed_row(s, matrix));
+        pack_matrix(s, &operands[QUADFORM_Q], matrix);
     if (!s->f.wants_table) find_copies(s);
     return GT_OK;
 }
@@ -103,8 +122,9 @@ static void take_tile(const void *context, int64_t tile, int thread) {
                   count = s->f.vectors - first < TILE_VECTORS ? s->f.vectors - first : TILE_VECTORS;
     char *w = thread_scratch_of(&s->scratch, thread);
     void *table = w + TILE_VECTORS * s->row_bytes;
+    double undo[TILE_VECTORS];
     for (int64_t i = 0; i < count; i++)
-        pack(s, &s->operands[QUADFORM_W], first + i, w + (size_t)i * s->row_bytes);
+        undo[i] = pack_vector(s, first + i, w + (size_t)i * s->row_bytes);
     for (int64_t matrix = 0; matrix < s->f.matrices; matrix += TILE_MATRICES) {
         const void *q = packed_row(s, matrix);
         const int width = (int)fmin(TILE_MATRICES, (double)(s->f.matrices - matrix));
@@ -116,6 +136,11 @@ static void take_tile(const void *context, int64_t tile, int thread) {
                         (const void *)w, s->length, q, s->length, 0, table, TILE_MATRICES);
         for (int64_t i = 0; i < count; i++) deliver(s, first + i, matrix, table, i * TILE_MATRICES);
     }
+    const int64_t each = s->f.wants_table ? s->f.matrices : 1;
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t at = (first + i) * each; undo[i] != 1 && at < (first + i + 1) * each; at++)
+            gt_real_put(s->f.values, s->single, at,
+                        gt_real_at(s->f.values, s->single, at) * undo[i] * undo[i]);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
