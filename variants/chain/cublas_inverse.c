@@ -32,11 +32,6 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     return library_chain_end(&s->chain, operands, &s->applied, true, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->chain.batch, operands, run_chunk,
-                            error);
-}
-
 const gt_variant chain_cublas_inverse = {
     BUILT_IN_VARIANT,
     .name = "cublas-inverse",
@@ -45,5 +40,5 @@ const gt_variant chain_cublas_inverse = {
     .flags = GT_CAPTURABLE,
     .state_size = sizeof(state),
     .create = create,
-    .run = run,
+    RUN_IN_CHUNKS(run_chunk),
 };

@@ -11,11 +11,6 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     return library_chain_end(s, operands, &s->w, true, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((library_chain *)gt_plan_state(plan))->batch, operands,
-                            run_chunk, error);
-}
-
 const gt_variant chain_cublas_solve = {
     BUILT_IN_VARIANT,
     .name = "cublas-solve",
@@ -24,5 +19,5 @@ const gt_variant chain_cublas_solve = {
     .flags = GT_CAPTURABLE,
     .state_size = sizeof(library_chain),
     .create = library_chain_create,
-    .run = run,
+    RUN_IN_CHUNKS(run_chunk),
 };

@@ -37,11 +37,6 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     return library_chain_end(&s->chain, operands, &s->chain.w, false, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->chain.batch, operands, run_chunk,
-                            error);
-}
-
 const gt_variant chain_library_loop = {
     BUILT_IN_VARIANT,
     .name = "library-loop",
@@ -49,5 +44,5 @@ const gt_variant chain_library_loop = {
     .kind = GT_NAIVE,
     .state_size = sizeof(state),
     .create = create,
-    .run = run,
+    RUN_IN_CHUNKS(run_chunk),
 };

@@ -23,8 +23,8 @@ gt_status cublas_batch_alloc(gt_plan *plan, const cublas_batch *b, const gt_oper
                          error);
 }
 
-gt_status cublas_batch_run(gt_plan *plan, const cublas_batch *b, const gt_operand *operands,
-                           gt_step *step, gt_error *error) {
+gt_status cublas_batch_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const cublas_batch *b = gt_plan_state(plan);
     const int count = gt_op_operand_count(gt_case_op(gt_plan_case(plan)));
     for (int64_t first = 0, left = operands->shape[0]; left > 0;
          first += b->chunk, left -= b->chunk) {
@@ -34,7 +34,7 @@ gt_status cublas_batch_run(gt_plan *plan, const cublas_batch *b, const gt_operan
             slices[i].shape[0] = left < b->chunk ? left : b->chunk;
             slices[i].data[GT_VALUES] = member(&operands[i], first);
         }
-        GT_TRY(step(plan, slices, error));
+        GT_TRY(CONTEXT_OF(gt_step *, plan)(plan, slices, error));
     }
     return GT_OK;
 }

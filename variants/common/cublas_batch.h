@@ -22,9 +22,10 @@ gt_status cublas_batch_open(gt_plan *plan, batch shape, cublas_batch *out, gt_er
 gt_status cublas_batch_alloc(gt_plan *plan, const cublas_batch *b, const gt_operand *like,
                              gt_operand *out, gt_error *error);
 
-/* Calls `step` on each chunk of the operands in turn. */
-gt_status cublas_batch_run(gt_plan *plan, const cublas_batch *b, const gt_operand *operands,
-                           gt_step *step, gt_error *error);
+/* A run that calls `step` on each chunk of the operands in turn. The plan's state starts with a
+ * cublas_batch. */
+gt_step cublas_batch_run;
+#define RUN_IN_CHUNKS(step) .run = cublas_batch_run, CONTEXT(gt_step *, step)
 
 /* Lists the first `count` members of each operand, which ends with NULL. List i is at b->pointers +
  * i * count. */

@@ -31,10 +31,9 @@ gt_status rescue_run(const gt_plan *plan, const device_rescue *rescue, const gt_
     return GT_OK;
 }
 
-gt_status rescued_create(const tiled_kernel *kernel, gt_plan *plan, const gt_operand *operands,
-                         bool definite, gt_error *error) {
-    GT_TRY(tiled_create(kernel, plan, operands, error));
-    return rescue_create(plan, operands, definite, &((rescued_plan *)gt_plan_state(plan))->rescue,
+gt_status rescued_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    GT_TRY(tiled_create(plan, operands, error));
+    return rescue_create(plan, operands, false, &((rescued_plan *)gt_plan_state(plan))->rescue,
                          error);
 }
 

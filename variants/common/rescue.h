@@ -28,8 +28,6 @@ typedef struct rescued_plan {
     device_rescue rescue;
 } rescued_plan;
 
-gt_status rescued_create(const tiled_kernel *kernel, gt_plan *plan, const gt_operand *operands,
-                         bool definite, gt_error *error);
-gt_step rescued_run;
+gt_step rescued_create, rescued_run;
 
-#define RESCUED_VARIANT TILED_STEPS(rescued_plan, rescued_run)
+#define RESCUED_VARIANT(kernel) TILED_STEPS(kernel, rescued_plan, rescued_create, rescued_run)

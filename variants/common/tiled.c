@@ -13,13 +13,14 @@ const gt_param tiled_params[] = {
     {0},
 };
 
-bool tiled_allows(const tiled_kernel *kernel, const gt_candidate *candidate) {
+bool tiled_allows(const gt_candidate *candidate) {
+    const tiled_kernel *kernel = candidate->variant->context;
     return kernel->exists(gt_candidate_int(candidate, "tile"),
                           gt_candidate_int(candidate, "threads"));
 }
 
-gt_status tiled_create(const tiled_kernel *kernel, gt_plan *plan, const gt_operand *operands,
-                       gt_error *error) {
+gt_status tiled_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const tiled_kernel *kernel = &CONTEXT_OF(tiled_kernel, plan);
     const batch shape = batch_of(operands);
     const int tile = param_int(plan, "tile");
     tiled_plan *state = gt_plan_state(plan);

@@ -13,13 +13,11 @@ typedef struct tiled_plan {
 /* Every value that any kernel has; each kernel's constraint picks its own. */
 extern const gt_param tiled_params[];
 
-bool tiled_allows(const tiled_kernel *kernel, const gt_candidate *candidate);
-gt_status tiled_create(const tiled_kernel *kernel, gt_plan *plan, const gt_operand *operands,
-                       gt_error *error);
-gt_step tiled_run;
+bool tiled_allows(const gt_candidate *candidate);
+gt_step tiled_create, tiled_run;
 
-/* For a file that defines `allows` and `create` from the two above. */
-#define TILED_STEPS(state, run_step)                                                               \
-    .kind = GT_CUSTOM, .flags = GT_CAPTURABLE, .params = tiled_params, .allows = allows,           \
-    .state_size = sizeof(state), .create = create, .run = (run_step)
-#define TILED_VARIANT TILED_STEPS(tiled_plan, tiled_run)
+#define TILED_STEPS(kernel, state, create_step, run_step)                                          \
+    .kind = GT_CUSTOM, .flags = GT_CAPTURABLE, .params = tiled_params, .allows = tiled_allows,     \
+    .state_size = sizeof(state), .create = (create_step), .run = (run_step),                       \
+    .context = (void *)&(kernel)
+#define TILED_VARIANT(kernel) TILED_STEPS(kernel, tiled_plan, tiled_create, tiled_run)

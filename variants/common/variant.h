@@ -14,6 +14,11 @@
 /* A list of parameters that ends with a NULL name. */
 #define PARAMS(...) ((const gt_param[]){__VA_ARGS__, {0}})
 
+/* Variants that share their steps say in a constant of some type how they differ. */
+#define CONTEXT(type, ...)                                                                         \
+    .context = (void *)&(type const) { __VA_ARGS__ }
+#define CONTEXT_OF(type, plan) (*(type const *)gt_plan_candidate(plan)->variant->context)
+
 /* Memory in the operand's home. */
 static inline gt_memory memory_beside(const gt_operand *operand) {
     return operand->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;

@@ -26,7 +26,7 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     GT_TRY_CUDA(
         cudaMemsetAsync(s->slots, 0, MOST_SERIES_TERMS * sizeof *s->slots, gt_plan_stream(plan)),
         error);
-    return series_run(plan, operands, step, error);
+    return series_run(plan, operands, error);
 }
 
 const gt_variant expm_taylor_fused = {
@@ -39,4 +39,5 @@ const gt_variant expm_taylor_fused = {
     .state_size = sizeof(series),
     .create = create,
     .run = run,
+    CONTEXT(series_step *, step),
 };

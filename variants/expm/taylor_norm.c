@@ -25,10 +25,6 @@ static gt_status step(series *s, int k, const void *latest, void *sum, double *s
     return GT_OK;
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return series_run(plan, operands, step, error);
-}
-
 const gt_variant expm_taylor_norm = {
     BUILT_IN_VARIANT,
     .name = "taylor-norm",
@@ -38,5 +34,6 @@ const gt_variant expm_taylor_norm = {
     .params = PARAMS(BUFFERS_PARAM),
     .state_size = sizeof(series),
     .create = series_create,
-    .run = run,
+    .run = series_run,
+    CONTEXT(series_step *, step),
 };

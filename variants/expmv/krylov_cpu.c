@@ -2,10 +2,6 @@
 #include "variants/common/backend/cpu.h"
 #include "variants/expmv/projection.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return projection_create(plan, operands, &cpu_backend, error);
-}
-
 const gt_variant expmv_krylov_cpu = {
     BUILT_IN_VARIANT,
     .name = "krylov-cpu",
@@ -13,5 +9,5 @@ const gt_variant expmv_krylov_cpu = {
     .kind = GT_CPU,
     .flags = GT_HEURISTIC | GT_BLOCKS_HOST,
     .params = PARAMS(BASIS_PARAM, CPU_SPACE_PARAM),
-    PROJECTION_STEPS,
+    PROJECTION_STEPS(cpu_backend),
 };

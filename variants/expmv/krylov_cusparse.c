@@ -2,10 +2,6 @@
 #include "variants/common/backend/vendor.h"
 #include "variants/expmv/projection.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return projection_create(plan, operands, &vendor_backend, error);
-}
-
 const gt_variant expmv_krylov_cusparse = {
     BUILT_IN_VARIANT,
     .name = "krylov-cusparse",
@@ -13,5 +9,5 @@ const gt_variant expmv_krylov_cusparse = {
     .kind = GT_VENDOR,
     .flags = GT_HEURISTIC | GT_BLOCKS_HOST,
     .params = PARAMS(BASIS_PARAM, VENDOR_SPACE_PARAM),
-    PROJECTION_STEPS,
+    PROJECTION_STEPS(vendor_backend),
 };

@@ -10,10 +10,10 @@ enum { VECTORS_BETWEEN_TESTS = 4, SMALL_DEGREE = 10 };
 
 static const double SHORTEST_STEP = 1e-6;
 
-gt_status projection_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                            gt_error *error) {
+gt_status projection_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     projection *p = gt_plan_state(plan);
-    GT_TRY(backend_create(plan, ops, &operands[EXPMV_A], &p->backend, error));
+    GT_TRY(backend_create(plan, CONTEXT_OF(const backend_ops *, plan), &operands[EXPMV_A],
+                          &p->backend, error));
     p->room = param_int(plan, "basis");
     /* Each product is followed by passes over the basis, and its share of small exponentials. */
     const gt_operand *a = &operands[EXPMV_A];

@@ -17,10 +17,8 @@ typedef struct projection {
     double *hessenberg, *work; /* by columns, each of room + 1 */
 } projection;
 
-gt_status projection_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                            gt_error *error);
-gt_step projection_prepare, projection_run;
+gt_step projection_create, projection_prepare, projection_run;
 
-#define PROJECTION_STEPS                                                                           \
-    .state_size = sizeof(projection), .create = create, .prepare = projection_prepare,             \
-    .run = projection_run
+#define PROJECTION_STEPS(ops)                                                                      \
+    .state_size = sizeof(projection), .create = projection_create, .prepare = projection_prepare,  \
+    .run = projection_run, CONTEXT(const backend_ops *, &(ops))

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                        gt_error *error) {
+gt_status taylor_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     taylor *t = gt_plan_state(plan);
-    GT_TRY(backend_create(plan, ops, &operands[EXPMV_A], &t->backend, error));
+    GT_TRY(backend_create(plan, CONTEXT_OF(const backend_ops *, plan), &operands[EXPMV_A],
+                          &t->backend, error));
     GT_TRY(verified_steps_create(plan, operands, &t->steps, error));
     return backend_alloc(&t->backend, 2, &t->terms, error);
 }

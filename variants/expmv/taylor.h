@@ -10,9 +10,8 @@ typedef struct taylor {
     void *terms;
 } taylor;
 
-gt_status taylor_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                        gt_error *error);
-gt_step taylor_prepare, taylor_run;
+gt_step taylor_create, taylor_prepare, taylor_run;
 
-#define TAYLOR_STEPS                                                                               \
-    .state_size = sizeof(taylor), .create = create, .prepare = taylor_prepare, .run = taylor_run
+#define TAYLOR_STEPS(ops)                                                                          \
+    .state_size = sizeof(taylor), .create = taylor_create, .prepare = taylor_prepare,              \
+    .run = taylor_run, CONTEXT(const backend_ops *, &(ops))

@@ -2,12 +2,12 @@
 #include "variants/common/backend/cpu.h"
 #include "variants/expmv/taylor.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return taylor_create(plan, operands, &cpu_backend, error);
-}
-
 const gt_variant expmv_taylor_cpu = {
-    BUILT_IN_VARIANT, .name = "taylor-cpu",    .description = "truncated Taylor steps on the CPU",
-    .kind = GT_CPU,   .flags = GT_BLOCKS_HOST, .params = PARAMS(CPU_SPACE_PARAM),
-    TAYLOR_STEPS,
+    BUILT_IN_VARIANT,
+    .name = "taylor-cpu",
+    .description = "truncated Taylor steps on the CPU",
+    .kind = GT_CPU,
+    .flags = GT_BLOCKS_HOST,
+    .params = PARAMS(CPU_SPACE_PARAM),
+    TAYLOR_STEPS(cpu_backend),
 };

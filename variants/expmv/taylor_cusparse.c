@@ -2,10 +2,6 @@
 #include "variants/common/backend/vendor.h"
 #include "variants/expmv/taylor.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return taylor_create(plan, operands, &vendor_backend, error);
-}
-
 const gt_variant expmv_taylor_cusparse = {
     BUILT_IN_VARIANT,
     .name = "taylor-cusparse",
@@ -13,5 +9,5 @@ const gt_variant expmv_taylor_cusparse = {
     .kind = GT_VENDOR,
     .flags = GT_BLOCKS_HOST,
     .params = PARAMS(VENDOR_SPACE_PARAM),
-    TAYLOR_STEPS,
+    TAYLOR_STEPS(vendor_backend),
 };

@@ -28,9 +28,10 @@ bool fit_allows(const gt_candidate *candidate) {
                            gt_candidate_is(candidate, "optimiser", "newton") ? "analytic" : "none");
 }
 
-gt_status fit_create(gt_plan *plan, const gt_operand *operands, fits *out, gt_error *error) {
+gt_status fit_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     static const int derivatives[] = {
         [NEWTON] = 2, [BFGS] = 1, [BFGS_BY_DIFFERENCES] = 0, [NELDER_MEAD] = 0};
+    fits *out = gt_plan_state(plan);
     *out = fits_of(gt_plan_case(plan), operands);
     if (out->length < 1 || out->length + (operands[FIT_FITS].shape[0] - 1) * out->step > out->rows)
         return GT_FAIL(error, GT_INVALID, "%" PRId64 " windows of %d do not fit in %d rows",

@@ -21,8 +21,8 @@ fits fits_of(const gt_case *spec, const gt_operand *operands);
 bool fit_allows(const gt_candidate *candidate);
 
 /* Declines an optimiser that needs derivatives which the loss lacks, and makes room for any market.
- */
-gt_status fit_create(gt_plan *plan, const gt_operand *operands, fits *out, gt_error *error);
+ * The plan's state starts with a fits. */
+gt_step fit_create;
 
 /* What fit_create gave, with a run's operands in it. */
 fits fits_with(const fits *created, const gt_operand *operands);

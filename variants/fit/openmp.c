@@ -1,10 +1,6 @@
 /* Each core takes whole fits. */
 #include "variants/fit/fit.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return fit_create(plan, operands, gt_plan_state(plan), error);
-}
-
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     (void)error;
     const fits f = fits_with(gt_plan_state(plan), operands);
@@ -27,6 +23,6 @@ const gt_variant fit_openmp = {
     .params = PARAMS(OPTIMISER_PARAMS),
     .allows = fit_allows,
     .state_size = sizeof(fits),
-    .create = create,
+    .create = fit_create,
     .run = run,
 };

@@ -2,10 +2,10 @@
 
 #include "variants/common/device.h"
 
-gt_status remote_create(gt_plan *plan, const gt_operand *operands, int64_t together,
-                        gt_error *error) {
+gt_status remote_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     remote *r = gt_plan_state(plan);
-    GT_TRY(fit_create(plan, operands, &r->fits, error));
+    GT_TRY(fit_create(plan, operands, error));
+    const int64_t together = CONTEXT_OF(int64_t, plan);
     r->together = together < r->fits.count ? together : r->fits.count;
     const size_t all = (size_t)r->fits.count, round = (size_t)r->together;
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, all * sizeof *r->windows, &r->windows, error));

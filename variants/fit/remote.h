@@ -15,7 +15,10 @@ typedef struct remote {
     int32_t *integers;
 } remote;
 
-/* The plan's state is a remote. Up to `together` fits go in lockstep. */
-gt_status remote_create(gt_plan *plan, const gt_operand *operands, int64_t together,
-                        gt_error *error);
-gt_step remote_run;
+gt_step remote_create, remote_run;
+
+/* Up to `together` fits go in lockstep. */
+#define REMOTE_STEPS(together)                                                                     \
+    .flags = GT_BLOCKS_HOST, .params = PARAMS(OPTIMISER_PARAMS), .allows = fit_allows,             \
+    .state_size = sizeof(remote), .create = remote_create, .run = remote_run,                      \
+    CONTEXT(int64_t, together)

@@ -4,10 +4,6 @@
 #include "kernels/fit/resident.h"
 #include "variants/fit/fit.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return fit_create(plan, operands, gt_plan_state(plan), error);
-}
-
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const fits f = fits_with(gt_plan_state(plan), operands);
     GT_TRY_CUDA(market_launch(f, gt_plan_stream(plan)), error);
@@ -18,6 +14,6 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
 const gt_variant fit_thread = {
     BUILT_IN_VARIANT,     .name = "thread",           .description = "a GPU thread for each fit",
     .kind = GT_CUSTOM,    .flags = GT_CAPTURABLE,     .params = PARAMS(OPTIMISER_PARAMS),
-    .allows = fit_allows, .state_size = sizeof(fits), .create = create,
+    .allows = fit_allows, .state_size = sizeof(fits), .create = fit_create,
     .run = run,
 };

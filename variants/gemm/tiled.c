@@ -3,14 +3,6 @@
 #include "variants/common/tiled.h"
 #include "kernels/dense/gemm_tiled.h"
 
-static bool allows(const gt_candidate *candidate) {
-    return tiled_allows(&gemm_tiled_kernel, candidate);
-}
-
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return tiled_create(&gemm_tiled_kernel, plan, operands, error);
-}
-
 const gt_variant gemm_tiled = {BUILT_IN_VARIANT, .name = "tiled",
                                .description = "our kernel, with a tile of C in registers",
-                               TILED_VARIANT};
+                               TILED_VARIANT(gemm_tiled_kernel)};

@@ -4,15 +4,13 @@
 #include "variants/common/rescue.h"
 #include "variants/inverse/inverse.h"
 
-static bool allows(const gt_candidate *candidate) {
-    return tiled_allows(&inverse_cholesky_kernel, candidate);
-}
-
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     GT_TRY(inverse_needs_hpd(plan, error));
-    return rescued_create(&inverse_cholesky_kernel, plan, operands, true, error);
+    GT_TRY(tiled_create(plan, operands, error));
+    return rescue_create(plan, operands, true, &((rescued_plan *)gt_plan_state(plan))->rescue,
+                         error);
 }
 
-const gt_variant inverse_cholesky = {BUILT_IN_VARIANT, .name = "cholesky",
-                                     .description = "our Cholesky inversion, in registers",
-                                     RESCUED_VARIANT};
+const gt_variant inverse_cholesky = {
+    BUILT_IN_VARIANT, .name = "cholesky", .description = "our Cholesky inversion, in registers",
+    TILED_STEPS(inverse_cholesky_kernel, rescued_plan, create, rescued_run)};

@@ -37,18 +37,8 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     return inverse_finish(plan, &s->rescue, operands, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->batch, operands, run_chunk,
-                            error);
-}
-
 const gt_variant inverse_cublas_matinv = {
-    BUILT_IN_VARIANT,
-    .name = "cublas-matinv",
-    .description = "cuBLAS matinvBatched",
-    .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
-    .state_size = sizeof(state),
-    .create = create,
-    .run = run,
+    BUILT_IN_VARIANT,  .name = "cublas-matinv",  .description = "cuBLAS matinvBatched",
+    .kind = GT_VENDOR, .flags = GT_CAPTURABLE,   .state_size = sizeof(state),
+    .create = create,  RUN_IN_CHUNKS(run_chunk),
 };

@@ -79,11 +79,6 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     return inverse_finish(plan, &s->rescue, operands, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->batch, operands, run_chunk,
-                            error);
-}
-
 const gt_variant inverse_cusolver_cholesky = {
     BUILT_IN_VARIANT,
     .name = "cusolver-cholesky",
@@ -91,5 +86,5 @@ const gt_variant inverse_cusolver_cholesky = {
     .kind = GT_VENDOR,
     .state_size = sizeof(state),
     .create = create,
-    .run = run,
+    RUN_IN_CHUNKS(run_chunk),
 };

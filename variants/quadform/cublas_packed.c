@@ -8,8 +8,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     const forms f = forms_of(operands);
     const size_t size = gt_dtype_size(real_dtype(operands->dtype)),
                  row_bytes = (size_t)packed_length(&f) * size;
-    GT_TRY(library_create(plan, operands, INT64_MAX, (size_t)param_int(plan, "block") << 20U, 1,
-                          false, error));
+    GT_TRY(library_create(plan, operands, error));
     GT_TRY(
         gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.matrices * row_bytes, &l->packed_q, error));
     GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.vectors * size, &l->undo, error));
@@ -40,7 +39,7 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     const library *l = gt_plan_state(plan);
     GT_TRY_CUDA(pack_vectors_launch(forms_of(operands), l->packed_w, l->undo, gt_plan_stream(plan)),
                 error);
-    return library_run(plan, operands, step, error);
+    return library_run(plan, operands, error);
 }
 
 const gt_variant quadform_cublas_packed = {
@@ -54,4 +53,5 @@ const gt_variant quadform_cublas_packed = {
     .create = create,
     .prepare = prepare,
     .run = run,
+    CONTEXT(library_style, .step = step, .is_packed = true),
 };

@@ -2,10 +2,6 @@
  * pass then multiplies those by conj(w) and sums. */
 #include "variants/quadform/library.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return library_create(plan, operands, INT64_MAX, BLOCK_BYTES, 1, true, error);
-}
-
 static gt_status step(const library *l, const forms *f, table_rows rows, gt_error *error) {
     const cublas_type *type = cublas_type_of(l->dtype);
     const int tall = (int)f->matrices * f->d;
@@ -18,17 +14,10 @@ static gt_status step(const library *l, const forms *f, table_rows rows, gt_erro
     return GT_OK;
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return library_run(plan, operands, step, error);
-}
-
 const gt_variant quadform_cublas_reshaped = {
     BUILT_IN_VARIANT,
     .name = "cublas-reshaped",
     .description = "one reshaped GEMM, then a multiply and sum",
     .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
-    .state_size = sizeof(library),
-    .create = create,
-    .run = run,
+    LIBRARY_STEPS(.step = step),
 };

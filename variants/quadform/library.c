@@ -1,5 +1,8 @@
 #include "variants/quadform/library.h"
 
+/* The workspace that a block may take, where no parameter sets it. */
+enum { BLOCK_BYTES = 1 << 30 };
+
 /* How many vectors go through at a time, if each needs `bytes_each` of workspace. */
 static int64_t vectors_in_a_block(const forms *f, size_t bytes_each, size_t most_bytes) {
     enum { MOST = 1 << 15 };
@@ -8,17 +11,21 @@ static int64_t vectors_in_a_block(const forms *f, size_t bytes_each, size_t most
     return fitting < 1 ? 1 : fitting < limit ? fitting : limit;
 }
 
-gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most_vectors,
-                         size_t most_bytes, int stride, bool has_images, gt_error *error) {
+gt_status library_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     library *l = gt_plan_state(plan);
     const forms f = forms_of(operands);
+    const library_style style = CONTEXT_OF(library_style, plan);
+    const bool has_images = !style.is_packed;
+    const int stride = style.step == library_two_products && forms_are_complex(&f) ? 2 : 1;
     *l = (library){.plan = plan, .dtype = operands->dtype, .stride = stride};
     const size_t row_bytes =
                      (size_t)f.matrices * (size_t)stride * gt_dtype_size(real_dtype(l->dtype)),
                  image_bytes =
                      has_images ? (size_t)f.matrices * (size_t)f.d * gt_dtype_size(l->dtype) : 0;
-    l->block = vectors_in_a_block(&f, row_bytes + image_bytes, most_bytes);
-    if (l->block > most_vectors) l->block = most_vectors;
+    const size_t most_bytes =
+        style.is_packed ? (size_t)param_int(plan, "block") << 20U : BLOCK_BYTES;
+    l->block =
+        style.takes_one_vector ? 1 : vectors_in_a_block(&f, row_bytes + image_bytes, most_bytes);
     GT_TRY(cublas_open(plan, gt_plan_stream(plan), &l->blas, error));
     if (has_images) {
         const size_t w_bytes = gt_operand_bytes(&operands[QUADFORM_W]);
@@ -32,8 +39,7 @@ gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most
                          error);
 }
 
-gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *step,
-                      gt_error *error) {
+gt_status library_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const library *l = gt_plan_state(plan);
     const forms f = forms_of(operands);
     const bool is_in_place = f.wants_table && l->stride == 1;
@@ -43,7 +49,7 @@ gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *ste
         const table_rows rows = {first, f.vectors - first < l->block ? f.vectors - first : l->block,
                                  is_in_place ? member(&operands[QUADFORM_VALUES], first) : l->table,
                                  l->stride, l->undo};
-        GT_TRY(step(l, &f, rows, error));
+        GT_TRY(CONTEXT_OF(library_style, plan).step(l, &f, rows, error));
         if (!is_in_place || l->undo)
             GT_TRY_CUDA(deliver_rows_launch(f, rows, gt_plan_stream(plan)), error);
     }

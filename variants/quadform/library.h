@@ -6,9 +6,6 @@
 #include "variants/common/cublas.h"
 #include "variants/quadform/quadform.h"
 
-/* The workspace that a block may take, where no parameter sets it. */
-enum { BLOCK_BYTES = 1 << 30 };
-
 typedef struct library {
     gt_plan *plan;
     cublasHandle_t blas;
@@ -23,10 +20,19 @@ typedef struct library {
 /* Fills rows.at, with rows.stride between the forms. */
 typedef gt_status block_step(const library *l, const forms *f, table_rows rows, gt_error *error);
 
-/* The plan's state is a library. `stride` is in reals, and `has_images` gives room for Q w. */
-gt_status library_create(gt_plan *plan, const gt_operand *operands, int64_t most_vectors,
-                         size_t most_bytes, int stride, bool has_images, gt_error *error);
-gt_status library_run(gt_plan *plan, const gt_operand *operands, block_step *step, gt_error *error);
+/* A variant's context. */
+typedef struct library_style {
+    block_step *step;
+    bool is_packed; /* it needs no room for Q w, and its parameter `block` bounds the workspace */
+    bool takes_one_vector;
+} library_style;
+
+/* The plan's state is a library. */
+gt_step library_create, library_run;
+
+#define LIBRARY_STEPS(...)                                                                         \
+    .flags = GT_CAPTURABLE, .state_size = sizeof(library), .create = library_create,               \
+    .run = library_run, CONTEXT(library_style, __VA_ARGS__)
 
 /* The two batched products, Q w and then w^H (Q w). The forms come out in the case's dtype. */
 block_step library_two_products;
@@ -36,5 +42,3 @@ static inline const void *vectors_in(const library *l, const void *all, const fo
                                      table_rows rows) {
     return (const char *)all + (size_t)(rows.first * f->d) * gt_dtype_size(l->dtype);
 }
-
-static inline int reals_in(gt_dtype dtype) { return gt_dtype_is_complex(dtype) ? 2 : 1; }

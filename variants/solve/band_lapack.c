@@ -66,16 +66,11 @@ static const preconditioner_kind forms[] =
     BOTH_FORMS(.state_size = sizeof(state), .create = open_solver, .prepare = factor,
                .apply = solve);
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_backend,
-                         &forms[param_is(plan, "form", "cholesky")], error);
-}
-
 const gt_variant solve_band_lapack = {
     BUILT_IN_VARIANT,
     .name = "band-lapack",
     .description = "LAPACK on the CPU, for a matrix with a narrow band",
     .kind = GT_CPU,
     .params = PARAMS(FORM_PARAM),
-    HOSTED_STEPS,
+    HOSTED_SOLVER(METHOD_REFINEMENT, .backend = &cpu_backend, .kind = forms),
 };

@@ -4,16 +4,11 @@
 #include "variants/solve/engine/hosted.h"
 #include "variants/solve/precondition/choice.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_BICGSTAB, &vendor_backend,
-                         chosen_preconditioner(plan), error);
-}
-
 const gt_variant solve_bicgstab_cusparse = {
     BUILT_IN_VARIANT,
     .name = "bicgstab-cusparse",
     .description = "BiCGSTAB on cuSPARSE and cuBLAS",
     .kind = GT_VENDOR,
     .params = PARAMS(GENERAL_PRECOND_PARAM, VENDOR_SPACE_PARAM),
-    HOSTED_STEPS,
+    HOSTED_SOLVER(METHOD_BICGSTAB, .backend = &vendor_backend, .choose = chosen_preconditioner),
 };

@@ -2,10 +2,6 @@
 #include "variants/solve/engine/queued.h"
 #include "variants/solve/precondition/choice.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_BICGSTAB, chosen_preconditioner(plan), error);
-}
-
 const gt_variant solve_bicgstab_graph = {
     BUILT_IN_VARIANT,
     .name = "bicgstab-graph",
@@ -13,5 +9,5 @@ const gt_variant solve_bicgstab_graph = {
     .kind = GT_CUSTOM,
     .params = PARAMS(GENERAL_PRECOND_PARAM, ROWS_PARAMS),
     .allows = rows_allows,
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_BICGSTAB, .choose = chosen_preconditioner),
 };

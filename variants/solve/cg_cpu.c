@@ -3,16 +3,11 @@
 #include "variants/common/backend/cpu.h"
 #include "variants/solve/engine/hosted.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_CG, &cpu_backend, plain_preconditioner(plan),
-                         error);
-}
-
 const gt_variant solve_cg_cpu = {
     BUILT_IN_VARIANT,
     .name = "cg-cpu",
     .description = "conjugate gradients on the CPU",
     .kind = GT_CPU,
     .params = PARAMS(PLAIN_PRECOND_PARAM, CPU_SPACE_PARAM),
-    HOSTED_STEPS,
+    HOSTED_SOLVER(METHOD_CG, .backend = &cpu_backend, .choose = plain_preconditioner),
 };

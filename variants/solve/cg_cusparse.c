@@ -4,16 +4,11 @@
 #include "variants/solve/engine/hosted.h"
 #include "variants/solve/precondition/choice.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_CG, &vendor_backend, chosen_preconditioner(plan),
-                         error);
-}
-
 const gt_variant solve_cg_cusparse = {
     BUILT_IN_VARIANT,
     .name = "cg-cusparse",
     .description = "conjugate gradients on cuSPARSE and cuBLAS",
     .kind = GT_VENDOR,
     .params = PARAMS(SYMMETRIC_PRECOND_PARAM, VENDOR_SPACE_PARAM),
-    HOSTED_STEPS,
+    HOSTED_SOLVER(METHOD_CG, .backend = &vendor_backend, .choose = chosen_preconditioner),
 };

@@ -3,10 +3,6 @@
 #include "variants/solve/engine/queued.h"
 #include "variants/solve/precondition/choice.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_CG, chosen_preconditioner(plan), error);
-}
-
 const gt_variant solve_cg_graph = {
     BUILT_IN_VARIANT,
     .name = "cg-graph",
@@ -14,5 +10,5 @@ const gt_variant solve_cg_graph = {
     .kind = GT_CUSTOM,
     .params = PARAMS(SYMMETRIC_PRECOND_PARAM, ROWS_PARAMS),
     .allows = rows_allows,
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_CG, .choose = chosen_preconditioner),
 };

@@ -2,15 +2,11 @@
 #include "variants/common/backend/cpu.h"
 #include "variants/solve/engine/gmres.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return gmres_create(plan, operands, &cpu_backend, plain_preconditioner(plan), error);
-}
-
 const gt_variant solve_gmres_cpu = {
     BUILT_IN_VARIANT,
     .name = "gmres-cpu",
     .description = "restarted GMRES on the CPU",
     .kind = GT_CPU,
     .params = PARAMS(PLAIN_PRECOND_PARAM, RESTART_PARAM, CPU_SPACE_PARAM),
-    GMRES_STEPS,
+    GMRES_SOLVER(.backend = &cpu_backend, .choose = plain_preconditioner),
 };

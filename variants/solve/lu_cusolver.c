@@ -49,14 +49,10 @@ static const preconditioner_kind dense_lu = {.is_direct = true,
                                              .prepare = factor,
                                              .apply = solve};
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &dense_lu, error);
-}
-
 const gt_variant solve_lu_cusolver = {
     BUILT_IN_VARIANT,
     .name = "lu-cusolver",
     .description = "dense LU on cuSOLVER, for a small matrix",
     .kind = GT_VENDOR,
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_REFINEMENT, .kind = &dense_lu),
 };

@@ -76,14 +76,15 @@ static gt_status solve_inner(preconditioner *m, const void *x, void *y, cudaStre
     return GT_OK;
 }
 
+static const preconditioner_kind inner_solve = {.state_size = sizeof(state),
+                                                .create = create_inner,
+                                                .prepare = prepare_inner,
+                                                .apply = solve_inner};
+
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    static const preconditioner_kind inner = {.state_size = sizeof(state),
-                                              .create = create_inner,
-                                              .prepare = prepare_inner,
-                                              .apply = solve_inner};
     if (operands[SOLVE_A].dtype != GT_F64)
         return GT_FAIL(error, GT_DECLINED, "there is nothing narrower than f32 to mix in");
-    return queued_create(plan, operands, METHOD_REFINEMENT, &inner, error);
+    return queued_create(plan, operands, error);
 }
 
 /* It reports the inner iterations, and the inner solve's own reason if that gave up. */
@@ -113,4 +114,5 @@ const gt_variant solve_mixed = {
     .create = create,
     .prepare = queued_prepare,
     .run = run,
+    CONTEXT(recipe, METHOD_REFINEMENT, .kind = &inner_solve),
 };

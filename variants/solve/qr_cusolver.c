@@ -3,15 +3,11 @@
 #include "variants/solve/direct/cusolver_sparse.h"
 #include "variants/solve/engine/queued.h"
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &sparse_qr_kind, error);
-}
-
 const gt_variant solve_qr_cusolver = {
     BUILT_IN_VARIANT,
     .name = "qr-cusolver",
     .description = "sparse QR on cuSOLVER",
     .kind = GT_VENDOR,
     .params = PARAMS(ORDERING_PARAM),
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_REFINEMENT, .kind = &sparse_qr_kind),
 };

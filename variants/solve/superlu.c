@@ -141,10 +141,6 @@ static const preconditioner_kind sparse_lu = {.is_direct = true,
                                               .prepare = factor,
                                               .apply = solve};
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_backend, &sparse_lu, error);
-}
-
 const gt_variant solve_superlu = {
     BUILT_IN_VARIANT,
     .name = "superlu",
@@ -152,5 +148,5 @@ const gt_variant solve_superlu = {
     .kind = GT_CPU,
     .params = PARAMS({"ordering", "for any matrix, or for one with a nearly symmetric pattern",
                       NAMES("colamd", "symmetric")}),
-    HOSTED_STEPS,
+    HOSTED_SOLVER(METHOD_REFINEMENT, .backend = &cpu_backend, .kind = &sparse_lu),
 };

@@ -61,10 +61,6 @@ static const preconditioner_kind gtsv2 = {.is_direct = true,
                                           .prepare = extract,
                                           .apply = solve};
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &gtsv2, error);
-}
-
 const gt_variant solve_tridiagonal_cusparse = {
     BUILT_IN_VARIANT,
     .name = "tridiagonal-cusparse",
@@ -72,5 +68,5 @@ const gt_variant solve_tridiagonal_cusparse = {
     .kind = GT_VENDOR,
     .params =
         PARAMS({"pivot", "without, it is quicker and needs a strong diagonal", NAMES("yes", "no")}),
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_REFINEMENT, .kind = &gtsv2),
 };

@@ -19,8 +19,7 @@ gt_status series_add(const series *s, const void *latest, void *sum, gt_error *e
                          "axpy", error);
 }
 
-gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *step,
-                     gt_error *error) {
+gt_status series_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     series *s = gt_plan_state(plan);
     algebra *al = &s->al;
     const bool allocates = param_is(plan, "buffers", "allocate");
@@ -48,7 +47,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
         latest = next;
         next = spent;
         gt_plan_stage(plan, "sum");
-        GT_TRY(step(s, k, latest, al->m[SUM], &size, error));
+        GT_TRY(CONTEXT_OF(series_step *, plan)(s, k, latest, al->m[SUM], &size, error));
         if (!isfinite(size)) return GT_FAIL(error, GT_FAILED, "term %d of the series overflows", k);
     }
     gt_plan_stage(plan, "squaring");

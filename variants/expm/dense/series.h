@@ -19,9 +19,8 @@ typedef struct series {
 typedef gt_status series_step(series *s, int k, const void *latest, void *sum, double *size,
                               gt_error *error);
 
-/* The plan's state is a series. */
-gt_step series_create;
-gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *step, gt_error *error);
+/* The plan's state is a series, and the variant's context its series_step. */
+gt_step series_create, series_run;
 
 /* sum += latest, on cuBLAS. */
 gt_status series_add(const series *s, const void *latest, void *sum, gt_error *error);

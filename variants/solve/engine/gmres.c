@@ -91,10 +91,9 @@ static gt_status cycle(hosted *h, gt_error *error) {
     return GT_OK;
 }
 
-gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                       const preconditioner_kind *kind, gt_error *error) {
+gt_status gmres_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     gmres *g = gt_plan_state(plan);
-    GT_TRY(hosted_create(plan, operands, METHOD_REFINEMENT, ops, kind, error));
+    GT_TRY(hosted_create(plan, operands, error));
     g->hosted.cycle = cycle;
     g->restart = param_int(plan, "restart");
     GT_TRY(backend_alloc(&g->hosted.backend, g->restart + 1, &g->basis, error));

@@ -15,9 +15,8 @@ typedef struct gmres {
     double *triangle; /* by columns, each of restart + 1 */
 } gmres;
 
-gt_status gmres_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                       const preconditioner_kind *kind, gt_error *error);
+gt_step gmres_create;
 
-#define GMRES_STEPS                                                                                \
-    .flags = GT_BLOCKS_HOST, .state_size = sizeof(gmres), .create = create,                        \
-    .prepare = hosted_prepare, .run = hosted_run
+#define GMRES_SOLVER(...)                                                                          \
+    .flags = GT_BLOCKS_HOST, .state_size = sizeof(gmres), .create = gmres_create,                  \
+    .prepare = hosted_prepare, .run = hosted_run, CONTEXT(recipe, METHOD_REFINEMENT, __VA_ARGS__)

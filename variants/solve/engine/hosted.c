@@ -80,17 +80,17 @@ static gt_status create_outer_job(hosted *h, gt_error *error) {
     return gt_plan_alloc(h->m.plan, GT_PINNED_MEMORY, MOST_SUMS * sizeof *h->sums, &h->sums, error);
 }
 
-gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const backend_ops *ops, const preconditioner_kind *kind, gt_error *error) {
+gt_status hosted_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     hosted *h = gt_plan_state(plan);
     gt_operand a = operands[SOLVE_A];
-    h->method = method;
+    const solver_method method = h->method = CONTEXT_OF(recipe, plan).method;
+    const preconditioner_kind *kind = preconditioner_of(plan);
     GT_TRY(preconditioner_create(plan, kind, &a, method == METHOD_CG, &h->m, error));
     GT_TRY(bound_create(&h->m, solve, &h->bound, error));
     if (a.home == GT_DEVICE) GT_TRY(create_outer_job(h, error));
     /* A direct solver only adds vectors in its backend, so theirs can be the wider type. */
     if (kind && kind->is_direct) a.dtype = GT_F64;
-    GT_TRY(backend_create(plan, ops, &a, &h->backend, error));
+    GT_TRY(backend_create(plan, CONTEXT_OF(recipe, plan).backend, &a, &h->backend, error));
     for (unsigned id = VEC_LOW; id < VECTOR_IDS; id++)
         if (method_vectors(method, kind != NULL, false) >> id & 1U)
             GT_TRY(backend_alloc(&h->backend, 1, &h->vectors[id], error));

@@ -23,13 +23,11 @@ struct hosted {
 };
 
 /* The plan's state starts with a hosted. */
-gt_status hosted_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const backend_ops *ops, const preconditioner_kind *kind, gt_error *error);
-gt_step hosted_prepare, hosted_run;
+gt_step hosted_create, hosted_prepare, hosted_run;
 
 /* y = M x, where there is a preconditioner. */
 gt_status hosted_precondition(hosted *h, const void *x, void *y, gt_error *error);
 
-#define HOSTED_STEPS                                                                               \
-    .flags = GT_BLOCKS_HOST, .state_size = sizeof(hosted), .create = create,                       \
-    .prepare = hosted_prepare, .run = hosted_run
+#define HOSTED_SOLVER(...)                                                                         \
+    .flags = GT_BLOCKS_HOST, .state_size = sizeof(hosted), .create = hosted_create,                \
+    .prepare = hosted_prepare, .run = hosted_run, CONTEXT(recipe, __VA_ARGS__)

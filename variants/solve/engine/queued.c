@@ -71,10 +71,10 @@ static gt_status solve(gt_plan *plan, solve_arrays arrays, solver_state *state, 
     return queued_solve(gt_plan_state(plan), arrays, state, error);
 }
 
-gt_status queued_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const preconditioner_kind *kind, gt_error *error) {
+gt_status queued_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     queued *q = gt_plan_state(plan);
-    GT_TRY(queued_open(plan, &operands[SOLVE_A], method, kind, q, error));
+    GT_TRY(queued_open(plan, &operands[SOLVE_A], CONTEXT_OF(recipe, plan).method,
+                       preconditioner_of(plan), q, error));
     return bound_create(&q->system.m, solve, &q->system.bound, error);
 }
 

@@ -21,10 +21,8 @@ gt_status queued_load(queued *q, const gt_operand *a, gt_error *error);
 gt_status queued_solve(queued *q, solve_arrays arrays, solver_state *state, gt_error *error);
 
 /* For a plan whose state is a queued. */
-gt_status queued_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                        const preconditioner_kind *kind, gt_error *error);
-gt_step queued_prepare, queued_run;
+gt_step queued_create, queued_prepare, queued_run;
 
-#define QUEUED_STEPS                                                                               \
-    .flags = GT_BLOCKS_HOST, .state_size = sizeof(queued), .create = create,                       \
-    .prepare = queued_prepare, .run = queued_run
+#define QUEUED_SOLVER(...)                                                                         \
+    .flags = GT_BLOCKS_HOST, .state_size = sizeof(queued), .create = queued_create,                \
+    .prepare = queued_prepare, .run = queued_run, CONTEXT(recipe, __VA_ARGS__)

@@ -13,10 +13,10 @@ static gt_status launch(gt_plan *plan, solve_arrays arrays, solver_state initial
     return GT_OK;
 }
 
-gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                          gt_error *error) {
+gt_status resident_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     resident *r = gt_plan_state(plan);
     const gt_operand *a = &operands[SOLVE_A];
+    const solver_method method = CONTEXT_OF(solver_method, plan);
     const preconditioner_kind *kind = plain_preconditioner(plan);
     r->layout = (resident_layout){.method = method,
                                   .preconditioned = kind != NULL,

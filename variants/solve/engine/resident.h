@@ -11,13 +11,12 @@ typedef struct resident {
     void *partials;
 } resident;
 
-gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                          gt_error *error);
+gt_step resident_create;
 
-#define RESIDENT_STEPS                                                                             \
+#define RESIDENT_SOLVER(method)                                                                    \
     .flags = GT_CAPTURABLE,                                                                        \
     .params = PARAMS(PLAIN_PRECOND_PARAM, ROWS_PARAMS,                                             \
                      {"scope", "the whole device, or one cluster with its quicker barrier",        \
                       NAMES("grid", "cluster")}),                                                  \
-    .allows = rows_allows, .state_size = sizeof(resident), .create = create,                       \
-    .prepare = one_kernel_prepare, .run = one_kernel_run
+    .allows = rows_allows, .state_size = sizeof(resident), .create = resident_create,              \
+    .prepare = one_kernel_prepare, .run = one_kernel_run, CONTEXT(solver_method, method)

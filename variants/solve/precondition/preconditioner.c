@@ -9,6 +9,11 @@ const preconditioner_kind *plain_preconditioner(const gt_plan *plan) {
     return param_is(plan, "precond", "jacobi") ? &jacobi : NULL;
 }
 
+const preconditioner_kind *preconditioner_of(const gt_plan *plan) {
+    const recipe own = CONTEXT_OF(recipe, plan);
+    return own.choose ? own.choose(plan) : &own.kind[param_is(plan, "form", "cholesky")];
+}
+
 gt_status preconditioner_create(gt_plan *plan, const preconditioner_kind *kind, const gt_operand *a,
                                 bool for_cg, preconditioner *out, gt_error *error) {
     const gt_memory memory = memory_beside(a);

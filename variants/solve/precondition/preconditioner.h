@@ -2,6 +2,7 @@
  * its preconditioner M. A direct solver's factorisation is a preconditioner too. */
 #pragma once
 
+#include "kernels/krylov/method.h"
 #include "kernels/sparse/inspect.h"
 #include "variants/solve/solve.h"
 
@@ -40,6 +41,16 @@ struct preconditioner {
 
 /* The kind that `precond` names, if it is Jacobi or none. */
 const preconditioner_kind *plain_preconditioner(const gt_plan *plan);
+
+/* A variant's context: the method, and the M that its engine runs it with. */
+typedef struct recipe {
+    solver_method method;
+    const preconditioner_kind *kind; /* with a `form` parameter, those for lu and for cholesky */
+    const preconditioner_kind *(*choose)(const gt_plan *plan); /* or else, by the parameters */
+    const struct backend_ops *backend; /* for the engine that the host drives */
+} recipe;
+
+const preconditioner_kind *preconditioner_of(const gt_plan *plan);
 
 gt_status preconditioner_create(gt_plan *plan, const preconditioner_kind *kind, const gt_operand *a,
                                 bool for_cg, preconditioner *out, gt_error *error);
