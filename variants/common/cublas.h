@@ -27,5 +27,13 @@ static inline cublas_scalar cublas_scalar_of(gt_dtype dtype, double value) {
 gt_status cublas_status(cublasStatus_t code, const char *what, gt_error *error);
 #define TRY_CUBLAS(call, error) GT_TRY(cublas_status((call), #call, (error)))
 
+/* Makes the call for the dtype, such as cublasSgetrfBatched, and gives its status. */
+#define CALL_FOR_DTYPE(dtype, status_of, prefix, name, error, ...)                                 \
+    ((dtype) == GT_F32   ? status_of(prefix##S##name(__VA_ARGS__), #prefix "S" #name, error)       \
+     : (dtype) == GT_F64 ? status_of(prefix##D##name(__VA_ARGS__), #prefix "D" #name, error)       \
+     : (dtype) == GT_C64 ? status_of(prefix##C##name(__VA_ARGS__), #prefix "C" #name, error)       \
+                         : status_of(prefix##Z##name(__VA_ARGS__), #prefix "Z" #name, error))
+#define CUBLAS_FOR_DTYPE(dtype, ...) CALL_FOR_DTYPE(dtype, cublas_status, cublas, __VA_ARGS__)
+
 /* The handle has a workspace of its own, so its calls can be captured in a graph. */
 gt_status cublas_open(gt_plan *plan, cudaStream_t stream, cublasHandle_t *out, gt_error *error);

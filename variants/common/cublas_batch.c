@@ -54,59 +54,23 @@ gt_status cublas_batch_point(const cublas_batch *b, int64_t count,
 gt_status cublas_batch_factor(const cublas_batch *b, batch shape, void *matrices, int *info,
                               gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(cublasSgetrfBatched(b->handle, n, matrices, n, b->pivots, info, count), error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(cublasDgetrfBatched(b->handle, n, matrices, n, b->pivots, info, count), error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(cublasCgetrfBatched(b->handle, n, matrices, n, b->pivots, info, count), error);
-    else
-        TRY_CUBLAS(cublasZgetrfBatched(b->handle, n, matrices, n, b->pivots, info, count), error);
-    return GT_OK;
+    return CUBLAS_FOR_DTYPE(shape.dtype, getrfBatched, error, b->handle, n, matrices, n, b->pivots,
+                            info, count);
 }
 
 gt_status cublas_batch_invert(const cublas_batch *b, batch shape, void *factors, void *inverses,
                               int *info, gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(
-            cublasSgetriBatched(b->handle, n, factors, n, b->pivots, inverses, n, info, count),
-            error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(
-            cublasDgetriBatched(b->handle, n, factors, n, b->pivots, inverses, n, info, count),
-            error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(
-            cublasCgetriBatched(b->handle, n, factors, n, b->pivots, inverses, n, info, count),
-            error);
-    else
-        TRY_CUBLAS(
-            cublasZgetriBatched(b->handle, n, factors, n, b->pivots, inverses, n, info, count),
-            error);
-    return GT_OK;
+    return CUBLAS_FOR_DTYPE(shape.dtype, getriBatched, error, b->handle, n, factors, n, b->pivots,
+                            inverses, n, info, count);
 }
 
 gt_status cublas_batch_solve(const cublas_batch *b, batch shape, void *factors, int columns,
                              void *right_sides, gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
     int bad_argument = 0; /* on the host, unlike the other calls' info */
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(cublasSgetrsBatched(b->handle, CUBLAS_OP_N, n, columns, factors, n, b->pivots,
-                                       right_sides, n, &bad_argument, count),
-                   error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(cublasDgetrsBatched(b->handle, CUBLAS_OP_N, n, columns, factors, n, b->pivots,
-                                       right_sides, n, &bad_argument, count),
-                   error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(cublasCgetrsBatched(b->handle, CUBLAS_OP_N, n, columns, factors, n, b->pivots,
-                                       right_sides, n, &bad_argument, count),
-                   error);
-    else
-        TRY_CUBLAS(cublasZgetrsBatched(b->handle, CUBLAS_OP_N, n, columns, factors, n, b->pivots,
-                                       right_sides, n, &bad_argument, count),
-                   error);
+    GT_TRY(CUBLAS_FOR_DTYPE(shape.dtype, getrsBatched, error, b->handle, CUBLAS_OP_N, n, columns,
+                            factors, n, b->pivots, right_sides, n, &bad_argument, count));
     return bad_argument
                ? GT_FAIL(error, GT_FAILED, "getrsBatched refuses its argument %d", -bad_argument)
                : GT_OK;

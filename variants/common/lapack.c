@@ -2,17 +2,17 @@
 
 #include <lapack.h>
 
+/* Calls the routine of that name for the dtype of `shape`. */
+#define FOR_DTYPE(name, ...)                                                                       \
+    (shape.dtype == GT_F32   ? LAPACK_s##name(__VA_ARGS__)                                         \
+     : shape.dtype == GT_F64 ? LAPACK_d##name(__VA_ARGS__)                                         \
+     : shape.dtype == GT_C64 ? LAPACK_c##name(__VA_ARGS__)                                         \
+                             : LAPACK_z##name(__VA_ARGS__))
+
 int lapack_factor(batch shape, void *a, int *pivots) {
     const int *n = &shape.n;
     int info = 0;
-    if (shape.dtype == GT_F32)
-        LAPACK_sgetrf(n, n, a, n, pivots, &info);
-    else if (shape.dtype == GT_F64)
-        LAPACK_dgetrf(n, n, a, n, pivots, &info);
-    else if (shape.dtype == GT_C64)
-        LAPACK_cgetrf(n, n, a, n, pivots, &info);
-    else
-        LAPACK_zgetrf(n, n, a, n, pivots, &info);
+    FOR_DTYPE(getrf, n, n, a, n, pivots, &info);
     return info;
 }
 
@@ -20,14 +20,7 @@ int lapack_solve(batch shape, const void *factors, const int *pivots, bool plain
     const char *form = plain ? "T" : "N";
     const int *n = &shape.n, one = 1;
     int info = 0;
-    if (shape.dtype == GT_F32)
-        LAPACK_sgetrs(form, n, &one, factors, n, pivots, b, n, &info);
-    else if (shape.dtype == GT_F64)
-        LAPACK_dgetrs(form, n, &one, factors, n, pivots, b, n, &info);
-    else if (shape.dtype == GT_C64)
-        LAPACK_cgetrs(form, n, &one, factors, n, pivots, b, n, &info);
-    else
-        LAPACK_zgetrs(form, n, &one, factors, n, pivots, b, n, &info);
+    FOR_DTYPE(getrs, form, n, &one, factors, n, pivots, b, n, &info);
     return info;
 }
 
@@ -35,36 +28,15 @@ int lapack_invert(batch shape, void *a, void *work) {
     const int *n = &shape.n, room = shape.n * shape.n;
     int pivots[LAPACK_LARGEST_N], info = lapack_factor(shape, a, pivots);
     if (info != 0) return info;
-    if (shape.dtype == GT_F32)
-        LAPACK_sgetri(n, a, n, pivots, work, &room, &info);
-    else if (shape.dtype == GT_F64)
-        LAPACK_dgetri(n, a, n, pivots, work, &room, &info);
-    else if (shape.dtype == GT_C64)
-        LAPACK_cgetri(n, a, n, pivots, work, &room, &info);
-    else
-        LAPACK_zgetri(n, a, n, pivots, work, &room, &info);
+    FOR_DTYPE(getri, n, a, n, pivots, work, &room, &info);
     return info;
 }
 
 int lapack_invert_definite(batch shape, void *a) {
     const int *n = &shape.n;
     int info = 0;
-    if (shape.dtype == GT_F32)
-        LAPACK_spotrf("U", n, a, n, &info);
-    else if (shape.dtype == GT_F64)
-        LAPACK_dpotrf("U", n, a, n, &info);
-    else if (shape.dtype == GT_C64)
-        LAPACK_cpotrf("U", n, a, n, &info);
-    else
-        LAPACK_zpotrf("U", n, a, n, &info);
+    FOR_DTYPE(potrf, "U", n, a, n, &info);
     if (info != 0) return info;
-    if (shape.dtype == GT_F32)
-        LAPACK_spotri("U", n, a, n, &info);
-    else if (shape.dtype == GT_F64)
-        LAPACK_dpotri("U", n, a, n, &info);
-    else if (shape.dtype == GT_C64)
-        LAPACK_cpotri("U", n, a, n, &info);
-    else
-        LAPACK_zpotri("U", n, a, n, &info);
+    FOR_DTYPE(potri, "U", n, a, n, &info);
     return info;
 }

@@ -26,14 +26,8 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     int *info = member(&operands[INVERSE_STATUS], 0);
     GT_TRY(cublas_batch_point(
         b, count, (const gt_operand *[]){&operands[INVERSE_A], &operands[INVERSE_X], NULL}, error));
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(cublasSmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(cublasDmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(cublasCmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    else
-        TRY_CUBLAS(cublasZmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
+    GT_TRY(CUBLAS_FOR_DTYPE(shape.dtype, matinvBatched, error, b->handle, n, in, n, out, n, info,
+                            count));
     return inverse_finish(plan, &s->rescue, operands, error);
 }
 

@@ -24,42 +24,17 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
 static gt_status factor(cusolverDnHandle_t solver, batch shape, void *matrices, int *info,
                         gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
-    if (shape.dtype == GT_F32)
-        TRY_CUSOLVER(
-            cusolverDnSpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUSOLVER(
-            cusolverDnDpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUSOLVER(
-            cusolverDnCpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    else
-        TRY_CUSOLVER(
-            cusolverDnZpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    return GT_OK;
+    return CALL_FOR_DTYPE(shape.dtype, cusolver_status, cusolverDn, potrfBatched, error, solver,
+                          CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count);
 }
 
 static gt_status divide(cublasHandle_t handle, batch shape, cublasOperation_t form, void *factors,
                         void *matrices, gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
     const void *one = cublas_type_of(shape.dtype)->one;
-#define ARGUMENTS                                                                                  \
-    handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, form, CUBLAS_DIAG_NON_UNIT, n, n, one,       \
-        factors, n, matrices, n, count
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(cublasStrsmBatched(ARGUMENTS), error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(cublasDtrsmBatched(ARGUMENTS), error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(cublasCtrsmBatched(ARGUMENTS), error);
-    else
-        TRY_CUBLAS(cublasZtrsmBatched(ARGUMENTS), error);
-#undef ARGUMENTS
-    return GT_OK;
+    return CUBLAS_FOR_DTYPE(shape.dtype, trsmBatched, error, handle, CUBLAS_SIDE_LEFT,
+                            CUBLAS_FILL_MODE_LOWER, form, CUBLAS_DIAG_NON_UNIT, n, n, one, factors,
+                            n, matrices, n, count);
 }
 
 static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -47,10 +47,12 @@ static gt_status create(preconditioner *m, gt_error *error) {
 
 /* The routine of that name for the dtype, on the factors. */
 #define ON_FACTORS(name, ...)                                                                      \
-    (m->a.dtype == GT_F32 ? cusparseS##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,     \
-                                            s->factors, a.row_starts, a.columns, __VA_ARGS__)      \
-                          : cusparseD##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,     \
-                                            s->factors, a.row_starts, a.columns, __VA_ARGS__))
+    cusparse_status(m->a.dtype == GT_F32                                                           \
+                        ? cusparseS##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,       \
+                                          s->factors, a.row_starts, a.columns, __VA_ARGS__)        \
+                        : cusparseD##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,       \
+                                          s->factors, a.row_starts, a.columns, __VA_ARGS__),       \
+                    #name, error)
 
 static gt_status heed_pivot(cusparseStatus_t found, int row, gt_error *error) {
     if (found != CUSPARSE_STATUS_ZERO_PIVOT) return cusparse_status(found, "zeroPivot", error);
@@ -64,14 +66,10 @@ static gt_status factor_cholesky(const preconditioner *m, const state *s, kernel
     void *buffer = NULL;
     TRY_CUSPARSE(cusparseCreateCsric02Info(&info), error);
     GT_TRY(gt_plan_own(m->plan, info, destroy_cholesky, error));
-    GT_TRY(
-        cusparse_status(ON_FACTORS(csric02_bufferSize, info, &bytes), "csric02_bufferSize", error));
+    GT_TRY(ON_FACTORS(csric02_bufferSize, info, &bytes));
     GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)bytes, &buffer, error));
-    GT_TRY(
-        cusparse_status(ON_FACTORS(csric02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-                        "csric02_analysis", error));
-    GT_TRY(cusparse_status(ON_FACTORS(csric02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-                           "csric02", error));
+    GT_TRY(ON_FACTORS(csric02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
+    GT_TRY(ON_FACTORS(csric02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     const cusparseStatus_t found = cusparseXcsric02_zeroPivot(s->handle, info, &row);
     return heed_pivot(found, row, error);
 }
@@ -82,14 +80,10 @@ static gt_status factor_lu(const preconditioner *m, const state *s, kernel_csr a
     void *buffer = NULL;
     TRY_CUSPARSE(cusparseCreateCsrilu02Info(&info), error);
     GT_TRY(gt_plan_own(m->plan, info, destroy_lu, error));
-    GT_TRY(cusparse_status(ON_FACTORS(csrilu02_bufferSize, info, &bytes), "csrilu02_bufferSize",
-                           error));
+    GT_TRY(ON_FACTORS(csrilu02_bufferSize, info, &bytes));
     GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)bytes, &buffer, error));
-    GT_TRY(cusparse_status(
-        ON_FACTORS(csrilu02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-        "csrilu02_analysis", error));
-    GT_TRY(cusparse_status(ON_FACTORS(csrilu02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-                           "csrilu02", error));
+    GT_TRY(ON_FACTORS(csrilu02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
+    GT_TRY(ON_FACTORS(csrilu02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     const cusparseStatus_t found = cusparseXcsrilu02_zeroPivot(s->handle, info, &row);
     return heed_pivot(found, row, error);
 }
