@@ -24,9 +24,7 @@ gt_status cublas_status(cublasStatus_t code, const char *what, gt_error *error) 
                    (int)strcspn(what, "("), what, cublasGetStatusString(code));
 }
 
-static gt_status destroy(void *handle, gt_error *error) {
-    return cublas_status(cublasDestroy(handle), "cublasDestroy", error);
-}
+DEFINE_RELEASE(destroy, cublas_status, cublasDestroy)
 
 gt_status cublas_open(gt_plan *plan, cudaStream_t stream, cublasHandle_t *out, gt_error *error) {
     void *workspace = NULL;

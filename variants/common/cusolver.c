@@ -10,9 +10,7 @@ gt_status cusolver_status(cusolverStatus_t code, const char *what, gt_error *err
                    "%.*s: cuSOLVER's status %d", (int)strcspn(what, "("), what, (int)code);
 }
 
-static gt_status destroy(void *handle, gt_error *error) {
-    return cusolver_status(cusolverDnDestroy(handle), "cusolverDnDestroy", error);
-}
+DEFINE_RELEASE(destroy, cusolver_status, cusolverDnDestroy)
 
 gt_status cusolver_open(gt_plan *plan, cusolverDnHandle_t *out, gt_error *error) {
     TRY_CUSOLVER(cusolverDnCreate(out), error);

@@ -8,21 +8,10 @@ gt_status cusparse_status(cusparseStatus_t code, const char *what, gt_error *err
                    "%.*s: %s", (int)strcspn(what, "("), what, cusparseGetErrorString(code));
 }
 
-static gt_status destroy_handle(void *handle, gt_error *error) {
-    return cusparse_status(cusparseDestroy(handle), "cusparseDestroy", error);
-}
-
-static gt_status destroy_matrix(void *matrix, gt_error *error) {
-    return cusparse_status(cusparseDestroySpMat(matrix), "cusparseDestroySpMat", error);
-}
-
-static gt_status destroy_vector(void *vector, gt_error *error) {
-    return cusparse_status(cusparseDestroyDnVec(vector), "cusparseDestroyDnVec", error);
-}
-
-static gt_status destroy_general(void *description, gt_error *error) {
-    return cusparse_status(cusparseDestroyMatDescr(description), "cusparseDestroyMatDescr", error);
-}
+DEFINE_RELEASE(destroy_handle, cusparse_status, cusparseDestroy)
+DEFINE_RELEASE(destroy_matrix, cusparse_status, cusparseDestroySpMat)
+DEFINE_RELEASE(destroy_vector, cusparse_status, cusparseDestroyDnVec)
+DEFINE_RELEASE(destroy_general, cusparse_status, cusparseDestroyMatDescr)
 
 gt_status cusparse_open(gt_plan *plan, cusparseHandle_t *out, gt_error *error) {
     TRY_CUSPARSE(cusparseCreate(out), error);

@@ -66,13 +66,8 @@ gt_status device_fits(cudaError_t answer, gt_error *error) {
     return gt_cuda_status(answer, "loading the kernel", error);
 }
 
-static gt_status destroy_stream(void *stream, gt_error *error) {
-    return gt_cuda_status(cudaStreamDestroy(stream), "cudaStreamDestroy", error);
-}
-
-static gt_status destroy_event(void *event, gt_error *error) {
-    return gt_cuda_status(cudaEventDestroy(event), "cudaEventDestroy", error);
-}
+DEFINE_RELEASE(destroy_stream, gt_cuda_status, cudaStreamDestroy)
+DEFINE_RELEASE(destroy_event, gt_cuda_status, cudaEventDestroy)
 
 gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error) {
     GT_TRY_CUDA(cudaStreamCreateWithFlags(out, cudaStreamNonBlocking), error);

@@ -4,13 +4,8 @@
 
 #include <string.h>
 
-static gt_status destroy_graph(void *graph, gt_error *error) {
-    return gt_cuda_status(cudaGraphDestroy(graph), "cudaGraphDestroy", error);
-}
-
-static gt_status destroy_executable(void *graph, gt_error *error) {
-    return gt_cuda_status(cudaGraphExecDestroy(graph), "cudaGraphExecDestroy", error);
-}
+DEFINE_RELEASE(destroy_graph, gt_cuda_status, cudaGraphDestroy)
+DEFINE_RELEASE(destroy_executable, gt_cuda_status, cudaGraphExecDestroy)
 
 gt_status graph_capture(gt_plan *plan, cudaStream_t stream, graph_work *enqueue, void *context,
                         cudaGraphExec_t *out, gt_error *error) {

@@ -19,6 +19,12 @@
     .context = (void *)&(type const) { __VA_ARGS__ }
 #define CONTEXT_OF(type, plan) (*(type const *)gt_plan_candidate(plan)->variant->context)
 
+/* Defines `name`, for gt_plan_own, from a library's call and what makes a status of its result. */
+#define DEFINE_RELEASE(name, status_of, destroy)                                                   \
+    static gt_status name(void *resource, gt_error *error) {                                       \
+        return status_of(destroy(resource), #destroy, error);                                      \
+    }
+
 /* Memory in the operand's home. */
 static inline gt_memory memory_beside(const gt_operand *operand) {
     return operand->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;

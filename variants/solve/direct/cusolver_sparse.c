@@ -31,19 +31,9 @@ typedef struct state {
                               : cusolverSpD##name(s->handle, __VA_ARGS__),                         \
                     #name, error)
 
-static gt_status destroy_handle(void *handle, gt_error *error) {
-    return cusolver_status(cusolverSpDestroy(handle), "cusolverSpDestroy", error);
-}
-
-static gt_status destroy_cholesky(void *factors, gt_error *error) {
-    return cusolver_status(cusolverSpDestroyCsrcholInfo(factors), "cusolverSpDestroyCsrcholInfo",
-                           error);
-}
-
-static gt_status destroy_qr(void *factors, gt_error *error) {
-    return cusolver_status(cusolverSpDestroyCsrqrInfo(factors), "cusolverSpDestroyCsrqrInfo",
-                           error);
-}
+DEFINE_RELEASE(destroy_handle, cusolver_status, cusolverSpDestroy)
+DEFINE_RELEASE(destroy_cholesky, cusolver_status, cusolverSpDestroyCsrcholInfo)
+DEFINE_RELEASE(destroy_qr, cusolver_status, cusolverSpDestroyCsrqrInfo)
 
 static size_t index_bytes(const state *s) {
     return (2 * (size_t)s->n + 1 + 2 * (size_t)s->nonzeros) * sizeof(int32_t);

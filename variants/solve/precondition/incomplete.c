@@ -23,17 +23,9 @@ typedef struct state {
     triangle lower, upper;
 } state;
 
-static gt_status destroy_cholesky(void *info, gt_error *error) {
-    return cusparse_status(cusparseDestroyCsric02Info(info), "cusparseDestroyCsric02Info", error);
-}
-
-static gt_status destroy_lu(void *info, gt_error *error) {
-    return cusparse_status(cusparseDestroyCsrilu02Info(info), "cusparseDestroyCsrilu02Info", error);
-}
-
-static gt_status destroy_analysis(void *analysis, gt_error *error) {
-    return cusparse_status(cusparseSpSV_destroyDescr(analysis), "cusparseSpSV_destroyDescr", error);
-}
+DEFINE_RELEASE(destroy_cholesky, cusparse_status, cusparseDestroyCsric02Info)
+DEFINE_RELEASE(destroy_lu, cusparse_status, cusparseDestroyCsrilu02Info)
+DEFINE_RELEASE(destroy_analysis, cusparse_status, cusparseSpSV_destroyDescr)
 
 static gt_status create(preconditioner *m, gt_error *error) {
     state *s = m->state;
