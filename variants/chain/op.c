@@ -11,17 +11,12 @@
 static const batch_forms forms = {LAPACK_LARGEST_N,
                                   {MATRIX, MATRIX, VECTOR, VECTOR, SCALAR, STATUS}};
 
-static gt_status settle(gt_case *spec, gt_error *error) {
-    return batch_settle(&forms, spec, error);
-}
-
 static gt_status validate(const gt_operand *operands, gt_error *error) {
     return batch_validate(&forms, operands, error);
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
-    GT_TRY(
-        batch_describe(&forms, pow(gt_case_real(problem->spec, "n"), 3) * 4 / 3, problem, error));
+    GT_TRY(batch_describe(pow(gt_case_real(problem->spec, "n"), 3) * 4 / 3, problem, error));
     problem->reference_bytes = chain_reference_bytes(problem->operands);
     return GT_OK;
 }
@@ -50,13 +45,6 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
-static gt_status write_z(const gt_problem *problem, const gt_operand *operands,
-                         const char *extension, FILE *file, gt_error *error) {
-    (void)problem;
-    (void)extension;
-    return members_write(&operands[CHAIN_Z], &operands[CHAIN_STATUS], file, error);
-}
-
 const gt_op chain_op = {
     BUILT_IN_OP,
     .name = "chain",
@@ -79,13 +67,14 @@ const gt_op chain_op = {
              "(batch) in i32: 0, or 1 where A or B is singular to working precision"},
             {0},
         },
-    .settle = settle,
+    .settle = batch_settle,
     .validate = validate,
     .describe = describe,
     .fill = fill,
     .reference = chain_reference,
     .check = chain_check,
     .extensions = NAMES(".npy"),
-    .write = write_z,
+    .write = members_write,
     .observe = batch_observe,
+    .context = (void *)&forms,
 };

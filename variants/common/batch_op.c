@@ -37,7 +37,8 @@ static gt_status batch_in_file(const char *path, member_form form, batch *out, g
         path, &layout, form == MATRIX ? "(batch, n, n), for square matrices" : "(batch, n)", error);
 }
 
-gt_status batch_settle(const batch_forms *forms, gt_case *spec, gt_error *error) {
+gt_status batch_settle(gt_case *spec, gt_error *error) {
+    const batch_forms *forms = gt_case_op(spec)->context;
     const gt_port *ports = gt_case_op(spec)->ports;
     for (int i = 1; i < input_count(spec); i++)
         if (!path_of(spec, i) != !path_of(spec, 0))
@@ -103,9 +104,9 @@ gt_status batch_observe(gt_case *spec, const gt_operand *operands, gt_metrics *f
     return gt_case_set(spec, "dtype", gt_dtype_name(shape.dtype), error);
 }
 
-gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_problem *problem,
-                         gt_error *error) {
+gt_status batch_describe(double multiply_adds, gt_problem *problem, gt_error *error) {
     const gt_case *spec = problem->spec;
+    const batch_forms *forms = gt_case_op(spec)->context;
     const batch shape = {gt_case_dtype(spec), (int)gt_case_int(spec, "n"),
                          gt_case_int(spec, "batch")};
     problem->flops =

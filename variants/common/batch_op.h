@@ -4,11 +4,12 @@
 
 #include "variants/common/batch.h"
 
-/* What an operand holds for each member. The first three are its rank. */
 enum { MOST_BATCH_OPERANDS = 8 };
 
+/* What an operand holds for each member. The first three are its rank. */
 typedef enum member_form { SCALAR = 1, VECTOR = 2, MATRIX = 3, STATUS } member_form;
 
+/* The operation's context. */
 typedef struct batch_forms {
     int largest_n;
     member_form of[MOST_BATCH_OPERANDS]; /* zero after the last; the first is a matrix, and the
@@ -49,19 +50,16 @@ typedef struct batch_forms {
 enum { PLANT_EVERY = 7 };
 #define PLANTED_SIZE 1e-7
 
-gt_status batch_settle(const batch_forms *forms, gt_case *spec, gt_error *error);
+gt_status batch_settle(gt_case *spec, gt_error *error);
 gt_status batch_validate(const batch_forms *forms, const gt_operand *operands, gt_error *error);
 
 /* Gives the layouts and the bytes, and the flops from the multiply-adds that one member takes. */
-gt_status batch_describe(const batch_forms *forms, double multiply_adds, gt_problem *problem,
-                         gt_error *error);
+gt_status batch_describe(double multiply_adds, gt_problem *problem, gt_error *error);
 
 /* Generated entries are uniform in (-1, 1). In round 1, files give their members moved along by
  * one, with the first operand halved: new answers, and the very same singular members. */
-gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                     int round, gt_error *error);
+OP_CALLBACK(fill) batch_fill;
 
-gt_status batch_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
-                        gt_error *error);
+OP_CALLBACK(observe) batch_observe;
 
 bool batch_has_files(const gt_case *spec);

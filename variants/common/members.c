@@ -75,8 +75,11 @@ gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error
                    first_bad, found / check->tolerance);
 }
 
-gt_status members_write(const gt_operand *answer, const gt_operand *statuses, FILE *file,
-                        gt_error *error) {
+gt_status members_write(const gt_problem *problem, const gt_operand *operands,
+                        const char *extension, FILE *file, gt_error *error) {
+    (void)extension;
+    const gt_operand *statuses = &operands[gt_op_operand_count(gt_case_op(problem->spec)) - 1],
+                     *answer = statuses - 1;
     const int64_t reals = answer->strides[0] * (gt_dtype_is_complex(answer->dtype) ? 2 : 1);
     for (int64_t i = 0; i < statuses->shape[0]; i++)
         for (int64_t at = 0; at < reals && status_at(statuses, i) != MEMBER_OK; at++)

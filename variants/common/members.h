@@ -33,6 +33,6 @@ typedef struct member_check {
 
 gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error *error);
 
-/* Flagged members are written as NaN, so that they cannot pass for answers. */
-gt_status members_write(const gt_operand *answer, const gt_operand *statuses, FILE *file,
-                        gt_error *error);
+/* The answer and the statuses are the last operands. Flagged members are written as NaN, so that
+ * they cannot pass for answers. */
+OP_CALLBACK(write) members_write;

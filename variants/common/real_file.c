@@ -106,7 +106,11 @@ gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double *
     return status == GT_OK ? round_to_dtype(gt_case_dtype(spec), *out, n, path, error) : status;
 }
 
-gt_status write_array(const gt_operand *dense, const char *extension, FILE *file, gt_error *error) {
+gt_status write_first_output(const gt_problem *problem, const gt_operand *operands,
+                             const char *extension, FILE *file, gt_error *error) {
+    const gt_operand *dense = operands;
+    for (const gt_port *port = gt_case_op(problem->spec)->ports; port->role != GT_OUTPUT; port++)
+        dense++;
     return strcmp(extension, ".npy") == 0 ? gt_npy_write(dense, file, error)
                                           : gt_matrix_market_write(dense, file, error);
 }

@@ -1,7 +1,7 @@
 /* Real matrices and vectors from Matrix Market or .npy files, and answers written to either. */
 #pragma once
 
-#include <gputune/op.h>
+#include "variants/common/variant.h"
 
 bool is_npy_file(const char *path);
 
@@ -17,5 +17,5 @@ gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *
 gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,
                       gt_error *error);
 
-/* In the format of `extension`: ".npy", or else Matrix Market. */
-gt_status write_array(const gt_operand *dense, const char *extension, FILE *file, gt_error *error);
+/* Writes the first output, as ".npy" or else in Matrix Market. */
+OP_CALLBACK(write) write_first_output;

@@ -8,6 +8,9 @@
 #define BUILT_IN_VARIANT .size = sizeof(gt_variant), .revision = REVISION
 #define BUILT_IN_OP .size = sizeof(gt_op), .revision = REVISION
 
+/* The function type of a field of gt_op, to declare one by. */
+#define OP_CALLBACK(field) __typeof__(*(gt_op){0}.field)
+
 /* A list of names that ends with NULL. */
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_ROW = 1024 };
@@ -47,8 +48,10 @@ static gt_status open_file(const gt_case *spec, matrix_source *out, gt_error *er
     return round_to_dtype(gt_case_dtype(spec), values, out->nonzeros, path, error);
 }
 
-gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error) {
+gt_status matrix_open(gt_problem *problem, gt_error *error) {
     const gt_case *spec = problem->spec;
+    matrix_source *out = problem->state = calloc(1, sizeof *out);
+    if (!out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     if (gt_case_is_file(spec, "matrix")) {
         GT_TRY(open_file(spec, out, error));
     } else {
@@ -61,7 +64,13 @@ gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error) 
     return GT_OK;
 }
 
-void matrix_close(matrix_source *source) { gt_matrix_market_free(&source->file); }
+void matrix_release(gt_problem *problem) {
+    matrix_source *source = problem->state;
+    if (!source) return;
+    gt_matrix_market_free(&source->file);
+    free(source->v);
+    free(source);
+}
 
 gt_status matrix_layout(const gt_case *spec, const matrix_source *source, gt_format format,
                         gt_operand *out, gt_error *error) {

@@ -25,17 +25,17 @@ typedef struct matrix_source {
     gt_operand file; /* in CSR and f64, scaled; with no pointers for a generator */
     bool is_dense;   /* how it arrives */
     int64_t n, nonzeros;
+    double *v; /* expmv's vector, for free(); NULL unless it comes from a file */
 } matrix_source;
 
 gt_status matrix_settle(gt_case *spec, gt_error *error);
 
 /* The matrix is the first operand. */
-gt_status matrix_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
-                         gt_error *error);
+OP_CALLBACK(observe) matrix_observe;
 
-/* Reads any file, and sets the problem's features. `out` needs closing even after a failure. */
-gt_status matrix_open(gt_problem *problem, matrix_source *out, gt_error *error);
-void matrix_close(matrix_source *source);
+/* Reads any file, sets the problem's features, and makes its state a matrix_source. */
+gt_status matrix_open(gt_problem *problem, gt_error *error);
+void matrix_release(gt_problem *problem);
 
 gt_status matrix_layout(const gt_case *spec, const matrix_source *source, gt_format format,
                         gt_operand *out, gt_error *error);

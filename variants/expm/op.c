@@ -4,8 +4,6 @@
 #include "variants/expm/expm.h"
 #include "variants/expm/matrix.h"
 
-#include <stdlib.h>
-
 enum { LARGEST_N = 200000 };
 
 static gt_operand square_like(const gt_operand *a) {
@@ -26,9 +24,8 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
-    matrix_source *source = problem->state = calloc(1, sizeof *source);
-    if (!source) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    GT_TRY(matrix_open(problem, source, error));
+    GT_TRY(matrix_open(problem, error));
+    const matrix_source *source = problem->state;
     if (source->n > LARGEST_N)
         return GT_FAIL(error, GT_INVALID,
                        "the matrix has %" PRId64
@@ -57,22 +54,11 @@ static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *
     return GT_OK;
 }
 
-static void release(gt_problem *problem) {
-    if (problem->state) matrix_close(problem->state);
-    free(problem->state);
-}
-
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error) {
     (void)error;
     matrix_fill(problem->spec, problem->state, seed, round, &operands[EXPM_A]);
     return GT_OK;
-}
-
-static gt_status write_result(const gt_problem *problem, const gt_operand *operands,
-                              const char *extension, FILE *file, gt_error *error) {
-    (void)problem;
-    return write_array(&operands[EXPM_P], extension, file, error);
 }
 
 const gt_op expm_op = {
@@ -101,11 +87,11 @@ const gt_op expm_op = {
     .settle = matrix_settle,
     .validate = validate,
     .describe = describe,
-    .release = release,
+    .release = matrix_release,
     .fill = fill,
     .reference = expm_reference,
     .check = expm_check,
     .extensions = NAMES(".mtx", ".npy"),
-    .write = write_result,
+    .write = write_first_output,
     .observe = observe,
 };

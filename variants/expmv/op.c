@@ -7,17 +7,6 @@
 #include "variants/expmv/check.h"
 #include "variants/expmv/expmv.h"
 
-#include <stdlib.h>
-
-typedef struct sources {
-    matrix_source matrix;
-    double *v; /* NULL where it is drawn at random */
-} sources;
-
-static gt_operand vector_for(const gt_operand *a) {
-    return gt_dense(a->dtype, a->home, 1, a->shape, NULL);
-}
-
 static gt_status validate(const gt_operand *operands, gt_error *error) {
     const gt_operand info = effort_layout();
     if (is_square_system(&operands[EXPMV_A], &operands[EXPMV_V], &operands[EXPMV_Y]) &&
@@ -29,49 +18,34 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
-    sources *from = problem->state = calloc(1, sizeof *from);
-    if (!from) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(matrix_open(problem, error));
+    matrix_source *from = problem->state;
     gt_operand *operands = problem->operands;
-    GT_TRY(matrix_open(problem, &from->matrix, error));
-    GT_TRY(matrix_layout(problem->spec, &from->matrix, GT_CSR, &operands[EXPMV_A], error));
-    operands[EXPMV_V] = operands[EXPMV_Y] = vector_for(&operands[EXPMV_A]);
+    GT_TRY(matrix_layout(problem->spec, from, GT_CSR, &operands[EXPMV_A], error));
+    operands[EXPMV_V] = operands[EXPMV_Y] = gt_dense(operands->dtype, GT_HOST, 1, &from->n, NULL);
     operands[EXPMV_INFO] = effort_layout();
-    problem->flops = 2 * (double)from->matrix.nonzeros;
+    problem->flops = 2 * (double)from->nonzeros;
     problem->bytes = (double)gt_operand_bytes(&operands[EXPMV_A]) +
                      2 * (double)gt_operand_bytes(&operands[EXPMV_V]);
-    problem->reference_bytes = expmv_reference_bytes(from->matrix.n);
+    problem->reference_bytes = expmv_reference_bytes(from->n);
     return gt_case_text(problem->spec, "v")
-               ? read_vector(problem->spec, "v", from->matrix.n, &from->v, error)
+               ? read_vector(problem->spec, "v", from->n, &from->v, error)
                : GT_OK;
-}
-
-static void release(gt_problem *problem) {
-    sources *from = problem->state;
-    if (!from) return;
-    matrix_close(&from->matrix);
-    free(from->v);
-    free(from);
 }
 
 /* A file's second vector is -0.75 times the first, with each element off by up to a tenth. */
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error) {
     (void)error;
-    const sources *from = problem->state;
+    const matrix_source *from = problem->state;
     const gt_operand *v = &operands[EXPMV_V];
     const uint64_t key = gt_random_bits(seed, 4 + (uint64_t)round);
-    if (round == 0) matrix_fill(problem->spec, &from->matrix, seed, 0, &operands[EXPMV_A]);
+    if (round == 0) matrix_fill(problem->spec, from, seed, 0, &operands[EXPMV_A]);
     if (!from->v) gt_random_fill(v, gt_random_normal, key);
     for (int64_t i = 0; from->v && i < v->shape[0]; i++)
         gt_real_put(v->data[GT_VALUES], v->dtype == GT_F32, i,
                     from->v[i] * (round ? 0.075 * gt_random_uniform(key, (uint64_t)i) - 0.75 : 1));
     return GT_OK;
-}
-
-static gt_status write_result(const gt_problem *problem, const gt_operand *operands,
-                              const char *extension, FILE *file, gt_error *error) {
-    (void)problem;
-    return write_array(&operands[EXPMV_Y], extension, file, error);
 }
 
 const gt_op expmv_op = {
@@ -97,11 +71,11 @@ const gt_op expmv_op = {
     .settle = matrix_settle,
     .validate = validate,
     .describe = describe,
-    .release = release,
+    .release = matrix_release,
     .fill = fill,
     .reference = expmv_reference,
     .check = expmv_check,
     .extensions = NAMES(".mtx", ".npy"),
-    .write = write_result,
+    .write = write_first_output,
     .observe = matrix_observe,
 };

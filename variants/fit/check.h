@@ -1,8 +1,6 @@
 #pragma once
 
-#include <gputune/op.h>
+#include "variants/common/variant.h"
 
-gt_status fit_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                        int round, void **out, gt_error *error);
-gt_status fit_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
-                    gt_verdict *verdict, gt_error *error);
+OP_CALLBACK(reference) fit_reference;
+OP_CALLBACK(check) fit_check;

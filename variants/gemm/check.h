@@ -1,9 +1,7 @@
 #pragma once
 
-#include <gputune/op.h>
+#include "variants/common/variant.h"
 
 double gemm_reference_bytes(const gt_operand *a);
-gt_status gemm_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                         int round, void **out, gt_error *error);
-gt_status gemm_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
-                     gt_verdict *verdict, gt_error *error);
+OP_CALLBACK(reference) gemm_reference;
+OP_CALLBACK(check) gemm_check;

@@ -9,16 +9,12 @@
 
 static const batch_forms forms = {GEMM_LARGEST_N, {MATRIX, MATRIX, MATRIX}};
 
-static gt_status settle(gt_case *spec, gt_error *error) {
-    return batch_settle(&forms, spec, error);
-}
-
 static gt_status validate(const gt_operand *operands, gt_error *error) {
     return batch_validate(&forms, operands, error);
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
-    GT_TRY(batch_describe(&forms, pow(gt_case_real(problem->spec, "n"), 3), problem, error));
+    GT_TRY(batch_describe(pow(gt_case_real(problem->spec, "n"), 3), problem, error));
     problem->reference_bytes = gemm_reference_bytes(problem->operands);
     return GT_OK;
 }
@@ -44,7 +40,7 @@ const gt_op gemm_op = {
             {"c", GT_OUTPUT, "(batch, n, n), row-major"},
             {0},
         },
-    .settle = settle,
+    .settle = batch_settle,
     .validate = validate,
     .describe = describe,
     .fill = batch_fill,
@@ -53,4 +49,5 @@ const gt_op gemm_op = {
     .extensions = NAMES(".npy"),
     .write = write_product,
     .observe = batch_observe,
+    .context = (void *)&forms,
 };

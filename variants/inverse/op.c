@@ -14,10 +14,6 @@
 
 static const batch_forms forms = {LAPACK_LARGEST_N, {MATRIX, MATRIX, STATUS}};
 
-static gt_status settle(gt_case *spec, gt_error *error) {
-    return batch_settle(&forms, spec, error);
-}
-
 static gt_status validate(const gt_operand *operands, gt_error *error) {
     return batch_validate(&forms, operands, error);
 }
@@ -53,8 +49,8 @@ static gt_status require_hermitian(const char *path, batch shape, gt_error *erro
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
     const bool is_hpd = gt_case_is(problem->spec, "structure", "hpd");
-    GT_TRY(batch_describe(&forms, pow(gt_case_real(problem->spec, "n"), 3) / (is_hpd ? 2 : 1),
-                          problem, error));
+    GT_TRY(batch_describe(pow(gt_case_real(problem->spec, "n"), 3) / (is_hpd ? 2 : 1), problem,
+                          error));
     problem->reference_bytes = inverse_reference_bytes(problem->operands);
     return is_hpd && batch_has_files(problem->spec)
                ? require_hermitian(gt_case_text(problem->spec, "a"), batch_of(problem->operands),
@@ -90,13 +86,6 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
-static gt_status write_inverse(const gt_problem *problem, const gt_operand *operands,
-                               const char *extension, FILE *file, gt_error *error) {
-    (void)problem;
-    (void)extension;
-    return members_write(&operands[INVERSE_X], &operands[INVERSE_STATUS], file, error);
-}
-
 const gt_op inverse_op = {
     BUILT_IN_OP,
     .name = "inverse",
@@ -121,13 +110,14 @@ const gt_op inverse_op = {
              "(batch) in i32: 0, or 1 for a member that is singular to working precision"},
             {0},
         },
-    .settle = settle,
+    .settle = batch_settle,
     .validate = validate,
     .describe = describe,
     .fill = fill,
     .reference = inverse_reference,
     .check = inverse_check,
     .extensions = NAMES(".npy"),
-    .write = write_inverse,
+    .write = members_write,
     .observe = batch_observe,
+    .context = (void *)&forms,
 };

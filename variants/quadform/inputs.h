@@ -1,7 +1,7 @@
 /* Where quadform's matrices and vectors come from: a generator, or two .npy files. */
 #pragma once
 
-#include <gputune/op.h>
+#include "variants/common/variant.h"
 
 /* Takes the sizes and the dtype from any files. */
 gt_status quadform_settle(gt_case *spec, gt_error *error);
@@ -9,5 +9,4 @@ gt_status quadform_settle(gt_case *spec, gt_error *error);
 /* Refuses files with elements that the dtype cannot hold. */
 gt_status quadform_scan_files(const gt_problem *problem, gt_error *error);
 
-gt_status quadform_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                        int round, gt_error *error);
+OP_CALLBACK(fill) quadform_fill;

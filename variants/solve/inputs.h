@@ -1,6 +1,7 @@
 /* Where solve's matrix and right-hand side come from: a generator or a file. */
 #pragma once
 
+#include "variants/common/variant.h"
 #include "variants/solve/accuracy/meter.h"
 
 /* A problem's state. */
@@ -11,8 +12,6 @@ typedef struct solve_inputs {
 } solve_inputs;
 
 gt_status solve_describe(gt_problem *problem, gt_error *error);
-gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
-                        gt_error *error);
+OP_CALLBACK(observe) solve_observe;
 void solve_release(gt_problem *problem);
-gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                     int round, gt_error *error);
+OP_CALLBACK(fill) solve_fill;

@@ -24,12 +24,6 @@ static bool reports_failure(const gt_operand *info) {
     return ((const int32_t *)info->data[GT_VALUES])[INFO_STOP] != STOP_CONVERGED;
 }
 
-static gt_status write_solution(const gt_problem *problem, const gt_operand *operands,
-                                const char *extension, FILE *file, gt_error *error) {
-    (void)problem;
-    return write_array(&operands[SOLVE_X], extension, file, error);
-}
-
 const gt_op solve_op = {
     BUILT_IN_OP,
     .name = "solve",
@@ -101,7 +95,7 @@ const gt_op solve_op = {
     .reference = solve_reference,
     .check = solve_check,
     .extensions = NAMES(".mtx", ".npy"),
-    .write = write_solution,
+    .write = write_first_output,
     .observe = solve_observe,
     .report = "info",
     .reports_failure = reports_failure,
