@@ -133,6 +133,18 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
+/* A number of rows, and a choice in reading a file. A table's lookup ignores both kinds. */
+#define ROWS_AXIS(axis, about, ...)                                                                \
+    {                                                                                              \
+        .name = (axis), .description = (about), .type = GT_AXIS_INT, .max = MOST_ROWS,             \
+        .match = GT_MATCH_NEVER, __VA_ARGS__                                                       \
+    }
+#define READING_AXIS(axis, about, ...)                                                             \
+    {                                                                                              \
+        .name = (axis), .description = (about), .type = GT_AXIS_CHOICE, .match = GT_MATCH_NEVER,   \
+        __VA_ARGS__                                                                                \
+    }
+
 const gt_op fit_op = {
     BUILT_IN_OP,
     .name = "fit",
@@ -144,13 +156,7 @@ const gt_op fit_op = {
              .type = GT_AXIS_FILE,
              .preset = "simulated",
              .choices = NAMES("simulated")},
-            {.name = "rows",
-             .description = "of the simulation",
-             .type = GT_AXIS_INT,
-             .preset = "2000",
-             .min = SHORTEST_WINDOW,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER},
+            ROWS_AXIS("rows", "of the simulation", .min = SHORTEST_WINDOW, .preset = "2000"),
             {.name = "columns",
              .description = "a count, 9 by default; for a file, names, by default every column of "
                             "numbers but a row index or dates",
@@ -158,77 +164,34 @@ const gt_op fit_op = {
              .min = 1,
              .max = 1e6,
              .match = GT_MATCH_NEVER},
-            {.name = "window",
-             .description = "rows in a window; by default all for a file, or for fewer rows",
-             .type = GT_AXIS_INT,
-             .preset = "1500",
-             .min = SHORTEST_WINDOW,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER,
-             .choices = NAMES("all")},
-            {.name = "windows",
-             .description = "by default all that fit, up to 250 in a simulation",
-             .type = GT_AXIS_INT,
-             .min = 1,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER},
-            {.name = "step",
-             .description = "rows from one window to the next",
-             .type = GT_AXIS_INT,
-             .preset = "1",
-             .min = 1,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER},
-            {.name = "returns",
-             .description = "log takes 100 times the log difference of prices; given refuses what "
-                            "looks like prices, and unchecked does not",
-             .type = GT_AXIS_CHOICE,
-             .preset = "given",
-             .choices = NAMES("given", "log", "unchecked"),
-             .match = GT_MATCH_NEVER},
+            ROWS_AXIS("window", "rows in a window; by default all for a file, or for fewer rows",
+                      .min = SHORTEST_WINDOW, .preset = "1500", .choices = NAMES("all")),
+            ROWS_AXIS("windows", "by default all that fit, up to 250 in a simulation", .min = 1),
+            ROWS_AXIS("step", "rows from one window to the next", .min = 1, .preset = "1"),
+            READING_AXIS("returns",
+                         "log takes 100 times the log difference of prices; given refuses what "
+                         "looks like prices, and unchecked does not",
+                         .preset = "given", .choices = NAMES("given", "log", "unchecked")),
             {.name = "cross",
              .description =
                  "market fits each column's residual from a regression on the mean of the columns",
              .type = GT_AXIS_CHOICE,
              .preset = "none",
              .choices = NAMES("none", "market")},
-            {.name = "skip",
-             .description = "rows of a file's data to leave out at the top",
-             .type = GT_AXIS_INT,
-             .preset = "0",
-             .min = 0,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER},
+            ROWS_AXIS("skip", "rows of a file's data to leave out at the top", .min = 0,
+                      .preset = "0"),
             /* These have no default: the reader finds them, or asks for one. series.c relies on the
                order of their choices. */
-            {.name = "delimiter",
-             .description = "between a file's cells; none for a single column",
-             .type = GT_AXIS_CHOICE,
-             .choices = NAMES("comma", "semicolon", "tab", "bar", "space", "none"),
-             .match = GT_MATCH_NEVER},
-            {.name = "decimal",
-             .description = "a file's decimal mark",
-             .type = GT_AXIS_CHOICE,
-             .choices = NAMES("point", "comma"),
-             .match = GT_MATCH_NEVER},
-            {.name = "dates",
-             .description = "the order of year, month and day; number for serial dates; none takes "
-                            "the rows in the file's order",
-             .type = GT_AXIS_CHOICE,
-             .choices = NAMES("ymd", "dmy", "mdy", "number", "none"),
-             .match = GT_MATCH_NEVER},
-            {.name = "header",
-             .description = "the line that names a file's columns; 0 if there is none",
-             .type = GT_AXIS_INT,
-             .min = 0,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER},
-            {.name = "footer",
-             .description = "rows of a file to leave out at the bottom",
-             .type = GT_AXIS_INT,
-             .min = 0,
-             .max = MOST_ROWS,
-             .match = GT_MATCH_NEVER},
+            READING_AXIS("delimiter", "between a file's cells; none for a single column",
+                         .choices = NAMES("comma", "semicolon", "tab", "bar", "space", "none")),
+            READING_AXIS("decimal", "a file's decimal mark", .choices = NAMES("point", "comma")),
+            READING_AXIS("dates",
+                         "the order of year, month and day; number for serial dates; none takes "
+                         "the rows in the file's order",
+                         .choices = NAMES("ymd", "dmy", "mdy", "number", "none")),
+            ROWS_AXIS("header", "the line that names a file's columns; 0 if there is none",
+                      .min = 0),
+            ROWS_AXIS("footer", "rows of a file to leave out at the bottom", .min = 0),
             {.name = "where",
              .description =
                  "COLUMN:VALUE keeps the rows that have it, as one ticker's in a long table",
