@@ -3,83 +3,55 @@
  * tried with no table: the safe default comes first. */
 #include "variants/common/libraries.h"
 
-extern const gt_op gemm_op, inverse_op, chain_op, solve_op, expm_op, expmv_op, quadform_op, fit_op;
-extern const gt_variant gemm_cublas_strided, gemm_cublas_batched, gemm_tiled, gemm_tensor,
-    gemm_cublas_loop, gemm_cublas_graph, gemm_cublas_streams, gemm_openblas;
-extern const gt_variant inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolver_cholesky,
-    inverse_pivoted, inverse_cholesky, inverse_cusolver_loop, inverse_block_diagonal,
-    inverse_lapack;
-extern const gt_variant chain_cublas_solve, chain_cublas_inverse, chain_fused, chain_tensor,
-    chain_library_loop, chain_lapack;
-extern const gt_variant solve_tridiagonal_cusparse, solve_tridiagonal_device,
-    solve_tridiagonal_lapack, solve_cg_cusparse, solve_bicgstab_cusparse, solve_superlu,
-    solve_cg_device, solve_bicgstab_device, solve_cg_graph, solve_bicgstab_graph, solve_mixed,
-    solve_gmres_cusparse, solve_cholesky_cusolver, solve_lu_cusolver, solve_qr_cusolver,
-    solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack;
-extern const gt_variant expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse,
-    expm_horner_panels, expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate, expm_powers_cpu,
-    expm_columns_cpu, expm_precise_cpu;
-extern const gt_variant expmv_taylor_cusparse, expmv_taylor_device, expmv_krylov_cusparse,
-    expmv_taylor_cpu, expmv_krylov_cpu, expmv_precise_cpu;
-extern const gt_variant quadform_cublas_packed, quadform_fused, quadform_tensor,
-    quadform_cublas_reshaped, quadform_cublas_batched, quadform_cublas_loop, quadform_openblas;
-extern const gt_variant fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp;
-
-#define VARIANTS(...) ((const gt_variant *const[]){__VA_ARGS__, NULL})
-
-static const struct builtin {
-    const gt_op *op;
-    const gt_variant *const *variants;
-} builtins[] = {
-#ifdef WITH_GEMM
-    {&gemm_op,
-     VARIANTS(&gemm_cublas_strided, &gemm_cublas_batched, &gemm_tiled, &gemm_tensor,
-              &gemm_cublas_loop, &gemm_cublas_graph, &gemm_cublas_streams, &gemm_openblas)},
-#endif
-#ifdef WITH_INVERSE
-    {&inverse_op, VARIANTS(&inverse_cublas_lu, &inverse_cublas_matinv, &inverse_cusolver_cholesky,
-                           &inverse_pivoted, &inverse_cholesky, &inverse_cusolver_loop,
-                           &inverse_block_diagonal, &inverse_lapack)},
-#endif
-#ifdef WITH_CHAIN
-    {&chain_op, VARIANTS(&chain_cublas_solve, &chain_cublas_inverse, &chain_fused, &chain_tensor,
-                         &chain_library_loop, &chain_lapack)},
-#endif
-#ifdef WITH_SOLVE
-    {&solve_op, VARIANTS(&solve_tridiagonal_cusparse, &solve_tridiagonal_device,
-                         &solve_tridiagonal_lapack, &solve_cg_cusparse, &solve_bicgstab_cusparse,
-                         &solve_superlu, &solve_cg_device, &solve_bicgstab_device, &solve_cg_graph,
-                         &solve_bicgstab_graph, &solve_mixed, &solve_gmres_cusparse,
-                         &solve_cholesky_cusolver, &solve_lu_cusolver, &solve_qr_cusolver,
-                         &solve_cg_cpu, &solve_bicgstab_cpu, &solve_gmres_cpu, &solve_band_lapack)},
-#endif
-#ifdef WITH_EXPM
-    {&expm_op,
-     VARIANTS(&expm_powers_cublas, &expm_pade_cusolver, &expm_horner_cusparse, &expm_horner_panels,
-              &expm_taylor_fused, &expm_taylor_norm, &expm_taylor_estimate, &expm_powers_cpu,
-              &expm_columns_cpu, &expm_precise_cpu)},
-#endif
-#ifdef WITH_EXPMV
-    {&expmv_op, VARIANTS(&expmv_taylor_cusparse, &expmv_taylor_device, &expmv_krylov_cusparse,
-                         &expmv_taylor_cpu, &expmv_krylov_cpu, &expmv_precise_cpu)},
-#endif
-#ifdef WITH_QUADFORM
-    {&quadform_op,
-     VARIANTS(&quadform_cublas_packed, &quadform_fused, &quadform_tensor, &quadform_cublas_reshaped,
-              &quadform_cublas_batched, &quadform_cublas_loop, &quadform_openblas)},
-#endif
-#ifdef WITH_FIT
-    {&fit_op, VARIANTS(&fit_scan, &fit_thread, &fit_host_lockstep, &fit_host_serial, &fit_openmp)},
-#endif
-    {NULL, NULL},
-};
+/* Declares an operation and its variants, and adds them. The registry keeps copies. */
+#define ADD(op, ...)                                                                               \
+    do {                                                                                           \
+        extern const gt_op op;                                                                     \
+        extern const gt_variant __VA_ARGS__;                                                       \
+        GT_TRY(gt_registry_add_op(registry, &(op), error));                                        \
+        const gt_variant all[] = {__VA_ARGS__};                                                    \
+        for (size_t i = 0; i < sizeof all / sizeof *all; i++)                                      \
+            GT_TRY(gt_registry_add_variant(registry, (op).name, &all[i], error));                  \
+    } while (0)
 
 static gt_status add_builtins(gt_registry *registry, gt_error *error) {
-    for (const struct builtin *each = builtins; each->op; each++) {
-        GT_TRY(gt_registry_add_op(registry, each->op, error));
-        for (const gt_variant *const *variant = each->variants; *variant; variant++)
-            GT_TRY(gt_registry_add_variant(registry, each->op->name, *variant, error));
-    }
+    (void)registry, (void)error; /* with OPS=none */
+#ifdef WITH_GEMM
+    ADD(gemm_op, gemm_cublas_strided, gemm_cublas_batched, gemm_tiled, gemm_tensor,
+        gemm_cublas_loop, gemm_cublas_graph, gemm_cublas_streams, gemm_openblas);
+#endif
+#ifdef WITH_INVERSE
+    ADD(inverse_op, inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolver_cholesky,
+        inverse_pivoted, inverse_cholesky, inverse_cusolver_loop, inverse_block_diagonal,
+        inverse_lapack);
+#endif
+#ifdef WITH_CHAIN
+    ADD(chain_op, chain_cublas_solve, chain_cublas_inverse, chain_fused, chain_tensor,
+        chain_library_loop, chain_lapack);
+#endif
+#ifdef WITH_SOLVE
+    ADD(solve_op, solve_tridiagonal_cusparse, solve_tridiagonal_device, solve_tridiagonal_lapack,
+        solve_cg_cusparse, solve_bicgstab_cusparse, solve_superlu, solve_cg_device,
+        solve_bicgstab_device, solve_cg_graph, solve_bicgstab_graph, solve_mixed,
+        solve_gmres_cusparse, solve_cholesky_cusolver, solve_lu_cusolver, solve_qr_cusolver,
+        solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack);
+#endif
+#ifdef WITH_EXPM
+    ADD(expm_op, expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse, expm_horner_panels,
+        expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate, expm_powers_cpu,
+        expm_columns_cpu, expm_precise_cpu);
+#endif
+#ifdef WITH_EXPMV
+    ADD(expmv_op, expmv_taylor_cusparse, expmv_taylor_device, expmv_krylov_cusparse,
+        expmv_taylor_cpu, expmv_krylov_cpu, expmv_precise_cpu);
+#endif
+#ifdef WITH_QUADFORM
+    ADD(quadform_op, quadform_cublas_packed, quadform_fused, quadform_tensor,
+        quadform_cublas_reshaped, quadform_cublas_batched, quadform_cublas_loop, quadform_openblas);
+#endif
+#ifdef WITH_FIT
+    ADD(fit_op, fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp);
+#endif
 #ifdef WITH_LIBRARIES
     GT_TRY(add_library_versions(registry, error));
 #endif
