@@ -28,7 +28,7 @@ DEFINE_RELEASE(destroy, cublas_status, cublasDestroy)
 
 gt_status cublas_open(gt_plan *plan, cudaStream_t stream, cublasHandle_t *out, gt_error *error) {
     void *workspace = NULL;
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, WORKSPACE_BYTES, &workspace, error));
+    GT_TRY(device_alloc(plan, WORKSPACE_BYTES, &workspace, error));
     TRY_CUBLAS(cublasCreate(out), error);
     GT_TRY(gt_plan_own(plan, *out, destroy, error));
     /* In this order: setting the stream resets the workspace. */

@@ -7,11 +7,9 @@ gt_status cublas_batch_open(gt_plan *plan, batch shape, cublas_batch *out, gt_er
     const int64_t most = within_offsets < MOST_MEMBERS ? within_offsets : MOST_MEMBERS;
     out->chunk = shape.count < most ? shape.count : most;
     out->stream = gt_plan_stream(plan);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                         MOST_POINTER_LISTS * sizeof(void *) * (size_t)out->chunk, &out->pointers,
-                         error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof(int) * (size_t)(out->chunk * shape.n),
-                         &out->pivots, error));
+    GT_TRY(device_alloc(plan, MOST_POINTER_LISTS * sizeof(void *) * (size_t)out->chunk,
+                        &out->pointers, error));
+    GT_TRY(device_alloc(plan, sizeof(int) * (size_t)(out->chunk * shape.n), &out->pivots, error));
     return cublas_open(plan, out->stream, &out->handle, error);
 }
 
@@ -19,8 +17,7 @@ gt_status cublas_batch_alloc(gt_plan *plan, const cublas_batch *b, const gt_oper
                              gt_operand *out, gt_error *error) {
     *out = *like;
     out->shape[0] = b->chunk;
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(out), &out->data[GT_VALUES],
-                         error);
+    return device_alloc(plan, gt_operand_bytes(out), &out->data[GT_VALUES], error);
 }
 
 gt_status cublas_batch_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -26,11 +26,10 @@ gt_status cusolver_lu_open(gt_plan *plan, gt_dtype dtype, int64_t n, void *sampl
     TRY_CUSOLVER(cusolverDnXgetrf_bufferSize(out->handle, NULL, n, n, out->type, sample, n,
                                              out->type, &out->device_bytes, &out->host_bytes),
                  error);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, out->device_bytes, &out->device_work, error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, out->host_bytes, &out->host_work, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof(int), &out->unread_info, error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)n * sizeof *out->pivots, &out->pivots,
-                         error);
+    GT_TRY(device_alloc(plan, out->device_bytes, &out->device_work, error));
+    GT_TRY(host_alloc(plan, out->host_bytes, &out->host_work, error));
+    GT_TRY(device_alloc(plan, sizeof(int), &out->unread_info, error));
+    return device_alloc(plan, (size_t)n * sizeof *out->pivots, &out->pivots, error);
 }
 
 gt_status cusolver_lu_factor(const cusolver_lu *lu, void *matrix, int *info, gt_error *error) {

@@ -31,7 +31,7 @@ gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_
 
 gt_status device_zeros(gt_plan *plan, size_t bytes, void *pointer, gt_error *error) {
     void *memory = NULL;
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &memory, error));
+    GT_TRY(device_alloc(plan, bytes, &memory, error));
     memcpy(pointer, &memory, sizeof memory);
     GT_TRY_CUDA(cudaMemsetAsync(memory, 0, bytes, gt_plan_stream(plan)), error);
     return GT_OK;

@@ -19,8 +19,7 @@ gt_status rescue_create(gt_plan *plan, const gt_operand *operands, bool definite
     *out = (device_rescue){.definite = definite};
     GT_TRY(device_fits(rescue_lay_out(dense_shape_of(batch_of(operands)), &out->layout), error));
     if (out->layout.workspace_bytes == 0) return GT_OK;
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, out->layout.workspace_bytes, &out->workspace,
-                         error);
+    return device_alloc(plan, out->layout.workspace_bytes, &out->workspace, error);
 }
 
 gt_status rescue_run(const gt_plan *plan, const device_rescue *rescue, const gt_operand *operands,

@@ -27,13 +27,11 @@ gt_status rows_create(gt_plan *plan, const gt_operand *a, row_storage *out, gt_e
     }
     kernel_csr *entries = &out->rows.entries;
     out->room = (int64_t)fmin(2 * (double)a->nonzeros + 4096, INT32_MAX - 1);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                         (size_t)(slices_of(a->shape[0]) + 1) * sizeof(int32_t),
-                         &entries->row_starts, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)out->room * sizeof(int32_t),
-                         &entries->columns, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)out->room * gt_dtype_size(a->dtype),
-                         &entries->values, error));
+    GT_TRY(device_alloc(plan, (size_t)(slices_of(a->shape[0]) + 1) * sizeof(int32_t),
+                        &entries->row_starts, error));
+    GT_TRY(device_alloc(plan, (size_t)out->room * sizeof(int32_t), &entries->columns, error));
+    GT_TRY(
+        device_alloc(plan, (size_t)out->room * gt_dtype_size(a->dtype), &entries->values, error));
     return scan_create(plan, slices_of(a->shape[0]), &out->scan, error);
 }
 

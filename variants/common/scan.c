@@ -4,7 +4,7 @@
 
 gt_status scan_create(gt_plan *plan, int64_t count, scan_workspace *out, gt_error *error) {
     GT_TRY_CUDA(scan_bytes(count, &out->bytes), error);
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, out->bytes, &out->at, error);
+    return device_alloc(plan, out->bytes, &out->at, error);
 }
 
 gt_status scan_total(const gt_plan *plan, scan_workspace workspace, int32_t *counts, int64_t count,

@@ -6,6 +6,5 @@ gt_status thread_scratch_alloc(gt_plan *plan, size_t bytes, thread_scratch *out,
     enum { CACHE_LINE = 64 };
     out->each = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     out->threads = omp_get_max_threads();
-    return gt_plan_alloc(plan, GT_HOST_MEMORY, out->each * (size_t)out->threads, &out->start,
-                         error);
+    return host_alloc(plan, out->each * (size_t)out->threads, &out->start, error);
 }

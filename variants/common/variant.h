@@ -28,6 +28,15 @@
         return status_of(destroy(resource), #destroy, error);                                      \
     }
 
+/* gt_plan_alloc, for the usual two kinds of memory. */
+static inline gt_status device_alloc(gt_plan *plan, size_t bytes, void *pointer, gt_error *error) {
+    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, pointer, error);
+}
+
+static inline gt_status host_alloc(gt_plan *plan, size_t bytes, void *pointer, gt_error *error) {
+    return gt_plan_alloc(plan, GT_HOST_MEMORY, bytes, pointer, error);
+}
+
 /* Memory in the operand's home. */
 static inline gt_memory memory_beside(const gt_operand *operand) {
     return operand->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_HOST_MEMORY;

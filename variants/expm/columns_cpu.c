@@ -22,8 +22,8 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     if (a->format == GT_CSR) GT_TRY(must_be_sparse(n, a->nonzeros, error));
     s->compressed = gt_csr(a->dtype, GT_HOST, n, n, sparse_limit(n), NULL, NULL, NULL);
     for (int part = 0; part < GT_PARTS && a->format == GT_DENSE; part++)
-        GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, gt_operand_part_bytes(&s->compressed, part),
-                             &s->compressed.data[part], error));
+        GT_TRY(host_alloc(plan, gt_operand_part_bytes(&s->compressed, part),
+                          &s->compressed.data[part], error));
     GT_TRY(stepping_create(plan, a, &s->stepping, error));
     GT_TRY(dry_run_create(plan, a, &s->dry_run, error));
     return thread_scratch_alloc(plan, STRIP_ARRAYS * (size_t)n * sizeof(strip), &s->scratch, error);

@@ -88,7 +88,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     for (int lane = 0; lane < style.lanes; lane++) {
         GT_TRY(cusparse_open(plan, &s->handles[lane], error));
         TRY_CUSPARSE(cusparseSetStream(s->handles[lane], s->horner.lanes[lane].stream), error);
-        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->buffer_bytes, &s->buffers[lane], error));
+        GT_TRY(device_alloc(plan, s->buffer_bytes, &s->buffers[lane], error));
     }
     return GT_OK;
 }

@@ -19,7 +19,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     state *s = gt_plan_state(plan);
     GT_TRY(algebra_create(plan, &device_algebra, operands, MATRICES + VERIFYING_MATRICES, &s->al,
                           error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->pivot_info, &s->pivot_info, error));
+    GT_TRY(device_alloc(plan, sizeof *s->pivot_info, &s->pivot_info, error));
     return cusolver_lu_open(plan, ((device_state *)s->al.state)->dtype, s->al.n, s->al.m[A], &s->lu,
                             error);
 }

@@ -6,8 +6,7 @@
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     series *s = gt_plan_state(plan);
     GT_TRY(series_create(plan, operands, error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, MOST_SERIES_TERMS * sizeof *s->slots, &s->slots,
-                         error);
+    return device_alloc(plan, MOST_SERIES_TERMS * sizeof *s->slots, &s->slots, error);
 }
 
 static gt_status step(series *s, int k, const void *latest, void *sum, double *size,

@@ -21,8 +21,8 @@ gt_status projection_create(gt_plan *plan, const gt_operand *operands, gt_error 
     p->most_products = fmin(most_sparse_products(a->home, a->shape[0], work, 1),
                             MOST_SECONDS * 2e8 / pow(p->room, 3));
     const size_t bytes = (size_t)(p->room + 1) * (size_t)(p->room + 1) * sizeof(double);
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, bytes, &p->hessenberg, error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 3 * bytes, &p->work, error));
+    GT_TRY(host_alloc(plan, bytes, &p->hessenberg, error));
+    GT_TRY(host_alloc(plan, 3 * bytes, &p->work, error));
     return backend_alloc(&p->backend, p->room + 1, &p->basis, error);
 }
 

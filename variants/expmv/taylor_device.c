@@ -18,8 +18,8 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     GT_TRY(rows_create(plan, &operands[EXPMV_A], &s->storage, error));
     GT_TRY(device_fits(action_lay_out(s->storage.rows, &s->blocks, &bytes), error));
     GT_TRY(verified_steps_create(plan, operands, &s->steps, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->outcome, &s->outcome, error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
+    GT_TRY(device_alloc(plan, sizeof *s->outcome, &s->outcome, error));
+    return device_alloc(plan, bytes, &s->workspace, error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -16,7 +16,7 @@ gt_status verified_steps_create(gt_plan *plan, const gt_operand *operands, verif
     out->plan = plan;
     GT_TRY(gt_plan_alloc(plan, memory_beside(y), gt_operand_bytes(y), &out->repeated, error));
     for (int i = 0; i < 2 && y->home == GT_DEVICE; i++)
-        GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, gt_operand_bytes(y), &out->copies[i], error));
+        GT_TRY(host_alloc(plan, gt_operand_bytes(y), &out->copies[i], error));
     return stepping_create(plan, &operands[EXPMV_A], &out->stepping, error);
 }
 

@@ -8,10 +8,10 @@ gt_status remote_create(gt_plan *plan, const gt_operand *operands, gt_error *err
     const int64_t together = CONTEXT_OF(int64_t, plan);
     r->together = together < r->fits.count ? together : r->fits.count;
     const size_t all = (size_t)r->fits.count, round = (size_t)r->together;
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, all * sizeof *r->windows, &r->windows, error));
+    GT_TRY(device_alloc(plan, all * sizeof *r->windows, &r->windows, error));
     GT_TRY(gt_plan_alloc(plan, GT_PINNED_MEMORY, all * sizeof *r->host_windows, &r->host_windows,
                          error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, round * sizeof *r->searches, &r->searches, error));
+    GT_TRY(host_alloc(plan, round * sizeof *r->searches, &r->searches, error));
     GT_TRY(
         gt_plan_alloc(plan, GT_PINNED_MEMORY, round * sizeof *r->questions, &r->questions, error));
     GT_TRY(gt_plan_alloc(plan, GT_PINNED_MEMORY, round * sizeof *r->answers, &r->answers, error));

@@ -15,7 +15,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     s->layout.by_block = param_is(plan, "team", "block");
     GT_TRY(fit_create(plan, operands, error));
     GT_TRY(device_fits(team_fits_lay_out(s->fits, &s->layout), error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *s->layout.taken, &s->layout.taken, error);
+    return device_alloc(plan, sizeof *s->layout.taken, &s->layout.taken, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

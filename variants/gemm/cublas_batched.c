@@ -11,9 +11,8 @@ typedef struct state {
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                         3 * sizeof(void *) * (size_t)batch_of(&operands[GEMM_A]).count,
-                         &s->pointers, error));
+    GT_TRY(device_alloc(plan, 3 * sizeof(void *) * (size_t)batch_of(&operands[GEMM_A]).count,
+                        &s->pointers, error));
     return cublas_open(plan, gt_plan_stream(plan), &s->handle, error);
 }
 

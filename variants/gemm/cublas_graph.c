@@ -36,8 +36,8 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     for (int i = GEMM_A; i <= GEMM_C; i++) {
         s->buffers[i] =
             gt_dense(shape.dtype, GT_DEVICE, 3, (int64_t[]){chunk, shape.n, shape.n}, NULL);
-        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(&s->buffers[i]),
-                             &s->buffers[i].data[GT_VALUES], error));
+        GT_TRY(device_alloc(plan, gt_operand_bytes(&s->buffers[i]), &s->buffers[i].data[GT_VALUES],
+                            error));
     }
     /* The caller's stream may be the default one, which cannot capture. */
     cudaStream_t recorder = NULL;

@@ -24,10 +24,9 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
                        "hopeless: a matrix of order %" PRId64
                        " takes %.2g times the arithmetic of the batch",
                        order, (double)shape.count * (double)shape.count / 3);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                         (size_t)(order * order) * gt_dtype_size(shape.dtype), &s->large, error));
     GT_TRY(
-        gt_plan_alloc(plan, GT_DEVICE_MEMORY, gt_operand_bytes(operands), &s->identities, error));
+        device_alloc(plan, (size_t)(order * order) * gt_dtype_size(shape.dtype), &s->large, error));
+    GT_TRY(device_alloc(plan, gt_operand_bytes(operands), &s->identities, error));
     GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
     return cusolver_lu_open(plan, shape.dtype, order, s->large, &s->lu, error);
 }

@@ -12,7 +12,7 @@ typedef struct state {
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
     const batch shape = batch_of(operands);
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, matrix_bytes(shape), &s->factors, error));
+    GT_TRY(device_alloc(plan, matrix_bytes(shape), &s->factors, error));
     GT_TRY(rescue_create(plan, operands, false, &s->rescue, error));
     return cusolver_lu_open(plan, shape.dtype, shape.n, s->factors, &s->lu, error);
 }

@@ -9,11 +9,9 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     const size_t size = gt_dtype_size(real_dtype(operands->dtype)),
                  row_bytes = (size_t)packed_length(&f) * size;
     GT_TRY(library_create(plan, operands, error));
-    GT_TRY(
-        gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.matrices * row_bytes, &l->packed_q, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.vectors * size, &l->undo, error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)f.vectors * row_bytes, &l->packed_w,
-                         error);
+    GT_TRY(device_alloc(plan, (size_t)f.matrices * row_bytes, &l->packed_q, error));
+    GT_TRY(device_alloc(plan, (size_t)f.vectors * size, &l->undo, error));
+    return device_alloc(plan, (size_t)f.vectors * row_bytes, &l->packed_w, error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {

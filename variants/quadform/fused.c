@@ -6,10 +6,10 @@
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     fused_forms *s = gt_plan_state(plan);
     GT_TRY(device_fits(fused_lay_out(forms_of(operands), s), error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->q_bytes, &s->packed_q, error));
+    GT_TRY(device_alloc(plan, s->q_bytes, &s->packed_q, error));
     GT_TRY(device_zeros(plan, s->w_bytes, &s->packed_w, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->undo_bytes, &s->undo, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->partial_bytes, &s->partials, error));
+    GT_TRY(device_alloc(plan, s->undo_bytes, &s->undo, error));
+    GT_TRY(device_alloc(plan, s->partial_bytes, &s->partials, error));
     return device_zeros(plan, s->counter_bytes, &s->counters, error);
 }
 

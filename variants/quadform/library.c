@@ -29,14 +29,12 @@ gt_status library_create(gt_plan *plan, const gt_operand *operands, gt_error *er
     GT_TRY(cublas_open(plan, gt_plan_stream(plan), &l->blas, error));
     if (has_images) {
         const size_t w_bytes = gt_operand_bytes(&operands[QUADFORM_W]);
-        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)l->block * image_bytes, &l->images,
-                             error));
-        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, w_bytes, &l->left_w, error));
-        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, w_bytes, &l->right_w, error));
+        GT_TRY(device_alloc(plan, (size_t)l->block * image_bytes, &l->images, error));
+        GT_TRY(device_alloc(plan, w_bytes, &l->left_w, error));
+        GT_TRY(device_alloc(plan, w_bytes, &l->right_w, error));
     }
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                         f.wants_table && stride == 1 ? 0 : (size_t)l->block * row_bytes, &l->table,
-                         error);
+    return device_alloc(plan, f.wants_table && stride == 1 ? 0 : (size_t)l->block * row_bytes,
+                        &l->table, error);
 }
 
 gt_status library_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -36,10 +36,8 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     s->single = gt_dtype_is_single(operands->dtype);
     s->length = packed_length(&s->f);
     s->row_bytes = (size_t)s->length * size;
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, (size_t)s->f.matrices * s->row_bytes, &s->packed_q,
-                         error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 3 * (size_t)s->f.matrices * sizeof(int32_t),
-                         &s->first_alike, error));
+    GT_TRY(host_alloc(plan, (size_t)s->f.matrices * s->row_bytes, &s->packed_q, error));
+    GT_TRY(host_alloc(plan, 3 * (size_t)s->f.matrices * sizeof(int32_t), &s->first_alike, error));
     s->table = s->first_alike + s->f.matrices;
     return thread_scratch_alloc(plan, TILE_VECTORS * (s->row_bytes + TILE_MATRICES * size),
                                 &s->scratch, error);

@@ -21,11 +21,11 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     if (answer == cudaErrorCooperativeLaunchTooLarge)
         return GT_FAIL(error, GT_DECLINED, "the case is too large for a single launch");
     GT_TRY(device_fits(answer, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->q_bytes, &s->packed_q, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->w_bytes, &s->packed_w, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->q_scale_bytes, &s->q_scales, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->w_scale_bytes, &s->w_scales, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, s->partial_bytes, &s->partials, error));
+    GT_TRY(device_alloc(plan, s->q_bytes, &s->packed_q, error));
+    GT_TRY(device_alloc(plan, s->w_bytes, &s->packed_w, error));
+    GT_TRY(device_alloc(plan, s->q_scale_bytes, &s->q_scales, error));
+    GT_TRY(device_alloc(plan, s->w_scale_bytes, &s->w_scales, error));
+    GT_TRY(device_alloc(plan, s->partial_bytes, &s->partials, error));
     return device_zeros(plan, s->counter_bytes, &s->counters, error);
 }
 

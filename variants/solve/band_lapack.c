@@ -16,8 +16,7 @@ typedef struct state {
 static gt_status open_solver(preconditioner *m, gt_error *error) {
     state *s = m->state;
     s->n = (int)m->a.shape[0];
-    return gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof *s->pivots, &s->pivots,
-                         error);
+    return host_alloc(m->plan, (size_t)s->n * sizeof *s->pivots, &s->pivots, error);
 }
 
 /* Cholesky takes the lower triangle. LU takes both, below room for the fill of its pivoting. */
@@ -29,7 +28,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     s->width = (int)width;
     s->leading = (int)leading;
     const size_t bytes = (size_t)s->n * (size_t)s->leading * sizeof *s->band;
-    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, bytes, &s->band, error));
+    GT_TRY(host_alloc(m->plan, bytes, &s->band, error));
     memset(s->band, 0, bytes);
     const int32_t *starts = m->a.data[GT_ROW_STARTS], *columns = m->a.data[GT_COLUMNS];
     for (int row = 0; row < s->n; row++)

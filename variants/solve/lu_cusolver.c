@@ -18,9 +18,8 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     const int64_t n = m->a.shape[0];
     if (n > LARGEST_N)
         return GT_FAIL(error, GT_DECLINED, "dense LU is for up to %d rows", LARGEST_N);
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)(n * n) * gt_dtype_size(m->a.dtype),
-                         &s->factors, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, sizeof *s->info, &s->info, error));
+    GT_TRY(device_alloc(m->plan, (size_t)(n * n) * gt_dtype_size(m->a.dtype), &s->factors, error));
+    GT_TRY(device_alloc(m->plan, sizeof *s->info, &s->info, error));
     return cusolver_lu_open(m->plan, m->a.dtype, n, s->factors, &s->lu, error);
 }
 

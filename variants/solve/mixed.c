@@ -27,13 +27,10 @@ static gt_status create_inner(preconditioner *m, gt_error *error) {
     GT_TRY(queued_open(m->plan, &a, param_is(m->plan, "method", "cg") ? METHOD_CG : METHOD_BICGSTAB,
                        kind, &s->inner, error));
     s->arrays.x = s->inner.system.view.vectors[VEC_LOW];
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)a.shape[0] * sizeof(float),
-                         &s->arrays.b, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, INFO_SIZE * sizeof(int32_t), &s->arrays.info,
-                         error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)m->a.nonzeros * sizeof(float),
-                         &s->values, error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, sizeof *s->largest, &s->largest, error);
+    GT_TRY(device_alloc(m->plan, (size_t)a.shape[0] * sizeof(float), &s->arrays.b, error));
+    GT_TRY(device_alloc(m->plan, INFO_SIZE * sizeof(int32_t), &s->arrays.info, error));
+    GT_TRY(device_alloc(m->plan, (size_t)m->a.nonzeros * sizeof(float), &s->values, error));
+    return device_alloc(m->plan, sizeof *s->largest, &s->largest, error);
 }
 
 static gt_status prepare_inner(preconditioner *m, gt_error *error) {

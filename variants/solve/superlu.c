@@ -67,12 +67,9 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     s->n = (int)m->a.shape[0];
     int **orders[] = {&s->column_order, &s->row_order, &s->tree};
     for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
-        GT_TRY(
-            gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof(int), orders[i], error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)m->a.nonzeros * sizeof(double),
-                         &s->values, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, MATCHING_ARRAYS * (size_t)s->n * sizeof(int),
-                         &s->matching, error));
+        GT_TRY(host_alloc(m->plan, (size_t)s->n * sizeof(int), orders[i], error));
+    GT_TRY(host_alloc(m->plan, (size_t)m->a.nonzeros * sizeof(double), &s->values, error));
+    GT_TRY(host_alloc(m->plan, MATCHING_ARRAYS * (size_t)s->n * sizeof(int), &s->matching, error));
     GT_TRY(must_have_room(1 << 20, error));
     StatInit(&s->statistics);
     return gt_plan_own(m->plan, &s->statistics, destroy_statistics, error);

@@ -27,13 +27,13 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     s->bands = (bands){.type = kernel_type_of(m->a.dtype), .rows = (int32_t)m->a.shape[0]};
     void **arrays[] = {&s->bands.lower, &s->bands.diagonal, &s->bands.upper};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)a->rows * gt_dtype_size(m->a.dtype),
-                             arrays[i], error));
+        GT_TRY(
+            device_alloc(m->plan, (size_t)a->rows * gt_dtype_size(m->a.dtype), arrays[i], error));
     GT_TRY(cusparse_open(m->plan, &s->handle, error));
     GT_TRY(cusparse_status(s->pivots ? ON_BANDS(gtsv2_bufferSizeExt, a->diagonal, &bytes)
                                      : ON_BANDS(gtsv2_nopivot_bufferSizeExt, a->diagonal, &bytes),
                            "gtsv2_bufferSizeExt", error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
+    return device_alloc(m->plan, bytes, &s->workspace, error);
 }
 
 static gt_status extract(preconditioner *m, gt_error *error) {

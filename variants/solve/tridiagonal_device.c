@@ -27,7 +27,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
         system_create(plan, &operands[SOLVE_A], METHOD_REFINEMENT, &reduction, &s->system, error));
     GT_TRY(one_kernel_create(&s->system, launch, error));
     GT_TRY(device_fits(reduction_lay_out(s->system.view.a.entries, &s->blocks, &bytes), error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
+    return device_alloc(plan, bytes, &s->workspace, error);
 }
 
 const gt_variant solve_tridiagonal_device = {

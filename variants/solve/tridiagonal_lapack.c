@@ -17,10 +17,8 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     s->n = (int)m->a.shape[0];
     double **arrays[] = {&s->lower, &s->diagonal, &s->upper, &s->second};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof(double), arrays[i],
-                             error));
-    return gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof *s->pivots, &s->pivots,
-                         error);
+        GT_TRY(host_alloc(m->plan, (size_t)s->n * sizeof(double), arrays[i], error));
+    return host_alloc(m->plan, (size_t)s->n * sizeof *s->pivots, &s->pivots, error);
 }
 
 static gt_status factor(preconditioner *m, gt_error *error) {

@@ -10,7 +10,7 @@ gt_status backend_create(gt_plan *plan, const backend_ops *ops, const gt_operand
                      .a = *a,
                      .n = a->shape[0],
                      .single = gt_dtype_is_single(a->dtype)};
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, ops->state_size, &out->state, error));
+    GT_TRY(host_alloc(plan, ops->state_size, &out->state, error));
     return ops->create(out, error);
 }
 

@@ -27,8 +27,7 @@ static gt_status create(backend *s, gt_error *error) {
     GT_TRY(backend_alloc(s, 2, &v->samples, error));
     GT_TRY(cusparse_vector(s->plan, s->a.dtype, s->n, v->samples, &v->in, error));
     GT_TRY(cusparse_vector(s->plan, s->a.dtype, s->n, v->samples, &v->out, error));
-    GT_TRY(gt_plan_alloc(s->plan, GT_DEVICE_MEMORY, LARGEST_BASIS * sizeof(double),
-                         &v->coefficients, error));
+    GT_TRY(device_alloc(s->plan, LARGEST_BASIS * sizeof(double), &v->coefficients, error));
     return gt_plan_alloc(s->plan, GT_PINNED_MEMORY, LARGEST_BASIS * sizeof(double), &v->results,
                          error);
 }
@@ -50,7 +49,7 @@ static gt_status prepare(backend *s, gt_error *error) {
                                          v->matrix, v->in, type->zero, v->out, type->data,
                                          v->algorithm, &bytes),
                  error);
-    GT_TRY(gt_plan_alloc(s->plan, GT_DEVICE_MEMORY, bytes, &v->buffer, error));
+    GT_TRY(device_alloc(s->plan, bytes, &v->buffer, error));
     TRY_CUSPARSE(cusparseSpMV_preprocess(v->sparse, CUSPARSE_OPERATION_NON_TRANSPOSE, type->one,
                                          v->matrix, v->in, type->zero, v->out, type->data,
                                          v->algorithm, v->buffer),

@@ -7,12 +7,11 @@ static kernel_type type_of(const algebra *al) {
 }
 
 static gt_status create(algebra *al, gt_error *error) {
-    GT_TRY(gt_plan_alloc(al->plan, GT_HOST_MEMORY, sizeof(device_state), &al->state, error));
+    GT_TRY(host_alloc(al->plan, sizeof(device_state), &al->state, error));
     device_state *s = al->state;
     s->dtype = al->precision == SINGLE ? GT_F32 : GT_F64;
     GT_TRY(cublas_open(al->plan, gt_plan_stream(al->plan), &s->blas, error));
-    return gt_plan_alloc(al->plan, GT_DEVICE_MEMORY, MOST_SURVEYS * sizeof *s->surveys, &s->surveys,
-                         error);
+    return device_alloc(al->plan, MOST_SURVEYS * sizeof *s->surveys, &s->surveys, error);
 }
 
 static gt_status convert(const algebra *al, kernel_type of_from, const void *from,

@@ -31,7 +31,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     s->bound = 1;
 
     void *latest = al->m[TERM], *next = al->m[NEXT];
-    if (allocates) GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, al->matrix_bytes, &latest, error));
+    if (allocates) GT_TRY(device_alloc(plan, al->matrix_bytes, &latest, error));
     GT_TRY(al->ops->add(al, 1, 0, NULL, latest, error));
     GT_TRY(al->ops->add(al, 1, 0, NULL, al->m[SUM], error));
     double size = 1;
@@ -39,8 +39,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, gt_error *error)
         if (k == MOST_SERIES_TERMS)
             return GT_FAIL(error, GT_FAILED, "the series has not converged after %d terms", k);
         gt_plan_stage(plan, "product");
-        if (allocates)
-            GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, al->matrix_bytes, &next, error));
+        if (allocates) GT_TRY(device_alloc(plan, al->matrix_bytes, &next, error));
         GT_TRY(algebra_multiply(al, ldexp(1.0 / k, -squarings), latest, al->m[A], 0, next, error));
         if (allocates) GT_TRY(gt_plan_free(plan, latest, error));
         void *spent = latest;

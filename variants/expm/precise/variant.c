@@ -3,10 +3,9 @@
 gt_status precise_create(gt_plan *plan, const gt_operand *a, int columns, gt_error *error) {
     precise_state *s = gt_plan_state(plan);
     s->job = (precise_job){.a = a, .columns = columns, .tolerance = tolerance_of(plan)};
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, (size_t)precise_count(&s->job) * sizeof *s->x, &s->x,
-                         error));
-    return gt_plan_alloc(plan, GT_HOST_MEMORY, precise_workspace_bytes(a->shape[0], columns),
-                         &s->job.workspace, error);
+    GT_TRY(host_alloc(plan, (size_t)precise_count(&s->job) * sizeof *s->x, &s->x, error));
+    return host_alloc(plan, precise_workspace_bytes(a->shape[0], columns), &s->job.workspace,
+                      error);
 }
 
 gt_status precise_run(gt_plan *plan, const gt_operand *a, const gt_operand *result,

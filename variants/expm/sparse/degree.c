@@ -12,10 +12,9 @@ static const double TRUNCATION = 0.5, ROUNDING = 0.4, UNSEEN = 0.05;
 static const double LONGEST_REACH = 16, LARGEST_NARROW_NORM = 64;
 
 gt_status degree_create(gt_plan *plan, int64_t n, degree_finder *out, gt_error *error) {
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, (size_t)n * PROBE_ARRAYS * PROBES * sizeof(double),
-                         &out->scratch, error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, MOST_PROBED_TERMS * sizeof *out->squares,
-                         &out->squares, error);
+    GT_TRY(device_alloc(plan, (size_t)n * PROBE_ARRAYS * PROBES * sizeof(double), &out->scratch,
+                        error));
+    return device_alloc(plan, MOST_PROBED_TERMS * sizeof *out->squares, &out->squares, error);
 }
 
 /* Gives the sizes of terms 0 to *count relative to the sum, or a count of 0 if they do not fall. */

@@ -16,17 +16,14 @@ typedef struct first_result {
 
 gt_status dry_run_create(gt_plan *plan, const gt_operand *a, dry_run *out, gt_error *error) {
     const int64_t n = a->shape[0];
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, (1 + STRIP_ARRAYS) * (size_t)n * sizeof(strip),
-                         &out->strips, error));
+    GT_TRY(host_alloc(plan, (1 + STRIP_ARRAYS) * (size_t)n * sizeof(strip), &out->strips, error));
     if (a->home == GT_HOST) return GT_OK;
     const size_t room = (size_t)(a->format == GT_CSR ? a->nonzeros : sparse_limit(n)) + 1;
     kernel_csr *copy = &out->on_host;
     *copy = (kernel_csr){.type = kernel_type_of(a->dtype), .rows = (int32_t)n};
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, (size_t)(n + 1) * sizeof(int32_t), &copy->row_starts,
-                         error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, room * sizeof(int32_t), &copy->columns, error));
-    return gt_plan_alloc(plan, GT_HOST_MEMORY, room * gt_dtype_size(a->dtype), &copy->values,
-                         error);
+    GT_TRY(host_alloc(plan, (size_t)(n + 1) * sizeof(int32_t), &copy->row_starts, error));
+    GT_TRY(host_alloc(plan, room * sizeof(int32_t), &copy->columns, error));
+    return host_alloc(plan, room * gt_dtype_size(a->dtype), &copy->values, error);
 }
 
 static gt_status fetch(const gt_plan *plan, kernel_csr to, kernel_csr from, size_t nonzeros,

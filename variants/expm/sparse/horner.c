@@ -18,11 +18,9 @@ typedef struct route {
 static gt_status create_compressed(horner *h, gt_dtype dtype, gt_error *error) {
     const size_t room = (size_t)fmin((double)sparse_limit(h->n), (double)h->n * (double)h->n);
     h->a = (kernel_csr){.type = kernel_type_of(dtype), .rows = (int32_t)h->n};
-    GT_TRY(gt_plan_alloc(h->plan, GT_DEVICE_MEMORY, (size_t)(h->n + 1) * sizeof(int32_t),
-                         &h->a.row_starts, error));
-    GT_TRY(gt_plan_alloc(h->plan, GT_DEVICE_MEMORY, room * sizeof(int32_t), &h->a.columns, error));
-    GT_TRY(
-        gt_plan_alloc(h->plan, GT_DEVICE_MEMORY, room * gt_dtype_size(dtype), &h->a.values, error));
+    GT_TRY(device_alloc(h->plan, (size_t)(h->n + 1) * sizeof(int32_t), &h->a.row_starts, error));
+    GT_TRY(device_alloc(h->plan, room * sizeof(int32_t), &h->a.columns, error));
+    GT_TRY(device_alloc(h->plan, room * gt_dtype_size(dtype), &h->a.values, error));
     return scan_create(h->plan, h->n, &h->scan, error);
 }
 
@@ -38,15 +36,14 @@ gt_status horner_create(gt_plan *plan, const gt_operand *operands, horner_style 
     GT_TRY(stepping_create(plan, a, &h->stepping, error));
     GT_TRY(dry_run_create(plan, a, &h->dry_run, error));
     GT_TRY(degree_create(plan, h->n, &h->finder, error));
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, sizeof *h->survey, &h->survey, error));
+    GT_TRY(device_alloc(plan, sizeof *h->survey, &h->survey, error));
     GT_TRY(device_event(plan, &h->ready, error));
     for (horner_lane *lane = h->lanes; lane < h->lanes + style.lanes; lane++) {
         GT_TRY(device_stream(plan, &lane->stream, error));
         GT_TRY(device_event(plan, &lane->done, error));
         for (int i = 0; i < LANE_BUFFERS; i++)
-            GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                                 (size_t)h->n * (size_t)style.width * gt_dtype_size(a->dtype),
-                                 &lane->buffers[i], error));
+            GT_TRY(device_alloc(plan, (size_t)h->n * (size_t)style.width * gt_dtype_size(a->dtype),
+                                &lane->buffers[i], error));
     }
     for (kernel_type type = KERNEL_F32; type <= KERNEL_F64 && style.starts_sparse; type++) {
         const cudaError_t reserved = paths_reserve(kernel_type_of(a->dtype), type, (int32_t)h->n);

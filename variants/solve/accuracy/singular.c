@@ -112,11 +112,10 @@ gt_status find_null_vector(const solver *from, bool *found, solver_stop *stop, g
     search s = {.solver = from, .a = m->a, .n = m->a.shape[0]};
     double **vectors[] = {&s.v, &s.anchor, &s.image, &s.spare};
     for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
-        GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s.n * sizeof(double), vectors[i],
-                             error));
+        GT_TRY(host_alloc(m->plan, (size_t)s.n * sizeof(double), vectors[i], error));
     for (int part = 0; part < GT_PARTS && m->a.home == GT_DEVICE; part++) {
         const size_t bytes = gt_operand_part_bytes(&m->a, part);
-        GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, bytes, &s.a.data[part], error));
+        GT_TRY(host_alloc(m->plan, bytes, &s.a.data[part], error));
         GT_TRY(copy_beside(m, s.a.data[part], m->a.data[part], bytes, error));
     }
     return run_search(&s, found, stop, error);

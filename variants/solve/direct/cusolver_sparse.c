@@ -48,14 +48,14 @@ static gt_status create(preconditioner *m, gt_error *error) {
     GT_TRY(gt_plan_own(m->plan, s->handle, destroy_handle, error));
     TRY_CUSOLVER(cusolverSpSetStream(s->handle, gt_plan_stream(m->plan)), error);
     GT_TRY(cusparse_general(m->plan, &s->general, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, index_bytes(s), &s->host_indices, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, index_bytes(s), &s->starts, error));
+    GT_TRY(host_alloc(m->plan, index_bytes(s), &s->host_indices, error));
+    GT_TRY(device_alloc(m->plan, index_bytes(s), &s->starts, error));
     s->order = s->starts + s->n + 1;
     s->columns = s->order + s->n;
     s->sources = s->columns + s->nonzeros;
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)s->nonzeros * size, &s->values, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)s->n * size, &s->b, error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)s->n * size, &s->x, error);
+    GT_TRY(device_alloc(m->plan, (size_t)s->nonzeros * size, &s->values, error));
+    GT_TRY(device_alloc(m->plan, (size_t)s->n * size, &s->b, error));
+    return device_alloc(m->plan, (size_t)s->n * size, &s->x, error);
 }
 
 /* A sparse factorisation is tried on any matrix up to `any_up_to` rows. A larger one, whose pattern
@@ -93,7 +93,7 @@ static gt_status reorder(const preconditioner *m, int64_t any_up_to, gt_error *e
     TRY_CUSOLVER(cusolverSpXcsrperm_bufferSizeHost(s->handle, n, n, nonzeros, s->general, starts,
                                                    columns, order, order, &bytes),
                  error);
-    GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, bytes, &buffer, error));
+    GT_TRY(host_alloc(m->plan, bytes, &buffer, error));
     TRY_CUSOLVER(cusolverSpXcsrpermHost(s->handle, n, n, nonzeros, s->general, starts, columns,
                                         order, order, sources, buffer),
                  error);
@@ -121,7 +121,7 @@ static gt_status factor_cholesky(preconditioner *m, gt_error *error) {
                  error);
     GT_TRY(FOR_DTYPE(csrcholBufferInfo, s->n, s->nonzeros, s->general, s->values, s->starts,
                      s->columns, factors, &own_bytes, &bytes));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->buffer, error));
+    GT_TRY(device_alloc(m->plan, bytes, &s->buffer, error));
     GT_TRY(FOR_DTYPE(csrcholFactor, s->n, s->nonzeros, s->general, s->values, s->starts, s->columns,
                      factors, s->buffer));
     GT_TRY(FOR_DTYPE(csrcholZeroPivot, factors, 0, &pivot));
@@ -141,7 +141,7 @@ static gt_status factor_qr(preconditioner *m, gt_error *error) {
                  error);
     GT_TRY(FOR_DTYPE(csrqrBufferInfo, s->n, s->n, s->nonzeros, s->general, s->values, s->starts,
                      s->columns, factors, &own_bytes, &bytes));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->buffer, error));
+    GT_TRY(device_alloc(m->plan, bytes, &s->buffer, error));
     GT_TRY(FOR_DTYPE(csrqrSetup, s->n, s->n, s->nonzeros, s->general, s->values, s->starts,
                      s->columns, 0, factors));
     GT_TRY(FOR_DTYPE(csrqrFactor, s->n, s->n, s->nonzeros, NULL, NULL, factors, s->buffer));

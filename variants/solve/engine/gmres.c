@@ -97,7 +97,6 @@ gt_status gmres_create(gt_plan *plan, const gt_operand *operands, gt_error *erro
     g->hosted.cycle = cycle;
     g->restart = param_int(plan, "restart");
     GT_TRY(backend_alloc(&g->hosted.backend, g->restart + 1, &g->basis, error));
-    return gt_plan_alloc(plan, GT_HOST_MEMORY,
-                         (size_t)g->restart * (size_t)(g->restart + 1) * sizeof(double),
-                         &g->triangle, error);
+    return host_alloc(plan, (size_t)g->restart * (size_t)(g->restart + 1) * sizeof(double),
+                      &g->triangle, error);
 }

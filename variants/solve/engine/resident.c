@@ -26,5 +26,5 @@ gt_status resident_create(gt_plan *plan, const gt_operand *operands, gt_error *e
     GT_TRY(system_create(plan, a, method, kind, &r->system, error));
     GT_TRY(one_kernel_create(&r->system, launch, error));
     GT_TRY(device_fits(resident_lay_out(r->system.view.a, a->nonzeros, &r->layout), error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, r->layout.partial_bytes, &r->partials, error);
+    return device_alloc(plan, r->layout.partial_bytes, &r->partials, error);
 }

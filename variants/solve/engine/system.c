@@ -16,9 +16,8 @@ gt_status system_create(gt_plan *plan, const gt_operand *a, solver_method method
         gt_plan_alloc(plan, GT_PINNED_MEMORY, sizeof *out->view.mirror, &out->view.mirror, error));
     for (unsigned id = VEC_LOW; id < VECTOR_IDS; id++)
         if (method_vectors(method, kind != NULL, false) >> id & 1U)
-            GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY,
-                                 (size_t)a->shape[0] * gt_dtype_size(a->dtype),
-                                 &out->view.vectors[id], error));
+            GT_TRY(device_alloc(plan, (size_t)a->shape[0] * gt_dtype_size(a->dtype),
+                                &out->view.vectors[id], error));
     return GT_OK;
 }
 

@@ -17,7 +17,7 @@ gt_status builder_create(gt_plan *plan, const gt_operand *a, double kept, double
         pool *whole = &out->whole[which];
         whole->left = SMALLEST_POOL +
                       (size_t)((which == KEPT ? kept : passing) * (double)gt_operand_bytes(a));
-        GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, whole->left, &whole->at, error));
+        GT_TRY(device_alloc(plan, whole->left, &whole->at, error));
     }
     return scan_create(plan, a->shape[0], &out->scan, error);
 }
@@ -27,7 +27,7 @@ void builder_clear(builder *b, lifetime which) { b->rest[which] = b->whole[which
 gt_status builder_take(builder *b, lifetime which, size_t bytes, void *pointer, gt_error *error) {
     pool *rest = &b->rest[which];
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes > rest->left) return gt_plan_alloc(b->plan, GT_DEVICE_MEMORY, bytes, pointer, error);
+    if (bytes > rest->left) return device_alloc(b->plan, bytes, pointer, error);
     memcpy(pointer, &rest->at, sizeof rest->at);
     *rest = (pool){rest->at + bytes, rest->left - bytes};
     return GT_OK;

@@ -31,10 +31,9 @@ static gt_status create(preconditioner *m, gt_error *error) {
     state *s = m->state;
     GT_TRY(cusparse_open(m->plan, &s->handle, error));
     GT_TRY(cusparse_general(m->plan, &s->general, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, gt_operand_part_bytes(&m->a, GT_VALUES),
-                         &s->factors, error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY,
-                         (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype), &s->between, error);
+    GT_TRY(device_alloc(m->plan, gt_operand_part_bytes(&m->a, GT_VALUES), &s->factors, error));
+    return device_alloc(m->plan, (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype), &s->between,
+                        error);
 }
 
 /* The routine of that name for the dtype, on the factors. */
@@ -59,7 +58,7 @@ static gt_status factor_cholesky(const preconditioner *m, const state *s, kernel
     TRY_CUSPARSE(cusparseCreateCsric02Info(&info), error);
     GT_TRY(gt_plan_own(m->plan, info, destroy_cholesky, error));
     GT_TRY(ON_FACTORS(csric02_bufferSize, info, &bytes));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)bytes, &buffer, error));
+    GT_TRY(device_alloc(m->plan, (size_t)bytes, &buffer, error));
     GT_TRY(ON_FACTORS(csric02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     GT_TRY(ON_FACTORS(csric02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     const cusparseStatus_t found = cusparseXcsric02_zeroPivot(s->handle, info, &row);
@@ -73,7 +72,7 @@ static gt_status factor_lu(const preconditioner *m, const state *s, kernel_csr a
     TRY_CUSPARSE(cusparseCreateCsrilu02Info(&info), error);
     GT_TRY(gt_plan_own(m->plan, info, destroy_lu, error));
     GT_TRY(ON_FACTORS(csrilu02_bufferSize, info, &bytes));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)bytes, &buffer, error));
+    GT_TRY(device_alloc(m->plan, (size_t)bytes, &buffer, error));
     GT_TRY(ON_FACTORS(csrilu02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     GT_TRY(ON_FACTORS(csrilu02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     const cusparseStatus_t found = cusparseXcsrilu02_zeroPivot(s->handle, info, &row);
@@ -105,7 +104,7 @@ static gt_status analyse(const preconditioner *m, cusparseOperation_t form, cusp
                                          type->data, CUSPARSE_SPSV_ALG_DEFAULT, out->analysis,
                                          &bytes),
                  error);
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &buffer, error));
+    GT_TRY(device_alloc(m->plan, bytes, &buffer, error));
     TRY_CUSPARSE(cusparseSpSV_analysis(s->handle, form, type->one, out->matrix, out->in, out->out,
                                        type->data, CUSPARSE_SPSV_ALG_DEFAULT, out->analysis,
                                        buffer),

@@ -24,7 +24,7 @@ gt_status preconditioner_create(gt_plan *plan, const preconditioner_kind *kind, 
     if (kind->needs_diagonal)
         GT_TRY(gt_plan_alloc(plan, memory, (size_t)a->shape[0] * gt_dtype_size(a->dtype),
                              &out->inverse_diagonal, error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, kind->state_size, &out->state, error));
+    GT_TRY(host_alloc(plan, kind->state_size, &out->state, error));
     memset(out->state, 0, kind->state_size);
     return kind->create ? kind->create(out, error) : GT_OK;
 }
