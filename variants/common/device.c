@@ -22,10 +22,9 @@ dense_shape dense_shape_of(batch shape) {
     return (dense_shape){kernel_type_of(shape.dtype), shape.n, shape.count};
 }
 
-gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_error *error) {
-    GT_TRY_CUDA(cudaMemcpyAsync(to, from->data[GT_VALUES], gt_operand_bytes(from),
-                                cudaMemcpyDeviceToDevice, gt_plan_stream(plan)),
-                error);
+gt_status device_copy(void *to, const void *from, size_t bytes, cudaStream_t stream,
+                      gt_error *error) {
+    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream), error);
     return GT_OK;
 }
 

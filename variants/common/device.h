@@ -9,8 +9,9 @@ gt_dtype dtype_of(kernel_type type);
 kernel_csr kernel_csr_of(const gt_operand *matrix);
 dense_shape dense_shape_of(batch shape);
 
-/* Copies all of `from`, in the plan's stream. */
-gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_error *error);
+/* Queues a copy within the device. */
+gt_status device_copy(void *to, const void *from, size_t bytes, cudaStream_t stream,
+                      gt_error *error);
 
 /* Device memory that the plan owns, cleared in its stream. `pointer` is as for gt_plan_alloc. */
 gt_status device_zeros(gt_plan *plan, size_t bytes, void *pointer, gt_error *error);

@@ -122,7 +122,7 @@ static bool reports_failure(const gt_operand *info) {
 }
 
 static void release(gt_problem *problem) {
-    if (problem->state) series_close(problem->state);
+    if (problem->state) csv_table_clear(&((series *)problem->state)->file);
     free(problem->state);
 }
 

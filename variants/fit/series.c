@@ -71,8 +71,6 @@ gt_status series_open(const gt_case *spec, series *out, gt_error *error) {
     return gt_case_is(spec, "returns", "given") ? refuse_prices(path, &out->file, error) : GT_OK;
 }
 
-void series_close(series *table) { csv_table_clear(&table->file); }
-
 static void simulate(uint64_t key, int64_t rows, double *out) {
     enum { BURN_IN = 500 };
     const double omega = 0.05, alpha = 0.1, beta = 0.85;

@@ -13,9 +13,8 @@ typedef struct series {
     csv_table file; /* as returns */
 } series;
 
-/* `out` starts zeroed, and needs closing even after a failure. */
+/* `out` starts zeroed, and its file needs clearing even after a failure. */
 gt_status series_open(const gt_case *spec, series *out, gt_error *error);
-void series_close(series *table);
 
 /* Round 1 simulates anew, or rescales and shifts the file's numbers. */
 void series_fill(const series *table, uint64_t seed, int round, double *out);

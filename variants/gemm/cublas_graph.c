@@ -64,14 +64,11 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
         const bool is_whole = first + chunk <= shape.count;
         const size_t bytes = matrix_bytes(shape) * (size_t)(is_whole ? chunk : shape.count - first);
         for (int i = GEMM_A; i <= GEMM_B; i++)
-            GT_TRY_CUDA(cudaMemcpyAsync(member(&s->buffers[i], 0), member(&operands[i], first),
-                                        bytes, cudaMemcpyDeviceToDevice, stream),
-                        error);
+            GT_TRY(device_copy(member(&s->buffers[i], 0), member(&operands[i], first), bytes,
+                               stream, error));
         GT_TRY_CUDA(cudaGraphLaunch(is_whole ? s->whole : s->remainder, stream), error);
-        GT_TRY_CUDA(cudaMemcpyAsync(member(&operands[GEMM_C], first),
-                                    member(&s->buffers[GEMM_C], 0), bytes, cudaMemcpyDeviceToDevice,
-                                    stream),
-                    error);
+        GT_TRY(device_copy(member(&operands[GEMM_C], first), member(&s->buffers[GEMM_C], 0), bytes,
+                           stream, error));
     }
     return GT_OK;
 }

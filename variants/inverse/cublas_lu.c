@@ -24,7 +24,8 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     const batch shape = batch_of(operands);
     void **factors = s->batch.pointers, **inverses = factors + shape.count;
     int *info = member(&operands[INVERSE_STATUS], 0);
-    GT_TRY(device_copy(plan, member(&s->factors, 0), &operands[INVERSE_A], error));
+    GT_TRY(device_copy(member(&s->factors, 0), member(operands, 0), gt_operand_bytes(operands),
+                       s->batch.stream, error));
     GT_TRY(cublas_batch_point(&s->batch, shape.count,
                               (const gt_operand *[]){&s->factors, &operands[INVERSE_X], NULL},
                               error));

@@ -21,13 +21,6 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     return cublas_batch_alloc(plan, &s->batch, &operands[INVERSE_A], &s->factors, error);
 }
 
-static gt_status factor(cusolverDnHandle_t solver, batch shape, void *matrices, int *info,
-                        gt_error *error) {
-    const int n = shape.n, count = (int)shape.count;
-    return CALL_FOR_DTYPE(shape.dtype, cusolver_status, cusolverDn, potrfBatched, error, solver,
-                          CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count);
-}
-
 static gt_status divide(cublasHandle_t handle, batch shape, cublasOperation_t form, void *factors,
                         void *matrices, gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
@@ -41,14 +34,17 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     const state *s = gt_plan_state(plan);
     const batch shape = batch_of(operands);
     void **factors = s->batch.pointers, **inverses = factors + shape.count;
-    GT_TRY(device_copy(plan, member(&s->factors, 0), &operands[INVERSE_A], error));
+    GT_TRY(device_copy(member(&s->factors, 0), member(operands, 0), gt_operand_bytes(operands),
+                       s->batch.stream, error));
     GT_TRY(cublas_batch_point(&s->batch, shape.count,
                               (const gt_operand *[]){&s->factors, &operands[INVERSE_X], NULL},
                               error));
     GT_TRY_CUDA(
         identities_launch(dense_shape_of(shape), member(&operands[INVERSE_X], 0), s->batch.stream),
         error);
-    GT_TRY(factor(s->solver, shape, factors, member(&operands[INVERSE_STATUS], 0), error));
+    GT_TRY(CALL_FOR_DTYPE(shape.dtype, cusolver_status, cusolverDn, potrfBatched, error, s->solver,
+                          CUBLAS_FILL_MODE_LOWER, shape.n, (void *)factors, shape.n,
+                          member(&operands[INVERSE_STATUS], 0), (int)shape.count));
     GT_TRY(divide(s->batch.handle, shape, CUBLAS_OP_N, factors, inverses, error));
     GT_TRY(divide(s->batch.handle, shape, CUBLAS_OP_C, factors, inverses, error));
     return inverse_finish(plan, &s->rescue, operands, error);

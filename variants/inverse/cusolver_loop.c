@@ -24,10 +24,8 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
                                   gt_plan_stream(plan)),
                 error);
     for (int64_t i = 0; i < shape.count; i++) {
-        GT_TRY_CUDA(cudaMemcpyAsync(s->factors, member(&operands[INVERSE_A], i),
-                                    matrix_bytes(shape), cudaMemcpyDeviceToDevice,
-                                    gt_plan_stream(plan)),
-                    error);
+        GT_TRY(device_copy(s->factors, member(&operands[INVERSE_A], i), matrix_bytes(shape),
+                           gt_plan_stream(plan), error));
         GT_TRY(cusolver_lu_factor(&s->lu, s->factors, member(&operands[INVERSE_STATUS], i), error));
         GT_TRY(
             cusolver_lu_solve(&s->lu, s->factors, shape.n, member(&operands[INVERSE_X], i), error));

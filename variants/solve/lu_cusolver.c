@@ -36,9 +36,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
                        gt_error *error) {
     const state *s = m->state;
-    GT_TRY_CUDA(cudaMemcpyAsync(x, b, (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype),
-                                cudaMemcpyDeviceToDevice, stream),
-                error);
+    GT_TRY(device_copy(x, b, (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype), stream, error));
     return cusolver_lu_solve(&s->lu, s->factors, 1, x, error);
 }
 

@@ -46,9 +46,7 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
                        gt_error *error) {
     const state *s = m->state;
     const bands *a = &s->bands;
-    GT_TRY_CUDA(cudaMemcpyAsync(x, b, (size_t)a->rows * gt_dtype_size(m->a.dtype),
-                                cudaMemcpyDeviceToDevice, stream),
-                error);
+    GT_TRY(device_copy(x, b, (size_t)a->rows * gt_dtype_size(m->a.dtype), stream, error));
     return cusparse_status(s->pivots ? ON_BANDS(gtsv2, x, s->workspace)
                                      : ON_BANDS(gtsv2_nopivot, x, s->workspace),
                            "gtsv2", error);

@@ -14,18 +14,21 @@ static gt_status create(algebra *al, gt_error *error) {
     return device_alloc(al->plan, MOST_SURVEYS * sizeof *s->surveys, &s->surveys, error);
 }
 
-static gt_status convert(const algebra *al, kernel_type of_from, const void *from,
-                         kernel_type of_to, void *to, gt_error *error) {
-    const square_sum copy = {.count = 1, .factors = {1}, .matrices = {from}};
-    GT_TRY_CUDA(square_sum_launch(al->n, of_from, copy, of_to, to, gt_plan_stream(al->plan)),
+static gt_status add_up(const algebra *al, kernel_type of_terms, square_sum sum, kernel_type of_out,
+                        void *out, gt_error *error) {
+    GT_TRY_CUDA(square_sum_launch(al->n, of_terms, sum, of_out, out, gt_plan_stream(al->plan)),
                 error);
     return GT_OK;
 }
 
+static square_sum copy_of(const void *matrix) {
+    return (square_sum){.count = 1, .factors = {1}, .matrices = {matrix}};
+}
+
 static gt_status load(algebra *al, const gt_operand *from, void *to, gt_error *error) {
     if (from->format == GT_DENSE)
-        return convert(al, kernel_type_of(from->dtype), from->data[GT_VALUES], type_of(al), to,
-                       error);
+        return add_up(al, kernel_type_of(from->dtype), copy_of(from->data[GT_VALUES]), type_of(al),
+                      to, error);
     GT_TRY_CUDA(
         csr_to_dense_launch(kernel_csr_of(from), type_of(al), false, to, gt_plan_stream(al->plan)),
         error);
@@ -33,7 +36,8 @@ static gt_status load(algebra *al, const gt_operand *from, void *to, gt_error *e
 }
 
 static gt_status store(algebra *al, const void *from, const gt_operand *to, gt_error *error) {
-    return convert(al, type_of(al), from, kernel_type_of(to->dtype), to->data[GT_VALUES], error);
+    return add_up(al, type_of(al), copy_of(from), kernel_type_of(to->dtype), to->data[GT_VALUES],
+                  error);
 }
 
 /* cuBLAS is column-major, so it computes c' = b' a'. */
@@ -58,10 +62,7 @@ static gt_status add(algebra *al, long double identity, int count, const term *t
         sum.factors[i] = (double)terms[i].factor;
         sum.matrices[i] = terms[i].matrix;
     }
-    GT_TRY_CUDA(
-        square_sum_launch(al->n, type_of(al), sum, type_of(al), out, gt_plan_stream(al->plan)),
-        error);
-    return GT_OK;
+    return add_up(al, type_of(al), sum, type_of(al), out, error);
 }
 
 static gt_status survey(algebra *al, int count, void *const *matrices, double identity,
@@ -81,10 +82,7 @@ static gt_status magnitudes(algebra *al, const void *matrix, double identity, vo
                             gt_error *error) {
     const square_sum sum = {
         .identity = identity, .count = 1, .factors = {1}, .matrices = {matrix}, .absolute = true};
-    GT_TRY_CUDA(
-        square_sum_launch(al->n, type_of(al), sum, type_of(al), out, gt_plan_stream(al->plan)),
-        error);
-    return GT_OK;
+    return add_up(al, type_of(al), sum, type_of(al), out, error);
 }
 
 static gt_status frobenius(algebra *al, const void *matrix, double *out, gt_error *error) {

@@ -4,7 +4,6 @@
 #include "variants/common/device.h"
 #include "variants/solve/accuracy/residual.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_STEPS = 8 };

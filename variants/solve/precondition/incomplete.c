@@ -117,9 +117,8 @@ static gt_status prepare(preconditioner *m, gt_error *error) {
     const kernel_csr a = kernel_csr_of(&m->a);
     const cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
     TRY_CUSPARSE(cusparseSetStream(s->handle, gt_plan_stream(m->plan)), error);
-    GT_TRY_CUDA(cudaMemcpyAsync(s->factors, a.values, gt_operand_part_bytes(&m->a, GT_VALUES),
-                                cudaMemcpyDeviceToDevice, gt_plan_stream(m->plan)),
-                error);
+    GT_TRY(device_copy(s->factors, a.values, gt_operand_part_bytes(&m->a, GT_VALUES),
+                       gt_plan_stream(m->plan), error));
     GT_TRY(m->symmetric ? factor_cholesky(m, s, a, error) : factor_lu(m, s, a, error));
     GT_TRY(analyse(m, plain, CUSPARSE_FILL_MODE_LOWER,
                    m->symmetric ? CUSPARSE_DIAG_TYPE_NON_UNIT : CUSPARSE_DIAG_TYPE_UNIT, &s->lower,
