@@ -24,13 +24,11 @@ gt_status cublas_status(cublasStatus_t code, const char *what, gt_error *error) 
                    (int)strcspn(what, "("), what, cublasGetStatusString(code));
 }
 
-static gt_status destroy(void *handle, gt_error *error) {
-    return cublas_status(cublasDestroy(handle), "cublasDestroy", error);
-}
+DEFINE_RELEASE(destroy, cublas_status, cublasDestroy)
 
 gt_status cublas_open(gt_plan *plan, cudaStream_t stream, cublasHandle_t *out, gt_error *error) {
     void *workspace = NULL;
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, WORKSPACE_BYTES, &workspace, error));
+    GT_TRY(device_alloc(plan, WORKSPACE_BYTES, &workspace, error));
     TRY_CUBLAS(cublasCreate(out), error);
     GT_TRY(gt_plan_own(plan, *out, destroy, error));
     /* In this order: setting the stream resets the workspace. */

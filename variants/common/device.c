@@ -22,16 +22,15 @@ dense_shape dense_shape_of(batch shape) {
     return (dense_shape){kernel_type_of(shape.dtype), shape.n, shape.count};
 }
 
-gt_status device_copy(const gt_plan *plan, void *to, const gt_operand *from, gt_error *error) {
-    GT_TRY_CUDA(cudaMemcpyAsync(to, from->data[GT_VALUES], gt_operand_bytes(from),
-                                cudaMemcpyDeviceToDevice, gt_plan_stream(plan)),
-                error);
+gt_status device_copy(void *to, const void *from, size_t bytes, cudaStream_t stream,
+                      gt_error *error) {
+    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream), error);
     return GT_OK;
 }
 
 gt_status device_zeros(gt_plan *plan, size_t bytes, void *pointer, gt_error *error) {
     void *memory = NULL;
-    GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, bytes, &memory, error));
+    GT_TRY(device_alloc(plan, bytes, &memory, error));
     memcpy(pointer, &memory, sizeof memory);
     GT_TRY_CUDA(cudaMemsetAsync(memory, 0, bytes, gt_plan_stream(plan)), error);
     return GT_OK;
@@ -66,13 +65,8 @@ gt_status device_fits(cudaError_t answer, gt_error *error) {
     return gt_cuda_status(answer, "loading the kernel", error);
 }
 
-static gt_status destroy_stream(void *stream, gt_error *error) {
-    return gt_cuda_status(cudaStreamDestroy(stream), "cudaStreamDestroy", error);
-}
-
-static gt_status destroy_event(void *event, gt_error *error) {
-    return gt_cuda_status(cudaEventDestroy(event), "cudaEventDestroy", error);
-}
+DEFINE_RELEASE(destroy_stream, gt_cuda_status, cudaStreamDestroy)
+DEFINE_RELEASE(destroy_event, gt_cuda_status, cudaEventDestroy)
 
 gt_status device_stream(gt_plan *plan, cudaStream_t *out, gt_error *error) {
     GT_TRY_CUDA(cudaStreamCreateWithFlags(out, cudaStreamNonBlocking), error);

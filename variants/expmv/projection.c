@@ -10,10 +10,10 @@ enum { VECTORS_BETWEEN_TESTS = 4, SMALL_DEGREE = 10 };
 
 static const double SHORTEST_STEP = 1e-6;
 
-gt_status projection_create(gt_plan *plan, const gt_operand *operands, const backend_ops *ops,
-                            gt_error *error) {
+gt_status projection_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     projection *p = gt_plan_state(plan);
-    GT_TRY(backend_create(plan, ops, &operands[EXPMV_A], &p->backend, error));
+    GT_TRY(backend_create(plan, CONTEXT_OF(const backend_ops *, plan), &operands[EXPMV_A],
+                          &p->backend, error));
     p->room = param_int(plan, "basis");
     /* Each product is followed by passes over the basis, and its share of small exponentials. */
     const gt_operand *a = &operands[EXPMV_A];
@@ -21,8 +21,8 @@ gt_status projection_create(gt_plan *plan, const gt_operand *operands, const bac
     p->most_products = fmin(most_sparse_products(a->home, a->shape[0], work, 1),
                             MOST_SECONDS * 2e8 / pow(p->room, 3));
     const size_t bytes = (size_t)(p->room + 1) * (size_t)(p->room + 1) * sizeof(double);
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, bytes, &p->hessenberg, error));
-    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 3 * bytes, &p->work, error));
+    GT_TRY(host_alloc(plan, bytes, &p->hessenberg, error));
+    GT_TRY(host_alloc(plan, 3 * bytes, &p->work, error));
     return backend_alloc(&p->backend, p->room + 1, &p->basis, error);
 }
 

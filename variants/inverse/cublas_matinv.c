@@ -26,29 +26,13 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
     int *info = member(&operands[INVERSE_STATUS], 0);
     GT_TRY(cublas_batch_point(
         b, count, (const gt_operand *[]){&operands[INVERSE_A], &operands[INVERSE_X], NULL}, error));
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(cublasSmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(cublasDmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(cublasCmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
-    else
-        TRY_CUBLAS(cublasZmatinvBatched(b->handle, n, in, n, out, n, info, count), error);
+    GT_TRY(CUBLAS_FOR_DTYPE(shape.dtype, matinvBatched, error, b->handle, n, in, n, out, n, info,
+                            count));
     return inverse_finish(plan, &s->rescue, operands, error);
 }
 
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->batch, operands, run_chunk,
-                            error);
-}
-
 const gt_variant inverse_cublas_matinv = {
-    BUILT_IN_VARIANT,
-    .name = "cublas-matinv",
-    .description = "cuBLAS matinvBatched",
-    .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
-    .state_size = sizeof(state),
-    .create = create,
-    .run = run,
+    BUILT_IN_VARIANT,  .name = "cublas-matinv",  .description = "cuBLAS matinvBatched",
+    .kind = GT_VENDOR, .flags = GT_CAPTURABLE,   .state_size = sizeof(state),
+    .create = create,  RUN_IN_CHUNKS(run_chunk),
 };

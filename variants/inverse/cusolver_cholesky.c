@@ -21,67 +21,33 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     return cublas_batch_alloc(plan, &s->batch, &operands[INVERSE_A], &s->factors, error);
 }
 
-static gt_status factor(cusolverDnHandle_t solver, batch shape, void *matrices, int *info,
-                        gt_error *error) {
-    const int n = shape.n, count = (int)shape.count;
-    if (shape.dtype == GT_F32)
-        TRY_CUSOLVER(
-            cusolverDnSpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUSOLVER(
-            cusolverDnDpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUSOLVER(
-            cusolverDnCpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    else
-        TRY_CUSOLVER(
-            cusolverDnZpotrfBatched(solver, CUBLAS_FILL_MODE_LOWER, n, matrices, n, info, count),
-            error);
-    return GT_OK;
-}
-
 static gt_status divide(cublasHandle_t handle, batch shape, cublasOperation_t form, void *factors,
                         void *matrices, gt_error *error) {
     const int n = shape.n, count = (int)shape.count;
     const void *one = cublas_type_of(shape.dtype)->one;
-#define ARGUMENTS                                                                                  \
-    handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, form, CUBLAS_DIAG_NON_UNIT, n, n, one,       \
-        factors, n, matrices, n, count
-    if (shape.dtype == GT_F32)
-        TRY_CUBLAS(cublasStrsmBatched(ARGUMENTS), error);
-    else if (shape.dtype == GT_F64)
-        TRY_CUBLAS(cublasDtrsmBatched(ARGUMENTS), error);
-    else if (shape.dtype == GT_C64)
-        TRY_CUBLAS(cublasCtrsmBatched(ARGUMENTS), error);
-    else
-        TRY_CUBLAS(cublasZtrsmBatched(ARGUMENTS), error);
-#undef ARGUMENTS
-    return GT_OK;
+    return CUBLAS_FOR_DTYPE(shape.dtype, trsmBatched, error, handle, CUBLAS_SIDE_LEFT,
+                            CUBLAS_FILL_MODE_LOWER, form, CUBLAS_DIAG_NON_UNIT, n, n, one, factors,
+                            n, matrices, n, count);
 }
 
 static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const state *s = gt_plan_state(plan);
     const batch shape = batch_of(operands);
     void **factors = s->batch.pointers, **inverses = factors + shape.count;
-    GT_TRY(device_copy(plan, member(&s->factors, 0), &operands[INVERSE_A], error));
+    GT_TRY(device_copy(member(&s->factors, 0), member(operands, 0), gt_operand_bytes(operands),
+                       s->batch.stream, error));
     GT_TRY(cublas_batch_point(&s->batch, shape.count,
                               (const gt_operand *[]){&s->factors, &operands[INVERSE_X], NULL},
                               error));
     GT_TRY_CUDA(
         identities_launch(dense_shape_of(shape), member(&operands[INVERSE_X], 0), s->batch.stream),
         error);
-    GT_TRY(factor(s->solver, shape, factors, member(&operands[INVERSE_STATUS], 0), error));
+    GT_TRY(CALL_FOR_DTYPE(shape.dtype, cusolver_status, cusolverDn, potrfBatched, error, s->solver,
+                          CUBLAS_FILL_MODE_LOWER, shape.n, (void *)factors, shape.n,
+                          member(&operands[INVERSE_STATUS], 0), (int)shape.count));
     GT_TRY(divide(s->batch.handle, shape, CUBLAS_OP_N, factors, inverses, error));
     GT_TRY(divide(s->batch.handle, shape, CUBLAS_OP_C, factors, inverses, error));
     return inverse_finish(plan, &s->rescue, operands, error);
-}
-
-static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return cublas_batch_run(plan, &((state *)gt_plan_state(plan))->batch, operands, run_chunk,
-                            error);
 }
 
 const gt_variant inverse_cusolver_cholesky = {
@@ -91,5 +57,5 @@ const gt_variant inverse_cusolver_cholesky = {
     .kind = GT_VENDOR,
     .state_size = sizeof(state),
     .create = create,
-    .run = run,
+    RUN_IN_CHUNKS(run_chunk),
 };

@@ -18,9 +18,8 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     const int64_t n = m->a.shape[0];
     if (n > LARGEST_N)
         return GT_FAIL(error, GT_DECLINED, "dense LU is for up to %d rows", LARGEST_N);
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)(n * n) * gt_dtype_size(m->a.dtype),
-                         &s->factors, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, sizeof *s->info, &s->info, error));
+    GT_TRY(device_alloc(m->plan, (size_t)(n * n) * gt_dtype_size(m->a.dtype), &s->factors, error));
+    GT_TRY(device_alloc(m->plan, sizeof *s->info, &s->info, error));
     return cusolver_lu_open(m->plan, m->a.dtype, n, s->factors, &s->lu, error);
 }
 
@@ -37,9 +36,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
 static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
                        gt_error *error) {
     const state *s = m->state;
-    GT_TRY_CUDA(cudaMemcpyAsync(x, b, (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype),
-                                cudaMemcpyDeviceToDevice, stream),
-                error);
+    GT_TRY(device_copy(x, b, (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype), stream, error));
     return cusolver_lu_solve(&s->lu, s->factors, 1, x, error);
 }
 
@@ -49,14 +46,10 @@ static const preconditioner_kind dense_lu = {.is_direct = true,
                                              .prepare = factor,
                                              .apply = solve};
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &dense_lu, error);
-}
-
 const gt_variant solve_lu_cusolver = {
     BUILT_IN_VARIANT,
     .name = "lu-cusolver",
     .description = "dense LU on cuSOLVER, for a small matrix",
     .kind = GT_VENDOR,
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_REFINEMENT, .kind = &dense_lu),
 };

@@ -27,13 +27,10 @@ static gt_status create_inner(preconditioner *m, gt_error *error) {
     GT_TRY(queued_open(m->plan, &a, param_is(m->plan, "method", "cg") ? METHOD_CG : METHOD_BICGSTAB,
                        kind, &s->inner, error));
     s->arrays.x = s->inner.system.view.vectors[VEC_LOW];
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)a.shape[0] * sizeof(float),
-                         &s->arrays.b, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, INFO_SIZE * sizeof(int32_t), &s->arrays.info,
-                         error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)m->a.nonzeros * sizeof(float),
-                         &s->values, error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, sizeof *s->largest, &s->largest, error);
+    GT_TRY(device_alloc(m->plan, (size_t)a.shape[0] * sizeof(float), &s->arrays.b, error));
+    GT_TRY(device_alloc(m->plan, INFO_SIZE * sizeof(int32_t), &s->arrays.info, error));
+    GT_TRY(device_alloc(m->plan, (size_t)m->a.nonzeros * sizeof(float), &s->values, error));
+    return device_alloc(m->plan, sizeof *s->largest, &s->largest, error);
 }
 
 static gt_status prepare_inner(preconditioner *m, gt_error *error) {
@@ -76,14 +73,15 @@ static gt_status solve_inner(preconditioner *m, const void *x, void *y, cudaStre
     return GT_OK;
 }
 
+static const preconditioner_kind inner_solve = {.state_size = sizeof(state),
+                                                .create = create_inner,
+                                                .prepare = prepare_inner,
+                                                .apply = solve_inner};
+
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    static const preconditioner_kind inner = {.state_size = sizeof(state),
-                                              .create = create_inner,
-                                              .prepare = prepare_inner,
-                                              .apply = solve_inner};
     if (operands[SOLVE_A].dtype != GT_F64)
         return GT_FAIL(error, GT_DECLINED, "there is nothing narrower than f32 to mix in");
-    return queued_create(plan, operands, METHOD_REFINEMENT, &inner, error);
+    return queued_create(plan, operands, error);
 }
 
 /* It reports the inner iterations, and the inner solve's own reason if that gave up. */
@@ -113,4 +111,5 @@ const gt_variant solve_mixed = {
     .create = create,
     .prepare = queued_prepare,
     .run = run,
+    CONTEXT(recipe, METHOD_REFINEMENT, .kind = &inner_solve),
 };

@@ -27,13 +27,13 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     s->bands = (bands){.type = kernel_type_of(m->a.dtype), .rows = (int32_t)m->a.shape[0]};
     void **arrays[] = {&s->bands.lower, &s->bands.diagonal, &s->bands.upper};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)a->rows * gt_dtype_size(m->a.dtype),
-                             arrays[i], error));
+        GT_TRY(
+            device_alloc(m->plan, (size_t)a->rows * gt_dtype_size(m->a.dtype), arrays[i], error));
     GT_TRY(cusparse_open(m->plan, &s->handle, error));
     GT_TRY(cusparse_status(s->pivots ? ON_BANDS(gtsv2_bufferSizeExt, a->diagonal, &bytes)
                                      : ON_BANDS(gtsv2_nopivot_bufferSizeExt, a->diagonal, &bytes),
                            "gtsv2_bufferSizeExt", error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &s->workspace, error);
+    return device_alloc(m->plan, bytes, &s->workspace, error);
 }
 
 static gt_status extract(preconditioner *m, gt_error *error) {
@@ -46,9 +46,7 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
                        gt_error *error) {
     const state *s = m->state;
     const bands *a = &s->bands;
-    GT_TRY_CUDA(cudaMemcpyAsync(x, b, (size_t)a->rows * gt_dtype_size(m->a.dtype),
-                                cudaMemcpyDeviceToDevice, stream),
-                error);
+    GT_TRY(device_copy(x, b, (size_t)a->rows * gt_dtype_size(m->a.dtype), stream, error));
     return cusparse_status(s->pivots ? ON_BANDS(gtsv2, x, s->workspace)
                                      : ON_BANDS(gtsv2_nopivot, x, s->workspace),
                            "gtsv2", error);
@@ -61,10 +59,6 @@ static const preconditioner_kind gtsv2 = {.is_direct = true,
                                           .prepare = extract,
                                           .apply = solve};
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return queued_create(plan, operands, METHOD_REFINEMENT, &gtsv2, error);
-}
-
 const gt_variant solve_tridiagonal_cusparse = {
     BUILT_IN_VARIANT,
     .name = "tridiagonal-cusparse",
@@ -72,5 +66,5 @@ const gt_variant solve_tridiagonal_cusparse = {
     .kind = GT_VENDOR,
     .params =
         PARAMS({"pivot", "without, it is quicker and needs a strong diagonal", NAMES("yes", "no")}),
-    QUEUED_STEPS,
+    QUEUED_SOLVER(METHOD_REFINEMENT, .kind = &gtsv2),
 };

@@ -17,10 +17,8 @@ static gt_status open_solver(preconditioner *m, gt_error *error) {
     s->n = (int)m->a.shape[0];
     double **arrays[] = {&s->lower, &s->diagonal, &s->upper, &s->second};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
-        GT_TRY(gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof(double), arrays[i],
-                             error));
-    return gt_plan_alloc(m->plan, GT_HOST_MEMORY, (size_t)s->n * sizeof *s->pivots, &s->pivots,
-                         error);
+        GT_TRY(host_alloc(m->plan, (size_t)s->n * sizeof(double), arrays[i], error));
+    return host_alloc(m->plan, (size_t)s->n * sizeof *s->pivots, &s->pivots, error);
 }
 
 static gt_status factor(preconditioner *m, gt_error *error) {
@@ -63,16 +61,11 @@ static const preconditioner_kind forms[] =
     BOTH_FORMS(.needs_tridiagonal = true, .state_size = sizeof(state), .create = open_solver,
                .prepare = factor, .apply = solve);
 
-static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return hosted_create(plan, operands, METHOD_REFINEMENT, &cpu_backend,
-                         &forms[param_is(plan, "form", "cholesky")], error);
-}
-
 const gt_variant solve_tridiagonal_lapack = {
     BUILT_IN_VARIANT,
     .name = "tridiagonal-lapack",
     .description = "LAPACK on the CPU, for a tridiagonal matrix",
     .kind = GT_CPU,
     .params = PARAMS(FORM_PARAM),
-    HOSTED_STEPS,
+    HOSTED_SOLVER(METHOD_REFINEMENT, .backend = &cpu_backend, .kind = forms),
 };

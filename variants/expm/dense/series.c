@@ -19,8 +19,7 @@ gt_status series_add(const series *s, const void *latest, void *sum, gt_error *e
                          "axpy", error);
 }
 
-gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *step,
-                     gt_error *error) {
+gt_status series_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     series *s = gt_plan_state(plan);
     algebra *al = &s->al;
     const bool allocates = param_is(plan, "buffers", "allocate");
@@ -32,7 +31,7 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
     s->bound = 1;
 
     void *latest = al->m[TERM], *next = al->m[NEXT];
-    if (allocates) GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, al->matrix_bytes, &latest, error));
+    if (allocates) GT_TRY(device_alloc(plan, al->matrix_bytes, &latest, error));
     GT_TRY(al->ops->add(al, 1, 0, NULL, latest, error));
     GT_TRY(al->ops->add(al, 1, 0, NULL, al->m[SUM], error));
     double size = 1;
@@ -40,15 +39,14 @@ gt_status series_run(gt_plan *plan, const gt_operand *operands, series_step *ste
         if (k == MOST_SERIES_TERMS)
             return GT_FAIL(error, GT_FAILED, "the series has not converged after %d terms", k);
         gt_plan_stage(plan, "product");
-        if (allocates)
-            GT_TRY(gt_plan_alloc(plan, GT_DEVICE_MEMORY, al->matrix_bytes, &next, error));
+        if (allocates) GT_TRY(device_alloc(plan, al->matrix_bytes, &next, error));
         GT_TRY(algebra_multiply(al, ldexp(1.0 / k, -squarings), latest, al->m[A], 0, next, error));
         if (allocates) GT_TRY(gt_plan_free(plan, latest, error));
         void *spent = latest;
         latest = next;
         next = spent;
         gt_plan_stage(plan, "sum");
-        GT_TRY(step(s, k, latest, al->m[SUM], &size, error));
+        GT_TRY(CONTEXT_OF(series_step *, plan)(s, k, latest, al->m[SUM], &size, error));
         if (!isfinite(size)) return GT_FAIL(error, GT_FAILED, "term %d of the series overflows", k);
     }
     gt_plan_stage(plan, "squaring");

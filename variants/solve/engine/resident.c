@@ -13,10 +13,10 @@ static gt_status launch(gt_plan *plan, solve_arrays arrays, solver_state initial
     return GT_OK;
 }
 
-gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_method method,
-                          gt_error *error) {
+gt_status resident_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     resident *r = gt_plan_state(plan);
     const gt_operand *a = &operands[SOLVE_A];
+    const solver_method method = CONTEXT_OF(solver_method, plan);
     const preconditioner_kind *kind = plain_preconditioner(plan);
     r->layout = (resident_layout){.method = method,
                                   .preconditioned = kind != NULL,
@@ -26,5 +26,5 @@ gt_status resident_create(gt_plan *plan, const gt_operand *operands, solver_meth
     GT_TRY(system_create(plan, a, method, kind, &r->system, error));
     GT_TRY(one_kernel_create(&r->system, launch, error));
     GT_TRY(device_fits(resident_lay_out(r->system.view.a, a->nonzeros, &r->layout), error));
-    return gt_plan_alloc(plan, GT_DEVICE_MEMORY, r->layout.partial_bytes, &r->partials, error);
+    return device_alloc(plan, r->layout.partial_bytes, &r->partials, error);
 }

@@ -23,34 +23,27 @@ typedef struct state {
     triangle lower, upper;
 } state;
 
-static gt_status destroy_cholesky(void *info, gt_error *error) {
-    return cusparse_status(cusparseDestroyCsric02Info(info), "cusparseDestroyCsric02Info", error);
-}
-
-static gt_status destroy_lu(void *info, gt_error *error) {
-    return cusparse_status(cusparseDestroyCsrilu02Info(info), "cusparseDestroyCsrilu02Info", error);
-}
-
-static gt_status destroy_analysis(void *analysis, gt_error *error) {
-    return cusparse_status(cusparseSpSV_destroyDescr(analysis), "cusparseSpSV_destroyDescr", error);
-}
+DEFINE_RELEASE(destroy_cholesky, cusparse_status, cusparseDestroyCsric02Info)
+DEFINE_RELEASE(destroy_lu, cusparse_status, cusparseDestroyCsrilu02Info)
+DEFINE_RELEASE(destroy_analysis, cusparse_status, cusparseSpSV_destroyDescr)
 
 static gt_status create(preconditioner *m, gt_error *error) {
     state *s = m->state;
     GT_TRY(cusparse_open(m->plan, &s->handle, error));
     GT_TRY(cusparse_general(m->plan, &s->general, error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, gt_operand_part_bytes(&m->a, GT_VALUES),
-                         &s->factors, error));
-    return gt_plan_alloc(m->plan, GT_DEVICE_MEMORY,
-                         (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype), &s->between, error);
+    GT_TRY(device_alloc(m->plan, gt_operand_part_bytes(&m->a, GT_VALUES), &s->factors, error));
+    return device_alloc(m->plan, (size_t)m->a.shape[0] * gt_dtype_size(m->a.dtype), &s->between,
+                        error);
 }
 
 /* The routine of that name for the dtype, on the factors. */
 #define ON_FACTORS(name, ...)                                                                      \
-    (m->a.dtype == GT_F32 ? cusparseS##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,     \
-                                            s->factors, a.row_starts, a.columns, __VA_ARGS__)      \
-                          : cusparseD##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,     \
-                                            s->factors, a.row_starts, a.columns, __VA_ARGS__))
+    cusparse_status(m->a.dtype == GT_F32                                                           \
+                        ? cusparseS##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,       \
+                                          s->factors, a.row_starts, a.columns, __VA_ARGS__)        \
+                        : cusparseD##name(s->handle, a.rows, (int)m->a.nonzeros, s->general,       \
+                                          s->factors, a.row_starts, a.columns, __VA_ARGS__),       \
+                    #name, error)
 
 static gt_status heed_pivot(cusparseStatus_t found, int row, gt_error *error) {
     if (found != CUSPARSE_STATUS_ZERO_PIVOT) return cusparse_status(found, "zeroPivot", error);
@@ -64,14 +57,10 @@ static gt_status factor_cholesky(const preconditioner *m, const state *s, kernel
     void *buffer = NULL;
     TRY_CUSPARSE(cusparseCreateCsric02Info(&info), error);
     GT_TRY(gt_plan_own(m->plan, info, destroy_cholesky, error));
-    GT_TRY(
-        cusparse_status(ON_FACTORS(csric02_bufferSize, info, &bytes), "csric02_bufferSize", error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)bytes, &buffer, error));
-    GT_TRY(
-        cusparse_status(ON_FACTORS(csric02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-                        "csric02_analysis", error));
-    GT_TRY(cusparse_status(ON_FACTORS(csric02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-                           "csric02", error));
+    GT_TRY(ON_FACTORS(csric02_bufferSize, info, &bytes));
+    GT_TRY(device_alloc(m->plan, (size_t)bytes, &buffer, error));
+    GT_TRY(ON_FACTORS(csric02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
+    GT_TRY(ON_FACTORS(csric02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     const cusparseStatus_t found = cusparseXcsric02_zeroPivot(s->handle, info, &row);
     return heed_pivot(found, row, error);
 }
@@ -82,14 +71,10 @@ static gt_status factor_lu(const preconditioner *m, const state *s, kernel_csr a
     void *buffer = NULL;
     TRY_CUSPARSE(cusparseCreateCsrilu02Info(&info), error);
     GT_TRY(gt_plan_own(m->plan, info, destroy_lu, error));
-    GT_TRY(cusparse_status(ON_FACTORS(csrilu02_bufferSize, info, &bytes), "csrilu02_bufferSize",
-                           error));
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, (size_t)bytes, &buffer, error));
-    GT_TRY(cusparse_status(
-        ON_FACTORS(csrilu02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-        "csrilu02_analysis", error));
-    GT_TRY(cusparse_status(ON_FACTORS(csrilu02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer),
-                           "csrilu02", error));
+    GT_TRY(ON_FACTORS(csrilu02_bufferSize, info, &bytes));
+    GT_TRY(device_alloc(m->plan, (size_t)bytes, &buffer, error));
+    GT_TRY(ON_FACTORS(csrilu02_analysis, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
+    GT_TRY(ON_FACTORS(csrilu02, info, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer));
     const cusparseStatus_t found = cusparseXcsrilu02_zeroPivot(s->handle, info, &row);
     return heed_pivot(found, row, error);
 }
@@ -119,7 +104,7 @@ static gt_status analyse(const preconditioner *m, cusparseOperation_t form, cusp
                                          type->data, CUSPARSE_SPSV_ALG_DEFAULT, out->analysis,
                                          &bytes),
                  error);
-    GT_TRY(gt_plan_alloc(m->plan, GT_DEVICE_MEMORY, bytes, &buffer, error));
+    GT_TRY(device_alloc(m->plan, bytes, &buffer, error));
     TRY_CUSPARSE(cusparseSpSV_analysis(s->handle, form, type->one, out->matrix, out->in, out->out,
                                        type->data, CUSPARSE_SPSV_ALG_DEFAULT, out->analysis,
                                        buffer),
@@ -132,9 +117,8 @@ static gt_status prepare(preconditioner *m, gt_error *error) {
     const kernel_csr a = kernel_csr_of(&m->a);
     const cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
     TRY_CUSPARSE(cusparseSetStream(s->handle, gt_plan_stream(m->plan)), error);
-    GT_TRY_CUDA(cudaMemcpyAsync(s->factors, a.values, gt_operand_part_bytes(&m->a, GT_VALUES),
-                                cudaMemcpyDeviceToDevice, gt_plan_stream(m->plan)),
-                error);
+    GT_TRY(device_copy(s->factors, a.values, gt_operand_part_bytes(&m->a, GT_VALUES),
+                       gt_plan_stream(m->plan), error));
     GT_TRY(m->symmetric ? factor_cholesky(m, s, a, error) : factor_lu(m, s, a, error));
     GT_TRY(analyse(m, plain, CUSPARSE_FILL_MODE_LOWER,
                    m->symmetric ? CUSPARSE_DIAG_TYPE_NON_UNIT : CUSPARSE_DIAG_TYPE_UNIT, &s->lower,
