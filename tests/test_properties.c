@@ -246,6 +246,10 @@ static void survives_damage(const char *name, exercise *reader) {
 
 TEST(a_damaged_config_is_refused_or_sound) { survives_damage("config", exercise_config); }
 
+TEST(a_damaged_definition_is_refused_or_sound) {
+    survives_damage("definitions", exercise_definitions);
+}
+
 TEST(a_damaged_table_is_refused_or_sound) { survives_damage("table", exercise_table); }
 
 TEST(a_damaged_matrix_is_refused_or_sound) {
@@ -259,6 +263,7 @@ TEST(a_damaged_csv_file_is_refused_or_sound) { survives_damage("csv", exercise_c
 RUN_TESTS(CASE(numbers_read_as_strtod_reads_them), CASE(any_matrix_market_file_reads_back),
           CASE(any_npy_file_reads_back), CASE(any_csv_file_reads_back), CASE(any_config_reads_back),
           CASE(any_table_reads_back_and_gives_the_nearest_entry),
-          CASE(a_damaged_config_is_refused_or_sound), CASE(a_damaged_table_is_refused_or_sound),
+          CASE(a_damaged_config_is_refused_or_sound),
+          CASE(a_damaged_definition_is_refused_or_sound), CASE(a_damaged_table_is_refused_or_sound),
           CASE(a_damaged_matrix_is_refused_or_sound), CASE(a_damaged_npy_file_is_refused_or_sound),
           CASE(a_damaged_csv_file_is_refused_or_sound))

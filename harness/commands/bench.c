@@ -101,5 +101,6 @@ const command bench_command = {
             PLUGIN_OPTION,
         },
     .passes_on = "--benchmark_",
+    .takes_config = true,
     .run = run,
 };

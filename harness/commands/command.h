@@ -31,6 +31,7 @@ typedef struct invocation {
 struct command {
     const char *name, *summary, *usage, *details, *example;
     option_spec options[MOST_OPTIONS]; /* ends with a NULL name */
+    bool takes_config;                 /* as its first word */
     const char *passes_on; /* optional: the start of options that another library reads */
     /* GT_WRONG means that the results are bad, and gives exit status 1. Any other failure has
      * status 2. */
@@ -76,7 +77,10 @@ gt_status protect_input(const invocation *call, const char *input, gt_error *err
             "only these; NAME:tile=16 pins a parameter, and winner is the case's winner", 0        \
     }
 #define PLUGIN_OPTION                                                                              \
-    { "plugin", "FILE.so", "adds operations or variants; it may be given again", 0 }
+    {                                                                                              \
+        "plugin", "FILE",                                                                          \
+            "a .so or a config that adds operations or variants; it may be given again", 0         \
+    }
 
 extern const command audit_command, new_command, list_command, sweep_command, table_command,
     report_command, run_command, merge_command, compare_command, profile_command, bench_command;

@@ -1,5 +1,6 @@
 /* The table of commands, and how a status becomes an exit status. */
 #include "harness/commands/options.h"
+#include "harness/definitions/config/config.h"
 #include "harness/library/core/text.h"
 #include "harness/util/build_id.h"
 #include "harness/util/interrupt.h"
@@ -46,6 +47,18 @@ static gt_status load_plugins(gt_registry *registry, char *const *paths, size_t 
     return GT_OK;
 }
 
+/* A config that is swept is its own plugin, after those that it may build on. */
+static gt_status load_own_definitions(gt_registry *registry, invocation *call, gt_error *error) {
+    const char *path = call->command->takes_config && call->word_count ? call->words[0] : NULL;
+    if (!path || gt_registry_find_op(registry, path, &(const gt_op *){NULL}, NULL) == GT_OK ||
+        !config_has_definitions(path))
+        return GT_OK;
+    for (size_t i = 0; i < call->plugins.count; i++)
+        if (same_file(call->plugins.items[i], path)) return GT_OK;
+    strings_add(&call->plugins, path);
+    return gt_registry_load_plugin(registry, path, error);
+}
+
 static gt_status dispatch(gt_registry *registry, invocation *call, int argc, char **argv,
                           gt_error *error) {
     bool wants_help = strcmp(argv[0], "help") == 0 || strcmp(argv[0], "--help") == 0 ||
@@ -65,6 +78,7 @@ static gt_status dispatch(gt_registry *registry, invocation *call, int argc, cha
         return GT_OK;
     }
     GT_TRY(load_plugins(registry, call->plugins.items, call->plugins.count, error));
+    GT_TRY(load_own_definitions(registry, call, error));
     return call->command->run(call, error);
 }
 

@@ -1,6 +1,7 @@
 /* The plugin that this writes is the one in docs/examples/plugin, under another name. */
 #include "harness/commands/command.h"
 
+#include "harness/commands/skeleton.h"
 #include "harness/library/core/embed.h"
 
 #include <ctype.h>
@@ -67,6 +68,7 @@ static gt_status run(const invocation *call, gt_error *error) {
     if (call->word_count != 1)
         return GT_FAIL(error, GT_INVALID, "new needs one name, as in: %s", call->command->example);
     const char *name = call->words[0];
+    if (names_a_source(name)) return skeleton_write(call->registry, name, error);
     bool is_plain = isalpha((unsigned char)*name) && strlen(name) < 64;
     for (const char *c = name; *c; c++)
         is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("-_", *c));
@@ -91,11 +93,14 @@ static gt_status run(const invocation *call, gt_error *error) {
 
 const command new_command = {
     .name = "new",
-    .summary = "write a working plugin to start from",
-    .usage = "gputune new NAME",
+    .summary = "write a config for your kernel, or a working plugin to start from",
+    .usage = "gputune new NAME.cu\n       gputune new NAME",
     .details =
-        "Makes the folder NAME, with a plugin's source, its Makefile and a config. The plugin adds "
+        "With NAME.cu, reads the signature of the kernel in that file, and writes NAME.ini to fill "
+        "in.\n\n"
+        "With NAME, makes that folder, with a plugin's source, its Makefile and a config. The "
+        "plugin adds "
         "the\noperation NAME, with a loop on the CPU and a kernel whose block size is tuned.",
-    .example = "gputune new blend",
+    .example = "gputune new blur.cu",
     .run = run,
 };

@@ -63,7 +63,7 @@ static gt_status choose(const invocation *call, job *j, gt_error *error) {
     size_t kept = 0;
     for (size_t i = 0; i < j->named.count; i++)
         if (chosen.variants.count ||
-            (j->named.items[i].origin.variant->kind != GT_CPU) == j->work.cases.has_gpu)
+            (!variant_is_on_host(j->named.items[i].origin.variant)) == j->work.cases.has_gpu)
             j->named.items[kept++] = j->named.items[i];
     j->named.count = kept;
     session_set_case(&j->work.worker, item->spec, item->label, chosen.seed);

@@ -53,12 +53,12 @@ static gt_status carry_out(const invocation *call, workload *work, gt_error *err
                        "--refine needs a case's neighbours, which are in other shards; merge the "
                        "shards, and then refine on that database");
     work->on_all_devices = strcasecmp(option_or(call, "device", ""), "all") == 0;
+    work->is_dry_run = option(call, "dry-run") != NULL;
     GT_TRY(workload_read(call, MANY_CASES, work, error));
     GT_TRY(workload_start(call, work, error));
     GT_TRY(cases_keep_shard(&work->cases, part, error));
     options.settings = work->settings;
-    if (option(call, "dry-run"))
-        return sweep_preview(call->registry, &work->cases, &options, error);
+    if (work->is_dry_run) return sweep_preview(call->registry, &work->cases, &options, error);
     if (profiler_forbids_storing()) options.database = NULL;
     interrupt_catch();
     return (work->on_all_devices ? multi_gpu_run : sweep_run)(call->registry, &work->worker,
@@ -91,7 +91,7 @@ const command sweep_command = {
             {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
             {"search", "N",
              "try at most this many candidates of a variant; a larger space is searched (default: "
-             "256)",
+             "256 of over 512)",
              0},
             {"refine", "ROUNDS",
              "add a size between neighbours whose winners differ, this many times over", 0},
@@ -104,7 +104,10 @@ const command sweep_command = {
              "which GPU, counting from 0 (default: the first); or a worker for each", 0},
             {"shard", "I/N", "only part I of N parts of the cases, counting from 0", 0},
             PLUGIN_OPTION,
-            {"dry-run", NULL, "list the cases and count their candidates", 0},
+            {"dry-run", NULL,
+             "list the cases, count their candidates, and check that a config's variants compile",
+             0},
         },
+    .takes_config = true,
     .run = run,
 };

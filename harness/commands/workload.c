@@ -1,6 +1,7 @@
 #include "harness/commands/workload.h"
 
 #include "harness/definitions/config/config.h"
+#include "harness/drivers/compile/preflight.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -62,7 +63,10 @@ gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, 
 gt_status workload_start(const invocation *call, workload *work, gt_error *error) {
     GT_TRY(work->in_process ? session_open_here(&work->worker, work->device, call->registry, error)
                             : session_open(&work->worker, work->device, &call->plugins, error));
-    return workload_expand(call, work, work->worker.environment.has_gpu, error);
+    GT_TRY(workload_expand(call, work, work->worker.environment.has_gpu, error));
+    return preflight_run(
+        &(preflight){call->registry, &work->worker.environment, &work->settings, work->is_dry_run},
+        &work->cases, error);
 }
 
 gt_status workload_recall(const invocation *call, const workload *work, const sweep_case *item,

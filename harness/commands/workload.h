@@ -8,9 +8,10 @@
 
 /* It starts zeroed, and needs closing even after a failure. */
 typedef struct workload {
-    /* The command may set these two first. */
+    /* The command may set these first. */
     bool on_all_devices; /* --device is no index, and the worker starts on the first GPU */
     bool in_process;     /* this process is its own worker */
+    bool is_dry_run;
 
     settings settings; /* the command line's */
     int device;
@@ -31,7 +32,8 @@ gt_status workload_read(const invocation *call, workload_form form, workload *ou
 /* Makes the cases anew from the groups, for a machine with or without a GPU. */
 gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, gt_error *error);
 
-/* Starts the worker, and expands the cases for its device. */
+/* Starts the worker, expands the cases for its device, and refuses mistakes in a config's variants.
+ */
 gt_status workload_start(const invocation *call, workload *work, gt_error *error);
 
 /* What the database, if there is one, holds for a case on the worker's device. */

@@ -4,8 +4,9 @@
 FUZZ_SECONDS ?= 300
 FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZED := tests/fuzz/readers.c $(wildcard harness/definitions/config/*.c) harness/definitions/cases/cases.c harness/util/alloc.c \
+          harness/definitions/load.c $(wildcard $(addprefix harness/definitions/,language/*.c operations/*.c variants/*.c)) \
           harness/util/shell.c $(filter-out %/random.c,$(wildcard harness/library/inputs/*.c)) $(wildcard variants/fit/csv/*.c) \
-          $(addprefix harness/library/core/,case.c candidate.c dtype.c space.c walk.c text.c layout.c hash.c) \
+          $(addprefix harness/library/core/,case.c candidate.c dtype.c space.c walk.c text.c layout.c hash.c pool.c) \
           $(addprefix harness/library/dispatch/,index.c read.c table.c)
 # An empty list is a null pointer, and its end is that plus zero, which clang would report.
 FUZZ_COMPILE := clang $(PREPROCESS) -std=c11 -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
@@ -20,7 +21,7 @@ build/fuzz/obj/%.o: %.c $(filter harness/%.h variants/fit/%.h tests/fuzz/%.h,$(H
 build/fuzz/bin/%: tests/fuzz/target.c $(FUZZED:%.c=build/fuzz/obj/%.o) | $(LIBRARY)
 	$(call quietly,LINK) $(FUZZ_COMPILE) -fsanitize=fuzzer -DREADER=exercise_$* $^ \
 	    $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,-rpath,$(abspath $(BUILD)/lib) \
-	    -lgputune -linih -ljansson -lcsv -lz -lm -o $@
+	    -lgputune $(ENGINE) $(LIBRARY_LIBS) -l:libgomp.so.1 -o $@
 
 # No input this small may take seconds, or ask for a large block.
 fuzz-%: build/fuzz/bin/%

@@ -30,7 +30,9 @@ function layer_of(path, parts) {
     to = layer_of(words[2])
     # Below the drivers, only the library itself looks things up in tuning tables.
     is_dispatch = words[2] ~ /library\/dispatch/ && from !~ /commands|outputs|drivers|library/
-    if (!is_dispatch && (from == to || index(" " may[from] " ", " " to " "))) next
+    # These definitions are part of the library, which may not exit as the program's helpers do.
+    is_exiting = FILENAME ~ /definitions\// && FILENAME !~ /definitions\/(cases|config)\// && words[2] ~ /util\/|\/(cases|config)\//
+    if (!is_dispatch && !is_exiting && (from == to || index(" " may[from] " ", " " to " "))) next
     printf "%s:%d: %s may not include %s\n", FILENAME, FNR, from, words[2]
     failed = 1
 }

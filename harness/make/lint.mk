@@ -3,13 +3,15 @@
 CODE_FOLDERS := $(wildcard harness variants kernels reports tests docs)
 C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
 CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
+# These need the macros of their configs, so it is the tests that compile them.
+TUNABLE := $(filter-out %.ini,$(wildcard docs/examples/kernels/*))
 HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)
-FORMATTED := $(C_FILES) $(SHIM) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
+FORMATTED := $(C_FILES) $(filter %.cpp,$(TUNABLE)) $(SHIM) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
 PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""' $(OP_DEFINES)
 
 .PHONY: lint format check-format check-layers
 
-lint: check-format check-layers build/lint/python.ok $(patsubst %,build/lint/%.ok,$(CUDA_FILES) $(C_FILES) $(SHIM))
+lint: check-format check-layers build/lint/python.ok $(patsubst %,build/lint/%.ok,$(filter-out $(TUNABLE),$(CUDA_FILES) $(C_FILES)) $(SHIM))
 	@echo "lint passed"
 
 format:

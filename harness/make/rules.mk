@@ -5,7 +5,8 @@ include harness/make/toolchain.mk
 sources = $(sort $(shell find $(1) -name '$(2)'))
 include harness/make/operations.mk
 
-ENGINE_SOURCES := $(call sources,harness/library,*.c)
+# The library loads a config's operations and variants. Only the program reads its cases.
+ENGINE_SOURCES := $(filter-out harness/definitions/cases/% harness/definitions/config/%,$(call sources,harness/library harness/definitions,*.c))
 PROGRAM_SOURCES := $(filter-out $(ENGINE_SOURCES) harness/commands/main.c,$(call sources,harness reports,*.c))
 SHIM := harness/drivers/bench/shim.cpp
 MEASURE_KERNELS := $(call sources,kernels/measure,*.cu)
@@ -29,11 +30,11 @@ COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,
 NEARBY := / /lib /../lib /../../lib /gputune /../lib/gputune
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),$(NEARBY:%='$$ORIGIN%') $(LIBRARY_DIRS))
-LIBRARY_LIBS := $(OP_LIBS) -lnvrtc -lcudart -ljansson -lz -lstdc++ -ldl -lm
+LIBRARY_LIBS := $(OP_LIBS) -lnvrtc -lcudart -ljansson -linih -lz -lstdc++ -ldl -lm
 # The shared library exports only the public interface. A program gets the internals that it calls
 # from the archive that follows it, which is safe since the library keeps no state.
 ENGINE := $(BUILD)/obj/libengine.a
-PROGRAM_LIBS := -lgputune $(ENGINE) $(LIBRARY_LIBS) -lcublas -lsqlite3 -linih -lbenchmark
+PROGRAM_LIBS := -lgputune $(ENGINE) $(LIBRARY_LIBS) -lcublas -lsqlite3 -lbenchmark
 
 LIBRARY := $(BUILD)/lib/libgputune.so
 SONAME := libgputune.so.1
@@ -85,6 +86,7 @@ $(foreach folder,store outputs/compare drivers/profile drivers/sweep,$(eval \
     $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
 $(call objects,$(wildcard harness/outputs/table/*.c)): $(wildcard harness/outputs/table/*.in)
 $(call objects,harness/library/dispatch/load.c): $(wildcard results/h*.json)
+$(call objects,harness/definitions/variants/unit.c): $(wildcard harness/definitions/variants/glue/*)
 $(call objects,harness/commands/new.c): $(wildcard docs/examples/plugin/*)
 $(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/* reports/*.sql)
 
@@ -97,7 +99,7 @@ bring = for name in $(1); do \
 LIBRARY_OBJECTS := $(call objects,$(OP_SOURCES) $(ENGINE_SOURCES))
 $(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
-	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv jansson)
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv jansson inih)
 
 $(LIBRARY): $(BUILD)/lib/$(SONAME) | $(ENGINE)
 	@ln -sf $(<F) $@
@@ -124,7 +126,7 @@ $(ENGINE) $(HARNESS):
 	$(call quietly,AR) rm -f $@ && $(AR) rcs $@ $(filter %.o,$^)
 
 $(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,inih benchmark)
+	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,benchmark)
 
 # A plugin whose variants misbehave on purpose.
 $(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) $(LIBRARY)

@@ -147,7 +147,7 @@ gt_status active_set_sample(active_set *h, double seconds, gt_error *error) {
 
 static bool wants_power(const active_set *h, const trial *t) {
     const gt_variant *variant = t->candidate.variant;
-    if (variant->kind == GT_CPU || !trial_is_sound(t) || is_late(h)) return false;
+    if (variant_is_on_host(variant) || !trial_is_sound(t) || is_late(h)) return false;
     return h->rules->all_power || (variant->kind == GT_NAIVE && t->score.median > METERED_NAIVE_S &&
                                    strings_add_new(&h->rules->history->metered, variant->name));
 }

@@ -2,6 +2,7 @@
 
 #include "harness/race/active_set.h"
 #include "harness/race/ranking.h"
+#include "harness/util/children.h"
 #include "harness/util/clock.h"
 
 #include <math.h>
@@ -126,6 +127,29 @@ static gt_status admit(race *r, trial *t, gt_error *error) {
     return t->status == OUTCOME_OK ? activate(r, t, error) : GT_OK;
 }
 
+/* This is not held to the time-out, since a library of templates can take minutes. */
+static void compile_batch(race *r, const gt_candidate *batch, size_t count) {
+    static const double LONGEST_BATCH_S = 1800;
+    session *worker = r->rules->step_context.session;
+    const double began = clock_now();
+    if (!r->rules->compile_ahead || !has_time(r)) return;
+    r->rules->compile_ahead(worker->spec, &worker->environment, batch, count,
+                            fmin(r->entries_close, began + LONGEST_BATCH_S));
+    worker->spent[ON_PLANS] += clock_now() - began;
+}
+
+/* Compiles the trials from `first` on, and gives the index after the last. Under a budget they are
+ * few, so that time is left to race them. */
+static size_t compile_from(race *r, size_t first, size_t end) {
+    const size_t most = (size_t)core_count() * (isfinite(r->rules->deadline) ? 1 : 16),
+                 count = end - first < most ? end - first : most;
+    gt_candidate *batch = xcalloc(count, sizeof *batch);
+    for (size_t i = 0; i < count; i++) batch[i] = r->trials->items[first + i]->candidate;
+    compile_batch(r, batch, count);
+    free(batch);
+    return first + count;
+}
+
 static void note_scores(search *s, trial *const *items, size_t count) {
     for (trial *const *t = items; t < items + count; t++)
         search_note(s, &(*t)->candidate, trial_is_sound(*t) ? (*t)->score.median : INFINITY);
@@ -141,6 +165,7 @@ static gt_status run_search(race *r, search *s, gt_error *error) {
         const size_t count = search_propose(s, next);
         if (count == 0) break;
         r->rules->on_progress(r->rules->context, 0.5 * (double)s->count / (double)s->quota);
+        compile_batch(r, next, count);
         for (size_t i = 0; i < count && has_time(r); i++)
             GT_TRY(admit(r, trials_add(r->trials, &next[i], s->rank), error));
     }
@@ -184,7 +209,8 @@ static bool recall_contenders(race *r) {
 }
 
 static gt_status run_all(race *r, race_queue *list, gt_error *error) {
-    for (size_t i = 0, count = r->trials->count; i < count; i++) {
+    for (size_t i = 0, compiled = 0, count = r->trials->count; i < count; i++) {
+        if (i == compiled) compiled = compile_from(r, i, count);
         r->rules->on_progress(r->rules->context,
                               list->search_count ? 0 : 0.5 * (double)i / (double)count);
         if (has_time(r))

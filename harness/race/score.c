@@ -1,5 +1,6 @@
 #include "harness/race/score.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/util/alloc.h"
 #include "harness/util/units.h"
 
@@ -27,7 +28,7 @@ static bool sets_aside(const trial *t) {
 void trial_add_sample(trial *t, const sample *taken) {
     sample *added = PUSH(t->samples, t->sample_count);
     *added = *taken;
-    if (t->candidate.variant->kind == GT_CPU) added->throttle_reasons = 0;
+    if (variant_is_on_host(t->candidate.variant)) added->throttle_reasons = 0;
     t->throttled += is_throttled(added);
     t->rechecked = false;
 }

@@ -51,8 +51,16 @@ static answer exchange(session *s, const message *sent, double timeout, reply *o
     return got;
 }
 
+/* A reference that is a variant may hang like one. Besides its run, it gets time to compile. */
+static double timeout_of(const session *s, request_kind kind) {
+    static const double SET_UP_S = 10;
+    return kind == ASK_LOAD && gt_case_op(s->spec)->reference_runs_variant && s->step_timeout
+               ? 2 * s->step_timeout + SET_UP_S
+               : INFINITY;
+}
+
 static gt_status demand(session *s, const message *sent, reply *out, gt_error *error) {
-    exchange(s, sent, INFINITY, out);
+    exchange(s, sent, timeout_of(s, sent->request.kind), out);
     return out->status == GT_OK ? GT_OK : GT_FAIL(error, out->status, "%s", out->error.message);
 }
 
@@ -156,7 +164,10 @@ gt_status session_load(session *s, int round, gt_error *error) {
         const gt_status status = load(s, round, error);
         if (status == GT_OK || interrupt_signal() || clock_now() >= s->stop_at) return status;
         if (!s->worker.pid && tries > 1) continue;
-        if (!s->worker.pid) gt_error_prefix(error, "while making the inputs");
+        if (!s->worker.pid)
+            gt_error_prefix(
+                error, "while making the inputs%s",
+                gt_case_op(s->spec)->reference_runs_variant ? " and running the reference" : "");
         s->refusal = status;
         s->why_refused = *error;
     }

@@ -10,6 +10,7 @@ typedef struct session {
     const strings *plugins;
     const gt_registry *here; /* for a worker in this process; otherwise NULL */
     double stop_at;          /* no request but a drop is waited for past this; at first infinite */
+    double step_timeout;     /* of the latest step; 0 before the first */
     environment environment;
     process worker;
     int compile_log;     /* see sources.h; 0 while there is none */

@@ -1,5 +1,6 @@
 #include "harness/race/steps.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/race/sources.h"
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
@@ -56,11 +57,14 @@ static gt_status ask(const step_context *on, trial *t, request_kind kind, int ro
                      const time_limits *limits, reply *out, gt_error *error) {
     if (!is_ok(t)) return GT_OK;
     session *s = on->session;
+    s->step_timeout = on->timeout;
     const gt_status loaded = clock_now() < s->stop_at ? session_load(s, round, error) : GT_OK;
     if (!interrupt_signal() && clock_now() >= s->stop_at)
         trial_reject(t, OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     else if (s->refusal == GT_NO_MEMORY)
         trial_reject(t, OUTCOME_DECLINED, CAUSE_MEMORY, s->why_refused.message);
+    else if (s->refusal == GT_NO_GPU)
+        trial_reject(t, OUTCOME_SKIPPED, CAUSE_NO_GPU, s->why_refused.message);
     else
         return loaded == GT_OK ? exchange(on, t, kind, limits, out, error) : loaded;
     return GT_OK;
@@ -68,8 +72,8 @@ static gt_status ask(const step_context *on, trial *t, request_kind kind, int ro
 
 gt_status step_enter(const step_context *on, trial *t, const time_limits *limits, gt_error *error) {
     const environment *machine = &on->session->environment;
-    const bool needs_gpu =
-        t->candidate.variant->kind != GT_CPU || gt_case_is(on->session->spec, "data", "device");
+    const bool needs_gpu = !variant_is_on_host(t->candidate.variant) ||
+                           gt_case_is(on->session->spec, "data", "device");
     if (is_ok(t) && needs_gpu && !machine->has_gpu)
         trial_reject(t, OUTCOME_SKIPPED, CAUSE_NO_GPU, machine->no_gpu);
     if (is_alive(on, t)) return GT_OK;
@@ -102,6 +106,7 @@ static gt_status run_and_check(const step_context *on, trial *t, int round,
         t->first_s += ran.seconds;
     } else if (!(got.verdict.error <= t->verdict.error)) {
         t->verdict.error = got.verdict.error;
+        if (!isnan(got.verdict.tolerance)) t->verdict.tolerance = got.verdict.tolerance;
     }
     note_power(t, ran.watts);
     trial_assess(t, session_reuse(on->session));

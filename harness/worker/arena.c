@@ -1,5 +1,6 @@
 #include "harness/worker/arena.h"
 
+#include "harness/library/core/guarded.h"
 #include "harness/worker/host.h"
 #include "kernels/measure/words.h"
 
@@ -27,12 +28,7 @@ static void make_guard(const arena *self, int index, uint32_t words[GUARD_WORDS]
 
 static gt_status copy(const arena *self, void *to, const void *from, size_t bytes,
                       gt_error *error) {
-    if (self->home == GT_HOST) {
-        memcpy(to, from, bytes);
-        return GT_OK;
-    }
-    GT_TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, self->card->stream), error);
-    return gt_cuda_status(cudaStreamSynchronize(self->card->stream), "copying an operand", error);
+    return memory_copy(self->home, self->card->stream, to, from, bytes, error);
 }
 
 static gt_status hash_on_device(const arena *self, const arena_array *array, uint64_t *out,
@@ -69,12 +65,12 @@ gt_status arena_open(arena *out, const gpu *card, const inputs *originals, gt_ho
         out->operands[i].home = home;
         for (int part = 0; part < GT_PARTS; part++) {
             const size_t bytes = gt_operand_part_bytes(&out->operands[i], part),
-                         guarded = GUARD + bytes + GUARD;
+                         padded = GUARD + bytes + GUARD;
             if (!bytes) continue;
             void *block = NULL;
             if (home == GT_DEVICE)
-                GT_TRY_CUDA(cudaMalloc(&block, guarded), error);
-            else if (posix_memalign(&block, GUARD, guarded) != 0)
+                GT_TRY_CUDA(cudaMalloc(&block, padded), error);
+            else if (posix_memalign(&block, GUARD, padded) != 0)
                 return GT_FAIL(error, GT_NO_MEMORY, "out of host memory for %zu bytes of operands",
                                bytes);
             arena_array *array = &out->arrays[out->array_count++];
@@ -121,12 +117,10 @@ gt_status arena_reset(const arena *self, bool poison, gt_error *error) {
         if (array->role == GT_IN_PLACE)
             GT_TRY(copy(self, contents(array), original(self, array), array->bytes, error));
         if (array->role != GT_OUTPUT || !poison) continue;
-        /* All ones: NaN as a float, and -1 as an integer. */
-        if (self->home == GT_HOST)
-            memset(contents(array), 0xFF, array->bytes);
-        else
-            GT_TRY_CUDA(cudaMemsetAsync(contents(array), 0xFF, array->bytes, self->card->stream),
-                        error);
+        const bool differs =
+            self->round == 1 && gt_dtype_is_integer(self->operands[array->operand].dtype);
+        GT_TRY(memory_fill(self->home, self->card->stream, contents(array),
+                           differs ? OTHER_POISON : POISON, array->bytes, error));
     }
     return GT_OK;
 }

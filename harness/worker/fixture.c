@@ -1,5 +1,6 @@
 #include "harness/worker/fixture.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/util/alloc.h"
 #include "harness/util/output.h"
 #include "harness/util/units.h"
@@ -85,7 +86,7 @@ gt_status fixture_create(fixture *b, const char *candidate, gt_error *error) {
     GT_TRY(gt_registry_find_candidate(b->registry, gt_case_op(b->spec), candidate, &found, error));
     /* Pinned mirrors are claimed at once, and a host that runs out kills the process instead of
      * saying no. */
-    if (found.variant->kind == GT_CPU && b->arena.home == GT_DEVICE)
+    if (variant_is_on_host(found.variant) && b->arena.home == GT_DEVICE)
         GT_TRY(must_fit(operand_bytes(&b->inputs), host_free_bytes(), "more host", error));
     sampler added;
     const gt_status status = sampler_open(&added, &found, b->card, &b->arena, error);

@@ -2,6 +2,7 @@
  * check an answer. */
 #pragma once
 
+#include "harness/library/core/layout.h"
 #include "harness/worker/protocol.h"
 
 /* Where the latest round from ROUNDS on is kept. */
@@ -18,11 +19,6 @@ typedef struct inputs {
     bool made[ROUNDS];
     gt_operand answer[GT_MAX_OPERANDS]; /* a round's inputs, with room for a candidate's outputs */
 } inputs;
-
-static inline bool role_is_read(gt_role role) { return role != GT_OUTPUT; }
-static inline bool role_is_written(gt_role role) {
-    return role == GT_OUTPUT || role == GT_IN_PLACE;
-}
 
 /* Describes the case, and allocates nothing for it. `out` starts zeroed, and needs closing even
  * after a failure. */

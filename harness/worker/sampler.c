@@ -1,5 +1,6 @@
 #include "harness/worker/sampler.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/util/clock.h"
 #include "harness/worker/host.h"
 #include "harness/worker/power.h"
@@ -28,7 +29,7 @@ static const double WATCHED_S = 0.25;
 static const size_t LEAK_BYTES = 64 << 10;
 
 static bool is_on_cpu(const sampler *s) {
-    return gt_plan_candidate(s->plan)->variant->kind == GT_CPU;
+    return variant_is_on_host(gt_plan_candidate(s->plan)->variant);
 }
 
 static bool is_cold(const sampler *s) { return gt_case_is(gt_plan_case(s->plan), "cache", "cold"); }

@@ -20,13 +20,22 @@ struct worker {
     bool is_lost; /* its CUDA context is, so its plans cannot be released */
 };
 
+static gt_status check(fixture *b, const sampler *s, gt_verdict *verdict, gt_error *error) {
+    const gt_status status = fixture_check_once(b, s, verdict, error);
+    const gt_metrics *notes = gt_plan_notes(s->plan);
+    for (int i = 0; i < notes->count; i++)
+        gt_metrics_set(&verdict->metrics, notes->items[i].name, notes->items[i].value);
+    GT_TRY(gt_plan_verify(s->plan, error));
+    return status;
+}
+
 static gt_status serve_candidate(fixture *b, const request *asked, reply *out) {
     gt_error *error = &out->error;
     sampler *s = NULL;
     GT_TRY(fixture_find(b, asked->text, &s, error));
     switch (asked->kind) {
     case ASK_CHECK:
-        return fixture_check_once(b, s, &out->verdict, error);
+        return check(b, s, &out->verdict, error);
     case ASK_PREPARE:
         return sampler_prepare(s, &out->step.seconds, error);
     case ASK_RUN:

@@ -3,6 +3,7 @@
 #include "harness/definitions/cases/cases.h"
 #include "harness/definitions/config/config.h"
 #include "harness/definitions/config/values.h"
+#include "harness/definitions/variants/instance.h"
 #include "harness/library/dispatch/order.h"
 #include "harness/library/dispatch/read.h"
 #include "variants/fit/csv/table.h"
@@ -16,8 +17,8 @@
 
 static gt_error error;
 
-static _Noreturn void broken(const char *condition, int line) {
-    fprintf(stderr, "%s:%d: %s does not hold (%s)\n", __FILE__, line, condition, error.message);
+static _Noreturn void broken(const char *promise, int line) {
+    fprintf(stderr, "%s:%d: %s does not hold (%s)\n", __FILE__, line, promise, error.message);
     abort();
 }
 
@@ -63,6 +64,47 @@ bool exercise_config(const char *path) {
         HOLDS(list.items[i].bytes > 0 && isfinite(list.items[i].flops));
     cases_clear(&list);
     groups_clear(&sections);
+    return read;
+}
+
+/* Binds a few candidates of each of the config's variants, at the default case. */
+static void bind_some(const gt_registry *loaded, const gt_op *op) {
+    gt_case *spec = NULL;
+    gt_candidate candidate;
+    const gt_variant *variant = NULL;
+    if (gt_case_parse(loaded, op->name, &spec, &error) != GT_OK) return;
+    gt_problem problem = {.spec = spec};
+    const bool is_described = op->describe(&problem, &error) == GT_OK;
+    for (int i = 0; is_described && (variant = gt_registry_variant(loaded, op, i)); i++) {
+        if (!variant_definition(variant)) continue;
+        HOLDS(gt_candidate_first(variant, &candidate));
+        instance bound = {0};
+        char *unit = NULL;
+        const gt_status status =
+            instance_bind(&bound, &candidate, spec, problem.operands, ASSUMED_DEVICE, &error);
+        HOLDS(status == GT_OK || status == GT_DECLINED || status == GT_INVALID);
+        if (status == GT_OK && unit_write(&bound, true, NULL, &unit, &error) == GT_OK)
+            HOLDS(strstr(unit, "#line"));
+        free(unit);
+        instance_clear(&bound);
+    }
+    if (op->release) op->release(&problem);
+    gt_case_free(spec);
+}
+
+/* The seeds find their sources at ~/. Nothing is compiled or run. */
+bool exercise_definitions(const char *path) {
+    char *home =
+        xformat("%s/docs/examples/kernels", getenv("TEST_ROOT") ? getenv("TEST_ROOT") : ".");
+    gt_registry *loaded = NULL;
+    HOLDS(setenv("HOME", home, 1) == 0 && gt_registry_create(&loaded, &error) == GT_OK);
+    const bool read = was_read(gt_registry_load_plugin(loaded, path, &error), path);
+    for (int i = 0; read && gt_registry_op(loaded, i); i++) {
+        const gt_op *op = gt_registry_op(loaded, i);
+        if (!gt_registry_op(registry(), i) || strcmp(op->name, "gemm") == 0) bind_some(loaded, op);
+    }
+    gt_registry_free(loaded);
+    free(home);
     return read;
 }
 

@@ -5,4 +5,5 @@
 #include <stdbool.h>
 
 typedef bool exercise(const char *path);
-exercise exercise_config, exercise_table, exercise_matrix_market, exercise_npy, exercise_csv;
+exercise exercise_config, exercise_definitions, exercise_table, exercise_matrix_market,
+    exercise_npy, exercise_csv;

@@ -9,9 +9,10 @@
 #include <sys/stat.h>
 
 static char *resolve(const char *folder, const char *path) {
-    const char *home = getenv("HOME");
-    if (home && strncmp(path, "~/", 2) == 0) return xformat("%s%s", home, path + 1);
-    return xformat("%s%s", path[0] == '/' ? "" : folder, path);
+    pool memory = {0};
+    char *resolved = xstrdup(path_from(&memory, folder, path));
+    pool_clear(&memory);
+    return resolved;
 }
 
 static gt_status check_file(const gt_axis *axis, const char *given, const char *path,

@@ -1,6 +1,7 @@
 #include "harness/drivers/profile/profile_output.h"
 
 #include "harness/drivers/profile/diagnosis.h"
+#include "harness/library/core/candidate.h"
 #include "harness/util/text_table.h"
 #include "harness/util/units.h"
 #include "harness/worker/ranges.h"
@@ -43,7 +44,7 @@ static void write_phase(FILE *file, const trial *t, const breakdown *b) {
     const double alone_s = strcmp(b->phase, RANGE_RUN) == 0 ? t->run_s : t->prepare_s;
     fprintf(file, "  %s: %s under the profiler", b->phase, say_time(b->span_s).text);
     if (!isnan(alone_s)) fprintf(file, ", %s without", say_time(alone_s).text);
-    if (t->candidate.variant->kind != GT_CPU || b->copies) {
+    if (!variant_is_on_host(t->candidate.variant) || b->copies) {
         fprintf(file, "\n    %s launch%s, %s cop%s", say_count((double)b->launches).text,
                 b->launches == 1 ? "" : "es", say_count((double)b->copies).text,
                 b->copies == 1 ? "y" : "ies");

@@ -2,6 +2,7 @@
 
 #include "harness/library/core/embed.h"
 #include "harness/library/core/registry.h"
+#include "harness/library/core/space.h"
 #include "harness/store/axes.h"
 
 #include <stdlib.h>
@@ -135,11 +136,46 @@ static gt_status check(checker *c, stored *row, gt_error *error) {
                            VALUES(INT(c->to->device_id), INT(row->candidate_id)), NULL, error);
 }
 
+/* The stored candidates that a variant's space no longer has. */
+typedef struct removals {
+    const gt_variant *variant;
+    int64_t *ids;
+    size_t count;
+} removals;
+
+static void take_candidate(sqlite3_stmt *row, void *context) {
+    removals *r = context;
+    param_space space;
+    if (!space_of(r->variant, (const char *)sqlite3_column_text(row, 1), &space) ||
+        !space_first(&space, &(gt_candidate){0}))
+        *PUSH(r->ids, r->count) = sqlite3_column_int64(row, 0);
+}
+
+/* A variant's revision need not cover its values and its constraint, and a config's does not. */
+static gt_status mark_removed(const recorder *to, const gt_registry *registry, const gt_op *op,
+                              gt_error *error) {
+    removals r = {0};
+    gt_status status = GT_OK;
+    for (int i = 0; status == GT_OK && (r.variant = gt_registry_variant(registry, op, i)); i++)
+        if ((r.variant->flags & FROM_CONFIG) ||
+            registry_is_from_plugin(registry, op->name, r.variant->name))
+            status = store_query(to->db, "current_candidates",
+                                 VALUES(INT(to->device_id), TEXT(op->name), TEXT(r.variant->name)),
+                                 take_candidate, &r, error);
+    for (size_t i = 0; i < r.count && status == GT_OK; i++)
+        status = store_run(to->db, "mark_removed", VALUES(INT(to->device_id), INT(r.ids[i])), NULL,
+                           error);
+    free(r.ids);
+    return status;
+}
+
 gt_status outdated_mark(const recorder *to, const gt_registry *registry, const cases *swept,
                         const step_context *on, gt_error *error) {
     if (!on->session->plugins || on->session->plugins->count == 0) return GT_OK;
     checker c = {.to = to, .registry = registry, .swept = swept, .on = on};
     store_learn(to->db, outdated_sql);
+    for (int i = 0; gt_registry_op(registry, i); i++)
+        GT_TRY(mark_removed(to, registry, gt_registry_op(registry, i), error));
     gt_status status = store_query(to->db, "compiled_outcomes", VALUES(INT(to->device_id)),
                                    take_outcome, &c, error);
     for (size_t i = 0; i < c.count; i++) {

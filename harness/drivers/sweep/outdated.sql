@@ -24,3 +24,15 @@ WHERE NOT is_outdated AND sources IS NOT ?3
 UPDATE outcomes SET sources = NULL
 WHERE sources = 'unknown' AND candidate_id = ?2
   AND race_id IN (SELECT races.id FROM races JOIN runs ON runs.id = run_id WHERE device_id = ?1);
+
+-- name: current_candidates
+-- Those of one variant (?2, ?3) that have parameters, and an outcome which counts.
+SELECT DISTINCT candidates.id, variants.name || ':' || params
+FROM variants JOIN candidates ON variant_id = variants.id JOIN outcomes ON candidate_id = candidates.id
+JOIN races ON races.id = race_id JOIN runs ON runs.id = run_id
+WHERE device_id = ?1 AND op = ?2 AND variants.name = ?3 AND params != '' AND NOT is_outdated;
+
+-- name: mark_removed
+UPDATE outcomes SET is_outdated = 1
+WHERE candidate_id = ?2
+  AND race_id IN (SELECT races.id FROM races JOIN runs ON runs.id = run_id WHERE device_id = ?1);

@@ -75,7 +75,7 @@ static void enter_if_due(const selection *rules, const gt_candidate *candidate, 
 /* A search that has the spaces which the patterns name in the variant. */
 static search named_spaces(const selection *rules, const gt_variant *variant, int rank) {
     search s = {.rank = rank,
-                .quota = (size_t)rules->settings->search,
+                .quota = rules->settings->search ? (size_t)rules->settings->search : LARGE_SPACE,
                 .seed = gt_random_bits((uint64_t)rules->settings->seed, (uint64_t)rank)};
     const strings *patterns = &rules->settings->variants;
     const result *winner = results_winner(rules->known);
@@ -148,13 +148,14 @@ static gt_status select_variant(const selection *rules, const gt_variant *varian
     /* Even with a quota that covers it, a large space is taken in a search's order, since time may
      * run out. */
     const bool is_searched = count > s.quota || (count > LARGE_SPACE && !rules->exhaustive);
+    if (is_searched && !rules->settings->search) s.quota = DEFAULT_SEARCH;
     if (count < s.quota) s.quota = count;
     if (is_searched) start_search(rules, &s, named, out, why);
     for (size_t i = 0; i < count && !is_searched; i++)
         enter_if_due(rules, &named[i], rank, out, why);
     free(named);
     why->searched += is_searched;
-    if (is_searched && s.count < s.quota && (rules->has_gpu || variant->kind == GT_CPU)) {
+    if (is_searched && s.count < s.quota && (rules->has_gpu || variant_is_on_host(variant))) {
         why->counts[DUE_SEARCH] += s.quota - s.count;
         *PUSH(out->searches, out->search_count) = s;
     } else {

@@ -5,8 +5,9 @@
 #include "harness/race/race.h"
 #include "harness/store/results.h"
 
-/* More candidates of one variant than this are searched, and by default this many are tried. */
-enum { LARGE_SPACE = 256 };
+/* More candidates of one variant than the first are searched, and by default the second are tried.
+ */
+enum { LARGE_SPACE = 512, DEFAULT_SEARCH = 256 };
 
 /* Why a candidate is measured. */
 typedef enum due_reason {

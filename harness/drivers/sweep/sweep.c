@@ -1,5 +1,7 @@
 #include "harness/drivers/sweep/sweep.h"
 
+#include "harness/drivers/compile/ahead.h"
+#include "harness/drivers/compile/flags.h"
 #include "harness/drivers/sweep/outdated.h"
 #include "harness/drivers/sweep/progress.h"
 #include "harness/drivers/sweep/reasons.h"
@@ -34,7 +36,7 @@ typedef struct sweep {
 
 static settings settings_for(const sweep_options *options, const group *of) {
     settings chosen = settings_combine(&options->settings, &of->settings);
-    if (!chosen.search) chosen.search = options->exhaustive ? MOST_SEARCHED : LARGE_SPACE;
+    if (!chosen.search && options->exhaustive) chosen.search = MOST_SEARCHED;
     return chosen;
 }
 
@@ -103,6 +105,7 @@ static gt_status race(sweep *s, size_t index, case_job *t, race_facts *facts, gt
                               .exhaustive = s->options->exhaustive,
                               .all_power = t->settings.power,
                               .history = &s->history,
+                              .compile_ahead = compile_ahead,
                               .on_progress = progress_update,
                               .context = &s->bar};
     GT_TRY(reasons_describe(s->recorder.db, &s->worker->environment, &t->known, &t->why,
@@ -208,6 +211,10 @@ static gt_status sweep_all(sweep *s, gt_error *error) {
     fflush(stdout);
     totals_write(stderr, &s->totals, &s->recorder);
     if (s->options->database) fprintf(stderr, "Database: %s\n", s->options->database);
+    for (size_t i = 0; i < s->shown.count && s->options->write_winners; i++)
+        flags_write(stdout, s->registry, s->list->items[i].spec, &s->worker->environment,
+                    &s->shown.cases[i]);
+    fflush(stdout);
     return GT_OK;
 }
 

@@ -24,6 +24,7 @@ typedef struct gt_source {
     const char *const *names; /* of the kernels and variables to be asked for, unless extern "C" */
     const char *const *folders; /* to search for included files, before the CUDA Toolkit's */
     const char *const *options; /* NVRTC's, such as "--use_fast_math" or "-arch=sm_90a" */
+    const char *path; /* optional: the text's file, for messages and for the files beside it */
 } gt_source;
 
 /* The same for a source with several kernels, variables or options. The module lasts as long as the

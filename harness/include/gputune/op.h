@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { GT_MAX_AXES = 24, GT_MAX_METRICS = 16, GT_METRIC_NAME_SIZE = 32 };
+enum { GT_MAX_AXES = 88, GT_MAX_METRICS = 16, GT_METRIC_NAME_SIZE = 32 };
 
 typedef struct gt_metrics {
     int count;
@@ -119,6 +119,10 @@ struct gt_op {
     /* Optional, for an operation that is defined from data. Callbacks find it as
      * gt_case_op(spec)->context, or else in their operands. */
     void *context;
+
+    /* Set it if `reference` runs a variant. It may then call CUDA, is held to the time-out, and
+     * gives GT_NO_GPU where it needs one. */
+    bool reference_runs_variant;
 };
 
 int gt_op_operand_count(const gt_op *op);

@@ -3,7 +3,7 @@
 #ifndef GPUTUNE_PLAN_H
 #define GPUTUNE_PLAN_H
 
-#include <gputune/case.h>
+#include <gputune/op.h>
 #include <gputune/variant.h>
 
 #ifdef __cplusplus
@@ -66,6 +66,13 @@ bool gt_plan_has_preparation(const gt_plan *plan);
 /* The most that the plan has held at once through gt_plan_alloc, mirrors included. */
 size_t gt_plan_peak_bytes(const gt_plan *plan, gt_home home);
 
+/* GT_WRONG if the variant has written outside memory from gt_plan_scratch. It waits for the stream.
+ */
+gt_status gt_plan_verify(const gt_plan *plan, gt_error *error);
+
+/* What the variant has said about itself through gt_plan_note. */
+const gt_metrics *gt_plan_notes(const gt_plan *plan);
+
 /* Has `watcher` told of each stage that the variant begins, and of its end by a NULL name. */
 typedef void gt_stage_watcher(const char *name, void *context);
 void gt_plan_watch_stages(gt_plan *plan, gt_stage_watcher *watcher, void *context);
@@ -88,6 +95,14 @@ typedef enum gt_memory { GT_HOST_MEMORY = 0, GT_DEVICE_MEMORY = 1, GT_PINNED_MEM
 /* `pointer` is the address of a pointer of any type. The memory is not cleared. */
 gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *pointer,
                         gt_error *error);
+
+/* For `create`. Memory where the variant works, between guard zones that a sweep's checks read. All
+ * its bits start as ones. `name` is for messages, and must outlive the plan. */
+gt_status gt_plan_scratch(gt_plan *plan, const char *name, size_t bytes, void *pointer,
+                          gt_error *error);
+
+/* Records a figure, such as "registers", that a sweep stores among the candidate's metrics. */
+void gt_plan_note(gt_plan *plan, const char *name, double value);
 
 /* Frees, before its time, memory that the same step got from gt_plan_alloc. */
 gt_status gt_plan_free(gt_plan *plan, void *memory, gt_error *error);

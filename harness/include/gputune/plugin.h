@@ -21,7 +21,8 @@ typedef struct gt_plugin {
 extern __attribute__((visibility("default"))) const gt_plugin gt_plugin_entry;
 #define GT_PLUGIN(add) const gt_plugin gt_plugin_entry = {GT_PLUGIN_INTERFACE, (add)}
 
-/* `path` is a file, and is not searched for. Its code stays loaded until the process ends. */
+/* `path` is a shared library, or a config that defines operations or variants. It is not searched
+ * for. A library's code stays loaded until the process ends. */
 gt_status gt_registry_load_plugin(gt_registry *registry, const char *path, gt_error *error);
 
 #ifdef __cplusplus

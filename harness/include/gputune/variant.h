@@ -12,13 +12,15 @@ extern "C" {
 typedef struct gt_plan gt_plan;
 typedef struct gt_variant gt_variant;
 
-/* A GT_CPU variant gets its operands on the host; the others get them on the device. */
+/* A GT_CPU variant gets its operands on the host. The others get them on the device, unless they
+ * have the flag GT_ON_HOST. */
 typedef enum gt_kind { GT_NAIVE = 0, GT_VENDOR = 1, GT_CUSTOM = 2, GT_CPU = 3 } gt_kind;
 
 enum {
     GT_BLOCKS_HOST = 1,      /* `run` waits for the device */
     GT_CAPTURABLE = 2,       /* `run` can be captured in a CUDA graph */
     GT_ALLOCATES_IN_RUN = 4, /* naive variants only; never dispatched from a table */
+    GT_ON_HOST = 16, /* it runs on the CPU whatever its kind, as a naive loop or a vendor's may */
     GT_HEURISTIC = 8 /* wrong on some inputs without saying so; never dispatched from a table */
 };
 

@@ -13,6 +13,8 @@ typedef struct include_list {
     char **paths;
     size_t count;
     source_hash hash;
+    text_visitor *visit;
+    void *context;
 } include_list;
 
 static void mix(source_hash *hash, const char *text, size_t bytes) {
@@ -52,7 +54,7 @@ static const char *folder_in(const char *option) {
 }
 
 /* Lists every file that a "name" or a <name> could be. As for NVRTC, only the first kind may lie
- * beside the file that includes it, which for the source itself is in the working folder. */
+ * beside the file that includes it, which for a source with no path is in the working folder. */
 static gt_status add_include(include_list *list, const char *includer, const char *quoted,
                              gt_error *error) {
     const char *name = quoted + 1;
@@ -110,6 +112,7 @@ static gt_status scan(include_list *list, const char *path, char *text, size_t b
                       gt_error *error) {
     mix(&list->hash, text, bytes);
     join_lines(text, bytes);
+    if (list->visit) list->visit(text, list->context);
     for (const char *at = text; *at; at++) {
         const char *name = operand_at(at);
         if (!name) continue;
@@ -143,8 +146,11 @@ static bool hides_files(const char *option) {
     return strncmp(option, "-D", 2) != 0 && (strstr(option, "include") || strstr(option, "pch"));
 }
 
-gt_status includes_hash(const gt_source *source, source_hash *out, gt_error *error) {
-    include_list list = {.source = source, .hash.is_complete = true};
+gt_status includes_hash(const gt_source *source, text_visitor *visit, void *context,
+                        source_hash *out, gt_error *error) {
+    include_list list = {
+        .source = source, .hash.is_complete = true, .visit = visit, .context = context};
+    const char *path = source->path && strchr(source->path, '/') ? source->path : "./";
     for (const char *const *name = source->names; name && *name; name++)
         mix(&list.hash, *name, strlen(*name));
     for (const char *const *option = source->options; option && *option; option++) {
@@ -152,7 +158,7 @@ gt_status includes_hash(const gt_source *source, source_hash *out, gt_error *err
         if (hides_files(*option)) list.hash.is_complete = false;
     }
     char *text = strdup(source->text);
-    gt_status status = text ? scan(&list, "./", text, strlen(text), error)
+    gt_status status = text ? scan(&list, path, text, strlen(text), error)
                             : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     for (size_t i = 0; i < list.count && status == GT_OK; i++)
         status = scan_file(&list, list.paths[i], error);

@@ -14,5 +14,7 @@ typedef struct source_hash {
 
 /* Conditions are not evaluated, so a file counts even under an #if that is false. One that cannot
  * be read counts as absent, and changes the hash when it appears. The Toolkit's own headers
- * are not read, since NVRTC's version stands for them. */
-gt_status includes_hash(const gt_source *source, source_hash *out, gt_error *error);
+ * are not read, since NVRTC's version stands for them. `visit`, unless NULL, is shown each text. */
+typedef void text_visitor(const char *text, void *context);
+gt_status includes_hash(const gt_source *source, text_visitor *visit, void *context,
+                        source_hash *out, gt_error *error);

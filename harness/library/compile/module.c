@@ -1,6 +1,8 @@
 /* Loads a compiled source into a plan, and finds and launches what is in it. */
 #include "harness/library/compile/binary.h"
 
+#include "harness/library/core/environment.h"
+
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +23,6 @@ static gt_status release(void *resource, gt_error *error) {
     return gt_cuda_status(code, "cudaLibraryUnload", error);
 }
 
-static gt_status device_attribute(enum cudaDeviceAttr attribute, int *out, gt_error *error) {
-    int device = 0;
-    GT_TRY_CUDA(cudaGetDevice(&device), error);
-    return gt_cuda_status(cudaDeviceGetAttribute(out, attribute, device), "cudaDeviceGetAttribute",
-                          error);
-}
-
 /* CUDA loads code when it is first needed, so any call may find it unfit for the device. */
 static gt_status loading_status(cudaError_t code, const char *what, gt_error *error) {
     const gt_status status = gt_cuda_status(code, what, error);
@@ -39,59 +34,76 @@ static gt_status loading_status(cudaError_t code, const char *what, gt_error *er
     return GT_FAIL(error, GT_DECLINED, "it is compiled for another architecture than this GPU's");
 }
 
-gt_status gt_plan_compile_module(gt_plan *plan, const gt_source *source, gt_module **out,
-                                 gt_error *error) {
-    int major = 0, minor = 0;
+gt_status module_load(gt_plan *plan, const char *const *names, binary *compiled, gt_module **out,
+                      gt_error *error) {
     size_t count = 0;
-    GT_TRY(device_attribute(cudaDevAttrComputeCapabilityMajor, &major, error));
-    GT_TRY(device_attribute(cudaDevAttrComputeCapabilityMinor, &minor, error));
-    while (source->names && source->names[count]) count++;
+    while (names && names[count]) count++;
     gt_module *module = calloc(1, sizeof *module + (count + 1) * sizeof(char *));
     if (!module) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    GT_TRY(gt_plan_own(plan, module, release, error));
     module->stream = gt_plan_stream(plan);
+    module->compiled = *compiled;
+    *compiled = (binary){0};
+    GT_TRY(gt_plan_own(plan, module, release, error));
     for (size_t i = 0; i < count; i++) {
-        module->names[i] = strdup(source->names[i]);
+        module->names[i] = strdup(names[i]);
         if (!module->names[i]) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     }
-    GT_TRY(binary_compile(gt_plan_candidate(plan), source, 10 * major + minor, &module->compiled,
-                          error));
     *out = module;
     return loading_status(
         cudaLibraryLoadData(&module->library, module->compiled.data, NULL, NULL, 0, NULL, NULL, 0),
         "loading the module", error);
 }
 
+gt_status gt_plan_compile_module(gt_plan *plan, const gt_source *source, gt_module **out,
+                                 gt_error *error) {
+    device_limits device;
+    binary compiled;
+    GT_TRY(device_limits_read(&device, error));
+    GT_TRY(
+        binary_compile(gt_plan_candidate(plan), source, device.capability, &compiled, NULL, error));
+    const gt_status status = module_load(plan, source->names, &compiled, out, error);
+    free(compiled.data);
+    return status;
+}
+
 /* A name that the source did not list can only be extern "C", which the linker leaves as it is. */
 static const char *linker_name(const gt_module *module, const char *name) {
-    const char *lowered = binary_names(module->compiled);
-    for (char *const *each = module->names; *each; each++, lowered += strlen(lowered) + 1)
-        if (strcmp(*each, name) == 0) return lowered;
+    for (size_t i = 0; module->names[i]; i++)
+        if (strcmp(module->names[i], name) == 0) return binary_text(module->compiled, i);
     return name;
+}
+
+gt_status kernel_make_ready(gt_kernel kernel, const char *name, gt_error *error) {
+    struct cudaFuncAttributes has;
+    device_limits device;
+    /* This loads its code now, which would otherwise wait for the first launch. */
+    GT_TRY(loading_status(cudaFuncGetAttributes(&has, kernel), name, error));
+    /* A launch gets only 48 KB unless its kernel has been allowed more. */
+    GT_TRY(device_limits_read(&device, error));
+    return gt_cuda_status(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                               device.shared_bytes - (int)has.sharedSizeBytes),
+                          "allowing shared memory", error);
 }
 
 gt_status gt_module_kernel(const gt_module *module, const char *name, gt_kernel *out,
                            gt_error *error) {
-    struct cudaFuncAttributes has;
-    int most_shared = 0;
     GT_TRY(loading_status(cudaLibraryGetKernel(out, module->library, linker_name(module, name)),
                           name, error));
-    /* This loads its code now, which would otherwise wait for the first launch. */
-    GT_TRY(loading_status(cudaFuncGetAttributes(&has, *out), name, error));
-    /* A launch gets only 48 KB unless its kernel has been allowed more. */
-    GT_TRY(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, &most_shared, error));
-    return gt_cuda_status(cudaFuncSetAttribute(*out, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                               most_shared - (int)has.sharedSizeBytes),
-                          "allowing shared memory", error);
+    return kernel_make_ready(*out, name, error);
+}
+
+gt_status module_variable(const gt_module *module, const char *name, void **address, size_t *bytes,
+                          gt_error *error) {
+    return loading_status(
+        cudaLibraryGetGlobal(address, bytes, module->library, linker_name(module, name)), name,
+        error);
 }
 
 gt_status gt_module_write(const gt_module *module, const char *name, const void *data, size_t bytes,
                           gt_error *error) {
     void *variable = NULL;
     size_t size = 0;
-    GT_TRY(loading_status(
-        cudaLibraryGetGlobal(&variable, &size, module->library, linker_name(module, name)), name,
-        error));
+    GT_TRY(module_variable(module, name, &variable, &size, error));
     if (bytes > size)
         return GT_FAIL(error, GT_FAILED, "%s holds %zu bytes, and was given %zu", name, size,
                        bytes);

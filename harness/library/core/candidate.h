@@ -26,6 +26,13 @@ static const unsigned RECORDS_READS = 1U << 31;
 bool candidate_is_allowed(const gt_candidate *candidate, param_order *reads);
 void candidate_note_read(const gt_candidate *candidate, int param);
 
+/* Its context is a defined_variant: see definitions/variants/variant.h. */
+static const unsigned FROM_CONFIG = 1U << 30;
+
+static inline bool variant_is_on_host(const gt_variant *variant) {
+    return variant->kind == GT_CPU || (variant->flags & GT_ON_HOST);
+}
+
 int variant_param_count(const gt_variant *variant);
 
 /* -1 if it has none of that name. */

@@ -44,7 +44,10 @@ static const gt_axis common_axes[] = {
      .max = 1e12},
 };
 
+/* Capitals matter only between two axes that differ in nothing else. */
 static int index_of(const gt_case *spec, const char *name) {
+    for (int i = 0; i < spec->count; i++)
+        if (strcmp(spec->slots[i].axis->name, name) == 0) return i;
     for (int i = 0; i < spec->count; i++)
         if (strcasecmp(spec->slots[i].axis->name, name) == 0) return i;
     return -1;

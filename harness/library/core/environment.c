@@ -68,6 +68,21 @@ static void read_driver_release(char *release, unsigned size) {
     dlclose(library);
 }
 
+gt_status device_limits_read(device_limits *out, gt_error *error) {
+    int device = 0, major = 0, minor = 0;
+    GT_TRY_CUDA(cudaGetDevice(&device), error);
+    GT_TRY_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), error);
+    GT_TRY_CUDA(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), error);
+    GT_TRY_CUDA(
+        cudaDeviceGetAttribute(&out->multiprocessors, cudaDevAttrMultiProcessorCount, device),
+        error);
+    GT_TRY_CUDA(
+        cudaDeviceGetAttribute(&out->shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+        error);
+    out->capability = 10 * major + minor;
+    return GT_OK;
+}
+
 static gt_status note_gpu(environment *into, gt_error *error) {
     int device = 0, driver = 0, toolkit = 0;
     struct cudaDeviceProp properties;
@@ -84,7 +99,7 @@ static gt_status note_gpu(environment *into, gt_error *error) {
     environment_note(into, true, "driver", "%s%s(CUDA %d.%d)", release, release[0] ? " " : "",
                      driver / 1000, driver % 1000 / 10);
     environment_note(into, true, "toolkit", "%d.%d", toolkit / 1000, toolkit % 1000 / 10);
-    return GT_OK;
+    return device_limits_read(&into->limits, error);
 }
 
 gt_status environment_read(const gt_registry *registry, environment *out, gt_error *error) {

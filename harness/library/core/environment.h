@@ -12,9 +12,18 @@ typedef struct environment_fact {
     bool is_scheduling; /* it changes times but not what is computed, so old results stay valid */
 } environment_fact;
 
+typedef struct device_limits {
+    int multiprocessors, capability; /* such as 90 */
+    int shared_bytes;                /* that one block may have */
+} device_limits;
+
+/* Of the current device. */
+gt_status device_limits_read(device_limits *out, gt_error *error);
+
 typedef struct environment {
     bool has_gpu;
-    char device[256]; /* the current GPU's model, or else the CPU's */
+    device_limits limits; /* where it has one */
+    char device[256];     /* the current GPU's model, or else the CPU's */
     int fact_count;
     environment_fact facts[MOST_FACTS];
 

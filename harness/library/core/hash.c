@@ -34,3 +34,11 @@ gt_status hash_file(const char *path, digest *out, gt_error *error) {
     *out = in_hex(XXH3_64bits_digest(&state));
     return GT_OK;
 }
+
+digest hash_texts(digest before, const char *const *texts) {
+    for (; texts && *texts; texts++) {
+        const digest pair[] = {before, hash_text(*texts)};
+        before = hash_bytes(pair, sizeof pair);
+    }
+    return before;
+}

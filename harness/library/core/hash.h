@@ -12,5 +12,8 @@ typedef struct digest {
 digest hash_bytes(const void *data, size_t bytes);
 digest hash_text(const char *text);
 
+/* Goes on from `before`. `texts` ends with NULL, and may be NULL. */
+digest hash_texts(digest before, const char *const *texts);
+
 /* A gzipped file hashes as what it holds. */
 gt_status hash_file(const char *path, digest *out, gt_error *error);

@@ -4,6 +4,8 @@
 #include <gputune/plan.h>
 
 #include "harness/library/core/caller.h"
+#include "harness/library/core/candidate.h"
+#include "harness/library/core/guarded.h"
 #include "harness/library/core/layout.h"
 #include "harness/library/core/pointers.h"
 #include "harness/library/core/resources.h"
@@ -19,6 +21,12 @@ enum {
     WRITTEN = 1U << GT_OUTPUT | 1U << GT_IN_PLACE,
     EVERYTHING = FIXED | READ_EACH_RUN | WRITTEN
 };
+
+typedef struct scratch {
+    guarded buffer;
+    const char *name;
+    const struct scratch *next;
+} scratch;
 
 struct gt_plan {
     gt_case *spec;
@@ -36,7 +44,9 @@ struct gt_plan {
     size_t created_depth, step_depth; /* after `create`, and before the step under way */
     int status_output;                /* the operand that the guard reads, or -1 */
     void *status_copy;                /* pinned, where the report would stay on the device */
-    bool prepared, running, failed;
+    const scratch *scratches;
+    gt_metrics notes;
+    bool created, prepared, running, failed;
     gt_stage_watcher *watcher;
     void *watcher_context;
 };
@@ -107,7 +117,7 @@ gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
     plan->candidate = *candidate;
     plan->stream = stream;
     plan->status_output = -1;
-    plan->home = candidate->variant->kind == GT_CPU ? GT_HOST : GT_DEVICE;
+    plan->home = variant_is_on_host(candidate->variant) ? GT_HOST : GT_DEVICE;
     plan->ports = gt_case_op(spec)->ports;
     plan->count = gt_op_operand_count(gt_case_op(spec));
     const gt_status status = build(plan, spec, operands, error);
@@ -116,6 +126,7 @@ gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
         return status;
     }
     plan->created_depth = plan->owned.depth;
+    plan->created = true;
     *out = plan;
     return GT_OK;
 }
@@ -326,6 +337,30 @@ gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *poi
     memcpy(pointer, &block, sizeof block);
     return GT_OK;
 }
+
+gt_status gt_plan_scratch(gt_plan *plan, const char *name, size_t bytes, void *pointer,
+                          gt_error *error) {
+    scratch *added = NULL;
+    if (plan->created) return GT_FAIL(error, GT_FAILED, "gt_plan_scratch is only for create");
+    GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, sizeof *added, &added, error));
+    *added = (scratch){{NULL, bytes, plan->home, plan->stream}, name, plan->scratches};
+    GT_TRY(guarded_alloc(&plan->owned, &added->buffer, error));
+    plan->scratches = added;
+    memcpy(pointer, &added->buffer.contents, sizeof(void *));
+    return GT_OK;
+}
+
+gt_status gt_plan_verify(const gt_plan *plan, gt_error *error) {
+    for (const scratch *each = plan->scratches; each; each = each->next)
+        GT_TRY(guarded_verify(&each->buffer, each->name, error));
+    return GT_OK;
+}
+
+void gt_plan_note(gt_plan *plan, const char *name, double value) {
+    gt_metrics_set(&plan->notes, name, value);
+}
+
+const gt_metrics *gt_plan_notes(const gt_plan *plan) { return &plan->notes; }
 
 gt_status gt_plan_free(gt_plan *plan, void *memory, gt_error *error) {
     return resources_release(&plan->owned, plan->step_depth, memory, error);

@@ -28,7 +28,7 @@ static gt_status open_plugin(const char *path, const gt_plugin **out, gt_error *
     return GT_OK;
 }
 
-gt_status gt_registry_load_plugin(gt_registry *registry, const char *path, gt_error *error) {
+gt_status registry_load_library(gt_registry *registry, const char *path, gt_error *error) {
     const gt_plugin *entry = NULL;
     digest revision;
     GT_TRY(hash_file(path, &revision, error));

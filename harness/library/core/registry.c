@@ -23,6 +23,7 @@ typedef struct op_node {
 } op_node;
 
 struct gt_registry {
+    pool memory;
     op_node *ops;
     library_node *libraries;
     digest revision; /* of the plugin being loaded; otherwise empty */
@@ -37,22 +38,10 @@ gt_status gt_registry_create_empty(gt_registry **out, gt_error *error) {
     return *out ? GT_OK : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
 }
 
+pool *registry_pool(gt_registry *registry) { return &registry->memory; }
+
 void gt_registry_free(gt_registry *registry) {
-    while (registry && registry->ops) {
-        op_node *node = registry->ops;
-        registry->ops = node->next;
-        while (node->variants) {
-            variant_node *next = node->variants->next;
-            free(node->variants);
-            node->variants = next;
-        }
-        free(node);
-    }
-    while (registry && registry->libraries) {
-        library_node *node = registry->libraries;
-        registry->libraries = node->next;
-        free(node);
-    }
+    if (registry) pool_clear(&registry->memory);
     free(registry);
 }
 
@@ -62,8 +51,7 @@ static op_node *node_named(const gt_registry *registry, const char *name) {
     return node;
 }
 
-/* Names go into keys, patterns and command lines, where other characters have meanings. */
-static gt_status check_name(const char *name, gt_error *error) {
+gt_status check_name(const char *name, gt_error *error) {
     bool plain = name && name[0] && strlen(name) < 64;
     for (const char *c = name; plain && *c; c++)
         plain = isalnum((unsigned char)*c) || strchr("-_.", *c);
@@ -156,8 +144,7 @@ gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *e
         return GT_FAIL(error, GT_INVALID, "there is already an operation named %s", copy.name);
     op_node **end = &registry->ops;
     while (*end) end = &(*end)->next;
-    *end = calloc(1, sizeof **end);
-    if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(pool_alloc(&registry->memory, sizeof **end, end, error));
     (*end)->revision = registry->revision;
     if (copy.revision == registry->revision.hex) copy.revision = (*end)->revision.hex;
     (*end)->op = copy;
@@ -177,8 +164,7 @@ gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const g
     for (; *end; end = &(*end)->next)
         if (strcmp((*end)->variant.name, copy.name) == 0)
             return GT_FAIL(error, GT_INVALID, "%s already has a variant named %s", op, copy.name);
-    *end = calloc(1, sizeof **end);
-    if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(pool_alloc(&registry->memory, sizeof **end, end, error));
     (*end)->revision = registry->revision;
     if (copy.revision == registry->revision.hex) copy.revision = (*end)->revision.hex;
     (*end)->variant = copy;
@@ -190,8 +176,7 @@ gt_status gt_registry_add_library(gt_registry *registry, const char *name, const
     GT_TRY(check_name(name, error));
     library_node **end = &registry->libraries;
     while (*end && strcmp((*end)->name, name) != 0) end = &(*end)->next;
-    if (!*end) *end = calloc(1, sizeof **end);
-    if (!*end) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    if (!*end) GT_TRY(pool_alloc(&registry->memory, sizeof **end, end, error));
     snprintf((*end)->name, sizeof(*end)->name, "%s", name);
     snprintf((*end)->version, sizeof(*end)->version, "%s", version);
     (*end)->scope = scope;

@@ -4,9 +4,19 @@
 #include <gputune/registry.h>
 
 #include "harness/library/core/hash.h"
+#include "harness/library/core/pool.h"
 
 /* Definitions added from now on that give no revision get this one. An empty one ends that. */
 void registry_assume_revision(gt_registry *registry, digest revision);
+
+/* Names go into keys, patterns and command lines, where most characters have meanings. */
+gt_status check_name(const char *name, gt_error *error);
+
+/* Memory that lasts as long as the registry. */
+pool *registry_pool(gt_registry *registry);
+
+/* gt_registry_load_plugin, for a shared library. */
+gt_status registry_load_library(gt_registry *registry, const char *path, gt_error *error);
 
 /* Whether a plugin added the variant. */
 bool registry_is_from_plugin(const gt_registry *registry, const char *op, const char *variant);

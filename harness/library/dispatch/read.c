@@ -112,11 +112,12 @@ static gt_status check_axes(const gt_case *model, json_t *axes, bool *serves, gt
     return GT_OK;
 }
 
-static json_t *member_in_any_case(json_t *object, const char *wanted) {
+static json_t *member_for(json_t *object, const gt_case *model, const gt_axis *wanted) {
     const char *name = NULL;
     json_t *value = NULL;
+    const gt_axis *axis = NULL;
     json_object_foreach(object, name, value) {
-        if (strcasecmp(name, wanted) == 0) return value;
+        if (gt_case_find_axis(model, name, &axis, NULL) == GT_OK && axis == wanted) return value;
     }
     return NULL;
 }
@@ -130,7 +131,7 @@ static gt_status place(gt_table *table, const gt_case *model, json_t *from, entr
     GT_TRY(check_axes(model, axes, &serves, error));
     const gt_axis *axis = NULL;
     for (int i = 0; (axis = gt_case_axis(model, i)); i++)
-        GT_TRY(read_value(axis, member_in_any_case(axes, axis->name), &values[i], error));
+        GT_TRY(read_value(axis, member_for(axes, model, axis), &values[i], error));
     if (!serves) return GT_OK;
     gt_metrics features = {0};
     const char *name = NULL;

@@ -1,6 +1,5 @@
 #include "harness/library/dispatch/table.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,13 +36,14 @@ static float coordinate(const gt_axis *axis, axis_value value) {
 }
 
 /* An earlier axis has a higher bit, so the least mask keeps `data` before it keeps `cache`. */
-static unsigned bit_of(int axis) { return 1U << (31 - axis); }
+typedef unsigned __int128 axis_mask;
+static axis_mask bit_of(int axis) { return (axis_mask)1 << (127 - axis); }
 
-static const unsigned CANNOT_SERVE = UINT_MAX;
+static const axis_mask CANNOT_SERVE = ~(axis_mask)0;
 
 /* A mask of the preferred choices in which the family differs; CANNOT_SERVE if another does. */
-static unsigned differences(const family *f, const axis_value *values) {
-    unsigned mask = 0;
+static axis_mask differences(const family *f, const axis_value *values) {
+    axis_mask mask = 0;
     for (int i = 0; i < f->axis_count; i++) {
         const gt_axis *axis = f->axes[i];
         if (f->choices[i] == values[i].choice || axis->type != GT_AXIS_CHOICE ||
@@ -161,7 +161,7 @@ static int next_neighbour(const neighbours *near, const int *taken) {
 
 /* The entries nearest to a case in one family. */
 typedef struct finding {
-    unsigned differences;
+    axis_mask differences;
     neighbours near;
     const char *beyond;
 } finding;
@@ -181,12 +181,12 @@ static void search_family(const family *f, const axis_value *values, const gt_me
 /* Of the families that have an entry accurate enough, the one that differs least from the case. */
 static finding find_nearest(const gt_table *table, const gt_case *spec, const gt_metrics *features,
                             int wanted) {
-    axis_value values[MOST_DIMENSIONS] = {0};
+    axis_value values[MOST_DIMENSIONS];
     for (int i = 0; gt_case_axis(spec, i); i++) values[i] = case_value_at(spec, i);
     const gt_op *op = gt_case_op(spec);
     finding best = {.differences = CANNOT_SERVE};
     for (const family *f = table->families; f && best.differences; f = f->next) {
-        const unsigned mask = f->op == op ? differences(f, values) : CANNOT_SERVE;
+        const axis_mask mask = f->op == op ? differences(f, values) : CANNOT_SERVE;
         if (mask == CANNOT_SERVE || mask > best.differences) continue;
         finding next = {.differences = mask, .near.wanted = wanted};
         search_family(f, values, features, &next);

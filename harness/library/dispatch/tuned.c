@@ -198,7 +198,7 @@ gt_status gt_tuned_run(gt_tuned *plan, const gt_operand *operands, gt_error *err
         if (status == GT_INVALID || plan->ran_standby ||
             gt_op_has_role(gt_case_op(plan->spec), GT_IN_PLACE))
             return GT_FAIL(error, status, "%s", why.message);
-        if (plan->pick.candidate.variant->kind != GT_CPU && context_has_faulted())
+        if (!variant_is_on_host(plan->pick.candidate.variant) && context_has_faulted())
             return GT_FAIL(error, status,
                            "the device faulted, in %s or in work that was queued before it: %s",
                            plan->name, why.message);

@@ -1,0 +1,8 @@
+/* Compiles a config's candidates into the cache on all cores, while nothing is being timed. */
+#pragma once
+
+#include "harness/library/core/environment.h"
+
+/* It only saves time, so it reports nothing: the worker meets any failure again. */
+void compile_ahead(const gt_case *spec, const environment *machine, const gt_candidate *candidates,
+                   size_t count, double until);

@@ -1,0 +1,136 @@
+/* From a source to a cubin. It needs no GPU. */
+#include "harness/library/compile/binary.h"
+
+#include "harness/library/core/candidate.h"
+#include "harness/library/core/pool.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What one compilation is given. */
+typedef struct request {
+    pool *memory;
+    const char *title;
+    const gt_source *source;
+    text_list options, names;
+} request;
+
+static gt_status checked(nvrtcResult code, gt_error *error) {
+    return code == NVRTC_SUCCESS
+               ? GT_OK
+               : GT_FAIL(error, GT_FAILED, "NVRTC: %s", nvrtcGetErrorString(code));
+}
+
+static void add_macros(request *r, const gt_candidate *candidate) {
+    for (int i = 0, count = variant_param_count(candidate->variant); i < count; i++) {
+        const gt_param *param = &candidate->variant->params[i];
+        char *name = pool_format(r->memory, "%s", param->name);
+        for (char *c = name; *c; c++)
+            *c = isalnum((unsigned char)*c) ? (char)toupper((unsigned char)*c) : '_';
+        pool_add(r->memory, &r->options,
+                 pool_format(r->memory, "-D%s=%s", name, param->values[candidate->choice[i]]));
+    }
+}
+
+/* The source's own options come after the defaults, which they override. */
+static void add_options(request *r, int capability, int version) {
+    pool *memory = r->memory;
+    pool_add(memory, &r->options, pool_format(memory, "--gpu-architecture=sm_%d", capability));
+    pool_add(memory, &r->options, "--ptxas-options=-v"); /* which tells of spills */
+    /* NVRTC's own cache would start CUDA in a process that only compiles. */
+    if (version >= 1209) pool_add(memory, &r->options, "--no-cache");
+    for (const char *const *each = r->source->folders; each && *each; each++)
+        pool_add(memory, &r->options, pool_format(memory, "-I%s", *each));
+    for (const char *const *each = r->source->options; each && *each; each++)
+        pool_add(memory, &r->options, *each);
+    /* The Toolkit's headers lie beside NVRTC's folder. */
+    Dl_info nvrtc;
+    const char *slash =
+        dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &nvrtc) ? strrchr(nvrtc.dli_fname, '/') : NULL;
+    for (int i = 0; slash && i < 2; i++)
+        pool_add(memory, &r->options,
+                 pool_format(memory, "-I%.*s/../include%s", (int)(slash - nvrtc.dli_fname),
+                             nvrtc.dli_fname, i ? "/cccl" : ""));
+}
+
+static gt_status collect(nvrtcProgram program, const request *r, const char *log, binary *out,
+                         gt_error *error) {
+    size_t bytes = 0;
+    text_list texts = {0};
+    GT_TRY(checked(nvrtcGetCUBINSize(program, &bytes), error));
+    if (bytes == 0)
+        return GT_FAIL(error, GT_FAILED,
+                       "its options give no machine code: leave out those for intermediate code, "
+                       "such as -dlto");
+    for (size_t i = 0; i < r->names.count; i++) {
+        const char *lowered = NULL;
+        GT_TRY(checked(nvrtcGetLoweredName(program, r->names.items[i], &lowered), error));
+        pool_add(r->memory, &texts, lowered);
+    }
+    pool_add(r->memory, &texts, log);
+    GT_TRY(pool_status(r->memory, GT_OK, error));
+    out->data = malloc(bytes);
+    if (!out->data) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(checked(nvrtcGetCUBIN(program, out->data), error));
+    return binary_pack(out->data, bytes, texts.items, out, error);
+}
+
+static gt_status build(nvrtcProgram program, const request *r, binary *out, char **refusal,
+                       gt_error *error) {
+    for (size_t i = 0; i < r->names.count; i++)
+        GT_TRY(checked(nvrtcAddNameExpression(program, r->names.items[i]), error));
+    const nvrtcResult code = nvrtcCompileProgram(program, (int)r->options.count, r->options.items);
+    size_t bytes = 0;
+    char *log = NULL;
+    GT_TRY(checked(nvrtcGetProgramLogSize(program, &bytes), error));
+    GT_TRY(pool_alloc(r->memory, bytes + 1, &log, error));
+    GT_TRY(checked(nvrtcGetProgramLog(program, log), error));
+    if (code == NVRTC_SUCCESS) return collect(program, r, log, out, error);
+    *refusal = strdup(log);
+    return checked(code, error);
+}
+
+static gt_status run_nvrtc(const void *job, binary *out, char **log, gt_error *error) {
+    const request *r = job;
+    nvrtcProgram program = NULL;
+    GT_TRY(checked(nvrtcCreateProgram(&program, r->source->text, r->title, 0, NULL, NULL), error));
+    const gt_status status = build(program, r, out, log, error);
+    const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
+    return status == GT_OK ? checked(destroyed, error) : status;
+}
+
+gt_status binary_compile(const gt_candidate *candidate, const gt_source *source, int capability,
+                         binary *out, char **log, gt_error *error) {
+    pool memory = {0};
+    request r = {.memory = &memory, .title = source->path, .source = source};
+    int major = 0, minor = 0;
+    *out = (binary){0};
+    GT_TRY(checked(nvrtcVersion(&major, &minor), error));
+    if (!r.title) r.title = candidate ? candidate->variant->name : "source";
+    if (candidate) add_macros(&r, candidate);
+    add_options(&r, capability, 100 * major + minor);
+    for (const char *const *name = source->names; name && *name; name++)
+        pool_add(&memory, &r.names, pool_format(&memory, "&%s", *name));
+    const digest settings =
+        hash_texts(hash_text(pool_format(&memory, "NVRTC %d.%d", major, minor)), r.options.items);
+    gt_status status = pool_status(&memory, GT_OK, error);
+    if (status == GT_OK) status = binary_recall(source, settings, run_nvrtc, &r, out, log, error);
+    pool_clear(&memory);
+    return status;
+}
+
+gt_status gt_compile_module(const gt_candidate *candidate, const gt_source *source, int capability,
+                            void **cubin, gt_error *error) {
+    binary compiled;
+    const gt_status status = binary_compile(candidate, source, capability, &compiled, NULL, error);
+    *cubin = compiled.data;
+    return status;
+}
+
+gt_status gt_compile(const gt_candidate *candidate, const char *source, int capability,
+                     void **cubin, gt_error *error) {
+    return gt_compile_module(candidate, &(gt_source){.text = source}, capability, cubin, error);
+}

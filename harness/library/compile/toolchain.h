@@ -1,0 +1,31 @@
+/* Host code, compiled by the system's compilers into a shared library, and loaded. */
+#pragma once
+
+#include "harness/library/compile/binary.h"
+
+typedef enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA } language;
+
+typedef struct host_source {
+    gt_source source; /* with a path; its folders and options serve only to find what it includes */
+    language language;
+    const char *folder;                       /* where the compiler runs; it ends in '/' */
+    const char *const *options, *const *link; /* for the command line; each may be NULL */
+    digest libraries;                         /* of the files that `link` names */
+    int capability;                           /* for CUDA */
+} host_source;
+
+/* The compilers are $CC, $CXX and $CUDA_HOME/bin/nvcc, or else cc, c++ and nvcc. A compiler that is
+ * absent gives GT_DECLINED. `log` is as for binary_recall. */
+gt_status toolchain_compile(const host_source *host, binary *out, char **log, gt_error *error);
+
+/* The same for the preprocessor alone. The code is text, and a zero follows it. */
+gt_status toolchain_preprocess(const host_source *host, binary *out, char **log, gt_error *error);
+
+/* It starts zeroed. Each has static variables of its own, even for the same binary. */
+typedef struct host_library {
+    void *handle;
+    int file;
+} host_library;
+
+gt_status host_library_open(binary compiled, host_library *out, gt_error *error);
+void host_library_close(host_library *library);
