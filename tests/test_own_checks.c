@@ -22,7 +22,7 @@ static const char faulty[] =
 static void ends_as(const char *params, const char *status, const char *reason) {
     SELECTS(status, "own.db", "SELECT status FROM results WHERE params = '%s'", params);
     const char *found = query("own.db", "SELECT reason FROM results WHERE params = '%s'", params);
-    HAS(found, reason);
+    if (reason) HAS(found, reason);
 }
 
 ON_BOTH(each_fault_is_caught_and_named) {
@@ -34,7 +34,7 @@ ON_BOTH(each_fault_is_caught_and_named) {
         edit_file("own.ini", "call = scale(n, alpha, x, y, t)",
                   "launch = scale<<<1, 1>>>(n, alpha, x, y, t)");
     EITHER(0, FRESH_OWN);
-    ends_as("FAULT=right", "ok", "");
+    ends_as("FAULT=right", "ok", NULL);
     ends_as("FAULT=off", "wrong", "y[7] is ");
     ends_as("FAULT=off", "wrong", "; 2 of 100 elements miss the tolerance of 0.0001");
     ends_as("FAULT=nan", "wrong", "y[3] is nan, and should be ");

@@ -25,7 +25,7 @@ typedef struct race {
     const race_rules *rules;
     trial_list *trials;
     active_set active_set;
-    double entries_close;
+    double began, entries_close;
     bool has_advanced; /* it has tried a candidate that is no standing leader */
 } race;
 
@@ -122,6 +122,7 @@ static gt_status admit(race *r, trial *t, gt_error *error) {
     GT_TRY(step_qualify(on, t, &limits, error));
     if (t->status != OUTCOME_OK) GT_TRY(step_drop(on, t, error));
     if (t->cause == CAUSE_MEMORY && !on->session->refusal) GT_TRY(try_alone(r, t, &limits, error));
+    t->elapsed_s = clock_now() - r->began;
     r->has_advanced = r->has_advanced || (!t->defends && t->status != OUTCOME_DECLINED &&
                                           t->status != OUTCOME_SKIPPED);
     return t->status == OUTCOME_OK ? activate(r, t, error) : GT_OK;
@@ -243,6 +244,7 @@ gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error) {
     race r = {.rules = rules,
               .trials = &list->trials,
               .active_set.rules = rules,
+              .began = clock_now(),
               .entries_close = clock_now() + ENTRY_SHARE * (rules->deadline - clock_now())};
     const gt_status status = run_all(&r, list, error);
     if (status != GT_OK && !worker->refusal) return status;

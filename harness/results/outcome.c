@@ -29,8 +29,8 @@ gt_status unanswered_status(size_t cases, gt_error *error) {
 }
 
 const char *cause_name(cause why) {
-    static const char *const names[] = {NULL,     "no-gpu", "budget", "hopeless", "memory",
-                                        "inputs", "escape", "leak",   "remembers"};
+    static const char *const names[] = {NULL,     "no-gpu",    "budget", "hopeless", "memory",
+                                        "inputs", "duplicate", "escape", "leak",     "remembers"};
     return names[why];
 }
 

@@ -22,9 +22,10 @@ typedef enum cause {
     CAUSE_NO_GPU,
     CAUSE_BUDGET,
     CAUSE_HOPELESS,
-    CAUSE_MEMORY, /* which may be free another time */
-    CAUSE_INPUTS, /* the case's could not be made */
-    CAUSE_ESCAPE, /* this and the rest are flaws of a candidate that is ok */
+    CAUSE_MEMORY,    /* which may be free another time */
+    CAUSE_INPUTS,    /* the case's could not be made */
+    CAUSE_DUPLICATE, /* another candidate of the race has the same code and launches */
+    CAUSE_ESCAPE,    /* this and the rest are flaws of a candidate that is ok */
     CAUSE_LEAK,
     CAUSE_REMEMBERS,
     CAUSES

@@ -156,7 +156,7 @@ SELECT variant, results.kind, params, results.status, results.reason, results.sc
             ELSE 'code' END,
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_device_bytes'),
        (SELECT group_concat(name || '=' || printf('%.6g', value), ' ') FROM metrics
-        WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*'),
+        WHERE outcome_id = results.outcome_id AND name NOT GLOB 'peak_*' AND name != 'elapsed_s'),
        races.seed, races.exhaustive, limit_s, results.cause, flags, results.run_id, outcome_id,
        (SELECT value FROM metrics WHERE outcome_id = results.outcome_id AND name = 'peak_host_bytes'),
        (SELECT max(value) FROM metrics WHERE outcome_id = results.outcome_id

@@ -1,5 +1,6 @@
 #include "harness/store/record.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/library/core/text.h"
 #include "harness/store/axes.h"
 #include "harness/util/clock.h"
@@ -128,6 +129,10 @@ static gt_status add_details(store *db, int64_t outcome_id, const trial *t, gt_e
             db, "add_metric",
             VALUES(INT(outcome_id), TEXT(metrics->items[i].name), REAL(metrics->items[i].value)),
             NULL, error));
+    if (t->elapsed_s > 0 && variant_param_count(t->candidate.variant))
+        GT_TRY(store_run(db, "add_metric",
+                         VALUES(INT(outcome_id), TEXT("elapsed_s"), REAL(t->elapsed_s)), NULL,
+                         error));
     for (int home = GT_HOST; home <= GT_DEVICE; home++) {
         const size_t bytes = t->memory.plan_bytes[home] + t->memory.operand_bytes[home];
         if (bytes)

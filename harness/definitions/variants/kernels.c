@@ -36,6 +36,25 @@ static gt_status must_fit(const instance *self, const bound_step *s,
         (has->numRegs + 7) * threads < REGISTERS_IN_A_BLOCK ? " and by its launch bounds" : "");
 }
 
+/* The share of a multiprocessor's threads that can be resident, for the launch where that is least.
+ */
+static gt_status note_occupancy(gt_plan *plan, const bound_step *s, gt_error *error) {
+    enum { WARP = 32 };
+    const int threads = (int)(s->block[0] * s->block[1] * s->block[2]),
+              warps = (threads + WARP - 1) / WARP;
+    int device = 0, blocks = 0, most = 0;
+    GT_TRY_CUDA(cudaGetDevice(&device), error);
+    GT_TRY_CUDA(cudaDeviceGetAttribute(&most, cudaDevAttrMaxThreadsPerMultiProcessor, device),
+                error);
+    GT_TRY_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, s->kernel, threads,
+                                                              (size_t)s->shared_bytes),
+                error);
+    gt_plan_note(plan, "occupancy",
+                 fmin((double)blocks * warps * WARP / most,
+                      gt_metrics_get(gt_plan_notes(plan), "occupancy")));
+    return GT_OK;
+}
+
 static gt_status load_kernel(gt_plan *plan, instance *self, const gt_module *module, int index,
                              gt_error *error) {
     bound_step *s = &self->steps[index];
@@ -55,7 +74,7 @@ static gt_status load_kernel(gt_plan *plan, instance *self, const gt_module *mod
     note_largest(plan, "shared_bytes", (double)has.sharedSizeBytes + (double)s->shared_bytes);
     const double spilled = spilled_bytes(self, linker_name);
     if (!isnan(spilled)) note_largest(plan, "spill_bytes", spilled);
-    return GT_OK;
+    return note_occupancy(plan, s, error);
 }
 
 static gt_status find_constant(const instance *self, const gt_module *module, int index,
