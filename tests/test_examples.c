@@ -21,7 +21,7 @@ static const example examples[] = {
      "b[0, 2999] is nan (it was never written)"},
     {"softmax", "softmax.cu", "sum += __shfl_xor_sync(~0U, sum, reach)", "sum += sum",
      "lanes:LANES=8:BLOCK=128", "y[0, "},
-    {"relax", "relax.cu", "x <= n", "x < n", "red-black:X=32:Y=4", "u[1, 999] is"},
+    {"relax", "relax.cu", "x <= n", "x < n", "red-black:X=32:Y=4", "u[1, 1000] is"},
     {"hgemm", "hgemm.cu", "p < k", "p < k - 16", "wmma:TILES=2:WARPS=2", "c[0, 0] is"},
     {"small_gemm", "small_gemm.cu", "right[p * n + i % n]", "right[i % n * n + p]",
      "mine:THREADS=64", "wrong"},

@@ -45,7 +45,7 @@ ON_BOTH(each_fault_is_caught_and_named) {
     ends_as("FAULT=vandal", "wrong", "changed its read-only input x");
     ends_as("FAULT=crash", "crashed", on_gpu ? "illegal memory access" : "signal 11");
     if (!on_gpu) ends_as("FAULT=status", "failed", "scale returned 5");
-    EITHER(0, "gputune sweep scale alpha=0 --plugin own.ini --variants "
+    EITHER(0, "rm -f zero.db; gputune sweep scale alpha=0 --plugin own.ini --variants "
               "mine:FAULT=idle,mine:FAULT=right --db zero.db");
     SELECTS("FAULT=idle|wrong FAULT=right|ok", "zero.db",
             "SELECT params, status FROM results ORDER BY 1");

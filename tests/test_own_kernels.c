@@ -48,6 +48,30 @@ TEST(launches_and_calls_share_a_source_and_run_in_order) {
     HAS(printed, "x has 404 bytes, and seen holds 400");
 }
 
+/* The first candidate passes on the host, so the others are checked on the device. */
+TEST(large_outputs_of_each_type_are_checked_on_the_device_as_on_the_host) {
+    need_gpu();
+    write_file("k.cu", "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
+                       "template <class T> __device__ void put(T *y, double v) { *y = (T)v; }\n"
+                       "__device__ void put(float2 *y, double v) { *y = {0, (float)v}; }\n"
+                       "__device__ void put(double2 *y, double v) { *y = {0, v}; }\n"
+                       "template <class T> __global__ void fill(double last, T *y, int *count) {\n"
+                       "    const int i = blockIdx.x * 256 + threadIdx.x;\n"
+                       "    if (i < 262143 || last > 0) put(y + i, i < 262143 ? 1 : last);\n    "
+                       "*count = last == 1.125;\n}\n");
+    write_file("own.ini", "[operation o]\naxis.T = f16, bf16, f32, f64, c64, c128\noutput.y = "
+                          "T[262144]\noutput.count = i32[1]\ntolerance.y = 0.2\nreference = v\n"
+                          "[variant v]\nsource = k.cu\nparam.LAST = 1, 1.25, 1.5, 0, 1.125\nlaunch "
+                          "= fill<T><<<1024, 256>>>(LAST, y, count)\n"
+                          "[all]\nT = f16, bf16, f32, f64, c64, c128\n");
+    GPU(0, FRESH_OWN);
+    SELECTS("LAST=0|wrong|6 LAST=1|ok|6 LAST=1.125|wrong|6 LAST=1.25|ok|6 LAST=1.5|wrong|6",
+            "own.db", "SELECT params, status, count(*) FROM results GROUP BY 1, 2");
+    SELECTS("0.125|0.2", "own.db",
+            "SELECT DISTINCT error, tolerance FROM results WHERE params = 'LAST=1.25'");
+    HAS(printed, "y[262143] is 1.5, and should be 1;");
+}
+
 TEST(the_config_that_new_writes_for_a_plain_kernel_runs) {
     need_gpu();
     write_file("twice.cu", "__global__ void twice(const float *x, float *y, int n) {\n"
@@ -59,4 +83,5 @@ TEST(the_config_that_new_writes_for_a_plain_kernel_runs) {
 
 RUN_TESTS(CASE(a_launch_past_the_devices_limits_is_declined_with_the_figure),
           CASE(launches_and_calls_share_a_source_and_run_in_order),
+          CASE(large_outputs_of_each_type_are_checked_on_the_device_as_on_the_host),
           CASE(the_config_that_new_writes_for_a_plain_kernel_runs))

@@ -42,7 +42,7 @@ TEST(every_command_takes_it) {
     HAS(complained, "x.npy is f64[3], where x = f32[n] (own.ini:4) makes it f32[5]");
 
     HOST(0, "gputune audit t.json --plugin own.ini --cases 2 --db audit.db");
-    HOST(0, "gputune bench own.ini --variants mine:WAIT=0 --db own.db --benchmark_min_time=0.01");
+    HOST(0, "gputune bench own.ini --variants mine:WAIT=3000 --db own.db --benchmark_min_time=0.01");
     HAS(printed, "mine:WAIT=0");
     HOST(0, "gputune profile scale --plugin own.ini --variants mine --in-process --db own.db");
     HOST(0, "gputune compare own.db own.db");
@@ -192,6 +192,42 @@ TEST(a_variant_of_a_built_in_has_its_operands_and_its_check) {
     HAS(printed, "it requires n < 6");
 }
 
+/* Only the parity of U changes the code. */
+TEST(candidates_with_the_same_code_run_once) {
+    write_file("mine.c", "void scale(int n, float alpha, const float *x, float *y) {\n"
+                         "    for (int i = 0; i < n; i++) y[i] = alpha * x[i] + U % 2;\n}\n");
+    write_scale("[variant mine]\nsource = mine.c\nparam.U = 0..3\nparam.ROOM = 1, 2\nscratch.t = "
+                "u8[ROOM]\ncall = scale(n, alpha, x, y)\n");
+    HOST(0, FRESH_OWN);
+#define OF_ROOM_1                                                                                  \
+    "SELECT status, samples > 0 FROM results WHERE params LIKE '%%ROOM=1' AND is_current ORDER "   \
+    "BY params"
+    SELECTS("ok|1 wrong|0 skipped|0 wrong|0", "own.db", OF_ROOM_1);
+    SELECTS("its code and launches are those of mine:U=0:ROOM=2", "own.db",
+            "SELECT reason FROM results WHERE params = 'U=2:ROOM=2'");
+    measures("");
+    edit_file("own.ini", "0..3", "1..3");
+    HOST(0, OWN);
+    SELECTS("wrong|0 ok|1 wrong|0", "own.db", OF_ROOM_1);
+}
+
+/* Of 600 values, a search of 3 finds the one that works only if it is told. */
+TEST(a_search_starts_from_the_nearest_size_and_from_old_winners) {
+    write_scale("[variant mine]\nsource = plain.c\nparam.U = 0..599\ncall = scale(n, U == 377 || U "
+                "== 511 ? alpha : U + 3, x, y)\n");
+#define AT_SIZE "gputune sweep scale --plugin own.ini --db own.db "
+#define WINNERS                                                                                    \
+    "SELECT params FROM results WHERE is_current AND status = 'ok' AND variant = 'mine' AND "      \
+    "case_key LIKE '%% n=%d %%'"
+    HOST(0, "rm -f own.db; " AT_SIZE "n=10,20 --variants mine:U=511 && " AT_SIZE
+            "n=1000,2000 --variants mine:U=377 && " AT_SIZE "n=5 --variants mine:U=511");
+    HOST(0, AT_SIZE "n=1500 --variants mine --search 3");
+    SELECTS("U=377", "own.db", WINNERS, 1500);
+    edit_file("own.ini", "U + 3", "U + 4");
+    HOST(0, AT_SIZE "n=20 --variants mine --search 3");
+    SELECTS("U=511", "own.db", WINNERS, 20);
+}
+
 TEST(a_number_that_does_not_fit_its_type_is_declined) {
     write_scale("[variant mine]\nsource = plain.c\ncall = scale(n + (1 << 32), alpha, x, y)\n");
     HOST(0, FRESH_OWN);
@@ -212,5 +248,7 @@ RUN_TESTS(CASE(every_command_takes_it), CASE(an_edit_makes_just_the_affected_res
           CASE(a_library_that_is_linked_or_a_header_that_a_macro_names_is_tracked),
           BOTH(the_library_runs_the_winner_on_a_programs_own_pointers),
           CASE(a_variant_of_a_built_in_has_its_operands_and_its_check),
+          CASE(candidates_with_the_same_code_run_once),
+          CASE(a_search_starts_from_the_nearest_size_and_from_old_winners),
           CASE(a_number_that_does_not_fit_its_type_is_declined),
           CASE(files_as_editors_save_them_give_the_same_results))

@@ -99,6 +99,35 @@ static void races_are_sound(noise *disturb) {
     assert_true(intervals >= 2 * RACES && covering >= 0.95 * intervals);
 }
 
+/* A crowded race drops a candidate after as few as two samples. */
+static int screenings_that_drop_the_best(noise *disturb) {
+    int dropped = 0;
+    for (uint64_t seed = 0; seed < RACES; seed++) {
+        double best[FEWEST_FOR_CONFIDENCE], rival[FEWEST_FOR_CONFIDENCE];
+        bool is_out = false;
+        for (size_t count = 1; count <= FEWEST_FOR_CONFIDENCE && !is_out; count++) {
+            best[count - 1] = disturb(gt_random_bits(8, seed), 2 * count);
+            rival[count - 1] = 1.02 * disturb(gt_random_bits(8, seed), 2 * count + 1);
+            const estimate scores[] = {estimate_of(best, count), estimate_of(rival, count)};
+            is_out = ranking_is_screened_out(&scores[0], &scores[1]);
+        }
+        dropped += is_out;
+    }
+    return dropped;
+}
+
+TEST(screening_keeps_the_best_and_drops_a_clear_loser) {
+    assert_int_equal(screenings_that_drop_the_best(jitter), 0);
+    assert_int_equal(screenings_that_drop_the_best(drift), 0);
+    print_message("stalls screen the best out of %d of %d races\n",
+                  screenings_that_drop_the_best(heavy_tails), RACES);
+    assert_true(100 * screenings_that_drop_the_best(heavy_tails) < 2 * RACES);
+    const estimate best = {2, 1, 0.99, 1.01};
+    assert_true(ranking_is_screened_out(&(estimate){2, 1.2, 1.19, 1.21}, &best));
+    assert_false(ranking_is_screened_out(&(estimate){2, 1.6, 1.1, 2.1}, &best));
+    assert_false(ranking_is_screened_out(&(estimate){1, 9, 9, 9}, &best));
+}
+
 TEST(races_are_sound_under_jitter) { races_are_sound(jitter); }
 
 TEST(races_are_sound_under_drift) { races_are_sound(drift); }
@@ -107,5 +136,6 @@ TEST(races_are_sound_under_heavy_tails) { races_are_sound(heavy_tails); }
 
 TEST(races_are_sound_under_two_modes) { races_are_sound(two_modes); }
 
-RUN_TESTS(CASE(races_are_sound_under_jitter), CASE(races_are_sound_under_drift),
+RUN_TESTS(CASE(screening_keeps_the_best_and_drops_a_clear_loser),
+          CASE(races_are_sound_under_jitter), CASE(races_are_sound_under_drift),
           CASE(races_are_sound_under_heavy_tails), CASE(races_are_sound_under_two_modes))

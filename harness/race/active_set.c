@@ -64,6 +64,24 @@ static void shuffle(active_set *h, trial **order, size_t count) {
     }
 }
 
+static bool is_device_bound(const trial *t) {
+    for (const sample *s = t->samples; s < t->samples + t->sample_count; s++)
+        if (s->run.exposed_s > 0 || s->prepare.exposed_s > 0) return false;
+    return true;
+}
+
+/* In a crowded race, whether it has lost to the best of its own variant. So each variant's best is
+ * timed as in any race. */
+static bool is_screened_out(const active_set *h, const trial *t) {
+    const trial *best = t;
+    if (!h->rules->step_context.session->is_crowded) return false;
+    for (trial *const *other = h->trials; other < h->trials + h->count; other++)
+        if ((*other)->rank == t->rank && trial_is_sound(*other) &&
+            (*other)->score.median < best->score.median)
+            best = *other;
+    return ranking_is_screened_out(&t->score, &best->score) && is_device_bound(t);
+}
+
 /* One with a flaw is no rival to the others, and gets just enough samples for an interval. */
 static size_t draw_round(active_set *h, urgency speed, trial **order) {
     trial *sound[MOST_ACTIVE];
@@ -72,6 +90,7 @@ static size_t draw_round(active_set *h, urgency speed, trial **order) {
     size_t count = 0, drawn = 0;
     for (trial **t = h->trials; t < h->trials + h->count; t++) {
         if (trial_is_sound(*t)) {
+            if (is_screened_out(h, *t)) continue;
             scores[count] = (*t)->score;
             sound[count++] = *t;
         } else if ((*t)->status == OUTCOME_OK &&
@@ -194,7 +213,7 @@ gt_status active_set_settle(active_set *h, double seconds, gt_error *error) {
 static trial *fastest_outside(const active_set *h, const active_set *kept) {
     trial *best = NULL;
     for (trial *const *t = h->trials; t < h->trials + h->count; t++)
-        if (trial_is_sound(*t) && !active_set_has(kept, *t) &&
+        if (trial_is_sound(*t) && !active_set_has(kept, *t) && !is_screened_out(h, *t) &&
             (!best || (*t)->score.median < best->score.median))
             best = *t;
     return best;

@@ -1,8 +1,8 @@
 #include "harness/race/race.h"
 
 #include "harness/race/active_set.h"
+#include "harness/race/batch.h"
 #include "harness/race/ranking.h"
-#include "harness/util/children.h"
 #include "harness/util/clock.h"
 
 #include <math.h>
@@ -118,6 +118,7 @@ static bool has_time(const race *r) {
 
 static gt_status admit(race *r, trial *t, gt_error *error) {
     const step_context *on = &r->rules->step_context;
+    if (!r->rules->exhaustive && batch_skip_duplicate(r->trials, t)) return GT_OK;
     const time_limits limits = time_limits_for(r, t);
     GT_TRY(step_qualify(on, t, &limits, error));
     if (t->status != OUTCOME_OK) GT_TRY(step_drop(on, t, error));
@@ -128,32 +129,28 @@ static gt_status admit(race *r, trial *t, gt_error *error) {
     return t->status == OUTCOME_OK ? activate(r, t, error) : GT_OK;
 }
 
-/* This is not held to the time-out, since a library of templates can take minutes. */
-static void compile_batch(race *r, const gt_candidate *batch, size_t count) {
-    static const double LONGEST_BATCH_S = 1800;
-    session *worker = r->rules->step_context.session;
-    const double began = clock_now();
-    if (!r->rules->compile_ahead || !has_time(r)) return;
-    r->rules->compile_ahead(worker->spec, &worker->environment, batch, count,
-                            fmin(r->entries_close, began + LONGEST_BATCH_S));
-    worker->spent[ON_PLANS] += clock_now() - began;
-}
-
-/* Compiles the trials from `first` on, and gives the index after the last. Under a budget they are
- * few, so that time is left to race them. */
 static size_t compile_from(race *r, size_t first, size_t end) {
-    const size_t most = (size_t)core_count() * (isfinite(r->rules->deadline) ? 1 : 16),
-                 count = end - first < most ? end - first : most;
-    gt_candidate *batch = xcalloc(count, sizeof *batch);
-    for (size_t i = 0; i < count; i++) batch[i] = r->trials->items[first + i]->candidate;
-    compile_batch(r, batch, count);
-    free(batch);
-    return first + count;
+    return has_time(r) ? batch_compile(r->rules, r->trials, first, end, r->entries_close) : end;
 }
 
 static void note_scores(search *s, trial *const *items, size_t count) {
-    for (trial *const *t = items; t < items + count; t++)
-        search_note(s, &(*t)->candidate, trial_is_sound(*t) ? (*t)->score.median : INFINITY);
+    for (trial *const *t = items; t < items + count; t++) {
+        const trial *timed = (*t)->twin ? (*t)->twin : *t;
+        search_note(s, &(*t)->candidate, trial_is_sound(timed) ? timed->score.median : INFINITY);
+    }
+}
+
+/* Those that there is no time for are not recorded, since the next search proposes its own. */
+static gt_status admit_proposals(race *r, const gt_candidate *proposed, size_t count, int rank,
+                                 gt_error *error) {
+    size_t next = r->trials->count;
+    for (size_t i = 0; i < count; i++) trials_add(r->trials, &proposed[i], rank);
+    for (size_t compiled = next; next < r->trials->count && has_time(r); next++) {
+        if (next == compiled) compiled = compile_from(r, next, r->trials->count);
+        GT_TRY(admit(r, r->trials->items[next], error));
+    }
+    while (r->trials->count > next) trials_remove(r->trials, r->trials->count - 1);
+    return GT_OK;
 }
 
 static gt_status run_search(race *r, search *s, gt_error *error) {
@@ -166,9 +163,7 @@ static gt_status run_search(race *r, search *s, gt_error *error) {
         const size_t count = search_propose(s, next);
         if (count == 0) break;
         r->rules->on_progress(r->rules->context, 0.5 * (double)s->count / (double)s->quota);
-        compile_batch(r, next, count);
-        for (size_t i = 0; i < count && has_time(r); i++)
-            GT_TRY(admit(r, trials_add(r->trials, &next[i], s->rank), error));
+        GT_TRY(admit_proposals(r, next, count, s->rank, error));
     }
     return GT_OK;
 }
@@ -246,9 +241,11 @@ gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error) {
               .active_set.rules = rules,
               .began = clock_now(),
               .entries_close = clock_now() + ENTRY_SHARE * (rules->deadline - clock_now())};
+    worker->is_crowded = !rules->exhaustive && race_queue_size(list) > MOST_ACTIVE;
     const gt_status status = run_all(&r, list, error);
     if (status != GT_OK && !worker->refusal) return status;
     bool is_tainted = false;
+    batch_share_failures(&list->trials);
     for (size_t i = list->trials.count; i-- > 0;) {
         trial *t = list->trials.items[i];
         is_tainted = is_tainted || t->cause == CAUSE_LEAK ||

@@ -65,6 +65,18 @@ bool ranking_has_lost(const estimate *score, const estimate *leader) {
     return false;
 }
 
+bool ranking_is_screened_out(const estimate *score, const estimate *best) {
+    static const struct {
+        double gap;
+        size_t samples;
+    } exits[] = {{1.15, 2}, {1.03, FEWEST_FOR_CONFIDENCE}, {NEAR_FACTOR, 30}};
+    for (size_t i = 0; i < sizeof exits / sizeof *exits; i++)
+        if (score->count >= exits[i].samples && best->count >= exits[i].samples &&
+            score->low > exits[i].gap * best->high)
+            return !ranking_ties(score, best);
+    return false;
+}
+
 static bool is_shown_to_tie(const estimate *score, const estimate *leader) {
     return score->count >= FEWEST_FOR_A_LEADER && is_within_tie(score, leader);
 }

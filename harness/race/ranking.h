@@ -23,3 +23,6 @@ size_t ranking_winner(const estimate *scores, size_t count);
 
 bool ranking_ties(const estimate *score, const estimate *leader);
 bool ranking_has_lost(const estimate *score, const estimate *leader);
+
+/* A quicker ranking_has_lost, for times that the device alone decides, and that hardly waver. */
+bool ranking_is_screened_out(const estimate *score, const estimate *best);

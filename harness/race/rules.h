@@ -15,9 +15,9 @@ typedef struct race_rules {
     bool exhaustive;           /* every candidate gets its full time, and none is hopeless */
     bool all_power;            /* measure it for every GPU candidate, however short its run */
     race_history *history;
-    /* Optional. Fills the compile cache for candidates that are about to be tried. */
-    void (*compile_ahead)(const gt_case *spec, const environment *machine,
-                          const gt_candidate *candidates, size_t count, double until);
+    /* Fills the compile cache for trials that are about to be tried, and sets their identities. */
+    void (*compile_ahead)(const gt_case *spec, const environment *machine, trial *const *trials,
+                          size_t count, double until);
     void (*on_progress)(void *context, double fraction);
     void *context;
 } race_rules;

@@ -64,10 +64,10 @@ static gt_status demand(session *s, const message *sent, reply *out, gt_error *e
     return out->status == GT_OK ? GT_OK : GT_FAIL(error, out->status, "%s", out->error.message);
 }
 
-static gt_status greet(session *s, gt_error *error) {
+static gt_status greet(session *s, request_kind kind, gt_error *error) {
     message sent;
     reply got;
-    begin(&sent, ASK_START, s->device, "");
+    begin(&sent, kind, s->device, "");
     GT_TRY(demand(s, &sent, &got, error));
     if (s->environment.fingerprint[0] &&
         strcmp(s->environment.fingerprint, got.environment.fingerprint) != 0)
@@ -79,23 +79,35 @@ static gt_status greet(session *s, gt_error *error) {
     return sources_collect(s->compile_log, ASK_START, ANSWERED, &got, &(digest){""}, error);
 }
 
-static gt_status ensure_worker(session *s, gt_error *error) {
-    if (s->worker.pid) return GT_OK;
+static gt_status spawn_worker(session *s, gt_error *error) {
+    s->has_started = false;
     const double began = clock_now();
     if (!s->compile_log) GT_TRY(sources_open_log(&s->compile_log, error));
     if (s->here)
         process_start_here(&s->worker, s->here);
     else
         GT_TRY(process_start(&s->worker, s->plugins, error));
-    const gt_status status = greet(s, error);
+    const gt_status status = greet(s, ASK_FIND, error);
     if (status != GT_OK) session_close(s);
     s->start_s = clock_now() - began;
     return status;
 }
 
+/* A sweep that has nothing to measure never comes here, and so never waits for a CUDA context. */
+static gt_status ensure_worker(session *s, gt_error *error) {
+    if (!s->worker.pid) GT_TRY(spawn_worker(s, error));
+    if (s->has_started) return GT_OK;
+    const double began = clock_now();
+    const gt_status status = greet(s, ASK_START, error);
+    s->has_started = status == GT_OK;
+    if (status != GT_OK) session_close(s);
+    s->start_s += clock_now() - began;
+    return status;
+}
+
 gt_status session_open(session *out, int device, const strings *plugins, gt_error *error) {
     *out = (session){.device = device, .plugins = plugins, .stop_at = INFINITY};
-    return ensure_worker(out, error);
+    return spawn_worker(out, error);
 }
 
 gt_status session_open_here(session *out, int device, const gt_registry *registry,
@@ -114,6 +126,7 @@ void session_set_case(session *s, const gt_case *spec, const char *label, int64_
     s->label = label;
     s->spec = spec;
     s->unseen_rounds = 0;
+    s->is_crowded = false;
     s->seed = seed;
     s->refusal = GT_OK;
     s->room = (free_memory){0};
@@ -185,7 +198,7 @@ gt_status session_request(session *s, request_kind kind, const char *text, reply
 answer session_ask(session *s, request_kind kind, const char *candidate, double timeout,
                    reply *out) {
     message sent;
-    begin(&sent, kind, 0, candidate);
+    begin(&sent, kind, s->is_crowded, candidate);
     const answer got = exchange(s, &sent, kind >= ASK_CREATE ? timeout : INFINITY, out);
     /* A candidate that went wrong may have damaged the inputs that the next one gets. */
     if (out->status != GT_OK && out->status != GT_DECLINED) s->round = -1;

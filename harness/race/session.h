@@ -13,6 +13,7 @@ typedef struct session {
     double step_timeout;     /* of the latest step; 0 before the first */
     environment environment;
     process worker;
+    bool has_started;    /* that worker has a CUDA context, if there is a GPU */
     int compile_log;     /* see sources.h; 0 while there is none */
     unsigned generation; /* changes whenever plans are lost */
     double spent[ACTIVITIES];
@@ -23,7 +24,9 @@ typedef struct session {
     gt_status refusal; /* of the case's inputs, which are not made again for each candidate */
     gt_error why_refused;
     bool is_open;
-    int round;                /* of the inputs in place; -1 if they must be loaded */
+    bool is_crowded; /* its race has more candidates than are alive at once, so losers get less time
+                      */
+    int round;       /* of the inputs in place; -1 if they must be loaded */
     int unseen_rounds;        /* that this case has had */
     double start_s, inputs_s; /* what it took to start the worker and to make the inputs */
     free_memory room;         /* with the inputs loaded, and no plan alive */

@@ -31,6 +31,9 @@ typedef enum cause {
     CAUSES
 } cause;
 
+/* The reason of a duplicate is this, and then the other's name. */
+#define DUPLICATE_OF "its code and launches are those of "
+
 const char *outcome_name(outcome status);
 outcome outcome_named(const char *name); /* one that is unknown counts as skipped */
 const char *cause_name(cause why);       /* NULL for none */

@@ -28,8 +28,10 @@ typedef struct trial {
     double limit_s;     /* at which it was stopped; otherwise NaN */
     gt_verdict verdict; /* the larger error of its checks, and the metrics of the first */
     plan_memory memory;
-    digest sources;    /* of what it compiled at run time; see race/sources.h */
-    double first_s;    /* its score on the first, cold call; NaN before that */
+    digest sources;  /* of what it compiled at run time; see race/sources.h */
+    digest identity; /* of its code and launches, where that is known ahead; otherwise empty */
+    const struct trial *twin; /* during the race, the one that it is a duplicate of */
+    double first_s;           /* its score on the first, cold call; NaN before that */
     double elapsed_s;  /* from the start of its race until it had been checked; 0 if it never was */
     bool out_of_order; /* a check saw it write outside its stream */
     unsigned generation; /* the session's, while its plan is alive; otherwise 0 */

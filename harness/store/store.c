@@ -63,6 +63,8 @@ static gt_status checked(const store *db, int code, gt_error *error) {
 }
 
 void store_learn(store *db, const char *statements) {
+    for (size_t i = 0; i < db->source_count; i++)
+        if (db->sources[i] == statements) return;
     *PUSH(db->sources, db->source_count) = statements;
 }
 

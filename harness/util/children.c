@@ -29,12 +29,16 @@ void children_run(int count, void (*job)(void *context), void *context, double u
     for (int i = 0; i < count; i++) {
         children[i] = fork();
         if (children[i] != 0) continue;
+        setpgid(0, 0); /* so that the compilers that it starts can be stopped with it */
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent) job(context);
         _exit(0);
     }
     for (int i = 0; i < count; i++) {
         while (children[i] > 0 && waitpid(children[i], NULL, WNOHANG) == 0) {
-            if (interrupt_signal() || clock_now() >= until) kill(children[i], SIGKILL);
+            if (interrupt_signal() || clock_now() >= until) {
+                kill(-children[i], SIGTERM); /* at which a compiler removes its temporary files */
+                kill(children[i], SIGKILL);
+            }
             usleep(500);
         }
     }

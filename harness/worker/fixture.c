@@ -51,6 +51,7 @@ gt_status fixture_open(fixture *b, const char *words, uint64_t seed, gt_error *e
 gt_status fixture_close(fixture *b, gt_error *error) {
     while (b->sampler_count > 0)
         GT_TRY(gt_plan_destroy(b->samplers[--b->sampler_count].plan, error));
+    GT_TRY(device_check_close(&b->on_device, error));
     GT_TRY(arena_close(&b->arena, error));
     inputs_close(&b->inputs);
     gt_case_free(b->spec);
@@ -142,7 +143,10 @@ gt_status fixture_check_once(fixture *b, const sampler *s, gt_verdict *verdict, 
         *verdict = j->verdict;
         return arena_verify(&b->arena, error);
     }
-    GT_TRY(fixture_check(b, verdict, error));
+    bool passes = false;
+    GT_TRY(device_check_run(&b->on_device, &b->arena, verdict, &passes, error));
+    GT_TRY(passes ? arena_verify(&b->arena, error) : fixture_check(b, verdict, error));
+    GT_TRY(device_check_prepare(&b->on_device, &b->arena, verdict, error));
     if (b->arena.home == GT_DEVICE)
         *PUSH(b->checked, b->checked_count) =
             (checked_output){b->arena.round, s->output_hash, *verdict};

@@ -2,6 +2,7 @@
  * work on (the arena), and the plans that exist. */
 #pragma once
 
+#include "harness/worker/device_check.h"
 #include "harness/worker/sampler.h"
 
 #include <gputune/registry.h>
@@ -24,6 +25,7 @@ typedef struct fixture {
     size_t sampler_count;
     checked_output *checked;
     size_t checked_count;
+    device_check on_device;
 } fixture;
 
 /* Closes the case before. `words` are as in ASK_OPEN. A case that does not fit in memory gives
@@ -41,7 +43,8 @@ plan_memory fixture_memory(const fixture *b, const gt_plan *plan);
 gt_status fixture_drop(fixture *b, const char *candidate, plan_memory *out, gt_error *error);
 gt_status fixture_check(fixture *b, gt_verdict *verdict, gt_error *error);
 
-/* fixture_check after a sampler_run of `s`, unless the very same bits have passed before. */
+/* fixture_check after a sampler_run of `s`, unless the very same bits have passed before, or
+ * they pass on the device. */
 gt_status fixture_check_once(fixture *b, const sampler *s, gt_verdict *verdict, gt_error *error);
 
 gt_status fixture_write(const fixture *b, const char *path, gt_error *error);

@@ -14,7 +14,7 @@ static void format_uuid(const cudaUUID_t *uuid, char out[41]) {
                          (unsigned char)uuid->bytes[i]);
 }
 
-gt_status gpu_open(gpu *out, int index, gt_error *error) {
+gt_status gpu_find(gpu *out, int index, gt_error *error) {
     int count = 0;
     const cudaError_t code = cudaGetDeviceCount(&count);
     if (code != cudaSuccess) {
@@ -30,8 +30,16 @@ gt_status gpu_open(gpu *out, int index, gt_error *error) {
         return GT_FAIL(error, GT_INVALID, "--device %d: the GPUs here are numbered from 0 to %d",
                        index, count - 1);
     index = index < 0 ? 0 : index;
-    GT_TRY_CUDA(cudaSetDevice(index), error);
+    /* This starts a context, and the first device is current without it. */
+    if (index > 0) GT_TRY_CUDA(cudaSetDevice(index), error);
     GT_TRY_CUDA(cudaGetDeviceProperties(&out->properties, index), error);
+    format_uuid(&out->properties.uuid, out->uuid);
+    out->present = true;
+    return GT_OK;
+}
+
+gt_status gpu_start(gpu *out, gt_error *error) {
+    if (!out->present) return GT_OK;
     GT_TRY_CUDA(cudaStreamCreateWithFlags(&out->stream, cudaStreamNonBlocking), error);
     GT_TRY_CUDA(cudaEventCreate(&out->start), error);
     GT_TRY_CUDA(cudaEventCreate(&out->stop), error);
@@ -39,9 +47,7 @@ gt_status gpu_open(gpu *out, int index, gt_error *error) {
     GT_TRY_CUDA(cudaMalloc(&out->flush, out->flush_bytes), error);
     GT_TRY_CUDA(cudaMemsetAsync(out->flush, 0, out->flush_bytes, out->stream), error);
     GT_TRY_CUDA(cudaMalloc((void **)&out->hashes, HASH_SLOTS * sizeof *out->hashes), error);
-    format_uuid(&out->properties.uuid, out->uuid);
     nvml_open(&out->nvml, out->uuid);
-    out->present = true;
     return gpu_drain(out, error);
 }
 

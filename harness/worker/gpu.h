@@ -22,11 +22,14 @@ typedef struct gpu {
     uint64_t *hashes;
     double head_start_s, event_gap_s, idle_drain_s; /* see timer.h */
     bool threads_may_spin; /* CPU work has run since the last GPU candidate was timed */
+    double warmed_at;      /* when a warm-up last ended */
     nvml nvml;
 } gpu;
 
-/* `index` -1 takes the first GPU if there is one. What is acquired lasts until the worker exits. */
-gt_status gpu_open(gpu *out, int index, gt_error *error);
+/* `index` -1 takes the first GPU if there is one. Finding it is quick, and enough to describe it.
+ * What starting it acquires lasts until the worker exits. */
+gt_status gpu_find(gpu *out, int index, gt_error *error);
+gt_status gpu_start(gpu *out, gt_error *error);
 
 gt_status gpu_list_all(const gpu *card, gpu_list *out, gt_error *error);
 

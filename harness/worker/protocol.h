@@ -19,8 +19,9 @@ enum { ROUNDS = 2 };
 
 typedef enum request_kind {
     /* These run the harness's or the operation's code, and may take as long as they need. */
-    ASK_START,    /* number: the GPU's index. Gives the environment. */
-    ASK_GPUS,     /* gives gpus */
+    ASK_FIND,  /* number: the GPU's index. Gives the environment. */
+    ASK_START, /* before any below but the next. Gives the environment, with the timer's figures. */
+    ASK_GPUS,  /* gives gpus */
     ASK_CEILINGS, /* gives metrics */
     ASK_OPEN,     /* text: the operation, a label, then axis and value in turn, each ending in zero.
                      number: the seed. */
@@ -33,7 +34,7 @@ typedef enum request_kind {
     ASK_CREATE,
     ASK_PREPARE, /* gives step.seconds */
     ASK_RUN,     /* once, on poisoned outputs. Gives a step. */
-    ASK_WARM,
+    ASK_WARM,    /* number: whether the race is crowded */
     ASK_SAMPLE,
     ASK_UNSEEN,  /* puts the round last made in place, and samples it once. NaN if that fails. */
     ASK_CAPTURE, /* one prepare and one run with no head start, for a profiler to watch */

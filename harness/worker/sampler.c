@@ -17,7 +17,10 @@ enum { MOST_IN_A_BURST = 500, PROBES = 3 };
 static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;
 
 /* How long the stream is held to see whether a step gets ahead of it. */
-static const double HOLD_S = 300e-6;
+static const double HOLD_S = 300e-6, BRIEF_HOLD_S = 100e-6;
+
+/* In a crowded race, the GPU gets a whole warm-up this often. */
+static const double STAYS_WARM_S = 0.25;
 
 /* A longer prepare gets no head start, which would make no difference to it. */
 static const double PROBED_PREPARE_S = 1e-3;
@@ -139,15 +142,31 @@ static gt_status find_head_start(sampler *s, step *work, double *out, gt_error *
     return GT_OK;
 }
 
-gt_status sampler_warm(sampler *s, gt_error *error) {
+/* Whether one run behind a short pause shows that it queues at once. */
+static gt_status probe_briefly(sampler *s, bool *queues, gt_error *error) {
+    timing held = {0};
+    GT_TRY(arena_reset(s->arena, false, error));
+    GT_TRY(measure(s, run, RANGE_WARM_UP, BRIEF_HOLD_S, &held, error));
+    s->run_head_start_s = timer_head_start(s->card, held.in_call_s);
+    *queues = held.in_call_s < BRIEF_HOLD_S / 2;
+    return GT_OK;
+}
+
+gt_status sampler_warm(sampler *s, bool is_crowded, gt_error *error) {
     if (s->is_warm || s->last_run_s > WARM_S) return GT_OK;
     s->is_warm = true;
     quiet_threads(s);
-    if (!is_on_cpu(s) && !gt_plan_blocks_host(s->plan))
+    if (!is_on_cpu(s) && !gt_plan_blocks_host(s->plan)) {
+        bool queues = false;
+        if (is_crowded && clock_now() < s->card->warmed_at + STAYS_WARM_S)
+            GT_TRY(probe_briefly(s, &queues, error));
+        if (queues) return GT_OK;
         GT_TRY(find_head_start(s, run, &s->run_head_start_s, error));
+    }
     const double until = clock_now() + WARM_S;
     do GT_TRY(untimed_run(s, error));
     while (clock_now() < until);
+    if (!is_on_cpu(s)) s->card->warmed_at = clock_now();
     return GT_OK;
 }
 
@@ -243,7 +262,7 @@ gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
     /* A step whose first call was slow shows only now that it is short, and is then timed again,
      * warmed. */
     do {
-        GT_TRY(sampler_warm(s, error));
+        GT_TRY(sampler_warm(s, false, error));
         if (wants_prepare_probed(s)) {
             s->is_prepare_probed = true;
             GT_TRY(find_head_start(s, prepare, &s->prepare_head_start_s, error));

@@ -27,8 +27,9 @@ gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error);
 /* One run on poisoned outputs, for a check. It gives all of a step_result but the memory. */
 gt_status sampler_run(sampler *s, step_result *out, gt_error *error);
 
-/* It leaves a long run alone, since its check has warmed it. */
-gt_status sampler_warm(sampler *s, gt_error *error);
+/* It leaves a long run alone, since its check has warmed it. In a crowded race the candidates keep
+ * the GPU warm for each other, so one that only queues work needs just one run. */
+gt_status sampler_warm(sampler *s, bool is_crowded, gt_error *error);
 
 /* Times a prepare, if the plan has one, and a run. */
 gt_status sampler_take(sampler *s, sample *out, gt_error *error);

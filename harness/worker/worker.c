@@ -43,7 +43,7 @@ static gt_status serve_candidate(fixture *b, const request *asked, reply *out) {
         out->step.memory = fixture_memory(b, s->plan);
         return GT_OK;
     case ASK_WARM:
-        return sampler_warm(s, error);
+        return sampler_warm(s, asked->number != 0, error);
     case ASK_UNSEEN:
         return sampler_take_unseen(s, &out->sample, error);
     case ASK_CAPTURE:
@@ -64,8 +64,11 @@ static gt_status read_free_memory(const gpu *card, free_memory *out, gt_error *e
 static gt_status serve(fixture *b, const request *asked, reply *out) {
     gt_error *error = &out->error;
     switch (asked->kind) {
+    case ASK_FIND:
+        GT_TRY(gpu_find(b->card, (int)asked->number, error));
+        return fingerprint_read(b->registry, b->card, &out->environment, error);
     case ASK_START:
-        GT_TRY(gpu_open(b->card, (int)asked->number, error));
+        GT_TRY(gpu_start(b->card, error));
         GT_TRY(timer_calibrate(b->card, error));
         return fingerprint_read(b->registry, b->card, &out->environment, error);
     case ASK_GPUS:

@@ -116,7 +116,8 @@ static gt_status measure(job *j, const case_results *results, call *c, gt_error 
 
 static gt_status measure_all(job *j, char **paths, gt_error *error) {
     GT_TRY(gt_registry_create(&j->registry, error));
-    GT_TRY(gpu_open(&j->card, -1, error));
+    GT_TRY(gpu_find(&j->card, -1, error));
+    GT_TRY(gpu_start(&j->card, error));
     GT_TRY(timer_calibrate(&j->card, error));
     GT_TRY(results_load(paths[0], &j->all, error));
     if (j->all.count != 1) return GT_FAIL(error, GT_INVALID, "%s must hold one device", paths[0]);

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|library|compare|google|report
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|library|compare|google|tuning|report
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
@@ -57,6 +57,9 @@ google)
     sweep google "${CONFIG:-tests/benchmarks/long.ini}"
     "$gputune" bench "${CONFIG:-tests/benchmarks/long.ini}" --db "$out/google.db" --benchmark_min_time=0.2 >"$out/google.out" 2>&1
     "$programs/medians" "$out/google.db:1" "$out/google.db:2"
+    ;;
+tuning)
+    "${PYTHON:-python3}" -B tests/benchmarks/tuning.py "$gputune" "$out"
     ;;
 report)
     sweep seed gemm n=2 batch=2

@@ -6,7 +6,8 @@ fixture *open_fixture(const char *format, ...) {
     static gpu card;
     static fixture b;
     if (!b.registry) {
-        OK(gpu_open(&card, -1, &why));
+        OK(gpu_find(&card, -1, &why));
+        OK(gpu_start(&card, &why));
         b = (fixture){.registry = builtins(), .card = &card};
     }
     va_list arguments;

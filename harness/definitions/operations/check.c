@@ -125,6 +125,16 @@ static void add_notes(const defined_op *d, const answer_key *answers, int output
                  outputs);
 }
 
+gt_expected answer_expected(const gt_problem *problem, const void *reference, int operand) {
+    const defined_op *d = gt_case_op(problem->spec)->context;
+    const answer_key *answers = reference;
+    const double given = d->operands[operand].tolerance;
+    return (gt_expected){
+        answers->outputs[operand].unwritten < 0 ? answers->outputs[operand].values : NULL,
+        answers->outputs[operand].root_mean_square,
+        isnan(given) ? default_tolerance(problem->operands[operand].dtype) : given};
+}
+
 /* The verdict is that of the output which comes nearest to its tolerance. */
 gt_status answer_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                        gt_verdict *verdict, gt_error *error) {
@@ -134,15 +144,14 @@ gt_status answer_check(const gt_problem *problem, const void *reference, const g
     int outputs = 0;
     for (int i = 0; i < d->count; i++) {
         if (!role_is_written(d->ports[i].role)) continue;
-        const gt_dtype dtype = operands[i].dtype;
-        const double given = d->operands[i].tolerance;
+        const gt_expected want = answer_expected(problem, reference, i);
         const comparison c = {d->ports[i].name,
                               &operands[i],
                               operands[i].data[GT_VALUES],
                               answers->outputs[i].values,
-                              gt_dtype_size(dtype),
-                              answers->outputs[i].root_mean_square,
-                              isnan(given) ? default_tolerance(dtype) : given};
+                              gt_dtype_size(operands[i].dtype),
+                              want.floor,
+                              want.tolerance};
         double largest = 0;
         if (answers->outputs[i].unwritten >= 0)
             return blame_reference(&c, answers, answers->outputs[i].unwritten, error);

@@ -61,6 +61,7 @@ gt_status reference_make(const gt_problem *problem, const gt_operand *operands, 
                          int round, void **out, gt_error *error);
 gt_status answer_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                        gt_verdict *verdict, gt_error *error);
+gt_expected answer_expected(const gt_problem *problem, const void *reference, int operand);
 
 /* Reads a file into an operand, or with no pointer only checks its shape. */
 gt_status array_read_file(const array *of, const scalar *slots, const char *path,

@@ -150,6 +150,7 @@ void operation_equip(gt_op *op) {
     op->reference = reference_make;
     op->reference_runs_variant = true;
     op->check = answer_check;
+    op->expected = answer_expected;
     op->extensions = extensions;
     op->write = write_outputs;
     op->observe = observe;

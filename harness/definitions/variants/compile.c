@@ -117,6 +117,28 @@ gt_status instance_compile(instance *self, char **log, gt_error *error) {
     return pool_status(&self->memory, status, error);
 }
 
+gt_status instance_identify(instance *self, digest *out, gt_error *error) {
+    pool *memory = &self->memory;
+    text_list parts = {0};
+    for (int i = 0; i < self->v->scratch_count; i++)
+        pool_add(memory, &parts, pool_format(memory, "%s", say_layout(&self->scratch[i]).text));
+    for (int i = 0; i < self->v->step_count; i++) {
+        const bound_step *s = &self->steps[i];
+        const int64_t shape[] = {s->grid[0],  s->grid[1],  s->grid[2],     s->block[0],
+                                 s->block[1], s->block[2], s->shared_bytes};
+        pool_add(memory, &parts,
+                 pool_format(memory, "%s %s", s->function, hash_bytes(shape, sizeof shape).hex));
+        /* `whole` also holds the bits of a real. */
+        for (int k = 0; k < self->v->steps[i].count; k++)
+            pool_add(
+                memory, &parts,
+                pool_format(memory, "%d %lld", s->numbers[k].kind, (long long)s->numbers[k].whole));
+    }
+    *out =
+        hash_texts(hash_bytes(self->compiled.data, binary_code_bytes(self->compiled)), parts.items);
+    return pool_status(memory, GT_OK, error);
+}
+
 void *instance_symbol(const instance *self, const char *kind, int index) {
     char name[48];
     snprintf(name, sizeof name, "gputune_%s_%d", kind, index);

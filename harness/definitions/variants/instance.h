@@ -59,6 +59,9 @@ gt_status instance_compile(instance *self, char **log, gt_error *error);
 /* Holds the arguments against the signatures in what was compiled, and converts them. */
 gt_status instance_link(instance *self, gt_error *error);
 
+/* Once it is compiled: a hash that two candidates of a variant share if they do the very same. */
+gt_status instance_identify(instance *self, digest *out, gt_error *error);
+
 void instance_clear(instance *self);
 
 /* The text of a macro or a template's argument, for one of the config's names. */

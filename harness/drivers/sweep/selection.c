@@ -19,9 +19,18 @@ static bool is_scheduled_alike(const selection *rules, const result *row) {
     return strcmp(row->scheduling.hex, rules->scheduling) == 0;
 }
 
+/* The current outcome of the candidate that a duplicate is the same as, or NULL. */
+static const result *twin_of(const case_results *known, const result *duplicate) {
+    const size_t start = strlen(DUPLICATE_OF);
+    return strlen(duplicate->reason) > start ? results_named(known, duplicate->reason + start)
+                                             : NULL;
+}
+
 static due_reason reason_of_skipped(const selection *rules, const result *row) {
     const result *winner = results_winner(rules->known);
     if (row->cause == CAUSE_NO_GPU) return rules->has_gpu ? DUE_SKIPPED : NOT_DUE;
+    const result *twin = row->cause == CAUSE_DUPLICATE ? twin_of(rules->known, row) : NULL;
+    if (twin && twin->ok && !rules->fresh && !rules->exhaustive) return NOT_DUE;
     const bool is_hopeless = row->cause == CAUSE_HOPELESS && row->seed == rules->settings->seed &&
                              is_scheduled_alike(rules, row) && winner &&
                              row->limit_s > STILL_HOPELESS * winner->score_s;
@@ -111,32 +120,46 @@ static bool candidate_named(const gt_variant *variant, const result *row, gt_can
     return strcmp(name, row->name) == 0;
 }
 
-/* The search starts from the first candidate, and from the best before a change and in the case
- * before. */
+static void start_from(const selection *rules, search *s, const gt_candidate *start,
+                       race_queue *out, due_counts *why) {
+    if (s->count >= s->quota || search_has_seen(s, start) || !search_covers(s, start)) return;
+    search_note(s, start, INFINITY);
+    enter_if_due(rules, start, s->rank, out, why);
+}
+
+/* `rows` has the fastest first. */
+static void start_from_best(const selection *rules, search *s, const gt_variant *variant,
+                            const result *rows, size_t count, race_queue *out, due_counts *why) {
+    gt_candidate start;
+    for (size_t i = 0, found = 0; i < count && found < MOST_LEADERS; i++) {
+        if (!rows[i].ok || !candidate_named(variant, &rows[i], &start)) continue;
+        start_from(rules, s, &start, out, why);
+        found++;
+    }
+}
+
+/* The search goes on from what is stored. It also tries the best before a change, the best of the
+ * neighbouring cases, and the first candidate. */
 static void start_search(const selection *rules, search *s, const gt_candidate *first,
                          race_queue *out, due_counts *why) {
     const case_results *known = rules->known;
-    gt_candidate starts[3] = {*first}, candidate;
-    size_t count = 1;
+    gt_candidate candidate;
     for (size_t i = 0; i < known->count; i++) {
+        const result *timed = known->rows[i].cause == CAUSE_DUPLICATE
+                                  ? twin_of(known, &known->rows[i])
+                                  : &known->rows[i];
         if (!candidate_named(first->variant, &known->rows[i], &candidate) ||
             !search_covers(s, &candidate))
             continue;
-        search_note(s, &candidate,
-                    result_is_sound(&known->rows[i]) ? known->rows[i].score_s : INFINITY);
+        search_note(s, &candidate, timed && result_is_sound(timed) ? timed->score_s : INFINITY);
         enter_if_due(rules, &candidate, s->rank, out, why);
     }
-    for (size_t i = 0; i < known->stale && count == 1; i++)
-        count += known->stale_rows[i].ok &&
-                 candidate_named(first->variant, &known->stale_rows[i], &starts[count]);
-    for (size_t i = 0, had = count; rules->before && i < rules->before->count && count == had; i++)
-        count += rules->before->rows[i].ok &&
-                 candidate_named(first->variant, &rules->before->rows[i], &starts[count]);
-    for (size_t i = 0; i < count && s->count < s->quota; i++) {
-        if (search_has_seen(s, &starts[i]) || !search_covers(s, &starts[i])) continue;
-        search_note(s, &starts[i], INFINITY);
-        enter_if_due(rules, &starts[i], s->rank, out, why);
-    }
+    start_from_best(rules, s, first->variant, known->stale_rows, known->stale, out, why);
+    for (size_t i = 0; i < MOST_NEIGHBOUR_CASES; i++)
+        if (rules->neighbours[i])
+            start_from_best(rules, s, first->variant, rules->neighbours[i]->rows,
+                            rules->neighbours[i]->count, out, why);
+    start_from(rules, s, first, out, why);
 }
 
 static gt_status select_variant(const selection *rules, const gt_variant *variant, int rank,
@@ -207,8 +230,17 @@ static bool leads(const case_results *results, const char *name) {
     return row && row->ok && row - results->rows < MOST_LEADERS;
 }
 
+static bool led_elsewhere(const selection *rules, const char *name) {
+    const result *stale = results_stale_named(rules->known, name);
+    bool has_led = stale && stale->ok && stale - rules->known->stale_rows < MOST_LEADERS;
+    for (size_t i = 0; i < MOST_NEIGHBOUR_CASES; i++)
+        has_led = has_led || leads(rules->neighbours[i], name);
+    return has_led;
+}
+
 /* An early good time shows what is hopeless, and is all that a short budget may get. So the leaders
- * here and in the case before go first, then one of each variant in turn, and the naive ones last.
+ * here, before a change and in the neighbouring cases go first, then one of each variant in turn,
+ * and the naive ones last.
  */
 static void order_by_promise(const selection *rules, trial_list *trials) {
     place *places = xcalloc(trials->count, sizeof *places);
@@ -219,7 +251,7 @@ static void order_by_promise(const selection *rules, trial_list *trials) {
             2 + within + (t->candidate.variant->kind == GT_NAIVE ? trials->count : 0);
         places[i] = (place){t,
                             leads(rules->known, t->name)    ? 0
-                            : leads(rules->before, t->name) ? 1
+                            : led_elsewhere(rules, t->name) ? 1
                                                             : turn,
                             i};
     }

@@ -34,14 +34,17 @@ typedef struct due_counts {
     size_t searched;   /* variants whose spaces are too large to try whole */
 } due_counts;
 
+enum { MOST_NEIGHBOUR_CASES = 3 };
+
 typedef struct selection {
     const gt_registry *registry;
     const gt_op *op;
     const settings *settings; /* with every default filled in */
     bool fresh, exhaustive, has_gpu;
     const case_results *known;
-    const case_results *before; /* the case raced last, whose leaders go first; may be NULL */
-    const char *scheduling;     /* the fingerprint of the thread settings */
+    const case_results
+        *neighbours[MOST_NEIGHBOUR_CASES]; /* whose leaders go first; any may be NULL */
+    const char *scheduling;                /* the fingerprint of the thread settings */
 } selection;
 
 /* Gives the candidates to race, which may be none. A race includes the standing leaders, so that

@@ -2,12 +2,14 @@
 
 #include "harness/drivers/compile/ahead.h"
 #include "harness/drivers/compile/flags.h"
+#include "harness/drivers/sweep/neighbours.h"
 #include "harness/drivers/sweep/outdated.h"
 #include "harness/drivers/sweep/progress.h"
 #include "harness/drivers/sweep/reasons.h"
 #include "harness/drivers/sweep/refine.h"
 #include "harness/drivers/sweep/summary.h"
 #include "harness/drivers/sweep/totals.h"
+#include "harness/race/active_set.h"
 #include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 #include "harness/util/units.h"
@@ -50,19 +52,43 @@ typedef struct case_job {
     char *reasons;
 } case_job;
 
+/* Where only some candidates may get their turn, it matters which go first. */
+static gt_status select_by_neighbours(const sweep *s, selection *rules, case_job *job,
+                                      gt_error *error) {
+    case_results stored[STORED_NEIGHBOURS] = {0};
+    gt_status status =
+        neighbours_find(&s->recorder, s->worker->environment.device, job->item, stored, error);
+    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) rules->neighbours[1 + i] = &stored[i];
+    race_queue_clear(&job->queue);
+    job->why = (due_counts){0};
+    if (status == GT_OK) status = selection_make(rules, &job->queue, &job->why, error);
+    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) case_results_clear(&stored[i]);
+    return status;
+}
+
 static gt_status open_job(const sweep *s, size_t index, case_job *out, gt_error *error) {
     const environment *machine = &s->worker->environment;
     *out = (case_job){.item = &s->list->items[index],
                       .settings = settings_for(s->options, s->list->items[index].group)};
     GT_TRY(results_of_case(s->recorder.db, machine->device, out->item->key, &out->known, error));
     const gt_op *op = gt_case_op(out->item->spec);
-    const bool follows =
-        index > 0 && index == s->shown.count && gt_case_op(out->item[-1].spec) == op;
-    return selection_make(&(selection){s->registry, op, &out->settings, s->options->fresh,
-                                       s->options->exhaustive, machine->has_gpu, &out->known,
-                                       follows ? &s->shown.cases[index - 1] : NULL,
-                                       s->worker->environment.scheduling},
-                          &out->queue, &out->why, error);
+    const bool is_next = index == s->shown.count,
+               follows = is_next && index > 0 && gt_case_op(out->item[-1].spec) == op;
+    selection rules = {s->registry,
+                       op,
+                       &out->settings,
+                       s->options->fresh,
+                       s->options->exhaustive,
+                       machine->has_gpu,
+                       &out->known,
+                       {follows ? &s->shown.cases[index - 1] : NULL},
+                       machine->scheduling};
+    GT_TRY(selection_make(&rules, &out->queue, &out->why, error));
+    const size_t due = race_queue_size(&out->queue);
+    const bool order_matters =
+        due > MOST_ACTIVE ||
+        (due > 0 && (out->why.searched || (isfinite(s->deadline) && clock_now() < s->deadline)));
+    return is_next && order_matters ? select_by_neighbours(s, &rules, out, error) : GT_OK;
 }
 
 static void close_job(case_job *t) {

@@ -60,6 +60,13 @@ typedef struct gt_verdict {
     char warning[256]; /* why an answer that passes may still be of no use; may stay empty */
 } gt_verdict;
 
+/* A dense output's right answer, where every element must have
+ * |got - want| <= tolerance * (|want| + floor). */
+typedef struct gt_expected {
+    const void *values; /* on the host; NULL leaves the judging to `check` */
+    double floor, tolerance;
+} gt_expected;
+
 /* Set `size` to sizeof(gt_op). New fields go at the end, where zero keeps the old behaviour.
  * Callbacks that take a problem get operands on the host, and must not call CUDA. */
 struct gt_op {
@@ -123,6 +130,10 @@ struct gt_op {
     /* Set it if `reference` runs a variant. It may then call CUDA, is held to the time-out, and
      * gives GT_NO_GPU where it needs one. */
     bool reference_runs_variant;
+
+    /* Optional, where `check` holds each output to such a rule and to nothing else. Large outputs
+     * are then checked on the device. */
+    gt_expected (*expected)(const gt_problem *problem, const void *reference, int operand);
 };
 
 int gt_op_operand_count(const gt_op *op);
