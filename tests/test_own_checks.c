@@ -51,6 +51,30 @@ ON_BOTH(each_fault_is_caught_and_named) {
             "SELECT params, status FROM results ORDER BY 1");
 }
 
+ON_BOTH(computing_in_place_past_the_end_is_caught) {
+    write_file(on_gpu ? "p.cu" : "p.c",
+               "#ifdef __CUDACC__\n__global__\n#endif\nvoid twice(int n, T *u) { for (int i = 0; i "
+               "< n + MORE; i++) u[i] *= 2; }\n");
+    write_file("own.ini",
+               "[operation o]\naxis.T = f32, f64\ninout.u = T[9]\n[variant v]\nsource = "
+               "p.c\ndefine = T\nparam.MORE = 0, 1\ncall = twice(9, u)\n[both]\nT = f32, f64\n");
+    if (on_gpu) edit_file("own.ini", "p.c\n", "p.cu\n");
+    if (on_gpu) edit_file("own.ini", "call = twice", "launch = twice<<<1, 1>>>");
+    EITHER(0, FRESH_OWN);
+    SELECTS("MORE=0|ok|2 MORE=1|wrong|2", "own.db",
+            "SELECT params, status, count(*) FROM results GROUP BY 1, 2");
+}
+
+TEST(fast_math_in_one_variant_does_not_blunt_the_check_of_another) {
+    write_file("z.c", "void scale(int n, float alpha, const float *x, float *y) { for (int i = 0; "
+                      "i < n; i++) y[i] = 0; }\n");
+    write_scale("[variant fast]\nsource = plain.c\noptions = -ffast-math\ncall = scale(n, alpha, "
+                "x, y)\n[variant zero]\nsource = z.c\ncall = scale(n, alpha, x, y)\n");
+    edit_file("own.ini", "x = f32[n]", "x = f32[n] uniform(1e-40, 1e-39)");
+    HOST(0, FRESH_OWN);
+    has_outcome("own.db", "zero", "wrong", "y[0] is 0");
+}
+
 TEST(an_integer_that_was_never_written_is_wrong_even_if_it_looks_right) {
     write_file("i.c",
                "void f(long *y) { if (MODE) y[0] = -1; y[1] = (1L << 60) + (MODE == 2); }\n");
@@ -139,7 +163,8 @@ TEST(fills_give_what_they_name) {
         NEAR(got[i], expected[i], i == 2 || i == 3 ? 0.15 : 0.001);
 }
 
-RUN_TESTS(BOTH(each_fault_is_caught_and_named),
+RUN_TESTS(BOTH(each_fault_is_caught_and_named), BOTH(computing_in_place_past_the_end_is_caught),
+          CASE(fast_math_in_one_variant_does_not_blunt_the_check_of_another),
           CASE(an_integer_that_was_never_written_is_wrong_even_if_it_looks_right),
           CASE(a_reference_that_leaves_its_output_undefined_judges_nothing),
           CASE(the_tolerance_is_relative_to_the_element_and_the_root_mean_square),

@@ -41,6 +41,13 @@ TEST(a_mistake_in_a_variant_is_placed_and_explained) {
         {MINE "param.U = 1, 2\nrequire = U > 1\nrequire = U < 2\n" CALL, "own.ini:15",
          "no valid candidate, since none meets 'U < 2' and the conditions above"},
         {MINE "param.UNROLL = 1, 2\n" CALL, "own.ini:13", "would race identical code"},
+        {"[variant mine]\nsource = own.c\nparam.FIXED = 1, 2\n" CALL, "own.ini:13",
+         "between #ifndef FIXED and #endif"},
+        {"[variant mine]\nsource = own.c\nparam.CONSTANT = 1, 2\n" CALL, "own.ini:13",
+         "remove the declaration"},
+        {"[variant mine]\nsource = own.c\nparam.HIDDEN = 1, 2\n" CALL, "own.ini:11",
+         "the source overrules HIDDEN"},
+        {MINE "param.i = 1, 2\n" CALL, "own.ini:13", "declares a variable named i"},
         {MINE "param.ALPHA = 1, 2\n" CALL, "own.ini:13", "did you mean 'alpha'"},
         {MINE "param.n = 1, 2\n" CALL, "own.ini:13", "already defined, at own.ini:2"},
         {MINE "param.U = 1 2\n" CALL, "own.ini:13", "put commas"},
@@ -53,6 +60,9 @@ TEST(a_mistake_in_a_variant_is_placed_and_explained) {
         {KERNEL "constant.table = y\n" LAUNCH "(n, x, y)\n", "own.ini:13", "unknown input 'y'"},
     };
     write_file("k.cu", "__global__ void scale(int n, const float *x, float *y) {}\n");
+    write_file("own.c",
+               "#define FIXED 4\nconst int CONSTANT = 4;\n#if 1\n#undef HIDDEN\n#define HIDDEN "
+               "4\n#endif\nvoid scale(int m, float a, const float *u, float *v) {}\n");
     for (size_t i = 0; i < COUNT(mistakes); i++) {
         write_scale(mistakes[i][0]);
         is_refused(OWN, mistakes[i][1], mistakes[i][2]);
@@ -74,6 +84,11 @@ TEST(a_mistake_in_an_operation_is_placed_and_explained) {
         {"y = f32[n]", "y = f32[n] ones", "own.ini:5", "inout.y"},
         {"output.y", "input.y", "own.ini:1", "has no output"},
         {"n = 100", "n = 100, 200", "own.ini:2", "add a section"},
+        {"n = 100", "n = 2^20", "own.ini:2", "1 << 20"},
+        {"n = 100", "n = 1M", "own.ini:2", "1 << 20"},
+        {"alpha = 2.0", "alpha = n", "own.ini:3", "write let.alpha = n"},
+        {"reference = plain", "tolerance = 1", "own.ini:6", "as in tolerance.NAME"},
+        {"variant plain", "varient plain", "own.ini:7", "did you mean [variant NAME]"},
         {"axis.alpha", "axis.cache", "own.ini:3", "choose another name"},
         {"reference = plain", "reference = plian", "own.ini:6", "did you mean 'plain'"},
         {"reference = plain", "tolerance.x = 1", "own.ini:6", "unknown output 'x'"},
@@ -104,6 +119,19 @@ TEST(a_dry_run_compiles_a_launch_and_checks_its_arguments_with_no_gpu) {
     is_refused(OWN " --dry-run", "own.ini(14): error", "scael");
     edit_file("own.ini", "<f16, N>", "<f16, 1>");
     is_refused(OWN, "own.ini:13", "pass it, as in function<N>");
+}
+
+TEST(a_dry_run_checks_constants_and_tells_of_a_variant_that_declines) {
+    write_file("k.cu", "__constant__ double table[10][10];\ntemplate <class T> __global__ void "
+                       "scale(T *y) { y[0] = table[1][1]; }\n");
+    write_scale(KERNEL "constant.table = x\nlaunch = scale<f32><<<1, 128>>>(y)\n");
+    is_refused(OWN " --dry-run", "own.ini:13",
+               "x is an array of f32, and table is declared with double");
+    write_scale(KERNEL LAUNCH "(y)\n");
+    is_refused(OWN " --dry-run", "own.ini:11", "as in kernel<f32, BLOCK>");
+    edit_file("own.ini", "128>>>", "2048>>>");
+    HOST(0, OWN " --dry-run");
+    HAS(complained, "mine declines scale n=100 alpha=2: it needs 2048 threads");
 }
 
 TEST(a_source_with_host_code_is_compiled_by_nvcc) {
@@ -178,6 +206,14 @@ TEST(new_writes_a_config_that_fits_the_kernel) {
     LACKS(written, "OWN");
     HOST(0, "gputune sweep blur.ini --dry-run");
     HAS(complained, "its arguments fit");
+    write_file(
+        "old.cu",
+        "#define BLOCK_SIZE 192\nenum { A, B };\n__global__ void old(float *out, float *in, int n) "
+        "{\n    out[blockIdx.x * BLOCK_SIZE] = in[B];\n}\nint main() { return EOF; }\n");
+    HOST(0, "gputune new old.cu && grep -v '^#' old.ini");
+    HAS(printed, "output.out = f32[n]\ninput.in = f32[n]");
+    HAS(printed, "let.THREADS_IN_A_BLOCK = 192");
+    LACKS(printed, "param.");
     is_refused("gputune new blur.cu", "blur.ini", "already exists");
     is_refused("echo >none.cu; gputune new none.cu", "none.cu", "no __global__");
 }
@@ -185,6 +221,7 @@ TEST(new_writes_a_config_that_fits_the_kernel) {
 RUN_TESTS(CASE(a_mistake_in_a_variant_is_placed_and_explained),
           CASE(a_mistake_in_an_operation_is_placed_and_explained),
           CASE(a_dry_run_compiles_a_launch_and_checks_its_arguments_with_no_gpu),
+          CASE(a_dry_run_checks_constants_and_tells_of_a_variant_that_declines),
           CASE(a_source_with_host_code_is_compiled_by_nvcc),
           CASE(an_error_that_all_candidates_share_is_shown_once_and_ends_the_sweep),
           CASE(a_config_past_its_limits_is_refused), CASE(nothing_passes_through_a_shell),

@@ -42,8 +42,9 @@ TEST(every_command_takes_it) {
     HAS(complained, "x.npy is f64[3], where x = f32[n] (own.ini:4) makes it f32[5]");
 
     HOST(0, "gputune audit t.json --plugin own.ini --cases 2 --db audit.db");
-    HOST(0, "gputune bench own.ini --variants mine:WAIT=3000 --db own.db --benchmark_min_time=0.01");
-    HAS(printed, "mine:WAIT=0");
+    HOST(0,
+         "gputune bench own.ini --variants mine:WAIT=3000 --db own.db --benchmark_min_time=0.01");
+    HAS(printed, "mine:WAIT=3000");
     HOST(0, "gputune profile scale --plugin own.ini --variants mine --in-process --db own.db");
     HOST(0, "gputune compare own.db own.db");
 
@@ -228,6 +229,48 @@ TEST(a_search_starts_from_the_nearest_size_and_from_old_winners) {
     SELECTS("U=511", "own.db", WINNERS, 20);
 }
 
+TEST(a_source_that_is_linked_and_a_reference_that_stands_in_are_tracked) {
+    write_file("gain.h", "#define GAIN 2\n");
+    write_file("more.c", "#include \"gain.h\"\nfloat gain(void) { return GAIN; }\n");
+    write_file("mine.c",
+               "float gain(void);\nvoid scale(int n, float alpha, const float *x, float *y) {\n    "
+               "for (int i = 0; i < n; i++) y[i] = alpha * x[i] * gain();\n}\n");
+    write_scale(
+        "require = n < 5\n[variant second]\nsource = mine.c\nlink = more.c\ncall = scale(n, alpha, "
+        "x, y)\n[variant third]\nsource = plain.c\ncall = scale(n, alpha, x, y)\n");
+    edit_file("own.ini", "reference = plain", "");
+    HOST(0, FRESH_OWN);
+    has_outcome("own.db", "third", "wrong", "y[0]");
+    edit_file("gain.h", "2", "1");
+    HOST(0, OWN);
+    SELECTS("ok", "own.db", "SELECT status FROM results WHERE variant = 'third'");
+}
+
+/* The candidate itself does the editing, and puts the text back. */
+TEST(a_case_whose_code_is_edited_meanwhile_is_not_stored) {
+    write_file("mine.h", " ");
+    write_file("mine.c", "#include <stdio.h>\n#include \"mine.h\"\nvoid touch(void) { FILE *f = "
+                         "fopen(\"mine.h\", \"w\"); fputs(\" \", f); fclose(f); }\n");
+    write_scale("[variant mine]\nsource = mine.c\ncall = touch()\n");
+    HOST(2, FRESH_OWN);
+    HAS(complained, "was edited during the sweep");
+    SELECTS("0", "own.db", "SELECT count(*) FROM results");
+}
+
+TEST(arrays_switches_and_options_reach_the_function_as_declared) {
+    write_file("a.c", "typedef float row[100];\nvoid scale(int tile, const row x, row y) {\n#if "
+                      "TWICE\n    for (int i = 0; i < tile; i++) y[i] = 2 * x[i];\n#endif\n}\n");
+    write_file("a.cpp", "void scale(const float (&x)[100], float (&y)[100], const long &n) {\n    "
+                        "for (int i = 0; i < n; i++) y[i] = 2 * x[i];\n}\n");
+    write_scale("[variant c]\nsource = a.c\nparam.tile = 100\nparam.TWICE = false, true\ncall = "
+                "scale(tile, x, y)\n"
+                "[variant cpp]\nsource = a.cpp\nparam.WIDTH = 16, 4096\noptions = "
+                "-falign-functions=WIDTH\ncall = scale(x, y, n)\n");
+    HOST(0, FRESH_OWN);
+    SELECTS("c|wrong c|ok cpp|ok cpp|ok", "own.db",
+            "SELECT variant, status FROM results WHERE params != '' ORDER BY variant, params");
+}
+
 TEST(a_number_that_does_not_fit_its_type_is_declined) {
     write_scale("[variant mine]\nsource = plain.c\ncall = scale(n + (1 << 32), alpha, x, y)\n");
     HOST(0, FRESH_OWN);
@@ -250,5 +293,8 @@ RUN_TESTS(CASE(every_command_takes_it), CASE(an_edit_makes_just_the_affected_res
           CASE(a_variant_of_a_built_in_has_its_operands_and_its_check),
           CASE(candidates_with_the_same_code_run_once),
           CASE(a_search_starts_from_the_nearest_size_and_from_old_winners),
+          CASE(a_source_that_is_linked_and_a_reference_that_stands_in_are_tracked),
+          CASE(a_case_whose_code_is_edited_meanwhile_is_not_stored),
+          CASE(arrays_switches_and_options_reach_the_function_as_declared),
           CASE(a_number_that_does_not_fit_its_type_is_declined),
           CASE(files_as_editors_save_them_give_the_same_results))

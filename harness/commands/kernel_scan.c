@@ -57,10 +57,12 @@ static void find_kernel(pool *memory, const char *text, const char *preferred, k
 }
 
 static bool looks_like_macro(c_token token, const char *name) {
-    static const char *const known[] = {"CUDA", "CUB", "NULL", "INFINITY", "NAN",   "FLT_",
-                                        "DBL_", "INT", "UINT", "M_",       "EXIT_", "RAND_"};
+    static const char *const known[] = {"CUDA",  "CUB",   "NULL", "INFINITY", "NAN",
+                                        "FLT_",  "DBL_",  "INT",  "UINT",     "M_",
+                                        "EXIT_", "RAND_", "FILE", "EOF",      "SEEK_"};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strncmp(name, known[i], strlen(known[i])) == 0) return false;
+    if (strncmp(name, "block_size_", strlen("block_size_")) == 0) return true; /* Kernel Tuner's */
     for (const char *c = name; *c; c++)
         if (islower((unsigned char)*c)) return false;
     return isupper((unsigned char)*name) && !strchr("(:", *c_token_after(token).at);
@@ -71,8 +73,10 @@ static bool looks_like_macro(c_token token, const char *name) {
 static void find_macros(pool *memory, const char *text, kernel_scan *out) {
     text_list used = {0}, own = {0}, optional = {0};
     c_token before = c_token_at(""), earlier = before;
-    for (c_token token = c_token_at(text); token.length;
+    const char *end = c_token_closing(c_token_at(out->body)).at, *enumeration_end = text;
+    for (c_token token = c_token_at(text); token.at < end;
          earlier = before, before = token, token = c_token_after(token)) {
+        if (c_token_is(token, "enum")) enumeration_end = token.at + strcspn(token.at, "};");
         const char *name = text_of(memory, token), *after = c_token_after(token).at;
         if (!looks_like_macro(token, name)) continue;
         const bool is_tested = *earlier.at == '#' && !c_token_is(before, "define"),
@@ -81,11 +85,14 @@ static void find_macros(pool *memory, const char *text, kernel_scan *out) {
                                   !c_token_is(earlier, "define");
         if (c_token_is(before, "ifndef"))
             pool_add(memory, &optional, name);
-        else if (follows_word || (after[0] == '=' && after[1] != '='))
+        else if (follows_word || token.at < enumeration_end || (after[0] == '=' && after[1] != '='))
             pool_add(memory, &own, name);
         else if (!text_list_has(&used, name))
             pool_add(memory, &used, name);
     }
+    for (size_t i = 0; i < used.count; i++)
+        if (text_list_has(&own, used.items[i]) && !text_list_has(&optional, used.items[i]))
+            pool_add(memory, &out->fixed, used.items[i]);
     for (int i = 0; i < out->parameters.count; i++)
         pool_add(memory, &own, out->parameters.items[i].name);
     for (size_t i = 0; i < used.count; i++)
@@ -100,12 +107,17 @@ bool kernel_scan_read(pool *memory, const char *text, const char *preferred, ker
     return out->name != NULL;
 }
 
-bool kernel_reads(const kernel_scan *kernel, const char *name) {
+array_use kernel_use_of(const kernel_scan *kernel, const char *name) {
     const char *end = c_token_closing(c_token_at(kernel->body)).at;
+    array_use use = {0};
     for (c_token token = c_token_at(kernel->body); token.at < end; token = c_token_after(token)) {
         if (!c_token_is(token, name) || *c_token_after(token).at != '[') continue;
-        const char *after = c_token_after(c_token_closing(c_token_after(token))).at;
-        if (*after != '.' && (after[0] != '=' || after[1] == '=')) return true;
+        c_token after = c_token_after(c_token_closing(c_token_after(token)));
+        if (*after.at == '.') after = c_token_after(c_token_after(after));
+        const bool assigns = after.at[0] == '=' && after.at[1] != '=',
+                   updates = *after.at && strchr("+-*/|&^", *after.at) && after.at[1] == '=';
+        use.is_written |= assigns || updates || token.at[-1] == '&';
+        use.is_read |= !assigns;
     }
-    return false;
+    return use;
 }

@@ -8,11 +8,15 @@ typedef struct kernel_scan {
     c_declarations parameters, generics; /* of the function, and of its template */
     const char *body;
     text_list macros; /* the names in capitals that the source leaves to be defined */
+    text_list fixed;  /* those that it defines itself */
     text_list others; /* the other kernels */
 } kernel_scan;
 
 /* Reads the kernel that is named `preferred`, or else the first. False if there is none. */
 bool kernel_scan_read(pool *memory, const char *text, const char *preferred, kernel_scan *out);
 
-/* Whether its body uses the array otherwise than in `name[...] = `. */
-bool kernel_reads(const kernel_scan *kernel, const char *name);
+/* What its body does with name[...]. Neither shows if it goes through another pointer. */
+typedef struct array_use {
+    bool is_read, is_written;
+} array_use;
+array_use kernel_use_of(const kernel_scan *kernel, const char *name);

@@ -5,15 +5,20 @@
 #include "harness/util/output.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define ANY_BLOCK "THREADS_IN_A_BLOCK"
 
 typedef struct skeleton {
     pool *memory;
     const char *source, *op;
     kernel_scan found;
-    const char *size;  /* the axis that every array is taken to have */
-    const char *block; /* the parameter that is the block's size */
+    const char *size;        /* the axis that every array is taken to have */
+    const char *block;       /* the parameter that is the block's size */
+    const char *fixed_block; /* or the source's own name for that, with its value */
+    long fixed_threads;
 } skeleton;
 
 bool names_a_source(const char *name) {
@@ -65,11 +70,11 @@ static void write_axes(FILE *file, const skeleton *s) {
 
 static void write_operands(FILE *file, const skeleton *s) {
     const c_declarations *all = &s->found.parameters;
-    int last_writable = -1;
-    bool has_const = false;
-    for (int i = 0; i < all->count; i++) {
-        if (all->items[i].pointers && !all->items[i].is_const) last_writable = i;
-        has_const |= all->items[i].pointers && all->items[i].is_const;
+    const c_declaration *last_pointer = NULL;
+    bool has_output = false;
+    for (const c_declaration *each = all->items; each < all->items + all->count; each++) {
+        if (each->pointers && !each->is_const) last_pointer = each;
+        has_output |= each->pointers && kernel_use_of(&s->found, each->name).is_written;
     }
     fputs("\n# Give each array its true shape, such as f32[m, n]. An input may have a fill, such "
           "as normal(0, 1) or\n"
@@ -81,9 +86,10 @@ static void write_operands(FILE *file, const skeleton *s) {
         const char *type = type_of(s, each);
         const int lanes = c_type_named(each->type).lanes;
         if (!each->pointers) continue;
-        const bool is_output = !each->is_const && (has_const || i == last_writable);
-        fprintf(file, "%s.%s = %s[%s%s]",
-                is_output ? kernel_reads(&s->found, each->name) ? "inout" : "output" : "input",
+        const array_use use = kernel_use_of(&s->found, each->name);
+        const bool is_output = !each->is_const && (use.is_written || !use.is_read ||
+                                                   (!has_output && each == last_pointer));
+        fprintf(file, "%s.%s = %s[%s%s]", is_output ? use.is_read ? "inout" : "output" : "input",
                 name_of(s, each), type ? type : "f32", s->size,
                 lanes > 1 ? pool_format(s->memory, ", %d", lanes) : "");
         fputs(type ? "\n"
@@ -120,7 +126,13 @@ static void write_variant(FILE *file, const skeleton *s) {
         has_block |= strcmp(each->name, s->block) == 0;
     }
     for (size_t i = 0; i < k->macros.count; i++) write_param(file, s, k->macros.items[i], false);
-    if (!has_block && !text_list_has(&k->macros, s->block)) write_param(file, s, s->block, false);
+    if (s->fixed_block)
+        fprintf(file,
+                "# The source fixes %s. To tune it, remove it there and write param.%s.\nlet.%s = "
+                "%ld\n",
+                s->fixed_block, s->fixed_block, s->block, s->fixed_threads);
+    else if (!has_block && !text_list_has(&k->macros, s->block))
+        write_param(file, s, s->block, false);
 
     fprintf(file,
             "\n# This gives a thread to each element. For two dimensions, write <<<(X, Y), (16, "
@@ -152,7 +164,25 @@ static gt_status write_config(FILE *file, const void *context, gt_error *error) 
 
 static bool sounds_like_block(const char *name) {
     return (strcasestr(name, "block") || strcasestr(name, "threads")) &&
-           !strcasestr(name, "blocks") && !strchr("xyzXYZ", name[strlen(name) - 1]);
+           !strcasestr(name, "blocks") && !strchr("yzYZ", name[strlen(name) - 1]);
+}
+
+/* The number in "#define NAME 256" or "NAME = 256"; 0 if there is none. */
+static long value_in(const char *text, const char *name) {
+    c_token token = c_token_at(text);
+    while (token.length && !c_token_is(token, name)) token = c_token_after(token);
+    token = c_token_after(token);
+    return strtol(token.at + strspn(token.at, "=( "), NULL, 0);
+}
+
+static void find_fixed_block(skeleton *s, const char *text) {
+    for (size_t i = 0; i < s->found.fixed.count && strcmp(s->block, ANY_BLOCK) == 0; i++) {
+        if (!sounds_like_block(s->found.fixed.items[i]) ||
+            value_in(text, s->found.fixed.items[i]) < 1)
+            continue;
+        s->fixed_block = s->found.fixed.items[i];
+        s->fixed_threads = value_in(text, s->fixed_block);
+    }
 }
 
 static void choose_names(skeleton *s, const gt_registry *registry, const char *stem) {
@@ -163,7 +193,7 @@ static void choose_names(skeleton *s, const gt_registry *registry, const char *s
                 ? pool_format(s->memory, "my-%s", op)
                 : op;
     s->size = "elements";
-    s->block = "THREADS_IN_A_BLOCK";
+    s->block = ANY_BLOCK;
     for (int i = k->parameters.count - 1; i >= 0; i--)
         if (is_whole_number(&k->parameters.items[i]) && strcmp(s->size, "n") != 0)
             s->size = name_of(s, &k->parameters.items[i]);
@@ -187,6 +217,7 @@ static gt_status carry_out(skeleton *s, const gt_registry *registry, gt_error *e
         return GT_FAIL(error, GT_INVALID,
                        "%s already exists; move it away to have a new one written", path);
     choose_names(s, registry, basename(stem));
+    find_fixed_block(s, text);
     GT_TRY(output_write(path, write_config, s, error));
     puts(path);
     fprintf(stderr, "Next: check its shapes and its launch, and then: gputune sweep %s\n", path);

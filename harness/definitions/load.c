@@ -64,31 +64,54 @@ static gt_status read_variant(loader *l, const ini_section *section, const ini_s
 /* A source whose includes cannot all be found is tracked as a plugin's is, by what it compiles to.
  */
 static gt_status add_variant(const loader *l, const defined_variant *v) {
-    if (!v->source.is_tracked) registry_assume_revision(l->registry, v->revision);
+    if (!v->source.files.is_complete) registry_assume_revision(l->registry, v->revision);
     const gt_status status =
         gt_registry_add_variant(l->registry, v->op->name, &v->variant, l->error);
     registry_assume_revision(l->registry, (digest){""});
     return at_origin(v->origin, status, l->error);
 }
 
-/* The reference becomes the operation's first variant, so it is also the safe default. A change to
- * it changes the check. */
+static bool may_decline(const defined_variant *v) {
+    for (int i = 0; i < v->condition_count; i++)
+        if (v->conditions[i].needs_case) return true;
+    return false;
+}
+
+/* A change to the reference changes the check. */
+static void sign_reference(defined_op *d, const defined_variant *v) {
+    gt_candidate first;
+    char name[GT_CANDIDATE_NAME_SIZE] = "";
+    if (gt_candidate_first(&v->variant, &first)) gt_candidate_name(&first, name);
+    d->revision =
+        hash_texts(d->revision, (const char *const[]){v->revision.hex, name,
+                                                      d->reference ? "named" : NULL, NULL});
+}
+
+/* With none named, a later variant stands in where those before it decline, or lack a GPU. */
+static void sign_stand_ins(const loader *l, defined_op *d) {
+    bool is_covered = false, is_covered_on_host = false;
+    for (int i = 0; i < l->variant_count; i++) {
+        const defined_variant *v = l->variants[i];
+        if (!v || v->defined != d) continue;
+        const bool is_on_host = variant_is_on_host(&v->variant);
+        if (!(is_on_host ? is_covered_on_host : is_covered)) sign_reference(d, v);
+        is_covered |= !may_decline(v);
+        is_covered_on_host |= is_on_host && !may_decline(v);
+    }
+}
+
+/* The reference becomes the operation's first variant, so it is also the safe default. */
 static gt_status add_reference(loader *l, defined_op *d) {
     text_options options = {.given = d->reference ? d->reference->value : ""};
+    if (!d->reference) sign_stand_ins(l, d);
     for (int i = 0; i < l->variant_count; i++) {
         const defined_variant *v = l->variants[i];
         if (!v || v->defined != d) continue;
         text_offer(&options, v->variant.name);
         if (d->reference && strcmp(d->reference->value, v->variant.name) != 0) continue;
-        gt_candidate first;
-        char name[GT_CANDIDATE_NAME_SIZE] = "";
-        GT_TRY(add_variant(l, v));
-        if (gt_candidate_first(&v->variant, &first)) gt_candidate_name(&first, name);
-        d->revision =
-            hash_texts(d->revision, (const char *const[]){v->revision.hex, name,
-                                                          d->reference ? "named" : NULL, NULL});
+        if (d->reference) sign_reference(d, v);
         l->variants[i] = NULL;
-        return GT_OK;
+        return add_variant(l, v);
     }
     if (!d->reference)
         return GT_FAIL(l->error, GT_INVALID,
@@ -102,6 +125,7 @@ static gt_status add_definitions(loader *l, const char *path, const ini_section 
     const ini_section *above = NULL;
     int count = 0;
     for (const ini_section *section = first; section; section = section->next) {
+        GT_TRY(ini_refuse_misspelt(section, l->error));
         if (section->kind == SECTION_GROUP) continue;
         if (++count > MOST_DEFINITIONS)
             return GT_FAIL(l->error, GT_INVALID,

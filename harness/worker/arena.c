@@ -15,15 +15,16 @@ static const void *original(const arena *self, const arena_array *array) {
     return self->originals->rounds[self->round][array->operand].data[array->part];
 }
 
-/* NaN in f32 and f64, so that reading a guard spoils the answer. Each array's differs, so that
- * copying past the end of one to past the end of another shows. Beside an input of narrower
- * elements it is all ones, which is NaN in each of those formats. */
+/* Each array's differs, so that copying past the end of one to past the end of another shows.
+ * Beside an input of narrower elements it is all ones, which is NaN in each of those formats. */
 static void make_guard(const arena *self, int index, uint32_t words[GUARD_WORDS]) {
     const arena_array *array = &self->arrays[index];
-    const bool is_narrow = gt_dtype_size(self->operands[array->operand].dtype) < sizeof *words;
+    const gt_dtype dtype = self->operands[array->operand].dtype;
+    const bool is_narrow = gt_dtype_size(dtype) < sizeof *words;
+    const uint32_t own =
+        (gt_dtype_is_single(dtype) ? SIGNALLING_F32 : SIGNALLING_F64) + 1 + (uint32_t)index;
     for (size_t i = 0; i < GUARD_WORDS; i++)
-        words[i] =
-            is_narrow && !role_is_written(array->role) ? UINT32_MAX : 0xFFFA5A01U + (uint32_t)index;
+        words[i] = is_narrow && !role_is_written(array->role) ? UINT32_MAX : own;
 }
 
 static gt_status copy(const arena *self, void *to, const void *from, size_t bytes,

@@ -76,16 +76,6 @@ static gt_status find_op(const parser *in, const char *value, const gt_op **out)
 }
 
 static gt_status refuse_nameless(const parser *in, const ini_section *from) {
-    char *word = xformat("%.*s", (int)strcspn(from->name, " \t"), from->name);
-    text_options options = {.given = word};
-    text_offer_all(&options, (const char *const[]){"operation", "variant", NULL});
-    const char *meant = options.closest            ? options.closest
-                        : ini_find(from, "source") ? "variant"
-                                                   : NULL;
-    free(word);
-    if (meant)
-        return GT_FAIL(in->error, GT_INVALID, "unknown section [%s] (did you mean [%s NAME]?)",
-                       from->name, meant);
     if (in->defined) return GT_OK;
     const gt_op *any = gt_registry_op(in->registry, 0);
     return GT_FAIL(in->error, GT_INVALID, "[%s] names no operation; add a line such as 'op = %s'",
@@ -105,6 +95,7 @@ static gt_status read_group(parser *in, const ini_section *from) {
     group *section = PUSH(in->out->items, in->out->count);
     section->name = xstrdup(from->name);
     section->origin = xstrdup(from->origin);
+    GT_TRY(ini_refuse_misspelt(from, in->error));
     if (!op) GT_TRY(at_origin(from->origin, refuse_nameless(in, from), in->error));
     GT_TRY(at_origin(op ? op->origin : from->origin,
                      find_op(in, op ? op->value : in->defined, &section->op), in->error));

@@ -153,3 +153,9 @@ gt_status c_read_file(pool *memory, const char *path, const char **out, gt_error
     return pool_status(memory, status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "%s", path),
                        error);
 }
+
+bool c_mentions(const char *text, const char *name) {
+    for (c_token token = c_token_at(text); token.length; token = c_token_after(token))
+        if (c_token_is(token, name)) return true;
+    return false;
+}

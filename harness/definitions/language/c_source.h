@@ -22,6 +22,9 @@ c_token c_token_closing(c_token opening);
 
 bool is_c_name(const char *text);
 
+/* Whether the name is one of the text's tokens. */
+bool c_mentions(const char *text, const char *name);
+
 /* One parameter of a function or a template. */
 typedef struct c_declaration {
     const char *name; /* "" if it has none */

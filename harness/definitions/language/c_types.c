@@ -39,7 +39,13 @@ static bool is_among(const char *names, const char *name, size_t length) {
 }
 
 c_type c_type_named(const char *name) {
-    const size_t length = strlen(name);
+    /* CUDA marks some vectors with their alignment, as in double4_32a. */
+    const char *mark = strrchr(name, '_');
+    const size_t length = mark && (strcmp(mark, "_16a") == 0 || strcmp(mark, "_32a") == 0)
+                              ? (size_t)(mark - name)
+                              : strlen(name);
+    if (strncmp(name, "__nv_fp8x", strlen("__nv_fp8x")) == 0 && mark)
+        return (c_type){gt_dtype_named(mark + 1), name[strlen("__nv_fp8x")] == '4' ? 4 : 2};
     /* In any namespace: the standard library's, Thrust's and CUDA's are laid out alike. */
     if (length > 0 && strstr(name, "complex<float>")) return (c_type){GT_C64, 1};
     if (length > 0 && strstr(name, "complex<double>")) return (c_type){GT_C128, 1};

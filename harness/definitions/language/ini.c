@@ -1,6 +1,7 @@
 #include "harness/definitions/language/ini.h"
 
-#include <gputune/text.h>
+#include "harness/library/core/text.h"
+
 #include <ini.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -131,4 +132,18 @@ const ini_entry *ini_find(const ini_section *section, const char *key) {
     const ini_entry *entry = section->entries;
     while (entry && strcasecmp(entry->key, key) != 0) entry = entry->next;
     return entry;
+}
+
+gt_status ini_refuse_misspelt(const ini_section *section, gt_error *error) {
+    char word[32];
+    if (section->kind != SECTION_GROUP || ini_find(section, "op")) return GT_OK;
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(section->name, " \t"), section->name);
+    text_options options = {.given = word};
+    text_offer_all(&options, (const char *const[]){"operation", "variant", NULL});
+    const char *meant = options.closest               ? options.closest
+                        : ini_find(section, "source") ? "variant"
+                                                      : NULL;
+    return meant ? GT_FAIL(error, GT_INVALID, "%s: unknown section [%s] (did you mean [%s NAME]?)",
+                           section->origin, section->name, meant)
+                 : GT_OK;
 }

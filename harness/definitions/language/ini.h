@@ -29,6 +29,9 @@ gt_status ini_read(pool *memory, const char *path, ini_section **out, gt_error *
 /* The first entry with that key, in capitals or not; or NULL. */
 const ini_entry *ini_find(const ini_section *section, const char *key);
 
+/* Refuses a section of cases that looks meant as a definition. */
+gt_status ini_refuse_misspelt(const ini_section *section, gt_error *error);
+
 /* Puts the origin before the message of a failure. */
 static inline gt_status at_origin(const char *origin, gt_status status, gt_error *error) {
     return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "%s", origin);

@@ -118,6 +118,12 @@ static void add_notes(const defined_op *d, const answer_key *answers, int output
         snprintf(verdict->warning, sizeof verdict->warning,
                  "no reference is named, so the answers were only compared with that of %s",
                  answers->judge);
+    for (int i = 0; i < d->count && verdict->warning[0]; i++)
+        if (d->operands[i].expected)
+            snprintf(verdict->warning, sizeof verdict->warning,
+                     "expect needs a file for every input, so the answers were only compared with "
+                     "that of %s",
+                     answers->judge);
     if (outputs > 1)
         snprintf(verdict->remark, sizeof verdict->remark,
                  "`gputune run` writes its %d outputs to one file in turn: call numpy.load on the "

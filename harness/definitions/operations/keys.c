@@ -23,11 +23,18 @@ static const key *key_of(const key *keys, const ini_entry *entry) {
 static gt_status refuse_unknown(const section_reader *r, const key *keys, const ini_entry *entry) {
     const char *dot = strchr(entry->key, '.');
     text_options options = {.given = entry->key};
+    for (const key *each = keys; each->name; each++)
+        if (takes_name(each) &&
+            strcasecmp(pool_format(r->memory, "%s.", entry->key), each->name) == 0)
+            return GT_FAIL(r->error, GT_INVALID, "%s needs a name after it, as in %sNAME",
+                           entry->key, each->name);
     for (; keys->name; keys++)
         text_offer(&options, !takes_name(keys) ? keys->name
                                                : pool_format(r->memory, "%s%s", keys->name,
                                                              dot ? dot + 1 : "NAME"));
-    text_unknown(&options, "key", r->error);
+    text_unknown(&options,
+                 r->section->kind == SECTION_VARIANT ? "key of a variant" : "key of an operation",
+                 r->error);
     return GT_INVALID;
 }
 

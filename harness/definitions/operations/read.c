@@ -1,9 +1,11 @@
 /* The keys of an [operation] section. */
 #include "harness/definitions/operations/operation.h"
 
+#include "harness/definitions/language/c_source.h"
 #include "harness/definitions/language/lists.h"
 #include "harness/library/core/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -90,6 +92,15 @@ static gt_status read_axis(section_reader *r, const char *name, const ini_entry 
                        "a numeric axis has one default. To sweep several values, add a section "
                        "such as [sizes] with the line '%s = %.100s'",
                        name, entry->value);
+    if (items.count == 1 &&
+        (strchr(entry->value, '^') || (has_words && isdigit((unsigned char)entry->value[0]))))
+        return GT_FAIL(r->error, GT_INVALID,
+                       "'%.100s' is no number; write one as 1048576, 1 << 20 or 1e6", entry->value);
+    for (int i = 0; i < d->own_axes && items.count == 1; i++)
+        if (c_mentions(entry->value, d->axes[i].name))
+            return GT_FAIL(r->error, GT_INVALID,
+                           "an axis cannot depend on another; write let.%s = %.100s", name,
+                           entry->value);
     if (has_words) preset = items.items[0];
     GT_TRY(has_words ? read_choices(r, &items, &axis) : read_number(r, entry, &axis, &preset));
     axis.description = pool_format(r->memory, "by default %s", preset);

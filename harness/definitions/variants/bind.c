@@ -3,6 +3,7 @@
 #include "harness/definitions/language/c_types.h"
 #include "harness/library/core/text.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,8 @@ gt_status instance_spell(instance *self, const scope *name, const char **out, gt
         *out = is_type ? c_type_spelling(dtype, self->v->source.language) : v.word;
     } else if (param >= 0 && param < self->v->param_count) {
         *out = self->v->params[param].values[self->candidate.choice[param]];
+        /* C has no true and false, and #if would take both for 0. */
+        if (self->v->source.language == LANGUAGE_C && is_c_name(*out)) *out = v.whole ? "1" : "0";
     } else if (v.kind == WHOLE) {
         *out = pool_format(&self->memory, "%" PRId64, v.whole);
     } else {
@@ -42,12 +45,11 @@ static gt_status spell_function(instance *self, const char *text, const char **o
     *out = "";
     for (c_token token = c_token_at(text); token.length; token = c_token_after(token)) {
         const scope *name = scope_find(self->v->names, token.at, token.length);
-        const bool is_type = gt_dtype_named(pool_trimmed(&self->memory, token.at, token.length)) !=
-                             GT_UNKNOWN_DTYPE,
-                   has_value = name && (name->slot >= 0 || name->meaning),
-                   is_param = name && name->slot >= PARAM_SLOTS &&
-                              name->slot<DEVICE_SLOTS, is_member = token.at> text &&
-                              token.at[-1] == ':';
+        const bool is_type =
+            gt_dtype_named(pool_trimmed(&self->memory, token.at, token.length)) != GT_UNKNOWN_DTYPE;
+        const bool has_value = name && (name->slot >= 0 || name->meaning);
+        const bool is_param = name && name->slot >= PARAM_SLOTS && name->slot < DEVICE_SLOTS;
+        const bool is_member = token.at > text && token.at[-1] == ':';
         const char *spelt = NULL;
         if (!is_param && (token.at < arguments || is_member || !(has_value || is_type))) continue;
         const scope type = {
@@ -168,7 +170,7 @@ gt_status instance_bind(instance *self, const gt_candidate *candidate, const gt_
 }
 
 void instance_clear(instance *self) {
-    host_library_close(&self->library);
+    if (self->library) dlclose(self->library);
     free(self->compiled.data);
     pool_clear(&self->memory);
     memset(self, 0, sizeof *self);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For each step its kernel and its signature, and then each constant. */
+/* For each step and then each constant, its name and its signature. */
 static void list_names(instance *self) {
     const defined_variant *v = self->v;
     for (int i = 0; i < v->step_count; i++) {
@@ -13,8 +13,29 @@ static void list_names(instance *self) {
         pool_add(&self->memory, &self->names,
                  pool_format(&self->memory, "gputune_signature<gputune_type_%d>", i));
     }
-    for (int i = 0; i < v->constant_count; i++)
+    for (int i = 0; i < v->constant_count; i++) {
         pool_add(&self->memory, &self->names, v->constants[i].symbol);
+        pool_add(
+            &self->memory, &self->names,
+            pool_format(&self->memory, "gputune_signature<gputune_type_%d>", v->step_count + i));
+    }
+}
+
+/* An option that ends in =NAME takes that parameter's value, as --maxrregcount=REGISTERS does. */
+static text_list spelt_options(instance *self, const text_list *options) {
+    text_list out = {0};
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->items[i], *equals = strrchr(option, '=');
+        const int param = equals && strncmp(option, "-D", 2) != 0
+                              ? variant_param_index(&self->v->variant, equals + 1)
+                              : -1;
+        pool_add(&self->memory, &out,
+                 param < 0
+                     ? option
+                     : pool_format(&self->memory, "%.*s=%s", (int)(equals - option), option,
+                                   self->v->params[param].values[self->candidate.choice[param]]));
+    }
+    return out;
 }
 
 static gt_status compile_with_nvrtc(instance *self, char **log, gt_error *error) {
@@ -23,10 +44,10 @@ static gt_status compile_with_nvrtc(instance *self, char **log, gt_error *error)
     char *text = NULL;
     list_names(self);
     /* NVRTC always optimises, and refuses to be asked. */
-    for (size_t i = 0; i < source->others.count; i++)
-        if (strcmp(source->others.items[i], "-O3") != 0 &&
-            strcmp(source->others.items[i], "-O2") != 0)
-            pool_add(&self->memory, &options, source->others.items[i]);
+    const text_list given = spelt_options(self, &source->others);
+    for (size_t i = 0; i < given.count; i++)
+        if (strcmp(given.items[i], "-O3") != 0 && strcmp(given.items[i], "-O2") != 0)
+            pool_add(&self->memory, &options, given.items[i]);
     gt_status status = unit_write(self, true, NULL, &text, error);
     if (status == GT_OK)
         status = binary_compile(NULL,
@@ -54,9 +75,9 @@ static gt_status run_tool(instance *self, tool *run, const char *preprocessed, b
             &(host_source){{text, NULL, source->folders.items, source->others.items, source->path},
                            source->language,
                            source->folder,
-                           source->options.items,
+                           spelt_options(self, &source->options).items,
                            source->link.items,
-                           source->libraries,
+                           source->files.text,
                            self->device.capability},
             out, log, error);
     free(text);
@@ -107,6 +128,12 @@ static gt_status explain_excess(const char *log, gt_status status, gt_error *err
 
 gt_status instance_compile(instance *self, char **log, gt_error *error) {
     char *refusal = NULL;
+    source_hash now;
+    GT_TRY(source_hash_files(self->v, &now, error));
+    if (strcmp(now.text.hex, self->v->source.files.text.hex) != 0)
+        return GT_FAIL(error, GT_FAILED,
+                       "a file that it includes or links has changed since %s was loaded",
+                       self->v->config);
     gt_status status = (variant_has_calls(self->v) ? compile_with_toolchain
                                                    : compile_kernels)(self, &refusal, error);
     status = explain_excess(refusal, status, error);
@@ -142,18 +169,19 @@ gt_status instance_identify(instance *self, digest *out, gt_error *error) {
 void *instance_symbol(const instance *self, const char *kind, int index) {
     char name[48];
     snprintf(name, sizeof name, "gputune_%s_%d", kind, index);
-    return dlsym(self->library.handle, name);
+    return dlsym(self->library, name);
 }
 
 gt_status instance_link(instance *self, gt_error *error) {
     if (self->names.count == 0) GT_TRY(host_library_open(self->compiled, &self->library, error));
-    for (int i = 0; i < self->v->step_count; i++) {
+    for (int i = 0; i < self->v->step_count + self->v->constant_count; i++) {
         const char *(*signature)(void) =
-            self->library.handle ? instance_symbol(self, "signature", i) : NULL;
-        if (self->library.handle && !signature)
+            self->library ? instance_symbol(self, "signature", i) : NULL;
+        if (self->library && !signature)
             return GT_FAIL(error, GT_FAILED,
                            "its options hide the functions that gputune calls it through");
-        if (signature) self->steps[i].call = instance_symbol(self, "call", i);
+        if (signature && i < self->v->step_count)
+            self->steps[i].call = instance_symbol(self, "call", i);
         GT_TRY(signature_apply(
             self, i, signature ? signature() : binary_text(self->compiled, 2 * (size_t)i + 1),
             error));

@@ -44,7 +44,7 @@ typedef struct instance {
     /* From NVRTC, with its names; or else from a system compiler, and loaded. */
     binary compiled;
     text_list names;
-    host_library library;
+    void *library;
     const char *log;
 } instance;
 
@@ -75,7 +75,8 @@ void *instance_symbol(const instance *self, const char *kind, int index);
 gt_status unit_write(instance *self, bool for_nvrtc, const char *preprocessed, char **out,
                      gt_error *error);
 
-/* Converts one step's arguments, given its function's type as the linker would name it. */
+/* Converts one step's arguments, given its function's type as the linker would name it. Past the
+ * steps, `index` counts the constants, each as a function that takes a pointer to its elements. */
 gt_status signature_apply(instance *self, int index, const char *mangled, gt_error *error);
 
 /* Whether a compiler's log says that it is the parameters' values that are at fault, as a failed

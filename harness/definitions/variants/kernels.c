@@ -85,7 +85,8 @@ static gt_status find_constant(const instance *self, const gt_module *module, in
     if (module) {
         GT_TRY(module_variable(module, copy->symbol, address, &room, error));
     } else {
-        int (*find)(void **, size_t *) = instance_symbol(self, "constant", index);
+        int (*find)(void **, size_t *) =
+            instance_symbol(self, "constant", self->v->step_count + index);
         GT_TRY(gt_cuda_status(find(address, &room), copy->symbol, error));
     }
     return needed <= room ? GT_OK

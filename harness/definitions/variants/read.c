@@ -3,7 +3,7 @@
 
 #include "harness/definitions/language/lists.h"
 #include "harness/library/core/registry.h"
-#include "harness/library/core/space.h"
+
 #include "harness/library/core/text.h"
 
 #include <string.h>
@@ -181,9 +181,11 @@ static gt_status refuse_empty_space(defined_variant *v, gt_error *error) {
     const int all = v->condition_count;
     gt_candidate first;
     if (gt_candidate_first(&v->variant, &first)) return GT_OK;
-    GT_TRY(at_origin(
-        v->origin, space_walk_status(&(param_space){.origin.variant = &v->variant}, &first, error),
-        error));
+    if (!first.variant)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s: no valid candidate of %s was found in ten million tries; loosen its "
+                       "conditions, or split them into lines that each name few parameters",
+                       v->origin, v->variant.name);
     v->condition_count = 1;
     while (v->condition_count < all && gt_candidate_first(&v->variant, &first))
         v->condition_count++;

@@ -120,16 +120,46 @@ static gt_status pass_all(instance *self, int index, const char *list, gt_error 
     return GT_OK;
 }
 
+static gt_status check_constant(instance *self, const constant_copy *copy, const char *list,
+                                gt_error *error) {
+    const gt_dtype dtype = self->operands[copy->operand].dtype;
+    c_declarations declared;
+    c_read_declarations(&self->memory, c_token_at(list), &declared);
+    if (declared.count == 1 && may_point_to(self, declared.items, dtype)) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "%s: %s is an array of %s, and %s is declared with %s%s; change one of the two",
+                   copy->entry->origin, copy->entry->value, gt_dtype_name(dtype), copy->symbol,
+                   declared.count ? declared.items->type : "",
+                   declared.count && declared.items->pointers > 1 ? "*" : "");
+}
+
+/* A type that is local to its file is marked with a star. Older demanglers know _Float16 only by
+ * the code for half. */
+static char *demangle_type(pool *memory, const char *mangled) {
+    static const char NEWER[] = "DF16_";
+    char *text = pool_format(memory, "%s", mangled + (*mangled == '*'));
+    for (char *found = NULL; (found = strstr(text, NEWER));) {
+        found[1] = 'h';
+        memmove(found + 2, found + strlen(NEWER), strlen(found + strlen(NEWER)) + 1);
+    }
+    return demangle(text, NULL, NULL, &(int){0});
+}
+
 gt_status signature_apply(instance *self, int index, const char *mangled, gt_error *error) {
     static const char POINTER[] = "void (*)";
-    int code = 0;
-    /* A type that is local to its file is marked with a star. */
-    char *text = demangle(mangled + (*mangled == '*'), NULL, NULL, &code);
+    const int steps = self->v->step_count;
+    char *text = demangle_type(&self->memory, mangled);
     const char *list = text ? strstr(text, POINTER) : NULL;
-    const gt_status status =
-        list ? pass_all(self, index, list + strlen(POINTER), error)
-             : GT_FAIL(error, GT_FAILED, "cannot read the signature of %s from '%.200s'",
-                       self->steps[index].function, mangled);
+    gt_status status = GT_OK;
+    if (!list)
+        status = GT_FAIL(error, GT_INVALID,
+                         "%s: cannot read the signature '%.200s'; declare its types more plainly",
+                         self->v->origin, mangled);
+    else if (index < steps)
+        status = pass_all(self, index, list + strlen(POINTER), error);
+    else
+        status =
+            check_constant(self, &self->v->constants[index - steps], list + strlen(POINTER), error);
     free(text);
     return status;
 }

@@ -1,40 +1,44 @@
-/* A variant's source: its options, what it includes, and which of the config's names it mentions.
- */
+/* A variant's source, its options, and all the files that go into its code. */
 #include "harness/definitions/variants/variant.h"
 
 #include "harness/definitions/language/lists.h"
-#include "harness/library/core/text.h"
 
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-gt_status source_read(section_reader *r, const char *name, const ini_entry *entry) {
+static bool language_of(const char *path, language *out) {
     static const struct {
         const char *extension;
         language language;
     } known[] = {{".cu", LANGUAGE_CUDA}, {".cuh", LANGUAGE_CUDA}, {".c", LANGUAGE_C},
                  {".cpp", LANGUAGE_CXX}, {".cc", LANGUAGE_CXX},   {".cxx", LANGUAGE_CXX}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof known / sizeof *known; i++) {
+        *out = known[i].language;
+        if (strcasecmp(extension, known[i].extension) == 0) return true;
+    }
+    return false;
+}
+
+gt_status source_read(section_reader *r, const char *name, const ini_entry *entry) {
     (void)name;
     source_file *source = &((defined_variant *)r->into)->source;
     struct stat info;
     GT_TRY(keys_path(r, entry, &source->path));
     source->folder = r->folder;
-    const char *extension = strrchr(source->path, '.');
-    for (size_t i = 0; extension && i < sizeof known / sizeof *known; i++) {
-        if (strcasecmp(extension, known[i].extension) != 0) continue;
-        source->language = known[i].language;
-        keys_sign(r, entry->key, known[i].extension);
-        if (stat(source->path, &info) != 0)
-            return GT_FAIL(r->error, GT_INVALID, "%s: %s; a path starts from the config's folder",
-                           source->path, strerror(errno));
-        if (!S_ISREG(info.st_mode))
-            return GT_FAIL(r->error, GT_INVALID, "%s is no ordinary file", source->path);
-        return c_read_file(r->memory, source->path, &source->text, r->error);
-    }
-    return GT_FAIL(r->error, GT_INVALID,
-                   "the name of a source must end in .cu, .c or .cpp, which gives its language");
+    if (!language_of(source->path, &source->language))
+        return GT_FAIL(
+            r->error, GT_INVALID,
+            "the name of a source must end in .cu, .c or .cpp, which gives its language");
+    keys_sign(r, entry->key, strrchr(source->path, '.'));
+    if (stat(source->path, &info) != 0)
+        return GT_FAIL(r->error, GT_INVALID, "%s: %s; a path starts from the config's folder",
+                       source->path, strerror(errno));
+    if (!S_ISREG(info.st_mode))
+        return GT_FAIL(r->error, GT_INVALID, "%s is no ordinary file", source->path);
+    return c_read_file(r->memory, source->path, &source->text, r->error);
 }
 
 /* If word *i starts with `flag`, gives its value, which may be the next word. */
@@ -46,7 +50,8 @@ static const char *flag_value(const text_list *words, size_t *i, const char *fla
 }
 
 gt_status source_read_options(section_reader *r, const char *name, const ini_entry *entry) {
-    static const char *const flags[] = {"-I", "--include-path", "-isystem", "-iquote"};
+    static const char *const flags[] = {"-I", "--include-path", "-isystem", "-iquote",
+                                        "-idirafter"};
     (void)name;
     source_file *source = &((defined_variant *)r->into)->source;
     size_t i = source->options.count;
@@ -69,136 +74,100 @@ gt_status source_read_link(section_reader *r, const char *name, const ini_entry 
                       r->error);
 }
 
-/* Hashes a file that the linker may read. A shared library must also be found when it is loaded. */
-static gt_status note_library(section_reader *r, source_file *source, const char *path) {
+/* A shared library must also be found when it is loaded. */
+static void note_linked(section_reader *r, source_file *source, const char *path) {
     struct stat info;
-    digest contents;
-    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode)) return GT_OK;
-    GT_TRY(hash_file(path, &contents, r->error));
-    source->libraries = hash_texts(source->libraries, (const char *const[]){contents.hex, NULL});
-    if (!strstr(strrchr(path, '/'), ".so")) return GT_OK;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode)) return;
+    pool_add(r->memory, &source->linked, path);
+    if (!strstr(strrchr(path, '/'), ".so")) return;
     pool_add(r->memory, &source->link, "-Xlinker");
     pool_add(r->memory, &source->link,
              pool_format(r->memory, "-rpath=%.*s", (int)(strrchr(path, '/') - path), path));
-    return GT_OK;
 }
 
-/* The user's own libraries: those given by path, or in a folder of -L. */
-static gt_status survey_libraries(section_reader *r, source_file *source) {
-    text_list folders = {0}, names = {0}, files = {0};
-    for (size_t i = 0; i < source->link.count; i++) {
-        const char *folder = flag_value(&source->link, &i, "-L"),
-                   *name = folder ? NULL : flag_value(&source->link, &i, "-l");
-        if (folder) pool_add(r->memory, &folders, path_from(r->memory, r->folder, folder));
-        if (name) pool_add(r->memory, &names, name);
-        if (folder || name || source->link.items[i][0] == '-') continue;
-        pool_add(r->memory, &files, path_from(r->memory, r->folder, source->link.items[i]));
-        if (strstr(source->link.items[i], ".so"))
+/* The linker's words, with those that -Wl, joins taken apart. */
+static text_list linker_words(pool *memory, const source_file *source) {
+    text_list words = {0};
+    for (size_t i = 0; i < source->others.count + source->link.count; i++) {
+        const char *word = i < source->others.count ? source->others.items[i]
+                                                    : source->link.items[i - source->others.count];
+        if (strncmp(word, "-Wl,", 4) == 0)
+            list_arguments(memory, word + 4, strlen(word + 4), &words);
+        else
+            pool_add(memory, &words, word);
+    }
+    return words;
+}
+
+/* The user's own files that the linker reads: those given by path, or in a folder of -L. */
+static void find_linked(section_reader *r, source_file *source) {
+    const text_list words = linker_words(r->memory, source);
+    text_list folders = {0}, names = {0};
+    /* The loader would look for a relative path from wherever the program runs. */
+    for (size_t i = 0; i < source->link.count; i++)
+        if (source->link.items[i][0] != '-' && strstr(source->link.items[i], ".so"))
             source->link.items[i] = path_from(r->memory, r->folder, source->link.items[i]);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *folder = flag_value(&words, &i, "-L"),
+                   *name = folder ? NULL : flag_value(&words, &i, "-l");
+        if (folder) pool_add(r->memory, &folders, path_from(r->memory, r->folder, folder));
+        for (int kind = 0; name && kind < 2; kind++)
+            pool_add(r->memory, &names,
+                     *name == ':' ? name + 1
+                                  : pool_format(r->memory, "lib%s.%s", name, kind ? "a" : "so"));
+        if (!folder && !name && words.items[i][0] != '-')
+            note_linked(r, source, path_from(r->memory, r->folder, words.items[i]));
     }
-    for (size_t i = 0; i < 2 * folders.count * names.count; i++)
-        pool_add(r->memory, &files,
-                 pool_format(r->memory, "%s/lib%s.%s", folders.items[i / 2 / names.count],
-                             names.items[i / 2 % names.count], i % 2 ? "a" : "so"));
-    for (size_t i = 0; i < files.count; i++) GT_TRY(note_library(r, source, files.items[i]));
-    return GT_OK;
+    for (size_t i = 0; i < folders.count * names.count; i++)
+        note_linked(r, source,
+                    pool_format(r->memory, "%s/%s", folders.items[i / names.count],
+                                names.items[i % names.count]));
 }
 
-/* The names that might be macros, and what the texts do with each. */
-typedef struct survey {
-    pool memory;
-    text_list names;
-    bool *is_mentioned, *is_declared;
-} survey;
-
-static void note_template(survey *s, c_token opening) {
-    c_declarations list;
-    c_read_declarations(&s->memory, opening, &list);
-    for (size_t i = 0; i < s->names.count; i++)
-        for (int k = 0; k < list.count; k++)
-            s->is_declared[i] |= strcmp(list.items[k].name, s->names.items[i]) == 0;
+gt_status source_hash_includes(const source_file *source, text_visitor *visit, void *context,
+                               source_hash *out, gt_error *error) {
+    return includes_hash(
+        &(gt_source){source->text, NULL, source->folders.items, source->others.items, source->path},
+        visit, context, out, error);
 }
 
-static void note_text(const char *text, void *context) {
-    survey *s = context;
-    for (c_token token = c_token_at(text); token.length; token = c_token_after(token)) {
-        if (!c_token_is_name(token)) continue;
-        if (c_token_is(token, "template") && *c_token_after(token).at == '<')
-            note_template(s, c_token_after(token));
-        for (size_t i = 0; i < s->names.count; i++)
-            s->is_mentioned[i] |= c_token_is(token, s->names.items[i]);
-    }
+static uint64_t stamp_of(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 ? file_stamp(&info) : 0;
 }
 
-static bool mentions(const char *text, const char *name) {
-    for (c_token token = c_token_at(text); token.length; token = c_token_after(token))
-        if (c_token_is(token, name)) return true;
-    return false;
+/* A source among the linked files may include others in turn. */
+static gt_status hash_linked(const source_file *source, const char *path, source_hash *into,
+                             gt_error *error) {
+    const bool is_source = language_of(path, &(language){0});
+    source_hash own = {.is_complete = true, .stamp = stamp_of(path)};
+    pool memory = {0};
+    const char *text = pool_format(&memory, "#include \"%s\"\n", path);
+    const gt_status status =
+        is_source ? includes_hash(&(gt_source){text, .folders = source->folders.items}, NULL, NULL,
+                                  &own, error)
+                  : hash_file(path, &own.text, error);
+    pool_clear(&memory);
+    into->text = hash_texts(into->text, (const char *const[]){own.text.hex, NULL});
+    into->stamp = 31 * into->stamp + own.stamp;
+    into->is_complete &= own.is_complete;
+    return status;
 }
 
-static bool config_mentions(const ini_section *section, const char *name) {
-    for (const ini_entry *entry = section->entries; entry; entry = entry->next)
-        if (strncasecmp(entry->key, "param.", strlen("param.")) != 0 &&
-            strcasecmp(entry->key, "description") != 0 && strcasecmp(entry->key, "source") != 0 &&
-            mentions(entry->value, name))
-            return true;
-    return false;
-}
-
-static gt_status refuse_unused(const section_reader *r, const defined_variant *v, const char *name,
-                               bool is_declared) {
-    const char *origin = scope_find(v->names, name, strlen(name))->origin;
-    text_options options = {.given = name};
-    if (is_declared)
-        return GT_FAIL(r->error, GT_INVALID,
-                       "%s: %s is the parameter of a template, so it cannot be a macro; pass it, "
-                       "as in function<%s>",
-                       origin, name, name);
-    for (c_token token = c_token_at(v->source.text); token.length; token = c_token_after(token))
-        if (c_token_is_name(token))
-            text_offer(&options, pool_trimmed(r->memory, token.at, token.length));
-    return GT_FAIL(r->error, GT_INVALID,
-                   "%s: neither %s nor the config mentions the parameter %s, so its values would "
-                   "race identical code; %s",
-                   origin, strrchr(v->source.path, '/') + 1, name,
-                   options.closest ? pool_format(r->memory, "did you mean '%s'?", options.closest)
-                                   : "use it, or remove it");
-}
-
-/* A macro that the source never mentions is left out, so candidates that differ only in that share
- * a binary. So is one that names a template's parameter, whose declaration it would break. */
-static gt_status choose_macros(section_reader *r, defined_variant *v, survey *s) {
-    source_hash hash;
-    for (int i = 0; i < v->param_count; i++) pool_add(&s->memory, &s->names, v->params[i].name);
-    for (size_t i = 0; i < v->macros.count; i++)
-        if (!text_list_has(&s->names, v->macros.items[i]))
-            pool_add(&s->memory, &s->names, v->macros.items[i]);
-    GT_TRY(pool_alloc(&s->memory, s->names.count, &s->is_mentioned, r->error));
-    GT_TRY(pool_alloc(&s->memory, s->names.count, &s->is_declared, r->error));
-    for (size_t i = 0; i < v->source.others.count; i++) note_text(v->source.others.items[i], s);
-    GT_TRY(includes_hash(&(gt_source){v->source.text, NULL, v->source.folders.items,
-                                      v->source.others.items, v->source.path},
-                         note_text, s, &hash, r->error));
-    keys_sign(r, hash.text.hex, v->source.libraries.hex);
-    v->source.is_tracked = hash.is_complete;
-    v->macros = (text_list){0};
-    for (size_t i = 0; i < s->names.count; i++) {
-        const bool may_be_used = s->is_mentioned[i] || !hash.is_complete;
-        if (may_be_used && !s->is_declared[i]) pool_add(r->memory, &v->macros, s->names.items[i]);
-        if (may_be_used && !s->is_declared[i]) continue;
-        if (i < (size_t)v->param_count && !config_mentions(r->section, s->names.items[i]))
-            return refuse_unused(r, v, s->names.items[i], s->is_declared[i]);
-    }
+gt_status source_hash_files(const defined_variant *v, source_hash *out, gt_error *error) {
+    GT_TRY(source_hash_includes(&v->source, NULL, NULL, out, error));
+    out->stamp += 3 * stamp_of(v->source.path) + 5 * stamp_of(v->config);
+    for (size_t i = 0; i < v->source.linked.count; i++)
+        GT_TRY(hash_linked(&v->source, v->source.linked.items[i], out, error));
     return GT_OK;
 }
 
 gt_status source_survey(section_reader *r) {
     defined_variant *v = r->into;
-    survey s = {0};
-    GT_TRY(at_origin(v->origin, survey_libraries(r, &v->source), r->error));
-    const gt_status status = pool_status(&s.memory, choose_macros(r, v, &s), r->error);
-    pool_clear(&s.memory);
+    find_linked(r, &v->source);
+    GT_TRY(at_origin(v->origin, source_hash_files(v, &v->source.files, r->error), r->error));
+    keys_sign(r, "files", v->source.files.text.hex);
     /* The version is that of how sources are compiled and called. */
     v->revision = hash_texts(hash_text("variant 1"), r->signed_lines.items);
-    return status;
+    return macros_choose(r);
 }

@@ -48,7 +48,9 @@ static gt_status read_shape(section_reader *r, step *s) {
     text_list parts = {0};
     if (open && end - open >= 6 && strcmp(end - 3, ">>>") == 0)
         list_arguments(r->memory, open + 3, (size_t)(end - open - 6), &parts);
-    if (parts.count == 4 && strcmp(parts.items[3], "stream") == 0) parts.count--;
+    if (parts.count == 4 &&
+        (strcmp(parts.items[3], "stream") == 0 || strcmp(parts.items[3], "0") == 0))
+        parts.count--;
     if (parts.count < 2 || parts.count > 3) return GT_FAIL(r->error, GT_INVALID, LAUNCH_FORM);
     s->function = pool_trimmed(r->memory, s->function, (size_t)(open - s->function));
     GT_TRY(read_extent(r, s, parts.items[0], s->grid));

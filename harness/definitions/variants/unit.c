@@ -20,7 +20,7 @@ typedef struct writer {
     bool for_nvrtc;
     FILE *file;
     gt_error *error;
-    const char *definitions; /* of the macros */
+    const char *definitions, *guards; /* of the macros; and that the source has kept their values */
 } writer;
 
 /* Has the compiler's messages name the user's own file and line. */
@@ -49,6 +49,10 @@ static gt_status write_macros(writer *w) {
         if (!known) continue; /* the name of a type */
         GT_TRY(instance_spell(w->self, known, &spelt, w->error));
         lines = pool_format(&w->self->memory, "%s#define %s %s\n", lines, name, spelt);
+        w->guards = pool_format(&w->self->memory,
+                                "%s#ifdef %s\nGPUTUNE_KEPT(%s, %s, \"the source overrules %s: put "
+                                "its #define under #ifndef\")\n#endif\n",
+                                w->guards, name, name, spelt, name);
     }
     write_type_headers(w, lines);
     for (int i = 0; i < v->step_count; i++) write_type_headers(w, w->self->steps[i].function);
@@ -88,7 +92,9 @@ static void write_include(const writer *w, const char *name) {
         fputs(standard_stand_in, w->file);
         return;
     }
-    for (size_t i = 0; i < macros->count; i++) fprintf(w->file, "#undef %s\n", macros->items[i]);
+    for (size_t i = 0; i < macros->count; i++)
+        if (strcmp(macros->items[i], "NDEBUG") != 0)
+            fprintf(w->file, "#undef %s\n", macros->items[i]);
     fprintf(w->file, "#include <%s>\n%s", name, w->definitions);
 }
 
@@ -152,8 +158,8 @@ static gt_status write_c_call(const writer *w, int index, const char *preprocess
         codes = pool_format(memory, "%s __builtin_strcat(gputune_text, %s);", codes,
                             each->pointers > 1 ? "\"PPv\""
                                                : pool_format(memory, "GPUTUNE_CODE(%s)", type));
-        arguments = pool_format(memory, "%s%s*(%s *)gputune_arguments[%d]", arguments,
-                                i ? ", " : "", each->pointers ? "void *" : type, i);
+        arguments = pool_format(memory, "%s%s*(GPUTUNE_PASSED(%s) *)gputune_arguments[%d]",
+                                arguments, i ? ", " : "", each->pointers ? "void *" : type, i);
     }
     fprintf(
         w->file,
@@ -173,6 +179,7 @@ static gt_status write_unit(writer *w, const char *preprocessed) {
     if (!is_c && !w->for_nvrtc) fputs(host_glue, w->file);
     GT_TRY(write_macros(w));
     write_source(w);
+    fputs(w->guards, w->file);
     for (int i = 0; i < v->step_count && (!is_c || preprocessed); i++) {
         write_place(w, v->config, v->steps[i].entry->line);
         if (is_c)
@@ -183,7 +190,7 @@ static gt_status write_unit(writer *w, const char *preprocessed) {
     }
     for (int i = 0; i < v->constant_count; i++) {
         write_place(w, v->config, v->constants[i].entry->line);
-        fprintf(w->file, "GPUTUNE_CONSTANT(%d, %s)\n", i, v->constants[i].symbol);
+        fprintf(w->file, "GPUTUNE_CONSTANT(%d, %s)\n", v->step_count + i, v->constants[i].symbol);
     }
     return GT_OK;
 }
@@ -191,7 +198,7 @@ static gt_status write_unit(writer *w, const char *preprocessed) {
 gt_status unit_write(instance *self, bool for_nvrtc, const char *preprocessed, char **out,
                      gt_error *error) {
     size_t bytes = 0;
-    writer w = {self, &self->v->source, for_nvrtc, open_memstream(out, &bytes), error, ""};
+    writer w = {self, &self->v->source, for_nvrtc, open_memstream(out, &bytes), error, "", ""};
     const gt_status status = w.file ? write_unit(&w, preprocessed) : GT_OK;
     self->memory.lacks_memory |= !w.file || fclose(w.file) != 0;
     return pool_status(&self->memory, status, error);

@@ -47,8 +47,8 @@ typedef struct source_file {
     const char *folder;        /* the config's */
     text_list options, link;   /* as written */
     text_list folders, others; /* the options: absolute include folders, and the rest */
-    digest libraries;
-    bool is_tracked; /* the revision covers every file that it includes */
+    text_list linked;          /* the user's own files that the linker reads */
+    source_hash files; /* of those, the source and what it includes, when the config was loaded */
 } source_file;
 
 typedef struct defined_variant {
@@ -84,6 +84,13 @@ gt_status source_read(section_reader *r, const char *name, const ini_entry *entr
 gt_status source_read_options(section_reader *r, const char *name, const ini_entry *entry);
 gt_status source_read_link(section_reader *r, const char *name, const ini_entry *entry);
 gt_status source_survey(section_reader *r);
+
+gt_status macros_choose(section_reader *r);
+
+/* As they are now: the source as it was read, with what it includes; and with the linked files. */
+gt_status source_hash_includes(const source_file *source, text_visitor *visit, void *context,
+                               source_hash *out, gt_error *error);
+gt_status source_hash_files(const defined_variant *v, source_hash *out, gt_error *error);
 
 /* Sets the callbacks. */
 void variant_equip(gt_variant *variant);

@@ -41,7 +41,8 @@ void compile_ahead(const gt_case *spec, const environment *machine, trial *const
     for (trial *const *each = trials; each < trials + count; each++) {
         const defined_variant *v = variant_definition((*each)->candidate.variant);
         /* One that is not tracked is never taken from the cache. */
-        if (v && v->source.is_tracked && (machine->has_gpu || variant_is_on_host(&v->variant)))
+        if (v && v->source.files.is_complete &&
+            (machine->has_gpu || variant_is_on_host(&v->variant)))
             *PUSH(q.trials, q.count) = *each;
     }
     const size_t bytes = sizeof *q.shared + q.count * sizeof *q.shared->trials;

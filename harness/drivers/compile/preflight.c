@@ -24,8 +24,9 @@ typedef struct job {
     case_site site;
     gt_candidate *accepted;
     size_t count;
-    bool is_whole;   /* no candidate was left out */
-    finding *result; /* shared */
+    gt_error refusal; /* why the last that declined did */
+    bool is_whole;    /* no candidate was left out */
+    finding *result;  /* shared */
 } job;
 
 static gt_status accept(job *j, const gt_candidate *candidate, gt_error *error) {
@@ -35,6 +36,7 @@ static gt_status accept(job *j, const gt_candidate *candidate, gt_error *error) 
     const gt_status status = site_bind(&j->site, candidate, &bound, &why);
     instance_clear(&bound);
     if (status == GT_OK) *PUSH(j->accepted, j->count) = *candidate;
+    if (status == GT_DECLINED) j->refusal = why;
     if (status == GT_OK || status == GT_DECLINED) return GT_OK;
     gt_candidate_name(candidate, name);
     return GT_FAIL(error, status, "%s (for %.200s)", why.message, name);
@@ -99,6 +101,8 @@ static gt_status try_candidate(const job *j, size_t index, char **log, gt_error 
                 tried.names.count                           ? " with NVRTC"
                 : tried.v->source.language == LANGUAGE_CUDA ? " with nvcc"
                                                             : "");
+    if (status == GT_DECLINED && j->rules->is_dry_run)
+        fprintf(stderr, "%s declines: %s\n", name, error->message);
     instance_clear(&tried);
     return status;
 }
@@ -123,8 +127,12 @@ static gt_status compile_until_one_works(const job *j, char **first_log, gt_erro
     if (!*first_log || (!j->is_whole && log_rejects_values(*first_log))) return GT_OK;
     const defined_variant *v = variant_definition(j->accepted->variant);
     fprintf(stderr, "%s", *first_log);
-    return GT_FAIL(error, GT_INVALID, "%s: %s does not compile%s; the compiler's message is above",
-                   v->origin, v->variant.name, tried > 1 ? ", whatever its parameters are" : "");
+    return GT_FAIL(
+        error, GT_INVALID, "%s: %s does not compile%s; the compiler's message is above%s",
+        v->origin, v->variant.name, tried > 1 ? ", whatever its parameters are" : "",
+        strstr(*first_log, "gputune_type_of") ? ". Name one function exactly, with all of a "
+                                                "template's arguments, as in kernel<f32, BLOCK>"
+                                              : "");
 }
 
 /* It runs in a child, which frees nothing. */
@@ -172,6 +180,9 @@ static gt_status check_variant(const preflight *rules, const cases *list, const 
                                      i ? 1 + MOST_BOUND / list->count : MOST_BOUND, error);
         if (status == GT_OK && compiles && j.count && has_new_types(&j, &seen))
             status = compile_apart(&j, error);
+        if (rules->is_dry_run && !j.count && j.refusal.message[0])
+            fprintf(stderr, "%s declines %s: %s\n", variant->name, list->items[i].label,
+                    j.refusal.message);
         if (status != GT_OK && list->count > 1) gt_error_prefix(error, "%s", list->items[i].label);
         free(j.accepted);
     }
@@ -185,5 +196,22 @@ gt_status preflight_run(const preflight *rules, const cases *list, gt_error *err
     for (int i = 0; (op = gt_registry_op(rules->registry, i)); i++)
         for (int k = 0; (variant = gt_registry_variant(rules->registry, op, k)); k++)
             if (variant_definition(variant)) GT_TRY(check_variant(rules, list, op, variant, error));
+    return GT_OK;
+}
+
+gt_status refuse_edits(const gt_registry *registry, const gt_op *op, gt_error *error) {
+    const gt_variant *variant = NULL;
+    for (int i = 0; (variant = gt_registry_variant(registry, op, i)); i++) {
+        const defined_variant *v = variant_definition(variant);
+        source_hash now;
+        if (!v) continue;
+        GT_TRY(source_hash_files(v, &now, error));
+        if (now.stamp != v->source.files.stamp ||
+            strcmp(now.text.hex, v->source.files.text.hex) != 0)
+            return GT_FAIL(error, GT_INVALID,
+                           "%s: the config or the code of %s was edited during the sweep, so the "
+                           "last case is not stored; the same command goes on with the new code",
+                           v->origin, variant->name);
+    }
     return GT_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "harness/drivers/compile/ahead.h"
 #include "harness/drivers/compile/flags.h"
+#include "harness/drivers/compile/preflight.h"
 #include "harness/drivers/sweep/neighbours.h"
 #include "harness/drivers/sweep/outdated.h"
 #include "harness/drivers/sweep/progress.h"
@@ -160,6 +161,7 @@ static gt_status measure(sweep *s, size_t index, case_job *t, gt_error *error) {
             GT_TRY(race(s, index, t, &facts, error));
         else
             race_skip(&t->queue);
+        GT_TRY(refuse_edits(s->registry, gt_case_op(t->item->spec), error));
         totals_add_race(&s->totals, &t->queue.trials, facts.other_processes, s->worker,
                         s->options->began, &s->recorder);
     }

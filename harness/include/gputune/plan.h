@@ -97,7 +97,8 @@ gt_status gt_plan_alloc(gt_plan *plan, gt_memory memory, size_t bytes, void *poi
                         gt_error *error);
 
 /* For `create`. Memory where the variant works, between guard zones that a sweep's checks read. All
- * its bits start as ones. `name` is for messages, and must outlive the plan. */
+ * its bits are ones at first, and again at each later prepare. `name` is for messages, and must
+ * outlive the plan. */
 gt_status gt_plan_scratch(gt_plan *plan, const char *name, size_t bytes, void *pointer,
                           gt_error *error);
 

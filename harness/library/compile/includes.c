@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* The files found so far, in the order in which they are read. */
 typedef struct include_list {
@@ -129,6 +128,7 @@ static gt_status scan_file(include_list *list, const char *path, gt_error *error
         mix(&list->hash, NULL, 0);
         return GT_OK;
     }
+    list->hash.stamp = 31 * list->hash.stamp + file_stamp(&info);
     char *text = calloc(1, (size_t)info.st_size + 1);
     const gt_status status =
         text ? scan(list, path, text, fread(text, 1, (size_t)info.st_size, file), error)

@@ -1,7 +1,7 @@
 /* The source, the output and the log are files in memory, so no ending leaves a temporary file. */
 #include "harness/library/compile/toolchain.h"
 
-#include "harness/library/core/pool.h"
+#include "harness/library/core/registry.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -234,23 +234,22 @@ gt_status toolchain_preprocess(const host_source *host, binary *out, char **log,
     return carry_out((command){.host = host, .only_preprocesses = true}, out, log, error);
 }
 
-static void *open_descriptor(int file, int flags) {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
-}
-
-gt_status host_library_open(binary compiled, host_library *out, gt_error *error) {
-    GT_TRY(memory_file(compiled.data, binary_code_bytes(compiled), &out->file, error));
-    out->handle = open_descriptor(out->file, 0);
-    return out->handle ? GT_OK : GT_FAIL(error, GT_FAILED, "cannot load it: %s", dlerror());
-}
-
-/* The loader knows a library by its path. So one that refuses to unload keeps its descriptor, or
- * the next with that number would be taken for it. */
-void host_library_close(host_library *library) {
-    if (library->handle) dlclose(library->handle);
-    if (library->file > 0 && !(library->handle && open_descriptor(library->file, RTLD_NOLOAD)))
-        close(library->file);
-    *library = (host_library){0};
+/* The loader knows a library by its path, and one that will not unload outlives its descriptor. So
+ * the path spells the file's inode number too, in steps that lead nowhere. */
+gt_status host_library_open(binary compiled, void **out, gt_error *error) {
+    char path[256] = "/proc/self/fd/";
+    struct stat info = {0};
+    int file = -1;
+    gt_status status = memory_file(compiled.data, binary_code_bytes(compiled), &file, error);
+    if (status == GT_OK && fstat(file, &info) != 0)
+        status = GT_FAIL(error, GT_FAILED, "cannot load it: %s", strerror(errno));
+    size_t used = strlen(path);
+    for (ino_t bits = info.st_ino; bits; bits /= 2)
+        used += (size_t)snprintf(path + used, sizeof path - used, "%s", bits % 2 ? "./" : "/");
+    snprintf(path + used, sizeof path - used, "%d", file);
+    *out = status == GT_OK ? library_open(path) : NULL;
+    if (status == GT_OK && !*out)
+        status = GT_FAIL(error, GT_FAILED, "cannot load it: %s", dlerror());
+    if (file >= 0) close(file);
+    return status;
 }

@@ -21,11 +21,5 @@ gt_status toolchain_compile(const host_source *host, binary *out, char **log, gt
 /* The same for the preprocessor alone. The code is text, and a zero follows it. */
 gt_status toolchain_preprocess(const host_source *host, binary *out, char **log, gt_error *error);
 
-/* It starts zeroed. Each has static variables of its own, even for the same binary. */
-typedef struct host_library {
-    void *handle;
-    int file;
-} host_library;
-
-gt_status host_library_open(binary compiled, host_library *out, gt_error *error);
-void host_library_close(host_library *library);
+/* Gives a handle for dlclose. Each has static variables of its own, even for the same binary. */
+gt_status host_library_open(binary compiled, void **out, gt_error *error);

@@ -23,9 +23,8 @@ gt_status memory_copy(gt_home home, gt_stream stream, void *to, const void *from
     return gt_cuda_status(cudaStreamSynchronize(stream), "copying a buffer", error);
 }
 
-/* NaN in f32 and f64, so that reading a zone spoils the answer. */
 static void make_zone(uint32_t words[ZONE_WORDS]) {
-    for (size_t i = 0; i < ZONE_WORDS; i++) words[i] = 0xFFFA5A00U;
+    for (size_t i = 0; i < ZONE_WORDS; i++) words[i] = i % 2 ? SIGNALLING_F64 : SIGNALLING_F32;
 }
 
 static char *zone_of(const guarded *buffer, bool after) {

@@ -7,6 +7,10 @@
  * right answer may be that too, so a second run has the other. */
 enum { POISON = 0xFF, OTHER_POISON = 0xA5 };
 
+/* For guard zones: a signalling NaN as a float, and as the high word of a double. Reading one
+ * spoils the answer, and computing with it in place changes its bits. The low byte is free. */
+static const uint32_t SIGNALLING_F32 = 0xFFA25A00U, SIGNALLING_F64 = 0xFFF25A00U;
+
 typedef struct guarded {
     char *contents;
     size_t bytes;

@@ -228,6 +228,10 @@ void gt_plan_stage(const gt_plan *plan, const char *name) {
 }
 
 gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error) {
+    /* Nothing that was made from the old fixed inputs may outlast them. */
+    for (const scratch *each = plan->scratches; each && plan->prepared; each = each->next)
+        GT_TRY(memory_fill(plan->home, plan->stream, each->buffer.contents, POISON,
+                           each->buffer.bytes, error));
     plan->prepared = false;
     return resources_unwind(&plan->owned, plan->created_depth, error);
 }

@@ -3,17 +3,26 @@
 #include "harness/library/core/registry.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #define REBUILD "rebuild it with the headers of gputune " GT_VERSION
 
+void *library_open(const char *path) {
+    fenv_t mode;
+    const bool is_known = fegetenv(&mode) == 0;
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (is_known) fesetenv(&mode);
+    return library;
+}
+
 static gt_status open_plugin(const char *path, const gt_plugin **out, gt_error *error) {
     char local[PATH_MAX + 2];
     snprintf(local, sizeof local, "%s%s", strchr(path, '/') ? "" : "./", path);
     /* The registry keeps pointers into it, so it is never closed. */
-    void *library = dlopen(local, RTLD_NOW | RTLD_LOCAL);
+    void *library = library_open(local);
     const char *cause = library ? "" : dlerror();
     /* One for another release asks for another soname, or for functions that this one lacks. */
     if (strstr(cause, "libgputune.so.") || strstr(cause, "undefined symbol: gt_"))

@@ -216,7 +216,12 @@ gt_status gt_registry_find_op(const gt_registry *registry, const char *name, con
     for (const op_node *node = registry->ops; node; node = node->next)
         text_offer(&options, node->op.name);
     text_unknown(&options, "operation", error);
-    if (!registry->ops)
+    if (strstr(name, ".ini"))
+        gt_error_set(error,
+                     "unknown operation '%.200s'; give the name of one that it defines, and then "
+                     "--plugin %.200s",
+                     name, name);
+    else if (!registry->ops)
         gt_error_set(error,
                      "unknown operation '%.200s': this build has none (see OPS in "
                      "docs/building.md), so load a plugin",

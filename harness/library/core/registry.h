@@ -15,6 +15,10 @@ gt_status check_name(const char *name, gt_error *error);
 /* Memory that lasts as long as the registry. */
 pool *registry_pool(gt_registry *registry);
 
+/* dlopen, which leaves the floating-point mode as it was. A library that is linked with -ffast-math
+ * would have the whole thread flush tiny numbers to zero. */
+void *library_open(const char *path);
+
 /* gt_registry_load_plugin, for a shared library. */
 gt_status registry_load_library(gt_registry *registry, const char *path, gt_error *error);
 
