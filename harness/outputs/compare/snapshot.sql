@@ -1,4 +1,5 @@
--- One snapshot of a comparison. The rows are in order of case and candidate.
+-- One snapshot of a comparison. The rows are in order of case and candidate. A variant with the flag GT_ON_HOST (16)
+-- counts as of the kind cpu.
 
 -- name: snapshot_runs
 SELECT runs.id, devices.name, purpose, started_at, command,
@@ -13,7 +14,8 @@ SELECT name, value, NULL FROM (
 ORDER BY position;
 
 -- name: snapshot_of_device
-SELECT case_key, case_label, rtrim(variant || ':' || params, ':') AS name, kind, r.status, r.reason, r.score_s,
+SELECT case_key, case_label, rtrim(variant || ':' || params, ':') AS name,
+       (SELECT iif(flags & 16, 'cpu', v.kind) FROM variants v WHERE v.op = r.op AND v.name = r.variant), r.status, r.reason, r.score_s,
        r.ci_low_s, r.ci_high_s, r.samples, winner, limit_s, code || coalesce(nullif(sources, 'unknown'), ''),
        host_share, host_pace_s, r.cause
 FROM results r JOIN outcomes ON outcomes.id = outcome_id
@@ -25,7 +27,8 @@ SELECT key, label, name, kind, status, reason, score_s, ci_low_s, ci_high_s, sam
        won AND race_id = deciding_race, limit_s, code || coalesce(nullif(sources, 'unknown'), ''),
        host_share, host_pace_s, cause
 FROM (
-    SELECT key, label, rtrim(variants.name || ':' || params, ':') AS name, kind, outcomes.*,
+    SELECT key, label, rtrim(variants.name || ':' || params, ':') AS name,
+           iif(flags & 16, 'cpu', kind) AS kind, outcomes.*,
            max(iif(won, race_id, 0)) OVER (PARTITION BY case_id) AS deciding_race,
            max(race_id) OVER (PARTITION BY case_id, candidate_id) AS latest
     FROM outcomes JOIN races ON races.id = race_id JOIN cases ON cases.id = case_id
