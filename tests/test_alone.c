@@ -52,6 +52,27 @@ TEST(a_kernel_that_keeps_its_answers_loses_with_the_reason) {
     LACKS(printed, "keeps");
 }
 
+/* Each candidate spins for 400 us, plus 20 for each step from the best. A stall hits its first run.
+ */
+TEST(a_crowd_is_screened_by_its_checks_and_a_stalled_winner_comes_back) {
+    need_gpu();
+    write_file("spin.cu", "__device__ int runs;\n__global__ void spin(int step, int *y) {\n"
+                          "    const long long wait = 400000 + 20000 * step + (step == 0 && runs++ "
+                          "== 0) * 2000000;\n    long long began, now;\n"
+                          "    asm volatile(\"mov.u64 %0, %%globaltimer;\" : \"=l\"(began));\n"
+                          "    do asm volatile(\"mov.u64 %0, %%globaltimer;\" : \"=l\"(now)); "
+                          "while (now - began < wait);\n    *y = 1;\n}\n");
+    write_file(
+        "spin.ini",
+        "[operation spin]\noutput.y = i32[1]\n[variant v]\nsource = spin.cu\nparam.K = 0..99\n"
+        "launch = spin<<<1, 1>>>(K > 80 ? K - 80 : 80 - K, y)\n");
+    GPU(0, "gputune sweep spin.ini --db spin.db");
+    SELECTS("K=80|1", "spin.db", "SELECT params, samples >= 10 FROM results WHERE winner");
+    SELECTS("2|1", "spin.db",
+            "SELECT samples, abs(score_s - 1.2e-3) < 1e-5 FROM results WHERE params = 'K=40'");
+    SELECTS("19", "spin.db", "SELECT count(*) FROM results WHERE cause = 'duplicate'");
+}
+
 /* The memory's peak rate is its bus width times twice its clock. */
 TEST(a_cold_copy_is_no_faster_than_the_cards_memory) {
     need_gpu();
@@ -71,4 +92,5 @@ TEST(a_cold_copy_is_no_faster_than_the_cards_memory) {
 RUN_TESTS(CASE(faults_on_the_gpu_are_caught_and_the_rest_is_measured),
           CASE(plans_that_do_not_fit_together_race_apart_and_a_hog_starves_none),
           CASE(a_kernel_that_keeps_its_answers_loses_with_the_reason),
+          CASE(a_crowd_is_screened_by_its_checks_and_a_stalled_winner_comes_back),
           CASE(a_cold_copy_is_no_faster_than_the_cards_memory))

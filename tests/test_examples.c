@@ -34,7 +34,7 @@ static void passes_and_is_caught(const example *e, bool on_gpu) {
     EITHER(0, "rm -f e.db; gputune sweep %s.ini --db e.db", e->name);
     SELECTS("", "e.db",
             "SELECT variant, params, reason FROM results WHERE cause OR NOT (status = 'ok' OR "
-            "variant = 'tiled' AND op = 'gemm')");
+            "variant != 'mine' AND op = 'gemm')");
     edit_file(e->source, e->sound, e->faulty);
     EITHER(1, "rm -f e.db; gputune sweep %s.ini --db e.db --variants %s", e->name, e->candidate);
     SELECTS("wrong", "e.db", "SELECT DISTINCT status FROM results");

@@ -228,7 +228,7 @@ static double plan_memory_of(fixture *b, const char *candidate) {
     OK(fixture_create(b, candidate, &why));
     OK(fixture_find(b, candidate, &s, &why));
     OK(sampler_prepare(s, &(double){0}, &why));
-    OK(sampler_run(s, &(step_result){0}, &why));
+    OK(sampler_run(s, false, &(step_result){0}, &why));
     return (double)gt_plan_peak_bytes(s->plan, GT_DEVICE) /
            (double)gt_operand_bytes(&b->inputs.answer[EXPM_P]);
 }

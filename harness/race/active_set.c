@@ -70,6 +70,14 @@ static bool is_device_bound(const trial *t) {
     return true;
 }
 
+/* One whose only sample is the time of its first check will get another from its second, which
+ * brings it back if the first was a stall. */
+static estimate counting_second_check(const trial *t) {
+    estimate score = t->score;
+    score.count += score.count == 1 && !t->is_warm && !t->rechecked;
+    return score;
+}
+
 /* In a crowded race, whether it has lost to the best of its own variant. So each variant's best is
  * timed as in any race. */
 static bool is_screened_out(const active_set *h, const trial *t) {
@@ -79,7 +87,8 @@ static bool is_screened_out(const active_set *h, const trial *t) {
         if ((*other)->rank == t->rank && trial_is_sound(*other) &&
             (*other)->score.median < best->score.median)
             best = *other;
-    return ranking_is_screened_out(&t->score, &best->score) && is_device_bound(t);
+    const estimate score = counting_second_check(t), best_score = counting_second_check(best);
+    return ranking_is_screened_out(&score, &best_score) && is_device_bound(t);
 }
 
 /* One with a flaw is no rival to the others, and gets just enough samples for an interval. */
@@ -158,7 +167,8 @@ static gt_status exhaustive_rounds(active_set *h, gt_error *error) {
 }
 
 gt_status active_set_sample(active_set *h, double seconds, gt_error *error) {
-    for (size_t i = 0; i < h->count; i++)
+    /* In a crowd, most never need it. The others get it before their first sample. */
+    for (size_t i = 0; i < h->count && !h->rules->step_context.session->is_crowded; i++)
         GT_TRY(step_warm(&h->rules->step_context, h->trials[i], error));
     if (h->rules->exhaustive) GT_TRY(exhaustive_rounds(h, error));
     return race_rounds(h, h->rules->exhaustive ? 0 : seconds, error);
@@ -198,9 +208,11 @@ gt_status active_set_settle(active_set *h, double seconds, gt_error *error) {
         upset = false;
         for (trial **t = h->trials; t < h->trials + h->count; t++) {
             if ((*t)->status != OUTCOME_OK || (*t)->rechecked) continue;
-            const bool was_sound = trial_is_sound(*t);
+            const bool was_sound = trial_is_sound(*t),
+                       was_out = was_sound && is_screened_out(h, *t);
             GT_TRY(step_recheck(&h->rules->step_context, *t, wants_power(h, *t), error));
-            upset = upset || was_sound != trial_is_sound(*t);
+            upset =
+                upset || was_sound != trial_is_sound(*t) || (was_out && !is_screened_out(h, *t));
         }
         for (trial *t = NULL; !upset && (t = next_to_examine(h));) {
             GT_TRY(examine_on_unseen_inputs(&h->rules->step_context, t, error));

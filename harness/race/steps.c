@@ -109,6 +109,7 @@ static gt_status run_and_check(const step_context *on, trial *t, int round,
         if (!isnan(got.verdict.tolerance)) t->verdict.tolerance = got.verdict.tolerance;
     }
     note_power(t, ran.watts);
+    if (is_ok(t) && ran.timed.run.timed_s > 0 && !t->is_warm) trial_add_sample(t, &ran.timed);
     trial_assess(t, session_reuse(on->session));
     if (is_ok(t) || round == 0) return GT_OK;
     gt_error_prefix(&got.error, "on new inputs");

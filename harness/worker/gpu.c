@@ -43,6 +43,8 @@ gt_status gpu_start(gpu *out, gt_error *error) {
     GT_TRY_CUDA(cudaStreamCreateWithFlags(&out->stream, cudaStreamNonBlocking), error);
     GT_TRY_CUDA(cudaEventCreate(&out->start), error);
     GT_TRY_CUDA(cudaEventCreate(&out->stop), error);
+    GT_TRY_CUDA(cudaEventCreate(&out->checked_start), error);
+    GT_TRY_CUDA(cudaEventCreate(&out->checked_stop), error);
     out->flush_bytes = FLUSH_IN_L2S * (size_t)out->properties.l2CacheSize;
     GT_TRY_CUDA(cudaMalloc(&out->flush, out->flush_bytes), error);
     GT_TRY_CUDA(cudaMemsetAsync(out->flush, 0, out->flush_bytes, out->stream), error);

@@ -17,7 +17,8 @@ typedef struct gpu {
     char uuid[41];
     cudaStream_t stream;
     cudaEvent_t start, stop;
-    void *flush; /* zeros, larger than L2 */
+    cudaEvent_t checked_start, checked_stop; /* around the run itself, within a checked one */
+    void *flush;                             /* zeros, larger than L2 */
     size_t flush_bytes;
     uint64_t *hashes;
     double head_start_s, event_gap_s, idle_drain_s; /* see timer.h */

@@ -33,7 +33,7 @@ typedef enum request_kind {
     /* These run the code of the candidate named in the text, and are held to the time-out. */
     ASK_CREATE,
     ASK_PREPARE, /* gives step.seconds */
-    ASK_RUN,     /* once, on poisoned outputs. Gives a step. */
+    ASK_RUN,     /* once, on poisoned outputs; number as for the next. Gives a step. */
     ASK_WARM,    /* number: whether the race is crowded */
     ASK_SAMPLE,
     ASK_UNSEEN,  /* puts the round last made in place, and samples it once. NaN if that fails. */
@@ -66,6 +66,8 @@ typedef struct step_result {
     double watts;   /* NaN unless it ran long enough to show them */
     bool escaped;   /* its outputs changed out of its stream's order */
     plan_memory memory;
+    sample
+        timed; /* of a checked run in a crowded race, if that is as good as a sample; else zero */
 } step_result;
 
 typedef struct reply {

@@ -19,6 +19,9 @@ static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;
 /* How long the stream is held to see whether a step gets ahead of it. */
 static const double HOLD_S = 300e-6, BRIEF_HOLD_S = 100e-6;
 
+/* In a crowded race, a checked run this long counts as a sample. */
+static const double TIMED_CHECK_S = 300e-6;
+
 /* In a crowded race, the GPU gets a whole warm-up this often. */
 static const double STAYS_WARM_S = 0.25;
 
@@ -99,30 +102,60 @@ gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error) {
 enum { POISONED, BEFORE_RUN, AFTER_RUN, DRAINED };
 
 static gt_status run_between_hashes(void *context, gt_error *error) {
-    const sampler *s = context;
-    GT_TRY_CUDA(pause_launch(HOLD_S, s->card->stream), error);
+    sampler *s = context;
+    const gpu *card = s->card;
+    const double held_at = clock_now();
+    GT_TRY_CUDA(pause_launch(HOLD_S, card->stream), error);
     GT_TRY(arena_queue_hash(s->arena, BEFORE_RUN, error));
+    if (s->times_checks && is_cold(s)) GT_TRY(arena_flush(s->arena, false, error));
+    GT_TRY_CUDA(cudaEventRecord(card->checked_start, card->stream), error);
     GT_TRY(run(context, error));
+    GT_TRY_CUDA(cudaEventRecord(card->checked_stop, card->stream), error);
+    s->was_queued_in_time = clock_now() - held_at < HOLD_S;
     return arena_queue_hash(s->arena, AFTER_RUN, error);
 }
 
-static gt_status run_on_device_outputs(sampler *s, bool *escaped, gt_error *error) {
+static void note_clocks(const sampler *s, sample *out) {
+    out->pace_s = host_pace();
+    nvml_refresh(&s->card->nvml);
+    out->sm_mhz = s->card->nvml.sm_mhz;
+    out->throttle_reasons = s->card->nvml.throttle_reasons;
+}
+
+/* A run that was queued whole behind the pause lacks only a sample's untimed run before it, which a
+ * long one does not need. */
+static gt_status read_checked_time(const sampler *s, sample *out, gt_error *error) {
+    float milliseconds = 0;
+    if (!s->times_checks || !s->was_queued_in_time) return GT_OK;
+    GT_TRY_CUDA(cudaEventElapsedTime(&milliseconds, s->card->checked_start, s->card->checked_stop),
+                error);
+    const double seconds = 1e-3 * milliseconds - s->card->event_gap_s;
+    if (seconds < TIMED_CHECK_S) return GT_OK;
+    out->run = (timing){.timed_s = seconds, .host_s = s->last_run_s};
+    note_clocks(s, out);
+    return GT_OK;
+}
+
+static gt_status run_on_device_outputs(sampler *s, step_result *out, gt_error *error) {
     uint64_t hashes[HASH_SLOTS];
     GT_TRY(arena_queue_hash(s->arena, POISONED, error));
     GT_TRY(measure(s, run_between_hashes, RANGE_CHECK, 0, &(timing){0}, error));
     GT_TRY(arena_queue_hash(s->arena, DRAINED, error));
     GT_TRY(arena_read_hashes(s->arena, hashes, error));
-    *escaped = hashes[POISONED] != hashes[BEFORE_RUN] || hashes[AFTER_RUN] != hashes[DRAINED];
+    out->escaped = hashes[POISONED] != hashes[BEFORE_RUN] || hashes[AFTER_RUN] != hashes[DRAINED];
     s->output_hash = hashes[DRAINED];
-    return GT_OK;
+    return read_checked_time(s, &out->timed, error);
 }
 
-gt_status sampler_run(sampler *s, step_result *out, gt_error *error) {
+gt_status sampler_run(sampler *s, bool is_crowded, step_result *out, gt_error *error) {
+    /* Once it is warm, it has samples of its own. */
+    s->times_checks = is_crowded && !s->is_warm && !gt_plan_blocks_host(s->plan) &&
+                      !gt_plan_has_preparation(s->plan);
     GT_TRY(arena_reset(s->arena, true, error));
     power_meter meter;
     power_start(&meter, !is_on_cpu(s) && s->last_run_s > WATCHED_S ? &s->card->nvml : NULL);
     const gt_status status = s->arena->home == GT_DEVICE
-                                 ? run_on_device_outputs(s, &out->escaped, error)
+                                 ? run_on_device_outputs(s, out, error)
                                  : measure(s, run, RANGE_CHECK, 0, &(timing){0}, error);
     out->watts = power_stop(&meter);
     out->seconds = s->last_run_s;
@@ -270,9 +303,6 @@ gt_status sampler_take(sampler *s, sample *out, gt_error *error) {
         *out = (sample){0};
         GT_TRY(s->is_leak_free ? time_steps(s, out, error) : time_steps_and_leaks(s, out, error));
     } while ((!s->is_warm && s->last_run_s <= WARM_S) || wants_prepare_probed(s));
-    out->pace_s = host_pace();
-    nvml_refresh(&s->card->nvml);
-    out->sm_mhz = s->card->nvml.sm_mhz;
-    out->throttle_reasons = s->card->nvml.throttle_reasons;
+    note_clocks(s, out);
     return GT_OK;
 }

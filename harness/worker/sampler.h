@@ -15,6 +15,7 @@ typedef struct sampler {
     double fastest_run_s;
     double run_head_start_s, prepare_head_start_s; /* see timer.h */
     bool is_warm, is_prepare_probed;
+    bool times_checks, was_queued_in_time; /* of the latest checked run */
     uint64_t output_hash; /* after sampler_run, where the outputs are on the device */
     bool is_leak_free;    /* a sample has leaked nothing, so it is watched no more */
 } sampler;
@@ -25,7 +26,7 @@ gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, a
 gt_status sampler_prepare(sampler *s, double *seconds, gt_error *error);
 
 /* One run on poisoned outputs, for a check. It gives all of a step_result but the memory. */
-gt_status sampler_run(sampler *s, step_result *out, gt_error *error);
+gt_status sampler_run(sampler *s, bool is_crowded, step_result *out, gt_error *error);
 
 /* It leaves a long run alone, since its check has warmed it. In a crowded race the candidates keep
  * the GPU warm for each other, so one that only queues work needs just one run. */

@@ -39,7 +39,7 @@ static gt_status serve_candidate(fixture *b, const request *asked, reply *out) {
     case ASK_PREPARE:
         return sampler_prepare(s, &out->step.seconds, error);
     case ASK_RUN:
-        GT_TRY(sampler_run(s, &out->step, error));
+        GT_TRY(sampler_run(s, asked->number != 0, &out->step, error));
         out->step.memory = fixture_memory(b, s->plan);
         return GT_OK;
     case ASK_WARM:

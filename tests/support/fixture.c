@@ -33,7 +33,7 @@ static bool try_one(fixture *b, const char *name, inspector *inspect) {
     if (has_plan) OK(fixture_find(b, name, &s, &why));
     step_result ran = {0};
     if (has_plan) status = sampler_prepare(s, &ran.seconds, &why);
-    if (status == GT_OK) status = sampler_run(s, &ran, &why);
+    if (status == GT_OK) status = sampler_run(s, false, &ran, &why);
     REQUIRE(!ran.escaped, "%s works outside its stream", name);
     if (status == GT_OK) status = fixture_check(b, &verdict, &why);
     if (status != GT_DECLINED) inspect(b, name, status, &verdict);
