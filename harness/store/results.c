@@ -119,6 +119,14 @@ static void take_result(sqlite3_stmt *row, void *context) {
     added->ok = outcome_named(added->status) == OUTCOME_OK;
 }
 
+double result_metric(const result *row, const char *name) {
+    const size_t length = strlen(name);
+    for (const char *at = row->metrics; *at; at += strcspn(at, " "), at += *at == ' ')
+        if (strncmp(at, name, length) == 0 && at[length] == '=')
+            return strtod(at + length + 1, NULL);
+    return NAN;
+}
+
 static gt_status load_case(store *db, int64_t id, case_results *out, gt_error *error) {
     GT_TRY(store_query(db, "case", VALUES(INT(id)), take_case, out, error));
     GT_TRY(store_query(db, "case_values", VALUES(INT(id)), take_case_value, out, error));

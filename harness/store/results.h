@@ -109,6 +109,9 @@ const named_value *values_named(const named_values *values, const char *name);
 /* Whether the row is ok, and no candidate of its variant comes before it. */
 bool results_leads_variant(const case_results *results, const result *row);
 
+/* One of the row's metrics, or NaN. */
+double result_metric(const result *row, const char *name);
+
 /* Ok, with no flaw. */
 static inline bool result_is_sound(const result *row) {
     return row->ok && !cause_is_flaw(row->cause);

@@ -1,8 +1,15 @@
 #include "harness/drivers/sweep/summary.h"
 
+#include "harness/library/core/candidate.h"
+#include "harness/store/edges.h"
+#include "harness/store/reason_groups.h"
+#include "harness/util/alloc.h"
 #include "harness/util/units.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { MOST_PARAMS_NAMED = 3 };
 
 static void write_gain(FILE *file, const case_results *results, const char *kind,
                        const char *description) {
@@ -32,45 +39,76 @@ static void write_winner(FILE *file, const case_results *results) {
 }
 
 static void write_ranking(FILE *file, const case_results *results) {
+    const result **leaders = NULL;
+    strings seen = {0};
+    size_t count = 0;
     int width = 0;
-    for (size_t i = 0; i < results->count; i++)
-        if (results_leads_variant(results, &results->rows[i]) &&
-            (int)strlen(results->rows[i].name) > width)
-            width = (int)strlen(results->rows[i].name);
-    for (size_t i = 0; i < results->count; i++) {
-        const result *row = &results->rows[i];
-        if (!results_leads_variant(results, row)) continue;
+    for (const result *row = results->rows; row < results->rows + results->count; row++) {
+        if (!strings_add_new(&seen, row->variant) || !row->ok) continue;
+        *PUSH(leaders, count) = row;
+        if ((int)strlen(row->name) > width) width = (int)strlen(row->name);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const result *row = leaders[i];
         fprintf(file, "  %-8s %-*s  %-6s %9s %7s %9s%s%s\n", row->status, width, row->name,
                 row->kind, say_time(row->score_s).text,
                 say_ratio(row->score_s / results->rows[0].score_s).text,
                 say_bytes(row->peak_device_bytes).text, row->metrics[0] ? "  " : "", row->metrics);
     }
+    strings_clear(&seen);
+    free(leaders);
 }
 
-static bool same_failure(const result *a, const result *b) {
-    return strcmp(a->status, b->status) == 0 && strcmp(a->reason, b->reason) == 0;
+static void write_importance(FILE *file, const tuned_variant *v) {
+    size_t named = 0;
+    while (named < v->param_count && named < MOST_PARAMS_NAMED && v->params[named].matters) named++;
+    if (!named) return;
+    fprintf(file, "  what matters most in %s:", v->name);
+    for (size_t i = 0; i < named; i++)
+        fprintf(file, "%s %s %s", i ? "," : "", v->params[i].name,
+                say_ratio(v->params[i].factor).text);
+    fputs(" (the mean change in time when one alone changes)\n", file);
 }
 
-/* Names every variant that shares this row's status and reason, once, with its number of
- * candidates. */
-static void write_failure(FILE *file, const case_results *results, const result *first) {
-    const result *end = results->rows + results->count;
-    for (const result *row = results->rows; row < first; row++)
-        if (same_failure(row, first)) return;
+/* For the fastest variant that has parameters, and for those that the user is tuning. */
+static void write_params(FILE *file, const case_results *results) {
+    tuned_variants tuned = tuned_variants_of(results);
+    for (size_t i = 0; i < tuned.count; i++) {
+        const tuned_variant *v = &tuned.items[i];
+        if (i == 0 || (v->candidates->row->flags & FROM_CONFIG)) write_importance(file, v);
+        char *advice = edges_advice(v);
+        if (advice) fprintf(file, "  %s\n", advice);
+        free(advice);
+    }
+    tuned_variants_clear(&tuned);
+}
+
+/* Names each of the group's variants once, with its number of candidates, and gives one reason. */
+static void write_group(FILE *file, const result *rows, const reason_group *group) {
+    const result *first = &rows[group->members[0]];
+    strings named = {0};
     fprintf(file, "  %-8s", first->ok ? "warning" : first->status);
-    for (const result *row = first; row < end; row++) {
-        size_t before = 0, alike = 0;
-        for (const result *other = first; other < end && same_failure(row, first); other++) {
-            const bool counts =
-                same_failure(other, first) && strcmp(other->variant, row->variant) == 0;
-            alike += counts;
-            before += counts && other < row;
-        }
-        if (before || !alike) continue;
-        fprintf(file, "%s %s", row == first ? "" : ",", alike == 1 ? row->name : row->variant);
+    for (size_t i = 0; i < group->count; i++) {
+        const result *row = &rows[group->members[i]];
+        if (!strings_add_new(&named, row->variant)) continue;
+        size_t alike = 0;
+        for (size_t j = i; j < group->count; j++)
+            alike += strcmp(rows[group->members[j]].variant, row->variant) == 0;
+        fprintf(file, "%s %s", i ? "," : "", alike == 1 ? row->name : row->variant);
         if (alike > 1) fprintf(file, " (%zu)", alike);
     }
+    if (!group->is_verbatim) fprintf(file, ", such as %s", first->name);
     fprintf(file, ": %s\n", first->reason);
+    strings_clear(&named);
+}
+
+static void write_reasons(FILE *file, const case_results *results) {
+    const result **rows = xcalloc(results->count, sizeof(const result *));
+    for (size_t i = 0; i < results->count; i++) rows[i] = &results->rows[i];
+    reason_groups groups = reason_groups_of(rows, results->count);
+    for (size_t i = 0; i < groups.count; i++) write_group(file, results->rows, &groups.items[i]);
+    reason_groups_clear(&groups);
+    free(rows);
 }
 
 void summary_write(FILE *file, const case_results *results, bool from_database) {
@@ -78,8 +116,7 @@ void summary_write(FILE *file, const case_results *results, bool from_database) 
     fprintf(file, "%s%s\n", results->label, from_database ? "  (from the database)" : "");
     write_winner(file, results);
     write_ranking(file, results);
-    for (size_t i = 0; i < results->count; i++)
-        if (!results->rows[i].ok || results->rows[i].reason[0])
-            write_failure(file, results, &results->rows[i]);
+    write_params(file, results);
+    write_reasons(file, results);
     fputc('\n', file);
 }

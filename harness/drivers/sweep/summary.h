@@ -5,5 +5,6 @@
 
 #include <stdio.h>
 
-/* The winner and its gains, each variant's best candidate, and why the others were not ok. */
+/* The winner and its gains, each variant's best candidate, the parameters that matter or are at an
+ * edge, and why the others were not ok. */
 void summary_write(FILE *file, const case_results *results, bool from_database);
