@@ -16,26 +16,9 @@ typedef struct numbers {
     size_t count;
 } numbers;
 
-static void write_numbers(FILE *file, const double *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        char text[32] = ",null";
-        if (isfinite(values[i])) strfromd(text + 1, sizeof text - 1, "%.5g", values[i]);
-        fputs(text, file);
-    }
-}
-
 static void take_number(sqlite3_stmt *row, void *context) {
     numbers *list = context;
     *PUSH(list->items, list->count) = sqlite3_column_double(row, 0);
-}
-
-/* printf would take much of a large report's time. */
-static void write_integer(FILE *file, long value) {
-    char digits[24], *first = digits + sizeof digits;
-    for (long rest = value; rest || first == digits + sizeof digits; rest /= 10)
-        *--first = (char)('0' + labs(rest % 10));
-    if (value < 0) *--first = '-';
-    fwrite(first, 1, (size_t)(digits + sizeof digits - first), file);
 }
 
 /* Evenly spaced in rank, each in ten-thousandths above the score. */
@@ -50,7 +33,7 @@ static void write_samples(page *p, const case_results *each, const result *row) 
     for (size_t i = 0; i < shown && row->score_s > 0; i++) {
         const double score = scores.items[shown > 1 ? i * (scores.count - 1) / (shown - 1) : 0];
         if (i) fputc(',', p->file);
-        write_integer(p->file, lround(1e4 * (score / row->score_s - 1)));
+        html_json_integer(p->file, lround(1e4 * (score / row->score_s - 1)));
     }
     fputc(']', p->file);
     free(scores.items);
@@ -70,7 +53,7 @@ static void write_case(page *p, const palette *variants, const case_results *eac
         html_json_text(file, each->axes.items[i].text);
     }
     fputc('}', file);
-    write_numbers(file, (double[]){each->flops, each->bytes, results_winner(each) != NULL}, 3);
+    html_json_numbers(file, (double[]){each->flops, each->bytes, results_winner(each) != NULL}, 3);
     fputs(",[", file);
     for (size_t i = 0, written = 0, sampled = 0; i < each->count; i++) {
         const result *row = &each->rows[i];
@@ -78,12 +61,13 @@ static void write_case(page *p, const palette *variants, const case_results *eac
         fprintf(file, "%s[%td,", written++ ? "," : "",
                 palette_find(variants, row->variant) - variants->items);
         html_json_text(file, row->params);
-        write_numbers(file,
-                      (double[]){row->score_s, row->ci_low_s, row->ci_high_s, row->error,
-                                 row->tolerance, row->peak_device_bytes, row->peak_host_bytes,
-                                 row->passes},
-                      8);
-        if (sampled < MOST_SAMPLED && results_leads_variant(each, row)) {
+        html_json_numbers(file,
+                          (double[]){row->score_s, row->ci_low_s, row->ci_high_s, row->error,
+                                     row->tolerance, row->peak_device_bytes, row->peak_host_bytes,
+                                     row->passes},
+                          8);
+        const bool follows_its_own = i > 0 && strcmp(row[-1].variant, row->variant) == 0;
+        if (sampled < MOST_SAMPLED && !follows_its_own && results_leads_variant(each, row)) {
             write_samples(p, each, row);
             sampled++;
         }

@@ -2,7 +2,9 @@
 
 #include "harness/library/core/embed.h"
 
+#include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 EMBED(fragments_html, "reports/assets/fragments.html");
@@ -52,6 +54,23 @@ void html_json_text(FILE *file, const char *text) {
                   "\34\35\36\37",
                   "\\u%04x");
     fputc('"', file);
+}
+
+void html_json_numbers(FILE *file, const double *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        char text[32] = ",null";
+        if (isfinite(values[i])) strfromd(text + 1, sizeof text - 1, "%.5g", values[i]);
+        fputs(text, file);
+    }
+}
+
+/* printf would take much of a large report's time. */
+void html_json_integer(FILE *file, long value) {
+    char digits[24], *first = digits + sizeof digits;
+    for (long rest = value; rest || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + labs(rest % 10));
+    if (value < 0) *--first = '-';
+    fwrite(first, 1, (size_t)(digits + sizeof digits - first), file);
 }
 
 void html_base64(FILE *file, const char *bytes, size_t count) {

@@ -113,21 +113,20 @@ static void write_profile(sqlite3_stmt *row, void *context) {
  * if those are not all `known` of them. */
 static char *options_of(const case_results *each, int64_t known) {
     char *options = xstrdup(""), *names = NULL;
-    int64_t variants = 0;
+    strings variants = {0};
     for (const result *row = each->rows; row < each->rows + each->count; row++) {
-        const result *first = each->rows;
-        while (strcmp(first->variant, row->variant) != 0) first++;
-        variants += first == row;
-        if (each->count > MOST_CANDIDATES_NAMED && first != row) continue;
+        const bool is_first = strings_add_new(&variants, row->variant);
+        if (each->count > MOST_CANDIDATES_NAMED && !is_first) continue;
         const char *name = each->count > MOST_CANDIDATES_NAMED ? row->variant : row->name;
         xappend(&names, strchr(name, ',') ? "%s\"%s\"" : "%s%s", names ? "," : "", name);
     }
-    if (names && variants < known) {
+    if (names && (int64_t)variants.count < known) {
         xappend(&options, " --variants");
         shell_append(&options, names);
     }
     if (each->count && each->rows->seed != DEFAULT_SEED)
         xappend(&options, " --seed %" PRId64, each->rows->seed);
+    strings_clear(&variants);
     free(names);
     return options;
 }
@@ -137,6 +136,7 @@ static void write_case(page *p, const op_section *c, const case_results *each, i
     HTML(p->file, "case", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label,
          each->arguments, options);
     free(options);
+    insight_write(p, each);
     const char *footnote = shared_warning(each);
     if (footnote) HTML(p->file, "footnote", footnote);
     HTML(p->file, each->count ? "candidates" : "no-candidates", NULL);

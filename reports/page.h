@@ -1,7 +1,7 @@
 /* What the parts of the report share, and the parts. */
 #pragma once
 
-#include "harness/store/results.h"
+#include "harness/store/tuned.h"
 #include "harness/util/units.h"
 #include "reports/html.h"
 #include "reports/palette.h"
@@ -43,6 +43,13 @@ void overview_write(page *p, const device_results *device);
 void failures_write(const page *p, const device_results *device);
 void operation_write(page *p, const op_section *c);
 void chart_data_write(page *p, const op_section *c);
+void insight_write(page *p, const case_results *each);
+
+/* For free(), when each row's candidate was first checked, with the case's races laid end to end.
+ * NaN where that is not known. */
+double *insight_elapsed(page *p, const case_results *each);
+void insight_data_write(const page *p, const case_results *each, const tuned_variant *v,
+                        const double *elapsed_s);
 
 bool versus_is_possible(page *p);
 void versus_write(page *p);

@@ -17,6 +17,9 @@ EMBED(tables_js, "reports/assets/tables.js");
 EMBED(cases_js, "reports/assets/cases.js");
 EMBED(plot_js, "reports/assets/plot.js");
 EMBED(charts_js, "reports/assets/charts.js");
+EMBED(tuned_js, "reports/assets/tuned.js");
+EMBED(insight_views_js, "reports/assets/insight_views.js");
+EMBED(insight_js, "reports/assets/insight.js");
 EMBED(operation_js, "reports/assets/operation.js");
 EMBED(page_js, "reports/assets/page.js");
 EMBED(chart_licence, SHARE "/doc/libjs-chart.js/copyright");
@@ -73,8 +76,8 @@ static void write_body(FILE *file, const void *context) {
 
 static void write_scripts(FILE *file, const void *context) {
     (void)context;
-    const char *const scripts[] = {common_js, tables_js,    cases_js, plot_js,
-                                   charts_js, operation_js, page_js};
+    const char *const scripts[] = {common_js, tables_js,        cases_js,   plot_js,      charts_js,
+                                   tuned_js,  insight_views_js, insight_js, operation_js, page_js};
     for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) fputs(scripts[i], file);
 }
 

@@ -6,6 +6,17 @@ SELECT prepare_s / ?2 + run_s FROM samples WHERE outcome_id = ?1;
 -- name: report_variants
 SELECT count(*) FROM revisions JOIN variants ON variants.id = variant_id WHERE device_id = ? AND op = ?;
 
+-- name: report_elapsed
+-- In the order of the races. It takes outcomes that later ones replaced, but none that is stale.
+SELECT race_id, variants.name || ':' || params, value
+FROM races JOIN runs ON runs.id = run_id CROSS JOIN outcomes ON race_id = races.id
+CROSS JOIN metrics ON outcome_id = outcomes.id AND metrics.name = 'elapsed_s'
+JOIN candidates ON candidates.id = candidate_id JOIN variants ON variants.id = candidates.variant_id
+JOIN revisions ON revisions.device_id = runs.device_id AND revisions.variant_id = variants.id
+WHERE case_id = ? AND purpose = 'sweep' AND NOT is_outdated
+AND (outcomes.code, outcomes.operation, runs.environment) = (revisions.code, revisions.operation, revisions.environment)
+ORDER BY ended_at, races.id;
+
 -- name: report_profiles
 -- Each candidate's latest.
 SELECT name, phase, span_s, idle_s, launches, copies, copied_bytes, syncs, diagnosis, outcome_id

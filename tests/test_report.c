@@ -2,6 +2,7 @@
 #include "tests/support/shell.h"
 
 #include <gputune/gputune.h>
+#include <sqlite3.h>
 
 #define AWKWARD "</noscript></script><!--<img src=x onerror=\"broken=1\">$1{{body}}\\&amp;"
 
@@ -34,6 +35,27 @@ static void in_a_browser(const char *test, const char *page) {
 static void uses(const char *test) {
     report_once();
     in_a_browser(test, "out/r.html");
+}
+
+/* Sweeps rig, and then adds the results of a script in tests/browser. */
+static void report_planted(const char *name) {
+    HOST(0,
+         "rm -f %s.db && cp $TEST_ROOT/tests/browser/%s.sql more.sql && " RIG
+         "n=1,2 --variants honest --db %s.db",
+         name, name, name);
+    char database[32];
+    snprintf(database, sizeof database, "%s.db", name);
+    sqlite3 *db = NULL;
+    assert_int_equal(sqlite3_open(database, &db), SQLITE_OK);
+    REQUIRE(sqlite3_exec(db, read_file("more.sql"), NULL, NULL, NULL) == SQLITE_OK, "%s",
+            sqlite3_errmsg(db));
+    sqlite3_close(db);
+    HOST(0, "gputune report --db %s.db -o %s.html", name, name);
+}
+
+static void uses_tuned(const char *test) {
+    report_planted("tuned");
+    in_a_browser(test, "tuned.html");
 }
 
 TEST(it_is_one_file_with_its_librarys_licence) {
@@ -153,6 +175,30 @@ TEST(names_stay_text) {
     in_a_browser("names", "names.html");
 }
 
+TEST(it_explains_a_variants_parameters) { uses_tuned("insight"); }
+
+TEST(the_insight_follows_the_keyboard_and_the_case) { uses_tuned("insight_choices"); }
+
+TEST(the_insight_suits_the_dark_a_phone_and_no_script) { uses_tuned("insight_media"); }
+
+TEST(parameters_and_reasons_stay_text) {
+    report_planted("tuned");
+    write_file("awkward.txt", AWKWARD);
+    query("tuned.db",
+          "UPDATE candidates SET params = replace(replace(params, 'fast', '%s'), 'TILE', "
+          "'<img src>'); UPDATE outcomes SET reason = '%s' WHERE status = 'declined'; UPDATE "
+          "variants "
+          "SET name = name || '%s' WHERE name = 'second'",
+          AWKWARD, AWKWARD, AWKWARD);
+    HOST(0, "gputune report --db tuned.db -o names.html && ! grep '<img' names.html");
+    in_a_browser("insight_names", "names.html");
+}
+
+TEST(ten_thousand_candidates_make_a_short_page) {
+    report_planted("large_space");
+    in_a_browser("large_space", "large_space.html");
+}
+
 TEST(real_results_open_on_a_full_case_beside_the_vendors) {
     HOST(0, "xz -dc $TEST_ROOT/results/h100.db.xz >h100.db && gputune report --db h100.db -o "
             "h100.html");
@@ -177,5 +223,9 @@ RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
           CASE(an_input_that_fails_every_variant_is_one_trouble),
           CASE(a_cases_command_races_what_the_case_raced), CASE(a_profile_does_not_rename_its_case),
           CASE(a_name_that_promises_another_format_is_refused), CASE(names_stay_text),
+          CASE(it_explains_a_variants_parameters),
+          CASE(the_insight_follows_the_keyboard_and_the_case),
+          CASE(the_insight_suits_the_dark_a_phone_and_no_script),
+          CASE(parameters_and_reasons_stay_text), CASE(ten_thousand_candidates_make_a_short_page),
           CASE(real_results_open_on_a_full_case_beside_the_vendors),
           CASE(an_empty_database_gives_a_page_that_says_so))

@@ -8,6 +8,7 @@ function openOperation(section) {
     const articles = section.querySelector('noscript.cases').textContent.split('</article>');
     section.querySelector('h2').after(document.getElementById('workbench').content.cloneNode(true));
     const part = selector => section.querySelector(selector);
+    const showInsight = openInsight(part('.insight'), op.variants);
 
     const timed = new Set(op.cases.flatMap(item => item.rows.map(row => row.variant)));
     const listed = op.variants.filter(variant => timed.has(variant));
@@ -51,11 +52,8 @@ function openOperation(section) {
         const focused = document.activeElement, name = focused.name,
               wasInMap = focused.closest('.map');
         drawControls();
-        for (const figure of section.querySelectorAll('figure')) {
-            const area = figure.querySelector('.plot');
-            if (area.querySelector('canvas'))
-                Chart.getChart(area.querySelector('canvas')).destroy();
-            area.replaceChildren();
+        for (const figure of section.querySelectorAll('[data-view]')) {
+            clearPlot(figure);
             figure.querySelector('.note').textContent = VIEWS[figure.dataset.view](figure, view);
         }
         if (name)
@@ -70,6 +68,7 @@ function openOperation(section) {
         part('.details').innerHTML = `${articles[index]}</article>`;
         part('article').removeAttribute('id');
         enlivenTables(part('.details'));
+        showInsight([...part('.details').querySelectorAll('.tuned')]);
         const command = part('.command code'),
               copy = element(
                   'button', {

@@ -107,6 +107,12 @@ function rowAxis(names) {
     };
 }
 
+function clearPlot(figure) {
+    const area = figure.querySelector('.plot');
+    if (area.querySelector('canvas')) Chart.getChart(area.querySelector('canvas')).destroy();
+    area.replaceChildren();
+}
+
 // A point has `tip`, its tooltip's lines, and may have `link`, where a click on it goes.
 function plot(figure, {datasets, x, y, rules = [], description}) {
     const canvas = element('canvas', {role: 'img', 'aria-label': description});

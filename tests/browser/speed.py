@@ -1,4 +1,4 @@
-"""Usage: speed.py GPUTUNE FOLDER. Times the report of 100,000 results, copied from FOLDER/seed.db."""
+"""Usage: speed.py GPUTUNE FOLDER. Times reports of many results, grown from FOLDER/seed.db."""
 
 import shutil
 import sqlite3
@@ -38,11 +38,11 @@ def seconds(action):
     return time.monotonic() - began
 
 
-def measure(browser, program, folder, each):
+def measure(browser, program, folder, shape, script):
     database, page = folder / "large.db", folder / "large.html"
     shutil.copy(folder / "seed.db", database)
     with sqlite3.connect(database) as db:
-        db.executescript(GROW.format(cases=100000 // each, each=each))
+        db.executescript(script)
         (results,) = db.execute("SELECT count(*) FROM results").fetchone()
 
     def show(place):
@@ -56,14 +56,15 @@ def measure(browser, program, folder, each):
     opened, charted = seconds(lambda: show("")), seconds(lambda: show("d0-gemm"))
     assert not browser.get_log("browser")
     print(
-        f"{results} results, {each} to a case: made in {made:.1f} s, {page.stat().st_size / 1e6:.0f} MB; "
+        f"{results} results, {shape}: made in {made:.1f} s, {page.stat().st_size / 1e6:.0f} MB; "
         f"opens in {opened:.1f} s, and its charts in {charted:.1f} s"
     )
     return made < 5 and opened < 3
 
 
 if __name__ == "__main__":
+    shapes = {f"{each} to a case": GROW.format(cases=100000 // each, each=each) for each in (25, 2)}
+    shapes["one variant's space"] = Path(__file__).with_name("large_space.sql").read_text()
     with chromium.start() as driver:
-        sys.exit(
-            not all([measure(driver, sys.argv[1], Path(sys.argv[2]), each) for each in (25, 2)])
-        )
+        passed = [measure(driver, sys.argv[1], Path(sys.argv[2]), *each) for each in shapes.items()]
+    sys.exit(not all(passed))

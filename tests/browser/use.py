@@ -10,7 +10,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-CHART = "const chart = Chart.getChart(document.querySelector(`.shown [data-view=${arguments[0]}] canvas`));"
+CHART = """const chart = Chart.getChart(document.querySelector(
+    `.shown :is([data-view=${arguments[0]}], [data-insight=${arguments[0]}]) canvas`));"""
 
 
 def find(selector):
@@ -50,6 +51,18 @@ def lines(view):
 
 def emulate(command, **settings):
     browser.execute_cdp_cmd("Emulation." + command, settings)
+
+
+def press(*keys):
+    ActionChains(browser).send_keys(*keys).perform()
+
+
+def tab_to(selector):
+    for _ in range(60):
+        press(Keys.TAB)
+        if browser.execute_script("return document.activeElement.matches(arguments[0])", selector):
+            return
+    raise AssertionError("Tab does not reach " + selector)
 
 
 def overview():
@@ -132,18 +145,6 @@ def tables():
 
 
 def keyboard():
-    def press(*keys):
-        ActionChains(browser).send_keys(*keys).perform()
-
-    def tab_to(selector):
-        for _ in range(60):
-            press(Keys.TAB)
-            if browser.execute_script(
-                "return document.activeElement.matches(arguments[0])", selector
-            ):
-                return
-        raise AssertionError("Tab does not reach " + selector)
-
     tab_to(".tabs [href$=rig]")
     press(Keys.ENTER)
     tab_to("select[name=n]")
@@ -209,6 +210,118 @@ def names():
     assert browser.execute_script(
         "return window.broken === undefined && !document.querySelector('img')"
     )
+
+
+def open_tuned():
+    browser.get(chromium.address(sys.argv[2], "d0-rig/0"))
+    soon(lambda: texts(".insight h4"))
+
+
+def rows_of(view):
+    return [" ".join(row.split()) for row in texts(f"[data-insight={view}] tr")]
+
+
+def points(view, dataset):
+    return ask(view, f"chart.data.datasets[{dataset}].data.map(point => [point.x, point.y])")
+
+
+def insight():
+    open_tuned()
+    assert texts(".insight .facts") == [
+        "32 candidates, 18 with a time. The best is TILE=4 MODE=fast IDLE=0, at 1.00 ms."
+    ]
+    assert "TILE=4" not in " ".join(texts(".insight .edge"))
+    assert rows_of("weights")[1:] == ["TILE 4 2.52×", "MODE fast 1.50×", "IDLE 0 1.00×"]
+    assert texts(".weights .faint th") == ["IDLE"]
+    assert rows_of("values")[:5] == [
+        "TILE best spread timed",
+        "1 4.00 ms 6",
+        "2 2.00 ms 6",
+        "4 1.00 ms 6",
+        "16 none 0",
+    ]
+    assert find(".spread").get_attribute("title").startswith("4.00 ms to 6.00 ms")
+    assert rows_of("pairs") == [
+        "MODE=fast MODE=slow",
+        "TILE=1 4.00× 6.00×",
+        "TILE=2 2.00× 3.00×",
+        "TILE=4 1.00× 1.50×",
+        "TILE=16 none none",
+    ]
+    assert rows_of("reasons")[1:] == [
+        "declined 8 it needs 1024 bytes, and may have 48 TILE=16 TILE=16 MODE=fast IDLE=0",
+        "wrong 6 y[1] is -1.5e+01, and should be 2 IDLE=3 TILE=1 MODE=fast IDLE=3",
+        "skipped 6 its code and launches are those of tiled:IDLE=0:MODE=fast:TILE=1 IDLE=2 "
+        "TILE=1 MODE=fast IDLE=2",
+    ]
+
+    # The second race goes on from the first, which found the candidate that it ran again.
+    assert points("progress", 0) == [[1, 0.004], [2, 0.002], [21, 0.001], [35, 0.001]]
+    assert "The best came after 21 s of 35 s." in find("[data-insight=progress] .note").text
+    assert points("registers", 0) == [[128, 0.001]] and len(points("registers", 1)) == 18
+    assert points("occupancy", 0) == [[0.25, 0.001]]
+    assert texts("[data-insight=spills] .note") == ["Every candidate has no spills."]
+    assert "128 registers" in ask("registers", "chart.data.datasets[0].data[0].tip[1]")
+
+
+def insight_choices():
+    open_tuned()
+    tab_to("select[name=columns]")
+    press(Keys.DOWN)
+    assert rows_of("pairs")[0] == "IDLE=0 IDLE=1 IDLE=2 IDLE=3"
+    press(Keys.HOME)
+    assert rows_of("pairs")[:2] == ["TILE=1 TILE=2 TILE=4 TILE=16", "IDLE=0 4.00× 2.00× 1.00× none"]
+    assert find("select[name=rows]").get_attribute("value") == "IDLE"
+
+    find("select[name=variant]").send_keys(Keys.DOWN)
+    assert texts(".insight h4")[0] == "The parameters of second"
+    assert browser.switch_to.active_element.get_attribute("name") == "variant"
+    assert "DEPTH=8 (the largest tried); widen it" in find(".insight .edge").text
+    assert len(texts(".insight figure")) == 2
+    press(Keys.UP)
+    assert rows_of("pairs")[0] == "TILE=1 TILE=2 TILE=4 TILE=16"
+
+    charts = (
+        "return Object.keys(Chart.instances).length - document.querySelectorAll('canvas').length"
+    )
+    Select(find(".shown select[name=n]")).select_by_value("2")
+    chooses("rig n=2")
+    assert not find(".insight").text and browser.execute_script(charts) == 0
+
+
+def insight_media():
+    open_tuned()
+    ring = "chart.data.datasets[0].borderColor"
+    light = ask("registers", ring), find(".heat .best").value_of_css_property("background-color")
+    emulate("setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+    soon(lambda: ask("registers", ring) != light[0])
+    assert find(".heat .best").value_of_css_property("background-color") != light[1]
+    emulate("setDeviceMetricsOverride", width=360, height=700, deviceScaleFactor=1, mobile=False)
+    soon(lambda: browser.execute_script("return document.documentElement.scrollWidth <= 360"))
+    emulate("setScriptExecutionDisabled", value=True)
+    browser.refresh()
+    soon(lambda: "TILE 4 2.52×" in texts("article:target .weights tr"))
+    assert texts("article:target .reasons td")[:2] == ["declined", "8"]
+
+
+def insight_names():
+    awkward = Path("awkward.txt").read_text()
+    open_tuned()
+    for part in (".facts", ".weights", ".heat", ".reasons .prose", "select[name=variant]"):
+        assert awkward in find(".insight " + part).text, part
+    assert "<img src>" in rows_of("values")[0] and awkward in " ".join(rows_of("values"))
+    assert browser.execute_script(
+        "return window.broken === undefined && !document.querySelector('img')"
+    )
+
+
+def large_space():
+    open_tuned()
+    assert texts(".insight .facts")[0].startswith("10,000 candidates, 9,000 with a time.")
+    assert [row.split()[0] for row in rows_of("weights")[1:]] == ["A", "B", "C", "D"]
+    assert len(rows_of("reasons")) == 2 and "1 to 2 " in " ".join(rows_of("values"))
+    assert len(points("progress", 2)) < 2500 and len(points("progress", 1)) == 1
+    assert browser.execute_script("return document.querySelectorAll('.shown *').length") < 3000
 
 
 def reference():
