@@ -271,6 +271,17 @@ TEST(arrays_switches_and_options_reach_the_function_as_declared) {
             "SELECT variant, status FROM results WHERE params != '' ORDER BY variant, params");
 }
 
+TEST(a_tables_winner_that_was_edited_since_is_passed_over) {
+    write_race(SLEEPY);
+    HOST(0, FRESH_OWN " && gputune table --db own.db -o t.json");
+    edit_file("mine.c", "alpha * x[i]", "alpha * x[i] * (n < 500)");
+    HOST(0, "gputune run scale --plugin own.ini --table t.json -o y.npy");
+    HAS(complained, "t.json: the code of mine has changed since it was checked");
+    HAS(printed, "plain passed");
+    HOST(0, "gputune table --db own.db --plugin own.ini");
+    HAS(complained, "the code of mine has changed since it was swept");
+}
+
 TEST(a_number_that_does_not_fit_its_type_is_declined) {
     write_scale("[variant mine]\nsource = plain.c\ncall = scale(n + (1 << 32), alpha, x, y)\n");
     HOST(0, FRESH_OWN);
@@ -296,5 +307,6 @@ RUN_TESTS(CASE(every_command_takes_it), CASE(an_edit_makes_just_the_affected_res
           CASE(a_source_that_is_linked_and_a_reference_that_stands_in_are_tracked),
           CASE(a_case_whose_code_is_edited_meanwhile_is_not_stored),
           CASE(arrays_switches_and_options_reach_the_function_as_declared),
+          CASE(a_tables_winner_that_was_edited_since_is_passed_over),
           CASE(a_number_that_does_not_fit_its_type_is_declined),
           CASE(files_as_editors_save_them_give_the_same_results))

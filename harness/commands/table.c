@@ -1,6 +1,7 @@
 #include "harness/commands/command.h"
 
 #include "harness/commands/explain.h"
+#include "harness/library/core/candidate.h"
 #include "harness/outputs/table/formats.h"
 #include "harness/util/units.h"
 
@@ -56,6 +57,24 @@ static void say_what_is_left_out(const device_results *device) {
                     plural((double)counts[why]), sentences[why][1]);
 }
 
+/* Only a sweep marks results as stale, and none may have run since an edit. */
+static void warn_of_edits(const gt_registry *registry, const device_results *device) {
+    strings told = {0};
+    for (const case_results *each = device->cases; each < device->cases + device->count; each++) {
+        const result *pick = results_pick(each);
+        const gt_op *op = NULL;
+        gt_candidate now;
+        if (pick && (pick->flags & FROM_CONFIG) &&
+            gt_registry_find_op(registry, each->op, &op, NULL) == GT_OK &&
+            gt_registry_find_candidate(registry, op, pick->variant, &now, NULL) == GT_OK &&
+            strcmp(now.variant->revision, pick->code.hex) != 0 &&
+            strings_add_new(&told, pick->variant))
+            fprintf(stderr, "Warning: the code of %s has changed since it was swept.\n",
+                    pick->variant);
+    }
+    strings_clear(&told);
+}
+
 static gt_status write_table(const invocation *call, all_results *all, gt_error *error) {
     const char *path = option(call, "output");
     output_writer *write = NULL;
@@ -72,6 +91,7 @@ static gt_status write_table(const invocation *call, all_results *all, gt_error 
     GT_TRY(load_device(call, all, &device, error));
     GT_TRY(output_write(path, write, device, error));
     say_what_is_left_out(device);
+    warn_of_edits(call->registry, device);
     if (path && strcmp(path, "-") != 0) fprintf(stderr, "Tuning table: %s\n", path);
     return GT_OK;
 }

@@ -162,7 +162,7 @@ SELECT variant, results.kind, params, results.status, results.reason, results.sc
        (SELECT max(value) FROM metrics WHERE outcome_id = results.outcome_id
         -- IN would build a temporary table for each case.
         AND (+name = 'iterations' OR +name = 'products' OR +name = 'evaluations')),
-       scheduling
+       scheduling, outcomes.code
 FROM results
 JOIN outcomes ON outcomes.id = outcome_id
 JOIN races ON races.id = results.race_id

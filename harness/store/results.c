@@ -80,7 +80,8 @@ static void take_result(sqlite3_stmt *row, void *context) {
         OUTCOME_ID,
         HOST_PEAK,
         PASSES,
-        SCHEDULING
+        SCHEDULING,
+        CODE
     };
     case_results *out = context;
     const staleness change = staleness_at(row, STALENESS);
@@ -116,6 +117,7 @@ static void take_result(sqlite3_stmt *row, void *context) {
     added->name = xformat("%s%s%s", added->variant, added->params[0] ? ":" : "", added->params);
     snprintf(added->scheduling.hex, sizeof added->scheduling.hex, "%s",
              sqlite3_column_text(row, SCHEDULING));
+    snprintf(added->code.hex, sizeof added->code.hex, "%s", sqlite3_column_text(row, CODE));
     added->ok = outcome_named(added->status) == OUTCOME_OK;
 }
 

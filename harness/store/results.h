@@ -29,6 +29,7 @@ typedef struct result {
     int samples;
     int64_t run_id, outcome_id, seed;
     double limit_s;    /* at which it was stopped */
+    digest code;       /* its variant's revision, or the start of a longer one */
     digest scheduling; /* of its run's thread settings */
     cause cause;
     staleness staleness;

@@ -10,14 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double metric_of(const result *row, const char *name) {
-    const size_t length = strlen(name);
-    for (const char *at = row->metrics; *at; at += strcspn(at, " "), at += *at == ' ')
-        if (strncmp(at, name, length) == 0 && at[length] == '=')
-            return strtod(at + length + 1, NULL);
-    return NAN;
-}
-
 static void add_flag(instance *self, const char *name, char **line) {
     const scope *known = scope_find(self->v->names, name, strlen(name));
     const char *spelt = NULL;
@@ -57,11 +49,11 @@ static void write_launches(FILE *file, const instance *self, const result *row) 
         fputs(">>>\n", file);
         launches++;
     }
-    if (isnan(metric_of(row, "registers"))) return;
+    if (isnan(result_metric(row, "registers"))) return;
     fprintf(file, "  %s%.0f registers, %.0f bytes of shared memory", launches > 1 ? "at most " : "",
-            metric_of(row, "registers"), metric_of(row, "shared_bytes"));
-    if (!isnan(metric_of(row, "spill_bytes")))
-        fprintf(file, ", %.0f bytes of spills", metric_of(row, "spill_bytes"));
+            result_metric(row, "registers"), result_metric(row, "shared_bytes"));
+    if (!isnan(result_metric(row, "spill_bytes")))
+        fprintf(file, ", %.0f bytes of spills", result_metric(row, "spill_bytes"));
     fputc('\n', file);
 }
 

@@ -15,7 +15,8 @@ typedef struct gt_table gt_table;
  * Load plugins first: operations and variants that the registry lacks are passed over.
  *
  * GT_MISMATCH also gives a table. Its message says how the current device, driver, libraries or
- * gputune differ from those that it was measured with. */
+ * gputune differ from those that it was measured with; or which of a config's variants has been
+ * edited since, and so is passed over. */
 gt_status gt_table_load(const gt_registry *registry, const char *path, gt_table **out,
                         gt_error *error);
 void gt_table_free(gt_table *table);

@@ -50,6 +50,11 @@ gt_status table_load_for(const gt_registry *registry, const char *path, const en
     json_t *document = NULL;
     GT_TRY(path ? table_parse(path, &document, error) : parse_shipped(machine, &document, error));
     gt_status status = table_bind(registry, document, out, error);
+    if (status == GT_OK && (*out)->edited)
+        status = GT_FAIL(error, GT_MISMATCH,
+                         "the code of %s has changed since it was checked, so its entries are "
+                         "passed over; sweep again",
+                         (*out)->edited->name);
     if (status == GT_OK) status = hold_against(document, machine, error);
     json_decref(document);
     return status == GT_OK ? GT_OK

@@ -52,14 +52,15 @@ gt_status table_parse(const char *path, json_t **out, gt_error *error) {
     return GT_CONTEXT(error, status, "%s", path);
 }
 
-/* Adds the candidate if the registry has it, and it may be dispatched. `op` may be NULL. False if
- * it is malformed. */
+/* Adds the candidate if the registry has it, as it was checked, and it may be dispatched. `op` may
+ * be NULL. False if it is malformed. */
 static bool read_choice(const gt_registry *registry, const gt_op *op, json_t *from, entry *into,
-                        gt_error *absentee) {
-    const char *variant = NULL, *params = "";
+                        gt_table *table) {
+    const char *variant = NULL, *params = "", *code = NULL;
+    gt_error *absentee = &table->absentee;
     double score = NAN;
-    if (json_unpack(from, "{ss ss s?F}", "variant", &variant, "params", &params, "score_s",
-                    &score) != 0)
+    if (json_unpack(from, "{ss ss s?F s?s}", "variant", &variant, "params", &params, "score_s",
+                    &score, "code", &code) != 0)
         return false;
     char name[2 * GT_CANDIDATE_NAME_SIZE];
     snprintf(name, sizeof name, "%s%s%s", variant, params[0] ? ":" : "", params);
@@ -69,6 +70,10 @@ static bool read_choice(const gt_registry *registry, const gt_op *op, json_t *fr
                                    absentee->message[0] ? NULL : absentee) != GT_OK ||
         !variant_is_dispatched(c->candidate.variant->flags))
         return true;
+    if (code && strcmp(code, c->candidate.variant->revision) != 0) {
+        if (!table->edited) table->edited = c->candidate.variant;
+        return true;
+    }
     c->score_s = score;
     c->regret =
         into->count++ ? fmaxf(c[-1].regret, (float)log(score / into->choices[0].score_s)) : 0;
@@ -159,8 +164,7 @@ static gt_status read_entry(const gt_registry *registry, json_t *from, gt_table 
     if (added) added->key = strdup(key);
     gt_status status = added && added->key ? GT_OK : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     for (size_t i = 0; i <= json_array_size(fallbacks) && status == GT_OK; i++)
-        if (!read_choice(registry, op, i ? json_array_get(fallbacks, i - 1) : winner, added,
-                         &table->absentee))
+        if (!read_choice(registry, op, i ? json_array_get(fallbacks, i - 1) : winner, added, table))
             status = GT_FAIL(error, GT_INVALID, NEEDS);
     if (status == GT_OK && op) status = gt_case_create(op, &model, error);
     if (status == GT_OK && op) status = place(table, model, from, &added, error);

@@ -1,6 +1,7 @@
 /* The table for programs, and the one that the library reads. */
 #include "harness/outputs/table/formats.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/util/json.h"
 
 #include <math.h>
@@ -19,10 +20,13 @@ static json_t *values_object(const named_values *values, int *failed) {
     return object;
 }
 
+/* A config's source is compiled where the table is used, so the table says which code was checked.
+ */
 static json_t *choice_object(const result *row) {
-    return json_pack("{so so so so}", "variant", json_text(row->variant), "params",
+    return json_pack("{so so so so ss*}", "variant", json_text(row->variant), "params",
                      json_text(row->params), "kind", json_text(row->kind), "score_s",
-                     json_quantity(row->score_s));
+                     json_quantity(row->score_s), "code",
+                     row->flags & FROM_CONFIG ? row->code.hex : NULL);
 }
 
 /* Unlike results_leads_variant, it passes over the rows that a table may not name. */
