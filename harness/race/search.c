@@ -1,19 +1,22 @@
 #include "harness/race/search.h"
 
+#include "harness/race/search_model.h"
+#include "harness/race/search_pool.h"
 #include "harness/util/alloc.h"
 
-#include <gputune/random.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { SPREAD = 32, DRAWS_FOR_ONE = 200 };
+/* The first few are random. Batches are small while each score still teaches the model much. */
+enum { SPREAD = 12, EARLY = 96, EARLY_BATCH = 8 };
 
-/* A proposal being put together. */
-typedef struct batch {
-    search *of;
-    gt_candidate *items;
-    size_t count;
-} batch;
+/* A model's cost is cubic in its examples, so a long search gives it the best and a sample. */
+enum { MOST_EXAMPLES = 192, BEST_EXAMPLES = 128 };
+
+typedef struct example {
+    double score_s;
+    size_t index; /* among the seen */
+} example;
 
 bool search_covers(const search *s, const gt_candidate *candidate) {
     for (size_t i = 0; i < s->space_count; i++)
@@ -21,128 +24,109 @@ bool search_covers(const search *s, const gt_candidate *candidate) {
     return false;
 }
 
-static visit *find(const search *s, const gt_candidate *candidate) {
-    for (size_t i = 0; i < s->count; i++)
-        if (gt_candidate_equals(&s->visits[i].candidate, candidate)) return &s->visits[i];
-    return NULL;
+bool search_has_seen(const search *s, const gt_candidate *candidate) {
+    return candidate_set_find(&s->seen, candidate) < s->seen.count;
 }
 
-bool search_has_seen(const search *s, const gt_candidate *candidate) { return find(s, candidate); }
+static void set_score(search *s, const gt_candidate *candidate, double score_s) {
+    if (candidate_set_add(&s->seen, candidate))
+        *PUSH(s->scores_s, s->count) = score_s;
+    else
+        s->scores_s[candidate_set_find(&s->seen, candidate)] = score_s;
+}
 
 void search_note(search *s, const gt_candidate *candidate, double score_s) {
-    if (!search_covers(s, candidate)) return;
-    visit *seen = find(s, candidate);
-    if (!seen) (seen = PUSH(s->visits, s->count))->candidate = *candidate;
-    seen->score_s = isnan(score_s) ? INFINITY : score_s;
+    if (search_covers(s, candidate)) set_score(s, candidate, isnan(score_s) ? INFINITY : score_s);
 }
 
-static bool has_room(const batch *b) {
-    return b->count < MOST_PROPOSED && b->of->count < b->of->quota;
+static int by_score(const void *left, const void *right) {
+    const example *a = left, *b = right;
+    if (a->score_s != b->score_s) return a->score_s < b->score_s ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
 }
 
-static void offer(batch *b, const gt_candidate *candidate) {
-    if (!has_room(b) || find(b->of, candidate) || !search_covers(b->of, candidate)) return;
-    search_note(b->of, candidate, INFINITY);
-    b->items[b->count++] = *candidate;
-}
-
-static int draw_below(search *s, size_t limit) {
-    return (int)(gt_random_bits(s->seed, s->draws++) % limit);
-}
-
-/* One of the spaces, with a random origin. */
-static param_space draw(search *s) {
-    param_space space = s->spaces[draw_below(s, s->space_count)];
-    for (int i = 0, count = variant_param_count(space.origin.variant); i < count; i++)
-        if (!(space.pinned & param_bit(i)))
-            space.origin.choice[i] = draw_below(s, (size_t)space_values(space.origin.variant, i));
-    return space;
-}
-
-static void offer_at_random(batch *b) {
-    search *s = b->of;
-    for (int i = 0; i < DRAWS_FOR_ONE * MOST_PROPOSED && has_room(b); i++) {
-        const param_space drawn = draw(s);
-        offer(b, &drawn.origin);
-    }
-    /* Under a tight constraint chance finds too few. So it walks from each draw to the first that
-     * is allowed, and in the end takes whichever are left. */
-    for (int i = 0; i < 4 * MOST_PROPOSED && has_room(b); i++) {
-        const param_space drawn = draw(s);
-        gt_candidate allowed;
-        if (!space_first(&drawn, &allowed)) break;
-        offer(b, &allowed);
-    }
-    for (const param_space *space = s->spaces; space < s->spaces + s->space_count && b->count == 0;
-         space++) {
-        gt_candidate next;
-        for (bool more = space_first(space, &next); more && has_room(b);
-             more = space_next(space, &next))
-            offer(b, &next);
-    }
-}
-
-static bool move(gt_candidate *candidate, int param, int step) {
-    candidate->choice[param] += step;
-    return candidate->choice[param] >= 0 &&
-           candidate->choice[param] < space_values(candidate->variant, param);
-}
-
-/* Steps of 1, 2, 4 and so on, both ways. */
-static void offer_along(batch *b, const gt_candidate *from, int param) {
-    for (int step = 1; step < space_values(from->variant, param); step *= 2) {
-        for (int sign = -1; sign <= 1; sign += 2) {
-            gt_candidate moved = *from;
-            if (move(&moved, param, sign * step)) offer(b, &moved);
-        }
-    }
-}
-
-/* Parameters often trade against each other, as a block's width and height do. */
-static void offer_diagonals(batch *b, const gt_candidate *from) {
-    for (int first = 0, count = variant_param_count(from->variant); first < count; first++) {
-        for (int second = first + 1; second < count && has_room(b); second++) {
-            for (int corner = 0; corner < 4; corner++) {
-                gt_candidate moved = *from;
-                if (move(&moved, first, corner % 2 ? 1 : -1) &&
-                    move(&moved, second, corner / 2 ? 1 : -1))
-                    offer(b, &moved);
-            }
-        }
-    }
-}
-
-/* The index of the fastest that still has neighbours to try, or `count`. */
-static size_t best_unexplored(const search *s) {
-    size_t best = s->count;
+/* The scored candidates that the model is to learn from, best first. */
+static example *choose_examples(search *s, size_t *count) {
+    example *all = xcalloc(s->count, sizeof *all);
+    size_t scored = 0;
     for (size_t i = 0; i < s->count; i++)
-        if (!s->visits[i].is_explored &&
-            s->visits[i].score_s < (best == s->count ? INFINITY : s->visits[best].score_s))
-            best = i;
-    return best;
+        if (!isnan(s->scores_s[i])) all[scored++] = (example){s->scores_s[i], i};
+    qsort(all, scored, sizeof *all, by_score);
+    *count = scored < MOST_EXAMPLES ? scored : MOST_EXAMPLES;
+    for (size_t i = BEST_EXAMPLES; i < *count; i++) {
+        const size_t stride = (scored - BEST_EXAMPLES) / (MOST_EXAMPLES - BEST_EXAMPLES);
+        all[i] = all[BEST_EXAMPLES + (i - BEST_EXAMPLES) * stride + search_draw(s, stride)];
+    }
+    return all;
 }
 
-static void offer_neighbours(batch *b) {
-    search *s = b->of;
-    for (size_t best = 0; b->count == 0 && has_room(b) && (best = best_unexplored(s)) < s->count;) {
-        const gt_candidate from = s->visits[best].candidate;
-        for (int i = 0, count = variant_param_count(from.variant); i < count && b->count == 0;
-             i++, s->param = (s->param + 1) % count)
-            offer_along(b, &from, s->param);
-        if (b->count == 0) offer_diagonals(b, &from);
-        s->visits[best].is_explored = b->count == 0;
-    }
+/* The model learns ranks and not times, so that neither a very slow candidate nor a failed one
+ * hides the differences among the good. */
+static void rank_examples(const example *examples, size_t count, float *ranks) {
+    for (size_t i = 0; i < count; i++)
+        ranks[i] =
+            i > 0 && examples[i].score_s == examples[i - 1].score_s ? ranks[i - 1] : (float)i;
 }
+
+static size_t propose_by_model(search *s, const example *examples, size_t count, size_t wanted,
+                               gt_candidate *out) {
+    gt_candidate *known = xcalloc(count, sizeof *known);
+    float ranks[MOST_EXAMPLES];
+    size_t ok = 0, chosen[MOST_PROPOSED];
+    for (size_t i = 0; i < count; i++) {
+        known[i] = s->seen.items[examples[i].index];
+        ok += isfinite(examples[i].score_s) != 0;
+    }
+    rank_examples(examples, count, ranks);
+    if (!s->log_weights) s->features = features_of(s->spaces, s->space_count);
+
+    candidate_set pool = {0};
+    pool_add_near(s, known, ok, &pool);
+    pool_add_anywhere(s, wanted, &pool);
+    if (wanted > pool.count) wanted = pool.count;
+    model m = model_fit(&s->features, known, ranks, count, &s->log_weights);
+    model_choose(&m, pool.items, pool.count, wanted, chosen);
+    for (size_t i = 0; i < wanted; i++) out[i] = pool.items[chosen[i]];
+    model_clear(&m);
+    candidate_set_clear(&pool);
+    free(known);
+    return wanted;
+}
+
+static size_t propose_at_random(search *s, size_t wanted, gt_candidate *out) {
+    candidate_set pool = {0};
+    pool_add_anywhere(s, wanted, &pool);
+    if (wanted > pool.count) wanted = pool.count;
+    for (size_t i = 0; i < wanted; i++) out[i] = pool.items[i];
+    candidate_set_clear(&pool);
+    return wanted;
+}
+
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 size_t search_propose(search *s, gt_candidate out[MOST_PROPOSED]) {
-    batch b = {s, out, 0};
-    if (s->count >= SPREAD || 4 * s->count >= s->quota) offer_neighbours(&b);
-    if (b.count == 0 && has_room(&b)) offer_at_random(&b);
-    return b.count;
+    if (s->count >= s->quota || s->space_count == 0) return 0;
+    /* A small quota is still spent in a few rounds. */
+    const size_t third = (s->quota + 2) / 3, spread = least(SPREAD, third),
+                 most = least(s->quota - s->count, third),
+                 batch = s->count < EARLY ? EARLY_BATCH : MOST_PROPOSED;
+    size_t example_count = 0, count = 0;
+    example *examples = choose_examples(s, &example_count);
+    if (s->count < spread)
+        count = propose_at_random(s, spread - s->count, out);
+    else if (example_count == 0 || isinf(examples[0].score_s))
+        count = propose_at_random(s, least(most, MOST_PROPOSED), out);
+    else
+        count = propose_by_model(s, examples, example_count, least(most, batch), out);
+    for (size_t i = 0; i < count; i++) set_score(s, &out[i], NAN);
+    free(examples);
+    return count;
 }
 
 void search_clear(search *s) {
-    free(s->spaces);
-    free(s->visits);
+    candidate_set_clear(&s->seen);
+    candidate_set_clear(&s->listed);
+    features_clear(&s->features);
+    FREE_EACH(s->spaces, s->scores_s, s->log_weights);
     *s = (search){0};
 }
