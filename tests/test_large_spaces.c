@@ -1,5 +1,6 @@
 /* Many parameters and operands, and constraints that allow few of very many combinations. */
 #include "harness/race/search.h"
+#include "harness/util/alloc.h"
 #include "tests/support/shell.h"
 
 static const char *const digits[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9", NULL};
@@ -85,10 +86,15 @@ TEST(a_trillion_combinations_take_few_calls) {
     assert_true(!gt_candidate_first(&variant, &c) && c.variant && calls < 100);
 }
 
+static search search_of(const gt_variant *variant, size_t quota) {
+    search s = {.quota = quota};
+    PUSH(s.spaces, s.space_count)->origin.variant = variant;
+    return s;
+}
+
 TEST(a_search_spreads_over_a_sparse_space) {
     const gt_variant variant = variant_of(12, pairs_multiply_to_35);
-    search s = {
-        .spaces = &(param_space){.origin.variant = &variant}, .space_count = 1, .quota = 64};
+    search s = search_of(&variant, 64);
     gt_candidate next[MOST_PROPOSED];
     const size_t count = search_propose(&s, next);
     int with_last_value = 0;
@@ -96,7 +102,42 @@ TEST(a_search_spreads_over_a_sparse_space) {
     assert_true(with_last_value > 0 && with_last_value < (int)count);
     while (search_propose(&s, next)) continue;
     assert_int_equal(s.count, 64);
-    free(s.visits);
+    search_clear(&s);
+}
+
+/* It allows one in a million. */
+static bool pairs_add_to_9(const gt_candidate *c) {
+    calls++;
+    for (int i = 0; i < 12; i += 2)
+        if (gt_candidate_int(c, names[i]) + gt_candidate_int(c, names[i + 1]) != 9) return false;
+    return true;
+}
+
+/* Gives the least sum of the odd parameters that it finds, plus one. */
+static double least_sum_found(const gt_variant *variant, size_t quota) {
+    search s = search_of(variant, quota);
+    gt_candidate next[MOST_PROPOSED];
+    double best = INFINITY;
+    for (size_t count = 0; (count = search_propose(&s, next));) {
+        for (size_t i = 0; i < count; i++) {
+            double sum = 1;
+            for (int param = 1; param < 12; param += 2) sum += next[i].choice[param];
+            assert_true(variant->allows(&next[i]));
+            search_note(&s, &next[i], sum);
+            best = fmin(best, sum);
+        }
+    }
+    assert_int_equal(s.count, quota);
+    search_clear(&s);
+    return best;
+}
+
+TEST(a_search_improves_where_no_single_change_is_allowed) {
+    gt_variant variant = variant_of(12, pairs_multiply_to_35);
+    assert_true(least_sum_found(&variant, 32) == 31);
+    variant = variant_of(12, pairs_add_to_9);
+    assert_true(least_sum_found(&variant, 150) <= 2);
+    assert_in_range(calls, 150, 1000000);
 }
 
 static bool reads_choices(const gt_candidate *c) { return c->choice[0] == 9 && c->choice[5] == 1; }
@@ -143,6 +184,7 @@ TEST(an_operation_from_data_has_64_operands_and_64_parameters) {
 
 RUN_TESTS(CASE(pruning_finds_just_what_trying_every_combination_does),
           CASE(a_trillion_combinations_take_few_calls), CASE(a_search_spreads_over_a_sparse_space),
+          CASE(a_search_improves_where_no_single_change_is_allowed),
           CASE(a_constraint_may_read_the_choices_itself),
           CASE(a_constraint_that_cannot_be_pruned_is_refused),
           CASE(an_operation_from_data_has_64_operands_and_64_parameters))

@@ -11,7 +11,7 @@
 enum { SPREAD = 12, EARLY = 96, EARLY_BATCH = 8 };
 
 /* A model's cost is cubic in its examples, so a long search gives it the best and a sample. */
-enum { MOST_EXAMPLES = 192, BEST_EXAMPLES = 128 };
+enum { MOST_EXAMPLES = 256, BEST_EXAMPLES = 160 };
 
 typedef struct example {
     double score_s;
@@ -39,6 +39,8 @@ void search_note(search *s, const gt_candidate *candidate, double score_s) {
     if (search_covers(s, candidate)) set_score(s, candidate, isnan(score_s) ? INFINITY : score_s);
 }
 
+static size_t least(size_t a, size_t b) { return a < b ? a : b; }
+
 static int by_score(const void *left, const void *right) {
     const example *a = left, *b = right;
     if (a->score_s != b->score_s) return a->score_s < b->score_s ? -1 : 1;
@@ -52,7 +54,7 @@ static example *choose_examples(search *s, size_t *count) {
     for (size_t i = 0; i < s->count; i++)
         if (!isnan(s->scores_s[i])) all[scored++] = (example){s->scores_s[i], i};
     qsort(all, scored, sizeof *all, by_score);
-    *count = scored < MOST_EXAMPLES ? scored : MOST_EXAMPLES;
+    *count = least(scored, MOST_EXAMPLES);
     for (size_t i = BEST_EXAMPLES; i < *count; i++) {
         const size_t stride = (scored - BEST_EXAMPLES) / (MOST_EXAMPLES - BEST_EXAMPLES);
         all[i] = all[BEST_EXAMPLES + (i - BEST_EXAMPLES) * stride + search_draw(s, stride)];
@@ -81,11 +83,16 @@ static size_t propose_by_model(search *s, const example *examples, size_t count,
     if (!s->log_weights) s->features = features_of(s->spaces, s->space_count);
 
     candidate_set pool = {0};
+    pool_add_adjacent(s, &known[0], &pool);
+    const size_t adjacent = pool.count;
     pool_add_near(s, known, ok, &pool);
     pool_add_anywhere(s, wanted, &pool);
-    if (wanted > pool.count) wanted = pool.count;
+    wanted = least(wanted, pool.count);
+    /* The model can take a lone good score, such as an old winner's, for luck. So a quarter of a
+     * batch goes to the steps from the best, while any is left. */
+    const batch_shape shape = {wanted, least((wanted + 2) / 4, adjacent), adjacent};
     model m = model_fit(&s->features, known, ranks, count, &s->log_weights);
-    model_choose(&m, pool.items, pool.count, wanted, chosen);
+    model_choose(&m, pool.items, pool.count, shape, chosen);
     for (size_t i = 0; i < wanted; i++) out[i] = pool.items[chosen[i]];
     model_clear(&m);
     candidate_set_clear(&pool);
@@ -96,13 +103,11 @@ static size_t propose_by_model(search *s, const example *examples, size_t count,
 static size_t propose_at_random(search *s, size_t wanted, gt_candidate *out) {
     candidate_set pool = {0};
     pool_add_anywhere(s, wanted, &pool);
-    if (wanted > pool.count) wanted = pool.count;
+    wanted = least(wanted, pool.count);
     for (size_t i = 0; i < wanted; i++) out[i] = pool.items[i];
     candidate_set_clear(&pool);
     return wanted;
 }
-
-static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 size_t search_propose(search *s, gt_candidate out[MOST_PROPOSED]) {
     if (s->count >= s->quota || s->space_count == 0) return 0;

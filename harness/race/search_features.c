@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* The expected weight of each kind of feature, which the parameters share. */
-static const float IDENTITY = 0.3F, ORDER = 5, POWER_OF_TWO = 3, PRODUCT = 15;
+static const float IDENTITY = 0.4F, ORDER = 3.5F, POWER_OF_TWO = 2.5F, PRODUCT = 8;
 
 /* With more sizes than this, only those that are declared side by side are multiplied. */
 enum { MOST_PAIRED = 10 };

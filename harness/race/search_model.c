@@ -178,9 +178,9 @@ static size_t most_promising(const model *m, const forecast *forecasts, size_t c
 
 /* Each that is chosen is taken to score just as predicted. That removes the doubt about those like
  * it, and so spreads the batch out. */
-void model_choose(const model *m, const gt_candidate *pool, size_t pool_count, size_t wanted,
+void model_choose(const model *m, const gt_candidate *pool, size_t pool_count, batch_shape shape,
                   size_t *chosen) {
-    const size_t n = m->count;
+    const size_t n = m->count, wanted = shape.wanted;
     float *values = describe(m->features, pool, pool_count),
           *solved = xcalloc(pool_count * (n + wanted), sizeof *solved),
           *likeness = xcalloc(pool_count, sizeof *likeness);
@@ -192,7 +192,7 @@ void model_choose(const model *m, const gt_candidate *pool, size_t pool_count, s
         forecasts[i] = (forecast){dot(row, m->whitened, n), 1 - dot(row, row, n), row, false};
     }
     for (size_t k = 0; k < wanted; k++) {
-        chosen[k] = most_promising(m, forecasts, pool_count);
+        chosen[k] = most_promising(m, forecasts, k < shape.reserved ? shape.favoured : pool_count);
         forecast *taken = &forecasts[chosen[k]];
         const float pivot = sqrtf(fmaxf(0, taken->unexplained) + noise_of(m));
         taken->is_chosen = true;

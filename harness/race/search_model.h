@@ -21,8 +21,13 @@ typedef struct model {
 model model_fit(const feature_list *features, const gt_candidate *examples, const float *targets,
                 size_t count, float **log_weights);
 
-/* Gives the indices of the `wanted` in the pool that are best to measure together. */
-void model_choose(const model *m, const gt_candidate *pool, size_t pool_count, size_t wanted,
+/* How many to choose from a pool, of which `reserved` must be among its first `favoured`. */
+typedef struct batch_shape {
+    size_t wanted, reserved, favoured;
+} batch_shape;
+
+/* Gives the indices of those in the pool that are best to measure together. */
+void model_choose(const model *m, const gt_candidate *pool, size_t pool_count, batch_shape shape,
                   size_t *chosen);
 
 void model_clear(model *m);

@@ -1,6 +1,7 @@
 #include "harness/race/search_pool.h"
 
 #include <gputune/random.h>
+#include <limits.h>
 
 /* How many the pool gets by one change to a leader, by a few changes, and from anywhere. */
 enum { LEADERS = 12, NEIGHBOURS = 600, RELATIVES = 400, STRANGERS = 400 };
@@ -9,7 +10,7 @@ enum { LEADERS = 12, NEIGHBOURS = 600, RELATIVES = 400, STRANGERS = 400 };
 enum { TRIES_FOR_ONE = 16, FEW = 32 };
 
 /* A sparse space is listed whole if it is this small, and is otherwise sampled by walks. */
-enum { MOST_LISTED = 4096, MOST_WALKS = 512, MOST_REPEATS = 8 };
+enum { MOST_LISTED = 16384, MOST_WALKS = 512, MOST_REPEATS = 8 };
 
 size_t search_draw(search *s, size_t limit) {
     return limit > 1 ? gt_random_bits(s->seed, s->draws++) % limit : 0;
@@ -36,17 +37,22 @@ static bool offer(const search *s, const gt_candidate *candidate, candidate_set 
 }
 
 /* Of a parameter with many values it takes the nearest, and then ever longer steps. */
-static void offer_neighbours(const search *s, const gt_candidate *from, candidate_set *pool) {
+static void offer_neighbours(const search *s, const gt_candidate *from, int reach,
+                             candidate_set *pool) {
     for (int i = 0, count = variant_param_count(from->variant); i < count; i++) {
         const int values = space_values(from->variant, i);
         gt_candidate moved = *from;
-        for (int step = 1; step < values; step += step < 16 ? 1 : step / 2) {
+        for (int step = 1; step < values && step <= reach; step += step < 16 ? 1 : step / 2) {
             for (int sign = -1; sign <= 1; sign += 2) {
                 moved.choice[i] = from->choice[i] + sign * step;
                 if (moved.choice[i] >= 0 && moved.choice[i] < values) offer(s, &moved, pool);
             }
         }
     }
+}
+
+void pool_add_adjacent(const search *s, const gt_candidate *best, candidate_set *pool) {
+    offer_neighbours(s, best, 1, pool);
 }
 
 /* Changes a few parameters. Values that come together from an allowed candidate are likelier to
@@ -65,7 +71,7 @@ static gt_candidate draw_relative(search *s, const gt_candidate *from) {
 void pool_add_near(search *s, const gt_candidate *best, size_t count, candidate_set *pool) {
     const size_t leaders = count < LEADERS ? count : LEADERS;
     for (size_t i = 0; i < leaders && pool->count < NEIGHBOURS; i++)
-        offer_neighbours(s, &best[i], pool);
+        offer_neighbours(s, &best[i], INT_MAX, pool);
     const size_t enough = pool->count + RELATIVES;
     for (int i = 0; i < TRIES_FOR_ONE * RELATIVES && pool->count < enough; i++) {
         const size_t leader = search_draw(s, 1 + search_draw(s, leaders));
@@ -91,7 +97,7 @@ static void list_allowed(search *s) {
     }
 }
 
-/* Gives false once it has walked the whole space. */
+/* False if the space ends before the pool has enough. */
 static bool offer_in_order(const search *s, const param_space *space, size_t needed,
                            candidate_set *pool) {
     gt_candidate next;
@@ -101,12 +107,12 @@ static bool offer_in_order(const search *s, const param_space *space, size_t nee
 }
 
 void pool_add_anywhere(search *s, size_t needed, candidate_set *pool) {
-    int allowed = 0;
-    for (int i = 0; i < TRIES_FOR_ONE * STRANGERS && allowed < STRANGERS; i++) {
+    const size_t had = pool->count;
+    for (int i = 0, allowed = 0; i < TRIES_FOR_ONE * STRANGERS && allowed < STRANGERS; i++) {
         const param_space drawn = draw_space(s);
         allowed += offer(s, &drawn.origin, pool);
     }
-    if (allowed < FEW && !s->has_listed) list_allowed(s);
+    if (pool->count < had + FEW && !s->has_listed) list_allowed(s);
     for (int i = 0; i < STRANGERS && s->listed.count; i++)
         offer(s, &s->listed.items[search_draw(s, s->listed.count)], pool);
 
