@@ -1,6 +1,7 @@
 #!/bin/sh
-# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|library|compare|google|report
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|search|library|compare|google|report
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
+# `search` replays the recorded spaces in the folder SPACES, with SEEDS seeds.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
 mkdir -p "$out"
@@ -38,6 +39,9 @@ reading)
     ;;
 spaces)
     "$programs/spaces"
+    ;;
+search)
+    "$programs/search" "${SPACES:-}" "${SEEDS:-20}" "${FIRST_SEED:-1}"
     ;;
 library)
     sweep library "${CONFIG:-configs/headline.ini}"
