@@ -36,7 +36,6 @@ program g++ g++
 program xz-utils xz
 header libsqlite3-dev sqlite3.h
 header zlib1g-dev zlib.h
-header libinih-dev ini.h
 header libjansson-dev jansson.h
 header libxxhash-dev xxhash.h
 if [ "${OPS:=all}" != none ]; then

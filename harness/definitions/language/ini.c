@@ -1,9 +1,10 @@
+/* inih would serve but for its settings, which are global: they would change those of a program
+ * that links both it and this library. */
 #include "harness/definitions/language/ini.h"
 
 #include "harness/library/core/text.h"
 
-#include <ini.h>
-#include <pthread.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -12,10 +13,9 @@ typedef struct parser {
     pool *memory;
     const char *path;
     gt_lines *lines;
-    size_t bytes, keys;
+    size_t keys;
     ini_section *first, *last;
     ini_entry **next_entry;
-    gt_status status;
     gt_error *error;
 } parser;
 
@@ -38,30 +38,10 @@ static gt_status open_section(parser *in, const char *header) {
     return GT_OK;
 }
 
-static gt_status read_line(parser *in, char **line) {
-    GT_TRY(gt_lines_next(in->lines, line, in->error));
-    if (!*line) return GT_OK;
-    in->bytes += strlen(*line) + 1;
-    if (in->bytes > (size_t)LARGEST_CONFIG_MIB << 20)
-        return GT_FAIL(in->error, GT_INVALID, "a config may have up to %d MiB; split it",
-                       LARGEST_CONFIG_MIB);
-    /* No-break spaces come with text pasted from a web page. */
-    for (char *space = NULL; (space = strstr(*line, "\xC2\xA0"));) space[0] = space[1] = ' ';
-    *line += strspn(*line, " \t"); /* or inih would join it to the line before */
-    return **line == '[' ? open_section(in, *line) : GT_OK;
-}
-
-/* Feeds inih. Sections are noted here, since it reports neither empty ones nor long names whole. */
-static char *next_line(char *buffer, int size, void *context) {
-    parser *in = context;
-    char *line = NULL;
-    if (in->status == GT_OK) in->status = read_line(in, &line);
-    if (in->status != GT_OK || !line) return NULL;
-    snprintf(buffer, (size_t)size, "%s", line);
-    return buffer;
-}
-
-static gt_status add_entry(parser *in, const char *key, const char *value) {
+static gt_status add_entry(parser *in, const char *line) {
+    const size_t length = strcspn(line, "=:");
+    if (!line[length])
+        return GT_FAIL(in->error, GT_INVALID, "expected [section], name = value, or a comment");
     if (!in->last)
         return GT_FAIL(in->error, GT_INVALID,
                        "this comes before any section; put a line like [name] above it");
@@ -69,36 +49,36 @@ static gt_status add_entry(parser *in, const char *key, const char *value) {
         return GT_FAIL(in->error, GT_INVALID, "a section may have up to %d keys", MOST_KEYS);
     GT_TRY(pool_alloc(in->memory, sizeof(ini_entry), in->next_entry, in->error));
     **in->next_entry =
-        (ini_entry){pool_format(in->memory, "%s", key), pool_format(in->memory, "%s", value),
+        (ini_entry){pool_trimmed(in->memory, line, length),
+                    pool_trimmed(in->memory, line + length + 1, strlen(line + length + 1)),
                     origin_of(in), gt_lines_number(in->lines), NULL};
     in->next_entry = &(*in->next_entry)->next;
     return GT_OK;
 }
 
-static int take_entry(void *context, const char *section, const char *key, const char *value) {
-    (void)section;
-    parser *in = context;
-    in->status = add_entry(in, key, value);
-    return in->status == GT_OK;
+/* A comment starts with ; or #, at the start of a line or after a blank. */
+static gt_status take_line(parser *in, char *line) {
+    /* No-break spaces come with text pasted from a web page. */
+    for (char *space = line; (space = strstr(space, "\xC2\xA0"));) space[0] = space[1] = ' ';
+    while (isspace((unsigned char)*line)) line++;
+    if (*line == '[') return open_section(in, line);
+    char *mark = strpbrk(line, ";#");
+    while (mark && mark > line && !isspace((unsigned char)mark[-1])) mark = strpbrk(mark + 1, ";#");
+    if (mark) *mark = '\0';
+    return *line ? add_entry(in, line) : GT_OK;
 }
 
-/* inih's settings are global, and the program that links this library may have its own. */
-static int parse_with_our_settings(parser *in) {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    static char comment_marks[] = ";#";
-    pthread_mutex_lock(&turn);
-    const int their_line = ini_max_line;
-    char *their_marks = ini_inline_comment_prefixes;
-    const bool they_stop = ini_stop_on_first_error;
-    ini_max_line = GT_LONGEST_LINE + 3;
-    ini_inline_comment_prefixes = comment_marks;
-    ini_stop_on_first_error = true;
-    const int bad_line = ini_parse_stream(next_line, in, take_entry, in);
-    ini_max_line = their_line;
-    ini_inline_comment_prefixes = their_marks;
-    ini_stop_on_first_error = they_stop;
-    pthread_mutex_unlock(&turn);
-    return bad_line;
+static gt_status parse(parser *in) {
+    for (size_t bytes = 0;;) {
+        char *line = NULL;
+        GT_TRY(gt_lines_next(in->lines, &line, in->error));
+        if (!line) return GT_OK;
+        bytes += strlen(line) + 1;
+        if (bytes > (size_t)LARGEST_CONFIG_MIB << 20)
+            return GT_FAIL(in->error, GT_INVALID, "a config may have up to %d MiB; split it",
+                           LARGEST_CONFIG_MIB);
+        GT_TRY(take_line(in, line));
+    }
 }
 
 /* A group may have any name, even "variant study". It is known by its key `op`. */
@@ -119,9 +99,7 @@ static void classify(ini_section *section) {
 gt_status ini_read(pool *memory, const char *path, ini_section **out, gt_error *error) {
     parser in = {.memory = memory, .path = path, .error = error};
     GT_TRY(at_origin(path, gt_lines_open(path, &in.lines, error), error));
-    if (parse_with_our_settings(&in) != 0 && in.status == GT_OK)
-        in.status = GT_FAIL(error, GT_INVALID, "expected [section], name = value, or a comment");
-    const gt_status status = at_origin(origin_of(&in), in.status, error);
+    const gt_status parsed = parse(&in), status = at_origin(origin_of(&in), parsed, error);
     gt_lines_close(in.lines);
     for (ini_section *section = in.first; section; section = section->next) classify(section);
     *out = in.first;

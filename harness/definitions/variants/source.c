@@ -44,7 +44,7 @@ gt_status source_read(section_reader *r, const char *name, const ini_entry *entr
 /* If word *i starts with `flag`, gives its value, which may be the next word. */
 static const char *flag_value(const text_list *words, size_t *i, const char *flag) {
     const char *word = words->items[*i];
-    if (strncmp(word, flag, strlen(flag)) != 0) return NULL;
+    if (!word || strncmp(word, flag, strlen(flag)) != 0) return NULL;
     word += strlen(flag);
     return *word ? word + (*word == '=') : *i + 1 < words->count ? words->items[++*i] : NULL;
 }
@@ -108,15 +108,15 @@ static void find_linked(section_reader *r, source_file *source) {
         if (source->link.items[i][0] != '-' && strstr(source->link.items[i], ".so"))
             source->link.items[i] = path_from(r->memory, r->folder, source->link.items[i]);
     for (size_t i = 0; i < words.count; i++) {
-        const char *folder = flag_value(&words, &i, "-L"),
+        const char *word = words.items[i], *folder = flag_value(&words, &i, "-L"),
                    *name = folder ? NULL : flag_value(&words, &i, "-l");
         if (folder) pool_add(r->memory, &folders, path_from(r->memory, r->folder, folder));
         for (int kind = 0; name && kind < 2; kind++)
             pool_add(r->memory, &names,
                      *name == ':' ? name + 1
                                   : pool_format(r->memory, "lib%s.%s", name, kind ? "a" : "so"));
-        if (!folder && !name && words.items[i][0] != '-')
-            note_linked(r, source, path_from(r->memory, r->folder, words.items[i]));
+        if (!folder && !name && word[0] != '-')
+            note_linked(r, source, path_from(r->memory, r->folder, word));
     }
     for (size_t i = 0; i < folders.count * names.count; i++)
         note_linked(r, source,

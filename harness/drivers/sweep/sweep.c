@@ -54,15 +54,15 @@ typedef struct case_job {
 } case_job;
 
 /* Where only some candidates may get their turn, it matters which go first. */
-static gt_status select_by_neighbours(const sweep *s, selection *rules, case_job *job,
+static gt_status select_by_neighbours(const sweep *s, selection rules, case_job *job,
                                       gt_error *error) {
     case_results stored[STORED_NEIGHBOURS] = {0};
     gt_status status =
         neighbours_find(&s->recorder, s->worker->environment.device, job->item, stored, error);
-    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) rules->neighbours[1 + i] = &stored[i];
+    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) rules.neighbours[1 + i] = &stored[i];
     race_queue_clear(&job->queue);
     job->why = (due_counts){0};
-    if (status == GT_OK) status = selection_make(rules, &job->queue, &job->why, error);
+    if (status == GT_OK) status = selection_make(&rules, &job->queue, &job->why, error);
     for (size_t i = 0; i < STORED_NEIGHBOURS; i++) case_results_clear(&stored[i]);
     return status;
 }
@@ -89,7 +89,7 @@ static gt_status open_job(const sweep *s, size_t index, case_job *out, gt_error 
     const bool order_matters =
         due > MOST_ACTIVE ||
         (due > 0 && (out->why.searched || (isfinite(s->deadline) && clock_now() < s->deadline)));
-    return is_next && order_matters ? select_by_neighbours(s, &rules, out, error) : GT_OK;
+    return is_next && order_matters ? select_by_neighbours(s, rules, out, error) : GT_OK;
 }
 
 static void close_job(case_job *t) {

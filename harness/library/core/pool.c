@@ -27,13 +27,12 @@ gt_status pool_alloc(pool *from, size_t bytes, void *pointer, gt_error *error) {
 }
 
 char *pool_format(pool *from, const char *format, ...) {
-    static char empty[1];
     va_list arguments;
     va_start(arguments, format);
     const size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
     char *text = take(from, bytes);
-    if (!text) return empty;
+    if (!text) return from->empty;
     va_start(arguments, format);
     vsnprintf(text, bytes, format, arguments);
     va_end(arguments);

@@ -11,6 +11,7 @@
 typedef struct pool {
     struct pool_block *last;
     bool lacks_memory;
+    char empty[1]; /* what is given in the place of text that there is no room for */
 } pool;
 
 /* Zeroed memory. `pointer` is the address of a pointer of any type. */

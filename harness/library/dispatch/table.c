@@ -181,7 +181,7 @@ static void search_family(const family *f, const axis_value *values, const gt_me
 /* Of the families that have an entry accurate enough, the one that differs least from the case. */
 static finding find_nearest(const gt_table *table, const gt_case *spec, const gt_metrics *features,
                             int wanted) {
-    axis_value values[MOST_DIMENSIONS];
+    axis_value values[MOST_DIMENSIONS] = {0};
     for (int i = 0; gt_case_axis(spec, i); i++) values[i] = case_value_at(spec, i);
     const gt_op *op = gt_case_op(spec);
     finding best = {.differences = CANNOT_SERVE};
