@@ -16,6 +16,7 @@ static const char faulty[] =
     "    if (FAULT == nan) y[3] = t[0] * 0 / (t[0] * 0);\n"
     "    if (FAULT == past) y[n] = 0;\n    if (FAULT == before) y[-1] = 0;\n"
     "    if (FAULT == scratch) t[n] = 0;\n    if (FAULT == vandal) x[5] = 9;\n"
+    "#ifndef __CUDACC__\n    if (FAULT == crash) __builtin_trap();\n#endif\n"
     "    if (FAULT == crash) *(volatile float *)8 = 0;\n"
     "#ifndef __CUDACC__\n    return FAULT == status ? 5 : 0;\n#endif\n}\n";
 
@@ -43,7 +44,7 @@ ON_BOTH(each_fault_is_caught_and_named) {
     ends_as("FAULT=before", "wrong", "before the start of y");
     ends_as("FAULT=scratch", "wrong", "past the end of t");
     ends_as("FAULT=vandal", "wrong", "changed its read-only input x");
-    ends_as("FAULT=crash", "crashed", on_gpu ? "illegal memory access" : "signal 11");
+    ends_as("FAULT=crash", "crashed", on_gpu ? "illegal memory access" : "died of signal");
     if (!on_gpu) ends_as("FAULT=status", "failed", "scale returned 5");
     EITHER(0, "rm -f zero.db; gputune sweep scale alpha=0 --plugin own.ini --variants "
               "mine:FAULT=idle,mine:FAULT=right --db zero.db");
