@@ -69,7 +69,7 @@ def with_kernel_tuner():
         restrictions=["block_size_x * TM * TN == BM * BN"],
         answer=[None] * 5 + [answer],
         atol=1e-3,
-        lang=os.environ.get("BACKEND", "cupy"),
+        lang=os.environ.get("BACKEND", "nvcuda"),
         quiet=True,
     )
     seconds = time.monotonic() - began
