@@ -296,6 +296,10 @@ TEST(files_as_editors_save_them_give_the_same_results) {
             "gputune sweep 'a b/own.ini' --db own.db && gputune sweep 'a b/own.ini' --db other.db");
     HAS(printed, "(from the database)");
     SELECTS("ok ok ok", "other.db", "SELECT status FROM results");
+    HOST(
+        0,
+        "sed -E 's/= (.*)/= \"\\1\"/' own.ini >quoted.ini && gputune sweep quoted.ini --db own.db");
+    HAS(printed, "(from the database)");
 }
 
 RUN_TESTS(CASE(every_command_takes_it), CASE(an_edit_makes_just_the_affected_results_stale),

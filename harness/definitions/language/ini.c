@@ -96,12 +96,29 @@ static void classify(ini_section *section) {
     }
 }
 
+/* In a definition, quotes round a whole value mean nothing. In a path or an option they protect
+ * commas and blanks, so those keep theirs. */
+static void unquote(pool *memory, ini_entry *entry) {
+    static const char *const kept[] = {"source", "expect.", "options", "link"};
+    const char *text = entry->value;
+    const size_t length = strlen(text);
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+        if (strncasecmp(entry->key, kept[i], strlen(kept[i])) == 0) return;
+    if ((*text == '"' || *text == '\'') && strchr(text + 1, *text) == text + length - 1)
+        entry->value = pool_trimmed(memory, text + 1, length - 2);
+}
+
 gt_status ini_read(pool *memory, const char *path, ini_section **out, gt_error *error) {
     parser in = {.memory = memory, .path = path, .error = error};
     GT_TRY(at_origin(path, gt_lines_open(path, &in.lines, error), error));
     const gt_status parsed = parse(&in), status = at_origin(origin_of(&in), parsed, error);
     gt_lines_close(in.lines);
-    for (ini_section *section = in.first; section; section = section->next) classify(section);
+    for (ini_section *section = in.first; section; section = section->next) {
+        classify(section);
+        for (ini_entry *entry = section->entries; entry && section->kind != SECTION_GROUP;
+             entry = entry->next)
+            unquote(memory, entry);
+    }
     *out = in.first;
     return pool_status(memory, status, error);
 }
