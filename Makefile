@@ -2,13 +2,14 @@
 # make OPS=none builds the engine alone, and OPS="gemm solve" adds those operations
 # make sweep    runs configs/quick.ini, then writes the tuning table and the report
 # make test     runs the tests; those that need a GPU are skipped where there is none
+# make wheel    builds the Python package in build/python
 # make install  installs under PREFIX, and under DESTDIR if that is set
 # docs/building.md describes the other targets, and the variables.
 
 BUILD := build$(if $(SANITIZE),/sanitized)
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
-PYTHON ?= python3
+export PYTHON ?= python3
 export OPS ?= all
 export VERSION := $(shell sed -n 's/.*define GT_VERSION "\(.*\)"/\1/p' harness/include/gputune/status.h)
 
@@ -17,9 +18,10 @@ INNER = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOB
 build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BUILD)/$(3): run 'make $(4)' on the build machine" >&2; exit 2; },\
         +@DEPS="$(DEPS)" sh harness/make/packages.sh $(1) && $(INNER) $(2))
 
-BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report
+BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report \
+              bench-autotune bench-python
 
-.PHONY: all tests sweep reference peers test test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests wheel sweep reference peers test test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -28,6 +30,9 @@ all:
 tests:
 	@test "$(OPS)" = all || { echo "The tests need every operation: leave OPS unset" >&2; exit 2; }
 	$(call build,test,program tests,tests/rigged.so,tests)
+
+wheel:
+	$(call build,wheel,wheel,python/wheel.stamp,wheel)
 
 sweep: all
 	$(BUILD)/gputune sweep configs/quick.ini
@@ -43,6 +48,9 @@ peers: all
 
 test: tests
 	@sh tests/run.sh $(BUILD)
+
+test-pip:
+	@sh tests/pip_from_git.sh
 
 test-slurm: all
 	@DEPS="$(DEPS)" sh harness/make/packages.sh slurm && sh tests/slurm/run.sh $(BUILD)

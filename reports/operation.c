@@ -2,6 +2,7 @@
  * noscript elements, whose text a browser does not parse: the script shows a part at a time. */
 #include "reports/page.h"
 
+#include "harness/library/core/candidate.h"
 #include "harness/library/core/sweep_case.h"
 #include "harness/util/alloc.h"
 #include "harness/util/shell.h"
@@ -133,8 +134,9 @@ static char *options_of(const case_results *each, int64_t known) {
 
 static void write_case(page *p, const op_section *c, const case_results *each, int64_t known) {
     char *options = options_of(each, known);
-    HTML(p->file, "case", c->id, say_as("%.0f", (double)(each - c->cases)).text, each->label,
-         each->arguments, options);
+    const bool is_python = each->count && (each->rows->flags & FROM_PYTHON);
+    HTML(p->file, is_python ? "python-case" : "case", c->id,
+         say_as("%.0f", (double)(each - c->cases)).text, each->label, each->arguments, options);
     free(options);
     insight_write(p, each);
     const char *footnote = shared_warning(each);

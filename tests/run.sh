@@ -20,9 +20,10 @@ one='
     mkdir "$scratch/$0" && cd "$scratch/$0" && "$TEST_BUILD/tests/$0" >"../$0.log" 2>&1
     echo "exit $?" >>"$scratch/$0.log"'
 echo "$names" | grep -vx test_alone | xargs -n 1 -P "$jobs" sh -c "$one"
+sh tests/python.sh >"$scratch/python.log" 2>&1 && echo "exit 0" >>"$scratch/python.log" || echo "exit $?" >>"$scratch/python.log"
 sh -c "$one" test_alone
 
-for name in $names; do
+for name in $names python; do
     echo "program $name"
     cat "$scratch/$name.log"
 done | awk '

@@ -71,45 +71,6 @@ ON_BOTH(a_new_plugins_winner_reaches_a_c_program) {
             "SELECT count(*) FROM results WHERE status = 'ok'");
 }
 
-static void python_example_runs(bool on_gpu, const char *package) {
-#ifdef __SANITIZE_ADDRESS__
-    print_message("needs a library without the sanitizer:\n");
-    skip();
-#endif
-    install_once();
-    EITHER(0,
-           "for python in python3 /usr/bin/python3; do $python -c 'import importlib.util as u; "
-           "exit(not u.find_spec(\"%s\"))' && exec $python " EXAMPLE
-           "tuned.py %s; done; echo absent",
-           package, package);
-    if (strcmp(printed, "absent\n") == 0) {
-        print_message("needs %s:\n", package);
-        skip();
-    }
-    HAS(printed, " differs from ");
-}
-
-TEST(the_python_example_runs_on_numpy) {
-    assert_int_equal(setenv("GPUTUNE_LIBRARY", "prefix/lib/libgputune.so", 1), 0);
-    python_example_runs(false, "numpy");
-}
-
-TEST(the_python_example_runs_on_pytorch) {
-    need_gpu();
-    python_example_runs(true, "torch");
-}
-
-TEST(the_python_example_takes_conjugated_pytorch_views) {
-    need_gpu();
-    python_example_runs(true, "torch");
-    GPU(0, "PYTHONPATH=" EXAMPLE " python3 -B $TEST_ROOT/tests/lazy_views.py");
-}
-
-TEST(the_python_example_runs_on_cupy) {
-    need_gpu();
-    python_example_runs(true, "cupy");
-}
-
 TEST(each_header_compiles_alone_as_c_and_as_cpp) {
     install_once();
     HOST(0, "for h in prefix/include/gputune/*.h; do cc -std=c99 -pedantic -Wall -Wextra -Werror "
@@ -187,10 +148,7 @@ TEST(the_tarball_holds_the_sources_and_nothing_made) {
 
 RUN_TESTS(CASE(destdir_gets_every_part_and_no_mention), BOTH(the_c_example_runs_by_its_table),
           BOTH(the_static_library_links_and_runs), BOTH(a_new_plugins_winner_reaches_a_c_program),
-          CASE(the_python_example_runs_on_numpy), CASE(the_python_example_runs_on_pytorch),
-          CASE(the_python_example_takes_conjugated_pytorch_views),
-          CASE(the_python_example_runs_on_cupy), CASE(each_header_compiles_alone_as_c_and_as_cpp),
-          CASE(the_library_keeps_to_itself),
+          CASE(each_header_compiles_alone_as_c_and_as_cpp), CASE(the_library_keeps_to_itself),
           CASE(the_library_exports_just_what_its_headers_declare),
           CASE(the_man_page_has_every_command_and_option),
           CASE(bash_completes_commands_options_axes_and_variants),

@@ -61,8 +61,9 @@ gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, 
 }
 
 gt_status workload_start(const invocation *call, workload *work, gt_error *error) {
-    GT_TRY(work->in_process ? session_open_here(&work->worker, work->device, call->registry, error)
-                            : session_open(&work->worker, work->device, &call->plugins, error));
+    GT_TRY(work->in_process
+               ? session_open_here(&work->worker, work->device, call->registry, NULL, error)
+               : session_open(&work->worker, work->device, &call->plugins, error));
     GT_TRY(workload_expand(call, work, work->worker.environment.has_gpu, error));
     return preflight_run(
         &(preflight){call->registry, &work->worker.environment, &work->settings, work->is_dry_run},

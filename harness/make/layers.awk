@@ -3,6 +3,7 @@
 BEGIN {
     below = "util library include"
     may["commands"] = "outputs drivers race worker store results definitions " below
+    may["binding"] = may["commands"]
     may["outputs"] = "store results " below
     may["drivers"] = "race worker store results definitions " below
     may["race"] = "worker results " below
@@ -29,7 +30,7 @@ function layer_of(path, parts) {
     from = layer_of(FILENAME)
     to = layer_of(words[2])
     # Below the drivers, only the library itself looks things up in tuning tables.
-    is_dispatch = words[2] ~ /library\/dispatch/ && from !~ /commands|outputs|drivers|library/
+    is_dispatch = words[2] ~ /library\/dispatch/ && from !~ /commands|binding|outputs|drivers|library/
     # These definitions are part of the library, which may not exit as the program's helpers do.
     is_exiting = FILENAME ~ /definitions\// && FILENAME !~ /definitions\/(cases|config)\// && words[2] ~ /util\/|\/(cases|config)\//
     if (!is_dispatch && !is_exiting && (from == to || index(" " may[from] " ", " " to " "))) next

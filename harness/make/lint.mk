@@ -1,12 +1,13 @@
 # Format, clang-tidy and warnings as errors. A stamp for each file keeps a second run short.
 
-CODE_FOLDERS := $(wildcard harness variants kernels reports tests docs)
+CODE_FOLDERS := $(wildcard harness variants kernels reports tests docs python)
 C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
 CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
 # These need the macros of their configs, so it is the tests that compile them.
 TUNABLE := $(filter-out %.ini,$(wildcard docs/examples/kernels/*))
 HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)
 FORMATTED := $(C_FILES) $(filter %.cpp,$(TUNABLE)) $(SHIM) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
+PYTHON_FILES := $(call sources,$(CODE_FOLDERS),*.py)
 PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""' $(OP_DEFINES)
 
 .PHONY: lint format check-format check-layers
@@ -14,8 +15,9 @@ PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""' $(OP_DEFINES)
 lint: check-format check-layers build/lint/python.ok $(patsubst %,build/lint/%.ok,$(filter-out $(TUNABLE),$(CUDA_FILES) $(C_FILES)) $(SHIM))
 	@echo "lint passed"
 
-format:
+format: | build/lint/python/bin/ruff
 	@clang-format -i $(FORMATTED)
+	@build/lint/python/bin/ruff format -q --no-cache $(PYTHON_FILES)
 
 check-layers:
 	@awk -f harness/make/layers.awk $(filter-out tests/% docs/%,$(FORMATTED))
@@ -46,9 +48,9 @@ build/lint/docs/examples/plugin/%.c.ok: COMPILE += -Wno-unused-parameter
 build/lint/docs/examples/plugin/%.c.ok: TIDY := --checks=-misc-unused-parameters
 
 build/lint/python/bin/ruff:
-	python3 -m venv build/lint/python && build/lint/python/bin/pip install -q 'ruff==0.14.*' 'mypy==1.18.*'
+	python3 -m venv build/lint/python && build/lint/python/bin/pip install -q 'ruff==0.14.*' 'mypy==1.18.*' numpy
 
-build/lint/python.ok: $(call sources,$(CODE_FOLDERS),*.py) | build/lint/python/bin/ruff
+build/lint/python.ok: $(PYTHON_FILES) | build/lint/python/bin/ruff
 	$(call quietly,LINT) build/lint/python/bin/ruff check -q --no-cache $^
-	@build/lint/python/bin/ruff format -q --no-cache --check --line-length 100 $^
-	@build/lint/python/bin/mypy --strict --cache-dir /dev/null --no-error-summary $(filter-out tests/%,$^) && touch $@
+	@build/lint/python/bin/ruff format -q --no-cache --check $^
+	@build/lint/python/bin/mypy --strict --cache-dir /dev/null --no-error-summary $(filter-out tests/% python/tests/%,$^) && touch $@

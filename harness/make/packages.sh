@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: packages.sh build|test|lint|fuzz|slurm
+# Usage: packages.sh build|wheel|test|lint|fuzz|slurm
 # Installs the Debian or Ubuntu packages that the goal needs and the machine lacks, or names them and
 # fails. With DEPS set, it looks there too and installs nothing.
 set -eu
@@ -47,7 +47,8 @@ case $OPS in *all* | *fit*) header libcsv-dev csv.h ;; esac
 # shellcheck disable=SC2086
 echo "#include <benchmark/benchmark.h>" | ${CXX:-g++} $includes -E -x c++ - >/dev/null 2>&1 || missing="$missing libbenchmark-dev"
 script libjs-chart.js chart.js/chart.min.js
-[ "$goal" = build ] || header libcmocka-dev cmocka.h
+case $goal in build | wheel) ;; *) header libcmocka-dev cmocka.h ;; esac
+case $goal/${DEPS:-} in lint/* | wheel/* | test/) python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv" ;; esac
 [ "$goal" != test ] || program pkg-config pkg-config
 # The tests that need these are skipped without them. On Ubuntu, Chromium is only a snap.
 if [ "$goal" = test ] && [ -z "${DEPS:-}" ]; then
@@ -69,7 +70,6 @@ if [ "$goal" = fuzz ]; then
     ls /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*.a >/dev/null 2>&1 || missing="$missing libclang-rt-dev"
 fi
 if [ "$goal" = lint ]; then
-    python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
     program clang-format clang-format
     program clang-tidy clang-tidy
     ls /usr/lib/llvm-*/lib/clang/*/include/omp.h >/dev/null 2>&1 || missing="$missing libomp-dev"

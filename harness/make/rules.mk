@@ -7,7 +7,8 @@ include harness/make/operations.mk
 
 # The library loads a config's operations and variants. Only the program reads its cases.
 ENGINE_SOURCES := $(filter-out harness/definitions/cases/% harness/definitions/config/%,$(call sources,harness/library harness/definitions,*.c))
-PROGRAM_SOURCES := $(filter-out $(ENGINE_SOURCES) harness/commands/main.c,$(call sources,harness reports,*.c))
+BINDING_SOURCES := $(call sources,harness/binding,*.c)
+PROGRAM_SOURCES := $(filter-out $(ENGINE_SOURCES) $(BINDING_SOURCES) harness/commands/main.c,$(call sources,harness reports,*.c))
 SHIM := harness/drivers/bench/shim.cpp
 MEASURE_KERNELS := $(call sources,kernels/measure,*.cu)
 TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
@@ -38,6 +39,7 @@ PROGRAM_LIBS := -lgputune $(ENGINE) $(LIBRARY_LIBS) -lcublas -lsqlite3 -lbenchma
 
 LIBRARY := $(BUILD)/lib/libgputune.so
 SONAME := libgputune.so.1
+BINDING := $(BUILD)/lib/libgputune_python.so
 HARNESS := $(BUILD)/obj/libharness.a
 quietly = @mkdir -p $(@D) && echo "  $(1) $@" &&
 
@@ -45,7 +47,7 @@ quietly = @mkdir -p $(@D) && echo "  $(1) $@" &&
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-program: $(BUILD)/gputune $(BUILD)/lib/libgputune.a $(BUILD)/lib/gputune.pc.in $(BUILD)/include
+program: $(BUILD)/gputune $(BINDING) $(BUILD)/lib/libgputune.a $(BUILD)/lib/gputune.pc.in $(BUILD)/include
 tests: $(TESTS) $(BUILD)/tests/tables/check $(EXAMPLES) $(BENCHMARKS) $(RIGGED)
 
 # Each of these files changes only when its text does, so that new flags rebuild what they affect.
@@ -82,7 +84,7 @@ $(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
 $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) | sha256sum | cut -c1-12)\"
 
 # Files that are embedded with .incbin, which the compiler's dependency lists miss.
-$(foreach folder,store outputs/compare drivers/profile drivers/sweep,$(eval \
+$(foreach folder,store outputs/compare drivers/embedded drivers/profile drivers/sweep,$(eval \
     $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
 $(call objects,$(wildcard harness/outputs/table/*.c)): $(wildcard harness/outputs/table/*.in)
 $(call objects,harness/library/dispatch/load.c): $(wildcard results/h*.json)
@@ -128,6 +130,12 @@ $(ENGINE) $(HARNESS):
 $(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,benchmark)
 
+# What the Python package loads. Its fit refuses prices by the same test as the program's.
+$(BINDING): $(call objects,$(BINDING_SOURCES) $(filter variants/fit/prices.c,$(OP_SOURCES))) $(HARNESS) \
+            harness/binding/exports.map | $(LIBRARY)
+	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined,--version-script=$(lastword $^) \
+	    $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -o $@
+
 # A plugin whose variants misbehave on purpose.
 $(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) $(LIBRARY)
 	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined $(filter %.o,$^) -lgputune $(LIBRARY_LIBS) -o $@
@@ -148,5 +156,5 @@ $(BUILD)/lib/cmocka.stamp: $(TESTS) $(BUILD)/gputune
 $(BUILD)/examples/%: $(BUILD)/obj/docs/examples/%.o $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $< -lgputune -lcublas -lcudart -lm -o $@
 
-include harness/make/lint.mk harness/make/fuzz.mk
+include harness/make/lint.mk harness/make/fuzz.mk harness/make/python.mk
 -include $(shell find $(sort build/obj $(BUILD)/obj) -name '*.d' -o -name '*.reach' 2>/dev/null)

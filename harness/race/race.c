@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* The most time that telling the leaders apart may take. */
-static const double SAMPLING_S = 1;
+static const double SAMPLING_S = 1, BRIEF_SAMPLING_S = 0.2;
 
 /* A candidate is hopeless at this many times the best so far. It gets a floor too, since stopping
  * it costs a new worker, and a higher one while its variant's code may still be loading. */
@@ -215,7 +215,9 @@ static gt_status run_all(race *r, race_queue *list, gt_error *error) {
             trial_reject(r->trials->items[i], OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     }
     GT_TRY(run_searches(r, list, error));
-    do GT_TRY(active_set_settle(&r->active_set, SAMPLING_S, error));
+    do
+        GT_TRY(active_set_settle(&r->active_set, r->rules->is_brief ? BRIEF_SAMPLING_S : SAMPLING_S,
+                                 error));
     while (clock_now() < r->rules->deadline && recall_contenders(r));
     return active_set_thin(&r->active_set, NULL, error);
 }
@@ -241,7 +243,8 @@ gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error) {
               .active_set.rules = rules,
               .began = clock_now(),
               .entries_close = clock_now() + ENTRY_SHARE * (rules->deadline - clock_now())};
-    worker->is_crowded = !rules->exhaustive && race_queue_size(list) > MOST_ACTIVE;
+    worker->is_crowded =
+        !rules->exhaustive && (rules->is_brief || race_queue_size(list) > MOST_ACTIVE);
     const gt_status status = run_all(&r, list, error);
     if (status != GT_OK && !worker->refusal) return status;
     bool is_tainted = false;

@@ -14,6 +14,8 @@ typedef struct race_rules {
     double deadline;           /* the end of this case's part of the budget; may be infinite */
     bool exhaustive;           /* every candidate gets its full time, and none is hopeless */
     bool all_power;            /* measure it for every GPU candidate, however short its run */
+    bool is_brief;             /* a program waits for it, and its times are the device's alone: see
+                                  session.is_crowded */
     race_history *history;
     /* Fills the compile cache for trials that are about to be tried, and sets their identities. */
     void (*compile_ahead)(const gt_case *spec, const environment *machine, trial *const *trials,

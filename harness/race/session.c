@@ -16,7 +16,8 @@ static activity activity_of(request_kind kind) {
     if (kind == ASK_OPEN || kind == ASK_LOAD) return ON_INPUTS;
     if (kind == ASK_CREATE || kind == ASK_DROP) return ON_PLANS;
     if (kind == ASK_PREPARE || kind == ASK_RUN || kind == ASK_CHECK) return ON_CHECKS;
-    return kind == ASK_WARM || kind == ASK_SAMPLE || kind == ASK_UNSEEN || kind == ASK_METER
+    return kind == ASK_WARM || kind == ASK_SAMPLE || kind == ASK_UNSEEN || kind == ASK_METER ||
+                   kind == ASK_REPLAY
                ? ON_SAMPLES
                : ON_OVERHEAD;
 }
@@ -82,9 +83,9 @@ static gt_status greet(session *s, request_kind kind, gt_error *error) {
 static gt_status spawn_worker(session *s, gt_error *error) {
     s->has_started = false;
     const double began = clock_now();
-    if (!s->compile_log) GT_TRY(sources_open_log(&s->compile_log, error));
+    if (!s->compile_log && !s->embedder) GT_TRY(sources_open_log(&s->compile_log, error));
     if (s->here)
-        process_start_here(&s->worker, s->here);
+        process_start_here(&s->worker, s->here, s->embedder);
     else
         GT_TRY(process_start(&s->worker, s->plugins, error));
     const gt_status status = greet(s, ASK_FIND, error);
@@ -110,10 +111,10 @@ gt_status session_open(session *out, int device, const strings *plugins, gt_erro
     return spawn_worker(out, error);
 }
 
-gt_status session_open_here(session *out, int device, const gt_registry *registry,
+gt_status session_open_here(session *out, int device, const gt_registry *registry, embedder *owner,
                             gt_error *error) {
-    *out = (session){.device = device, .here = registry, .stop_at = INFINITY};
-    return ensure_worker(out, error);
+    *out = (session){.device = device, .here = registry, .embedder = owner, .stop_at = INFINITY};
+    return (owner ? spawn_worker : ensure_worker)(out, error);
 }
 
 void session_close(session *s) {

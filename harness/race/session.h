@@ -9,6 +9,7 @@ typedef struct session {
     int device;
     const strings *plugins;
     const gt_registry *here; /* for a worker in this process; otherwise NULL */
+    embedder *embedder;      /* of that worker, or NULL */
     double stop_at;          /* no request but a drop is waited for past this; at first infinite */
     double step_timeout;     /* of the latest step; 0 before the first */
     environment environment;
@@ -37,8 +38,9 @@ typedef struct session {
 gt_status session_open(session *out, int device, const strings *plugins, gt_error *error);
 
 /* The same with the work done in this process, so that a candidate's crash or hang is the
- * program's. */
-gt_status session_open_here(session *out, int device, const gt_registry *registry, gt_error *error);
+ * program's. `owner` may be NULL. */
+gt_status session_open_here(session *out, int device, const gt_registry *registry, embedder *owner,
+                            gt_error *error);
 
 /* Stops the worker. A later request starts a new one. */
 void session_close(session *s);

@@ -37,6 +37,7 @@ void sources_close_log(int *log) {
 
 gt_status sources_collect(int log, request_kind kind, answer got, const reply *said,
                           digest *fingerprint, gt_error *error) {
+    if (!log) return GT_OK;
     const off_t bytes = lseek(log, 0, SEEK_END);
     if (bytes < 0) return log_failed(error);
     const bool has_failed = kind == ASK_CREATE && (got == ANSWERED || got == CRASHED) &&

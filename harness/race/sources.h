@@ -11,6 +11,7 @@ gt_status sources_open_log(int *log, gt_error *error);
 void sources_close_log(int *log);
 
 /* After each request. `fingerprint` then covers the candidate's create and prepare. It stays empty
- * if they compile nothing, unless create failed, as it does when its source file is missing. */
+ * if they compile nothing, unless create failed, as it does when its source file is missing. With a
+ * log of 0 it does nothing. */
 gt_status sources_collect(int log, request_kind kind, answer got, const reply *said,
                           digest *fingerprint, gt_error *error);

@@ -146,6 +146,17 @@ gt_status step_capture(const step_context *on, trial *t, gt_error *error) {
     return ask(on, t, ASK_CAPTURE, 0, NULL, &(reply){0}, error);
 }
 
+gt_status step_replay(const step_context *on, trial *t, gt_error *error) {
+    GT_TRY(step_enter(on, t, NULL, error));
+    if (!is_ok(t)) return GT_OK;
+    reply got = {0};
+    GT_TRY(session_load(on->session, 0, error));
+    if (session_ask(on->session, ASK_REPLAY, t->name, on->timeout, &got) != ANSWERED)
+        return GT_FAIL(error, GT_FAILED, "%s", got.error.message);
+    if (got.status == GT_OK) gt_metrics_set(&t->verdict.metrics, "device_s", got.step.seconds);
+    return GT_OK;
+}
+
 gt_status step_recheck(const step_context *on, trial *t, bool wants_power, gt_error *error) {
     /* A new plan must first have seen the old inputs, or it would have no answer to remember. */
     if (!is_alive(on, t)) GT_TRY(step_warm(on, t, error));

@@ -33,6 +33,10 @@ gt_status step_warm(const step_context *on, trial *t, gt_error *error);
 gt_status step_sample(const step_context *on, trial *t, gt_error *error);
 gt_status step_capture(const step_context *on, trial *t, gt_error *error); /* for a profiler */
 
+/* Adds the metric "device_s", by graph replay, where the run can be captured. It rejects nothing.
+ */
+gt_status step_replay(const step_context *on, trial *t, gt_error *error);
+
 /* On new inputs, with no new prepare. `wants_power` runs it on until that shows. */
 gt_status step_recheck(const step_context *on, trial *t, bool wants_power, gt_error *error);
 

@@ -129,7 +129,11 @@ WHERE NOT EXISTS (SELECT 1 FROM runs WHERE device_id = ?);
 SELECT name, seconds, seconds FROM run_times WHERE run_id = ?;
 
 -- name: ceilings
-SELECT name, value, value FROM run_ceilings WHERE run_id = ? ORDER BY name;
+-- The latest that were measured on a run's device. A race from Python measures none.
+SELECT name, value, value FROM run_ceilings WHERE run_id = (
+    SELECT id FROM runs WHERE device_id = (SELECT device_id FROM runs WHERE id = ?)
+    AND EXISTS (SELECT 1 FROM run_ceilings WHERE run_id = runs.id) ORDER BY started_at DESC, id DESC LIMIT 1)
+ORDER BY name;
 
 -- name: find_case
 SELECT cases.id FROM cases JOIN devices ON devices.id = device_id WHERE devices.name = ? AND key = ?;

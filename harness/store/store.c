@@ -34,7 +34,7 @@ typedef struct statement {
 struct store {
     sqlite3 *connection;
     char *path;
-    bool is_foreign;
+    bool is_foreign, is_embedded;
     bool is_copy;            /* in memory, of a file of an older version */
     cleanup_process cleaner; /* where it may write */
     const char **sources;    /* of statements, besides queries.sql */
@@ -258,7 +258,8 @@ static void roll_back_journal(const char *path) {
 }
 
 static gt_status connect_to(store *db, const char *path, bool create, gt_error *error) {
-    if (path && create) GT_TRY(cleanup_process_start(&db->cleaner, roll_back_journal, path, error));
+    if (path && create && !db->is_embedded)
+        GT_TRY(cleanup_process_start(&db->cleaner, roll_back_journal, path, error));
     GT_TRY(open_file(db, path, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), error));
     GT_TRY(checked(db, sqlite3_busy_timeout(db->connection, BUSY_WAIT_MS), error));
     GT_TRY(execute(db, "PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536", error));
@@ -278,18 +279,28 @@ static gt_status hand_over(store *db, gt_status status, store **out, gt_error *e
     return status;
 }
 
-gt_status store_open(const char *path, bool create, store **out, gt_error *error) {
+static gt_status open_ours(const char *path, bool create, bool is_embedded, store **out,
+                           gt_error *error) {
     if (path && create)
         GT_TRY(output_make_way(path, error));
     else if (path && access(path, R_OK) != 0)
         return GT_FAIL(error, GT_INVALID, "%s: %s; run a sweep first, or name another database",
                        path, strerror(errno));
     store *db = xcalloc(1, sizeof *db);
+    db->is_embedded = is_embedded;
     struct stat info;
     const bool is_new = path && lstat(path, &info) != 0;
     const gt_status status = hand_over(db, connect_to(db, path, create, error), out, error);
     if (status != GT_OK && is_new && stat(path, &info) == 0 && info.st_size == 0) unlink(path);
     return status;
+}
+
+gt_status store_open(const char *path, bool create, store **out, gt_error *error) {
+    return open_ours(path, create, false, out, error);
+}
+
+gt_status store_open_embedded(const char *path, store **out, gt_error *error) {
+    return open_ours(path, true, true, out, error);
 }
 
 gt_status store_open_foreign(const char *path, store **out, gt_error *error) {

@@ -13,6 +13,10 @@ typedef struct store store;
  * memory, and the file does not change. */
 gt_status store_open(const char *path, bool create, store **out, gt_error *error);
 
+/* For a writer inside another program, which must not be forked. A journal that a killed one leaves
+ * then stays until the database is next opened. */
+gt_status store_open_embedded(const char *path, store **out, gt_error *error);
+
 /* Opens another program's database, to read only. Its errors do not name the file. */
 gt_status store_open_foreign(const char *path, store **out, gt_error *error);
 

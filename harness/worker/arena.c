@@ -99,6 +99,8 @@ gt_status arena_close(arena *self, gt_error *error) {
 
 gt_status arena_load(arena *self, int round, gt_error *error) {
     self->round = round;
+    GT_TRY(embedder_ask(self->card->embedder, EMBEDDER_LOAD,
+                        round == UNSEEN ? self->originals->unseen_round : round, error));
     for (int i = 0; i < self->array_count; i++) {
         arena_array *array = &self->arrays[i];
         uint32_t guard[GUARD_WORDS];
@@ -113,6 +115,7 @@ gt_status arena_load(arena *self, int round, gt_error *error) {
 }
 
 gt_status arena_reset(const arena *self, bool poison, gt_error *error) {
+    GT_TRY(embedder_ask(self->card->embedder, EMBEDDER_RESET, poison, error));
     for (const arena_array *array = self->arrays; array < self->arrays + self->array_count;
          array++) {
         if (array->role == GT_IN_PLACE)
@@ -127,6 +130,7 @@ gt_status arena_reset(const arena *self, bool poison, gt_error *error) {
 }
 
 gt_status arena_flush(const arena *self, bool on_cpu, gt_error *error) {
+    if (on_cpu) GT_TRY(embedder_ask(self->card->embedder, EMBEDDER_EVICT, 0, error));
     for (int i = 0; i < self->array_count && self->home == GT_HOST; i++)
         host_evict(contents(&self->arrays[i]), self->arrays[i].bytes);
     if (on_cpu && self->home == GT_HOST) return GT_OK;

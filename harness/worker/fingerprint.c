@@ -30,9 +30,9 @@ gt_status fingerprint_read(const gt_registry *registry, const gpu *card, environ
         environment_note(machine, false, "max_sm_mhz", "%u", card->nvml.max_sm_mhz);
     if (card->nvml.memory_mhz)
         environment_note(machine, false, "memory_mhz", "%u", card->nvml.memory_mhz);
-    if (card->stream)
+    if (card->start)
         environment_note(machine, false, "head_start_us", "%.1f", 1e6 * card->head_start_s);
-    if (card->stream)
+    if (card->start)
         environment_note(machine, false, "event_gap_us", "%.2f", 1e6 * card->event_gap_s);
     environment_note(machine, false, "compiler", "%s", __VERSION__);
     environment_note(machine, false, "build", "%s", build_id);

@@ -39,7 +39,9 @@ gt_status fixture_open(fixture *b, const char *words, uint64_t seed, gt_error *e
     GT_TRY(fixture_close(b, error));
     GT_TRY(parse_case(b, words, error));
     GT_TRY(inputs_open(&b->inputs, b->spec, seed, error));
-    const gt_home home = gt_case_is(b->spec, "data", "device") ? GT_DEVICE : GT_HOST;
+    /* An embedder's arena is empty, so it has no outputs on the device to hash or compare. */
+    const gt_home home =
+        gt_case_is(b->spec, "data", "device") && !b->card->embedder ? GT_DEVICE : GT_HOST;
     size_t on_device = 0;
     GT_TRY(gpu_free_bytes(b->card, &on_device, error));
     if (home == GT_DEVICE) GT_TRY(must_fit(operand_bytes(&b->inputs), on_device, "device", error));

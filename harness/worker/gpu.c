@@ -40,7 +40,12 @@ gt_status gpu_find(gpu *out, int index, gt_error *error) {
 
 gt_status gpu_start(gpu *out, gt_error *error) {
     if (!out->present) return GT_OK;
-    GT_TRY_CUDA(cudaStreamCreateWithFlags(&out->stream, cudaStreamNonBlocking), error);
+    if (out->embedder) {
+        out->stream = out->embedder->stream;
+        out->hides_launch = out->embedder->hides_launch;
+    } else {
+        GT_TRY_CUDA(cudaStreamCreateWithFlags(&out->stream, cudaStreamNonBlocking), error);
+    }
     GT_TRY_CUDA(cudaEventCreate(&out->start), error);
     GT_TRY_CUDA(cudaEventCreate(&out->stop), error);
     GT_TRY_CUDA(cudaEventCreate(&out->checked_start), error);
@@ -51,6 +56,16 @@ gt_status gpu_start(gpu *out, gt_error *error) {
     GT_TRY_CUDA(cudaMalloc((void **)&out->hashes, HASH_SLOTS * sizeof *out->hashes), error);
     nvml_open(&out->nvml, out->uuid);
     return gpu_drain(out, error);
+}
+
+gt_status gpu_stop(gpu *card, gt_error *error) {
+    const cudaEvent_t events[] = {card->start, card->stop, card->checked_start, card->checked_stop};
+    for (size_t i = 0; i < sizeof events / sizeof(cudaEvent_t); i++)
+        if (events[i]) GT_TRY_CUDA(cudaEventDestroy(events[i]), error);
+    if (card->flush) GT_TRY_CUDA(cudaFree(card->flush), error);
+    if (card->hashes) GT_TRY_CUDA(cudaFree(card->hashes), error);
+    if (card->stream && !card->embedder) GT_TRY_CUDA(cudaStreamDestroy(card->stream), error);
+    return GT_OK;
 }
 
 gt_status gpu_list_all(const gpu *card, gpu_list *out, gt_error *error) {
@@ -72,6 +87,10 @@ gt_status gpu_drain(const gpu *card, gt_error *error) {
     if (!card->present) return GT_OK;
     GT_TRY(gt_cuda_status(cudaDeviceSynchronize(), "on the device", error));
     return gt_cuda_status(cudaGetLastError(), "an unchecked CUDA call", error);
+}
+
+bool gpu_is_lost(const gpu *card, gt_error *error) {
+    return gpu_drain(card, NULL) != GT_OK && gpu_drain(card, error) != GT_OK;
 }
 
 gt_status gpu_free_bytes(const gpu *card, size_t *out, gt_error *error) {

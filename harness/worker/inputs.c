@@ -87,6 +87,7 @@ gt_status inputs_make_unseen(inputs *in, int round, gt_error *error) {
     const int like = round % ROUNDS;
     const uint64_t seed = gt_random_bits(in->seed, (uint64_t)round);
     gt_operand *operands = in->rounds[UNSEEN];
+    in->unseen_round = round;
     GT_TRY(make_round(in, 0, error));
     GT_TRY(make_round(in, like, error));
     for (int i = 0; i < in->count; i++) {

@@ -17,6 +17,7 @@ typedef struct inputs {
     gt_operand rounds[UNSEEN + 1][GT_MAX_OPERANDS];
     void *references[ROUNDS];
     bool made[ROUNDS];
+    int unseen_round;                   /* the one that is kept at UNSEEN */
     gt_operand answer[GT_MAX_OPERANDS]; /* a round's inputs, with room for a candidate's outputs */
 } inputs;
 

@@ -53,8 +53,8 @@ gt_status process_start(process *out, const strings *plugins, gt_error *error) {
     return GT_OK;
 }
 
-void process_start_here(process *out, const gt_registry *registry) {
-    *out = (process){.pid = getpid(), .here = worker_create(registry)};
+void process_start_here(process *out, const gt_registry *registry, embedder *owner) {
+    *out = (process){.pid = getpid(), .here = worker_create(registry, owner), .embedder = owner};
 }
 
 /* Gives it `grace` seconds to leave by itself, and returns how it ended. */
@@ -89,7 +89,9 @@ static answer await_reply(int socket, double timeout) {
 answer process_ask(process *worker, const request *asked, size_t text_bytes, double timeout,
                    reply *out) {
     if (worker->here) {
+        const embedder *owner = worker->embedder;
         worker_answer(worker->here, asked, out);
+        if (owner && (owner->has_stopped || owner->has_faulted)) return INTERRUPTED;
         return out->fatal ? CRASHED : ANSWERED;
     }
     const bool sent =

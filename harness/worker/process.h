@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/util/alloc.h"
+#include "harness/worker/embedder.h"
 #include "harness/worker/protocol.h"
 
 #include <gputune/registry.h>
@@ -12,6 +13,7 @@ typedef struct process {
     pid_t pid; /* 0 when there is no worker */
     int socket;
     struct worker *here; /* where it is this process */
+    embedder *embedder;  /* of that one, or NULL */
 } process;
 
 typedef enum answer {
@@ -25,8 +27,9 @@ typedef enum answer {
 /* The worker loads `plugins`. */
 gt_status process_start(process *out, const strings *plugins, gt_error *error);
 
-/* Makes this process its own worker. No request is then held to a time-out. */
-void process_start_here(process *out, const gt_registry *registry);
+/* Makes this process its own worker. No request is then held to a time-out. `owner` may be
+ * NULL. */
+void process_start_here(process *out, const gt_registry *registry, embedder *owner);
 
 /* Waits up to `timeout` seconds, which may be infinite. Unless ANSWERED, the worker is gone and
  * out->error says how. */

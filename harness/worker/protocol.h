@@ -19,9 +19,9 @@ enum { ROUNDS = 2 };
 
 typedef enum request_kind {
     /* These run the harness's or the operation's code, and may take as long as they need. */
-    ASK_FIND,  /* number: the GPU's index. Gives the environment. */
-    ASK_START, /* before any below but the next. Gives the environment, with the timer's figures. */
-    ASK_GPUS,  /* gives gpus */
+    ASK_FIND,     /* number: the GPU's index. Gives the environment. */
+    ASK_GPUS,     /* gives gpus */
+    ASK_START,    /* before any of those below. Gives the environment, with the timer's figures. */
     ASK_CEILINGS, /* gives metrics */
     ASK_OPEN,     /* text: the operation, a label, then axis and value in turn, each ending in zero.
                      number: the seed. */
@@ -39,6 +39,7 @@ typedef enum request_kind {
     ASK_UNSEEN,  /* puts the round last made in place, and samples it once. NaN if that fails. */
     ASK_CAPTURE, /* one prepare and one run with no head start, for a profiler to watch */
     ASK_METER,   /* runs until the power shows, and gives step.watts */
+    ASK_REPLAY,  /* gives step.seconds, from a graph; see replay.h */
     ASK_DROP     /* gives the plan's memory */
 } request_kind;
 

@@ -177,11 +177,12 @@ static gt_status find_head_start(sampler *s, step *work, double *out, gt_error *
 
 /* Whether one run behind a short pause shows that it queues at once. */
 static gt_status probe_briefly(sampler *s, bool *queues, gt_error *error) {
+    const double hold_s = s->card->embedder ? HOLD_S : BRIEF_HOLD_S; /* Python queues slowly */
     timing held = {0};
     GT_TRY(arena_reset(s->arena, false, error));
-    GT_TRY(measure(s, run, RANGE_WARM_UP, BRIEF_HOLD_S, &held, error));
+    GT_TRY(measure(s, run, RANGE_WARM_UP, hold_s, &held, error));
     s->run_head_start_s = timer_head_start(s->card, held.in_call_s);
-    *queues = held.in_call_s < BRIEF_HOLD_S / 2;
+    *queues = held.in_call_s < hold_s / 2;
     return GT_OK;
 }
 

@@ -16,6 +16,9 @@ static const double HEAD_STARTS = 2, LONGEST_HEAD_START_S = 40e-6;
 /* How much slower a host can be from one moment to another. */
 static const double SLOWER_HOST = 1.5;
 
+/* The events' resolution. It keeps the time of no work at all above zero. */
+static const double SHORTEST_S = 32e-9;
+
 static gt_status finish(const gpu *card, double began, timing *out, gt_error *error) {
     const double ended = clock_now();
     GT_TRY(gpu_drain(card, error));
@@ -38,9 +41,11 @@ static gt_status by_events(const gpu *card, const timed_work *work, double *devi
     float milliseconds = 0;
     GT_TRY_CUDA(cudaEventElapsedTime(&milliseconds, card->start, card->stop), error);
     *device_s = 1e-3 * milliseconds - card->event_gap_s;
-    out->timed_s = fmax(*device_s, out->in_call_s);
-    const bool is_hidden = work->head_start_s > 0 && SLOWER_HOST * out->in_call_s < *device_s;
-    out->exposed_s = is_hidden ? 0 : out->in_call_s;
+    const bool has_head_start = work->head_start_s > 0,
+               is_ignored = has_head_start && card->hides_launch,
+               is_hidden = has_head_start && SLOWER_HOST * out->in_call_s < *device_s;
+    out->timed_s = fmax(*device_s, is_ignored ? SHORTEST_S : out->in_call_s);
+    out->exposed_s = is_ignored || is_hidden ? 0 : out->in_call_s;
     return GT_OK;
 }
 
@@ -63,7 +68,8 @@ gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt
 
 /* The limit is high, so that a step near it reads much the same on either side. */
 double timer_head_start(const gpu *card, double queueing_s) {
-    return queueing_s < PROBE_HOLD_S / 2 ? card->head_start_s + 2 * queueing_s : 0;
+    const double usual_s = card->head_start_s + 2 * queueing_s;
+    return queueing_s >= PROBE_HOLD_S / 2 ? 0 : card->hides_launch ? 2 * usual_s : usual_s;
 }
 
 static gt_status nothing(void *context, gt_error *error) {

@@ -3,7 +3,8 @@
  *
  * From an idle device the events would also hold the time that the launches take to arrive, which
  * wavers by microseconds. So short work that does not wait can be given a head start: it is queued
- * behind a pause of fixed length. What that hides from the events is still in the host's time. */
+ * behind a pause of fixed length. What that hides from the events is still in the host's time,
+ * unless the card `hides_launch`. */
 #pragma once
 
 #include "harness/worker/gpu.h"

@@ -7,6 +7,7 @@
 #include "harness/worker/fixture.h"
 #include "harness/worker/host.h"
 #include "harness/worker/ranges.h"
+#include "harness/worker/replay.h"
 #include "harness/worker/timer.h"
 
 #include <errno.h>
@@ -48,6 +49,8 @@ static gt_status serve_candidate(fixture *b, const request *asked, reply *out) {
         return sampler_take_unseen(s, &out->sample, error);
     case ASK_CAPTURE:
         return sampler_capture(s, error);
+    case ASK_REPLAY:
+        return replay_time(s, &out->step.seconds, error);
     case ASK_METER:
         return sampler_meter(s, &out->step.watts, error);
     default:
@@ -92,13 +95,6 @@ static gt_status serve(fixture *b, const request *asked, reply *out) {
     }
 }
 
-/* An error that comes back after it was cleared is sticky: only a new process gets a working
- * context. */
-static bool context_is_lost(const gpu *card, gt_error *error) {
-    if (gpu_drain(card, NULL) == GT_OK) return false;
-    return gpu_drain(card, error) != GT_OK;
-}
-
 /* A worker that slept between samples would wake on a cold core, and launch slowly and unevenly. */
 static ssize_t receive(const gpu *card, request *out) {
     static const double AWAKE_S = 0.005;
@@ -109,8 +105,9 @@ static ssize_t receive(const gpu *card, request *out) {
     return recv(WORKER_SOCKET, out, sizeof *out, 0);
 }
 
-struct worker *worker_create(const gt_registry *registry) {
+struct worker *worker_create(const gt_registry *registry, embedder *owner) {
     struct worker *self = xcalloc(1, sizeof *self);
+    self->card.embedder = owner;
     self->fixture = (fixture){.registry = registry, .card = &self->card};
     return self;
 }
@@ -118,22 +115,29 @@ struct worker *worker_create(const gt_registry *registry) {
 void worker_answer(struct worker *self, const request *asked, reply *out) {
     memset(out, 0, sizeof *out);
     gt_error_set(&out->error, "it gave no reason");
-    fixture_show(&self->fixture,
-                 asked->kind >= ASK_CREATE || asked->kind == ASK_CHECK ? asked->text : NULL);
+    const char *candidate =
+        asked->kind >= ASK_CREATE || asked->kind == ASK_CHECK ? asked->text : NULL;
+    embedder *owner = self->card.embedder;
+    fixture_show(&self->fixture, candidate);
     if (asked->kind != ASK_WARM && asked->kind != ASK_SAMPLE) self->card.threads_may_spin = true;
-    out->status = serve(&self->fixture, asked, out);
-    self->is_lost = out->fatal = out->status != GT_OK && context_is_lost(&self->card, &out->error);
+    if (owner)
+        out->status =
+            owner->perform(owner, EMBEDDER_ENTER, 0, candidate ? candidate : "", &out->error);
+    if (out->status == GT_OK) out->status = serve(&self->fixture, asked, out);
+    self->is_lost = out->fatal = out->status != GT_OK && gpu_is_lost(&self->card, &out->error);
+    if (owner && self->is_lost) owner->has_faulted = true;
 }
 
 gt_status worker_destroy(struct worker *self, gt_error *error) {
-    const gt_status status = self->is_lost ? GT_OK : fixture_close(&self->fixture, error);
+    gt_status status = self->is_lost ? GT_OK : fixture_close(&self->fixture, error);
+    if (status == GT_OK && !self->is_lost) status = gpu_stop(&self->card, error);
     ranges_keep(0);
     free(self);
     return status;
 }
 
 gt_status worker_serve(const gt_registry *registry, gt_error *error) {
-    struct worker *self = worker_create(registry);
+    struct worker *self = worker_create(registry, NULL);
     request asked;
     reply out;
     ssize_t got = 0;

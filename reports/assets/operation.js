@@ -78,7 +78,7 @@ function openOperation(section) {
                       }
                   },
                   'Copy');
-        command.after(copy);
+        if (command) command.after(copy);
     }
 
     for (const variant of listed) {

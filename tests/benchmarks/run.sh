@@ -1,5 +1,6 @@
 #!/bin/sh
-# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|search|library|compare|google|tuning|report
+# Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|search|library|compare|google|tuning|report|
+#        autotune|python
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 # `search` replays the recorded spaces in the folder SPACES, with SEEDS seeds.
 set -eu
@@ -64,6 +65,10 @@ google)
     ;;
 tuning)
     "${PYTHON:-python3}" -B tests/benchmarks/tuning.py "$gputune" "$out"
+    ;;
+autotune | python)
+    "${PYTHON:-python3}" -m pip install -q --no-index --no-deps --upgrade --target "$out/site" "$1"/python/gputune-*.whl
+    PYTHONPATH=$out/site "${PYTHON:-python3}" -B "tests/benchmarks/package/$2.py"
     ;;
 report)
     sweep seed gemm n=2 batch=2

@@ -8,14 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Those of the 8-bit floats allow one step between neighbouring values. */
-static double default_tolerance(gt_dtype dtype) {
-    static const double tolerances[GT_U64 + 1] = {
-        [GT_F64] = 1e-10, [GT_C128] = 1e-10, [GT_F32] = 1e-4,   [GT_C64] = 1e-4,
-        [GT_F16] = 1e-2,  [GT_BF16] = 5e-2,  [GT_E4M3] = 0.125, [GT_E5M2] = 0.25};
-    return tolerances[dtype];
-}
-
 typedef struct comparison {
     const char *name;
     const gt_operand *layout;
@@ -135,10 +127,10 @@ gt_expected answer_expected(const gt_problem *problem, const void *reference, in
     const defined_op *d = gt_case_op(problem->spec)->context;
     const answer_key *answers = reference;
     const double given = d->operands[operand].tolerance;
-    return (gt_expected){
-        answers->outputs[operand].unwritten < 0 ? answers->outputs[operand].values : NULL,
-        answers->outputs[operand].root_mean_square,
-        isnan(given) ? default_tolerance(problem->operands[operand].dtype) : given};
+    return (gt_expected){answers->outputs[operand].unwritten < 0 ? answers->outputs[operand].values
+                                                                 : NULL,
+                         answers->outputs[operand].root_mean_square,
+                         isnan(given) ? dtype_tolerance(problem->operands[operand].dtype) : given};
 }
 
 /* The verdict is that of the output which comes nearest to its tolerance. */

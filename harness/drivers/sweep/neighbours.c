@@ -8,6 +8,8 @@
 
 EMBED(neighbours_sql, "harness/drivers/sweep/neighbours.sql");
 
+enum { STORED_NEIGHBOURS = MOST_NEIGHBOUR_CASES - 1 };
+
 static void take_key(sqlite3_stmt *row, void *keys) {
     strings_add(keys, (const char *)sqlite3_column_text(row, 0));
 }
@@ -26,8 +28,9 @@ static char *axes_as_json(const gt_case *spec) {
     return text;
 }
 
-gt_status neighbours_find(const recorder *from, const char *device, const sweep_case *item,
-                          case_results out[STORED_NEIGHBOURS], gt_error *error) {
+/* Gives the nearest first. Any that are not found stay zeroed. */
+static gt_status find(const recorder *from, const char *device, const sweep_case *item,
+                      case_results out[STORED_NEIGHBOURS], gt_error *error) {
     char *axes = axes_as_json(item->spec);
     strings keys = {0};
     if (!axes) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
@@ -40,5 +43,15 @@ gt_status neighbours_find(const recorder *from, const char *device, const sweep_
         status = results_of_case(from->db, device, keys.items[i], &out[i], error);
     strings_clear(&keys);
     free(axes);
+    return status;
+}
+
+gt_status neighbours_select(const recorder *from, const char *device, const sweep_case *item,
+                            selection rules, race_queue *out, due_counts *why, gt_error *error) {
+    case_results stored[STORED_NEIGHBOURS] = {0};
+    gt_status status = find(from, device, item, stored, error);
+    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) rules.neighbours[1 + i] = &stored[i];
+    if (status == GT_OK) status = selection_make(&rules, out, why, error);
+    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) case_results_clear(&stored[i]);
     return status;
 }

@@ -1,11 +1,9 @@
-/* The stored cases that are most like a new one, whose winners it starts from. */
+/* Finds the stored cases that are most like a new one, whose winners it starts from. */
 #pragma once
 
+#include "harness/drivers/sweep/selection.h"
 #include "harness/store/record.h"
-#include "harness/store/results.h"
 
-enum { STORED_NEIGHBOURS = 2 };
-
-/* Gives the nearest first. `out` starts zeroed, and any that are not found stay so. */
-gt_status neighbours_find(const recorder *from, const char *device, const sweep_case *item,
-                          case_results out[STORED_NEIGHBOURS], gt_error *error);
+/* selection_make, with those cases as all but the first of the rules' neighbours. */
+gt_status neighbours_select(const recorder *from, const char *device, const sweep_case *item,
+                            selection rules, race_queue *out, due_counts *why, gt_error *error);

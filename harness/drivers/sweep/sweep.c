@@ -53,20 +53,6 @@ typedef struct case_job {
     char *reasons;
 } case_job;
 
-/* Where only some candidates may get their turn, it matters which go first. */
-static gt_status select_by_neighbours(const sweep *s, selection rules, case_job *job,
-                                      gt_error *error) {
-    case_results stored[STORED_NEIGHBOURS] = {0};
-    gt_status status =
-        neighbours_find(&s->recorder, s->worker->environment.device, job->item, stored, error);
-    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) rules.neighbours[1 + i] = &stored[i];
-    race_queue_clear(&job->queue);
-    job->why = (due_counts){0};
-    if (status == GT_OK) status = selection_make(&rules, &job->queue, &job->why, error);
-    for (size_t i = 0; i < STORED_NEIGHBOURS; i++) case_results_clear(&stored[i]);
-    return status;
-}
-
 static gt_status open_job(const sweep *s, size_t index, case_job *out, gt_error *error) {
     const environment *machine = &s->worker->environment;
     *out = (case_job){.item = &s->list->items[index],
@@ -85,11 +71,16 @@ static gt_status open_job(const sweep *s, size_t index, case_job *out, gt_error 
                        {follows ? &s->shown.cases[index - 1] : NULL},
                        machine->scheduling};
     GT_TRY(selection_make(&rules, &out->queue, &out->why, error));
+    /* Where only some candidates may get their turn, it matters which go first. */
     const size_t due = race_queue_size(&out->queue);
     const bool order_matters =
         due > MOST_ACTIVE ||
         (due > 0 && (out->why.searched || (isfinite(s->deadline) && clock_now() < s->deadline)));
-    return is_next && order_matters ? select_by_neighbours(s, rules, out, error) : GT_OK;
+    if (!is_next || !order_matters) return GT_OK;
+    race_queue_clear(&out->queue);
+    out->why = (due_counts){0};
+    return neighbours_select(&s->recorder, machine->device, out->item, rules, &out->queue,
+                             &out->why, error);
 }
 
 static void close_job(case_job *t) {

@@ -29,6 +29,9 @@ void candidate_note_read(const gt_candidate *candidate, int param);
 /* Its context is a defined_variant: see definitions/variants/variant.h. */
 static const unsigned FROM_CONFIG = 1U << 30;
 
+/* It is a callable of the Python package's. */
+static const unsigned FROM_PYTHON = 1U << 29;
+
 static inline bool variant_is_on_host(const gt_variant *variant) {
     return variant->kind == GT_CPU || (variant->flags & GT_ON_HOST);
 }

@@ -119,3 +119,11 @@ double gt_element_at(const void *values, gt_dtype dtype, int64_t i) {
 void gt_element_put(void *values, gt_dtype dtype, int64_t i, double value) {
     element_put(values, dtype, i, value);
 }
+
+/* Those of the 8-bit floats allow one step between neighbouring values. */
+double dtype_tolerance(gt_dtype dtype) {
+    static const double tolerances[GT_U64 + 1] = {
+        [GT_F64] = 1e-10, [GT_C128] = 1e-10, [GT_F32] = 1e-4,   [GT_C64] = 1e-4,
+        [GT_F16] = 1e-2,  [GT_BF16] = 5e-2,  [GT_E4M3] = 0.125, [GT_E5M2] = 0.25};
+    return dtype <= GT_U64 ? tolerances[dtype] : 0;
+}

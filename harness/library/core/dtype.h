@@ -14,6 +14,9 @@ char dtype_kind(gt_dtype dtype);
 /* How many numbers gt_element_at finds in an operand's values. */
 int64_t operand_numbers(const gt_operand *operand);
 
+/* The relative error that a check of elements allows by default; 0 for an integer. */
+double dtype_tolerance(gt_dtype dtype);
+
 /* For the types that are not made of floats or doubles. */
 double element_decode(const void *values, gt_dtype dtype, int64_t i);
 void element_encode(void *values, gt_dtype dtype, int64_t i, double value);

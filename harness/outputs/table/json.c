@@ -20,13 +20,13 @@ static json_t *values_object(const named_values *values, int *failed) {
     return object;
 }
 
-/* A config's source is compiled where the table is used, so the table says which code was checked.
- */
+/* A config's or a Triton kernel's source is compiled where the table is used, so the table says
+ * which code was checked. */
 static json_t *choice_object(const result *row) {
     return json_pack("{so so so so ss*}", "variant", json_text(row->variant), "params",
                      json_text(row->params), "kind", json_text(row->kind), "score_s",
                      json_quantity(row->score_s), "code",
-                     row->flags & FROM_CONFIG ? row->code.hex : NULL);
+                     row->flags & (FROM_CONFIG | FROM_PYTHON) ? row->code.hex : NULL);
 }
 
 /* Unlike results_leads_variant, it passes over the rows that a table may not name. */

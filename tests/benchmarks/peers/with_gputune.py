@@ -1,22 +1,19 @@
-"""The picks of the sweep's table, called through libgputune as docs/examples/tuned.py calls it."""
+"""The picks of the sweep's table, called through libgputune."""
 
 import ctypes as c
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import c_library
 import numpy as np
 from case import Case, Way
 
-sys.path.append(str(Path(__file__).parents[3] / "docs/examples"))
-import tuned
-
 VERSION = ""
-CUDA = tuned.lib  # which reaches the runtime that it is linked to
+CUDA = c_library.lib  # which reaches the runtime that it is linked to
 ON_GPU = CUDA.cudaGetDeviceCount(c.byref(c.c_int())) == 0
 SPEC_AXES = ("cache", "reuse", "tol", "window")
 
@@ -101,17 +98,17 @@ def ways(case: Case, *inputs: Any) -> Iterator[Way]:
     if ON_GPU:
         cuda("cudaStreamCreate", c.byref(stream))
     table = str(Path(case.folder, "table.json"))
-    with closing(tuned.Plan(spec, arrays, stream.value or 0, table)) as plan:
-        operands = tuned.operands_of(arrays)
+    with closing(c_library.Plan(spec, arrays, stream.value or 0, table)) as plan:
+        operands = c_library.operands_of(arrays)
 
         def run() -> Any:
-            tuned.call(tuned.lib.gt_tuned_run, plan.plan, operands)
+            c_library.call(c_library.lib.gt_tuned_run, plan.plan, operands)
             return outputs
 
         def prepare() -> None:
-            tuned.call(tuned.lib.gt_tuned_prepare, plan.plan, operands)
+            c_library.call(c_library.lib.gt_tuned_prepare, plan.plan, operands)
 
-        name = tuned.lib.gt_tuned_name(plan.plan).decode()
+        name = c_library.lib.gt_tuned_name(plan.plan).decode()
         if name != winner_in(table):
             raise RuntimeError(f"the library chose {name}, which did not win the sweep")
         yield Way(name, run, prepare if case.op in ("solve", "quadform") else None)

@@ -1,15 +1,7 @@
-"""Calls libgputune through ctypes, on PyTorch, CuPy or NumPy arrays, with no copy.
-
-A conjugated or negated PyTorch view is the exception. Give a plan PyTorch's current stream.
-
-Usage: python3 tuned.py torch|cupy|numpy [TABLE.json]
-The library is found as the system finds it, or at $GPUTUNE_LIBRARY.
-"""
+"""libgputune, at $GPUTUNE_LIBRARY, on arrays of the caller's and with outputs of the caller's."""
 
 import ctypes as c
-import importlib
 import os
-import sys
 import warnings
 from typing import Any
 
@@ -30,7 +22,7 @@ class Operand(c.Structure):
     ]
 
 
-lib = c.CDLL(os.environ.get("GPUTUNE_LIBRARY", "libgputune.so.1"))
+lib = c.CDLL(os.environ["GPUTUNE_LIBRARY"])
 lib.gt_dense.restype = lib.gt_csr.restype = Operand
 lib.gt_tuned_name.restype = c.c_char_p
 
@@ -67,11 +59,6 @@ def describe(array: Any) -> Any:
     return lib.gt_dense(DTYPES[facts["typestr"]], on_device, len(facts["shape"]), shape, pointer)
 
 
-def is_lazy(array: Any) -> bool:
-    """PyTorch's conj() and some negations only set a flag, and leave the memory as it was."""
-    return hasattr(array, "is_conj") and bool(array.is_conj() or array.is_neg())
-
-
 def operands_of(arrays: list[Any]) -> Any:
     return (Operand * len(arrays))(*map(describe, arrays))
 
@@ -81,8 +68,7 @@ class Plan:
 
     def __init__(self, case: str, arrays: list[Any], stream: int = 0, table: str | None = None):
         self.registry, self.table, self.spec, self.plan = (c.c_void_p() for _ in range(4))
-        self.copies: dict[int, Any] = {}
-        path, operands = table.encode() if table else None, operands_of(self.resolved(arrays))
+        path, operands = table.encode() if table else None, operands_of(arrays)
         call(lib.gt_registry_create, c.byref(self.registry))
         call(lib.gt_table_load, self.registry, path, c.byref(self.table))
         call(lib.gt_case_parse, self.registry, case.encode(), c.byref(self.spec))
@@ -90,51 +76,8 @@ class Plan:
         call(lib.gt_tuned_create, *chosen_by, operands, c.c_void_p(stream), c.byref(self.plan))
         call(lib.gt_tuned_prepare, self.plan, operands)
 
-    def resolved(self, arrays: list[Any]) -> list[Any]:
-        """Puts a copy in place of each lazy tensor, on PyTorch's current stream."""
-        plain = list(arrays)
-        for place, array in enumerate(arrays):
-            if is_lazy(array):
-                if place not in self.copies:
-                    self.copies[place] = array.new_empty(array.shape)
-                plain[place] = self.copies[place].copy_(array)
-        return plain
-
-    def run(self, arrays: list[Any]) -> str:
-        """Returns the name of the candidate that ran."""
-        plain = self.resolved(arrays)
-        call(lib.gt_tuned_run, self.plan, operands_of(plain))
-        for array, used in zip(arrays, plain, strict=True):
-            if used is not array:  # It may be an output. An input gets its own values back.
-                array.copy_(used)
-        return str(lib.gt_tuned_name(self.plan).decode())
-
     def close(self) -> None:
         call(lib.gt_tuned_destroy, self.plan)
         lib.gt_case_free(self.spec)
         lib.gt_table_free(self.table)
         lib.gt_registry_free(self.registry)
-
-
-def main(package: str, table: str | None = None) -> None:
-    xp = importlib.import_module(package)
-    shape, stream = (1000, 16, 16), 0
-    if package == "torch":
-        a, b, product = (xp.rand(shape, device="cuda") for _ in range(3))
-        stream = xp.cuda.current_stream().cuda_stream
-    else:
-        a, b, product = (xp.random.random(shape).astype("float32") for _ in range(3))
-        stream = xp.cuda.get_current_stream().ptr if package == "cupy" else 0
-
-    plan = Plan("gemm", [a, b, product], stream, table)
-    name = plan.run([a, b, product])
-    miss = float(abs(product - a @ b).max())
-    plan.close()
-    print(f"{name} differs from {package} by {miss:.1e}")
-    sys.exit(0 if miss < 1e-4 else 1)
-
-
-if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    main(*sys.argv[1:])

@@ -1,0 +1,49 @@
+"""Finds the fastest correct way to do something on a GPU. See docs/python.md."""
+
+from ._autotune import autotune
+from ._commands import Comparison, compare, report, results, sweep, table
+from ._errors import DeviceFault, Error, InvalidError, SingularError, TuningWarning
+from ._fit import Fit, fit
+from ._operations import chain, expm, gemm, inverse, quadform
+from ._plans import clear_plans
+from ._race import race
+from ._results import Case, Outcome, Result
+from ._sparse import Solver, expmv, solve
+
+__all__ = [
+    "Case",
+    "Comparison",
+    "DeviceFault",
+    "Error",
+    "Fit",
+    "InvalidError",
+    "Outcome",
+    "Result",
+    "SingularError",
+    "Solver",
+    "TuningWarning",
+    "autotune",
+    "chain",
+    "clear_plans",
+    "compare",
+    "expm",
+    "expmv",
+    "fit",
+    "gemm",
+    "inverse",
+    "quadform",
+    "race",
+    "report",
+    "results",
+    "solve",
+    "sweep",
+    "table",
+]
+
+
+def __getattr__(name: str) -> str:
+    if name != "__version__":
+        raise AttributeError(f"module 'gputune' has no attribute {name!r}")
+    from importlib.metadata import version  # which is slow to import
+
+    return version("gputune")

@@ -1,0 +1,215 @@
+"""What a call produced, and whether another call agrees with it.
+
+The rule is that of a config's outputs: each element must have
+|got - want| <= tolerance * (|want| + the root mean square of want). NaN matches only NaN.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ._arguments import Arguments, SavedArray, is_array, is_plain_data, package_of, widened
+from ._arrays import FLOATS, NUMPY, Kind, dtype_name, kind_of, moved
+from ._native import library
+
+CHUNK = 1 << 24  # elements compared at once, which bounds the temporary arrays
+RESULT = "result"
+
+
+class Disagreement(Exception):
+    def __init__(self, message: str, error: float = math.nan, tolerance: float = math.nan):
+        super().__init__(message)
+        self.error, self.tolerance = error, tolerance
+
+
+def tolerance_of(dtype: Any) -> float:
+    name = dtype_name(dtype)
+    if name not in FLOATS:  # such as a long double, or a rarer 8-bit float
+        name = "float8_e5m2" if "float8" in name else "float64" if "float" in name else ""
+    return float(library().binding_tolerance(FLOATS.get(name, "i32").encode()))
+
+
+def leaves_of(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Each is an array, or else something for `==`. Lists and tuples are alike."""
+    if is_array(value):
+        yield name, np.ma.filled(value) if kind_of(value) is NUMPY else value
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            yield from leaves_of(f"{name}[{key!r}]", each)
+    elif dataclasses.is_dataclass(value):
+        yield from leaves_of(
+            name, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
+        )
+    elif isinstance(value, (list, tuple)) and not all(np.isscalar(each) for each in value):
+        for i, each in enumerate(value):
+            yield from leaves_of(f"{name}[{i}]", each)
+    elif dense := getattr(value, "toarray", None) or getattr(value, "to_dense", None):
+        yield name, dense()
+    elif value is not None:
+        is_numbers = is_plain_data(value) or hasattr(value, "__array__")
+        array = np.asarray(value) if is_numbers else None
+        yield name, array if array is not None and array.dtype.kind in "biufc" else value
+
+
+def chunks(x: Any) -> Iterator[Any]:
+    flat = x.reshape(-1)
+    return (flat[first : first + CHUNK] for first in range(0, len(flat), CHUNK))
+
+
+class Expected:
+    """A copy of one array of the right answer."""
+
+    def __init__(self, array: Any, least_tolerance: float, tolerance: float | None):
+        self.kind: Kind = kind_of(array) or NUMPY
+        self.array = self.kind.copy(self.kind.plain(array))
+        own = tolerance_of(array.dtype)
+        self.is_exact = own == 0
+        self.tolerance = (own and max(own, least_tolerance)) if tolerance is None else tolerance
+
+    def finite_sizes(self) -> Iterator[Any]:
+        for chunk in chunks(self.array):
+            yield self.kind.xp.nan_to_num(abs(self.numbers(chunk)), nan=0.0, posinf=0.0)
+
+    def numbers(self, x: Any) -> Any:
+        return widened(self.kind, x) if tolerance_of(x.dtype) else self.kind.cast(x, "float64")
+
+    @cached_property
+    def root_mean_square(self) -> float:
+        largest = max(float(sizes.max()) for sizes in self.finite_sizes())
+        if largest == 0:
+            return 0.0
+        squares = sum(float(((sizes / largest) ** 2).sum()) for sizes in self.finite_sizes())
+        return largest * math.sqrt(squares / math.prod(self.array.shape))
+
+    @property
+    def is_all_nan(self) -> bool:
+        pieces = [widened(self.kind, chunk) for chunk in chunks(self.array)]
+        return bool(pieces) and all(bool((piece != piece).all()) for piece in pieces)
+
+    def errors(self, got: Any, want: Any) -> Any:
+        xp = self.kind.xp
+        got, want = widened(self.kind, got), widened(self.kind, want)
+        differs = (got != want) & ((got == got) | (want == want))
+        if self.is_exact and not self.tolerance:
+            return xp.where(differs, math.inf, 0.0)
+        got, want = self.numbers(got), self.numbers(want)
+        ratio = abs(got / 2 - want / 2) / (abs(want) / 2 + self.root_mean_square / 2)
+        return xp.where(differs, xp.nan_to_num(ratio, nan=math.inf, posinf=math.inf), 0.0)
+
+    def error_of(self, name: str, got: Any) -> float:
+        """Raises Disagreement past the tolerance."""
+        kind, want, source = self.kind, self.array, kind_of(got)
+        if source is None:
+            raise Disagreement(f"{name} is a {type(got).__name__}, and should hold numbers")
+        if tuple(got.shape) != tuple(want.shape):
+            shapes = f"{tuple(got.shape)}, and should have {tuple(want.shape)}"
+            raise Disagreement(f"{name} has the shape {shapes}")
+        got = moved(source.plain(got), source, kind, kind.device(want))
+        if got.dtype == want.dtype and kind.are_identical(got, want):
+            return 0.0
+        largest, wrong, first = 0.0, 0, ""
+        with np.errstate(all="ignore"):
+            for i, (ours, theirs) in enumerate(zip(chunks(got), chunks(want), strict=True)):
+                errors = self.errors(ours, theirs)
+                largest = max(largest, float(errors.max()))
+                if largest > self.tolerance and (misses := errors > self.tolerance).any():
+                    wrong, at = wrong + int(misses.sum()), int((misses * 1).argmax())
+                    index = ", ".join(map(str, np.unravel_index(i * CHUNK + at, want.shape)))
+                    first = first or (
+                        f"{name}{f'[{index}]' if index else ''} is {ours[at].item():.9g}, "
+                        f"and should be {theirs[at].item():.9g}"
+                    )
+        if wrong:
+            count = f"{wrong} of {math.prod(want.shape)} elements"
+            message = f"{first}; {count} miss the tolerance of {self.tolerance:g}"
+            raise Disagreement(message, largest, self.tolerance)
+        return largest
+
+
+@dataclass(frozen=True)
+class Tolerances:
+    least: float  # for every floating-point output, since the inputs are no more precise
+    given: float | None = None
+
+
+class Answer:
+    """What a call returned, and what it left in its arguments. Make it straight after the call.
+
+    If it returned nothing, every argument is part of the answer. Otherwise only those that it
+    changed are, and another call may use the rest as it likes.
+    """
+
+    def __init__(
+        self, returned: Any, arguments: Arguments, tolerances: Tolerances, ignored: set[str]
+    ):
+        def keep(value: Any) -> Any:
+            is_numbers = is_array(value) and dtype_name(value.dtype)[:3] not in (
+                "str",
+                "byt",
+                "voi",
+            )
+            return Expected(value, tolerances.least, tolerances.given) if is_numbers else value
+
+        leaves = dict(leaves_of(RESULT, returned))
+        self.returned = {name: keep(value) for name, value in leaves.items()}
+        self.counted = [name for name in arguments.saved if name.split("[")[0] not in ignored]
+        self.written: dict[str, dict[str, Any]] = {}
+        places = {place_of(value) for value in leaves.values() if is_array(value)}
+        for name in set(arguments.changed()).intersection(self.counted):
+            saved = arguments.saved[name]
+            is_array_argument = isinstance(saved, SavedArray)
+            if not leaves or (is_array_argument and place_of(saved.live) not in places):
+                self.written[name] = {path: keep(x) for path, x in leaves_of(name, saved.live)}
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.returned and not self.written
+
+    def arrays(self) -> list[Expected]:
+        groups = [self.returned, *self.written.values()]
+        return [each for group in groups for each in group.values() if isinstance(each, Expected)]
+
+    def spoil_free_memory(self) -> None:
+        """A new array may get the memory of one that held the right answer, and so pass for it.
+        Allocators hand out the same few blocks, so this fills those with NaN."""
+        blocks = [
+            each.kind.empty((each.array.nbytes,), each.kind.dtype("uint8"), each.array)
+            for each in [*self.returned.values()] * 3
+            if isinstance(each, Expected)
+        ]
+        for block in blocks:
+            block[...] = 0xFF
+
+    def check(self, returned: Any, arguments: Arguments, changed: list[str]) -> tuple[float, float]:
+        """Gives the error and the tolerance of the output that comes nearest to failing."""
+        verdicts = [(0.0, 0.0)]
+        if self.returned:
+            verdicts += compare(self.returned, dict(leaves_of(RESULT, returned)))
+        for name, expected in self.written.items():
+            verdicts += compare(expected, dict(leaves_of(name, arguments.saved[name].live)))
+        for name in () if self.returned else changed:
+            if name in self.counted and name not in self.written:
+                raise Disagreement(f"it changed {name}, which should stay as it is")
+        return max(verdicts, key=lambda pair: (pair[0] and pair[0] / pair[1], pair[1]))
+
+
+def place_of(array: Any) -> int:
+    return (kind_of(array) or NUMPY).pointer(array)
+
+
+def compare(expected: dict[str, Any], got: dict[str, Any]) -> Iterator[tuple[float, float]]:
+    if got.keys() != expected.keys():
+        found, wanted = (", ".join(list(names)[:8]) or "nothing" for names in (got, expected))
+        raise Disagreement(f"it gave {found}, and should give {wanted}")
+    for name, want in expected.items():
+        if isinstance(want, Expected):
+            yield want.error_of(name, got[name]), want.tolerance
+        elif not (
+            want.equals(got[name]) if package_of(want) == "pandas" else np.all(want == got[name])
+        ):
+            raise Disagreement(f"{name} is {got[name]!r:.200}, and should be {want!r:.200}")

@@ -1,0 +1,69 @@
+"""Any matrix as the library's CSR: int32 indices, with columns that ascend and do not repeat."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ._arrays import Kind, dtype_name, kind_named, moved
+from ._errors import InvalidError
+from ._operands import as_array, common_type, is_sparse, refuse_unusable
+
+MOST_INDICES = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Csr:
+    """`parts` are the values, the row starts and the columns. They are its own copies."""
+
+    kind: Kind
+    device: int
+    shape: tuple[int, ...]
+    parts: list[Any]
+
+    def converted(self, kind: Kind, device: int, dtype: str) -> "Csr":
+        values, *indices = (moved(part, self.kind, kind, device) for part in self.parts)
+        with kind.on_device(device):
+            return Csr(kind, device, self.shape, [kind.cast(values, dtype), *indices])
+
+
+def triplets_of(a: Any) -> tuple[Kind, Any, Any, Any]:
+    """Gives the rows, the columns and the values, which may be in any order and may repeat."""
+    if hasattr(a, "tocoo"):
+        coo = a.tocoo()
+        return as_array(coo.data)[0], coo.row, coo.col, coo.data
+    if is_sparse(a):
+        refuse_unusable(kind_named("torch"), a)
+        if a.dense_dim():
+            raise InvalidError("a sparse tensor with dense dimensions is not a matrix")
+        coo = a.detach().to_sparse_coo()
+        rows, columns = coo._indices()
+        return kind_named("torch"), rows, columns, coo._values()
+    kind, dense = as_array(a)
+    dense = kind.packed(dense)
+    rows, columns = kind.where_nonzero(dense)
+    return kind, rows, columns, dense[rows, columns]
+
+
+def csr_of(a: Any) -> Csr:
+    """Takes a square matrix, dense or in any sparse format of SciPy, CuPy or PyTorch."""
+    shape = tuple((a if is_sparse(a) else as_array(a)[1]).shape)
+    if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0:
+        raise InvalidError(f"the matrix must be square and not empty, but it is {shape}")
+    kind, rows, columns, values = triplets_of(a)
+    xp, n, device = kind.xp, shape[0], kind.device(values)
+    if max(n, len(values)) > MOST_INDICES:
+        raise InvalidError(f"the matrix has more than {MOST_INDICES} rows or nonzeros")
+    with kind.on_device(device):
+        values = kind.cast(values, common_type(dtype_name(values.dtype)))
+        if ((rows < 0) | (rows >= n) | (columns < 0) | (columns >= n)).any():
+            raise InvalidError(f"the matrix has an index outside its {n} rows and columns")
+        if not xp.isfinite(values).all():
+            raise InvalidError("the matrix holds NaN or infinity")
+        places = kind.cast(rows, "int64") * n + kind.cast(columns, "int64")
+        if (places[1:] > places[:-1]).all():
+            values = kind.copy(values)
+        else:
+            places, owners = xp.unique(places, return_inverse=True)
+            values = kind.sums_by(owners, values, len(places))
+        starts = xp.searchsorted(places, kind.count_to(n + 1, places) * n)
+        indices = [kind.cast(x, "int32") for x in (starts, places % n)]
+    return Csr(kind, device, shape, [values, *indices])

@@ -1,0 +1,121 @@
+"""Turns what a caller passes to an operation into packed arrays of one library, device and type."""
+
+import importlib
+import importlib.util
+from collections.abc import Callable, Sequence
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from ._arrays import HOST, NUMPY, Kind, PyTorch, dtype_name, kind_of, kind_of_type, moved
+from ._errors import InvalidError
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+SUPPORTED = ("float32", "float64", "complex64", "complex128")
+DLPACK_CPU = 1
+
+
+def is_sparse(x: Any) -> bool:
+    return hasattr(x, "tocoo") or (hasattr(x, "to_sparse_coo") and not kind_of(x))
+
+
+def is_foreign(x: Any) -> bool:
+    """An array of another library that has DLPack and the array API, such as JAX."""
+    return is_foreign_type(type(x))  # type: ignore[arg-type]
+
+
+@cache
+def is_foreign_type(of: type) -> bool:
+    return hasattr(of, "__array_namespace__") and hasattr(of, "__dlpack__") and not kind_of_type(of)
+
+
+def from_dlpack(x: Any) -> Any:
+    if x.__dlpack_device__()[0] == DLPACK_CPU:
+        return np.from_dlpack(x)
+    for name in ("cupy", "torch"):
+        if importlib.util.find_spec(name):
+            return importlib.import_module(name).from_dlpack(x)
+    raise InvalidError(f"a {type(x).__name__} on a GPU needs CuPy or PyTorch, to hold the result")
+
+
+def as_array(x: Any) -> tuple[Kind, Any]:
+    if is_sparse(x):
+        raise InvalidError("a sparse matrix was given where a dense array is needed")
+    if isinstance(x, np.ma.MaskedArray):
+        raise InvalidError("a masked array has no values where it is masked: call .filled()")
+    kind = kind_of(x)
+    if isinstance(kind, PyTorch):
+        refuse_unusable(kind, x)
+    if kind and kind is not NUMPY:
+        return kind, x
+    return as_array(from_dlpack(x)) if is_foreign(x) else (NUMPY, np.asarray(x))
+
+
+def refuse_unusable(kind: Kind, tensor: Any) -> None:
+    if tensor.requires_grad and kind.xp.is_grad_enabled():
+        raise InvalidError("gputune has no gradients: detach the tensor, or use torch.no_grad()")
+    if not (tensor.is_cuda or tensor.is_cpu):
+        raise InvalidError(f"a tensor on the device '{tensor.device}' cannot be used")
+
+
+@cache
+def common_type(*names: str) -> str:
+    """As in NumPy, but that whole numbers alone give float64."""
+    for name in names:
+        if name not in SUPPORTED and not name.startswith(("int", "uint", "bool")):
+            raise InvalidError(f"{name} is not supported: convert to one of {', '.join(SUPPORTED)}")
+    common = np.result_type(*names).name
+    return common if common in SUPPORTED else "float64"
+
+
+def gather(given: Sequence[Any]) -> tuple[Kind, int, list[Any]]:
+    """Gives the library, the device and the arrays. Those on the host join any on a GPU."""
+    first = given[0]
+    kind = kind_of(first)
+    if kind and type(first) is kind.array_type and dtype_name(first.dtype) in SUPPORTED:
+        device, arrays = kind.device(first), []
+        for x in given:  # The usual call, which must be quick.
+            if (
+                type(x) is not kind.array_type
+                or x.dtype != first.dtype
+                or not kind.is_at(x, device)
+            ):
+                break
+            arrays.append(kind.packed(x))
+        else:
+            return kind, device, arrays
+    return convert([as_array(x) for x in given])
+
+
+def convert(found: list[tuple[Kind, Any]]) -> tuple[Kind, int, list[Any]]:
+    gpus = {kind.device(x) for kind, x in found} - {HOST}
+    if len(gpus) > 1:
+        raise InvalidError(f"the arrays are on different GPUs: {sorted(gpus)}")
+    device = gpus.pop() if gpus else HOST
+    kinds = [kind for kind, x in found if kind.device(x) == device]
+    to = next((kind for kind in kinds if kind is not NUMPY), NUMPY)
+    name = common_type(*(dtype_name(x.dtype) for _, x in found))
+    with to.on_device(device):
+        arrays = [moved(kind.packed(x), kind, to, device) for kind, x in found]
+        return to, device, [to.packed(to.cast(x, name)) for x in arrays]
+
+
+def returns_callers_kind(
+    operation: Callable[Parameters, Returned],
+) -> Callable[Parameters, Returned]:
+    """Hands results back through DLPack where the last array came that way."""
+
+    @wraps(operation)
+    def wrapped(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
+        result: Any = operation(*args, **kwargs)
+        if not args or not is_foreign(args[-1]):
+            return result
+        back = args[-1].__array_namespace__().from_dlpack  # type: ignore[attr-defined]
+        if not isinstance(result, tuple):
+            return back(result)
+        return getattr(type(result), "_make", tuple)(map(back, result))
+
+    return wrapped

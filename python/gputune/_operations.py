@@ -1,0 +1,135 @@
+"""The built-in operations on dense arrays. A batch is any leading dimensions, or none.
+
+`table` names a tuning table; by default the one that ships for the GPU chooses the variant.
+"""
+
+from math import prod
+from typing import Any, Literal
+
+from ._csr import csr_of
+from ._errors import InvalidError
+from ._native import FilePath
+from ._operands import gather, is_sparse, returns_callers_kind
+from ._plans import Layout, Output, Shape, case_text, plan_for
+from ._sparse import EFFORT
+
+
+def batch_of(op: str, matrices: dict[str, Shape], vectors: dict[str, Shape]) -> Shape:
+    """Gives the library's shape for the matrices, (batch, n, n)."""
+    first = next(iter(matrices.values()))
+    if (
+        len(first) < 2
+        or first[-1] != first[-2]
+        or any(shape != first for shape in matrices.values())
+        or any(shape != first[:-1] for shape in vectors.values())
+    ):
+        wanted = f"{' and '.join(matrices)} shaped (..., n, n)"
+        wanted += f", and {' and '.join(vectors)} shaped (..., n)" if vectors else ""
+        found = ", ".join(f"{name} is {shape}" for name, shape in (matrices | vectors).items())
+        raise InvalidError(f"{op} takes {wanted}, with the same batch and n; but {found}")
+    return (prod(first[:-2]), *first[-2:])
+
+
+def status_output(a: Shape, is_returned: bool) -> Output:
+    return Output((prod(a[:-2]),), "int32", a[:-2] if is_returned else None, not is_returned)
+
+
+def lay_out_gemm(dtype: str, options: None, a: Shape, b: Shape) -> Layout:
+    batch = batch_of("gemm", {"a": a, "b": b}, {})
+    return Layout([batch, batch], [Output(batch, dtype, a)])
+
+
+@returns_callers_kind
+def gemm(a: Any, b: Any, *, table: FilePath | None = None) -> Any:
+    """a @ b for each member of a batch of square matrices, of up to 256 rows."""
+    gathered = gather((a, b))
+    return plan_for("gemm", table, lay_out_gemm, gathered).run(gathered[2])[0]
+
+
+def lay_out_inverse(dtype: str, status: bool, a: Shape) -> Layout:
+    batch = batch_of("inverse", {"a": a}, {})
+    return Layout([batch], [Output(batch, dtype, a), status_output(a, status)])
+
+
+@returns_callers_kind
+def inverse(
+    a: Any,
+    *,
+    structure: Literal["general", "hpd"] = "general",
+    status: bool = False,
+    table: FilePath | None = None,
+) -> Any:
+    """The inverse of each member of a batch of square matrices, of up to 128 rows.
+
+    It waits for the device, and raises SingularError. With `status` it does neither, and returns
+    (inverses, flags), where a flag of 1 marks a member whose result means nothing.
+    """
+    gathered = gather((a,))
+    plan = plan_for(f"inverse structure={structure}", table, lay_out_inverse, gathered, status)
+    outputs = plan.run(gathered[2])
+    return tuple(outputs) if status else outputs[0]
+
+
+def lay_out_chain(dtype: str, status: bool, a: Shape, b: Shape, x: Shape, y: Shape) -> Layout:
+    batch = batch_of("chain", {"a": a, "b": b}, {"x": x, "y": y})
+    outputs = [Output(batch[:1], dtype, a[:-2]), status_output(a, status)]
+    return Layout([batch, batch, batch[:2], batch[:2]], outputs)
+
+
+@returns_callers_kind
+def chain(
+    a: Any, b: Any, x: Any, y: Any, *, status: bool = False, table: FilePath | None = None
+) -> Any:
+    """y^H (a b)^-1 x for each member of a batch. `status` is as for inverse."""
+    gathered = gather((a, b, x, y))
+    outputs = plan_for("chain", table, lay_out_chain, gathered, status).run(gathered[2])
+    return tuple(outputs) if status else outputs[0]
+
+
+def lay_out_quadform(dtype: str, output: str, q: Shape, w: Shape) -> Layout:
+    if len(q) != 3 or len(w) != 2 or not q[1] == q[2] == w[1] or 0 in q + w:
+        raise InvalidError(
+            "quadform takes q shaped (matrices, d, d) and w shaped (vectors, d), neither empty; "
+            f"but q is {q} and w is {w}"
+        )
+    real = "float32" if dtype in ("float32", "complex64") else "float64"
+    if output == "max":
+        return Layout([q, w], [Output(w[:1], real, w[:1]), Output(w[:1], "int32", w[:1])])
+    return Layout([q, w], [Output((w[0], q[0]), real, (w[0], q[0])), Output((0,), "int32")])
+
+
+@returns_callers_kind
+def quadform(
+    q: Any, w: Any, *, output: Literal["max", "full"] = "max", table: FilePath | None = None
+) -> Any:
+    """w^H q w, for q shaped (matrices, d, d) and w shaped (vectors, d).
+
+    It returns (values, indices) of each vector's largest. With output="full" it returns every
+    value, shaped (vectors, matrices). Only the Hermitian part of q counts.
+    """
+    gathered = gather((q, w))
+    plan = plan_for(f"quadform output={output}", table, lay_out_quadform, gathered, output)
+    with plan.lock:
+        plan.prepare(gathered[2][:1])
+        outputs = plan.run(gathered[2][1:])
+    return tuple(outputs) if output == "max" else outputs[0]
+
+
+def lay_out_expm(dtype: str, sparse: Shape | None, values: Shape, *indices: Shape) -> Layout:
+    a = sparse or values
+    if len(a) != 2 or a[0] != a[1]:
+        raise InvalidError(f"expm takes one square matrix, but a is {a}")
+    return Layout([a], [Output(a, dtype, a), EFFORT], values[0] if sparse else None)
+
+
+@returns_callers_kind
+def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> Any:
+    """The exponential of a real matrix, dense or sparse, as a dense one.
+
+    `tol` is its relative error in the Frobenius norm: by default 1e-12, or 1e-5 in float32.
+    """
+    matrix = csr_of(a) if is_sparse(a) else None
+    gathered = (matrix.kind, matrix.device, matrix.parts) if matrix else gather((a,))
+    shape = matrix.shape if matrix else None
+    plan = plan_for(case_text("expm", tol=tol), table, lay_out_expm, gathered, shape)
+    return plan.run(gathered[2])[0]

@@ -1,0 +1,243 @@
+"""Tuned plans of the library, and the cache that keeps them between calls."""
+
+import ctypes as c
+import os
+import threading
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._arrays import FLOATS, HOST, NUMPY, Kind, dtype_name
+from ._errors import OutOfMemoryError, SingularError
+from ._native import FilePath, Operand, call, library
+
+MOST_PLANS = 64
+MOST_BYTES = 4 << 30  # of the cached plans' operands, which their workspace goes with
+
+Shape = tuple[int, ...]
+TableKey = tuple[str, int] | None  # a path, and when the file was written
+
+
+@dataclass(frozen=True)
+class Output:
+    """An operand after the inputs. `shape` is the library's, and `returned` the caller's."""
+
+    shape: Shape
+    dtype: str
+    returned: Shape | None = None  # None keeps it in the plan
+    flags_singular: bool = False  # It is then read on the host, after each run.
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`inputs` has the library's shape for each. A matrix in CSR is three arrays."""
+
+    inputs: Sequence[Shape]
+    outputs: Sequence[Output]
+    nonzeros: int | None = None  # if the first input is in CSR
+
+
+def table_key(table: FilePath | None) -> TableKey:
+    return None if table is None else (os.path.abspath(table), os.stat(table).st_mtime_ns)
+
+
+def case_text(op: str, **axes: object) -> str:
+    given = (f"{axis}={str(value).strip()}" for axis, value in axes.items() if value is not None)
+    return " ".join((op, *given))
+
+
+@cache
+def registry() -> c.c_void_p:
+    made = c.c_void_p()
+    call(library().gt_registry_create, c.byref(made))
+    return made
+
+
+def when_freed(owner: object, release: Callable[..., Any], *arguments: Any) -> None:
+    """But not at exit, when CUDA may already have shut down."""
+    weakref.finalize(owner, release, *arguments).atexit = False  # type: ignore[misc]
+
+
+class Table:
+    def __init__(self, path: str | None):
+        self.handle, message = c.c_void_p(), _native.message_buffer()
+        encoded = path and os.fsencode(path)
+        status = library().gt_table_load(registry(), encoded, c.byref(self.handle), message)
+        when_freed(self, library().gt_table_free, self.handle)
+        if path or status != _native.MISMATCH:  # A shipped table seldom matches in every detail.
+            _native.raise_for(status, message.value)
+
+
+@lru_cache(maxsize=16)
+def table_for(key: TableKey, device: int) -> Table:
+    return Table(key[0] if key else None)
+
+
+def operand_of(shape: Shape, dtype: str, on_device: bool, nonzeros: int | None = None) -> Any:
+    lib = library()
+    number = lib.gt_dtype_named(FLOATS.get(dtype, "i32").encode())
+    if nonzeros is None:
+        return lib.gt_dense(number, on_device, len(shape), (c.c_int64 * 4)(*shape), None)
+    return lib.gt_csr(number, on_device, *map(c.c_int64, (*shape, nonzeros)), None, None, None)
+
+
+class Plan:
+    """For arrays of one library, type and layout, on one stream. Threads take turns with it."""
+
+    def __init__(
+        self, case: str, table: TableKey, layout: Layout, kind: Kind, device: int, inputs: list[Any]
+    ):
+        self.kind, self.device, self.lock = kind, device, threading.RLock()
+        self.message, self.handle = _native.message_buffer(), c.c_void_p()
+        self.run_function, self.was_captured = library().gt_tuned_run, False
+        self.stream = 0 if device == HOST else kind.stream(device)
+        self.describe(layout, inputs[0])
+        self.bytes = sum(prod(x.shape) * x.itemsize for x in inputs)
+        self.point_at(inputs)
+        if all(prod(shape) for shape in layout.inputs) or layout.nonzeros is not None:
+            with kind.on_device(device):
+                self.create(case, table_for(table, device))
+
+    def describe(self, layout: Layout, first: Any) -> None:
+        kind, on_device, dtype = self.kind, self.device != HOST, dtype_name(first.dtype)
+        operands = [
+            operand_of(shape, dtype, on_device, layout.nonzeros if i == 0 else None)
+            for i, shape in enumerate(layout.inputs)
+        ] + [
+            operand_of(o.shape, o.dtype, on_device and not o.flags_singular) for o in layout.outputs
+        ]
+        self.operands = (Operand * len(operands))(*operands)
+
+        # Pointers are written as words, which is much quicker than through the structures.
+        self.words = memoryview(self.operands).cast("B").cast("Q")
+        slots = [(i * c.sizeof(Operand) + Operand.data.offset) // 8 for i in range(len(operands))]
+        count = len(layout.inputs)
+        self.input_slots = slots[:count]
+        if layout.nonzeros is not None:
+            self.input_slots[1:1] = [slots[0] + 1, slots[0] + 2]
+
+        self.returned, self.kept, self.flags = [], [], None
+        for slot, output in zip(slots[count:], layout.outputs, strict=True):
+            if output.returned is not None:
+                self.returned.append((slot, output.returned, kind.dtype(output.dtype)))
+            elif output.flags_singular:
+                self.flags = np.zeros(output.shape, output.dtype)
+                self.words[slot] = NUMPY.pointer(self.flags)
+            else:
+                with kind.on_device(self.device):
+                    self.kept.append(kind.empty(output.shape, kind.dtype(output.dtype), first))
+                self.words[slot] = kind.pointer(self.kept[-1])
+
+    def create(self, case: str, table: Table) -> None:
+        lib, spec = library(), c.c_void_p()
+        call(lib.gt_case_parse, registry(), case.encode(), c.byref(spec))
+        try:
+            where = (self.operands, c.c_void_p(self.stream), c.byref(self.handle))
+            call(lib.gt_tuned_create, registry(), table.handle, spec, *where)
+        finally:
+            lib.gt_case_free(spec)
+        # The finaliser holds the table, which must outlive the plan.
+        when_freed(self, destroy, self.handle, table)
+
+    def point_at(self, inputs: Sequence[Any], start: int = 0) -> None:
+        words, pointer = self.words, self.kind.pointer
+        for slot, x in zip(self.input_slots[start:], inputs):
+            words[slot] = pointer(x)
+
+    def prepare(self, fixed: Sequence[Any]) -> None:
+        """They must stay alive and unchanged for the runs that follow."""
+        with self.lock, self.kind.on_device(self.device):
+            self.point_at(fixed)
+            if self.handle:
+                call(library().gt_tuned_prepare, self.handle, self.operands)
+
+    def run(self, varying: Sequence[Any]) -> list[Any]:
+        """Takes the inputs after the fixed ones, and gives new arrays for the outputs."""
+        kind, words, outputs = self.kind, self.words, []
+        if self.device != HOST and self.device != kind.current_device():
+            with kind.on_device(self.device):
+                return self.run(varying)
+        if self.stream and kind.is_capturing() and not self.was_captured:
+            self.was_captured = True
+            captured.append(self)
+        with self.lock:
+            self.point_at(varying, -len(varying))
+            for slot, shape, dtype in self.returned:
+                outputs.append(kind.empty(shape, dtype, varying[0]))
+                words[slot] = kind.pointer(outputs[-1])
+            if self.handle and (
+                status := self.run_function(self.handle, self.operands, self.message)
+            ):
+                _native.raise_for(status, self.message.value)
+            if self.flags is not None and np.count_nonzero(self.flags):
+                raise singular(self.flags)
+        return outputs
+
+    @property
+    def name(self) -> str:
+        """Of the candidate in use."""
+        return str(library().gt_tuned_name(self.handle).decode())
+
+
+def destroy(handle: c.c_void_p, table: Table) -> None:
+    call(library().gt_tuned_destroy, handle)
+
+
+def singular(flags: Any) -> SingularError:
+    members = np.flatnonzero(flags).tolist()
+    listed = ", ".join(map(str, members[:8])) + (", ..." if len(members) > 8 else "")
+    return SingularError(
+        f"{len(members)} of {len(flags)} matrices are singular to working precision, or not finite, "
+        f"or not of the structure given: {listed}. With status=True the others are returned",
+        members,
+    )
+
+
+plans: OrderedDict[Hashable, Plan] = OrderedDict()
+plans_lock = threading.RLock()
+captured: list[Plan] = []  # A graph may use their workspace for as long as the process lasts.
+
+
+def clear_plans() -> None:
+    """Frees the cached plans, and the GPU memory that they hold."""
+    with plans_lock:
+        plans.clear()
+
+
+def plan_for(
+    case: str,
+    table: FilePath | None,
+    lay_out: Callable[..., Layout],
+    gathered: tuple[Kind, int, list[Any]],
+    options: Hashable = None,
+) -> Plan:
+    """`lay_out` takes the type's name, `options` and each array's shape. It may refuse them."""
+    kind, device, inputs = gathered
+    shapes, tuned_by = [x.shape for x in inputs], table_key(table)
+    stream = 0 if device == HOST else kind.stream(device)
+    key = (case, tuned_by, options, kind, device, stream, inputs[0].dtype, *shapes)
+    with plans_lock:
+        if plan := plans.get(key):
+            plans.move_to_end(key)
+            return plan
+    layout = lay_out(dtype_name(inputs[0].dtype), options, *map(tuple, shapes))
+    try:
+        plan = Plan(case, tuned_by, layout, kind, device, inputs)
+    except OutOfMemoryError:
+        clear_plans()
+        kind.make_room()
+        plan = Plan(case, tuned_by, layout, kind, device, inputs)
+    with plans_lock:
+        while plans and (
+            len(plans) >= MOST_PLANS or sum(each.bytes for each in plans.values()) > MOST_BYTES
+        ):
+            plans.popitem(last=False)
+        plans[key] = plan
+    return plan
