@@ -222,11 +222,12 @@ static gt_status run_all(race *r, race_queue *list, gt_error *error) {
     return active_set_thin(&r->active_set, NULL, error);
 }
 
-static void mark_winner(trial_list *trials, double reuse) {
+/* A tie goes to the earliest, so that sweeps agree; but a brief race is run once, for speed. */
+static void mark_winner(trial_list *trials, double reuse, bool is_brief) {
     trials_sort(trials);
     estimate *scores = eligible_scores(trials);
     const size_t leader = ranking_leader(scores, trials->count),
-                 winner = ranking_winner(scores, trials->count);
+                 winner = is_brief ? leader : ranking_winner(scores, trials->count);
     for (size_t i = 0; i < trials->count; i++) {
         trials->items[i]->won = i == winner;
         trials->items[i]->tied =
@@ -258,7 +259,7 @@ gt_status race_run(const race_rules *rules, race_queue *list, gt_error *error) {
         if (t->cause == CAUSE_BUDGET && t->has_record) trials_remove(&list->trials, i);
     }
     if (is_tainted) session_close(worker);
-    mark_winner(&list->trials, session_reuse(worker));
+    mark_winner(&list->trials, session_reuse(worker), rules->is_brief);
     return GT_OK;
 }
 

@@ -7,15 +7,17 @@
 #include "harness/util/clock.h"
 #include "harness/worker/ranges.h"
 #include "harness/worker/timer.h"
+#include "kernels/measure/pause.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { FEWEST_REPLAYS = 3, MOST_REPLAYS = 31 };
 static const double REPLAYING_S = 0.05, HEAD_START_S = 100e-6;
 
 typedef struct replay {
-    const sampler *of;
-    gpu card; /* the worker's, but on the stream of the capture */
+    const sampler *of; /* NULL for a calibration */
+    gpu card;          /* the worker's, but on the stream of the capture */
     cudaGraph_t graph;
     cudaGraphExec_t executable;
 } replay;
@@ -79,8 +81,8 @@ static gt_status launch(void *context, gt_error *error) {
 
 static gt_status time_one(replay *r, double *seconds, gt_error *error) {
     timing taken = {0};
-    GT_TRY(arena_reset(r->of->arena, false, error));
-    if (gt_case_is(gt_plan_case(r->of->plan), "cache", "cold"))
+    if (r->of) GT_TRY(arena_reset(r->of->arena, false, error));
+    if (r->of && gt_case_is(gt_plan_case(r->of->plan), "cache", "cold"))
         GT_TRY(arena_flush(r->of->arena, false, error));
     GT_TRY(timer_measure(&r->card, &(timed_work){RANGE_RUN, false, HEAD_START_S, launch, r}, &taken,
                          error));
@@ -91,12 +93,49 @@ static gt_status time_one(replay *r, double *seconds, gt_error *error) {
 static gt_status time_all(replay *r, double *seconds, gt_error *error) {
     double times[MOST_REPLAYS];
     size_t count = 0;
-    GT_TRY(capture(r, error));
     GT_TRY(time_one(r, times, error)); /* the first launch also uploads the graph */
     const double until = clock_now() + REPLAYING_S;
     while (count < FEWEST_REPLAYS || (count < MOST_REPLAYS && clock_now() < until))
         GT_TRY(time_one(r, &times[count++], error));
     *seconds = estimate_of(times, count).median;
+    return GT_OK;
+}
+
+static gt_status release(const replay *r, gt_error *error) {
+    if (r->executable) GT_TRY_CUDA(cudaGraphExecDestroy(r->executable), error);
+    if (r->graph) GT_TRY_CUDA(cudaGraphDestroy(r->graph), error);
+    return GT_OK;
+}
+
+static gt_status capture_empty_kernels(replay *r, int count, gt_error *error) {
+    cudaError_t launched = cudaSuccess;
+    GT_TRY_CUDA(cudaStreamBeginCapture(r->card.stream, cudaStreamCaptureModeRelaxed), error);
+    for (int i = 0; i < count && launched == cudaSuccess; i++)
+        launched = pause_launch(0, r->card.stream);
+    GT_TRY_CUDA(cudaStreamEndCapture(r->card.stream, &r->graph), error);
+    GT_TRY(gt_cuda_status(launched, "an empty kernel", error));
+    GT_TRY_CUDA(cudaGraphInstantiate(&r->executable, r->graph, 0), error);
+    return GT_OK;
+}
+
+static gt_status time_empty_kernels(const gpu *card, int count, double *seconds, gt_error *error) {
+    replay r = {.card = *card};
+    r.card.hides_launch = true;
+    GT_TRY_CUDA(cudaStreamCreateWithFlags(&r.card.stream, cudaStreamNonBlocking), error);
+    gt_status status = capture_empty_kernels(&r, count, error);
+    if (status == GT_OK) status = time_all(&r, seconds, error);
+    GT_TRY(release(&r, error));
+    GT_TRY_CUDA(cudaStreamDestroy(r.card.stream), error);
+    return status;
+}
+
+gt_status replay_calibrate(gpu *card, gt_error *error) {
+    enum { MANY = 17 };
+    double one_s = 0, many_s = 0;
+    if (!card->present) return GT_OK;
+    GT_TRY(time_empty_kernels(card, 1, &one_s, error));
+    GT_TRY(time_empty_kernels(card, MANY, &many_s, error));
+    card->event_gap_s += fmax(0, one_s - (many_s - one_s) / (MANY - 1));
     return GT_OK;
 }
 
@@ -107,11 +146,11 @@ gt_status replay_time(const sampler *s, double *seconds, gt_error *error) {
     r.card.hides_launch = true;
     GT_TRY(gpu_drain(s->card, error));
     GT_TRY(embedder_ask(owner, EMBEDDER_STREAM, true, error));
-    const gt_status status = time_all(&r, seconds, error);
+    gt_status status = capture(&r, error);
+    if (status == GT_OK) status = time_all(&r, seconds, error);
     gt_error *later = status == GT_OK ? error : NULL;
     const gt_status drained = gpu_drain(s->card, later);
     GT_TRY(embedder_ask(owner, EMBEDDER_STREAM, false, error));
-    if (r.executable) GT_TRY_CUDA(cudaGraphExecDestroy(r.executable), error);
-    if (r.graph) GT_TRY_CUDA(cudaGraphDestroy(r.graph), error);
+    GT_TRY(release(&r, error));
     return status == GT_OK ? drained : status;
 }

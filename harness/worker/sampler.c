@@ -84,6 +84,8 @@ static void show_stage(const char *name, void *context) {
 gt_status sampler_open(sampler *out, const gt_candidate *candidate, gpu *card, arena *operands,
                        gt_error *error) {
     *out = (sampler){.card = card, .arena = operands, .fastest_run_s = INFINITY};
+    /* An embedder's allocators keep what is freed, and its heap takes long to add up. */
+    out->is_leak_free = card->embedder != NULL;
     gt_candidate_name(candidate, out->name);
     GT_TRY(gt_plan_create(operands->originals->problem.spec, candidate, operands->operands,
                           card->stream, &out->plan, error));

@@ -73,6 +73,7 @@ static gt_status serve(fixture *b, const request *asked, reply *out) {
     case ASK_START:
         GT_TRY(gpu_start(b->card, error));
         GT_TRY(timer_calibrate(b->card, error));
+        if (b->card->embedder) GT_TRY(replay_calibrate(b->card, error));
         return fingerprint_read(b->registry, b->card, &out->environment, error);
     case ASK_GPUS:
         return gpu_list_all(b->card, &out->gpus, error);
@@ -123,7 +124,8 @@ void worker_answer(struct worker *self, const request *asked, reply *out) {
     if (owner)
         out->status =
             owner->perform(owner, EMBEDDER_ENTER, 0, candidate ? candidate : "", &out->error);
-    if (out->status == GT_OK) out->status = serve(&self->fixture, asked, out);
+    if (out->status != GT_OK) return;
+    out->status = serve(&self->fixture, asked, out);
     self->is_lost = out->fatal = out->status != GT_OK && gpu_is_lost(&self->card, &out->error);
     if (owner && self->is_lost) owner->has_faulted = true;
 }

@@ -274,8 +274,8 @@ class PyTorch(NumPy):
     def assign(self, to: Any, source: Any) -> None:
         # PyTorch refuses to write to a broadcast view, whose elements share memory.
         once = tuple(slice(None) if stride else slice(1) for stride in to.stride())
-        with self.xp.inference_mode(to.is_inference()):
-            to[once].copy_(source[once])
+        with self.xp.inference_mode() if to.is_inference() else nullcontext():
+            to[once].copy_(source[once]) if 0 in to.stride() else to.copy_(source)
 
     def upload(self, to: Any, source: Any) -> None:
         self.assign(to, self.xp.from_numpy(source))
@@ -338,8 +338,5 @@ def moved(x: Any, source: Kind, to: Kind, device: int) -> Any:
 
 def kinds_using_gpu() -> list[Kind]:
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    uses = {
-        "torch": torch and torch.cuda.is_initialized(),
-        "cupy": cupy and cupy.get_default_memory_pool().total_bytes(),
-    }
+    uses = {"torch": torch and torch.cuda.is_initialized(), "cupy": cupy and cupy.is_available()}
     return [kind_named(name) for name, is_using in uses.items() if is_using]

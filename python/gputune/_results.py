@@ -25,7 +25,7 @@ class Outcome:
     tolerance: float | None
     winner: bool
     tied: bool
-    flawed: bool  # It leaks, escapes its stream or remembers its answer, so it ranks last.
+    flawed: bool  # It ranks last, as for escaping its stream or remembering its answer.
     params: dict[str, Any] = field(default_factory=dict)
 
 

@@ -224,7 +224,7 @@ def test_fit_refuses_dates_that_run_backwards(rng):
         (lambda a: gputune.solve(rod(3), a[0, 0] * 1j), "must be real"),
         (lambda a: gputune.solve(rod(3), a[0, 0], tol=7), "tol=7"),
         (lambda a: gputune.solve(rod(3), a[0, 0] * np.nan), "NaN"),
-        (lambda a: gputune.solve(np.ones((3, 3)), np.arange(3.0)), "the matrix is singular"),
+        (lambda a: gputune.solve(np.ones((3, 3)), np.arange(3.0)), "singular"),
         (lambda a: gputune.expm(a), "one square matrix"),
         (lambda a: gputune.expm(a[0] * np.nan), "NaN"),
         (lambda a: gputune.expm(np.eye(3) * 1e4), "overflow"),

@@ -371,7 +371,7 @@ def test_only_what_can_be_captured_gets_a_time_without_its_launch(gpu_lib):
     x = gpu_lib.array(np.ones(1000, "float32"))
     candidates = {
         "waits": lambda x: x + float(x[0] - x[0]) + 40,
-        "copies": lambda x: x + gpu_lib.array(np.float32(40)),
+        "copies": lambda x: x + gpu_lib.array(np.full(1000, 40, "float32")),
         "many": lambda x: sum([1.0] * 40, x),
         "one": lambda x: x + 40,
     }
@@ -417,4 +417,6 @@ def test_a_compiled_function_races_against_eager(torch):
 
     a, b = torch.randn(2, 512, 1024, device="cuda", dtype=torch.float16)
     result = gputune.race({"eager": f, "compiled": torch.compile(f)}, (a, b), reference="eager")
-    assert all(each.status == "ok" and each.device_time and not each.flawed for each in result)
+    assert all(each.status == "ok" and each.device_time and not each.flawed for each in result), (
+        result
+    )
