@@ -44,21 +44,20 @@ static kind role_of_numbers(const sheet *s, int column) {
     }
     const char *name = are_whole ? s->columns[column].name : "";
     if (is_one_of(name, WORDS("date", "datetime", "datum", "timestamp", "period", "year", "yr")))
-        return DATE;
+        return SERIAL;
     if (is_one_of(name, WORDS("time", "<time>", "quarter", "month", "mo", "week", "day", "hour")))
         return TIME;
-    if ((rises || falls) && count >= (are_whole ? FEW : MANY)) return least > 1000 ? DATE : INDEX;
+    if ((rises || falls) && count >= (are_whole ? FEW : MANY)) return least > 1000 ? SERIAL : INDEX;
     if (column == 0 && are_whole && s->header != NO_ROW && !*sheet_heading(s, 0, 0)) return INDEX;
     return is_one_of(name, WORDS("id", "obs", "rownames")) ? INDEX : NUMBER;
 }
 
 void sheet_classify_columns(sheet *s) {
     s->key = -1;
-    for (int c = 0, best = 0; c < s->width; c++) {
+    for (int c = 0; c < s->width; c++) {
         sheet_column *column = &s->columns[c];
         column->cells = usual_kind(s, c);
         column->role = column->cells == NUMBER ? role_of_numbers(s, c) : column->cells;
-        const int rank = 2 * (int)column->role + (column->cells == DATE); /* written dates win */
-        if (column->role > NUMBER && rank > best) s->key = c, best = rank;
+        if (column->role > (s->key < 0 ? NUMBER : s->columns[s->key].role)) s->key = c;
     }
 }

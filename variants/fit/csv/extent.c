@@ -4,22 +4,15 @@
 
 #include <string.h>
 
-/* Whether the row has a cell of that kind written in a column of numbers. */
-static bool holds(const sheet *s, size_t row, kind wanted) {
+/* It has a value, even one such as NA, and a label if the rows have labels. */
+static bool is_data(const sheet *s, size_t row) {
+    if (s->key >= 0 && !strpbrk(sheet_cell(s, row, s->key), DIGITS)) return false;
     for (int c = 0; c < s->cells.rows[row].count; c++) {
         const char *text = sheet_cell(s, row, c);
-        if (s->columns[c].cells == NUMBER && *text && kind_of_cell(text) == wanted) return true;
+        const kind own = kind_of_cell(text);
+        if (s->columns[c].cells == NUMBER && *text && (own == NUMBER || own == EMPTY)) return true;
     }
-    return s->cells.rows[row].count == 0 && wanted == EMPTY;
-}
-
-static bool is_data(const sheet *s, size_t row) {
-    return holds(s, row, NUMBER) && (s->key < 0 || strpbrk(sheet_cell(s, row, s->key), DIGITS));
-}
-
-/* A row next to the data belongs to it if it lacks only its values. */
-static bool is_gap(const sheet *s, size_t row) {
-    return s->key >= 0 ? sheet_has_key(s, row) : holds(s, row, EMPTY) && !holds(s, row, TEXT);
+    return s->cells.rows[row].count == 0; /* a lone "" */
 }
 
 gt_status sheet_find_extent(sheet *s, gt_error *error) {
@@ -30,8 +23,8 @@ gt_status sheet_find_extent(sheet *s, gt_error *error) {
         return GT_FAIL(error, GT_INVALID,
                        "it has no column of numbers; give delimiter= if its cells are not told "
                        "apart, or check header= and footer=");
-    while (first > s->first && is_gap(s, first - 1)) first--;
-    while (end < s->end && is_gap(s, end)) end++;
+    while (first > s->first && sheet_has_key(s, first - 1)) first--;
+    while (end < s->end && sheet_has_key(s, end)) end++;
     if (!s->settings.header) s->first = first;
     if (s->settings.is_footer_set) return GT_OK;
     for (size_t row = end; row < s->end; row++)
@@ -46,19 +39,19 @@ gt_status sheet_find_extent(sheet *s, gt_error *error) {
 
 static bool is_fraction(const char *text) { return is_numeral(text) && !is_digits(text); }
 
-/* It is the line above the data; one cell alone is a title, unless there is only one column. It is
- * in doubt if the top row may be names such as 7203, or the header may be a mistyped row. */
+/* It is the line above the data; one cell alone is a title, unless there is only one column. The
+ * table's top line must look like what it is taken for: values have a date, a fraction, or a number
+ * under other names. */
 gt_status sheet_find_header(sheet *s, gt_error *error) {
     const cell_row *rows = s->cells.rows;
     const int least = rows[(s->first + s->end) / 2].count > 1 ? 2 : 1;
     for (size_t row = s->first; s->header == NO_ROW && row-- > 0;)
         if (rows[row].count >= least) s->header = row;
     const size_t row = s->header == NO_ROW ? s->first : s->header;
-    const bool is_dated = s->key >= 0 && s->columns[s->key].role == DATE,
-               is_second = row > 0 && row + 1 == s->first && rows[row - 1].count >= rows[row].count;
-    if (s->header == NO_ROW ? is_dated || sheet_row_has(s, row, is_fraction)
-                            : !sheet_row_has(s, row, is_second ? mentions_number : is_fraction))
-        return GT_OK;
+    const bool is_second = row > 0 && row + 1 == s->first && rows[row - 1].count >= rows[row].count,
+               has_values = (sheet_has_key(s, row) && s->columns[s->key].role >= SERIAL) ||
+                            sheet_row_has(s, row, is_second ? mentions_number : is_fraction);
+    if (has_values == (s->header == NO_ROW)) return GT_OK;
     return GT_FAIL(error, GT_INVALID,
                    "row %ld may hold names or values. Give header=%ld if it names the columns, or "
                    "else header=LINE for the line that does, or header=0 if none does",

@@ -7,8 +7,9 @@
 #define NO_ROW SIZE_MAX
 
 /* Kinds of cell and of column. Those after NUMBER label the rows, and the later the better. A code
- * is text with a digit in it, which may be a date in an unknown format. */
-typedef enum kind { EMPTY, TEXT, NUMBER, INDEX, CODE, TIME, DATE, KINDS } kind;
+ * is text with a digit in it, which may be a date in an unknown format. A serial is a date given as
+ * a plain number, such as a year. */
+typedef enum kind { EMPTY, TEXT, NUMBER, INDEX, CODE, TIME, SERIAL, DATE, KINDS } kind;
 
 typedef struct sheet_column {
     char name[CSV_NAME_SIZE];

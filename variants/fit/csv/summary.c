@@ -18,7 +18,7 @@ __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size
 
 static void list_columns(const sheet *s, const csv_table *table, char *text, size_t size) {
     static const char *const reasons[KINDS] = {"empty", "text",  "not asked for", "a row index",
-                                               "text",  "times", "dates"};
+                                               "text",  "times", "dates",         "dates"};
     for (int64_t i = 0; i < table->columns; i++)
         append(text, size / 2, "%s%s", i ? ", " : "Columns used: ", table->names[i]);
     for (int c = 0, left_out = 0; c < s->width; c++)
