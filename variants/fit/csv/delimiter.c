@@ -29,8 +29,8 @@ static bool holds_for_most(const cells *table, bool (*test)(const cells *, size_
     return 2 * count > table->row_count - after_titles;
 }
 
-/* Such lines are one column if a cell can only be half of a number, as -0 and 05 can. Otherwise
- * they are two, if a header has two names. */
+/* Such lines are one column if a cell can only be half of a number, as -0 and 05 can; but on
+ * the first line 000001 may be a ticker. Otherwise they are two, if a header has two names. */
 static gt_status count_columns(const sheet *s, char *delimiter, gt_error *error) {
     const cells *table = &s->cells;
     size_t first = NO_ROW;
@@ -38,7 +38,8 @@ static gt_status count_columns(const sheet *s, char *delimiter, gt_error *error)
         if (sheet_line(s, row) <= s->settings.header || !is_split_number(table, row)) continue;
         if (first == NO_ROW) first = row;
         const char *left = cell_at(table, row, 0), *right = cell_at(table, row, 1);
-        if (strcmp(left, "-0") == 0 || (*right == '0' && strspn(right, DIGITS) > 1)) {
+        if (strcmp(left, "-0") == 0 ||
+            (row > first && *right == '0' && strspn(right, DIGITS) > 1)) {
             *delimiter = NO_DELIMITER;
             return GT_OK;
         }
