@@ -20,6 +20,7 @@ typedef struct mailbox {
     double error, tolerance;
     char message[sizeof(gt_error)]; /* why it failed, or else a warning */
     bool has_faulted;               /* either side sets it; see embedder.h */
+    bool is_discarded;              /* see embedder.h */
     struct python_race *race;
 } mailbox;
 

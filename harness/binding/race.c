@@ -23,6 +23,7 @@ static gt_status ask(python_race *p, int task, gt_error *error) {
     box->status = NO_ANSWER;
     if (!p->embedder.has_stopped) p->perform(task);
     p->embedder.has_faulted |= box->has_faulted;
+    p->embedder.is_discarded = box->is_discarded;
     if (box->status == GT_OK) return GT_OK;
     p->embedder.has_stopped |= box->status == NO_ANSWER;
     return p->embedder.has_stopped ? GT_FAIL(error, GT_FAILED, "interrupted")

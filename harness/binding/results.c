@@ -68,7 +68,7 @@ gt_status binding_results(const char *database, const char *device, char **out, 
 
 static gt_status name_picks(const gt_table *table, const gt_case *spec, char **out,
                             gt_error *error) {
-    enum { MOST_PICKS = 32 };
+    enum { MOST_PICKS = 4 };
     gt_pick picks[MOST_PICKS];
     json_t *names = json_array();
     for (int i = 0, count = gt_table_lookup(table, spec, NULL, picks, MOST_PICKS); i < count; i++) {

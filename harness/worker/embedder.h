@@ -20,6 +20,7 @@ struct embedder {
     gt_stream stream;         /* on which it works; NULL is the default stream */
     gt_stream capture_stream; /* a blocking one, so that stray work on the default one shows */
     bool hides_launch;        /* work that only queues is scored by the device's time alone */
+    bool is_discarded;        /* it may set this during the race, which is then not stored */
 
     /* Either ends the race, and none of its results count. */
     bool has_stopped; /* as for an interrupt */

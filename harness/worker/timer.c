@@ -54,7 +54,12 @@ static gt_status by_clock(const gpu *card, const timed_work *work, timing *out, 
     GT_TRY(work->run(work->context, error));
     out->timed_s = out->in_call_s = out->exposed_s = clock_now() - began;
     ranges_open(LEVEL_STAGE, RANGE_WAIT);
-    return finish(card, began, out, error);
+    GT_TRY(finish(card, began, out, error));
+    if (!card->embedder || !card->present) return GT_OK;
+    /* An embedder's callable may take its operands from the host, and leave work on the GPU. */
+    out->timed_s += fmax(0, out->escaped_s);
+    out->escaped_s = 0;
+    return GT_OK;
 }
 
 gt_status timer_measure(const gpu *card, const timed_work *work, timing *out, gt_error *error) {

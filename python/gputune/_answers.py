@@ -4,6 +4,7 @@ The rule is that of a config's outputs: each element must have
 |got - want| <= tolerance * (|want| + the root mean square of want). NaN matches only NaN.
 """
 
+import copy
 import dataclasses
 import math
 from collections.abc import Iterator
@@ -16,9 +17,14 @@ import numpy as np
 from ._arguments import Arguments, SavedArray, is_array, is_plain_data, package_of, widened
 from ._arrays import FLOATS, NUMPY, Kind, dtype_name, kind_of, moved
 from ._native import library
+from ._operands import is_sparse
 
 CHUNK = 1 << 24  # elements compared at once, which bounds the temporary arrays
 RESULT = "result"
+NUMBERS = ("bool", "int", "uint", "float", "bfloat", "complex")
+
+# A repeated value that is this large, and far above the rest, is a mask such as -1e9.
+LEAST_MASK, MASK_OVER_REST = 1e4, 100
 
 
 class Disagreement(Exception):
@@ -29,31 +35,55 @@ class Disagreement(Exception):
 
 def tolerance_of(dtype: Any) -> float:
     name = dtype_name(dtype)
-    if name not in FLOATS:  # such as a long double, or a rarer 8-bit float
-        name = "float8_e5m2" if "float8" in name else "float64" if "float" in name else ""
+    if name not in FLOATS and name.startswith(("float", "complex")):  # a rarer one, narrow or wide
+        name = "float8_e5m2" if "float8" in name else "float64"
     return float(library().binding_tolerance(FLOATS.get(name, "i32").encode()))
+
+
+def is_numbers(value: Any) -> bool:
+    """As opposed to an array of text, dates or records."""
+    return is_array(value) and dtype_name(value.dtype).startswith(NUMBERS)
+
+
+def sparse_parts(matrix: Any) -> Any:
+    """A small one is made dense, so that it can be held against any other form."""
+    if math.prod(matrix.shape) <= CHUNK:
+        return matrix.toarray() if hasattr(matrix, "toarray") else matrix.to_dense()
+    if not hasattr(matrix, "tocsr"):
+        coo = matrix.to_sparse_coo().coalesce()
+        return {"shape": tuple(coo.shape), "places": coo.indices(), "values": coo.values()}
+    csr = matrix.tocsr().copy()
+    csr.sum_duplicates()
+    csr.eliminate_zeros()
+    return {"shape": csr.shape, "starts": csr.indptr, "columns": csr.indices, "values": csr.data}
+
+
+def parts_of(value: Any) -> Any:
+    """What stands for a sparse matrix, a frame or a dataclass; or else the value itself."""
+    if is_sparse(value):
+        return sparse_parts(value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if package_of(value) == "pandas" and hasattr(value, "iloc"):
+        columns = value.items() if value.ndim == 2 else [("values", value)]
+        return {"index": value.index.tolist()} | {name: x.to_numpy() for name, x in columns}
+    return value
 
 
 def leaves_of(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """Each is an array, or else something for `==`. Lists and tuples are alike."""
+    value = parts_of(value)
     if is_array(value):
-        yield name, np.ma.filled(value) if kind_of(value) is NUMPY else value
+        yield name, np.asarray(np.ma.filled(value)) if kind_of(value) is NUMPY else value
     elif isinstance(value, dict):
         for key, each in value.items():
             yield from leaves_of(f"{name}[{key!r}]", each)
-    elif dataclasses.is_dataclass(value):
-        yield from leaves_of(
-            name, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
-        )
     elif isinstance(value, (list, tuple)) and not all(np.isscalar(each) for each in value):
         for i, each in enumerate(value):
             yield from leaves_of(f"{name}[{i}]", each)
-    elif dense := getattr(value, "toarray", None) or getattr(value, "to_dense", None):
-        yield name, dense()
     elif value is not None:
-        is_numbers = is_plain_data(value) or hasattr(value, "__array__")
-        array = np.asarray(value) if is_numbers else None
-        yield name, array if array is not None and array.dtype.kind in "biufc" else value
+        array = np.asarray(value) if is_plain_data(value) or hasattr(value, "__array__") else None
+        yield name, array if is_numbers(array) else value
 
 
 def chunks(x: Any) -> Iterator[Any]:
@@ -80,10 +110,16 @@ class Expected:
 
     @cached_property
     def root_mean_square(self) -> float:
+        """Of the finite elements, less any mask, which would excuse every error in the rest."""
         largest = max(float(sizes.max()) for sizes in self.finite_sizes())
+        if largest >= LEAST_MASK:
+            rest = max(float((sizes * (sizes < largest)).max()) for sizes in self.finite_sizes())
+            repeats = sum(int((sizes == largest).sum()) for sizes in self.finite_sizes())
+            largest = rest if repeats > 1 and 0 < MASK_OVER_REST * rest < largest else largest
         if largest == 0:
             return 0.0
-        squares = sum(float(((sizes / largest) ** 2).sum()) for sizes in self.finite_sizes())
+        shares = (sizes * (sizes <= largest) / largest for sizes in self.finite_sizes())
+        squares = sum(float((share**2).sum()) for share in shares)
         return largest * math.sqrt(squares / math.prod(self.array.shape))
 
     @property
@@ -96,15 +132,24 @@ class Expected:
         got, want = widened(self.kind, got), widened(self.kind, want)
         differs = (got != want) & ((got == got) | (want == want))
         if self.is_exact and not self.tolerance:
+            # The second test is for whole numbers that a float cannot tell apart.
+            differs = differs | (self.kind.cast(got, dtype_name(want.dtype)) != want)
             return xp.where(differs, math.inf, 0.0)
         got, want = self.numbers(got), self.numbers(want)
         ratio = abs(got / 2 - want / 2) / (abs(want) / 2 + self.root_mean_square / 2)
         return xp.where(differs, xp.nan_to_num(ratio, nan=math.inf, posinf=math.inf), 0.0)
 
+    def agrees_with(self, got: Any) -> bool:
+        try:
+            self.error_of(RESULT, got)
+        except Disagreement:
+            return False
+        return True
+
     def error_of(self, name: str, got: Any) -> float:
         """Raises Disagreement past the tolerance."""
         kind, want, source = self.kind, self.array, kind_of(got)
-        if source is None:
+        if source is None or not is_numbers(got):
             raise Disagreement(f"{name} is a {type(got).__name__}, and should hold numbers")
         if tuple(got.shape) != tuple(want.shape):
             shapes = f"{tuple(got.shape)}, and should have {tuple(want.shape)}"
@@ -148,18 +193,17 @@ class Answer:
         self, returned: Any, arguments: Arguments, tolerances: Tolerances, ignored: set[str]
     ):
         def keep(value: Any) -> Any:
-            is_numbers = is_array(value) and dtype_name(value.dtype)[:3] not in (
-                "str",
-                "byt",
-                "voi",
-            )
-            return Expected(value, tolerances.least, tolerances.given) if is_numbers else value
+            if is_numbers(value):
+                return Expected(value, tolerances.least, tolerances.given)
+            return copy.copy(value) if is_array(value) or is_plain_data(value) else value
 
         leaves = dict(leaves_of(RESULT, returned))
         self.returned = {name: keep(value) for name, value in leaves.items()}
         self.counted = [name for name in arguments.saved if name.split("[")[0] not in ignored]
         self.written: dict[str, dict[str, Any]] = {}
         places = {place_of(value) for value in leaves.values() if is_array(value)}
+        arrays = [each.live for each in arguments.saved.values() if isinstance(each, SavedArray)]
+        self.returns_argument = any(place_of(array) in places for array in arrays)
         for name in set(arguments.changed()).intersection(self.counted):
             saved = arguments.saved[name]
             is_array_argument = isinstance(saved, SavedArray)
@@ -169,6 +213,13 @@ class Answer:
     @property
     def is_empty(self) -> bool:
         return not self.returned and not self.written
+
+    def equals(self, other: "Answer") -> bool:
+        pairs = zip(self.arrays(), other.arrays())
+        return len(self.arrays()) == len(other.arrays()) > 0 and all(
+            a.kind is b.kind and a.array.shape == b.array.shape and a.agrees_with(b.array)
+            for a, b in pairs
+        )
 
     def arrays(self) -> list[Expected]:
         groups = [self.returned, *self.written.values()]
@@ -209,7 +260,5 @@ def compare(expected: dict[str, Any], got: dict[str, Any]) -> Iterator[tuple[flo
     for name, want in expected.items():
         if isinstance(want, Expected):
             yield want.error_of(name, got[name]), want.tolerance
-        elif not (
-            want.equals(got[name]) if package_of(want) == "pandas" else np.all(want == got[name])
-        ):
+        elif not np.all(want == got[name]):
             raise Disagreement(f"{name} is {got[name]!r:.200}, and should be {want!r:.200}")

@@ -7,11 +7,14 @@ from typing import Any
 
 from ._arrays import FLOATS, HOST, NUMPY, Kind, dtype_name, kind_of
 from ._native import library
+from ._operands import is_foreign
 
 Visitor = Callable[[str, Any], Any]
 
 # Packages whose objects hold data that a call may change, and can be copied whole.
-COPIED_PACKAGES = ("scipy", "pandas")
+COPIED_PACKAGES = ("scipy", "cupyx", "torch", "pandas")
+
+LARGEST_SURROUNDINGS = 1 << 30  # in bytes
 
 # For a second set of arguments, among which are outputs. With one factor for all, an output of a
 # linear function that was right to begin with would still be right, written or not.
@@ -66,8 +69,10 @@ class SavedArray:
 
     def __init__(self, array: Any):
         self.kind: Kind = kind_of(array) or NUMPY
-        self.live = self.kind.plain(array)
-        self.device = self.kind.device(array)
+        self.array, self.view = array, self.kind.plain(array)  # A call may rebind the first.
+        self.device, self.layout = self.kind.device(array), self.kind.layout(array)
+        self.has_gradient = getattr(array, "requires_grad", False) and array.is_leaf
+        self.gradient: Any = array.grad if self.has_gradient else None
         try:
             self.saved = self.kind.copy(self.live)
         except Exception as error:
@@ -75,10 +80,22 @@ class SavedArray:
                 raise
             self.saved = self.kind.to_numpy(self.kind.bits(self.live))  # slow, but it fits
 
+    @property
+    def live(self) -> Any:
+        return self.kind.plain(self.array)
+
+    def give_gradient(self, is_last: bool) -> None:
+        """Calls add to a copy of the gradient, and the caller gets back its own."""
+        if self.has_gradient:
+            is_copied = self.gradient is not None and not is_last
+            self.array.grad = self.gradient.clone() if is_copied else self.gradient
+
     def is_on_host_only(self) -> bool:
         return kind_of(self.saved) is not self.kind
 
     def has_changed(self) -> bool:
+        if self.kind.layout(self.array) != self.layout:
+            return True
         if self.is_on_host_only():
             return not NUMPY.are_identical(
                 self.kind.to_numpy(self.kind.bits(self.live)), self.saved
@@ -86,6 +103,10 @@ class SavedArray:
         return not self.kind.are_identical(self.live, self.saved)
 
     def restore(self) -> None:
+        if self.kind.layout(self.array) != self.layout:
+            self.kind.rebind(self.array, self.kind.plain(self.view))
+            if not self.has_changed():  # It may be read-only.
+                return
         if self.is_on_host_only():
             self.kind.upload(self.kind.bits(self.live), self.saved)
         else:
@@ -122,7 +143,17 @@ def is_plain_data(value: Any) -> bool:
 def is_copied(value: Any) -> bool:
     if isinstance(value, (list, dict, set, bytearray)):
         return is_plain_data(value)
-    return package_of(value) in COPIED_PACKAGES and hasattr(value, "shape")
+    return package_of(value) in COPIED_PACKAGES and hasattr(value, "shape") and not is_array(value)
+
+
+def with_own_containers(value: Any) -> Any:
+    """So that a call which changes a list or a dict of arrays leaves the caller's alone."""
+    if isinstance(value, dict):
+        items = {key: with_own_containers(each) for key, each in value.items()}
+        (value := copy.copy(value)).update(items)
+    elif isinstance(value, list) or type(value) is tuple:
+        return type(value)(map(with_own_containers, value))
+    return value
 
 
 class Arguments:
@@ -138,8 +169,28 @@ class Arguments:
                 self.saved |= {path: SavedArray(array) for path, array in arrays_in(name, value)}
 
     def split(self) -> tuple[list[Any], dict[str, Any]]:
-        items = list(self.values.items())
+        items = [
+            (name, value if name in self.saved else with_own_containers(value))
+            for name, value in self.values.items()
+        ]
         return [value for _, value in items[: self.positional]], dict(items[self.positional :])
+
+    def save_surroundings(self, first: Collection[str]) -> None:
+        """A kernel may reach past the view that it is given. Memory that several arguments share is
+        named for one of them, and for one of `first` if it can be."""
+        seen = set()
+        for name in sorted(self.saved, key=lambda name: name not in first):
+            saved = self.saved[name]
+            whole = saved.kind.surroundings(saved.array) if isinstance(saved, SavedArray) else None
+            if whole is not None and whole.nbytes <= LARGEST_SURROUNDINGS:
+                if (place := (kind_of(whole) or NUMPY).pointer(whole)) not in seen:
+                    self.saved[f"{name}[all of its storage]"] = SavedArray(whole)
+                seen.add(place)
+
+    def give_gradients(self, is_last: bool = False) -> None:
+        for saved in self.saved.values():
+            if isinstance(saved, SavedArray):
+                saved.give_gradient(is_last)
 
     def changed(self) -> list[str]:
         return [name for name, saved in self.saved.items() if saved.has_changed()]
@@ -178,8 +229,13 @@ class Arguments:
                 made[id(array)] = new
             return made[id(array)]
 
+        def remake_argument(name: str, value: Any) -> Any:
+            if is_foreign(value) and dtype_name(value.dtype) in FLOATS:  # It cannot be written.
+                return vary(NUMPY, value)
+            return map_arrays(name, value, remake)
+
         values = {
-            name: value if name in fixed else map_arrays(name, value, remake)
+            name: value if name in fixed else remake_argument(name, value)
             for name, value in self.given.items()
         }
         return Arguments(values, self.positional)

@@ -113,7 +113,17 @@ class NumPy:
 
     def plain(self, x: Any) -> Any:
         """A view that can be read and written with no effect on gradients."""
-        return x
+        return x.view(np.ndarray) if self is NUMPY else x.view()
+
+    def layout(self, x: Any) -> tuple[Any, ...]:
+        return self.pointer(x), x.shape, x.strides, x.dtype
+
+    def rebind(self, x: Any, view: Any) -> None:
+        """Gives the object `x` the layout of `view` again."""
+        x.dtype, x.shape = view.dtype, view.shape
+
+    def surroundings(self, x: Any) -> Any:
+        """All the memory that a view is part of, as one array; or None."""
 
     def copy(self, x: Any) -> Any:
         return x.copy()
@@ -267,6 +277,16 @@ class PyTorch(NumPy):
 
     def plain(self, x: Any) -> Any:
         return x.data
+
+    def layout(self, x: Any) -> tuple[Any, ...]:
+        return x.data_ptr(), x.shape, x.stride(), x.dtype
+
+    def rebind(self, x: Any, view: Any) -> None:
+        x.data = view
+
+    def surroundings(self, x: Any) -> Any:
+        count = x.untyped_storage().nbytes() // x.itemsize
+        return x.data.as_strided((count,), (1,), 0) if count > x.numel() else None
 
     def copy(self, x: Any) -> Any:
         return x.new_empty(x.shape).copy_(x.detach())

@@ -64,6 +64,8 @@ def describe(error: BaseException) -> str:
 class Contest(ABC):
     """Use it once. A subclass supplies the candidates, the inputs and the right answers."""
 
+    keeps_only_checked = False
+
     def __init__(self, values: dict[str, Any], positional: int):
         self.values, self.positional = values, positional
         self.kind, self.device = place_of(values)
@@ -89,14 +91,14 @@ class Contest(ABC):
 
     @abstractmethod
     def make_round(self, number: int) -> Arguments:
-        """The inputs of a round after the first."""
+        """The inputs of a round."""
 
     @abstractmethod
     def find_answer(self, number: int) -> Answer:
         """The right answer for one of the first ROUNDS."""
 
     @abstractmethod
-    def declines(self, error: Exception) -> bool:
+    def declines(self, error: BaseException) -> bool:
         """Whether it means that the candidate does not apply, as opposed to a failure."""
 
     def compile(self, names: list[str]) -> None:
@@ -108,14 +110,12 @@ class Contest(ABC):
         if self.kind.free_bytes() < ROOM_BYTES:
             self.kind.make_room()
 
-    def end_run(self, error: Exception | None = None) -> None:
+    def end_run(self, error: BaseException | None = None) -> None:
         """After each run, and after its check if it has one. It may be called again."""
 
     def arguments(self, number: int) -> Arguments:
         if number not in self.rounds:
-            self.rounds[number] = (
-                self.make_round(number) if number else Arguments(self.values, self.positional)
-            )
+            self.rounds[number] = self.make_round(number)
         return self.rounds[number]
 
     def run_alone(self, name: str, work: Callable[[], Any]) -> Any:
@@ -132,16 +132,19 @@ class Contest(ABC):
         self.returned = None
         if self.round in self.rounds:
             self.rounds[self.round].restore(None if thoroughly else self.unrestored)
+            self.rounds[self.round].give_gradients()
         self.unrestored = set()
 
     def load(self, number: int) -> None:
         self.restore(thoroughly=True)
         self.round = number
-        self.arguments(number)
+        self.arguments(number).give_gradients()
         if number < ROUNDS and number not in self.answers:
             self.answers[number] = self.find_answer(number)
             self.restore(thoroughly=True)
             call(library().binding_enter, c.byref(self.box), b"")
+            self.was_unchecked = all(each.is_empty for each in self.answers.values())
+            self.box.is_discarded = self.was_unchecked and self.keeps_only_checked
 
     def reset(self, is_checked: bool) -> None:
         self.restore(thoroughly=is_checked)
@@ -172,7 +175,7 @@ class Contest(ABC):
         self.box.message = text.decode(errors="ignore").encode()
         return status
 
-    def fail(self, error: Exception) -> int:
+    def fail(self, error: BaseException) -> int:
         self.unrestored = None
         self.end_run(error)
         status = _native.DECLINED if self.declines(error) else _native.FAILED
@@ -216,7 +219,7 @@ class Contest(ABC):
                     else:
                         self.call()
                     box.status = OK
-                except Exception as error:
+                except (Exception, SystemExit) as error:
                     box.status = self.fail(error)
         except GeneratorExit:
             raise
@@ -240,7 +243,11 @@ class Contest(ABC):
                 **settings,
             }
             found = self.call_c({k: v for k, v in request.items() if v is not None})
-        return case_from_json(found["case"]), found["has_raced"]
+        case = case_from_json(found["case"])
+        late = sum(each.status == "skipped" for each in case.outcomes)
+        if late and found["has_raced"]:
+            warn(f"{case.label}: the budget ran out with {late} of {len(case.outcomes)} not tried")
+        return case, found["has_raced"]
 
     def call_c(self, request: dict[str, Any]) -> Any:
         server, text, message = self.serve(), c.c_char_p(), _native.message_buffer()
@@ -255,9 +262,8 @@ class Contest(ABC):
             self.streams.close()
             if not self.box.has_faulted:
                 self.restore(thoroughly=True)
-            self.was_unchecked = bool(self.answers) and all(
-                a.is_empty for a in self.answers.values()
-            )
+            for number in sorted(self.rounds, reverse=True):
+                self.rounds[number].give_gradients(is_last=True)
             self.rounds, self.answers, self.call = {}, {}, lambda: None
         for name, reason in self.culprits.items():
             warn(f"{name} is left out: {reason}. With retry=True it runs again")

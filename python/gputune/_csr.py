@@ -28,7 +28,7 @@ class Csr:
 def triplets_of(a: Any) -> tuple[Kind, Any, Any, Any]:
     """Gives the rows, the columns and the values, which may be in any order and may repeat."""
     if hasattr(a, "tocoo"):
-        coo = a.tocoo()
+        coo = (a.tocsr() if a.dtype == bool else a).tocoo()  # where repeats do not add up
         return as_array(coo.data)[0], coo.row, coo.col, coo.data
     if is_sparse(a):
         refuse_unusable(kind_named("torch"), a)

@@ -1,6 +1,7 @@
 """The built-in operation fit."""
 
 import ctypes as c
+from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
 from ._arrays import NUMPY, Kind, dtype_name
@@ -79,8 +80,14 @@ def fit(
             f"fit takes real numbers shaped (rows,) or (rows, columns), not {dtype_name(values.dtype)} "
             f"shaped {tuple(values.shape)}"
         )
+    if not isinstance(step, Integral) or not isinstance(window, (Integral, type(None))):
+        raise InvalidError(
+            f"window and step are whole numbers of rows, not {window!r} and {step!r}"
+        )
+    if cross == "market" and (values.ndim == 1 or values.shape[1] == 1):
+        raise InvalidError("cross='market' needs two columns or more")
     dates = getattr(series, "index", None)
-    if hasattr(dates, "day") and not dates.is_monotonic_increasing:  # type: ignore[union-attr]
+    if hasattr(dates, "day") and not dates.is_monotonic_increasing:
         raise InvalidError("the dates are not oldest first: call .sort_index()")
     device = kind.device(values)
     with kind.on_device(device):

@@ -51,6 +51,7 @@ class Mailbox(c.Structure):
         ("tolerance", c.c_double),
         ("message", c.c_char * MESSAGE_BYTES),
         ("has_faulted", c.c_bool),
+        ("is_discarded", c.c_bool),
         ("race", c.c_void_p),
     ]
 

@@ -103,19 +103,23 @@ def convert(found: list[tuple[Kind, Any]]) -> tuple[Kind, int, list[Any]]:
         return to, device, [to.packed(to.cast(x, name)) for x in arrays]
 
 
+def handed_back(result: Any, namespace: Any) -> Any:
+    if isinstance(result, tuple):
+        return getattr(type(result), "_make", tuple)(handed_back(x, namespace) for x in result)
+    return namespace.from_dlpack((kind_of(result) or NUMPY).packed(result))
+
+
 def returns_callers_kind(
     operation: Callable[Parameters, Returned],
 ) -> Callable[Parameters, Returned]:
-    """Hands results back through DLPack where the last array came that way."""
+    """Hands results back through DLPack where an array came that way."""
 
     @wraps(operation)
     def wrapped(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
         result: Any = operation(*args, **kwargs)
-        if not args or not is_foreign(args[-1]):
-            return result
-        back = args[-1].__array_namespace__().from_dlpack  # type: ignore[attr-defined]
-        if not isinstance(result, tuple):
-            return back(result)
-        return getattr(type(result), "_make", tuple)(map(back, result))
+        for given in args:
+            if is_foreign_type(type(given)):  # type: ignore[arg-type]
+                return handed_back(result, given.__array_namespace__())  # type: ignore[attr-defined]
+        return result
 
     return wrapped

@@ -19,14 +19,14 @@ def batch_of(op: str, matrices: dict[str, Shape], vectors: dict[str, Shape]) -> 
     first = next(iter(matrices.values()))
     if (
         len(first) < 2
-        or first[-1] != first[-2]
+        or not first[-1] == first[-2] > 0
         or any(shape != first for shape in matrices.values())
         or any(shape != first[:-1] for shape in vectors.values())
     ):
         wanted = f"{' and '.join(matrices)} shaped (..., n, n)"
         wanted += f", and {' and '.join(vectors)} shaped (..., n)" if vectors else ""
         found = ", ".join(f"{name} is {shape}" for name, shape in (matrices | vectors).items())
-        raise InvalidError(f"{op} takes {wanted}, with the same batch and n; but {found}")
+        raise InvalidError(f"{op} takes {wanted}, with one batch and one n above 0; but {found}")
     return (prod(first[:-2]), *first[-2:])
 
 
@@ -117,8 +117,8 @@ def quadform(
 
 def lay_out_expm(dtype: str, sparse: Shape | None, values: Shape, *indices: Shape) -> Layout:
     a = sparse or values
-    if len(a) != 2 or a[0] != a[1]:
-        raise InvalidError(f"expm takes one square matrix, but a is {a}")
+    if len(a) != 2 or a[0] != a[1] or dtype.startswith("complex"):
+        raise InvalidError(f"expm takes one square matrix of real numbers, but a is {dtype} {a}")
     return Layout([a], [Output(a, dtype, a), EFFORT], values[0] if sparse else None)
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,6 +25,10 @@ Parameters = Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]
 
 OUTSIDE_REFERENCE = "the reference"  # No candidate's name has a space.
 UNCHECKED = "the reference returns nothing and changes no argument, so no answer was checked"
+ONE_ANSWER = (
+    "scaling the arguments gives no other answer, so a candidate that keeps its last would pass. "
+    "To check that too, let args be a function that makes new ones"
+)
 KEPT_UNSEEN_BYTES = 256 << 20
 
 
@@ -50,6 +55,7 @@ class Race(Contest):
     ):
         super().__init__(values, positional)
         self.entrants, self.remake = entrants, remake
+        self.has_one_answer = False  # for both sets of inputs
         floats = [t for _, x in arrays_in("", values) if (t := tolerance_of(x.dtype))]
         self.tolerances = Tolerances(min(floats, default=0.0), entrants.tolerance)
 
@@ -57,12 +63,17 @@ class Race(Contest):
         variant = name.partition(":")[0]
         args, kwargs = arguments.split()
         params = self.entrants.spaces[variant].params_of(name)
-        return partial(self.entrants.functions[variant], *args, **kwargs | params)
+        call = partial(self.entrants.functions[variant], *args, **kwargs | params)
+        if jax := sys.modules.get("jax"):  # It works in threads and on streams of its own.
+            return lambda: jax.block_until_ready(call())
+        return call
 
-    def declines(self, error: Exception) -> bool:
+    def declines(self, error: BaseException) -> bool:
         return isinstance(error, NotImplementedError)
 
     def make_round(self, number: int) -> Arguments:
+        if number == 0:
+            return Arguments(self.values, self.positional)
         first, fixed = self.arguments(0), self.entrants.fixed
         if number >= ROUNDS:
             self.forget_unseen()
@@ -71,10 +82,20 @@ class Race(Contest):
             made = Arguments(self.remake() | {n: self.values[n] for n in fixed}, self.positional)
             if not are_alike(made, first):
                 return made
-        # Scaling down keeps signs, symmetries, order and the range from 0 to 1. One factor also
-        # keeps how the arguments relate, as a bound does to what it bounds.
-        factors = itertools.cycle([0.5] if self.answers[0].returned else UNLIKE_FACTORS)
-        return first.varied(lambda kind, x: x * next(factors), fixed)
+        # One factor keeps how the arguments relate, as a bound does to what it bounds.
+        answer = self.answers[0]
+        is_pure = answer.returned and not answer.written and not answer.returns_argument
+        return self.scaled([0.5] if is_pure else UNLIKE_FACTORS)
+
+    def scaled(self, factors: Sequence[float]) -> Arguments:
+        """Scaling down keeps signs, symmetries, order and the range from 0 to 1."""
+        each = itertools.cycle(factors)
+        return self.arguments(0).varied(lambda kind, x: x * next(each), self.entrants.fixed)
+
+    def replace_second(self, arguments: Callable[[], Arguments]) -> Answer:
+        self.restore(thoroughly=True)
+        self.rounds[1] = arguments()
+        return self.ask_reference(1)
 
     def unit(self, x: Any) -> float:
         """About a round-off, so that such inputs are as valid as the caller's."""
@@ -90,18 +111,20 @@ class Race(Contest):
     def find_answer(self, number: int) -> Answer:
         name = self.entrants.reference_name
         if reason := self.culprits.pop(name, None):
-            raise Error(f"{name} cannot be the reference: {reason}. With retry=True it runs again")
+            raise Error(f"{name} cannot judge the others: {reason}. With retry=True it runs again")
         try:
             answer = self.ask_reference(number)
+            if number and answer.equals(self.answers[0]):  # as that of a quotient does
+                answer = self.replace_second(partial(self.scaled, UNLIKE_FACTORS))
+                self.has_one_answer = answer.equals(self.answers[0])
             if number == 0 or not is_all_nan(answer):
                 return answer
         except Exception:
             if number == 0 or self.box.has_faulted:
                 raise
         # The reference does not take the second inputs, so copies of the first must do.
-        self.restore(thoroughly=True)
-        self.rounds[number] = self.arguments(0).varied(lambda kind, x: x, self.entrants.fixed)
-        return self.ask_reference(number)
+        self.has_one_answer = True
+        return self.replace_second(partial(self.scaled, [1.0]))
 
     def ask_reference(self, number: int) -> Answer:
         entrants, arguments = self.entrants, self.arguments(number)
@@ -135,13 +158,17 @@ def are_alike(new: Arguments, old: Arguments) -> bool:
     )
 
 
-def positional_names(function: Function, count: int, taken: Collection[str]) -> list[str]:
-    """The reference's own names for its arguments, where it has them."""
+def positional_of(function: Function) -> list[str]:
     try:
-        found = list(inspect.signature(function).parameters.values())
+        found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
-        found = []
-    names = [p.name for p in found if p.kind <= p.POSITIONAL_OR_KEYWORD and p.name not in taken]
+        return []
+    return [each.name for each in found if each.kind <= each.POSITIONAL_OR_KEYWORD]
+
+
+def positional_names(function: Function, count: int, taken: Collection[str]) -> list[str]:
+    """The function's own names for its arguments, where it has them."""
+    names = [name for name in positional_of(function) if name not in taken]
     return [names[i] if i < len(names) else f"arg{i}" for i in range(count)]
 
 
@@ -149,13 +176,13 @@ def grid_of(sizes: Any, make: Function) -> list[dict[str, Any]]:
     if isinstance(sizes, Mapping):
         lists = [[v] if isinstance(v, (str, Number)) else list(v) for v in sizes.values()]
         return [dict(zip(sizes, values, strict=True)) for values in itertools.product(*lists)]
-    return [
-        dict(size)
-        if isinstance(size, Mapping)
-        else dict(zip(positional_names(make, len(row), ()), row, strict=True))
-        for size in sizes
-        for row in [size if isinstance(size, (tuple, list)) else (size,)]
-    ]
+    found = []
+    for size in sizes:
+        is_several = isinstance(size, (tuple, list)) and len(positional_of(make)) != 1
+        row = size if is_several else (size,)
+        named = zip(positional_names(make, len(row), ()), row, strict=True)
+        found.append(dict(size if isinstance(size, Mapping) else named))
+    return found
 
 
 def case_axes(values: dict[str, Any], size: dict[str, Any]) -> Axes:
@@ -173,6 +200,8 @@ def case_axes(values: dict[str, Any], size: dict[str, Any]) -> Axes:
         for path, array in shaped:
             path = path.replace("[", ".").replace("]", "").replace("'", "")
             axes |= {f"{path}.{i}": extent for i, extent in enumerate(array.shape)}
+    if strided := [path for path, x in arrays if not (kind_of(x) or NUMPY).is_packed(x)]:
+        axes["strided"] = ".".join(strided)
     names = (dtype_name(array.dtype) for _, array in arrays)
     return axes_of({"dtype": dtype_axis(FLOATS.get(name, name) for name in names)} | axes)
 
@@ -222,7 +251,7 @@ def argument_names(chosen: Iterable[int | str], names: list[str]) -> set[str]:
 
 def default_name(reference: Function) -> str:
     name = getattr(getattr(reference, "func", reference), "__name__", "")
-    return f"race.{name}" if name.isidentifier() else "race"
+    return f"race.{name if name.isidentifier() else revision_of(reference)[:6]}"
 
 
 def as_given(case: Case, spaces: dict[str, Space]) -> Case:
@@ -336,10 +365,20 @@ def race(
             retries=retry,
             replays=replay and contest.device != HOST,
         )
-        if contest.was_unchecked:
-            warn(UNCHECKED)
+        must_agree_with_itself(case, judge_name)
+        if contest.was_unchecked or contest.has_one_answer:
+            warn(UNCHECKED if contest.was_unchecked else ONE_ANSWER)
         cases.append(as_given(case, spaces))
     return Result(cases)
+
+
+def must_agree_with_itself(case: Case, reference: str) -> None:
+    for each in case.outcomes:
+        if each.name == reference and each.status == "wrong":
+            raise InvalidError(
+                f"the reference does not give the same answer twice: {each.reason}. Seed any random "
+                "numbers inside it, return something that can be compared, or give tolerance="
+            )
 
 
 def call_with(make: Function, size: dict[str, Any]) -> Any:

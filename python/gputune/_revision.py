@@ -54,7 +54,8 @@ def triton_parts(kernel: Any, seen: set[int]) -> Iterator[object]:
 
 
 def parts_of(value: Any, seen: set[int], home: str | None) -> Iterator[object]:
-    """Values do not count, since they may differ from run to run. Nor do other modules."""
+    """Of values, only defaults and constants in capitals count, since others may differ from run to
+    run. Other modules do not count."""
     if id(value) in seen or not callable(value) or isinstance(value, type):
         return
     if is_triton_kernel(value):
@@ -73,7 +74,11 @@ def parts_of(value: Any, seen: set[int], home: str | None) -> Iterator[object]:
     elif home in (None, value.__module__):
         for code in codes_in(value.__code__):
             yield code.co_code, code.co_names, [c for c in code.co_consts if isinstance(c, SIMPLE)]
-        for _, other in referred_to(value):
+        defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        yield [each for each in defaults if isinstance(each, (int, float))]
+        for name, other in referred_to(value):
+            if name.isupper() and isinstance(other, (int, float)):
+                yield name, other
             yield from parts_of(other, seen, value.__module__)
 
 

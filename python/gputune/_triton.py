@@ -18,10 +18,10 @@ from triton.runtime.autotuner import Autotuner
 from triton.runtime.errors import OutOfResources, PTXASError
 
 from ._answers import Answer, Tolerances, tolerance_of
-from ._arguments import UNLIKE_FACTORS, Arguments, arrays_in, package_of
+from ._arguments import UNLIKE_FACTORS, Arguments, arrays_in, is_array, package_of
 from ._arrays import FLOATS, HOST, Kind, dtype_name
 from ._autotune import Options
-from ._contest import ROUNDS, Contest
+from ._contest import ROUNDS, Contest, place_of
 from ._definition import Space, axes_of, digest, dtype_axis, operation_name
 from ._errors import Error, InvalidError, warn
 from ._native import FilePath, call_for_json, library
@@ -31,7 +31,7 @@ from ._vote import hold_vote
 
 VARIANT = "triton"
 MOST_VOTERS = 64
-UNCHECKED = "the kernel changes none of its arguments, so its configs could not be compared"
+UNCHECKED = "the kernel changes none of its arguments, so its configs could not be compared, and the race is not stored"
 
 
 def settings_of(config: Any) -> dict[str, Any]:
@@ -62,8 +62,28 @@ def second_values(factors: Iterator[float], kind: Kind, x: Any) -> Any:
     return kind.cast(places * 7919 % 251 + 1, "float32") / 252
 
 
+def is_zeros(value: Any) -> bool:
+    return is_array(value) and not value.any()
+
+
+def has_filled(named: dict[str, Any], zeros: list[str]) -> bool:
+    kind, device = place_of(named)
+    if device != HOST and kind.is_capturing():
+        return False
+    return not all(is_zeros(named.get(name)) for name in zeros)
+
+
+def dtypes_in(names: list[str], named: dict[str, Any]) -> list[Any]:
+    """A tensor descriptor has that of its base."""
+    found = (named.get(name) for name in names)
+    typed = (x if hasattr(x, "dtype") else getattr(x, "base", None) for x in found)
+    return [x.dtype for x in typed if x is not None]
+
+
 class Tuning(Contest):
     """The race of a kernel's configs on the arguments of one call."""
+
+    keeps_only_checked = True
 
     def __init__(
         self, tuner: "Tuner", configs: dict[str, Any], values: dict[str, Any], positional: int
@@ -72,7 +92,7 @@ class Tuning(Contest):
         self.tuner, self.configs = tuner, configs
         self.compiled: set[str] = set()
         self.hooked: dict[str, Any] | None = None  # the arguments that await the post_hook
-        self.first_error: Exception | None = None
+        self.first_error: BaseException | None = None
         # Sums in another order differ by the rounding of the narrowest type that they pass through.
         floats = [tolerance_of(x.dtype) for _, x in arrays_in("", values) if x.itemsize > 1]
         self.tolerances = Tolerances(max(floats, default=0.0), tuner.options.tolerance)
@@ -99,7 +119,7 @@ class Tuning(Contest):
         for name in () if self.tuner.user_defined_pre_hook else self.tuner.reset_to_zero:
             arguments.values[name].zero_()
 
-    def end_run(self, error: Exception | None = None) -> None:
+    def end_run(self, error: BaseException | None = None) -> None:
         """The post_hook waits for the check, since it may put back what the kernel wrote."""
         named, self.hooked = self.hooked, None
         if error and (not self.first_error or self.declines(self.first_error)):
@@ -107,7 +127,7 @@ class Tuning(Contest):
         if named is not None and self.tuner.user_defined_post_hook:
             self.tuner.post_hook(named, exception=error)
 
-    def declines(self, error: Exception) -> bool:
+    def declines(self, error: BaseException) -> bool:
         return isinstance(error, (OutOfResources, CompileTimeAssertionFailure, PTXASError))
 
     def compile(self, names: list[str]) -> None:
@@ -159,7 +179,12 @@ class Tuning(Contest):
         """A kernel cannot remember its inputs, so the second ones serve as unseen ones too."""
         if number >= ROUNDS:
             return self.arguments(1)
-        return self.arguments(0).varied(partial(second_values, cycle(UNLIKE_FACTORS)))
+        if number == 0:
+            made = Arguments(self.values, self.positional)
+        else:
+            made = self.arguments(0).varied(partial(second_values, cycle(UNLIKE_FACTORS)))
+        made.save_surroundings(self.tuner.options.ignore)
+        return made
 
     def find_answer(self, number: int) -> Answer:
         arguments, options = self.arguments(number), self.tuner.options
@@ -174,8 +199,10 @@ class Tuning(Contest):
                 for name in self.tuner.arg_names
                 if name in arguments.values
             }
-            self.run_alone("the reference", partial(options.reference, named))
-            return answer()
+            returned = self.run_alone("the reference", partial(options.reference, named))
+            if (found := answer()).is_empty and returned is not None and number:
+                raise InvalidError("the reference must write its answer into the arguments")
+            return found
         names = [name for name in self.configs if name not in self.culprits]
         voters = names[:: 1 + (len(names) - 1) // min(options.search or MOST_VOTERS, MOST_VOTERS)]
         self.compile(voters)
@@ -201,6 +228,7 @@ class Tuner(Autotuner):  # type: ignore[misc]
         super().__init__(fn, fn.arg_names, **tritons)
         self.options, self.lock = options, threading.RLock()
         self.results: dict[tuple[Any, ...], Result] = {}
+        self.blank: dict[tuple[Any, ...], tuple[Any, list[str]]] = {}  # see choose
         self.kernel = fn
         while not is_triton_kernel(self.kernel):  # under triton.heuristics
             self.kernel = self.kernel.fn
@@ -235,20 +263,22 @@ class Tuner(Autotuner):  # type: ignore[misc]
             return self.options.db
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         cache = os.environ.get("GPUTUNE_CACHE") or os.path.join(home, "gputune")
-        return os.path.join(cache, "autotune", f"{self.op}-{digest(self.revisions)}.db")
+        folder = os.path.join(cache, "autotune")
+        with suppress(OSError):
+            os.makedirs(folder, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return os.path.join(folder, f"{self.op}-{digest(self.revisions)}.db")
+        warn(
+            f"{folder} cannot be written, so nothing is remembered: set GPUTUNE_CACHE, or give db="
+        )
+        return None
 
     def run(self, *args: Any, **kwargs: Any) -> Any:
         named = dict(zip(self.arg_names, args)) | kwargs
         config = self.configs[0]
         if len(self.configs) > 1:
-            key = (
-                *[named[name] for name in self.keys if name in named],
-                *[
-                    str(named[name].dtype)
-                    for name in self.arg_names
-                    if hasattr(named.get(name), "dtype")
-                ],
-            )
+            values = (named[name] for name in self.keys if name in named)
+            key = (*values, *map(str, dtypes_in(self.arg_names, named)))
             config = self.cache.get(key) or self.choose(key, named, len(args), kwargs)
         self.best_config = config
         if config.pre_hook:
@@ -261,6 +291,9 @@ class Tuner(Autotuner):  # type: ignore[misc]
         with self.lock:
             if key in self.cache:
                 return self.cache[key]
+            if key in self.blank and not has_filled(named, self.blank[key][1]):
+                return self.blank[key][0]
+            _ = self.revisions  # before pruning, which may change the configs
             self.nargs: dict[str, Any] | None = dict(list(named.items())[:positional])
             try:
                 pruned = list(self.prune_configs(kwargs))
@@ -270,6 +303,8 @@ class Tuner(Autotuner):  # type: ignore[misc]
                 raise InvalidError(
                     f"{sorted(conflicts)} are given both by the call and by a config"
                 )
+            if kwargs.get("warmup"):  # It only compiles, so there is nothing to race.
+                return pruned[0]
             # Names come from the whole list, so that they do not depend on what was pruned.
             whole = [*self.configs, *(config for config in pruned if config not in self.configs)]
             space, by_name = name_configs(whole)
@@ -281,12 +316,18 @@ class Tuner(Autotuner):  # type: ignore[misc]
             name = (
                 look_up(table, definition, tuning) if table else self.race(key, definition, tuning)
             )
-            self.cache[key] = configs[name]
+            self.pre_hook(named | configs[name].all_kwargs(), reset_only=True)  # as Triton does
+            # Configs that could not be compared on arrays of zeros race again once those are filled.
+            zeros = [name for name in named if tuning.was_unchecked and is_zeros(named[name])]
+            if zeros:
+                self.blank[key] = configs[name], zeros
+            else:
+                self.cache[key] = configs[name]
             return configs[name]
 
     def define(self, space: Space, named: dict[str, Any]) -> dict[str, Any]:
-        typed = (named[name] for name in self.arg_names if hasattr(named.get(name), "dtype"))
-        dtype = dtype_axis(FLOATS.get(name, name) for name in (dtype_name(x.dtype) for x in typed))
+        names = map(dtype_name, dtypes_in(self.arg_names, named))
+        dtype = dtype_axis(FLOATS.get(name, name) for name in names)
         keys = {name + "_" * (name == "dtype"): named[name] for name in self.keys if name in named}
         return {
             "op": self.op,
@@ -311,7 +352,9 @@ class Tuner(Autotuner):  # type: ignore[misc]
         )
         self.results[key] = Result([case])
         if not case.winner:
-            raise tuning.first_error or Error(f"no config is correct:\n{self.results[key]}")
+            raise tuning.first_error or Error(
+                f"no config is correct. With retry=True, any that crashed run again.\n{self.results[key]}"
+            )
         self.configs_timings = {
             tuning.configs[each.name]: [
                 1e3 * (t or float("inf")) for t in (each.time, each.low, each.high)
@@ -321,7 +364,6 @@ class Tuner(Autotuner):  # type: ignore[misc]
         }
         if has_raced:
             self.bench_time = time.perf_counter() - began
-            self.pre_hook(tuning.values | tuning.configs[case.winner].all_kwargs(), reset_only=True)
             report_on(self.results[key], tuning)
         return case.winner
 

@@ -82,6 +82,21 @@ def test_a_config_that_skips_work_is_caught_on_unrevealing_inputs(start):
     assert faults_that_are("wrong", kernel) == {"1"}
 
 
+def test_a_race_on_whole_zeros_is_held_again_once_they_are_filled():
+    kernel = gputune.autotune(configs(1), key=["n"], db="k.db")(add)
+    with pytest.warns(gputune.TuningWarning, match="could not be compared"):
+        call(kernel, x=torch.zeros(256, dtype=torch.int32, device=DEVICE))
+    assert count_races("k.db") == 0
+    with pytest.warns(gputune.TuningWarning, match="1 of 4 configs are rejected"):
+        call(kernel, x=torch.arange(256, dtype=torch.int32, device=DEVICE))
+
+
+def test_memory_beyond_a_view_is_restored():
+    x, total = torch.ones(512, device=DEVICE), torch.zeros(600, device=DEVICE)
+    gputune.autotune(configs(), key=["n"])(add)[grid(512)](total[:1], x, total[:1], 512)
+    assert (total[:512] == 1).all() and not total[512:].any()
+
+
 def test_a_tie_is_an_error_and_a_reference_settles_it():
     with pytest.raises(gputune.Error, match="no answer has the most votes.*reference="):
         call(gputune.autotune(configs(2, blocks=[64]), key=["n"])(add))
@@ -104,11 +119,12 @@ def test_if_no_config_runs_the_error_is_tritons():
     [({}, 5), ({"restore_value": ["total"]}, 5), ({"reset_to_zero": ["total"]}, 0)],
 )
 def test_an_accumulator_gets_one_sum(options, added_to):
-    kernel = gputune.autotune(configs(), ["n"], ignore=["partial"], **options)(accumulate)
-    x, total = torch.ones(512, device=DEVICE), torch.full((1,), 5.0, device=DEVICE)
-    partial = torch.zeros(8, device=DEVICE)
-    kernel[grid(512)](x, total, partial, 512)
-    assert total.item() == added_to + 512 and partial.sum() == 512
+    for _ in ("raced", "stored"):
+        kernel = gputune.autotune(configs(), ["n"], ignore=["partial"], **options)(accumulate)
+        x, total = torch.ones(512, device=DEVICE), torch.full((1,), 5.0, device=DEVICE)
+        partial = torch.zeros(8, device=DEVICE)
+        kernel[grid(512)](x, total, partial, 512)
+        assert total.item() == added_to + 512 and partial.sum() == 512
 
 
 def test_outputs_that_depend_on_the_config_are_named():
@@ -183,6 +199,10 @@ def test_a_table_chooses_with_no_tuning():
     kernel = gputune.autotune(hooked, key=["n"], table="t.json")(add)
     call(kernel, 1500)
     assert kernel.best_config.kwargs == tuner.best_config.kwargs and len(launches) == 1
+    for config in configs():
+        only = {"early_config_prune": lambda *args, **kwargs: [config]}
+        call(pruned := gputune.autotune(configs(), ["n"], only, table="t.json")(add))
+        assert pruned.best_config == config
     assert not list(Path("cache").rglob("*.db"))
     with pytest.raises(ValueError, match="no entry.*f16"):
         call(kernel, dtype=torch.float16)

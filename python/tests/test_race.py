@@ -2,6 +2,7 @@
 
 import signal
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import gputune
 import numpy as np
 import pytest
+
+pytestmark = pytest.mark.filterwarnings("ignore:scaling the arguments")
 
 
 def statuses(result):
@@ -45,12 +48,13 @@ def test_only_a_correct_candidate_wins(lib, rng):
         "words": lambda a, b: "c",
         "raises": lambda a, b: 1 / 0,
         "declines": declines,
+        "exits": lambda a, b: sys.exit(1),
     }
     result = gputune.race(candidates, args=(a, b), reference="slow")
     assert result.winner == "good" and result["slow"].time > 0.004
     wrong = dict.fromkeys(("one_off", "nan", "shape", "nothing", "words"), "wrong")
     rest = {"slow": "ok", "good": "ok", "raises": "failed", "declines": "declined"}
-    assert statuses(result) == wrong | rest
+    assert statuses(result) == wrong | rest | {"exits": "failed"}
     assert "result[3, 4] is" in result["one_off"].reason
     assert "1 of 600 elements" in result["one_off"].reason
     assert "ZeroDivisionError" in result["raises"].reason
@@ -93,6 +97,49 @@ def test_an_output_argument_is_checked_even_if_it_starts_right(lib, rng):
     result = gputune.race({"whole": whole, "half": half, "clobbers": clobbers}, (x, 2 * x))
     assert statuses(result) == {"whole": "ok", "half": "wrong", "clobbers": "wrong"}
     assert "on new inputs: out[32]" in result["half"].reason
+
+
+def test_doing_nothing_does_not_pass_for_an_output_that_is_returned(lib, rng):
+    a, b = (lib.array(rng.random(9)) for _ in range(2))
+    candidates = {"add": lambda a, b, out: lib.xp.add(a, b, out=out), "no": lambda a, b, out: out}
+    assert gputune.race(candidates, (a, b, a + b))["no"].status == "wrong"
+
+
+def test_layouts_containers_and_gradients_are_restored(torch):
+    def step(p, state, layers):
+        (p**2).sum().backward()
+        p.data = p.data - 0.1 * p.grad
+        state["w"] = state["w"] * 2
+        return p.detach() + state["w"] + layers.pop().t_().unsqueeze_(0)
+
+    p, w, layer = torch.nn.Parameter(torch.ones(2, 3)), torch.ones(2, 3), torch.ones(3, 2)
+    state, layers = {"w": w}, [layer]
+    result = gputune.race({"a": step, "b": step}, (p, state, layers))
+    assert statuses(result) == {"a": "ok", "b": "ok"}
+    assert (p == 1).all() and p.grad is None and state["w"] is w
+    assert layers[0] is layer and layer.shape == (3, 2)
+
+
+def test_masks_records_and_large_sparse_results_are_really_compared(rng):
+    sparse = pytest.importorskip("scipy.sparse", reason="needs scipy")
+    x, records = rng.random(100, "float32"), np.array([(2, 0.5), (1, 1.5)], "i4, f8")
+    for reference, other, argument in [
+        (lambda x: np.where(x < 0.3, -1e9, x), lambda x: np.where(x < 0.3, -1e9, 0 * x), x),
+        (lambda r: r.sort(), lambda r: None, records),
+        (lambda a: a @ a, lambda a: 2 * a, sparse.eye(200_000, format="csr")),
+        (lambda x: np.array([2**60 + 1]), lambda x: np.array([2.0**60]), x),
+    ]:
+        result = gputune.race({"right": reference, "other": other}, (argument,))
+        assert statuses(result) == {"right": "ok", "other": "wrong"}
+
+
+def test_it_says_what_it_could_not_check(rng):
+    with pytest.warns(gputune.TuningWarning, match="keeps its last would pass"):
+        gputune.race({"a": np.argsort}, (rng.random(9),))
+    with pytest.warns(gputune.TuningWarning, match="budget ran out with 1 of 2"):
+        gputune.race({"a": slowly(abs, 0.05), "b": slowly(abs, 0.05)}, (np.ones(2),), budget=0.01)
+    with pytest.raises(ValueError, match="not give the same answer twice"):
+        gputune.race({"a": lambda x: x * rng.random()}, (np.ones(2),))
 
 
 def test_a_new_array_does_not_pass_on_what_its_memory_held(lib, rng):
@@ -339,7 +386,10 @@ def test_the_next_run_names_a_culprit_and_goes_on_without_it(script):
     script(ENDS_THE_PROCESS, "crash", status=-signal.SIGSEGV)
     for _ in range(2):
         printed = script(ENDS_THE_PROCESS, "crash")
-        assert "bad:block=2 is left out: it ended an earlier run, at race dtype=f64 n=8" in printed
+        assert (
+            "bad:block=2 is left out: it ended an earlier run, at race." in printed
+            and "n=8" in printed
+        )
         assert "['crashed', 'crashed'] ok" in printed
     assert "['ok', 'ok'] ok" in script(ENDS_THE_PROCESS, "retry")
     assert script(ENDS_THE_PROCESS, "fine") == "['ok', 'ok'] ok\n"

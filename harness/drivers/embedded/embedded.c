@@ -165,12 +165,25 @@ static gt_status race(job *j, gt_error *error) {
     return status;
 }
 
+static gt_status open_store(job *j, const char *database, gt_error *error) {
+    GT_TRY(store_open_embedded(database, &j->recorder.db, error));
+    return record_machine(&j->recorder, j->r->registry, &j->worker.environment, j->r->item, 1,
+                          error);
+}
+
+/* The results are read back from a store, even where they are not to be kept. */
+static gt_status move_to_memory(job *j, gt_error *error) {
+    store *file = j->recorder.db;
+    j->recorder = (recorder){0};
+    GT_TRY(store_close(file, GT_OK, error));
+    return open_store(j, NULL, error);
+}
+
 static gt_status run_claimed(job *j, const claim_note *left, case_results *out, gt_error *error) {
     embedded_race *r = j->r;
     const environment *machine = &j->worker.environment;
     GT_TRY(session_open_here(&j->worker, r->device, r->registry, r->embedder, error));
-    GT_TRY(store_open_embedded(r->database, &j->recorder.db, error));
-    GT_TRY(record_machine(&j->recorder, r->registry, machine, r->item, 1, error));
+    GT_TRY(open_store(j, r->database, error));
     GT_TRY(store_culprit(j, left, error));
     GT_TRY(claim_write(&r->claim, &r->note, error));
     GT_TRY(results_of_case(j->recorder.db, machine->device, r->item->key, &j->known, error));
@@ -182,6 +195,7 @@ static gt_status run_claimed(job *j, const claim_note *left, case_results *out, 
         GT_TRY(bar_culprits(j, error));
         GT_TRY(race(j, error));
         GT_TRY(embedded_race_enter(r, "", error));
+        if (r->embedder->is_discarded) GT_TRY(move_to_memory(j, error));
         GT_TRY(store_race(j, &j->queue.trials, error));
     }
     return results_of_case(j->recorder.db, machine->device, r->item->key, out, error);

@@ -40,13 +40,15 @@ static bool leads_variant(const case_results *results, const result *row) {
 /* Each variant's best, and the few that come close to the winner, since it may decline a size
  * nearby. */
 static json_t *fallbacks_of(const case_results *results, int *failed) {
-    enum { MOST_CLOSE = 4 };
+    enum { MOST_CLOSE = 4, MOST_CONFIGS = 127 };
     static const double CLOSE = 1.5;
     const result *pick = results_pick(results);
     json_t *fallbacks = json_array();
     for (const result *row = pick + 1; row < results->rows + results->count; row++) {
-        const bool is_close =
-            json_array_size(fallbacks) < MOST_CLOSE && row->score_s < CLOSE * pick->score_s;
+        /* A Triton kernel's pruning may rule out many configs at another size. */
+        const bool is_close = row->flags & FROM_PYTHON ? json_array_size(fallbacks) < MOST_CONFIGS
+                                                       : json_array_size(fallbacks) < MOST_CLOSE &&
+                                                             row->score_s < CLOSE * pick->score_s;
         if (result_is_dispatched(row) && (is_close || leads_variant(results, row)))
             *failed |= json_array_append_new(fallbacks, choice_object(row));
     }
