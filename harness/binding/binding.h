@@ -52,4 +52,9 @@ void binding_free(char *text);
 /* The tolerance that a config's output of this type has. */
 double binding_tolerance(const char *dtype);
 
+/* The first of a table's columns, on the host, that is not all finite or that `test` holds for; or
+ * -1. The test may be NULL. */
+int64_t binding_find_column(const double *values, int64_t columns, int64_t rows,
+                            bool (*test)(const double *column, int64_t rows));
+
 void binding_evict(const void *memory, size_t bytes);

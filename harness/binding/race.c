@@ -4,9 +4,7 @@
 #include "harness/binding/definition.h"
 #include "harness/binding/results.h"
 #include "harness/drivers/embedded/embedded.h"
-#include "harness/library/core/dtype.h"
 #include "harness/worker/gpu.h"
-#include "harness/worker/host.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -141,7 +139,3 @@ gt_status binding_drain(mailbox *box, gt_error *error) {
     box->has_faulted = status != GT_OK && gpu_is_lost(&card, error);
     return status;
 }
-
-double binding_tolerance(const char *dtype) { return dtype_tolerance(gt_dtype_named(dtype)); }
-
-void binding_evict(const void *memory, size_t bytes) { host_evict(memory, bytes); }

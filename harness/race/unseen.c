@@ -11,11 +11,16 @@ enum { PAIRS_TO_MARK = 7, PAIRS_TO_CLEAR = 2 };
 /* Slower means by this factor, and by more than a launch wavers. */
 static const double SLOWER = 1.25, WAVER_S = 2e-6;
 
+/* An embedder's new inputs are new objects too, and Python is slower at its first sight of those.
+ */
+static const double EMBEDDER_WAVER_S = 30e-6;
+
 /* Past this factor it is not doing the work at all, as opposed to finding it a little easier. */
 static const double REMEMBERS = 3;
 
-static bool is_slower(double first_s, double then_s) {
-    return first_s > SLOWER * then_s && first_s > then_s + WAVER_S;
+static bool is_slower(const step_context *on, double first_s, double then_s) {
+    return first_s > SLOWER * then_s &&
+           first_s > then_s + (on->session->embedder ? EMBEDDER_WAVER_S : WAVER_S);
 }
 
 static gt_status take_pairs(const step_context *on, trial *t, gt_error *error) {
@@ -28,14 +33,14 @@ static gt_status take_pairs(const step_context *on, trial *t, gt_error *error) {
         GT_TRY(step_sample_unseen(on, t, round, &first, error));
         /* NaN, for inputs that it cannot take, clears it too. */
         const double first_s = trial_score_of(t, &first, reuse);
-        if (!is_slower(first_s, t->score.median)) {
+        if (!is_slower(on, first_s, t->score.median)) {
             cleared += slower == 0 ? PAIRS_TO_CLEAR : 1;
         } else {
             GT_TRY(step_sample_unseen(on, t, round, &second, error));
             again[slower] = trial_score_of(t, &second, reuse);
             prepares[slower] = first.prepare.timed_s - second.prepare.timed_s;
             runs[slower] = first.run.timed_s - second.run.timed_s;
-            ++*(is_slower(first_s, again[slower]) ? &slower : &cleared);
+            ++*(is_slower(on, first_s, again[slower]) ? &slower : &cleared);
         }
         GT_TRY(step_leave_unseen(on, t, error));
         if (cleared >= PAIRS_TO_CLEAR || t->status != OUTCOME_OK) return GT_OK;

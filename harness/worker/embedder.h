@@ -6,6 +6,7 @@
 
 typedef enum embedder_task {
     EMBEDDER_ENTER,  /* what follows concerns the candidate that is named */
+    EMBEDDER_MAKE,   /* number: a round of inputs to get ready, well before it is timed */
     EMBEDDER_LOAD,   /* number: the round of inputs to put in place; see protocol.h */
     EMBEDDER_RESET,  /* undo the last run; number: whether the next one will be checked */
     EMBEDDER_EVICT,  /* drop the inputs from the CPU's caches */

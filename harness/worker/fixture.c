@@ -79,6 +79,7 @@ void fixture_show(const fixture *b, const char *candidate) {
 }
 
 gt_status fixture_load(fixture *b, int round, gt_error *error) {
+    GT_TRY(embedder_ask(b->card->embedder, EMBEDDER_MAKE, round, error));
     if (round >= ROUNDS) return inputs_make_unseen(&b->inputs, round, error);
     GT_TRY(inputs_select(&b->inputs, round, error));
     return arena_load(&b->arena, round, error);

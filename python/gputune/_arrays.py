@@ -1,6 +1,7 @@
 """One interface to the arrays of NumPy, CuPy and PyTorch. The last two are never imported here: an
 array of theirs shows that its caller has done so."""
 
+import ctypes
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -25,6 +26,9 @@ FLOATS = {
 }
 
 
+Probed = tuple[tuple[Any, ...], list[int]]
+
+
 @cache
 def dtype_name(dtype: Any) -> str:
     """NumPy's name, such as "float32", for a type of any of the three."""
@@ -45,10 +49,6 @@ class NumPy:
     def device(self, x: Any) -> int:
         return HOST
 
-    def is_at(self, x: Any, device: int) -> bool:
-        """Whether an operation can take the array's memory as that of the device."""
-        return True
-
     def current_device(self) -> int:
         return HOST
 
@@ -64,10 +64,25 @@ class NumPy:
     def is_capturing(self) -> bool:
         return False
 
+    def probe(self, arrays: Sequence[Any]) -> Probed | None:
+        """What a plan for them depends on, and their addresses; or None unless each is packed, and
+        of this very class. It is most of what a call costs, so it is written for speed."""
+        key: list[Any] = []
+        pointers = []
+        for x in arrays:
+            if type(x) is not np.ndarray or not (x.flags.c_contiguous and x.flags.aligned):
+                return None
+            key += x.shape, x.dtype
+            pointers.append(self.pointer(x))
+        return tuple(key), pointers
+
     # Making and converting.
 
     def pointer(self, x: Any) -> int:
-        return x.ctypes.data  # type: ignore[no-any-return]
+        try:  # This is the quickest way, and needs packed memory that could be written.
+            return ctypes.addressof(ctypes.c_char.from_buffer(x))
+        except (TypeError, ValueError):
+            return x.ctypes.data  # type: ignore[no-any-return]
 
     def dtype(self, name: str) -> Any:
         return np.dtype(name)
@@ -104,10 +119,6 @@ class NumPy:
         sums = self.xp.zeros(count, values.dtype)
         self.xp.add.at(sums, owners, values)
         return sums
-
-    def unstack(self, x: Any) -> Any:
-        """A view for each position in the last dimension."""
-        return [x[..., i] for i in range(x.shape[-1])]
 
     # For a race, which saves, restores and varies its arguments.
 
@@ -162,9 +173,6 @@ class CuPy(NumPy):
     def device(self, x: Any) -> int:
         return x.data.device_id  # type: ignore[no-any-return]
 
-    def is_at(self, x: Any, device: int) -> bool:
-        return self.device(x) == device
-
     def current_device(self) -> int:
         return self.xp.cuda.runtime.getDevice()  # type: ignore[no-any-return]
 
@@ -183,6 +191,16 @@ class CuPy(NumPy):
 
     def is_capturing(self) -> bool:
         return bool(self.xp.cuda.get_current_stream().is_capturing())
+
+    def probe(self, arrays: Sequence[Any]) -> Probed | None:
+        key: list[Any] = []
+        pointers = []
+        for x in arrays:
+            if type(x) is not self.array_type or not x._c_contiguous or x.data.ptr % x.itemsize:
+                return None
+            key += x.shape, x.dtype, x.data.device_id
+            pointers.append(x.data.ptr)
+        return (self.xp.cuda.get_current_stream(key[2]).ptr, *key), pointers
 
     def pointer(self, x: Any) -> int:
         return x.data.ptr  # type: ignore[no-any-return]
@@ -214,10 +232,6 @@ class PyTorch(NumPy):
     def device(self, x: Any) -> int:
         return x.get_device()  # type: ignore[no-any-return]
 
-    def is_at(self, x: Any, device: int) -> bool:
-        is_there = x.is_cpu if device == HOST else x.is_cuda and x.get_device() == device
-        return is_there and not x.requires_grad and x.layout is self.xp.strided
-
     def current_device(self) -> int:
         return self.xp._C._cuda_getDevice()  # type: ignore[no-any-return]
 
@@ -234,6 +248,21 @@ class PyTorch(NumPy):
     def is_capturing(self) -> bool:
         return bool(self.xp.cuda.is_current_stream_capturing())
 
+    def probe(self, arrays: Sequence[Any]) -> Probed | None:
+        key: list[Any] = []
+        pointers, torch = [], self.xp
+        for x in arrays:
+            if type(x) is not torch.Tensor or x.requires_grad or x.layout is not torch.strided:
+                return None
+            if not x.is_contiguous() or x.is_conj() or x.is_neg():
+                return None
+            if (pointer := x.data_ptr()) % 16 and pointer % x.itemsize:
+                return None
+            key += x.shape, x.dtype, x.device
+            pointers.append(pointer)
+        stream = torch._C._cuda_getCurrentRawStream(key[2].index) if arrays[0].is_cuda else 0
+        return (stream, *key), pointers
+
     def pointer(self, x: Any) -> int:
         return x.data_ptr()  # type: ignore[no-any-return]
 
@@ -241,7 +270,7 @@ class PyTorch(NumPy):
         return getattr(self.xp, name)
 
     def empty(self, shape: Sequence[int], dtype: Any, like: Any) -> Any:
-        return like.new_empty(shape, dtype=dtype)
+        return like.new_empty(shape) if dtype is like.dtype else like.new_empty(shape, dtype=dtype)
 
     def is_packed(self, x: Any) -> bool:
         return bool(x.is_contiguous())
@@ -271,9 +300,6 @@ class PyTorch(NumPy):
 
     def sums_by(self, owners: Any, values: Any, count: int) -> Any:
         return values.new_zeros(count).index_add_(0, owners, values)
-
-    def unstack(self, x: Any) -> Any:
-        return x.unbind(-1)
 
     def plain(self, x: Any) -> Any:
         return x.data

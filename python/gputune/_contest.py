@@ -191,6 +191,9 @@ class Contest(ABC):
             self.rounds[self.round].evict()
         elif task == Task.CHECK:
             return self.check()
+        elif task == Task.MAKE:
+            self.restore(thoroughly=True)  # New inputs are made from the first.
+            self.arguments(box.number)
         elif task == Task.LOAD:
             self.load(box.number)
         elif task == Task.STREAM:

@@ -1,62 +1,150 @@
 """The built-in operation fit."""
 
 import ctypes as c
-from numbers import Integral
-from typing import Any, Literal, NamedTuple
+import weakref
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
 
-from ._arrays import NUMPY, Kind, dtype_name
-from ._errors import InvalidError
-from ._native import FilePath, library
-from ._operands import as_array, common_type, returns_callers_kind
-from ._plans import Layout, Output, Shape, case_text, plan_for
+import numpy as np
+
+from ._arrays import HOST, dtype_name, kind_of
+from ._errors import Error, InvalidError
+from ._native import FilePath, call, library
+from ._operands import as_array, common_type, handed_back
+from ._plans import Layout, Output, Plan, Shape, case_text, find, when_freed
 
 SHORTEST_WINDOW = 10
+DEVICE_TO_HOST = 2
+HERE = nullcontext()
 
 
-class Fit(NamedTuple):
-    """Each is shaped (windows, columns), or (windows,) for one series."""
+@dataclass(slots=True)
+class Fit:
+    """Each property is a view, shaped (windows, columns), or (windows,) for one series."""
 
-    mu: Any
-    omega: Any
-    alpha: Any
-    beta: Any
-    loglik: Any
-    status: Any  # 0 is ok, 1 on the boundary, and 2 a constant window
+    numbers: Any  # mu, omega, alpha, beta and the log-likelihood, in the last dimension
+    info: Any  # the status, and the evaluations
+
+    @property
+    def mu(self) -> Any:
+        return self.numbers[..., 0]
+
+    @property
+    def omega(self) -> Any:
+        return self.numbers[..., 1]
+
+    @property
+    def alpha(self) -> Any:
+        return self.numbers[..., 2]
+
+    @property
+    def beta(self) -> Any:
+        return self.numbers[..., 3]
+
+    @property
+    def loglik(self) -> Any:
+        return self.numbers[..., 4]
+
+    @property
+    def status(self) -> Any:
+        """0 is ok, 1 on the boundary, and 2 a constant window."""
+        return self.info[..., 0]
 
 
-def lay_out(dtype: str, options: tuple[int | None, int], series: Shape) -> Layout:
-    (columns, rows), (window, step) = series, options
+def lay_out(dtype: str, options: tuple[Any, Any, str], series: Shape) -> Layout:
+    (columns, rows), (window, step, cross) = (1, *series)[-2:], options
     window = rows if window is None else window
+    if not (isinstance(window, (int, np.integer)) and isinstance(step, (int, np.integer))):
+        raise InvalidError(
+            f"window and step are whole numbers of rows, not {window!r} and {step!r}"
+        )
     if not SHORTEST_WINDOW <= window <= rows or step < 1 or columns < 1:
         raise InvalidError(
             f"fit needs a window of {SHORTEST_WINDOW} rows or more, and a step of 1 or more; but the "
             f"series has {rows} rows of {columns} columns, the window is {window} and the step {step}"
         )
-    fits = ((rows - window) // step + 1, columns)
-    outputs = [Output((*fits, 5), dtype, (*fits, 5)), Output((*fits, 2), "int32", (*fits, 2))]
-    return Layout([series], outputs)
+    if cross == "market" and columns == 1:
+        raise InvalidError("cross='market' needs two columns or more")
+    windows = (rows - window) // step + 1
+    outputs = [
+        Output((windows, columns, count), name, (windows, *series[:-1], count))
+        for count, name in ((5, dtype), (2, "int32"))
+    ]
+    return Layout([(columns, rows)], outputs)
 
 
-def refuse_unfit(kind: Kind, columns: Any, may_be_prices: bool) -> None:
-    on_host = kind.to_numpy(columns)
-    if not NUMPY.xp.isfinite(on_host).all():
-        column, row = NUMPY.xp.argwhere(~NUMPY.xp.isfinite(on_host))[0]
+class Inspector:
+    """Looks for NaN and for prices in a plan's series. One on the device is copied to the host as
+    the fit begins, and since the fit waits for the device, the copy is there when it ends."""
+
+    def __init__(self, plan: Plan):
+        self.lib, self.copy, self.stream = library(), c.c_void_p(), c.c_void_p(plan.stream)
+        self.shape = tuple(plan.operands[0].shape[:2])
+        self.sizes, self.bytes = [*map(c.c_int64, self.shape)], c.c_size_t(plan.bytes)
+        if plan.device != HOST:
+            self.check(self.lib.cudaMallocHost(c.byref(self.copy), self.bytes))
+            when_freed(self, self.lib.cudaFreeHost, self.copy)
+
+    def check(self, code: int) -> None:
+        if code:
+            call(self.lib.gt_cuda_status, code, b"copying the series to the host")
+
+    def fetch(self, pointer: int) -> c.c_void_p:
+        series = c.c_void_p(pointer)
+        if self.copy:
+            how = (self.bytes, DEVICE_TO_HOST, self.stream)
+            self.check(self.lib.cudaMemcpyAsync(self.copy, series, *how))
+        return self.copy or series
+
+    def refuse_unfit(self, series: c.c_void_p, may_be_prices: bool) -> None:
+        test = self.lib.looks_like_prices if may_be_prices else None
+        if (column := self.lib.binding_find_column(series, *self.sizes, test)) < 0:
+            return
+        values = np.ctypeslib.as_array(c.cast(series, c.POINTER(c.c_double)), self.shape)[column]
+        for row in np.flatnonzero(~np.isfinite(values)):
+            raise InvalidError(f"row {row} of column {column} is {values[row]}: drop or fill it")
         raise InvalidError(
-            f"row {row} of column {column} is {on_host[column, row]}: drop or fill it"
+            f"column {column} looks like prices, not returns: it stays above zero, and each value is "
+            "near the last. Give returns='log' to fit the returns of prices, or "
+            "returns='unchecked' to fit the values as they are"
         )
-    test = library().looks_like_prices
-    test.restype, test.argtypes = c.c_bool, [c.c_void_p, c.c_int64]
-    first, rows = NUMPY.pointer(on_host), on_host.shape[1]
-    for column in range(len(on_host) if may_be_prices else 0):
-        if test(first + column * on_host.strides[0], rows):
-            raise InvalidError(
-                f"column {column} looks like prices, not returns: it stays above zero, and each "
-                "value is near the last. Give returns='log' to fit the returns of prices, or "
-                "returns='unchecked' to fit the values as they are"
-            )
 
 
-@returns_callers_kind
+inspectors: "weakref.WeakKeyDictionary[Plan, Inspector]" = weakref.WeakKeyDictionary()
+
+
+@lru_cache(maxsize=64)
+def case_of(window: int | None, step: int, cross: str) -> str:
+    return case_text("fit", window="all" if window is None else window, step=step, cross=cross)
+
+
+def returns_of(series: Any, returns: str) -> Any:
+    """In float64, with the rows as its last dimension."""
+    dates: Any = getattr(series, "index", None)
+    if hasattr(dates, "day") and not dates.is_monotonic_increasing:
+        raise InvalidError("the dates are not oldest first: call .sort_index()")
+    if returns not in ("given", "log", "unchecked"):
+        raise InvalidError(f"returns is {returns!r}: it must be 'given', 'log' or 'unchecked'")
+    kind = kind_of(series)
+    kind, values = (kind, series) if kind and returns != "log" else as_array(series)
+    name = dtype_name(values.dtype)
+    if values.ndim not in (1, 2) or common_type(name).startswith("complex"):
+        raise InvalidError(
+            f"fit takes real numbers shaped (rows,) or (rows, columns), not {name} shaped "
+            f"{tuple(values.shape)}"
+        )
+    values = values.T if values.ndim == 2 else values
+    if name == "float64" and returns != "log":
+        return values
+    with kind.on_device(kind.device(values)):
+        values = kind.cast(kind.packed(as_array(values)[1]), "float64")
+        if returns == "log" and (values <= 0).any():
+            raise InvalidError("returns='log' needs prices above zero")
+        return 100 * kind.xp.diff(kind.xp.log(values)) if returns == "log" else values
+
+
 def fit(
     series: Any,
     *,
@@ -69,38 +157,18 @@ def fit(
     """A GARCH(1,1) fit, in float64, of each column of (rows, columns) in each moving window.
 
     The oldest row comes first. By default there is one window, of all the rows. returns="log" fits
-    100 times the log differences of prices. returns="unchecked" skips the tests for prices and for
-    NaN, which read the series on the host.
+    100 times the log differences of prices, and returns="unchecked" takes what looks like prices.
     """
-    kind, values = as_array(series)
-    if returns not in ("given", "log", "unchecked"):
-        raise InvalidError(f"returns is {returns!r}: it must be 'given', 'log' or 'unchecked'")
-    if values.ndim not in (1, 2) or "complex" in common_type(dtype_name(values.dtype)):
-        raise InvalidError(
-            f"fit takes real numbers shaped (rows,) or (rows, columns), not {dtype_name(values.dtype)} "
-            f"shaped {tuple(values.shape)}"
-        )
-    if not isinstance(step, Integral) or not isinstance(window, (Integral, type(None))):
-        raise InvalidError(
-            f"window and step are whole numbers of rows, not {window!r} and {step!r}"
-        )
-    if cross == "market" and (values.ndim == 1 or values.shape[1] == 1):
-        raise InvalidError("cross='market' needs two columns or more")
-    dates = getattr(series, "index", None)
-    if hasattr(dates, "day") and not dates.is_monotonic_increasing:
-        raise InvalidError("the dates are not oldest first: call .sort_index()")
-    device = kind.device(values)
-    with kind.on_device(device):
-        columns = kind.cast(kind.packed(values.T if values.ndim == 2 else values[None]), "float64")
-        if returns == "log":
-            if (columns <= 0).any():
-                raise InvalidError("returns='log' needs prices above zero")
-            columns = kind.packed(100 * kind.xp.diff(kind.xp.log(columns)))
-        case = case_text("fit", window="all" if window is None else window, step=step, cross=cross)
-        plan = plan_for(case, table, lay_out, (kind, device, [columns]), (window, step))
-        if returns != "unchecked":
-            refuse_unfit(kind, columns, returns == "given")
-        numbers, info = plan.run([columns])
-    if values.ndim == 1:
-        numbers, info = numbers[:, 0], info[:, 0]
-    return Fit._make([*kind.unstack(numbers), info[..., 0]])
+    values, case = returns_of(series, returns), case_of(window, step, cross)
+    plan, pointers, arrays = find(case, table, lay_out, (window, step, cross), (values,))
+    with plan.lock, plan.kind.on_device(plan.device) if plan.is_elsewhere() else HERE:
+        inspector = inspectors.get(plan) or inspectors.setdefault(plan, Inspector(plan))
+        on_host = inspector.fetch(pointers[0])
+        try:
+            outputs = plan.run(pointers, arrays[0])
+        except Error as failure:
+            if type(failure) is Error:  # It ran, and the series may be why it failed.
+                inspector.refuse_unfit(on_host, returns == "given")
+            raise
+        inspector.refuse_unfit(on_host, returns == "given")
+    return Fit(*(outputs if values is series else handed_back(outputs, [series])))

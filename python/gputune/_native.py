@@ -39,7 +39,7 @@ class Operand(c.Structure):
 class Task(IntEnum):
     """embedder_task and python_task, as in harness/binding/binding.h."""
 
-    ENTER, LOAD, RESET, EVICT, STREAM, RUN, CHECK, COMPILE, CULPRIT = range(9)
+    ENTER, MAKE, LOAD, RESET, EVICT, STREAM, RUN, CHECK, COMPILE, CULPRIT = range(10)
 
 
 class Mailbox(c.Structure):
@@ -85,6 +85,7 @@ def library() -> c.CDLL:
     lib.gt_dense.restype = lib.gt_csr.restype = Operand
     lib.gt_tuned_name.restype = c.c_char_p
     lib.binding_tolerance.restype = c.c_double
+    lib.binding_find_column.restype = c.c_int64
     lib.binding_evict.argtypes = [c.c_void_p, c.c_size_t]
     return lib
 

@@ -2,24 +2,21 @@
 
 import importlib
 import importlib.util
-from collections.abc import Callable, Sequence
-from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from ._arrays import HOST, NUMPY, Kind, PyTorch, dtype_name, kind_of, kind_of_type, moved
 from ._errors import InvalidError
 
-Parameters = ParamSpec("Parameters")
-Returned = TypeVar("Returned")
-
 SUPPORTED = ("float32", "float64", "complex64", "complex128")
 DLPACK_CPU = 1
 
 
 def is_sparse(x: Any) -> bool:
-    return hasattr(x, "tocoo") or (hasattr(x, "to_sparse_coo") and not kind_of(x))
+    return not kind_of(x) and (hasattr(x, "tocoo") or hasattr(x, "to_sparse_coo"))
 
 
 def is_foreign(x: Any) -> bool:
@@ -49,6 +46,7 @@ def as_array(x: Any) -> tuple[Kind, Any]:
     kind = kind_of(x)
     if isinstance(kind, PyTorch):
         refuse_unusable(kind, x)
+        x = x.detach().as_subclass(kind.array_type)
     if kind and kind is not NUMPY:
         return kind, x
     return as_array(from_dlpack(x)) if is_foreign(x) else (NUMPY, np.asarray(x))
@@ -73,24 +71,7 @@ def common_type(*names: str) -> str:
 
 def gather(given: Sequence[Any]) -> tuple[Kind, int, list[Any]]:
     """Gives the library, the device and the arrays. Those on the host join any on a GPU."""
-    first = given[0]
-    kind = kind_of(first)
-    if kind and type(first) is kind.array_type and dtype_name(first.dtype) in SUPPORTED:
-        device, arrays = kind.device(first), []
-        for x in given:  # The usual call, which must be quick.
-            if (
-                type(x) is not kind.array_type
-                or x.dtype != first.dtype
-                or not kind.is_at(x, device)
-            ):
-                break
-            arrays.append(kind.packed(x))
-        else:
-            return kind, device, arrays
-    return convert([as_array(x) for x in given])
-
-
-def convert(found: list[tuple[Kind, Any]]) -> tuple[Kind, int, list[Any]]:
+    found = [as_array(x) for x in given]
     gpus = {kind.device(x) for kind, x in found} - {HOST}
     if len(gpus) > 1:
         raise InvalidError(f"the arrays are on different GPUs: {sorted(gpus)}")
@@ -103,23 +84,9 @@ def convert(found: list[tuple[Kind, Any]]) -> tuple[Kind, int, list[Any]]:
         return to, device, [to.packed(to.cast(x, name)) for x in arrays]
 
 
-def handed_back(result: Any, namespace: Any) -> Any:
-    if isinstance(result, tuple):
-        return getattr(type(result), "_make", tuple)(handed_back(x, namespace) for x in result)
-    return namespace.from_dlpack((kind_of(result) or NUMPY).packed(result))
-
-
-def returns_callers_kind(
-    operation: Callable[Parameters, Returned],
-) -> Callable[Parameters, Returned]:
-    """Hands results back through DLPack where an array came that way."""
-
-    @wraps(operation)
-    def wrapped(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
-        result: Any = operation(*args, **kwargs)
-        for given in args:
-            if is_foreign_type(type(given)):  # type: ignore[arg-type]
-                return handed_back(result, given.__array_namespace__())  # type: ignore[attr-defined]
-        return result
-
-    return wrapped
+def handed_back(outputs: list[Any], given: Sequence[Any]) -> list[Any]:
+    """Through DLPack, if one of the given arrays came that way."""
+    for x in given:
+        if is_foreign(x):
+            return [x.__array_namespace__().from_dlpack(output) for output in outputs]
+    return outputs

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from ._csr import csr_of
 from ._errors import InvalidError
 from ._native import FilePath
-from ._operands import gather, is_sparse, returns_callers_kind
-from ._plans import Layout, Output, Shape, case_text, plan_for
+from ._operands import is_sparse
+from ._plans import Layout, Output, Shape, case_text, plan_for, run
 from ._sparse import EFFORT
 
 
@@ -39,11 +39,9 @@ def lay_out_gemm(dtype: str, options: None, a: Shape, b: Shape) -> Layout:
     return Layout([batch, batch], [Output(batch, dtype, a)])
 
 
-@returns_callers_kind
 def gemm(a: Any, b: Any, *, table: FilePath | None = None) -> Any:
     """a @ b for each member of a batch of square matrices, of up to 256 rows."""
-    gathered = gather((a, b))
-    return plan_for("gemm", table, lay_out_gemm, gathered).run(gathered[2])[0]
+    return run("gemm", table, lay_out_gemm, None, a, b)[0]
 
 
 def lay_out_inverse(dtype: str, status: bool, a: Shape) -> Layout:
@@ -51,7 +49,6 @@ def lay_out_inverse(dtype: str, status: bool, a: Shape) -> Layout:
     return Layout([batch], [Output(batch, dtype, a), status_output(a, status)])
 
 
-@returns_callers_kind
 def inverse(
     a: Any,
     *,
@@ -64,9 +61,7 @@ def inverse(
     It waits for the device, and raises SingularError. With `status` it does neither, and returns
     (inverses, flags), where a flag of 1 marks a member whose result means nothing.
     """
-    gathered = gather((a,))
-    plan = plan_for(f"inverse structure={structure}", table, lay_out_inverse, gathered, status)
-    outputs = plan.run(gathered[2])
+    outputs = run(f"inverse structure={structure}", table, lay_out_inverse, status, a)
     return tuple(outputs) if status else outputs[0]
 
 
@@ -76,13 +71,11 @@ def lay_out_chain(dtype: str, status: bool, a: Shape, b: Shape, x: Shape, y: Sha
     return Layout([batch, batch, batch[:2], batch[:2]], outputs)
 
 
-@returns_callers_kind
 def chain(
     a: Any, b: Any, x: Any, y: Any, *, status: bool = False, table: FilePath | None = None
 ) -> Any:
     """y^H (a b)^-1 x for each member of a batch. `status` is as for inverse."""
-    gathered = gather((a, b, x, y))
-    outputs = plan_for("chain", table, lay_out_chain, gathered, status).run(gathered[2])
+    outputs = run("chain", table, lay_out_chain, status, a, b, x, y)
     return tuple(outputs) if status else outputs[0]
 
 
@@ -93,12 +86,14 @@ def lay_out_quadform(dtype: str, output: str, q: Shape, w: Shape) -> Layout:
             f"but q is {q} and w is {w}"
         )
     real = "float32" if dtype in ("float32", "complex64") else "float64"
-    if output == "max":
-        return Layout([q, w], [Output(w[:1], real, w[:1]), Output(w[:1], "int32", w[:1])])
-    return Layout([q, w], [Output((w[0], q[0]), real, (w[0], q[0])), Output((0,), "int32")])
+    outputs = (
+        [Output(w[:1], real, w[:1]), Output(w[:1], "int32", w[:1])]
+        if output == "max"
+        else [Output((w[0], q[0]), real, (w[0], q[0])), Output((0,), "int32")]
+    )
+    return Layout([q, w], outputs, prepares_each_run=True)  # since q may have changed in place
 
 
-@returns_callers_kind
 def quadform(
     q: Any, w: Any, *, output: Literal["max", "full"] = "max", table: FilePath | None = None
 ) -> Any:
@@ -107,11 +102,7 @@ def quadform(
     It returns (values, indices) of each vector's largest. With output="full" it returns every
     value, shaped (vectors, matrices). Only the Hermitian part of q counts.
     """
-    gathered = gather((q, w))
-    plan = plan_for(f"quadform output={output}", table, lay_out_quadform, gathered, output)
-    with plan.lock:
-        plan.prepare(gathered[2][:1])
-        outputs = plan.run(gathered[2][1:])
+    outputs = run(f"quadform output={output}", table, lay_out_quadform, output, q, w)
     return tuple(outputs) if output == "max" else outputs[0]
 
 
@@ -122,14 +113,14 @@ def lay_out_expm(dtype: str, sparse: Shape | None, values: Shape, *indices: Shap
     return Layout([a], [Output(a, dtype, a), EFFORT], values[0] if sparse else None)
 
 
-@returns_callers_kind
 def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> Any:
     """The exponential of a real matrix, dense or sparse, as a dense one.
 
     `tol` is its relative error in the Frobenius norm: by default 1e-12, or 1e-5 in float32.
     """
-    matrix = csr_of(a) if is_sparse(a) else None
-    gathered = (matrix.kind, matrix.device, matrix.parts) if matrix else gather((a,))
-    shape = matrix.shape if matrix else None
-    plan = plan_for(case_text("expm", tol=tol), table, lay_out_expm, gathered, shape)
-    return plan.run(gathered[2])[0]
+    case = "expm" if tol is None else case_text("expm", tol=tol)
+    if not is_sparse(a):
+        return run(case, table, lay_out_expm, None, a)[0]
+    matrix = csr_of(a)
+    plan = plan_for(case, table, lay_out_expm, matrix.shape, matrix.kind, matrix.parts)
+    return plan.run([*map(matrix.kind.pointer, matrix.parts)], matrix.parts[0])[0]

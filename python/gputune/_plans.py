@@ -1,10 +1,10 @@
 """Tuned plans of the library, and the cache that keeps them between calls."""
 
 import ctypes as c
+import itertools
 import os
 import threading
 import weakref
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import FLOATS, HOST, NUMPY, Kind, dtype_name
+from ._arrays import FLOATS, HOST, NUMPY, Kind, dtype_name, kind_of_type
 from ._errors import OutOfMemoryError, SingularError
 from ._native import FilePath, Operand, call, library
+from ._operands import gather, handed_back
 
 MOST_PLANS = 64
 MOST_BYTES = 4 << 30  # of the cached plans' operands, which their workspace goes with
@@ -42,6 +43,7 @@ class Layout:
     inputs: Sequence[Shape]
     outputs: Sequence[Output]
     nonzeros: int | None = None  # if the first input is in CSR
+    prepares_each_run: bool = False
 
 
 def table_key(table: FilePath | None) -> TableKey:
@@ -96,9 +98,10 @@ class Plan:
     ):
         self.kind, self.device, self.lock = kind, device, threading.RLock()
         self.message, self.handle = _native.message_buffer(), c.c_void_p()
-        self.run_function, self.was_captured = library().gt_tuned_run, False
+        self.library, self.was_captured = library(), False
         self.stream = 0 if device == HOST else kind.stream(device)
         self.describe(layout, inputs[0])
+        self.prepares_each_run, self.last_used = layout.prepares_each_run, 0
         self.bytes = sum(prod(x.shape) * x.itemsize for x in inputs)
         self.point_at(inputs)
         if all(prod(shape) for shape in layout.inputs) or layout.nonzeros is not None:
@@ -146,10 +149,9 @@ class Plan:
         # The finaliser holds the table, which must outlive the plan.
         when_freed(self, destroy, self.handle, table)
 
-    def point_at(self, inputs: Sequence[Any], start: int = 0) -> None:
-        words, pointer = self.words, self.kind.pointer
-        for slot, x in zip(self.input_slots[start:], inputs):
-            words[slot] = pointer(x)
+    def point_at(self, inputs: Sequence[Any]) -> None:
+        for slot, x in zip(self.input_slots, inputs):
+            self.words[slot] = self.kind.pointer(x)
 
     def prepare(self, fixed: Sequence[Any]) -> None:
         """They must stay alive and unchanged for the runs that follow."""
@@ -158,24 +160,34 @@ class Plan:
             if self.handle:
                 call(library().gt_tuned_prepare, self.handle, self.operands)
 
-    def run(self, varying: Sequence[Any]) -> list[Any]:
-        """Takes the inputs after the fixed ones, and gives new arrays for the outputs."""
-        kind, words, outputs = self.kind, self.words, []
-        if self.device != HOST and self.device != kind.current_device():
+    def is_elsewhere(self) -> bool:
+        """Whether its GPU is not the current one."""
+        return self.device != HOST and self.device != self.kind.current_device()
+
+    def run(self, pointers: Sequence[int], like: Any) -> list[Any]:
+        """Takes the addresses of the last inputs, and gives new arrays for the outputs."""
+        kind, words, handle, outputs = self.kind, self.words, self.handle, []
+        if self.is_elsewhere():
             with kind.on_device(self.device):
-                return self.run(varying)
-        if self.stream and kind.is_capturing() and not self.was_captured:
+                return self.run(pointers, like)
+        if self.stream and not self.was_captured and kind.is_capturing():
             self.was_captured = True
             captured.append(self)
         with self.lock:
-            self.point_at(varying, -len(varying))
+            self.last_used = next(uses)
+            for slot, pointer in zip(self.input_slots[-len(pointers) :], pointers):
+                words[slot] = pointer
             for slot, shape, dtype in self.returned:
-                outputs.append(kind.empty(shape, dtype, varying[0]))
-                words[slot] = kind.pointer(outputs[-1])
-            if self.handle and (
-                status := self.run_function(self.handle, self.operands, self.message)
-            ):
-                _native.raise_for(status, self.message.value)
+                outputs.append(output := kind.empty(shape, dtype, like))
+                words[slot] = kind.pointer(output)
+            if not handle:  # The batch is empty.
+                return outputs
+            lib, operands, message = self.library, self.operands, self.message
+            status = (
+                lib.gt_tuned_prepare(handle, operands, message) if self.prepares_each_run else 0
+            )
+            if status := status or lib.gt_tuned_run(handle, operands, message):
+                _native.raise_for(status, message.value)
             if self.flags is not None and np.count_nonzero(self.flags):
                 raise singular(self.flags)
         return outputs
@@ -200,8 +212,9 @@ def singular(flags: Any) -> SingularError:
     )
 
 
-plans: OrderedDict[Hashable, Plan] = OrderedDict()
-plans_lock = threading.RLock()
+plans: dict[Hashable, Plan] = {}
+plans_lock = threading.RLock()  # for changing those
+uses = itertools.count(1)
 captured: list[Plan] = []  # A graph may use their workspace for as long as the process lasts.
 
 
@@ -211,33 +224,68 @@ def clear_plans() -> None:
         plans.clear()
 
 
+def remember(key: Hashable, plan: Plan) -> None:
+    with plans_lock:
+        while plans and (
+            len(plans) >= MOST_PLANS or sum(each.bytes for each in plans.values()) > MOST_BYTES
+        ):
+            del plans[min(plans, key=lambda old: plans[old].last_used)]
+        plans[key] = plan
+
+
 def plan_for(
     case: str,
     table: FilePath | None,
     lay_out: Callable[..., Layout],
-    gathered: tuple[Kind, int, list[Any]],
-    options: Hashable = None,
+    options: Hashable,
+    kind: Kind,
+    inputs: list[Any],
 ) -> Plan:
-    """`lay_out` takes the type's name, `options` and each array's shape. It may refuse them."""
-    kind, device, inputs = gathered
-    shapes, tuned_by = [x.shape for x in inputs], table_key(table)
-    stream = 0 if device == HOST else kind.stream(device)
-    key = (case, tuned_by, options, kind, device, stream, inputs[0].dtype, *shapes)
-    with plans_lock:
-        if plan := plans.get(key):
-            plans.move_to_end(key)
-            return plan
-    layout = lay_out(dtype_name(inputs[0].dtype), options, *map(tuple, shapes))
+    """The inputs are packed. `lay_out` takes the type's name, `options` and each array's shape, and
+    may refuse them."""
+    tuned_by, device = table_key(table), kind.device(inputs[0])
+    probed = kind.probe(inputs)
+    assert probed
+    if plan := plans.get(key := (case, tuned_by, options, probed[0])):
+        return plan
+    layout = lay_out(dtype_name(inputs[0].dtype), options, *(tuple(x.shape) for x in inputs))
     try:
         plan = Plan(case, tuned_by, layout, kind, device, inputs)
     except OutOfMemoryError:
         clear_plans()
         kind.make_room()
         plan = Plan(case, tuned_by, layout, kind, device, inputs)
-    with plans_lock:
-        while plans and (
-            len(plans) >= MOST_PLANS or sum(each.bytes for each in plans.values()) > MOST_BYTES
-        ):
-            plans.popitem(last=False)
-        plans[key] = plan
+    remember(key, plan)
     return plan
+
+
+def find(
+    case: str,
+    table: FilePath | None,
+    lay_out: Callable[..., Layout],
+    options: Hashable,
+    given: Sequence[Any],
+) -> tuple[Plan, list[int], Sequence[Any]]:
+    """Gives the plan for any arrays, and the addresses of those that it is to run on, and those."""
+    kind = kind_of_type(type(given[0]))  # type: ignore[arg-type]
+    if kind and (probed := kind.probe(given)):
+        if plan := plans.get((case, table and table_key(table), options, probed[0])):
+            return plan, probed[1], given
+    kind, _, arrays = gather(given)
+    return (
+        plan_for(case, table, lay_out, options, kind, arrays),
+        [*map(kind.pointer, arrays)],
+        arrays,
+    )
+
+
+def run(
+    case: str,
+    table: FilePath | None,
+    lay_out: Callable[..., Layout],
+    options: Hashable,
+    *given: Any,
+) -> list[Any]:
+    plan, pointers, arrays = find(case, table, lay_out, options, given)
+    outputs = plan.run(pointers, arrays[0])
+    return outputs if arrays is given else handed_back(outputs, given)

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Hashable
 from typing import Any
 
-from ._arrays import HOST, Kind, dtype_name
+from ._arrays import HOST, Kind, dtype_name, kind_of_type
 from ._csr import Csr, csr_of
 from ._errors import Error, InvalidError
 from ._native import FilePath
-from ._operands import common_type, gather, returns_callers_kind
+from ._operands import common_type, gather, handed_back
 from ._plans import Layout, Output, Plan, Shape, case_text, plan_for, table_key
 
 EFFORT = Output((3,), "int32")  # the operand `info` of expm and expmv
@@ -58,14 +58,14 @@ def run(plan: Plan, a: Csr, vectors: Any) -> Any:
 def run_on_each(plan: Plan, a: Csr, vectors: Any) -> Any:
     kind, values = a.kind, a.parts[0]
     if vectors.ndim == 1 and vectors.dtype == values.dtype:
-        return plan.run([vectors])[0]
+        return plan.run([kind.pointer(vectors)], vectors)[0]
     with kind.on_device(a.device):
         vectors = kind.cast(vectors, dtype_name(values.dtype))
         if vectors.ndim == 1:
-            return plan.run([vectors])[0]
+            return plan.run([kind.pointer(vectors)], vectors)[0]
         answers = kind.empty(vectors.shape, values.dtype, values)
         for column in range(vectors.shape[1]):
-            answers[:, column] = plan.run([kind.packed(vectors[:, column])])[0]
+            answers[:, column] = run_on_each(plan, a, kind.packed(vectors[:, column]))
         return answers
 
 
@@ -74,13 +74,12 @@ def apply_once(case: str, info: Output, table: FilePath | None, matrix: Any, giv
     kind, device, (vectors,) = gather((given,))
     must_fit(a, vectors)
     a = like_vectors(a, kind, device, vectors)
-    plan = plan_for(case, table, lay_out, (kind, device, a.parts), (a.shape, info))
+    plan = plan_for(case, table, lay_out, (a.shape, info), kind, a.parts)
     with plan.lock:
         plan.prepare(a.parts)
-        return run(plan, a, vectors)
+        return handed_back([run(plan, a, vectors)], [given])[0]
 
 
-@returns_callers_kind
 def solve(
     a: Any,
     b: Any,
@@ -100,7 +99,6 @@ def solve(
     return apply_once(case, STOP, table, a, b)
 
 
-@returns_callers_kind
 def expmv(a: Any, v: Any, *, tol: float | None = None, table: FilePath | None = None) -> Any:
     """exp(a) v, without exp(a). `tol` is as for expm, and `a` and `v` are as for solve."""
     return apply_once(case_text("expmv", tol=tol), EFFORT, table, a, v)
@@ -128,6 +126,7 @@ class Solver:
         )
         self._table, self._matrix, self._lock = table_key(table), csr_of(a), threading.Lock()
         self._prepared: dict[Hashable, tuple[Plan, Csr]] = {}
+        self._quick: dict[Hashable, tuple[Plan, Csr]] = {}  # the same, by what probe gives for a b
         self._plan = self._find(self._matrix.kind, self._matrix.device, self._matrix.parts[0])[0]
 
     def _find(self, kind: Kind, device: int, vectors: Any) -> tuple[Plan, Csr]:
@@ -141,12 +140,18 @@ class Solver:
                 self._prepared[key] = plan, a
             return self._prepared[key]
 
-    @returns_callers_kind
     def __call__(self, b: Any) -> Any:
+        kind = kind_of_type(type(b))  # type: ignore[arg-type]
+        probed = kind and kind.probe((b,))
+        if probed and (found := self._quick.get(probed[0])):
+            self._plan, a = found
+            return run(self._plan, a, b)
         kind, device, (vectors,) = gather((b,))
         must_fit(self._matrix, vectors)
-        self._plan, a = self._find(kind, device, vectors)
-        return run(self._plan, a, vectors)
+        self._plan, a = found = self._find(kind, device, vectors)
+        if probed and b.dtype == vectors.dtype:
+            self._quick[probed[0]] = found
+        return handed_back([run(self._plan, a, vectors)], [b])[0]
 
     @property
     def variant(self) -> str:

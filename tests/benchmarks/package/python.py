@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import warnings
 
 import cupy
 import cupyx.scipy.sparse
@@ -41,7 +42,10 @@ def host_time(function):
 def added_us(call, solver=None, prepares=False):
     """The library's own call is the same plan's, on the operands that it last had."""
     kept = call()  # noqa: F841, since the plan points at it
-    plan, lib = solver._plan if solver else next(reversed(_plans.plans.values())), _plans.library()
+    plan, lib = (
+        solver._plan if solver else max(_plans.plans.values(), key=lambda each: each.last_used),
+        _plans.library(),
+    )
     operands = type(plan.operands).from_buffer_copy(plan.operands)
 
     def bare():
@@ -63,7 +67,6 @@ def added_by_each(place, sparse):
         "quadform": added_us(lambda: gputune.quadform(a, x), prepares=True),
         "expm": added_us(lambda: gputune.expm(small)),
         "Solver": added_us(lambda: solver(b), solver),
-        "fit, unchecked": added_us(lambda: gputune.fit(series, returns="unchecked")),
         "fit": added_us(lambda: gputune.fit(series)),
     }
 
@@ -106,5 +109,6 @@ def readings():
             print(f"| {us} us | {name} | {ours} | {theirs:.1f} |")
 
 
+warnings.filterwarnings("ignore", "scaling the arguments")
 readings()
 calls()
