@@ -16,6 +16,9 @@ enum { MOST_IN_A_BURST = 500, PROBES = 3 };
  * another candidate ran last. With cache=hot that run also brings back its data. */
 static const double LEAD_IN_COLD_S = 0.002, LEAD_IN_HOT_S = 0.02;
 
+/* Where only the device's time counts, a cold host does no harm, so fewer runs need one. */
+static const double LEAD_IN_HIDDEN_S = 600e-6;
+
 /* How long the stream is held to see whether a step gets ahead of it. */
 static const double HOLD_S = 300e-6, BRIEF_HOLD_S = 100e-6;
 
@@ -230,8 +233,9 @@ gt_status sampler_meter(sampler *s, double *watts, gt_error *error) {
 static gt_status lead_in(sampler *s, gt_error *error) {
     static const double SETTLED = 1.5;
     const bool may_be_asleep = is_on_cpu(s) && s->card->present;
+    const double cold_s = s->card->hides_launch ? LEAD_IN_HIDDEN_S : LEAD_IN_COLD_S;
     if (may_be_asleep ? s->fastest_run_s > LEAD_IN_HOT_S
-                      : s->last_run_s > (is_cold(s) ? LEAD_IN_COLD_S : LEAD_IN_HOT_S))
+                      : s->last_run_s > (is_cold(s) ? cold_s : LEAD_IN_HOT_S))
         return GT_OK;
     const double until = clock_now() + LEAD_IN_HOT_S;
     do GT_TRY(untimed_run(s, error));

@@ -3,9 +3,10 @@ array of theirs shows that its caller has done so."""
 
 import ctypes
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, partial
+from math import prod
 from types import SimpleNamespace
 from typing import Any
 
@@ -89,6 +90,10 @@ class NumPy:
 
     def empty(self, shape: Sequence[int], dtype: Any, like: Any) -> Any:
         return self.xp.empty(shape, dtype)
+
+    def maker(self, shape: tuple[int, ...], dtype: Any, device: int) -> Callable[[], Any]:
+        """The quickest call that gives a new array. Its device must then be the current one."""
+        return partial(self.array_type, shape, dtype)
 
     def is_packed(self, x: Any) -> bool:
         return bool(x.flags.c_contiguous)
@@ -258,9 +263,9 @@ class PyTorch(NumPy):
                 return None
             if (pointer := x.data_ptr()) % 16 and pointer % x.itemsize:
                 return None
-            key += x.shape, x.dtype, x.device
+            key += x.shape, x.dtype, x.get_device() if x.is_cuda else x.device
             pointers.append(pointer)
-        stream = torch._C._cuda_getCurrentRawStream(key[2].index) if arrays[0].is_cuda else 0
+        stream = torch._C._cuda_getCurrentRawStream(key[2]) if arrays[0].is_cuda else 0
         return (stream, *key), pointers
 
     def pointer(self, x: Any) -> int:
@@ -270,7 +275,14 @@ class PyTorch(NumPy):
         return getattr(self.xp, name)
 
     def empty(self, shape: Sequence[int], dtype: Any, like: Any) -> Any:
-        return like.new_empty(shape) if dtype is like.dtype else like.new_empty(shape, dtype=dtype)
+        return like.new_empty(shape, dtype=dtype)
+
+    def maker(self, shape: tuple[int, ...], dtype: Any, device: int) -> Callable[[], Any]:
+        strides = tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        if device == HOST:
+            return partial(self.xp.empty_strided, shape, strides, dtype=dtype, device="cpu")
+        # This is how torch.compile's code allocates. It skips the dispatcher, and half the time.
+        return partial(self.xp._C._dynamo.guards._empty_strided_cuda, shape, strides, dtype)
 
     def is_packed(self, x: Any) -> bool:
         return bool(x.is_contiguous())

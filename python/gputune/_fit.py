@@ -165,7 +165,7 @@ def fit(
         inspector = inspectors.get(plan) or inspectors.setdefault(plan, Inspector(plan))
         on_host = inspector.fetch(pointers[0])
         try:
-            outputs = plan.run(pointers, arrays[0])
+            outputs = plan.run(pointers)
         except Error as failure:
             if type(failure) is Error:  # It ran, and the series may be why it failed.
                 inspector.refuse_unfit(on_host, returns == "given")

@@ -123,4 +123,4 @@ def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> 
         return run(case, table, lay_out_expm, None, a)[0]
     matrix = csr_of(a)
     plan = plan_for(case, table, lay_out_expm, matrix.shape, matrix.kind, matrix.parts)
-    return plan.run([*map(matrix.kind.pointer, matrix.parts)], matrix.parts[0])[0]
+    return plan.run([*map(matrix.kind.pointer, matrix.parts)])[0]

@@ -129,7 +129,9 @@ class Plan:
         self.returned, self.kept, self.flags = [], [], None
         for slot, output in zip(slots[count:], layout.outputs, strict=True):
             if output.returned is not None:
-                self.returned.append((slot, output.returned, kind.dtype(output.dtype)))
+                shape = tuple(map(int, output.returned))
+                make = kind.maker(shape, kind.dtype(output.dtype), self.device)
+                self.returned.append((slot, make))
             elif output.flags_singular:
                 self.flags = np.zeros(output.shape, output.dtype)
                 self.words[slot] = NUMPY.pointer(self.flags)
@@ -164,12 +166,12 @@ class Plan:
         """Whether its GPU is not the current one."""
         return self.device != HOST and self.device != self.kind.current_device()
 
-    def run(self, pointers: Sequence[int], like: Any) -> list[Any]:
+    def run(self, pointers: Sequence[int]) -> list[Any]:
         """Takes the addresses of the last inputs, and gives new arrays for the outputs."""
         kind, words, handle, outputs = self.kind, self.words, self.handle, []
         if self.is_elsewhere():
             with kind.on_device(self.device):
-                return self.run(pointers, like)
+                return self.run(pointers)
         if self.stream and not self.was_captured and kind.is_capturing():
             self.was_captured = True
             captured.append(self)
@@ -177,8 +179,8 @@ class Plan:
             self.last_used = next(uses)
             for slot, pointer in zip(self.input_slots[-len(pointers) :], pointers):
                 words[slot] = pointer
-            for slot, shape, dtype in self.returned:
-                outputs.append(output := kind.empty(shape, dtype, like))
+            for slot, make in self.returned:
+                outputs.append(output := make())
                 words[slot] = kind.pointer(output)
             if not handle:  # The batch is empty.
                 return outputs
@@ -287,5 +289,5 @@ def run(
     *given: Any,
 ) -> list[Any]:
     plan, pointers, arrays = find(case, table, lay_out, options, given)
-    outputs = plan.run(pointers, arrays[0])
+    outputs = plan.run(pointers)
     return outputs if arrays is given else handed_back(outputs, given)

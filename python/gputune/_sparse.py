@@ -58,11 +58,11 @@ def run(plan: Plan, a: Csr, vectors: Any) -> Any:
 def run_on_each(plan: Plan, a: Csr, vectors: Any) -> Any:
     kind, values = a.kind, a.parts[0]
     if vectors.ndim == 1 and vectors.dtype == values.dtype:
-        return plan.run([kind.pointer(vectors)], vectors)[0]
+        return plan.run([kind.pointer(vectors)])[0]
     with kind.on_device(a.device):
         vectors = kind.cast(vectors, dtype_name(values.dtype))
         if vectors.ndim == 1:
-            return plan.run([kind.pointer(vectors)], vectors)[0]
+            return plan.run([kind.pointer(vectors)])[0]
         answers = kind.empty(vectors.shape, values.dtype, values)
         for column in range(vectors.shape[1]):
             answers[:, column] = run_on_each(plan, a, kind.packed(vectors[:, column]))
