@@ -19,9 +19,9 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
         +@DEPS="$(DEPS)" sh harness/make/packages.sh $(1) && $(INNER) $(2))
 
 BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report \
-              bench-autotune bench-python
+              bench-autotune bench-python bench-sparse
 
-.PHONY: all tests wheel sweep reference peers test test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests wheel cudss sweep reference peers test test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -33,6 +33,11 @@ tests:
 
 wheel:
 	$(call build,wheel,wheel,python/wheel.stamp,wheel)
+
+# NVIDIA's own build, under its own licence. The library finds it beside itself.
+cudss: all
+	@$(PYTHON) -m pip install -q --no-deps --upgrade --target $(BUILD)/cudss 'nvidia-cudss-cu13==1.*'
+	@cd $(BUILD)/lib && ln -sf ../cudss/nvidia/cu13/lib/libcudss.so.1 ../cudss/nvidia/cu13/lib/libcudss_mtlayer_gomp.so.1 .
 
 sweep: all
 	$(BUILD)/gputune sweep configs/quick.ini

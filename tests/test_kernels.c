@@ -95,6 +95,16 @@ TEST(the_approximate_inverse_kernels_are_right) {
     every_layout_is_right("*-cusparse:precond=spai");
 }
 
+TEST(the_substitution_kernel_is_right) {
+    need_gpu();
+    assert_int_equal(try_each(open_fixture("solve matrix=poisson3d n=9"),
+                              "multifrontal-device:ordering=amd", must_pass),
+                     4);
+    assert_int_equal(try_each(open_fixture("solve matrix=convection2d n=3 dtype=f32"),
+                              "multifrontal-device:ordering=metis", must_pass),
+                     2);
+}
+
 TEST(the_graph_solvers_kernels_are_right) {
     need_gpu();
     fixture *b = open_fixture("solve matrix=poisson2d n=19 tol=1e-2");
@@ -183,7 +193,7 @@ RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
           CASE(the_small_kernels_between_library_calls_are_right),
           CASE(the_rescue_kernels_are_right), CASE(every_resident_cg_layout_is_right),
           CASE(every_resident_bicgstab_layout_is_right), CASE(the_multigrid_kernels_are_right),
-          CASE(the_approximate_inverse_kernels_are_right),
+          CASE(the_approximate_inverse_kernels_are_right), CASE(the_substitution_kernel_is_right),
           CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),
           CASE(the_exponentials_kernels_are_right), CASE(the_fused_forms_are_right),

@@ -144,12 +144,14 @@ TEST(explain_says_what_is_picked_and_why) {
                                 JOINED(CHOICE("band-lapack", "form=lu", 2e-5),
                                        CHOICE("superlu", "ordering=colamd", 1e-4))));
     HOST(0, "gputune table --explain solve n=20 --table t.json | tr -s ' '");
-    HAS(printed, "must match: dtype=f64 tol<=1e-8 data=host cache=cold\n features: rows=400");
+    HAS(printed,
+        "must match: dtype=f64 tol<=1e-8 pattern=new data=host cache=cold\n features: rows=400");
     HAS(printed, "extrapolating: rows is outside");
     HAS(printed, "passed over: tridiagonal-lapack:form=lu: the matrix is not tridiagonal");
     HAS(printed, "pick: band-lapack:form=lu: 20.0 us at 'rod'\n then: superlu");
     HOST(0, "gputune table --explain solve tol=1e-12 --table t.json | tr -s ' '");
-    HAS(printed, "no entry matches\n pick: superlu:ordering=colamd: the safe default");
+    HAS(printed,
+        "no entry matches\n pick: multifrontal-cpu:form=lu:ordering=amd: the safe default");
 }
 
 TEST(a_table_leaves_out_a_winner_that_is_not_safe) {

@@ -3,6 +3,9 @@
  * tried with no table: the safe default comes first. */
 #include "variants/common/libraries.h"
 
+/* Declared here like the variants, so that a build without solve does not reach its files. */
+extern gt_status cudss_add_version(gt_registry *registry, gt_error *error);
+
 /* Declares an operation and its variants, and adds them. The registry keeps copies. */
 #define ADD(op, ...)                                                                               \
     do {                                                                                           \
@@ -31,10 +34,12 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
 #endif
 #ifdef WITH_SOLVE
     ADD(solve_op, solve_tridiagonal_cusparse, solve_tridiagonal_device, solve_tridiagonal_lapack,
-        solve_cg_cusparse, solve_bicgstab_cusparse, solve_superlu, solve_cg_device,
-        solve_bicgstab_device, solve_cg_graph, solve_bicgstab_graph, solve_mixed,
-        solve_gmres_cusparse, solve_cholesky_cusolver, solve_lu_cusolver, solve_qr_cusolver,
-        solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack);
+        solve_multifrontal_device, solve_cg_cusparse, solve_bicgstab_cusparse,
+        solve_multifrontal_cpu, solve_superlu, solve_cg_device, solve_bicgstab_device,
+        solve_cg_graph, solve_bicgstab_graph, solve_mixed, solve_gmres_cusparse, solve_cudss,
+        solve_cholesky_cusolver, solve_lu_cusolver, solve_qr_cusolver, solve_cg_cpu,
+        solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack);
+    GT_TRY(cudss_add_version(registry, error));
 #endif
 #ifdef WITH_EXPM
     ADD(expm_op, expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse, expm_horner_panels,

@@ -42,7 +42,12 @@ if [ "${OPS:=all}" != none ]; then
     header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
     header liblapacke-dev lapack.h
 fi
-case $OPS in *all* | *solve*) header libsuperlu-dev superlu/slu_ddefs.h ;; esac
+case $OPS in *all* | *solve*)
+    header libsuperlu-dev superlu/slu_ddefs.h
+    header libmetis-dev metis.h
+    header libsuitesparse-dev suitesparse/amd.h
+    ;;
+esac
 case $OPS in *all* | *fit*) header libcsv-dev csv.h ;; esac
 # shellcheck disable=SC2086
 echo "#include <benchmark/benchmark.h>" | ${CXX:-g++} $includes -E -x c++ - >/dev/null 2>&1 || missing="$missing libbenchmark-dev"

@@ -101,7 +101,7 @@ bring = for name in $(1); do \
 LIBRARY_OBJECTS := $(call objects,$(OP_SOURCES) $(ENGINE_SOURCES))
 $(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
-	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu csv jansson)
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu metis amd suitesparseconfig csv jansson)
 
 $(LIBRARY): $(BUILD)/lib/$(SONAME) | $(ENGINE)
 	@ln -sf $(<F) $@

@@ -75,6 +75,13 @@ const gt_op solve_op = {
              .min = 1e-16,
              .max = 1,
              .match = GT_MATCH_ACCURACY},
+            {.name = "pattern",
+             .description =
+                 "same lets a direct solver keep its analysis from one prepare to the next",
+             .type = GT_AXIS_CHOICE,
+             .preset = "new",
+             .choices = NAMES("new", "same"),
+             .match = GT_MATCH_PREFERRED},
             {0},
         },
     .ports =

@@ -8,11 +8,11 @@
 
 #include <stdlib.h>
 
-extern const gt_variant solve_tridiagonal_lapack, solve_superlu, solve_cg_cpu, solve_bicgstab_cpu,
-    solve_gmres_cpu;
+extern const gt_variant solve_tridiagonal_lapack, solve_multifrontal_cpu, solve_superlu,
+    solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu;
 
 /* Up to either of these a matrix is quick to factor. */
-enum { FEW_ROWS = 20000, THIN_SECTION = 600 };
+enum { FEW_ROWS = 20000, THIN_SECTION = 1500 };
 
 /* The error is measured to this share of itself. */
 static const double PRECISION = 0.01;
@@ -22,10 +22,11 @@ typedef struct helper {
     const char *candidate;
 } helper;
 
-/* A direct solver comes before the iterative ones where it is quick, and after them elsewhere. */
+/* A direct solver comes before the iterative ones where it is quick, and after them elsewhere.
+ * Ours is the quicker, and SuperLU the more stable. */
 static const helper HELPERS[] = {
     {&solve_tridiagonal_lapack, "*:form=lu"},
-    {&solve_superlu, "*:ordering=symmetric"},
+    {&solve_multifrontal_cpu, "*:form=lu:ordering=amd"},
     {&solve_superlu, "*:ordering=colamd"},
     {&solve_cg_cpu, "*:precond=jacobi"},
     {&solve_bicgstab_cpu, "*:precond=jacobi"},
@@ -35,12 +36,7 @@ static const helper HELPERS[] = {
     {&solve_gmres_cpu, "*:precond=jacobi:restart=100"},
     {&solve_gmres_cpu, "*:precond=none:restart=100"},
 };
-enum {
-    SYMMETRIC_LU = 1,
-    EARLY_LU = 2,
-    LATE_LU = 5,
-    HELPER_COUNT = sizeof HELPERS / sizeof *HELPERS
-};
+enum { QUICK_LU = 1, EARLY_LU = 2, LATE_LU = 5, HELPER_COUNT = sizeof HELPERS / sizeof *HELPERS };
 
 struct error_meter {
     gt_case *spec; /* the helpers', which leaves bounding the error to us */
@@ -111,10 +107,12 @@ static gt_status try_helper(error_meter *meter, helper which, bool *is_settled, 
     gt_plan *plan = NULL;
     double gain = INFINITY;
     /* Once a gain is known, the only question left is one that a factorisation cannot answer. */
-    if (meter->plan && which.variant == &solve_superlu) return GT_OK;
+    const bool factors =
+        which.variant == &solve_superlu || which.variant == &solve_multifrontal_cpu;
+    if (meter->plan && factors) return GT_OK;
     GT_TRY(start_helper(meter, which, &plan, error));
     if (!plan) return GT_OK;
-    meter->has_factored = meter->has_factored || which.variant == &solve_superlu;
+    meter->has_factored = meter->has_factored || factors;
     const gt_status asked = ask_helper(meter, solver_of(plan), &gain, is_settled, error);
     if (isfinite(gain)) {
         meter->plan = plan;
@@ -135,12 +133,9 @@ static gt_status choose_helper(error_meter *meter, const gt_operand *given, gt_e
         given->shape[0] <= FEW_ROWS || (isinf(gain_by_dominance(&inspected)) &&
                                         cross_section(given, (int32_t *)meter->d) <= THIN_SECTION);
     bool is_settled = meter->is_singular;
-    /* The symmetric ordering fills in less, unless it must pivot away from the diagonal. */
-    const bool is_symmetric =
-        inspected.facts.of[FACT_ASYMMETRY] == 0 && inspected.facts.of[FACT_ZERO_DIAGONAL] == 0;
+
     for (int i = 0; i < HELPER_COUNT && !is_settled; i++)
-        if (i == SYMMETRIC_LU ? factors_early && is_symmetric
-                              : i != (factors_early ? LATE_LU : EARLY_LU))
+        if (i == QUICK_LU ? factors_early : i != (factors_early ? LATE_LU : EARLY_LU))
             GT_TRY(try_helper(meter, HELPERS[i], &is_settled, error));
     if (meter->plan || meter->is_singular) return GT_OK;
     return GT_FAIL(error, GT_INVALID,

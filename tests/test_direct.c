@@ -1,0 +1,204 @@
+/* The sparse direct solvers, on systems whose solution is known: ours, and cuDSS if it is there. */
+#include "tests/support/fixture.h"
+#include "tests/support/matrix.h"
+#include "variants/solve/solve.h"
+
+#include <cuda_runtime_api.h>
+#include <signal.h>
+
+enum { N = 400 };
+
+#define OURS (on_gpu ? "multifrontal-device" : "multifrontal-cpu")
+
+static double a[N * N];
+static uint64_t state_of_draws;
+
+static int draw(int below) {
+    state_of_draws = state_of_draws * 6364136223846793005U + 1442695040888963407U;
+    return (int)((state_of_draws >> 33) % (uint64_t)below);
+}
+
+static double solution(int i) { return i % 7 - 3; }
+
+/* The entries are small integers times powers of two, so b is exact. */
+static fixture *open_system(bool on_gpu, const char *axes) {
+    double b[N] = {0};
+    for (int i = 0; i < N * N; i++) b[i / N] += a[i] * solution(i % N);
+    return open_fixture("solve matrix=%s rhs=%s data=%s %s", write_coordinate_file("a.mtx", N, a),
+                        write_array_file("b.mtx", N, 1, b), HOME, axes);
+}
+
+/* A random graph on the first `rows` unknowns, with a dominant diagonal. */
+static void fill_dominant(int seed, int rows, bool is_symmetric) {
+    state_of_draws = (uint64_t)seed;
+    memset(a, 0, sizeof a);
+    for (int edge = 0; edge < 3 * rows; edge++) {
+        const int i = draw(rows), j = draw(rows);
+        a[i * N + j] = draw(9) - 4;
+        if (is_symmetric) a[j * N + i] = a[i * N + j];
+    }
+    for (int i = 0; i < rows; i++) {
+        a[i * N + i] = 1;
+        for (int j = 0; j < rows; j++) a[i * N + i] += j == i ? 0 : fabs(a[i * N + j]);
+    }
+}
+
+/* Constraints with a zero block. Each has so few neighbours that an ordering puts it first, where
+ * its pivot is zero and must wait for a later front. */
+static void fill_saddle_point(int seed) {
+    enum { FREE = 280 };
+    fill_dominant(seed, FREE, true);
+    for (int i = FREE; i < N; i++) {
+        const int own = 2 * (i - FREE), other = 2 * draw(FREE / 2) + 1;
+        a[i * N + own] = a[own * N + i] = 2;
+        a[i * N + other] = a[other * N + i] = -1;
+    }
+}
+
+/* Hides the diagonal: the rows are shuffled, and scaled by up to 2^40 either way. */
+static void shuffle_rows(void) {
+    for (int i = N - 1; i > 0; i--) {
+        const int other = draw(i), power = draw(81) - 40;
+        for (int j = 0; j < N; j++) {
+            const double moved = a[other * N + j];
+            a[other * N + j] = a[i * N + j];
+            a[i * N + j] = ldexp(moved, power);
+        }
+    }
+}
+
+static void must_be_right(const fixture *b, const char *candidate, gt_status status,
+                          const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    for (int i = 0; i < N; i++) NEAR(real_in(&b->inputs.answer[SOLVE_X], i), solution(i), 1e-7);
+}
+
+/* Half of the candidates are Cholesky's, which decline all but a positive definite matrix. */
+ON_BOTH(random_patterns_are_solved_in_every_form_that_suits_them) {
+    const int each_form = on_gpu ? 4 : 2;
+    const char *tight = "max_error=1e-10";
+    for (int seed = 1; seed <= 3; seed++) {
+        fill_dominant(seed, N, true);
+        assert_int_equal(try_each(open_system(on_gpu, tight), OURS, must_be_right), 2 * each_form);
+        fill_saddle_point(seed);
+        assert_int_equal(try_each(open_system(on_gpu, tight), OURS, must_be_right), each_form);
+        fill_dominant(seed, N, false);
+        shuffle_rows();
+        assert_int_equal(try_each(open_system(on_gpu, tight), OURS, must_be_right), each_form);
+    }
+}
+
+static void must_be_called_singular(const fixture *b, const char *candidate, gt_status status,
+                                    const gt_verdict *verdict) {
+    (void)b, (void)verdict;
+    REQUIRE(status == GT_FAILED && strstr(why.message, "singular"), "%s: %s", candidate,
+            why.message);
+}
+
+ON_BOTH(a_matrix_with_an_empty_column_is_singular) {
+    fill_dominant(1, N, false);
+    for (int i = 0; i < N; i++) a[i * N + 5] = 0;
+    a[5 * N + 6] = 1;
+    assert_true(try_each(open_system(on_gpu, "max_error=1"), OURS, must_be_called_singular) >= 2);
+}
+
+static void count_analyses(const char *stage, void *count) {
+    *(int *)count += stage && strcmp(stage, "analysis") == 0;
+}
+
+static void copy(bool on_gpu, void *to, const void *from, size_t bytes) {
+    if (on_gpu)
+        assert_int_equal(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), cudaSuccess);
+    else
+        memcpy(to, from, bytes);
+    if (on_gpu) assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+}
+
+/* Requires that x is `factor` times the solution, in reverse if `is_reversed`. */
+static void solve_again(bool on_gpu, gt_plan *plan, const gt_operand *operands, double factor,
+                        bool is_reversed) {
+    double x[N];
+    OK(gt_plan_prepare(plan, operands, &why));
+    OK(gt_plan_run(plan, operands, &why));
+    if (on_gpu) assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+    copy(on_gpu, x, operands[SOLVE_X].data[GT_VALUES], sizeof x);
+    for (int i = 0; i < N; i++) NEAR(x[is_reversed ? N - 1 - i : i], factor * solution(i), 1e-7);
+}
+
+/* Prepares one plan three times: as given, with A doubled, and with its columns in reverse. */
+static int analyses_in_three_prepares(bool on_gpu, const char *name, const char *axes) {
+    static double values[8 * N];
+    static int32_t columns[8 * N];
+    int analyses = 0;
+    gt_candidate candidate;
+    gt_plan *plan = NULL;
+    fill_dominant(1, N, false);
+    const fixture *b = open_system(on_gpu, axes);
+    const gt_operand *operands = b->arena.operands, *matrix = &operands[SOLVE_A];
+    OK(gt_registry_find_candidate(builtins(), gt_case_op(b->spec), name, &candidate, &why));
+    OK(gt_plan_create(b->spec, &candidate, operands, b->card->stream, &plan, &why));
+    gt_plan_watch_stages(plan, count_analyses, &analyses);
+    solve_again(on_gpu, plan, operands, 1, false);
+    for (int is_reversed = 0; is_reversed < 2; is_reversed++) {
+        size_t count = 0;
+        for (int i = 0; i < N * N; i++) {
+            const double value = a[is_reversed ? i - i % N + N - 1 - i % N : i];
+            if (value != 0) values[count] = 2 * value, columns[count++] = i % N;
+        }
+        copy(on_gpu, matrix->data[GT_VALUES], values, count * sizeof *values);
+        copy(on_gpu, matrix->data[GT_COLUMNS], columns, count * sizeof *columns);
+        solve_again(on_gpu, plan, operands, 0.5, is_reversed);
+    }
+    OK(gt_plan_destroy(plan, &why));
+    return analyses;
+}
+
+ON_BOTH(the_analysis_is_kept_only_while_the_pattern_is_the_same) {
+    const char *name = on_gpu ? "multifrontal-device:form=lu" : "multifrontal-cpu:form=lu";
+    assert_int_equal(analyses_in_three_prepares(on_gpu, name, "max_error=1e-10 pattern=same"), 2);
+    assert_int_equal(analyses_in_three_prepares(on_gpu, name, "max_error=1e-10"), 3);
+}
+
+static void ignore(int signal) { (void)signal; }
+
+TEST(metis_leaves_the_callers_random_numbers_and_signals_alone) {
+    struct sigaction before, after;
+    fill_dominant(1, N, true);
+    fixture *b = open_system(false, "max_error=1e-10");
+    assert_int_equal(sigaction(SIGTERM, &(struct sigaction){.sa_handler = ignore}, &before), 0);
+    srandom(7);
+    const long expected = random();
+    srandom(7);
+    assert_int_equal(try_each(b, "multifrontal-cpu:ordering=metis", must_be_right), 2);
+    assert_int_equal(random(), expected);
+    assert_int_equal(sigaction(SIGTERM, &before, &after), 0);
+    assert_true(after.sa_handler == ignore && !(after.sa_flags & (int)SA_RESETHAND));
+}
+
+static int passes;
+
+static void must_be_right_or_fail(const fixture *b, const char *candidate, gt_status status,
+                                  const gt_verdict *verdict) {
+    if (status != GT_FAILED) must_be_right(b, candidate, status, verdict);
+    passes += status == GT_OK;
+}
+
+TEST(cudss_is_right_or_fails_and_without_it_says_how_to_get_it) {
+    need_gpu();
+    fill_saddle_point(1);
+    const int tried =
+        try_each(open_system(true, "max_error=1e-10"), "cudss", must_be_right_or_fail);
+    if (tried == 0) {
+        HAS(why.message, "make cudss");
+        return;
+    }
+    assert_true(passes >= 1);
+    assert_int_equal(
+        analyses_in_three_prepares(true, "cudss:form=lu", "max_error=1e-10 pattern=same"), 2);
+}
+
+RUN_TESTS(BOTH(random_patterns_are_solved_in_every_form_that_suits_them),
+          BOTH(a_matrix_with_an_empty_column_is_singular),
+          BOTH(the_analysis_is_kept_only_while_the_pattern_is_the_same),
+          CASE(metis_leaves_the_callers_random_numbers_and_signals_alone),
+          CASE(cudss_is_right_or_fails_and_without_it_says_how_to_get_it))
