@@ -181,10 +181,10 @@ gt_status tiles_make(const scaled_matrix *a, const factors *from, bool has_singl
 
 static void apply_tile(const substitution *s, const tile *t) {
     const int lanes = 1 << t->lane_bits, active = t->rows * lanes;
-    double sums[TILE_THREADS], input[TILE_WIDEST];
+    double sums[TILE_THREADS], input[TILE_WIDEST] = {0};
     memset(sums, 0, (size_t)active * sizeof *sums);
-    for (int column = 0; column < t->steps * lanes; column++)
-        input[column] = column < t->columns ? s->work[s->slots[t->first_input + column]] : 0;
+    for (int column = 0; column < t->columns; column++)
+        input[column] = s->work[s->slots[t->first_input + column]];
     for (int step = 0; step < t->steps; step++)
         for (int thread = 0; thread < active; thread++)
             sums[thread] += input[step * lanes + (thread & (lanes - 1))] *
