@@ -102,6 +102,21 @@ ON_BOTH(a_matrix_with_an_empty_column_is_singular) {
     assert_true(try_each(open_system(on_gpu, "max_error=1"), OURS, must_be_called_singular) >= 2);
 }
 
+/* One constraint on the sum of many unknowns, whose own pivots are all too small beside it. */
+TEST(pivots_that_would_make_one_dense_front_are_left_to_superlu) {
+    enum { ROWS = 5000 };
+    FILE *file = fopen("arrow.mtx", "we");
+    assert_non_null(file);
+    fprintf(file, "%%%%MatrixMarket matrix coordinate real symmetric\n%d %d %d\n", ROWS, ROWS,
+            2 * ROWS - 2);
+    for (int i = 1; i < ROWS; i++) fprintf(file, "%d %d 1e-3\n%d %d 1\n", i, i, ROWS, i);
+    assert_int_equal(fclose(file), 0);
+    fixture *b = open_fixture("solve matrix=arrow.mtx data=host");
+    assert_int_equal(try_each(b, "multifrontal-cpu:form=lu", must_pass), 0);
+    HAS(why.message, "too many pivots are too small");
+    assert_int_equal(try_each(b, "superlu:ordering=colamd", must_pass), 1);
+}
+
 static void count_analyses(const char *stage, void *count) {
     *(int *)count += stage && strcmp(stage, "analysis") == 0;
 }
@@ -200,5 +215,6 @@ TEST(cudss_is_right_or_fails_and_without_it_says_how_to_get_it) {
 RUN_TESTS(BOTH(random_patterns_are_solved_in_every_form_that_suits_them),
           BOTH(a_matrix_with_an_empty_column_is_singular),
           BOTH(the_analysis_is_kept_only_while_the_pattern_is_the_same),
+          CASE(pivots_that_would_make_one_dense_front_are_left_to_superlu),
           CASE(metis_leaves_the_callers_random_numbers_and_signals_alone),
           CASE(cudss_is_right_or_fails_and_without_it_says_how_to_get_it))

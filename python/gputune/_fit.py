@@ -5,6 +5,7 @@ import weakref
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import index
 from typing import Any, Literal
 
 import numpy as np
@@ -56,10 +57,6 @@ class Fit:
 def lay_out(dtype: str, options: tuple[Any, Any, str], series: Shape) -> Layout:
     (columns, rows), (window, step, cross) = (1, *series)[-2:], options
     window = rows if window is None else window
-    if not (isinstance(window, (int, np.integer)) and isinstance(step, (int, np.integer))):
-        raise InvalidError(
-            f"window and step are whole numbers of rows, not {window!r} and {step!r}"
-        )
     if not SHORTEST_WINDOW <= window <= rows or step < 1 or columns < 1:
         raise InvalidError(
             f"fit needs a window of {SHORTEST_WINDOW} rows or more, and a step of 1 or more; but the "
@@ -159,6 +156,12 @@ def fit(
     The oldest row comes first. By default there is one window, of all the rows. returns="log" fits
     100 times the log differences of prices, and returns="unchecked" takes what looks like prices.
     """
+    try:
+        window, step = window if window is None else index(window), index(step)
+    except TypeError:
+        raise InvalidError(
+            f"window and step are whole numbers of rows, not {window!r} and {step!r}"
+        ) from None
     values, case = returns_of(series, returns), case_of(window, step, cross)
     plan, pointers, arrays = find(case, table, lay_out, (window, step, cross), (values,))
     with plan.lock, plan.kind.on_device(plan.device) if plan.is_elsewhere() else HERE:

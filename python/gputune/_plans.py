@@ -5,7 +5,7 @@ import itertools
 import os
 import threading
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from math import prod
@@ -21,6 +21,7 @@ from ._operands import gather, handed_back
 
 MOST_PLANS = 64
 MOST_BYTES = 4 << 30  # of the cached plans' operands, which their workspace goes with
+MOST_SPARSE_PLANS = 2  # Each may hold factors that are far larger than its matrix.
 
 Shape = tuple[int, ...]
 TableKey = tuple[str, int] | None  # a path, and when the file was written
@@ -102,9 +103,10 @@ class Plan:
         self.stream = 0 if device == HOST else kind.stream(device)
         self.describe(layout, inputs[0])
         self.prepares_each_run, self.last_used = layout.prepares_each_run, 0
+        self.is_sparse = layout.nonzeros is not None
         self.bytes = sum(prod(x.shape) * x.itemsize for x in inputs)
         self.point_at(inputs)
-        if all(prod(shape) for shape in layout.inputs) or layout.nonzeros is not None:
+        if all(prod(shape) for shape in layout.inputs) or self.is_sparse:
             with kind.on_device(device):
                 self.create(case, table_for(table, device))
 
@@ -227,11 +229,17 @@ def clear_plans() -> None:
 
 
 def remember(key: Hashable, plan: Plan) -> None:
+    def drop_oldest(keys: Iterable[Hashable]) -> None:
+        del plans[min(keys, key=lambda old: plans[old].last_used)]
+
     with plans_lock:
+        sparse = [old for old, each in plans.items() if each.is_sparse]
+        if plan.is_sparse and len(sparse) >= MOST_SPARSE_PLANS:
+            drop_oldest(sparse)
         while plans and (
             len(plans) >= MOST_PLANS or sum(each.bytes for each in plans.values()) > MOST_BYTES
         ):
-            del plans[min(plans, key=lambda old: plans[old].last_used)]
+            drop_oldest(plans)
         plans[key] = plan
 
 

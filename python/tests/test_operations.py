@@ -200,6 +200,21 @@ def test_fit_agrees_with_the_program(lib, rng, script):
         gputune.fit(prices)
 
 
+def test_fit_takes_any_whole_number_and_nothing_else_whatever_came_before(rng):
+    returns = garch(rng, 300)
+    for window in (70, np.uint8(70), np.array(70)):
+        assert gputune.fit(returns, window=window, step=100).mu.shape == (3,)
+    with pytest.raises(ValueError, match="whole numbers"):
+        gputune.fit(returns, window=70.0, step=100)
+
+
+def test_factors_of_old_matrices_are_not_kept():
+    gputune.clear_plans()
+    for n in range(10, 16):
+        gputune.solve(rod(n), np.ones(n))
+    assert len(gputune._plans.plans) == 2
+
+
 def test_fit_refuses_dates_that_run_backwards(rng):
     pandas = pytest.importorskip("pandas", reason="needs pandas")
     frame = pandas.DataFrame({"A": garch(rng, 200)}, pandas.date_range("2020-01-01", periods=200))

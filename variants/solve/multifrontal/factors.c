@@ -8,7 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Delayed pivots can make a front far larger than the analysis said. */
+/* Delayed pivots can make a front far larger than the analysis said. It gives up once they bring so
+ * many times the planned work, and these multiplications more: a solver that pivots freely is then
+ * quicker. */
+static const double DELAYED_FACTOR = 30, DELAYED_WORK = 1e10;
 enum { LARGEST_FRONT = 30000 };
 
 /* Below this many multiplications, a level is not worth waking the threads for; and a front is not
@@ -24,6 +27,7 @@ typedef struct job {
     fault *faults; /* of each front */
     const int32_t *level;
     int32_t *taken, count; /* of the level's fronts */
+    double work_left;
 } job;
 
 /* A front has its own unknowns, then those that its children delayed, and then its border. */
@@ -149,6 +153,8 @@ static gt_status status_of(const job *j, int32_t index, gt_error *error) {
 static gt_status factor_level(job *j, gt_error *error) {
     double work = 0;
     for (int32_t i = 0; i < j->count; i++) work += work_of(j, j->level[i]);
+    if ((j->work_left -= work) < 0)
+        return GT_FAIL(error, GT_DECLINED, "too many pivots are too small for this ordering");
     const int most = j->count < omp_get_max_threads() ? j->count : omp_get_max_threads(),
               threads = work < SHARED_LEVEL ? 1 : most;
     *j->taken = 0;
@@ -163,16 +169,18 @@ static gt_status factor_level(job *j, gt_error *error) {
 gt_status factors_make(const scaled_matrix *a, const front_tree *tree, bool is_cholesky,
                        factors *out, gt_error *error) {
     *out = (factors){tree, calloc((size_t)tree->count, sizeof *out->fronts)};
-    job j = {a,
-             out,
-             is_cholesky,
-             calloc((size_t)tree->count, sizeof(fault)),
-             tree->by_height,
-             &(int32_t){0},
-             0};
+    job j = {.a = a,
+             .out = out,
+             .is_cholesky = is_cholesky,
+             .faults = calloc((size_t)tree->count, sizeof(fault)),
+             .level = tree->by_height,
+             .taken = &(int32_t){0},
+             .work_left = DELAYED_WORK};
     gt_status status = out->fronts && j.faults
                            ? GT_OK
                            : GT_FAIL(error, GT_NO_MEMORY, "out of host memory for the factors");
+    for (int32_t i = 0; status == GT_OK && i < tree->count; i++)
+        j.work_left += DELAYED_FACTOR * work_of(&j, i); /* Nothing is delayed yet. */
     for (const int32_t *end = j.level + tree->count; status == GT_OK && j.level < end;
          j.level += j.count) {
         const int32_t height = tree->fronts[*j.level].height;

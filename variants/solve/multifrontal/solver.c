@@ -8,8 +8,9 @@
 #include <string.h>
 
 /* It orders any matrix up to so many rows, and a larger one unless its mesh is so thick that the
- * factors are sure to be too large. */
-enum { ANY_UP_TO = 100000, WIDEST_SECTION = 5000 };
+ * factors would be too large. The CPU's variant is a default, so it leaves more to the iterative
+ * solvers. */
+enum { ANY_UP_TO = 100000, WIDEST_ON_DEVICE = 5000, WIDEST_ON_HOST = 2048 };
 
 /* See tree_settings. The GPU pays microseconds for a front and for a level, and little for zeros.
  */
@@ -66,12 +67,12 @@ static gt_status analyse(const preconditioner *m, const gt_operand *a, const sca
     gt_plan_stage(m->plan, "analysis");
     int32_t *work = TAKE(scratch, CROSS_SECTION_ARRAYS * a->shape[0], int32_t);
     GT_TRY(blocks_status(scratch, error));
-    if (a->shape[0] > ANY_UP_TO && cross_section(a, work) > WIDEST_SECTION &&
-        m->facts.of[FACT_BANDWIDTH] < (double)a->shape[0] / 2)
+    const bool on_device = m->a.home == GT_DEVICE;
+    const int widest = on_device ? WIDEST_ON_DEVICE : WIDEST_ON_HOST;
+    if (a->shape[0] > ANY_UP_TO && cross_section(a, work) > widest)
         return GT_FAIL(error, GT_DECLINED,
                        "past %d rows it takes only a mesh that is up to %d points across",
-                       ANY_UP_TO, WIDEST_SECTION);
-    const bool on_device = m->a.home == GT_DEVICE;
+                       ANY_UP_TO, widest);
     const tree_settings settings = {
         .ordering = param_is(m->plan, "ordering", "metis") ? ORDER_BY_METIS : ORDER_BY_AMD,
         /* Moving a symmetric matrix's rows would spoil its pattern. */
