@@ -3,6 +3,7 @@
 
 #include "harness/library/core/text.h"
 #include "harness/library/dispatch/order.h"
+#include "harness/race/heartbeat.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ typedef struct job {
     workload work;
     space_list order;  /* the most promising first */
     trial_list trials; /* those tried */
+    heartbeat progress;
 } job;
 
 static gt_status check_output(const invocation *call, const gt_case *spec, gt_error *error) {
@@ -61,8 +63,11 @@ static gt_status choose_order(const invocation *call, job *j, gt_error *error) {
     if (named && table) return GT_FAIL(error, GT_INVALID, "give --variant or --table, not both");
     if (named) GT_TRY(pattern_check(call->registry, j->work.groups.items->op, named, error));
     if (table) GT_TRY(order_from_table(call, table, j, error));
-    return workload_add_spaces(call, &j->work, j->work.cases.items, named ? named : "*", &j->order,
-                               error);
+    const size_t picks = j->order.count;
+    GT_TRY(workload_add_spaces(call, &j->work, j->work.cases.items, named ? named : "*", &j->order,
+                               error));
+    space_list_sort(&j->order, picks, j->work.cases.items);
+    return GT_OK;
 }
 
 /* Says why one gave no answer, unless the one before has just said the same. */
@@ -70,7 +75,7 @@ static void explain(const trial_list *tried, size_t index) {
     const trial *t = tried->items[index];
     if (!t->reason || (index > 0 && strcmp(tried->items[index - 1]->reason, t->reason) == 0))
         return;
-    fprintf(stderr, "%s %s: %s\n", t->status == OUTCOME_SKIPPED ? "GPU variants" : t->name,
+    fprintf(stderr, "%s %s: %s\n", t->cause == CAUSE_NO_GPU ? "GPU variants" : t->name,
             outcome_name(t->status), t->reason);
 }
 
@@ -92,10 +97,20 @@ static gt_status try_in_order(const invocation *call, job *j, gt_error *error) {
     const step_context on = {&j->work.worker, j->work.settings.timeout ? j->work.settings.timeout
                                                                        : DEFAULT_TIMEOUT_S};
     trial *passed = NULL;
+    j->progress = heartbeat_start();
+    on.session->on_wait = &j->progress.watcher;
     session_set_case(on.session, item->spec, item->label, settings_seed(&j->work.settings));
     for (size_t i = 0, told = 0; i < j->order.count && !passed; i++) {
         GT_TRY(find_first_correct(&on, &j->order.items[i], &j->trials, &passed, error));
         for (; told < j->trials.count; told++) explain(&j->trials, told);
+    }
+    for (size_t i = 0; i < j->trials.count && !passed; i++) {
+        trial *t = j->trials.items[i];
+        if (t->cause != CAUSE_HOPELESS) continue;
+        fprintf(stderr, "No other variant is left, so %s gets all its iterations.\n", t->name);
+        GT_TRY(try_to_the_end(&on, t, error));
+        explain(&j->trials, i);
+        if (t->status == OUTCOME_OK) passed = t;
     }
     if (passed) return deliver(call, j, passed, error);
     return GT_FAIL(error, GT_WRONG, "no variant gave a correct answer, so %s was not written",

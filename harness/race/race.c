@@ -2,6 +2,7 @@
 
 #include "harness/race/active_set.h"
 #include "harness/race/batch.h"
+#include "harness/race/limits.h"
 #include "harness/race/ranking.h"
 #include "harness/util/clock.h"
 
@@ -10,10 +11,6 @@
 
 /* The most time that telling the leaders apart may take. */
 static const double SAMPLING_S = 1, BRIEF_SAMPLING_S = 0.2;
-
-/* A candidate is hopeless at this many times the best so far. It gets a floor too, since stopping
- * it costs a new worker, and a higher one while its variant's code may still be loading. */
-static const double HOPELESS_FACTOR = 50, HOPELESS_FLOOR_S = 2, FIRST_LOAD_S = 10;
 
 /* Under a budget, this share of a case's time may go on bringing in candidates. */
 static const double ENTRY_SHARE = 0.8;
@@ -27,6 +24,7 @@ typedef struct race {
     active_set active_set;
     double began, entries_close;
     bool has_advanced; /* it has tried a candidate that is no standing leader */
+    bool is_last_try;  /* of those that were dropped as hopeless */
 } race;
 
 void race_queue_clear(race_queue *list) {
@@ -43,30 +41,14 @@ size_t race_queue_size(const race_queue *list) {
     return count;
 }
 
-/* Infinite if no sound trial has run. `like` may name a kind. */
-static double best_so_far(const race *r, const gt_variant *like) {
-    double best = INFINITY;
-    for (trial **t = r->trials->items; t < r->trials->items + r->trials->count; t++)
-        if (trial_is_sound(*t) && (!like || (*t)->candidate.variant->kind == like->kind))
-            best = fmin(best, (*t)->score.count ? (*t)->score.median : (*t)->first_s);
-    return best;
-}
+static bool has_answer(const race *r) { return isfinite(best_so_far(r->trials, NULL)); }
 
 static time_limits time_limits_for(const race *r, const trial *t) {
     const session *worker = r->rules->step_context.session;
-    const gt_variant *variant = t->candidate.variant;
-    const double best = best_so_far(r, NULL), restart_s = worker->start_s + worker->inputs_s,
-                 floor_s = strings_add_new(&r->rules->history->tried, variant->name)
-                               ? FIRST_LOAD_S
-                               : HOPELESS_FLOOR_S;
-    /* Gains are given over the best naive and the best vendor variant, so those finish. */
-    const double baseline =
-        variant->kind == GT_NAIVE || variant->kind == GT_VENDOR ? 2 * best_so_far(r, variant) : 0;
-    return (time_limits){
-        .hopeless_s = r->rules->exhaustive
-                          ? INFINITY
-                          : fmax(fmax(floor_s + restart_s, HOPELESS_FACTOR * best), baseline),
-        .until = isinf(best) || !r->has_advanced ? INFINITY : r->rules->deadline + restart_s};
+    time_limits limits = limits_for(r->rules, r->trials, t, r->is_last_try);
+    if (has_answer(r) && r->has_advanced)
+        limits.until = r->rules->deadline + worker->start_s + worker->inputs_s;
+    return limits;
 }
 
 static gt_status is_memory_missing(const race *r, bool *out, gt_error *error) {
@@ -113,7 +95,7 @@ static gt_status activate(race *r, trial *t, gt_error *error) {
 static bool has_time(const race *r) {
     if (clock_now() >= r->rules->step_context.session->stop_at) return false;
     return clock_now() + active_set_time_owed(&r->active_set) < r->entries_close ||
-           !r->has_advanced || isinf(best_so_far(r, NULL));
+           !r->has_advanced || !has_answer(r);
 }
 
 static gt_status admit(race *r, trial *t, gt_error *error) {
@@ -204,6 +186,27 @@ static bool recall_contenders(race *r) {
     return r->active_set.count > before;
 }
 
+static gt_status settle(race *r, gt_error *error) {
+    do
+        GT_TRY(active_set_settle(&r->active_set, r->rules->is_brief ? BRIEF_SAMPLING_S : SAMPLING_S,
+                                 error));
+    while (clock_now() < r->rules->deadline && recall_contenders(r));
+    return GT_OK;
+}
+
+static gt_status retry_hopeless(race *r, gt_error *error) {
+    bool has_newcomer = false;
+    r->is_last_try = true;
+    for (trial **t = r->trials->items; t < r->trials->items + r->trials->count; t++) {
+        if (!deserves_last_try(r->trials, *t) || !has_time(r)) continue;
+        trial_reinstate(*t);
+        (*t)->first_s = NAN;
+        GT_TRY(admit(r, *t, error));
+        has_newcomer = has_newcomer || (*t)->status == OUTCOME_OK;
+    }
+    return has_newcomer ? settle(r, error) : GT_OK;
+}
+
 static gt_status run_all(race *r, race_queue *list, gt_error *error) {
     for (size_t i = 0, compiled = 0, count = r->trials->count; i < count; i++) {
         if (i == compiled) compiled = compile_from(r, i, count);
@@ -215,10 +218,8 @@ static gt_status run_all(race *r, race_queue *list, gt_error *error) {
             trial_reject(r->trials->items[i], OUTCOME_SKIPPED, CAUSE_BUDGET, NO_BUDGET);
     }
     GT_TRY(run_searches(r, list, error));
-    do
-        GT_TRY(active_set_settle(&r->active_set, r->rules->is_brief ? BRIEF_SAMPLING_S : SAMPLING_S,
-                                 error));
-    while (clock_now() < r->rules->deadline && recall_contenders(r));
+    GT_TRY(settle(r, error));
+    GT_TRY(retry_hopeless(r, error));
     return active_set_thin(&r->active_set, NULL, error);
 }
 

@@ -33,6 +33,7 @@ static bool add_word(message *to, const char *word) {
 static void begin(message *out, request_kind kind, int64_t number, const char *word) {
     out->request.kind = kind;
     out->request.number = number;
+    out->request.patience_s = 0;
     out->used = 0;
     if (!add_word(out, word))
         add_word(out, ""); /* longer than any path, so it is refused as no name at all */
@@ -46,7 +47,8 @@ static void forget_worker(session *s) {
 static answer exchange(session *s, const message *sent, double timeout, reply *out) {
     const double began = clock_now();
     if (sent->request.kind != ASK_DROP) timeout = fmin(timeout, s->stop_at - began);
-    const answer got = process_ask(&s->worker, &sent->request, sent->used, timeout, out);
+    const answer got =
+        process_ask(&s->worker, &sent->request, sent->used, timeout, s->on_wait, out);
     s->spent[activity_of(sent->request.kind)] += clock_now() - began;
     if (got != ANSWERED) forget_worker(s);
     return got;
@@ -197,11 +199,13 @@ gt_status session_request(session *s, request_kind kind, const char *text, reply
 }
 
 answer session_ask(session *s, request_kind kind, const char *candidate, double timeout,
-                   reply *out) {
+                   double patience_s, reply *out) {
     message sent;
     begin(&sent, kind, s->is_crowded, candidate);
+    sent.request.patience_s = patience_s;
     const answer got = exchange(s, &sent, kind >= ASK_CREATE ? timeout : INFINITY, out);
     /* A candidate that went wrong may have damaged the inputs that the next one gets. */
-    if (out->status != GT_OK && out->status != GT_DECLINED) s->round = -1;
+    if (out->status != GT_OK && out->status != GT_DECLINED && out->status != GT_HOPELESS)
+        s->round = -1;
     return got;
 }

@@ -18,6 +18,7 @@ typedef struct session {
     int compile_log;     /* see sources.h; 0 while there is none */
     unsigned generation; /* changes whenever plans are lost */
     double spent[ACTIVITIES];
+    wait_watcher *on_wait; /* optional */
 
     const gt_case *spec;
     const char *label;
@@ -63,6 +64,6 @@ gt_status session_load(session *s, int round, gt_error *error);
 gt_status session_request(session *s, request_kind kind, const char *text, reply *out,
                           gt_error *error);
 
-/* For a request about a candidate, after session_load. */
+/* For a request about a candidate, after session_load. See gt_plan_set_patience. */
 answer session_ask(session *s, request_kind kind, const char *candidate, double timeout,
-                   reply *out);
+                   double patience_s, reply *out);

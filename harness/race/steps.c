@@ -35,10 +35,17 @@ static gt_status exchange(const step_context *on, trial *t, request_kind kind,
                                kind == ASK_DROP ? INFINITY : on->session->stop_at) -
                           clock_now(),
                  limit = fmin(on->timeout, fmin(hopeless, budget));
-    const answer got = session_ask(on->session, kind, t->name, limit, out);
+    const double began = clock_now(), patience_s = limits ? limits->patience_s : 0;
+    const answer got = session_ask(on->session, kind, t->name, limit, patience_s, out);
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");
     GT_TRY(sources_collect(on->session->compile_log, kind, got, out, &t->sources, error));
     if (out->status == GT_OK || !is_ok(t)) return GT_OK;
+    if (out->status == GT_HOPELESS && patience_s > 0) {
+        t->limit_s = isinf(patience_s) ? clock_now() - began : patience_s;
+        gt_error_prefix(&out->error, "hopeless");
+        trial_reject(t, OUTCOME_SKIPPED, CAUSE_HOPELESS, out->error.message);
+        return GT_OK;
+    }
     reject_for(t, kind, got, out);
     if (got != TIMED_OUT) return GT_OK;
     if (limit == budget || kind == ASK_CHECK) {
@@ -151,7 +158,7 @@ gt_status step_replay(const step_context *on, trial *t, gt_error *error) {
     if (!is_ok(t)) return GT_OK;
     reply got = {0};
     GT_TRY(session_load(on->session, 0, error));
-    if (session_ask(on->session, ASK_REPLAY, t->name, on->timeout, &got) != ANSWERED)
+    if (session_ask(on->session, ASK_REPLAY, t->name, on->timeout, 0, &got) != ANSWERED)
         return GT_FAIL(error, GT_FAILED, "%s", got.error.message);
     if (got.status == GT_OK) gt_metrics_set(&t->verdict.metrics, "device_s", got.step.seconds);
     return GT_OK;

@@ -14,10 +14,11 @@ typedef struct step_context {
     double timeout;
 } step_context;
 
-/* When to give up on a candidate before its time-out. Either may be infinite. */
+/* When to give up on a candidate before its time-out. Each may be infinite. */
 typedef struct time_limits {
     double hopeless_s; /* a score past which it cannot matter */
     double until;      /* the end of its case's part of the budget */
+    double patience_s; /* with which it may give up by itself; see gt_plan_set_patience */
 } time_limits;
 
 /* Creates and prepares the plan, which is enough to see whether it declines. `limits` may be NULL.

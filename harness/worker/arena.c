@@ -77,7 +77,7 @@ gt_status arena_open(arena *out, const gpu *card, const inputs *originals, gt_ho
             arena_array *array = &out->arrays[out->array_count++];
             *array = (arena_array){.operand = i,
                                    .part = part,
-                                   .role = originals->op->ports[i].role,
+                                   .role = originals->ports[i].role,
                                    .block = block,
                                    .bytes = bytes};
             out->operands[i].data[part] = contents(array);
@@ -141,7 +141,7 @@ gt_status arena_flush(const arena *self, bool on_cpu, gt_error *error) {
 
 static gt_status verify_array(const arena *self, int index, gt_error *error) {
     const arena_array *array = &self->arrays[index];
-    const char *name = self->originals->op->ports[array->operand].name;
+    const char *name = self->originals->ports[array->operand].name;
     uint32_t expected[GUARD_WORDS], found[GUARD_WORDS];
     make_guard(self, index, expected);
     for (int after = 0; after < 2; after++) {

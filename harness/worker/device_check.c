@@ -9,7 +9,7 @@ static const double MEMORY_SHARE = 0.02;
 
 static gt_expected expected_of(const arena *operands, int i) {
     const inputs *in = operands->originals;
-    return role_is_written(in->op->ports[i].role)
+    return role_is_written(in->ports[i].role)
                ? in->op->expected(&in->problem, in->references[operands->round], i)
                : (gt_expected){0};
 }
@@ -28,7 +28,7 @@ gt_status device_check_prepare(device_check *self, const arena *operands, const 
     size_t bytes = 0, free_bytes = 0;
     if (!in->op->expected || operands->home != GT_DEVICE || self->is_ready[round]) return GT_OK;
     for (int i = 0; i < in->count; i++) {
-        if (!role_is_written(in->op->ports[i].role)) continue;
+        if (!role_is_written(in->ports[i].role)) continue;
         if (!expected_of(operands, i).values || operands->operands[i].format != GT_DENSE)
             return GT_OK;
         bytes += gt_operand_bytes(&operands->operands[i]);

@@ -11,12 +11,13 @@ gt_status inputs_open(inputs *out, const gt_case *spec, uint64_t seed, gt_error 
     out->op = gt_case_op(spec);
     out->problem.spec = spec;
     out->seed = seed;
-    out->count = gt_op_operand_count(out->op);
+    out->ports = gt_case_ports(spec);
+    out->count = gt_case_operand_count(spec);
     return out->op->describe(&out->problem, error);
 }
 
 static bool round_owns(const inputs *in, int round, int i) {
-    return role_is_read(in->op->ports[i].role) && (round != 1 || in->op->ports[i].role != GT_FIXED);
+    return role_is_read(in->ports[i].role) && (round != 1 || in->ports[i].role != GT_FIXED);
 }
 
 double inputs_bytes(const inputs *in) {
@@ -24,7 +25,7 @@ double inputs_bytes(const inputs *in) {
     for (int i = 0; i < in->count; i++)
         bytes += (double)gt_operand_bytes(&in->problem.operands[i]) *
                  (round_owns(in, 0, i) + round_owns(in, 1, i) + round_owns(in, UNSEEN, i) +
-                  role_is_written(in->op->ports[i].role));
+                  role_is_written(in->ports[i].role));
     return bytes;
 }
 
@@ -62,7 +63,7 @@ gt_status inputs_select(inputs *in, int round, gt_error *error) {
     GT_TRY(make_round(in, 0, error));
     GT_TRY(make_round(in, round, error));
     for (int i = 0; i < in->count; i++) {
-        if (role_is_written(in->op->ports[i].role))
+        if (role_is_written(in->ports[i].role))
             GT_TRY(allocate(&in->answer[i], &in->problem.operands[i], error));
         else
             in->answer[i] = in->rounds[round][i];
@@ -126,7 +127,7 @@ void inputs_close(inputs *in) {
     for (int i = 0; i < in->count; i++) {
         for (int round = 0; round <= UNSEEN; round++)
             if (round_owns(in, round, i)) release(&in->rounds[round][i]);
-        if (role_is_written(in->op->ports[i].role)) release(&in->answer[i]);
+        if (role_is_written(in->ports[i].role)) release(&in->answer[i]);
     }
     for (int round = 0; round < ROUNDS; round++) free(in->references[round]);
     if (in->op && in->op->release) in->op->release(&in->problem);

@@ -12,6 +12,7 @@ typedef struct inputs {
     const gt_op *op;
     gt_problem problem;
     uint64_t seed;
+    const gt_port *ports;
     int count;
     /* The first two rounds share their fixed inputs. Outputs have no pointers. */
     gt_operand rounds[UNSEEN + 1][GT_MAX_OPERANDS];

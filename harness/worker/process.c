@@ -73,12 +73,13 @@ static int reap(process *worker, double grace) {
     return ending;
 }
 
-static answer await_reply(int socket, double timeout) {
+static answer await_reply(int socket, const request *asked, double timeout, wait_watcher *watcher) {
     /* Short waits, so that a signal which lands just before one is not missed for long. */
     static const double SLICE_S = 0.25;
     const double until = clock_now() + timeout;
     struct pollfd watched = {.fd = socket, .events = POLLIN};
     while (!interrupt_signal()) {
+        if (watcher) watcher->notice(watcher, asked);
         const double left = until - clock_now();
         if (poll(&watched, 1, (int)ceil(1e3 * fmax(0, fmin(left, SLICE_S)))) > 0) return ANSWERED;
         if (left <= 0) return TIMED_OUT;
@@ -87,7 +88,7 @@ static answer await_reply(int socket, double timeout) {
 }
 
 answer process_ask(process *worker, const request *asked, size_t text_bytes, double timeout,
-                   reply *out) {
+                   wait_watcher *watcher, reply *out) {
     if (worker->here) {
         const embedder *owner = worker->embedder;
         worker_answer(worker->here, asked, out);
@@ -96,7 +97,7 @@ answer process_ask(process *worker, const request *asked, size_t text_bytes, dou
     }
     const bool sent =
         send(worker->socket, asked, offsetof(request, text) + text_bytes, MSG_NOSIGNAL) >= 0;
-    const answer waited = sent ? await_reply(worker->socket, timeout) : CRASHED;
+    const answer waited = sent ? await_reply(worker->socket, asked, timeout, watcher) : CRASHED;
     const bool replied =
         waited == ANSWERED && recv(worker->socket, out, sizeof *out, 0) == (ssize_t)sizeof *out;
     if (replied && !out->fatal) return ANSWERED;

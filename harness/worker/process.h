@@ -24,6 +24,11 @@ typedef enum answer {
     INTERRUPTED
 } answer;
 
+/* It is told, a few times a second, of the request that is being waited for. */
+typedef struct wait_watcher {
+    void (*notice)(struct wait_watcher *self, const request *asked);
+} wait_watcher;
+
 /* The worker loads `plugins`. */
 gt_status process_start(process *out, const strings *plugins, gt_error *error);
 
@@ -32,8 +37,8 @@ gt_status process_start(process *out, const strings *plugins, gt_error *error);
 void process_start_here(process *out, const gt_registry *registry, embedder *owner);
 
 /* Waits up to `timeout` seconds, which may be infinite. Unless ANSWERED, the worker is gone and
- * out->error says how. */
+ * out->error says how. `watcher` may be NULL. */
 answer process_ask(process *worker, const request *asked, size_t text_bytes, double timeout,
-                   reply *out);
+                   wait_watcher *watcher, reply *out);
 
 void process_stop(process *worker);

@@ -46,6 +46,7 @@ typedef enum request_kind {
 typedef struct request {
     request_kind kind;
     int64_t number;
+    double patience_s;  /* of the candidate's plan, for this request */
     char text[1 << 15]; /* only the part in use is sent */
 } request;
 

@@ -34,6 +34,7 @@ static gt_status serve_candidate(fixture *b, const request *asked, reply *out) {
     gt_error *error = &out->error;
     sampler *s = NULL;
     GT_TRY(fixture_find(b, asked->text, &s, error));
+    gt_plan_set_patience(s->plan, asked->patience_s);
     switch (asked->kind) {
     case ASK_CHECK:
         return check(b, s, &out->verdict, error);

@@ -27,7 +27,9 @@ KERNEL_CONSTANT phase cg_phase(int index, bool preconditioned) {
 
 KERNEL_INLINE void cg_rule(solver_state *s, int index, bool preconditioned, const double *sums) {
     if (index == CG_SEARCH) {
-        solver_take_step(s, s->rho / sums[0]);
+        const double length = s->rho / sums[0];
+        s->step_signs |= length > 0 ? 1 : 2;
+        solver_take_step(s, length);
         return;
     }
     s->beta = index == CG_MOVE ? sums[0] / s->rho : 0;

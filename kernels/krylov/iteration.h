@@ -12,6 +12,7 @@
 #include "kernels/launch.h"
 
 #include <math.h>
+#include <stddef.h>
 
 /* A solver reports two integers: why it stopped, and after how many iterations. */
 enum { INFO_STOP = 0, INFO_ITERATIONS = 1, INFO_SIZE = 2 };
@@ -38,7 +39,7 @@ typedef enum solver_stop {
 enum {
     PHASE_DONE = -1,
     PHASE_START,    /* clears x, and takes the norm of b */
-    PHASE_SCALE,    /* sets r, and takes the scaled norm of b */
+    PHASE_SCALE,    /* sets r, and x to any guess; and takes the scaled norm of b */
     PHASE_MERGE,    /* moves the low part into x, and takes the norm of x */
     PHASE_RESIDUAL, /* sets r to the true residual, and takes its plain and scaled norms */
     PHASE_BEGIN,
@@ -62,6 +63,7 @@ typedef struct solver_state {
     int max_iterations, rows;
     bool single_cycle;   /* for an inner solve, whose caller takes the true residual */
     bool drops_low_part; /* so that the residual is that of x alone */
+    const void *guess;   /* like x; NULL for none, and once its residual is known */
 
     double b_norm, unit, scaled_b_norm, x_norm;
     double step, back, beta; /* x moves by step times a direction, and r by back times its image */
@@ -70,7 +72,8 @@ typedef struct solver_state {
     double least, least_scaled; /* of all true residuals so far */
     double aim, best;           /* squared, like the recurrence's residual */
     int iterations, best_at;
-    int phase; /* the next */
+    unsigned step_signs; /* CG's: 1 once a step has been positive, plus 2 once one has not */
+    int phase;           /* the next */
     solver_stop stop;
 } solver_state;
 
@@ -108,6 +111,7 @@ KERNEL_INLINE void solver_begin_cycle(solver_state *s, double true_residual, dou
 KERNEL_INLINE void solver_begin(solver_state *s, double scaled_b_norm) {
     s->scaled_b_norm = scaled_b_norm;
     solver_begin_cycle(s, 1, fmin(s->targets.residual, s->targets.scaled));
+    if (s->guess) s->phase = PHASE_MERGE;
 }
 
 /* By what factor the true residual is still too large, for the target that it misses most. */
@@ -121,6 +125,12 @@ KERNEL_INLINE double solver_excess(const solver_state *s, double residual, doubl
 /* Takes the true residual, in both norms, each relative to that of b. */
 KERNEL_INLINE void solver_judge(solver_state *s, double residual, double scaled) {
     const double excess = solver_excess(s, residual, scaled);
+    if (s->guess) {
+        s->guess = NULL;
+        s->stop = STOP_STAGNATED;
+        s->phase = PHASE_START; /* A guess that is no better than zero is dropped. */
+        if (!(residual < LEAST_PROGRESS && scaled < LEAST_PROGRESS && isfinite(s->x_norm))) return;
+    }
     /* An ill-conditioned system's first x can be nearly right, with a residual larger than b. So a
      * first cycle that reached its aim has nothing to beat. */
     if (isinf(s->least) && s->stop != STOP_STAGNATED) s->least = s->least_scaled = 1;

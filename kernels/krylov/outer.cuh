@@ -45,6 +45,7 @@ __device__ inline double2 outer_pass(const solver_system &system, const solver_s
             add_to_norm(sums, b[row]);
         } else if (INDEX == PHASE_SCALE) {
             r[row] = scale_row(&state, b[row], system.row_sizes[row], sums);
+            if (state.guess) x[row] = static_cast<const T *>(state.guess)[row];
         } else if (INDEX == PHASE_MERGE) {
             const double_word merged = merge_row(&state, x[row], low[row], sizeof(T) == 4, sums);
             x[row] = merged.high, low[row] = merged.low;

@@ -46,6 +46,20 @@ int64_t csr_bandwidth(const gt_operand *matrix) {
     return widest;
 }
 
+bool csr_is_dominant(const gt_operand *matrix) {
+    static const double SLACK = 1e-5; /* for a file that gives six digits */
+    const int32_t *starts = matrix->data[GT_ROW_STARTS], *columns = matrix->data[GT_COLUMNS];
+    const bool single = gt_dtype_is_single(matrix->dtype);
+    for (int32_t row = 0; row < (int32_t)matrix->shape[0]; row++) {
+        double margin = 0;
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++)
+            margin += (columns[i] == row ? 1 + SLACK : -1) *
+                      fabs(gt_real_at(matrix->data[GT_VALUES], single, i));
+        if (!(margin > 0)) return false;
+    }
+    return true;
+}
+
 static int32_t nonzeros_in_row(const gt_operand *dense, int64_t row) {
     const bool single = gt_dtype_is_single(dense->dtype);
     int32_t count = 0;

@@ -12,6 +12,10 @@ int64_t csr_asymmetric_row(const gt_operand *matrix);
 /* The furthest that a stored entry lies from the diagonal. */
 int64_t csr_bandwidth(const gt_operand *matrix);
 
+/* Whether in every row the diagonal entry is at least as large as the others together, to within
+ * rounding. */
+bool csr_is_dominant(const gt_operand *matrix);
+
 /* Sets the features rows and nonzeros_per_row. */
 void csr_note_size(int64_t rows, int64_t nonzeros, gt_metrics *features);
 

@@ -5,6 +5,8 @@
 #include "variants/solve/inputs.h"
 #include "variants/solve/solve.h"
 
+#include <inttypes.h>
+
 /* A residual is as good as rounding allows up to this many times what rounding x alone can add. */
 static const double ROUNDINGS = 4;
 
@@ -41,23 +43,24 @@ static void note_reading(const error_reading *x, gt_metrics *metrics) {
         gt_metrics_set(metrics, x->is_bound ? "error_bound" : "forward_error", x->error);
 }
 
-gt_status solve_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
-                      gt_verdict *verdict, gt_error *error) {
-    (void)reference;
+static gt_status check_one(const gt_problem *problem, const gt_operand *operands, int64_t index,
+                           gt_verdict *verdict, gt_error *error) {
     error_meter *meter = ((const solve_inputs *)problem->state)->meter;
-    const int32_t *info = operands[SOLVE_INFO].data[GT_VALUES];
+    const gt_operand b = vector_at(&operands[SOLVE_B], index),
+                     answer = vector_at(&operands[SOLVE_X], index);
+    const int32_t *info = vector_at(&operands[SOLVE_INFO], index).data[GT_VALUES];
     const int stop = info[INFO_STOP], iterations = info[INFO_ITERATIONS];
     if (stop < STOP_CONVERGED || stop > STOP_DIVERGED || iterations < 0)
         return GT_FAIL(error, GT_WRONG, "it did not write info");
     error_reading x;
-    GT_TRY(meter_read(meter, &operands[SOLVE_B], &operands[SOLVE_X], stop == STOP_CONVERGED, &x,
-                      error));
+    GT_TRY(meter_read(meter, &b, &answer, stop == STOP_CONVERGED, &x, error));
     gt_metrics_set(&verdict->metrics, "iterations", iterations);
     note_reading(&x, &verdict->metrics);
     if (stop != STOP_CONVERGED)
         return GT_FAIL(error, GT_FAILED, "%s (true residual %.2g after %d iteration%s)",
                        stop_reason(stop), x.residual, iterations, iterations == 1 ? "" : "s");
-    if (iterations == 0 && x.residual == 0)
+    if (iterations == 0 && x.residual == 0 && vector_count(&operands[SOLVE_B]) == 1 &&
+        !has_guess(problem->spec))
         snprintf(verdict->remark, sizeof verdict->remark,
                  "The right-hand side is zero, so x is too.");
 
@@ -75,5 +78,31 @@ gt_status solve_check(const gt_problem *problem, const void *reference, const gt
         return GT_FAIL(error, GT_WRONG,
                        "the residual is only %.2g, but %.2g with the rows scaled to one size",
                        x.residual, x.scaled_residual);
+    return GT_OK;
+}
+
+/* How near a verdict is to failing. NaN is past it. */
+static double share_of_tolerance(const gt_verdict *verdict) {
+    return isnan(verdict->error) ? INFINITY : verdict->error / verdict->tolerance;
+}
+
+/* The verdict is that of the worst right-hand side, with the iterations of them all. */
+gt_status solve_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
+                      gt_verdict *verdict, gt_error *error) {
+    (void)reference;
+    const int64_t count = vector_count(&operands[SOLVE_B]);
+    const gt_verdict blank = *verdict;
+    double iterations = 0;
+    for (int64_t i = 0; i < count; i++) {
+        gt_verdict own = blank;
+        const gt_status status = check_one(problem, operands, i, &own, error);
+        if (i == 0 || status != GT_OK || share_of_tolerance(&own) > share_of_tolerance(verdict))
+            *verdict = own;
+        if (status != GT_OK)
+            return count == 1 ? status
+                              : GT_CONTEXT(error, status, "right-hand side %" PRId64, i + 1);
+        iterations += gt_metrics_get(&own.metrics, "iterations");
+    }
+    gt_metrics_set(&verdict->metrics, "iterations", iterations);
     return GT_OK;
 }

@@ -16,6 +16,12 @@
 
 typedef enum right_side { FROM_FILE, FROM_ONES, OF_ROD, AT_RANDOM } right_side;
 
+static gt_status read_columns(const gt_case *spec, const char *axis, int64_t n, double **out,
+                              int64_t *count, gt_error *error) {
+    *count = 1;
+    return read_vector(spec, axis, n, out, error);
+}
+
 static right_side right_side_of(const gt_case *spec) {
     if (gt_case_is_file(spec, "rhs")) return FROM_FILE;
     if (gt_case_is(spec, "rhs", "ones") || gt_case_is_file(spec, "matrix")) return FROM_ONES;
@@ -43,22 +49,32 @@ static double other_constant(uint64_t key, uint64_t index) {
     return 0.1 * gt_random_uniform(key, 0) - 0.75;
 }
 
-static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, bool symmetric,
-                       int64_t bandwidth) {
+typedef struct structure {
+    bool is_symmetric, is_dominant;
+    int64_t bandwidth;
+} structure;
+
+static structure structure_of(const gt_operand *a) {
+    return (structure){csr_asymmetric_row(a) < 0, csr_is_dominant(a), csr_bandwidth(a)};
+}
+
+static void note_structure(structure found, gt_metrics *features) {
+    gt_metrics_set(features, "symmetric", found.is_symmetric);
+    gt_metrics_set(features, "bandwidth", (double)found.bandwidth);
+    gt_metrics_set(features, "dominant", found.is_dominant);
+}
+
+static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, structure found) {
     const gt_dtype dtype = gt_case_dtype(problem->spec);
     problem->operands[SOLVE_A] = gt_csr(dtype, GT_HOST, rows, rows, nonzeros, NULL, NULL, NULL);
-    problem->operands[SOLVE_B] = problem->operands[SOLVE_X] =
-        gt_dense(dtype, GT_HOST, 1, &rows, NULL);
-    problem->operands[SOLVE_INFO] = solve_info_layout();
     problem->flops = 2 * (double)nonzeros;
     problem->bytes = (double)gt_operand_bytes(&problem->operands[SOLVE_A]) +
-                     2 * (double)gt_operand_bytes(&problem->operands[SOLVE_B]);
+                     2 * (double)rows * (double)gt_dtype_size(dtype);
     /* The harness counts this once for each of two rounds, which share the meter. */
     problem->reference_bytes =
         (METER_VECTORS * (double)rows + (double)nonzeros) * sizeof(double) / 2;
     csr_note_size(rows, nonzeros, &problem->features);
-    gt_metrics_set(&problem->features, "symmetric", symmetric);
-    gt_metrics_set(&problem->features, "bandwidth", (double)bandwidth);
+    note_structure(found, &problem->features);
 }
 
 static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *error) {
@@ -71,7 +87,7 @@ static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *err
     for (int64_t row = 0; row < a->shape[0] && right_side_of(problem->spec) == FROM_ONES; row++)
         largest_sum = fmax(largest_sum, fabs(row_times(a, row, one, 0)));
     GT_TRY(round_to_dtype(dtype, &largest_sum, 1, "A times ones", error));
-    set_matrix(problem, a->shape[0], a->nonzeros, csr_asymmetric_row(a) < 0, csr_bandwidth(a));
+    set_matrix(problem, a->shape[0], a->nonzeros, structure_of(a));
     return GT_OK;
 }
 
@@ -79,7 +95,7 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     const grid g = grid_of(problem->spec);
     if (gt_case_is(problem->spec, "matrix", "rod")) {
         if (g.width < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
-        set_matrix(problem, g.width, rod_nonzeros(g.width), true, g.width > 2);
+        set_matrix(problem, g.width, rod_nonzeros(g.width), (structure){true, true, g.width > 2});
         return GT_OK;
     }
     if (grid_nonzeros(&g) > INT32_MAX)
@@ -87,9 +103,33 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
                        "n=%" PRId64 ": %s would have %.0f nonzeros, and indices have 32 bits",
                        g.width, gt_case_text(problem->spec, "matrix"), grid_nonzeros(&g));
     const int64_t rows = (int64_t)grid_rows(&g);
-    set_matrix(problem, rows, (int64_t)grid_nonzeros(&g), g.flow[0] == 0 || g.width == 1,
-               g.width == 1 ? 0 : rows / g.width);
+    set_matrix(
+        problem, rows, (int64_t)grid_nonzeros(&g),
+        (structure){g.flow[0] == 0 || g.width == 1, true, g.width == 1 ? 0 : rows / g.width});
     return GT_OK;
+}
+
+static gt_status describe_vectors(gt_problem *problem, solve_inputs *loaded, gt_error *error) {
+    const gt_case *spec = problem->spec;
+    const int64_t rows = problem->operands[SOLVE_A].shape[0];
+    int64_t count = gt_case_int(spec, "columns"), guesses = 0;
+    if (right_side_of(spec) == FROM_FILE)
+        GT_TRY(read_columns(spec, "rhs", rows, &loaded->b, &count, error));
+    gt_metrics_set(&problem->features, "right_sides", (double)count);
+    const int64_t stacked = count > 1 ? count : 0;
+    problem->operands[SOLVE_B] = problem->operands[SOLVE_X] =
+        vectors_layout(gt_case_dtype(spec), stacked, rows);
+    problem->operands[SOLVE_INFO] = solve_info_layout(stacked);
+    if (!has_guess(spec)) return GT_OK;
+
+    if (!gt_case_is_file(spec, "guess"))
+        return GT_FAIL(error, GT_INVALID, "guess=given is for a program: name a file here");
+    problem->operands[SOLVE_GUESS] = problem->operands[SOLVE_X];
+    GT_TRY(read_columns(spec, "guess", rows, &loaded->guess, &guesses, error));
+    if (guesses == count) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "%s: it is %" PRId64 " x %" PRId64 ", and x is %" PRId64 " x %" PRId64,
+                   gt_case_text(spec, "guess"), rows, guesses, rows, count);
 }
 
 gt_status solve_describe(gt_problem *problem, gt_error *error) {
@@ -98,19 +138,15 @@ gt_status solve_describe(gt_problem *problem, gt_error *error) {
     GT_TRY(max_error_must_be_in_reach(problem->spec, gt_case_dtype(problem->spec), error));
     GT_TRY(gt_case_is_file(problem->spec, "matrix") ? describe_file(problem, &loaded->matrix, error)
                                                     : describe_generated(problem, error));
-    if (right_side_of(problem->spec) != FROM_FILE) return GT_OK;
-    return read_vector(problem->spec, "rhs", problem->operands[SOLVE_A].shape[0], &loaded->b,
-                       error);
+    return describe_vectors(problem, loaded, error);
 }
 
 gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
                         gt_error *error) {
     const gt_operand *a = &operands[SOLVE_A];
     csr_note_size(a->shape[0], a->nonzeros, features);
-    if (a->data[GT_VALUES]) {
-        gt_metrics_set(features, "symmetric", csr_asymmetric_row(a) < 0);
-        gt_metrics_set(features, "bandwidth", (double)csr_bandwidth(a));
-    }
+    gt_metrics_set(features, "right_sides", (double)vector_count(&operands[SOLVE_B]));
+    if (a->data[GT_VALUES]) note_structure(structure_of(a), features);
     return gt_case_set(spec, "dtype", gt_dtype_name(a->dtype), error);
 }
 
@@ -120,12 +156,13 @@ void solve_release(gt_problem *problem) {
     meter_close(loaded->meter);
     gt_matrix_market_free(&loaded->matrix);
     free(loaded->b);
+    free(loaded->guess);
     free(loaded);
 }
 
-static void put_all(const gt_operand *to, const double *values, int64_t count) {
+static void put_all(const gt_operand *to, double factor, const double *values, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        gt_real_put(to->data[GT_VALUES], gt_dtype_is_single(to->dtype), i, values[i]);
+        gt_real_put(to->data[GT_VALUES], gt_dtype_is_single(to->dtype), i, factor * values[i]);
 }
 
 static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
@@ -133,7 +170,7 @@ static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
     if (read->nonzeros) {
         for (int part = GT_ROW_STARTS; part <= GT_COLUMNS; part++)
             memcpy(a->data[part], read->data[part], gt_operand_part_bytes(a, part));
-        put_all(a, read->data[GT_VALUES], a->nonzeros);
+        put_all(a, 1, read->data[GT_VALUES], a->nonzeros);
     } else if (gt_case_is(problem->spec, "matrix", "rod")) {
         rod_fill_matrix(a);
     } else {
@@ -142,10 +179,13 @@ static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
     }
 }
 
-/* -0.75 b, plus noise a tenth of its size. No answer to b comes near solving that. The noise is A
- * times a vector, so that a singular system which had a solution still has one. */
-static void fill_perturbed(const gt_operand *operands, const double *b, uint64_t key) {
-    const gt_operand *a = &operands[SOLVE_A], *out = &operands[SOLVE_B];
+/* Round 1 has about this times the solution of round 0, where b is from a file. */
+static const double OTHER_FACTOR = -0.75;
+
+/* A multiple of b, plus noise a tenth of its size. No answer to b comes near solving that. The
+ * noise is A times a vector, so that a singular system which had a solution still has one. */
+static void fill_perturbed(const gt_operand *a, const gt_operand *out, const double *b,
+                           uint64_t key) {
     long double b_squares = 0, noise_squares = 0;
     for (int64_t i = 0; i < a->shape[0]; i++) {
         const long double noise = row_times(a, i, gt_random_uniform, key);
@@ -156,23 +196,39 @@ static void fill_perturbed(const gt_operand *operands, const double *b, uint64_t
         b_squares > 0 && noise_squares > 0 ? (double)(0.1L * sqrtl(b_squares / noise_squares)) : 1;
     for (int64_t i = 0; i < a->shape[0]; i++)
         gt_real_put(out->data[GT_VALUES], gt_dtype_is_single(out->dtype), i,
-                    -0.75 * b[i] + weight * row_times(a, i, gt_random_uniform, key));
+                    OTHER_FACTOR * b[i] + weight * row_times(a, i, gt_random_uniform, key));
+}
+
+/* Where b is A times ones, or the rod's, each further one is a greater multiple of the first. */
+static void fill_right_side(const gt_problem *problem, const gt_operand *operands, int64_t index,
+                            uint64_t key, int round) {
+    const gt_operand *a = &operands[SOLVE_A], b = vector_at(&operands[SOLVE_B], index);
+    const int64_t n = a->shape[0];
+    const bool single = b.dtype == GT_F32;
+    const double *read = ((const solve_inputs *)problem->state)->b;
+    const right_side kind = right_side_of(problem->spec);
+    if (kind == AT_RANDOM) gt_random_fill(&b, gt_random_normal, key);
+    if (kind == OF_ROD) rod_fill_right_side(&b, round);
+    if (kind == FROM_FILE && round == 0) put_all(&b, 1, read + index * n, n);
+    if (kind == FROM_FILE && round == 1) fill_perturbed(a, &b, read + index * n, key);
+    for (int64_t i = 0; (kind == FROM_ONES || kind == OF_ROD) && i < n; i++) {
+        const double first = kind == OF_ROD ? gt_real_at(b.data[GT_VALUES], single, i)
+                                            : row_times(a, i, round ? other_constant : one, key);
+        gt_real_put(b.data[GT_VALUES], single, i, (double)(index + 1) * first);
+    }
 }
 
 gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error) {
     (void)error;
-    const gt_operand *a = &operands[SOLVE_A], *b = &operands[SOLVE_B];
-    const double *read = ((const solve_inputs *)problem->state)->b;
+    const double *guess = ((const solve_inputs *)problem->state)->guess;
+    const int64_t count = vector_count(&operands[SOLVE_B]);
     const uint64_t key = gt_random_bits(seed, (uint64_t)round);
-    const right_side kind = right_side_of(problem->spec);
-    if (round == 0) fill_matrix(problem, a);
-    if (kind == AT_RANDOM) gt_random_fill(b, gt_random_normal, key);
-    if (kind == OF_ROD) rod_fill_right_side(b, round);
-    if (kind == FROM_FILE && round == 0) put_all(b, read, b->shape[0]);
-    if (kind == FROM_FILE && round == 1) fill_perturbed(operands, read, key);
-    for (int64_t i = 0; kind == FROM_ONES && i < b->shape[0]; i++)
-        gt_real_put(b->data[GT_VALUES], b->dtype == GT_F32, i,
-                    row_times(a, i, round ? other_constant : one, key));
+    if (round == 0) fill_matrix(problem, &operands[SOLVE_A]);
+    for (int64_t i = 0; i < count; i++)
+        fill_right_side(problem, operands, i, i ? gt_random_bits(key, (uint64_t)i) : key, round);
+    if (guess)
+        put_all(&operands[SOLVE_GUESS], round ? OTHER_FACTOR : 1, guess,
+                count * operands[SOLVE_A].shape[0]);
     return GT_OK;
 }

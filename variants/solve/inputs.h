@@ -7,7 +7,7 @@
 /* A problem's state. */
 typedef struct solve_inputs {
     gt_operand matrix;  /* as read; with no pointers where there is no file */
-    double *b;          /* NULL where there is no file */
+    double *b, *guess;  /* each NULL where there is no file; one vector after another */
     error_meter *meter; /* NULL until the matrix has been filled in */
 } solve_inputs;
 

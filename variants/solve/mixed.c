@@ -13,9 +13,10 @@ typedef struct state {
     queued inner;
     solve_arrays arrays; /* of the inner solve */
     void *values;
-    double *largest;  /* entry of A, by which its copy is scaled into FP32's range */
-    solver_stop stop; /* of the last inner solve */
-    int iterations;   /* of all of them, for this right-hand side */
+    double *largest;     /* entry of A, by which its copy is scaled into FP32's range */
+    solver_stop stop;    /* of the last inner solve */
+    int iterations;      /* of all of them, for this right-hand side */
+    unsigned step_signs; /* likewise */
 } state;
 
 static gt_status create_inner(preconditioner *m, gt_error *error) {
@@ -50,16 +51,15 @@ static gt_status solve_inner(preconditioner *m, const void *x, void *y, cudaStre
                              gt_error *error) {
     state *s = m->state;
     const queued *outer = gt_plan_state(m->plan);
-    /* The mirror still says PHASE_START in the first cycle. */
+    /* The mirror still says PHASE_START in the first cycle, unless that follows a guess. */
     const solver_state *now = outer->system.view.mirror;
     const solver_targets *targets = &outer->job.initial.targets;
-    if (now->phase == PHASE_START) s->iterations = 0;
     const double wanted = now->phase == PHASE_START ? fmin(targets->residual, targets->scaled)
                                                     : sqrt(now->aim) / now->before;
     solver_state inner =
         initial_state(&s->inner.system.m, scaled_target(fmax(INNER_TOLERANCE, wanted)));
     inner.single_cycle = true;
-    inner.max_iterations -= s->iterations;
+    inner.max_iterations = outer->job.initial.max_iterations - s->iterations;
     if (inner.max_iterations <= 0) { /* no correction, which ends the outer solve */
         s->stop = STOP_LIMIT;
         GT_TRY_CUDA(cudaMemsetAsync(y, 0, (size_t)m->a.shape[0] * sizeof(double), stream), error);
@@ -68,6 +68,7 @@ static gt_status solve_inner(preconditioner *m, const void *x, void *y, cudaStre
     GT_TRY_CUDA(narrow_launch(m->a.shape[0], x, NULL, s->arrays.b, stream), error);
     GT_TRY(queued_solve(&s->inner, s->arrays, &inner, error));
     s->iterations += inner.iterations;
+    s->step_signs |= inner.step_signs;
     s->stop = inner.stop;
     GT_TRY_CUDA(widen_launch(m->a.shape[0], s->arrays.x, s->largest, y, stream), error);
     return GT_OK;
@@ -78,24 +79,30 @@ static const preconditioner_kind inner_solve = {.state_size = sizeof(state),
                                                 .prepare = prepare_inner,
                                                 .apply = solve_inner};
 
+/* It reports the inner iterations, and the inner solve's own reason if that gave up. */
+static gt_status solve(gt_plan *plan, solve_arrays arrays, solver_state *end, gt_error *error) {
+    queued *outer = gt_plan_state(plan);
+    state *s = outer->system.m.state;
+    s->stop = STOP_CONVERGED;
+    s->iterations = 0;
+    s->step_signs = 0;
+    GT_TRY(queued_solve(outer, arrays, end, error));
+    if (end->stop == STOP_STAGNATED && s->stop != STOP_CONVERGED) end->stop = s->stop;
+    end->iterations = s->iterations;
+    end->step_signs = s->step_signs;
+    return GT_OK;
+}
+
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     if (operands[SOLVE_A].dtype != GT_F64)
         return GT_FAIL(error, GT_DECLINED, "there is nothing narrower than f32 to mix in");
-    return queued_create(plan, operands, error);
+    GT_TRY(queued_create(plan, operands, error));
+    ((queued *)gt_plan_state(plan))->system.bound.solver.solve = solve;
+    return GT_OK;
 }
 
-/* It reports the inner iterations, and the inner solve's own reason if that gave up. */
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    const queued *outer = gt_plan_state(plan);
-    const state *s = outer->system.m.state;
-    GT_TRY(queued_run(plan, operands, error));
-    const solver_state *end = outer->system.view.mirror;
-    const int32_t info[INFO_SIZE] = {
-        [INFO_STOP] =
-            (int32_t)(end->stop == STOP_STAGNATED && s->stop != STOP_CONVERGED ? s->stop
-                                                                               : end->stop),
-        [INFO_ITERATIONS] = end->iterations ? s->iterations : 0};
-    return write_integers(plan, &operands[SOLVE_INFO], info, error);
+    return bound_run(&((const queued *)gt_plan_state(plan))->system.bound, operands, true, error);
 }
 
 const gt_variant solve_mixed = {

@@ -4,10 +4,29 @@
 #include "kernels/krylov/iteration.h"
 #include "variants/common/variant.h"
 
-enum { SOLVE_A, SOLVE_B, SOLVE_X, SOLVE_INFO };
+enum { SOLVE_A, SOLVE_B, SOLVE_X, SOLVE_INFO, SOLVE_GUESS };
 
-static inline gt_operand solve_info_layout(void) {
-    return gt_dense(GT_I32, GT_HOST, 1, (int64_t[]){INFO_SIZE}, NULL);
+static inline bool has_guess(const gt_case *spec) { return gt_case_text(spec, "guess") != NULL; }
+
+/* One vector of `size`; or with a `count` above zero, a stack of that many. */
+static inline gt_operand vectors_layout(gt_dtype dtype, int64_t count, int64_t size) {
+    const int64_t shape[] = {count, size};
+    return gt_dense(dtype, GT_HOST, count ? 2 : 1, count ? shape : &size, NULL);
+}
+
+static inline gt_operand solve_info_layout(int64_t count) {
+    return vectors_layout(GT_I32, count, INFO_SIZE);
+}
+
+static inline int64_t vector_count(const gt_operand *vectors) {
+    return vectors->rank == 2 ? vectors->shape[0] : 1;
+}
+
+/* One of an operand's vectors, on the host. */
+static inline gt_operand vector_at(const gt_operand *vectors, int64_t index) {
+    gt_operand one = vectors_layout(vectors->dtype, 0, vectors->shape[vectors->rank - 1]);
+    one.data[GT_VALUES] = (char *)vectors->data[GT_VALUES] + (size_t)index * gt_operand_bytes(&one);
+    return one;
 }
 
 /* The relative error that x may have. 1 asks for no correct digit, so only the residual counts. */

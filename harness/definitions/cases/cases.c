@@ -88,12 +88,13 @@ static gt_status describe(sweep_case *item, gt_error *error) {
     item->features = problem.features;
     if (op->release) op->release(&problem);
     GT_TRY(status);
-    for (int i = 0; i < gt_op_operand_count(op); i++) {
-        if (check_dtype(&problem.operands[i], op->ports[i].name, error) != GT_OK)
+    const gt_port *ports = gt_case_ports(item->spec);
+    for (int i = 0; ports[i].name; i++) {
+        if (check_dtype(&problem.operands[i], ports[i].name, error) != GT_OK)
             return GT_CONTEXT(error, GT_INVALID, "%s", item->label);
         if (gt_operand_bytes(&problem.operands[i]) == SIZE_MAX)
             return GT_FAIL(error, GT_INVALID, "%s: the size of %s overflows", item->label,
-                           op->ports[i].name);
+                           ports[i].name);
     }
     return GT_OK;
 }

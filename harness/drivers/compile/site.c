@@ -1,5 +1,7 @@
 #include "harness/drivers/compile/site.h"
 
+#include "harness/library/core/layout.h"
+
 #include <string.h>
 
 gt_status site_open(const gt_case *spec, const environment *machine, case_site *out,
@@ -11,5 +13,6 @@ gt_status site_open(const gt_case *spec, const environment *machine, case_site *
     out->spec = spec;
     out->device = machine->has_gpu ? machine->limits : ASSUMED_DEVICE;
     memcpy(out->layouts, problem.operands, sizeof out->layouts);
+    if (status == GT_OK && stack_height(spec, out->layouts)) stack_select(spec, 0, out->layouts);
     return status;
 }

@@ -1,19 +1,18 @@
 #include "harness/drivers/sweep/selection.h"
 
+#include "harness/drivers/sweep/entry_order.h"
+#include "harness/race/limits.h"
+
 #include <gputune/random.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The standing leaders are the best few that are within this factor of the first. */
-enum { MOST_LEADERS = 4 };
 static const double LEADING = 1.1;
 
 /* An older time that is better than the winner's by this factor has a claim to its place. */
 static const double CLAIM = 1.03;
-
-/* One that was stopped at this many times the winner's time is still hopeless. */
-static const double STILL_HOPELESS = 10;
 
 static bool is_scheduled_alike(const selection *rules, const result *row) {
     return strcmp(row->scheduling.hex, rules->scheduling) == 0;
@@ -33,7 +32,7 @@ static due_reason reason_of_skipped(const selection *rules, const result *row) {
     if (twin && twin->ok && !rules->fresh && !rules->exhaustive) return NOT_DUE;
     const bool is_hopeless = row->cause == CAUSE_HOPELESS && row->seed == rules->settings->seed &&
                              is_scheduled_alike(rules, row) && winner &&
-                             row->limit_s > STILL_HOPELESS * winner->score_s;
+                             is_beaten(row->limit_s, winner->score_s);
     return is_hopeless && !rules->fresh && !rules->exhaustive ? NOT_DUE : DUE_SKIPPED;
 }
 
@@ -214,52 +213,6 @@ static void enter_leaders(const selection *rules, race_queue *out, due_counts *w
     }
 }
 
-typedef struct place {
-    trial *trial;
-    size_t turn, index;
-} place;
-
-static int by_turn(const void *left, const void *right) {
-    const place *a = left, *b = right;
-    if (a->turn != b->turn) return a->turn < b->turn ? -1 : 1;
-    return a->index < b->index ? -1 : 1;
-}
-
-static bool leads(const case_results *results, const char *name) {
-    const result *row = results ? results_named(results, name) : NULL;
-    return row && row->ok && row - results->rows < MOST_LEADERS;
-}
-
-static bool led_elsewhere(const selection *rules, const char *name) {
-    const result *stale = results_stale_named(rules->known, name);
-    bool has_led = stale && stale->ok && stale - rules->known->stale_rows < MOST_LEADERS;
-    for (size_t i = 0; i < MOST_NEIGHBOUR_CASES; i++)
-        has_led = has_led || leads(rules->neighbours[i], name);
-    return has_led;
-}
-
-/* An early good time shows what is hopeless, and is all that a short budget may get. So the leaders
- * here, before a change and in the neighbouring cases go first, then one of each variant in turn,
- * and the naive ones last.
- */
-static void order_by_promise(const selection *rules, trial_list *trials) {
-    place *places = xcalloc(trials->count, sizeof *places);
-    for (size_t i = 0, within = 0; i < trials->count; i++) {
-        trial *t = trials->items[i];
-        within = i > 0 && trials->items[i - 1]->rank == t->rank ? within + 1 : 0;
-        const size_t turn =
-            2 + within + (t->candidate.variant->kind == GT_NAIVE ? trials->count : 0);
-        places[i] = (place){t,
-                            leads(rules->known, t->name)    ? 0
-                            : led_elsewhere(rules, t->name) ? 1
-                                                            : turn,
-                            i};
-    }
-    qsort(places, trials->count, sizeof *places, by_turn);
-    for (size_t i = 0; i < trials->count; i++) trials->items[i] = places[i].trial;
-    free(places);
-}
-
 gt_status selection_make(const selection *rules, race_queue *out, due_counts *why,
                          gt_error *error) {
     const gt_variant *variant = NULL;
@@ -273,6 +226,9 @@ gt_status selection_make(const selection *rules, race_queue *out, due_counts *wh
 
 bool selection_lacks_correct(const case_results *known) {
     size_t counts[OUTCOMES] = {0};
-    for (size_t i = 0; i < known->count; i++) counts[outcome_named(known->rows[i].status)]++;
+    for (const result *row = known->rows; row < known->rows + known->count; row++) {
+        if (row->cause == CAUSE_BUDGET || row->cause == CAUSE_HOPELESS) return false;
+        counts[outcome_named(row->status)]++;
+    }
     return outcomes_lack_correct(counts);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/definitions/config/group.h"
+#include "harness/library/core/sweep_case.h"
 #include "harness/race/race.h"
 #include "harness/store/results.h"
 
@@ -34,7 +35,7 @@ typedef struct due_counts {
     size_t searched;   /* variants whose spaces are too large to try whole */
 } due_counts;
 
-enum { MOST_NEIGHBOUR_CASES = 3 };
+enum { MOST_NEIGHBOUR_CASES = 3, MOST_LEADERS = 4 };
 
 typedef struct selection {
     const gt_registry *registry;
@@ -45,11 +46,12 @@ typedef struct selection {
     const case_results
         *neighbours[MOST_NEIGHBOUR_CASES]; /* whose leaders go first; any may be NULL */
     const char *scheduling;                /* the fingerprint of the thread settings */
+    const sweep_case *item;                /* whose features say which are likeliest; may be NULL */
 } selection;
 
 /* Gives the candidates to race, which may be none. A race includes the standing leaders, so that
  * the times that decide it all come from one run. Both outputs start zeroed. */
 gt_status selection_make(const selection *rules, race_queue *out, due_counts *why, gt_error *error);
 
-/* Whether the case has candidates and none is correct, for some other reason than being skipped. */
+/* Whether the case has candidates and none is correct, though none was left without its time. */
 bool selection_lacks_correct(const case_results *known);

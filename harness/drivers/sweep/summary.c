@@ -22,14 +22,22 @@ static void write_gain(FILE *file, const case_results *results, const char *kind
 
 static void write_winner(FILE *file, const case_results *results) {
     const result *winner = results_winner(results);
+    size_t ties = 0, untried = 0;
+    for (const result *row = results->rows; row < results->rows + results->count; row++) {
+        ties += row->tied;
+        untried += row->cause == CAUSE_BUDGET || row->cause == CAUSE_HOPELESS;
+    }
+    if (!winner && untried) {
+        fprintf(file, "  no winner yet: the budget ran out before %zu candidate%s could finish\n",
+                untried, plural((double)untried));
+        return;
+    }
     if (!winner) {
         fputs(results->count ? "  no winner\n"
                              : "  no winner: it has not been swept, and no candidate is selected\n",
               file);
         return;
     }
-    size_t ties = 0;
-    for (size_t i = 0; i < results->count; i++) ties += results->rows[i].tied;
     fprintf(file, "  winner %s: %s (%s, %d samples)", winner->name, say_time(winner->score_s).text,
             say_interval(winner->ci_low_s, winner->ci_high_s).text, winner->samples);
     if (ties) fprintf(file, ", tied with %zu other%s", ties, plural((double)ties));

@@ -69,7 +69,8 @@ static gt_status open_job(const sweep *s, size_t index, case_job *out, gt_error 
                        machine->has_gpu,
                        &out->known,
                        {follows ? &s->shown.cases[index - 1] : NULL},
-                       machine->scheduling};
+                       machine->scheduling,
+                       out->item};
     GT_TRY(selection_make(&rules, &out->queue, &out->why, error));
     /* Where only some candidates may get their turn, it matters which go first. */
     const size_t due = race_queue_size(&out->queue);

@@ -3,6 +3,7 @@
 #define GPUTUNE_OP_H
 
 #include <gputune/case.h>
+#include <gputune/variant.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -80,7 +81,8 @@ struct gt_op {
     /* Optional. Applies the defaults that depend on other axes. */
     gt_status (*settle)(gt_case *spec, gt_error *error);
 
-    /* Optional. Refuses operands whose layouts do not make an instance of the operation. */
+    /* Optional. Refuses operands whose layouts do not make an instance of the operation. Those that
+     * `ports_of` leaves out have the rank -1. */
     gt_status (*validate)(const gt_operand *operands, gt_error *error);
 
     /* Reads any files, refuses unusable input, and gives the layouts. It generates nothing. */
@@ -134,7 +136,25 @@ struct gt_op {
     /* Optional, where `check` holds each output to such a rule and to nothing else. Large outputs
      * are then checked on the device. */
     gt_expected (*expected)(const gt_problem *problem, const void *reference, int operand);
+
+    /* Optional, where some cases have inputs that a variant may ignore, such as a first guess.
+     * Gives `ports`, or a longer list that starts the same. */
+    const gt_port *(*ports_of)(const gt_case *spec);
+
+    /* Optional. Whether these layouts, which have passed `validate`, are a stack of problems that
+     * share their fixed inputs. Every other operand is then dense, with one more dimension in
+     * front. A variant never sees that dimension: the plan runs it on each problem in turn. */
+    bool (*is_stacked)(const gt_operand *operands);
+
+    /* Optional. Candidates with a higher number are tried first, where no result says more. An
+     * early good time shows which others are hopeless. `features` are those that `describe` gave.
+     */
+    int (*promise)(const gt_case *spec, const gt_metrics *features, const gt_candidate *candidate);
 };
+
+/* A case's ports are its operation's, and any that `ports_of` adds. */
+const gt_port *gt_case_ports(const gt_case *spec);
+int gt_case_operand_count(const gt_case *spec);
 
 int gt_op_operand_count(const gt_op *op);
 bool gt_op_has_role(const gt_op *op, gt_role role);

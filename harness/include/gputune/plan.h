@@ -39,6 +39,12 @@ gt_status gt_plan_guard(gt_plan *plan, gt_error *error);
  */
 bool gt_plan_has_failed(const gt_plan *plan);
 
+/* For a caller that has other candidates to try. In the steps that follow, a variant that iterates
+ * may give GT_HOPELESS once it sees that a run would take longer than `seconds`; or with INFINITY,
+ * that it will not converge. To see that, it may wait for the device and repeat work, so do not
+ * time or capture those steps. Zero, as at first, has every step go to its end. */
+void gt_plan_set_patience(gt_plan *plan, double seconds);
+
 /* Whether a run waits for the device, so that it cannot be captured in a graph. */
 bool gt_plan_blocks_host(const gt_plan *plan);
 
@@ -85,6 +91,9 @@ void *gt_plan_state(gt_plan *plan);
 gt_stream gt_plan_stream(const gt_plan *plan);
 const gt_case *gt_plan_case(const gt_plan *plan);
 const gt_candidate *gt_plan_candidate(const gt_plan *plan);
+
+/* What gt_plan_set_patience gave, shared out over the problems of a stack. */
+double gt_plan_patience(const gt_plan *plan);
 
 /* Names what `prepare` or `run` does from here on, such as "product", for a profiler. The stage
  * lasts until the next, a NULL name, or the end of the step. Call it from the step's own thread. */

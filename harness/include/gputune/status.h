@@ -17,7 +17,8 @@ typedef enum gt_status {
     GT_WRONG = 4,     /* success was claimed, and the check disagrees */
     GT_NO_MEMORY = 5, /* host or device memory ran out */
     GT_NO_GPU = 6,
-    GT_MISMATCH = 7 /* a table was loaded, and was measured with other hardware or software */
+    GT_MISMATCH = 7, /* a table was loaded, and was measured with other hardware or software */
+    GT_HOPELESS = 8  /* the variant gave up early, as gt_plan_set_patience allowed */
 } gt_status;
 
 /* It has a meaning only after a status other than GT_OK. Wherever one is taken, NULL discards the

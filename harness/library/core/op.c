@@ -24,11 +24,20 @@ double gt_metrics_get(const gt_metrics *metrics, const char *name) {
     return i < metrics->count ? metrics->items[i].value : NAN;
 }
 
-int gt_op_operand_count(const gt_op *op) {
+static int count_ports(const gt_port *ports) {
     int count = 0;
-    while (op->ports[count].name) count++;
+    while (ports[count].name) count++;
     return count;
 }
+
+const gt_port *gt_case_ports(const gt_case *spec) {
+    const gt_op *op = gt_case_op(spec);
+    return op->ports_of ? op->ports_of(spec) : op->ports;
+}
+
+int gt_case_operand_count(const gt_case *spec) { return count_ports(gt_case_ports(spec)); }
+
+int gt_op_operand_count(const gt_op *op) { return count_ports(op->ports); }
 
 bool gt_op_has_role(const gt_op *op, gt_role role) {
     for (const gt_port *port = op->ports; port->name; port++)

@@ -35,6 +35,7 @@ struct gt_plan {
     void *state;
     gt_home home; /* where the variant works */
     int count;
+    int64_t stacked; /* problems; 0 where the operands are no stack */
     const gt_port *ports;
     gt_operand layouts[GT_MAX_OPERANDS]; /* the caller's, as given to create */
     gt_operand mirrors[GT_MAX_OPERANDS]; /* on `home`; with pointers only where the caller's home
@@ -46,6 +47,7 @@ struct gt_plan {
     void *status_copy;                /* pinned, where the report would stay on the device */
     const scratch *scratches;
     gt_metrics notes;
+    double patience_s;
     bool created, prepared, running, failed;
     gt_stage_watcher *watcher;
     void *watcher_context;
@@ -67,9 +69,22 @@ static bool uses_device(const gt_plan *plan) {
     return plan->home == GT_DEVICE || any_mirrored(plan, EVERYTHING);
 }
 
+/* `create` and `prepare` serve every problem of a stack at once. */
+static gt_status step_through_stack(gt_plan *plan, gt_step *step, const gt_operand *view,
+                                    gt_error *error) {
+    gt_operand one[GT_MAX_OPERANDS];
+    for (int64_t problem = 0; problem < (plan->running ? plan->stacked : 1); problem++) {
+        memcpy(one, view, (size_t)plan->count * sizeof *one);
+        stack_select(plan->spec, problem, one);
+        GT_TRY(step(plan, one, error));
+    }
+    return GT_OK;
+}
+
 static gt_status take_step(gt_plan *plan, gt_step *step, const gt_operand *view, gt_error *error) {
     if (!step) return GT_OK;
-    const gt_status status = step(plan, view, error);
+    const gt_status status =
+        plan->stacked ? step_through_stack(plan, step, view, error) : step(plan, view, error);
     gt_plan_stage(plan, NULL);
     if (plan->home == GT_HOST) return status;
     /* An error that the variant left unread would pass for the caller's at the next step. */
@@ -93,10 +108,10 @@ static gt_status make_mirrors(gt_plan *plan, gt_error *error) {
 
 static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *operands,
                        gt_error *error) {
-    const gt_op *op = gt_case_op(spec);
     const gt_variant *variant = plan->candidate.variant;
     GT_TRY(gt_case_copy(spec, &plan->spec, error));
-    GT_TRY(layouts_of(op, operands, plan->home, plan->mirrors, error));
+    GT_TRY(layouts_of(spec, operands, plan->home, plan->mirrors, error));
+    plan->stacked = stack_height(spec, plan->mirrors);
     memcpy(plan->layouts, operands, (size_t)plan->count * sizeof *operands);
     if (uses_device(plan)) GT_TRY(caller_enter_uncaptured(plan->stream, "creating a plan", error));
     if (plan->home == GT_DEVICE) {
@@ -118,8 +133,8 @@ gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
     plan->stream = stream;
     plan->status_output = -1;
     plan->home = variant_is_on_host(candidate->variant) ? GT_HOST : GT_DEVICE;
-    plan->ports = gt_case_op(spec)->ports;
-    plan->count = gt_op_operand_count(gt_case_op(spec));
+    plan->ports = gt_case_ports(spec);
+    plan->count = gt_case_operand_count(spec);
     const gt_status status = build(plan, spec, operands, error);
     if (status != GT_OK) {
         (void)gt_plan_destroy(plan, NULL); /* the first error is the one to report */
@@ -163,6 +178,12 @@ static gt_status read_status_output(gt_plan *plan, const gt_operand *operands, g
 }
 
 bool gt_plan_has_failed(const gt_plan *plan) { return plan->failed; }
+
+void gt_plan_set_patience(gt_plan *plan, double seconds) {
+    plan->patience_s = seconds > 0 ? seconds / (double)(plan->stacked ? plan->stacked : 1) : 0;
+}
+
+double gt_plan_patience(const gt_plan *plan) { return plan->patience_s; }
 
 bool gt_plan_blocks_host(const gt_plan *plan) {
     return plan->home == GT_HOST || (plan->candidate.variant->flags & GT_BLOCKS_HOST) ||

@@ -16,3 +16,9 @@ typedef struct sweep_case {
     double flops, bytes;
     gt_metrics features;
 } sweep_case;
+
+/* See gt_op.promise. */
+static inline int case_promise(const sweep_case *item, const gt_candidate *candidate) {
+    const gt_op *op = gt_case_op(item->spec);
+    return op->promise ? op->promise(item->spec, &item->features, candidate) : 0;
+}

@@ -44,7 +44,7 @@ static gt_status show(gt_case *spec, const gt_operand *operands, gt_stream strea
                       resources *copies, gt_metrics *features, gt_error *error) {
     const gt_op *op = gt_case_op(spec);
     gt_operand shown[GT_MAX_OPERANDS];
-    GT_TRY(layouts_of(op, operands, GT_HOST, shown, error));
+    GT_TRY(layouts_of(spec, operands, GT_HOST, shown, error));
     GT_TRY(gt_case_set(spec, "data", operands->home == GT_HOST ? "host" : "device", error));
     for (int i = 0; i < gt_op_operand_count(op) && op->observe; i++) {
         void *const *data = operands[i].data;

@@ -93,8 +93,9 @@ static gt_status start_again(gt_tuned *t, const gt_operand *operands, gt_error *
 /* Whether some variant's run could be captured: none can that reports, or that copies operands. */
 static bool may_be_captured(const gt_tuned *t) {
     const gt_op *op = gt_case_op(t->spec);
-    for (int i = 0; i < gt_op_operand_count(op); i++)
-        if (t->layouts[i].home == GT_HOST && op->ports[i].role != GT_FIXED) return false;
+    const gt_port *ports = gt_case_ports(t->spec);
+    for (int i = 0; ports[i].name; i++)
+        if (t->layouts[i].home == GT_HOST && ports[i].role != GT_FIXED) return false;
     return t->stream && gt_op_report_index(op) < 0;
 }
 
@@ -127,7 +128,7 @@ static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table 
         GT_TRY(caller_enter_uncaptured(t->stream, "creating a plan", error));
     GT_TRY(gt_case_copy(spec, &t->spec, error));
     GT_TRY(observe_operands(t->spec, operands, t->stream, &features, error));
-    memcpy(t->layouts, operands, (size_t)gt_op_operand_count(gt_case_op(spec)) * sizeof *operands);
+    memcpy(t->layouts, operands, (size_t)gt_case_operand_count(spec) * sizeof *operands);
     gt_error why;
     const gt_status loaded = table ? GT_OK : gt_table_load(registry, NULL, &t->shipped, &why);
     if (loaded != GT_OK && loaded != GT_MISMATCH) return GT_FAIL(error, loaded, "%s", why.message);

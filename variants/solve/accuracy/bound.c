@@ -3,6 +3,7 @@
 #include "kernels/krylov/probe.h"
 #include "variants/common/device.h"
 #include "variants/solve/accuracy/singular.h"
+#include "variants/solve/engine/patience.h"
 
 /* The shares of tol and of max_error that are aimed for. The rest is room for rounding, in the
  * solver's own norms and in the check's. */
@@ -52,7 +53,7 @@ gt_status gain_by_probe(const solver *s, double *gain, solver_stop *stop, gt_err
     const double root = sqrt((double)s->m->a.shape[0]);
     solver_state state = initial_state(s->m, scaled_target(PROBE_LEFT / root));
     GT_TRY(fill_probe(s->m, s->scratch.b, error));
-    GT_TRY(s->solve(s->m->plan, s->scratch, &state, error));
+    GT_TRY(solve_in_prepare(s, &state, error));
     *stop = state.stop;
     *gain = state.stop == STOP_CONVERGED ? state.x_norm / state.scaled_b_norm * root / PROBE_LEAST
                                          : INFINITY;
@@ -80,7 +81,7 @@ gt_status bound_prepare(error_bound *bound, gt_error *error) {
     return GT_OK;
 }
 
-solver_state bound_initial_state(const error_bound *bound) {
+solver_state bound_initial_state(const error_bound *bound, const gt_operand *operands) {
     const preconditioner *m = bound->solver.m;
     const gt_case *spec = gt_plan_case(m->plan);
     const double residual = RESIDUAL_SHARE * gt_case_real(spec, "tol"), most = max_error_of(spec);
@@ -92,5 +93,18 @@ solver_state bound_initial_state(const error_bound *bound) {
                .error = ERROR_SHARE * (most - gt_dtype_roundoff(m->a.dtype)) / (1 + most),
                .gain = bound->gain});
     state.drops_low_part = bound->gain == 0;
+    if (has_guess(spec) && !(m->kind && m->kind->is_direct))
+        state.guess = operands[SOLVE_GUESS].data[GT_VALUES];
     return state;
+}
+
+gt_status bound_run(const error_bound *bound, const gt_operand *operands, bool writes_info,
+                    gt_error *error) {
+    const gt_plan *plan = bound->solver.m->plan;
+    solver_state state = bound_initial_state(bound, operands);
+    GT_TRY(
+        solve_within(&bound->solver, gt_plan_patience(plan), arrays_of(operands), &state, error));
+    const int32_t info[INFO_SIZE] = {
+        [INFO_STOP] = (int32_t)state.stop, [INFO_ITERATIONS] = state.iterations};
+    return writes_info ? write_integers(plan, &operands[SOLVE_INFO], info, error) : GT_OK;
 }

@@ -20,8 +20,12 @@ gt_status bound_create(const preconditioner *m, solve_function *solve, error_bou
  * that the matrix is singular. */
 gt_status bound_prepare(error_bound *bound, gt_error *error);
 
-/* The state before a run. */
-solver_state bound_initial_state(const error_bound *bound);
+/* The state before a run on these operands. */
+solver_state bound_initial_state(const error_bound *bound, const gt_operand *operands);
+
+/* A whole run, which waits. `writes_info` is for a solver whose kernels do not. */
+gt_status bound_run(const error_bound *bound, const gt_operand *operands, bool writes_info,
+                    gt_error *error);
 
 /* The gain that diagonal dominance proves, or INFINITY. It costs nothing. */
 double gain_by_dominance(const preconditioner *m);

@@ -58,7 +58,7 @@ static bool is_direct(const solver *s) { return s->m->kind && s->m->kind->is_dir
 static gt_status start_helper(const error_meter *meter, helper which, gt_plan **out,
                               gt_error *error) {
     const gt_operand vector = gt_dense(GT_F64, GT_HOST, 1, meter->a.shape, NULL),
-                     operands[] = {meter->a, vector, vector, solve_info_layout()};
+                     operands[] = {meter->a, vector, vector, solve_info_layout(0)};
     const char *threads = meter->a.nonzeros > 1 << 16 ? "one" : "all"; /* that it must not have */
     gt_candidate candidate;
     for (bool more = gt_candidate_first(which.variant, &candidate);

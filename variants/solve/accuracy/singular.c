@@ -3,6 +3,7 @@
 #include "kernels/krylov/probe.h"
 #include "variants/common/device.h"
 #include "variants/solve/accuracy/residual.h"
+#include "variants/solve/engine/patience.h"
 
 #include <string.h>
 
@@ -75,7 +76,7 @@ static gt_status shrink_image(const search *s, double image_norm, double cut, so
     solver_state state = initial_state(m, scaled_target(fmax(cut, single ? 1e-4 : 1e-8)));
     for (int64_t i = 0; i < s->n; i++) gt_real_put(s->spare, single, i, s->image[i] / scale);
     GT_TRY(copy_beside(m, s->solver->scratch.b, s->spare, bytes, error));
-    GT_TRY(s->solver->solve(m->plan, s->solver->scratch, &state, error));
+    GT_TRY(solve_in_prepare(s->solver, &state, error));
     GT_TRY(copy_beside(m, s->spare, s->solver->scratch.x, bytes, error));
     for (int64_t i = 0; i < s->n; i++) s->v[i] += scale * gt_real_at(s->spare, single, i);
     *stop = state.stop;

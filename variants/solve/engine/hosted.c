@@ -105,9 +105,5 @@ gt_status hosted_prepare(gt_plan *plan, const gt_operand *operands, gt_error *er
 }
 
 gt_status hosted_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    solver_state state = bound_initial_state(&((const hosted *)gt_plan_state(plan))->bound);
-    GT_TRY(solve(plan, arrays_of(operands), &state, error));
-    const int32_t info[INFO_SIZE] = {
-        [INFO_STOP] = (int32_t)state.stop, [INFO_ITERATIONS] = state.iterations};
-    return write_integers(plan, &operands[SOLVE_INFO], info, error);
+    return bound_run(&((const hosted *)gt_plan_state(plan))->bound, operands, true, error);
 }

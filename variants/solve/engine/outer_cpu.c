@@ -25,6 +25,7 @@ static void visit_row(const hosted *h, int64_t row, double *sums) {
     const double b = gt_real_at(h->vectors[VEC_B], single, row), size = h->m.row_sizes[row];
     if (s->phase == PHASE_SCALE) {
         gt_real_put(r, is_narrow, row, scale_row(s, b, size, sums));
+        if (s->guess) gt_real_put(x, single, row, gt_real_at(s->guess, single, row));
     } else if (s->phase == PHASE_RESIDUAL) {
         gt_real_put(r, is_narrow, row, residual_row(s, row_of_residual(h, row, b), size, sums));
     } else {

@@ -41,14 +41,35 @@ gt_status queued_load(queued *q, const gt_operand *a, gt_error *error) {
                               error);
 }
 
+static gt_status queue_start(queued *q, const solver_state *state, cudaStream_t stream,
+                             gt_error *error) {
+    q->job.initial = *q->job.system.mirror = *state;
+    GT_TRY(queue_phase(q, PHASE_START, stream, error));
+    return queue_phase(q, PHASE_SCALE, stream, error);
+}
+
+/* Waits for the device, and gives the state that it has reached. */
+static gt_status end_cycle(queued *q, solver_state *state, cudaStream_t stream, gt_error *error) {
+    if (!state->single_cycle) {
+        GT_TRY(queue_phase(q, PHASE_MERGE, stream, error));
+        GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
+    }
+    GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
+    *state = *q->job.system.mirror;
+    return GT_OK;
+}
+
 gt_status queued_solve(queued *q, solve_arrays arrays, solver_state *state, gt_error *error) {
     const gt_plan *plan = q->system.m.plan;
     cudaStream_t stream = gt_plan_stream(plan);
     q->job.system = system_with(&q->system, arrays);
-    q->job.initial = *q->job.system.mirror = *state;
     gt_plan_stage(plan, "start");
-    GT_TRY(queue_phase(q, PHASE_START, stream, error));
-    GT_TRY(queue_phase(q, PHASE_SCALE, stream, error));
+    GT_TRY(queue_start(q, state, stream, error));
+    if (state->guess) {
+        GT_TRY(end_cycle(q, state, stream, error));
+        if (state->phase == PHASE_DONE) return GT_OK;
+        if (state->phase == PHASE_START) GT_TRY(queue_start(q, state, stream, error));
+    }
     do {
         gt_plan_stage(plan, "iteration");
         GT_TRY(queue_phase(q, PHASE_BEGIN, stream, error));
@@ -57,12 +78,7 @@ gt_status queued_solve(queued *q, solve_arrays arrays, solver_state *state, gt_e
         else
             GT_TRY_CUDA(cudaGraphLaunch(q->loop, stream), error);
         gt_plan_stage(plan, "residual");
-        if (!state->single_cycle) {
-            GT_TRY(queue_phase(q, PHASE_MERGE, stream, error));
-            GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
-        }
-        GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
-        *state = *q->job.system.mirror;
+        GT_TRY(end_cycle(q, state, stream, error));
     } while (state->phase != PHASE_DONE);
     return GT_OK;
 }
@@ -85,7 +101,5 @@ gt_status queued_prepare(gt_plan *plan, const gt_operand *operands, gt_error *er
 }
 
 gt_status queued_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    queued *q = gt_plan_state(plan);
-    solver_state state = bound_initial_state(&q->system.bound);
-    return queued_solve(q, arrays_of(operands), &state, error);
+    return bound_run(&((const queued *)gt_plan_state(plan))->system.bound, operands, false, error);
 }

@@ -58,5 +58,7 @@ gt_status one_kernel_prepare(gt_plan *plan, const gt_operand *operands, gt_error
 
 gt_status one_kernel_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const device_system *system = gt_plan_state(plan);
-    return system->launch(plan, arrays_of(operands), bound_initial_state(&system->bound), error);
+    if (gt_plan_patience(plan) > 0) return bound_run(&system->bound, operands, false, error);
+    return system->launch(plan, arrays_of(operands), bound_initial_state(&system->bound, operands),
+                          error);
 }

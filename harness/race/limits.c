@@ -1,0 +1,67 @@
+#include "harness/race/limits.h"
+
+#include <math.h>
+
+/* A candidate is hopeless at this many times the best so far. It gets a floor too, since stopping
+ * it costs a new worker, and a higher one while its variant's code may still be loading. A
+ * baseline is not hopeless before this many times the best of its kind. */
+static const double HOPELESS_FACTOR = 50, HOPELESS_FLOOR_S = 2, FIRST_LOAD_S = 10,
+                    BASELINE_FACTOR = 2;
+
+/* One that can give up by itself costs no worker. In a crowd it does so at this many times the
+ * best. It is still timed if it is nearly its own variant's best, and short. */
+static const double RIVAL_FACTOR = 1.5, LEAST_PATIENCE_S = 0.04, SHORT_S = 0.25;
+
+static double time_of(const trial *t) {
+    return !trial_is_sound(t) || (!t->score.count && isnan(t->first_s)) ? INFINITY
+           : t->score.count                                             ? t->score.median
+                                                                        : t->first_s;
+}
+
+double best_so_far(const trial_list *trials, const gt_variant *like) {
+    double best = INFINITY;
+    for (trial **t = trials->items; t < trials->items + trials->count; t++)
+        if (!like || (*t)->candidate.variant->kind == like->kind) best = fmin(best, time_of(*t));
+    return best;
+}
+
+static double best_of_variant(const trial_list *trials, const gt_variant *variant) {
+    double best = INFINITY;
+    for (trial **t = trials->items; t < trials->items + trials->count; t++)
+        if ((*t)->candidate.variant == variant) best = fmin(best, time_of(*t));
+    return best;
+}
+
+/* Gains are given over the best naive and the best vendor variant, so those have only their own
+ * kind to beat. */
+static double time_to_beat(const trial_list *trials, const trial *t, bool last_try) {
+    const gt_variant *variant = t->candidate.variant;
+    const double of_kind = best_so_far(trials, variant);
+    const bool is_baseline = variant->kind == GT_NAIVE || variant->kind == GT_VENDOR;
+    return is_baseline && !(last_try && isinf(of_kind)) ? of_kind : best_so_far(trials, NULL);
+}
+
+time_limits limits_for(const race_rules *rules, const trial_list *trials, const trial *t,
+                       bool last_try) {
+    if (rules->exhaustive) return (time_limits){INFINITY, INFINITY, 0};
+    const session *worker = rules->step_context.session;
+    const gt_variant *variant = t->candidate.variant;
+    const bool is_first = strings_add_new(&rules->history->tried, variant->name);
+    const double to_beat_s = time_to_beat(trials, t, last_try), rival_s = RIVAL_FACTOR * to_beat_s,
+                 far_behind_s =
+                     fmax(BASELINE_FACTOR * to_beat_s, HOPELESS_FACTOR * best_so_far(trials, NULL)),
+                 own_s = fmin(RIVAL_FACTOR * best_of_variant(trials, variant), SHORT_S),
+                 patience_s = worker->is_crowded ? fmax(rival_s, fmax(own_s, LEAST_PATIENCE_S))
+                                                 : fmax(far_behind_s, HOPELESS_FLOOR_S);
+    return (time_limits){.hopeless_s =
+                             fmax(far_behind_s, (is_first ? FIRST_LOAD_S : HOPELESS_FLOOR_S) +
+                                                    worker->start_s + worker->inputs_s),
+                         .until = INFINITY,
+                         .patience_s = last_try && isinf(patience_s) ? 0 : patience_s};
+}
+
+bool is_beaten(double limit_s, double score_s) { return limit_s > 1.25 * score_s; }
+
+bool deserves_last_try(const trial_list *trials, const trial *t) {
+    return t->cause == CAUSE_HOPELESS && !is_beaten(t->limit_s, time_to_beat(trials, t, true));
+}

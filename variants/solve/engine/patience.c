@@ -1,0 +1,108 @@
+#include "variants/solve/engine/patience.h"
+
+#include <limits.h>
+#include <omp.h>
+
+/* The first cap where there is a time to beat, and the only one where there is not. */
+enum { FIRST_CAP = 16, TRIAL_CAP = 1024 };
+
+/* A try has this many times the iterations of the one before. */
+static const double GROWTH = 8;
+
+/* A method can speed up, so a forecast counts only if it misses by this factor. */
+static const double MARGIN = 3;
+
+typedef struct attempt {
+    const solver *solver;
+    solve_arrays arrays;
+    solver_state initial;
+} attempt;
+
+static gt_status try_with_cap(const attempt *a, double cap, solver_state *end, gt_error *error) {
+    *end = a->initial;
+    end->max_iterations = (int)fmin(cap, a->initial.max_iterations);
+    return a->solver->solve(a->solver->m->plan, a->arrays, end, error);
+}
+
+static bool was_cut_short(const attempt *a, const solver_state *end) {
+    return end->stop == STOP_LIMIT && end->max_iterations < a->initial.max_iterations;
+}
+
+/* CG on a definite matrix always arrives, and often after its residual has long stood still. */
+static bool can_be_forecast(const solver_state *end) {
+    return end->step_signs != 1 && end->step_signs != 2;
+}
+
+static double least_residual(const solver_state *end) { return fmin(end->least, sqrt(end->best)); }
+
+/* If the residual goes on falling as it did between two tries. */
+static double iterations_needed(const solver_state *early, const solver_state *late) {
+    const double reached = least_residual(late), fall = log(least_residual(early) / reached),
+                 excess = solver_excess(late, reached, late->least_scaled * reached / late->least);
+    if (!(fall > 0)) return INFINITY;
+    return late->iterations + (late->iterations - early->iterations) * log(excess) / fall;
+}
+
+static gt_status give_up(const solver_state *end, const char *limit, gt_error *error) {
+    return GT_FAIL(error, GT_HOPELESS,
+                   "the residual is %.2g after %d iterations, and falls too slowly for %s",
+                   least_residual(end), end->iterations, limit);
+}
+
+/* The long try comes first, so that a solve which ends within it repeats nothing. */
+static gt_status solve_if_converging(const attempt *a, solver_state *end, gt_error *error) {
+    solver_state early;
+    GT_TRY(try_with_cap(a, TRIAL_CAP, end, error));
+    if (!was_cut_short(a, end)) return GT_OK;
+    if (can_be_forecast(end)) {
+        GT_TRY(try_with_cap(a, TRIAL_CAP / GROWTH, &early, error));
+        if (iterations_needed(&early, end) > MARGIN * a->initial.max_iterations)
+            return give_up(end, "max_iterations", error);
+    }
+    return try_with_cap(a, INFINITY, end, error);
+}
+
+/* The caps lead up, by steps of GROWTH, to a little more than can be afforded. */
+static double next_cap(double cap, double affordable) {
+    double next = 1.1 * affordable;
+    while (next / GROWTH >= 2 * cap) next /= GROWTH;
+    return ceil(next);
+}
+
+static gt_status solve_in_time(const attempt *a, double limit_s, solver_state *end,
+                               gt_error *error) {
+    solver_state early = {0};
+    /* The least over the tries, since one may include a stall, or the loading of its code. */
+    double iteration_s = INFINITY;
+    for (double cap = FIRST_CAP;; early = *end) {
+        const double began = omp_get_wtime();
+        GT_TRY(try_with_cap(a, cap, end, error));
+        if (!was_cut_short(a, end)) return GT_OK;
+        iteration_s = fmin(iteration_s, (omp_get_wtime() - began) / cap);
+        const double affordable = fmin(limit_s / iteration_s, INT_MAX);
+        /* An earlier try says too little about the rate. */
+        const bool lags = can_be_forecast(end) && cap >= 2 * early.iterations &&
+                          GROWTH * cap >= affordable &&
+                          iterations_needed(&early, end) > MARGIN * affordable;
+        if (early.iterations && (cap >= affordable || lags))
+            return give_up(end, "it to catch the leader", error);
+        cap = next_cap(cap, affordable);
+    }
+}
+
+gt_status solve_within(const solver *s, double limit_s, solve_arrays arrays, solver_state *state,
+                       gt_error *error) {
+    const attempt a = {s, arrays, *state};
+    if (limit_s == 0 || (s->m->kind && s->m->kind->is_direct))
+        return s->solve(s->m->plan, arrays, state, error);
+    return isinf(limit_s) ? solve_if_converging(&a, state, error)
+                          : solve_in_time(&a, limit_s, state, error);
+}
+
+/* The score has a share of this solve, and a run, which takes about as long. But a run from a guess
+ * may take no time. */
+gt_status solve_in_prepare(const solver *s, solver_state *state, gt_error *error) {
+    const gt_case *spec = gt_plan_case(s->m->plan);
+    const double weight = 1 / gt_case_real(spec, "reuse") + !has_guess(spec);
+    return solve_within(s, gt_plan_patience(s->m->plan) / weight, s->scratch, state, error);
+}

@@ -1,0 +1,25 @@
+#include "variants/solve/promise.h"
+
+#include <string.h>
+
+enum { UNLIKELY, LIKELY, LIKELIEST };
+
+/* From this many solves for each prepare, a factorisation pays even where iterations converge. */
+static const double MANY_SOLVES = 10;
+
+static bool is_named(const gt_candidate *candidate, const char *start) {
+    return strncmp(candidate->variant->name, start, strlen(start)) == 0;
+}
+
+/* Where the diagonal dominates, as in diffusion, iterations converge, and multigrid soonest. On any
+ * other matrix they may take thousands of steps to fail, and a factorisation is the safe start. */
+int solve_promise(const gt_case *spec, const gt_metrics *features, const gt_candidate *candidate) {
+    const bool is_dominant = gt_metrics_get(features, "dominant") == 1,
+               is_reused = gt_case_real(spec, "reuse") * gt_metrics_get(features, "right_sides") >=
+                           MANY_SOLVES;
+    if (is_named(candidate, "tridiagonal-"))
+        return gt_metrics_get(features, "bandwidth") <= 1 ? LIKELIEST : UNLIKELY;
+    if (is_named(candidate, "multifrontal-") || is_named(candidate, "cudss"))
+        return !is_dominant || is_reused ? LIKELY : UNLIKELY;
+    return is_dominant && gt_candidate_is(candidate, "precond", "amg") ? LIKELY : UNLIKELY;
+}
