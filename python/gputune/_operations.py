@@ -110,7 +110,9 @@ def lay_out_expm(dtype: str, sparse: Shape | None, values: Shape, *indices: Shap
     a = sparse or values
     if len(a) != 2 or a[0] != a[1] or dtype.startswith("complex"):
         raise InvalidError(f"expm takes one square matrix of real numbers, but a is {dtype} {a}")
-    return Layout([a], [Output(a, dtype, a), EFFORT], values[0] if sparse else None)
+    return Layout(
+        [a], [Output(a, dtype, a), Output((EFFORT,), "int32")], values[0] if sparse else None
+    )
 
 
 def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> Any:

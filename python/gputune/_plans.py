@@ -45,6 +45,7 @@ class Layout:
     outputs: Sequence[Output]
     nonzeros: int | None = None  # if the first input is in CSR
     prepares_each_run: bool = False
+    last_inputs: Sequence[Shape] = ()  # which come after the outputs
 
 
 def table_key(table: FilePath | None) -> TableKey:
@@ -118,18 +119,20 @@ class Plan:
         ] + [
             operand_of(o.shape, o.dtype, on_device and not o.flags_singular) for o in layout.outputs
         ]
+        end = len(operands)
+        operands += [operand_of(shape, dtype, on_device) for shape in layout.last_inputs]
         self.operands = (Operand * len(operands))(*operands)
 
         # Pointers are written as words, which is much quicker than through the structures.
         self.words = memoryview(self.operands).cast("B").cast("Q")
         slots = [(i * c.sizeof(Operand) + Operand.data.offset) // 8 for i in range(len(operands))]
         count = len(layout.inputs)
-        self.input_slots = slots[:count]
+        self.input_slots = slots[:count] + slots[end:]
         if layout.nonzeros is not None:
             self.input_slots[1:1] = [slots[0] + 1, slots[0] + 2]
 
         self.returned, self.kept, self.flags = [], [], None
-        for slot, output in zip(slots[count:], layout.outputs, strict=True):
+        for slot, output in zip(slots[count:end], layout.outputs, strict=True):
             if output.returned is not None:
                 shape = tuple(map(int, output.returned))
                 make = kind.maker(shape, kind.dtype(output.dtype), self.device)
@@ -168,12 +171,12 @@ class Plan:
         """Whether its GPU is not the current one."""
         return self.device != HOST and self.device != self.kind.current_device()
 
-    def run(self, pointers: Sequence[int]) -> list[Any]:
+    def run(self, pointers: Sequence[int], prepares: bool = False) -> list[Any]:
         """Takes the addresses of the last inputs, and gives new arrays for the outputs."""
         kind, words, handle, outputs = self.kind, self.words, self.handle, []
         if self.is_elsewhere():
             with kind.on_device(self.device):
-                return self.run(pointers)
+                return self.run(pointers, prepares)
         if self.stream and not self.was_captured and kind.is_capturing():
             self.was_captured = True
             captured.append(self)
@@ -187,9 +190,8 @@ class Plan:
             if not handle:  # The batch is empty.
                 return outputs
             lib, operands, message = self.library, self.operands, self.message
-            status = (
-                lib.gt_tuned_prepare(handle, operands, message) if self.prepares_each_run else 0
-            )
+            prepares = prepares or self.prepares_each_run
+            status = lib.gt_tuned_prepare(handle, operands, message) if prepares else 0
             if status := status or lib.gt_tuned_run(handle, operands, message):
                 _native.raise_for(status, message.value)
             if self.flags is not None and np.count_nonzero(self.flags):

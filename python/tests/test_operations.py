@@ -163,6 +163,79 @@ def test_a_cached_plan_takes_another_matrix_of_the_same_size(lib, rng):
         assert_near(lib.numpy(got), np.linalg.solve(a.toarray(), b), 1e-6)
 
 
+@pytest.mark.parametrize("op", ["solve", "expmv"])
+def test_a_matrix_that_is_read_in_place_is_still_checked(op, rng):
+    call, b = getattr(gputune, op), normal(rng, 30)
+    want = np.linalg.solve if op == "solve" else lambda a, v: linalg.expm(a) @ v
+
+    def after_a_sound_one(change, vector=b):
+        a = rod(30).tocsr()
+        call(a, b)
+        change(a)
+        return a, call(a, vector)
+
+    def swap(a):
+        a.indices[:2], a.data[:2] = a.indices[1::-1].copy(), a.data[1::-1].copy()
+
+    def leave(a):
+        pass
+
+    def repeat(a):
+        a.indices[1] = 0
+
+    for change in (swap, repeat, lambda a: a.data.__imul__(1.5)):
+        a, got = after_a_sound_one(change)
+        assert_near(got, want(a.toarray(), b), 1e-7)
+    a, got = after_a_sound_one(leave, b.astype("float32"))
+    assert_near(got, want(a.toarray(), b), 1e-5)
+    for change, vector, words in (
+        (lambda a: a.data.put(7, np.nan), b, "the matrix holds NaN"),
+        (lambda a: a.data.put(7, np.inf), b, "the matrix holds NaN"),
+        (lambda a: a.indices.put(7, 30), b, "index"),
+        (lambda a: a.indices.put(7, -1), b, "index"),
+        (leave, b * np.nan, "the vector holds NaN"),
+        (leave, b[:29], r"must be \(30,\)"),
+    ):
+        with pytest.raises(ValueError, match=words):
+            after_a_sound_one(change, vector)
+
+
+@pytest.fixture(scope="module")
+def cg_table(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cg")
+    gputune.sweep("solve", "n=4", variants="cg-cpu:precond=none:threads=one", db=folder / "cg.db")
+    gputune.table(folder / "cg.db", folder / "cg.json")
+    return folder / "cg.json"
+
+
+def test_an_iteration_starts_from_x0(lib, rng, cg_table):
+    """The rows sum to zero, so CG keeps the mean of its start."""
+    a = sparse.csr_matrix(2 * np.eye(40) - np.roll(np.eye(40), 1, 0) - np.roll(np.eye(40), -1, 0))
+    x = normal(rng, (40, 2))
+    x -= x.mean(0)
+    b, near = a @ x, x + 5 + 1e-3 * np.sin(np.arange(40) * np.pi / 4)[:, None]
+    solver = gputune.Solver(a, table=cg_table)
+    for solve in 2 * (solver, lambda b, x0: gputune.solve(a, b, x0=x0, table=cg_table)):
+        for part in (np.s_[:, 0], np.s_[:]):
+            for start, mean in ((near, 5), (None, 0), (near * np.nan, 0), (-near, 0)):
+                x0 = None if start is None else lib.array(start[part].copy())
+                got = lib.numpy(solve(lib.array(b[part].copy()), x0=x0))
+                assert_near(got, x[part] + mean, 1e-6)
+    with pytest.raises(gputune.Error, match=r"x0 is \(40,\), and x will be \(40, 2\)"):
+        solver(lib.array(b), x0=lib.array(x[:, 0]))
+
+
+def test_a_solver_takes_new_values_and_new_patterns(lib, rng):
+    solver = gputune.Solver(rod(50), tol=1e-11)
+    for a in (rod(50) * 3, rod(50)[rng.permutation(50)], rod(50) @ rod(50), rod(20)):
+        solver.update(a)
+        for b in normal(rng, (2, a.shape[0])):
+            assert_near(lib.numpy(solver(lib.array(b))), np.linalg.solve(a.toarray(), b), 1e-5)
+    with pytest.raises(gputune.Error, match="NaN"):
+        solver.update(rod(20) * np.nan)
+    assert_near(rod(20) @ lib.numpy(solver(lib.array(b))), b, 1e-9)
+
+
 def test_a_solver_keeps_its_own_matrix(lib, rng):
     a = rod(80)
     dense, solver = a.toarray(), gputune.Solver(a, tol=1e-11)

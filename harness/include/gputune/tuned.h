@@ -14,7 +14,7 @@ typedef struct gt_tuned gt_tuned;
 
 /* For a built-in operation the sizes, the dtype and `data` come from `operands`, and `spec` gives
  * the rest, such as a tolerance. If a fixed input in CSR has its pointers, it is read now, to find
- * its symmetry and bandwidth.
+ * features such as its symmetry and bandwidth.
  *
  * `table` must outlive the plan; NULL loads the one that ships for this GPU. After the table's
  * picks come the operation's variants in their order, which starts with a safe default. */
@@ -22,7 +22,8 @@ gt_status gt_tuned_create(const gt_registry *registry, const gt_table *table, co
                           const gt_operand *operands, gt_stream stream, gt_tuned **out,
                           gt_error *error);
 
-/* Takes the fixed inputs, as gt_plan_prepare does. An operation with none does not need it. */
+/* Takes the fixed inputs, as gt_plan_prepare does. An operation with none does not need it.
+ * The indices of one in CSR are checked if it is on the host. */
 gt_status gt_tuned_prepare(gt_tuned *plan, const gt_operand *operands, gt_error *error);
 
 /* Runs the candidate, and allocates nothing while that succeeds. Outputs are as for gt_plan_run.

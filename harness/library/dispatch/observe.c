@@ -25,6 +25,20 @@ static gt_status check_pattern(const gt_operand *a, const char *name, gt_error *
     return GT_OK;
 }
 
+static bool is_fixed_csr(const gt_port *port, const gt_operand *operand) {
+    return port->role == GT_FIXED && operand->format == GT_CSR && operand->data[GT_VALUES] &&
+           operand->data[GT_ROW_STARTS] && operand->data[GT_COLUMNS];
+}
+
+gt_status check_host_patterns(const gt_op *op, const gt_operand *layouts,
+                              const gt_operand *operands, gt_error *error) {
+    for (int i = 0; op->ports[i].name; i++)
+        if (is_fixed_csr(&op->ports[i], &operands[i]) && operands[i].home == GT_HOST &&
+            layouts[i].home == GT_HOST && gt_operand_same_layout(&operands[i], &layouts[i]))
+            GT_TRY(check_pattern(&operands[i], op->ports[i].name, error));
+    return GT_OK;
+}
+
 static gt_status bring_to_host(const gt_operand *from, gt_stream stream, resources *copies,
                                gt_operand *out, gt_error *error) {
     for (int part = 0; part < GT_PARTS; part++) {
@@ -47,10 +61,7 @@ static gt_status show(gt_case *spec, const gt_operand *operands, gt_stream strea
     GT_TRY(layouts_of(spec, operands, GT_HOST, shown, error));
     GT_TRY(gt_case_set(spec, "data", operands->home == GT_HOST ? "host" : "device", error));
     for (int i = 0; i < gt_op_operand_count(op) && op->observe; i++) {
-        void *const *data = operands[i].data;
-        if (op->ports[i].role != GT_FIXED || operands[i].format != GT_CSR || !data[GT_VALUES] ||
-            !data[GT_ROW_STARTS] || !data[GT_COLUMNS])
-            continue;
+        if (!is_fixed_csr(&op->ports[i], &operands[i])) continue;
         GT_TRY(bring_to_host(&operands[i], stream, copies, &shown[i], error));
         GT_TRY(check_pattern(&shown[i], op->ports[i].name, error));
     }

@@ -171,6 +171,7 @@ gt_status gt_tuned_prepare(gt_tuned *plan, const gt_operand *operands, gt_error 
     if (plan->layouts->home == GT_DEVICE)
         GT_TRY(caller_enter_uncaptured(plan->stream, "preparing a plan", error));
     plan->prepared = false;
+    GT_TRY(check_host_patterns(gt_case_op(plan->spec), plan->layouts, operands, error));
     GT_TRY(prepare_some(plan, operands, error));
     plan->prepared = true;
     return renew_standby(plan, operands, error);

@@ -41,6 +41,7 @@ def host_time(function):
 
 def added_us(call, solver=None, prepares=False):
     """The library's own call is the same plan's, on the operands that it last had."""
+    call()
     kept = call()  # noqa: F841, since the plan points at it
     plan, lib = (
         solver._plan if solver else max(_plans.plans.values(), key=lambda each: each.last_used),
@@ -59,13 +60,16 @@ def added_by_each(place, sparse):
     rng = np.random.default_rng(1)
     a, x = place(rng.random((64, 8, 8)) + 8 * np.eye(8)), place(rng.random((64, 8)))
     small, b, series = a[0] / 20, place(rng.random(500)), place(rng.standard_normal(500))
-    solver = gputune.Solver(sparse(scipy.sparse.diags([-1, 3.0, -1], [-1, 0, 1], (500, 500))))
+    matrix = sparse(scipy.sparse.diags([-1, 3.0, -1], [-1, 0, 1], (500, 500)))
+    solver = gputune.Solver(matrix)
     return {
         "gemm": added_us(lambda: gputune.gemm(a, a)),
         "inverse": added_us(lambda: gputune.inverse(a)),
         "chain": added_us(lambda: gputune.chain(a, a, x, x)),
         "quadform": added_us(lambda: gputune.quadform(a, x), prepares=True),
         "expm": added_us(lambda: gputune.expm(small)),
+        "expmv": added_us(lambda: gputune.expmv(matrix, b), prepares=True),
+        "solve": added_us(lambda: gputune.solve(matrix, b), prepares=True),
         "Solver": added_us(lambda: solver(b), solver),
         "fit": added_us(lambda: gputune.fit(series)),
     }
