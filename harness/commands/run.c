@@ -3,6 +3,8 @@
 
 #include "harness/library/core/text.h"
 #include "harness/library/dispatch/order.h"
+#include "harness/library/inputs/matio_library.h"
+#include "harness/library/inputs/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,9 +31,12 @@ static gt_status check_output(const invocation *call, const gt_case *spec, gt_er
         return GT_FAIL(error, GT_INVALID, "-o %s: the name must end in one of: %s", path,
                        formats.list);
     const gt_axis *axis = NULL;
-    for (int i = 0; (axis = gt_case_axis(spec, i)); i++)
-        if (gt_case_is_file(spec, axis->name))
-            GT_TRY(protect_input(call, gt_case_text(spec, axis->name), error));
+    for (int i = 0; (axis = gt_case_axis(spec, i)); i++) {
+        if (!gt_case_is_file(spec, axis->name)) continue;
+        const array_source input = source_parse(gt_case_text(spec, axis->name));
+        GT_TRY(protect_input(call, input.path, error));
+    }
+    if (has_extension(path, ".mat")) GT_TRY(matio_load(&(matio){0}, error)); /* before the work */
     return output_make_way(path, error);
 }
 

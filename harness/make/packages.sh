@@ -38,6 +38,8 @@ header libsqlite3-dev sqlite3.h
 header zlib1g-dev zlib.h
 header libjansson-dev jansson.h
 header libxxhash-dev xxhash.h
+header libminizip-dev minizip/unzip.h
+header libmatio-dev matio.h
 if [ "${OPS:=all}" != none ]; then
     header libopenblas-openmp-dev cblas.h OPENBLAS_VERSION
     header liblapacke-dev lapack.h

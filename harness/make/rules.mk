@@ -31,7 +31,7 @@ COMPILE_KERNEL := $(NVCC) -I. -std=c++17 --extended-lambda -O3 -Xcompiler -fPIC,
 NEARBY := / /lib /../lib /../../lib /gputune /../lib/gputune
 LINK := $(CC) -fopenmp $(SANITIZERS) $(addprefix -L,$(BUILD)/lib $(LIBRARY_DIRS)) -Wl,--as-needed $(LDFLAGS) \
         $(addprefix -Wl$(comma)-rpath$(comma),$(NEARBY:%='$$ORIGIN%') $(LIBRARY_DIRS))
-LIBRARY_LIBS := $(OP_LIBS) -lnvrtc -lcudart -ljansson -lz -lstdc++ -ldl -lm
+LIBRARY_LIBS := $(OP_LIBS) -lnvrtc -lcudart -ljansson -lminizip -lz -lstdc++ -ldl -lm
 # The shared library exports only the public interface. A program gets the internals that it calls
 # from the archive that follows it, which is safe since the library keeps no state.
 ENGINE := $(BUILD)/obj/libengine.a
@@ -101,7 +101,7 @@ bring = for name in $(1); do \
 LIBRARY_OBJECTS := $(call objects,$(OP_SOURCES) $(ENGINE_SOURCES))
 $(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS) harness/make/exports.map
 	$(call quietly,LINK) $(LINK) -shared -Wl,-soname,$(@F),--no-undefined,--version-script=$(lastword $^) \
-	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu metis amd suitesparseconfig csv jansson)
+	    $(filter %.o,$^) $(LIBRARY_LIBS) -o $@ && $(call bring,superlu metis amd suitesparseconfig csv jansson minizip)
 
 $(LIBRARY): $(BUILD)/lib/$(SONAME) | $(ENGINE)
 	@ln -sf $(<F) $@

@@ -181,9 +181,9 @@ static double error_of(const void *context, int64_t i) {
 
 gt_status chain_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                       gt_verdict *verdict, gt_error *error) {
-    (void)problem;
     const view in = {operands, (expected *)reference};
     return members_check(
+        problem,
         &(member_check){&operands[CHAIN_STATUS],
                         TOLERANCE_IN_ROUNDOFFS * gt_dtype_roundoff(operands->dtype), standing_of,
                         error_of, &in},

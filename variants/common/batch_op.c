@@ -2,10 +2,6 @@
 
 #include <gputune/random.h>
 
-#include "variants/common/npy_file.h"
-
-#include <inttypes.h>
-
 bool batch_has_files(const gt_case *spec) {
     return gt_case_is_file(spec, gt_case_op(spec)->ports[0].name);
 }
@@ -20,23 +16,6 @@ static const char *path_of(const gt_case *spec, int input) {
     return gt_case_text(spec, gt_case_op(spec)->ports[input].name);
 }
 
-/* The batch that a file holds. One member may come without the batch's dimension, and a vector as a
- * column. */
-static gt_status batch_in_file(const char *path, member_form form, batch *out, gt_error *error) {
-    gt_operand layout;
-    GT_TRY(npy_layout_of(path, &layout, error));
-    const int rank = layout.rank - (form == VECTOR && layout.rank == 3 && layout.shape[2] == 1);
-    const bool has_rank = rank == (int)form || rank == (int)form - 1;
-    if (has_rank && (form == VECTOR || layout.shape[rank - 1] == layout.shape[rank - 2]) &&
-        layout.shape[rank - 1] <= INT32_MAX) {
-        *out = (batch){layout.dtype, (int)layout.shape[rank - 1],
-                       rank == (int)form ? layout.shape[0] : 1};
-        return GT_OK;
-    }
-    return npy_refuse_shape(
-        path, &layout, form == MATRIX ? "(batch, n, n), for square matrices" : "(batch, n)", error);
-}
-
 gt_status batch_settle(gt_case *spec, gt_error *error) {
     const batch_forms *forms = gt_case_op(spec)->context;
     const gt_port *ports = gt_case_op(spec)->ports;
@@ -47,22 +26,18 @@ gt_status batch_settle(gt_case *spec, gt_error *error) {
                            ports[path_of(spec, 0) ? i : 0].name, gt_case_op(spec)->name);
     if (!batch_has_files(spec)) return GT_OK;
 
-    batch first = {0};
-    gt_dtype dtype = GT_F32;
-    for (int i = 0; i < input_count(spec); i++) {
-        batch held = {0};
-        GT_TRY(batch_in_file(path_of(spec, i), forms->of[i], &held, error));
-        first = i == 0 ? held : first;
-        if (held.n != first.n || held.count != first.count)
-            return GT_FAIL(
-                error, GT_INVALID,
-                "%s has batch=%" PRId64 " and n=%d, but %s has batch=%" PRId64 " and n=%d",
-                path_of(spec, i), held.count, held.n, path_of(spec, 0), first.count, first.n);
-        dtype = wider_dtype(dtype, held.dtype);
+    batch_file first, other;
+    GT_TRY(matrices_in_file(path_of(spec, 0), &first, error));
+    gt_dtype dtype = first.held.dtype;
+    for (int i = 1; i < input_count(spec); i++) {
+        GT_TRY(forms->of[i] == MATRIX
+                   ? matrices_in_file(path_of(spec, i), &other, error)
+                   : vectors_in_file(path_of(spec, i), first.held.n, &other, error));
+        GT_TRY(batches_must_pair(&first, &other, error));
+        dtype = wider_dtype(dtype, other.held.dtype);
     }
-    GT_TRY(npy_adopt_size(spec, path_of(spec, 0), "n", first.n, error));
-    GT_TRY(npy_adopt_size(spec, path_of(spec, 0), "batch", first.count, error));
-
+    GT_TRY(adopt_size(spec, first.source, "n", first.held.n, error));
+    GT_TRY(adopt_size(spec, first.source, "batch", first.held.count, error));
     return gt_case_set_default(spec, "dtype", gt_dtype_name(dtype), error);
 }
 
@@ -115,9 +90,7 @@ gt_status batch_describe(double multiply_adds, gt_problem *problem, gt_error *er
         problem->operands[i] = layout_of(forms->of[i], shape);
         problem->bytes += (double)gt_operand_bytes(&problem->operands[i]);
     }
-    for (int i = 0; i < input_count(spec) && batch_has_files(spec); i++)
-        GT_TRY(npy_scan(path_of(spec, i), &problem->operands[i], error));
-    return GT_OK;
+    return batch_has_files(spec) ? batch_files_open(problem, input_count(spec), error) : GT_OK;
 }
 
 gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
@@ -126,7 +99,7 @@ gt_status batch_fill(const gt_problem *problem, const gt_operand *operands, uint
                single = gt_dtype_is_single(operands->dtype);
     for (int i = 0; i < input_count(problem->spec); i++) {
         if (has_files)
-            GT_TRY(npy_load(path_of(problem->spec, i), &operands[i], round, error));
+            GT_TRY(batch_file_load(batch_file_of(problem, i), &operands[i], round, error));
         else
             gt_random_fill(
                 &operands[i], gt_random_uniform,

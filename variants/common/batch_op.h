@@ -1,8 +1,8 @@
 /* What the operations on batches share: their axes, their layouts, and inputs from a generator or
- * from .npy files. Each input has a file axis with the name of its port. */
+ * from files. Each input has a file axis with the name of its port. */
 #pragma once
 
-#include "variants/common/batch.h"
+#include "variants/common/batch_file.h"
 
 enum { MOST_BATCH_OPERANDS = 8 };
 
@@ -38,11 +38,15 @@ typedef struct batch_forms {
 #define MATRIX_FILE_AXIS(port)                                                                     \
     {                                                                                              \
         .name = (port),                                                                            \
-        .description = "a .npy file shaped (batch, n, n), which then gives n, batch and dtype",    \
+        .description =                                                                             \
+            "a file that gives n, batch and dtype: (batch, n, n), or in .mat (n, n, batch)",       \
         .type = GT_AXIS_FILE                                                                       \
     }
 #define VECTOR_FILE_AXIS(port)                                                                     \
-    { .name = (port), .description = "a .npy file shaped (batch, n)", .type = GT_AXIS_FILE }
+    {                                                                                              \
+        .name = (port), .description = "a file: (batch, n), or in .mat (n, 1, batch)",             \
+        .type = GT_AXIS_FILE                                                                       \
+    }
 
 /* Random matrices seldom expose an elimination that does not pivot. So every PLANT_EVERY-th member,
  * from the first on, has the leading entry of the matrix to be eliminated scaled down by
@@ -53,7 +57,8 @@ enum { PLANT_EVERY = 7 };
 gt_status batch_settle(gt_case *spec, gt_error *error);
 gt_status batch_validate(const batch_forms *forms, const gt_operand *operands, gt_error *error);
 
-/* Gives the layouts and the bytes, and the flops from the multiply-adds that one member takes. */
+/* Gives the layouts and the bytes, and the flops from the multiply-adds that one member takes. The
+ * operation's `release` must be batch_files_close. */
 gt_status batch_describe(double multiply_adds, gt_problem *problem, gt_error *error);
 
 /* Generated entries are uniform in (-1, 1). In round 1, files give their members moved along by

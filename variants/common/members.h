@@ -31,7 +31,8 @@ typedef struct member_check {
     const void *context;
 } member_check;
 
-gt_status members_check(const member_check *check, gt_verdict *verdict, gt_error *error);
+gt_status members_check(const gt_problem *problem, const member_check *check, gt_verdict *verdict,
+                        gt_error *error);
 
 /* The answer and the statuses are the last operands. Flagged members are written as NaN, so that
  * they cannot pass for answers. */

@@ -1,7 +1,7 @@
 #include "variants/common/real_file.h"
 
+#include <gputune/array_file.h>
 #include <gputune/matrix_market.h>
-#include <gputune/npy.h>
 
 #include "variants/common/csr.h"
 
@@ -9,13 +9,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-bool is_npy_file(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ".npy") == 0;
-}
 
 gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const char *source,
                          gt_error *error) {
@@ -32,23 +25,28 @@ gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const ch
     return GT_OK;
 }
 
-static gt_status compress_npy(const gt_npy *file, const char *path, gt_operand *out,
-                              gt_error *error) {
-    const gt_operand *layout = gt_npy_layout(file);
-    if (layout->rank < 1 || layout->rank > 2)
+/* A complex array is not read: it only sets the dtype. */
+static gt_status read_as_csr(gt_array_file *file, const char *path, gt_operand *out,
+                             gt_error *error) {
+    const gt_array_info *info = gt_array_file_info(file);
+    const bool is_squeezed = info->is_matlab && info->rank > 2;
+    const int rank = is_squeezed ? info->squeezed_rank : info->rank;
+    const int64_t *sizes = is_squeezed ? info->squeezed : info->shape;
+    if (info->rank < 1 || rank > 2)
         return GT_FAIL(error, GT_INVALID,
-                       "%s: it has %d dimensions, and must be a matrix or a vector", path,
-                       layout->rank);
-    if (gt_dtype_is_complex(layout->dtype)) {
+                       "%s: its shape is %s, and it must be a matrix or a vector", path,
+                       info->shape_text);
+    if (gt_dtype_is_complex(info->dtype)) {
         out->dtype = GT_C128;
         return GT_OK;
     }
-    const int64_t shape[] = {layout->shape[0], layout->rank == 2 ? layout->shape[1] : 1};
+    if (info->is_sparse) return gt_array_file_read_sparse(file, out, error);
+    const int64_t shape[] = {rank > 0 ? sizes[0] : 1, rank > 1 ? sizes[1] : 1};
     gt_operand dense = gt_dense(GT_F64, GT_HOST, 2, shape, NULL);
     dense.data[GT_VALUES] = malloc(gt_operand_bytes(&dense));
     if (!dense.data[GT_VALUES]) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
-    gt_status status =
-        gt_npy_read(file, 0, shape[0] * shape[1], GT_F64, dense.data[GT_VALUES], error);
+    gt_status status = gt_array_file_read(file, GT_MATRIX_PAGES, 0, shape[0] * shape[1], GT_F64,
+                                          dense.data[GT_VALUES], error);
     if (status == GT_OK) status = csr_from_dense(&dense, out, error);
     free(dense.data[GT_VALUES]);
     return status;
@@ -57,11 +55,11 @@ static gt_status compress_npy(const gt_npy *file, const char *path, gt_operand *
 static gt_status read_real(const gt_case *spec, const char *path, gt_operand *out,
                            gt_error *error) {
     *out = (gt_operand){0};
-    if (is_npy_file(path)) {
-        gt_npy *file = NULL;
-        GT_TRY(gt_npy_open(path, &file, error));
-        const gt_status status = compress_npy(file, path, out, error);
-        gt_npy_close(file);
+    if (gt_is_array_file(path)) {
+        gt_array_file *file = NULL;
+        GT_TRY(gt_array_file_open(path, &file, error));
+        const gt_status status = read_as_csr(file, path, out, error);
+        gt_array_file_close(file);
         GT_TRY(status);
     } else {
         GT_TRY(gt_matrix_market_read(path, out, error));
@@ -104,13 +102,4 @@ gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double *
     if (status == GT_OK) status = expand_vector(&read, path, n, out, error);
     gt_matrix_market_free(&read);
     return status == GT_OK ? round_to_dtype(gt_case_dtype(spec), *out, n, path, error) : status;
-}
-
-gt_status write_first_output(const gt_problem *problem, const gt_operand *operands,
-                             const char *extension, FILE *file, gt_error *error) {
-    const gt_operand *dense = operands;
-    for (const gt_port *port = gt_case_op(problem->spec)->ports; port->role != GT_OUTPUT; port++)
-        dense++;
-    return strcmp(extension, ".npy") == 0 ? gt_npy_write(dense, file, error)
-                                          : gt_matrix_market_write(dense, file, error);
 }

@@ -1,9 +1,8 @@
-/* Real matrices and vectors from Matrix Market or .npy files, and answers written to either. */
+/* Real matrices and vectors from Matrix Market, .npy, .npz or .mat files. */
 #pragma once
 
+#include "variants/common/answer_file.h"
 #include "variants/common/variant.h"
-
-bool is_npy_file(const char *path);
 
 /* Rounds to `dtype`, so that what follows sees the numbers that the variants will. */
 gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const char *source,
@@ -16,6 +15,3 @@ gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *
                              gt_error *error);
 gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,
                       gt_error *error);
-
-/* Writes the first output, as ".npy" or else in Matrix Market. */
-OP_CALLBACK(write) write_first_output;

@@ -3,8 +3,8 @@
 #include <gputune/matrix_market.h>
 #include <gputune/random.h>
 
+#include "variants/common/batch_file.h"
 #include "variants/common/csr.h"
-#include "variants/common/npy_file.h"
 #include "variants/common/real_file.h"
 
 #include <inttypes.h>
@@ -18,11 +18,11 @@ gt_status matrix_settle(gt_case *spec, gt_error *error) {
     const bool is_file = gt_case_is_file(spec, "matrix");
     if (is_file) gt_case_clear(spec, "n");
     if (is_file || gt_case_is(spec, "matrix", "dense")) gt_case_clear(spec, "per_row");
-    if (is_file && is_npy_file(gt_case_text(spec, "matrix"))) {
-        gt_operand layout;
-        GT_TRY(npy_layout_of(gt_case_text(spec, "matrix"), &layout, error));
-        GT_TRY(gt_case_set_default(spec, "dtype", gt_dtype_is_single(layout.dtype) ? "f32" : "f64",
-                                   error));
+    if (is_file && gt_is_array_file(gt_case_text(spec, "matrix"))) {
+        gt_array_info info;
+        GT_TRY(info_in_file(gt_case_text(spec, "matrix"), &info, error));
+        GT_TRY(gt_case_set_default(spec, "dtype",
+                                   gt_dtype_is_single(info.floating_dtype) ? "f32" : "f64", error));
     }
     return gt_case_set_default(spec, "tol", gt_case_dtype(spec) == GT_F32 ? "1e-5" : "1e-12",
                                error);
@@ -35,13 +35,20 @@ gt_status matrix_observe(gt_case *spec, const gt_operand *operands, gt_metrics *
     return gt_case_set(spec, "dtype", gt_dtype_name(operands->dtype), error);
 }
 
+static gt_status is_stored_dense(const char *path, bool *out, gt_error *error) {
+    gt_array_info info;
+    if (!gt_is_array_file(path)) return gt_matrix_market_is_array(path, out, error);
+    GT_TRY(info_in_file(path, &info, error));
+    *out = !info.is_sparse;
+    return GT_OK;
+}
+
 static gt_status open_file(const gt_case *spec, matrix_source *out, gt_error *error) {
     const char *path = gt_case_text(spec, "matrix");
     GT_TRY(read_square_matrix(spec, "matrix", &out->file, error));
     out->n = out->file.shape[0];
     out->nonzeros = out->file.nonzeros;
-    out->is_dense = is_npy_file(path);
-    if (!out->is_dense) GT_TRY(gt_matrix_market_is_array(path, &out->is_dense, error));
+    GT_TRY(is_stored_dense(path, &out->is_dense, error));
     double *values = out->file.data[GT_VALUES];
     const double scale = gt_case_real(spec, "scale");
     for (int64_t i = 0; i < out->nonzeros; i++) values[i] *= scale;

@@ -6,7 +6,7 @@
 // clang-format off
 #define MATRIX_AXES(largest_n)                                                                     \
     {.name = "matrix", .type = GT_AXIS_FILE, .preset = "sparse",                                   \
-     .description = "a generator, or a Matrix Market or .npy file",                                \
+     .description = "a generator, or a .mtx, .npy, .npz or .mat file",                             \
      .choices = NAMES("sparse", "dense", "markov")},                                               \
     {.name = "n", .type = GT_AXIS_INT, .preset = "512", .min = 1, .max = (largest_n),              \
      .description = "rows; not used with a file", .match = GT_MATCH_NEVER},                        \
@@ -15,7 +15,7 @@
     {.name = "scale", .type = GT_AXIS_REAL, .preset = "1", .min = -1e30, .max = 1e30,              \
      .description = "multiplies the matrix: the t of exp(t A)"},                                   \
     {.name = "dtype", .type = GT_AXIS_CHOICE, .preset = "f64", .choices = NAMES("f32", "f64"),     \
-     .description = "element type; by default a .npy file's own"},                                 \
+     .description = "element type; by default a binary file's own"},                               \
     {.name = "tol", .type = GT_AXIS_REAL, .preset = "1e-12", .min = 1e-16, .max = 0.5,             \
      .match = GT_MATCH_ACCURACY,                                                                   \
      .description = "the result's relative error in the Frobenius norm; by default 1e-5 in f32"}

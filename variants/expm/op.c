@@ -1,5 +1,5 @@
 /* The definition of expm. */
-#include "variants/common/real_file.h"
+#include "variants/common/answer_file.h"
 #include "variants/expm/check.h"
 #include "variants/expm/expm.h"
 #include "variants/expm/matrix.h"
@@ -69,7 +69,8 @@ const gt_op expm_op = {
         (const gt_axis[]){
             MATRIX_AXES(LARGEST_N),
             {.name = "held",
-             .description = "how the matrix arrives; natural is dense for dense, an array and .npy",
+             .description =
+                 "how the matrix arrives; natural is as the generator or the file has it",
              .type = GT_AXIS_CHOICE,
              .preset = "natural",
              .choices = NAMES("natural", "dense", "csr"),
@@ -91,7 +92,7 @@ const gt_op expm_op = {
     .fill = fill,
     .reference = expm_reference,
     .check = expm_check,
-    .extensions = NAMES(".mtx", ".npy"),
-    .write = write_first_output,
+    .extensions = NAMES(".mtx", ".npy", ".npz", ".mat"),
+    .write = write_outputs,
     .observe = observe,
 };

@@ -1,6 +1,7 @@
 /* The definition of expmv, and its inputs. */
 #include <gputune/random.h>
 
+#include "variants/common/answer_file.h"
 #include "variants/common/csr.h"
 #include "variants/common/real_file.h"
 #include "variants/expm/matrix.h"
@@ -56,7 +57,7 @@ const gt_op expmv_op = {
         (const gt_axis[]){
             MATRIX_AXES(1e8),
             {.name = "v",
-             .description = "a Matrix Market or .npy vector; otherwise standard normal",
+             .description = "a file with a vector; otherwise standard normal",
              .type = GT_AXIS_FILE},
             {0},
         },
@@ -75,7 +76,7 @@ const gt_op expmv_op = {
     .fill = fill,
     .reference = expmv_reference,
     .check = expmv_check,
-    .extensions = NAMES(".mtx", ".npy"),
-    .write = write_first_output,
+    .extensions = NAMES(".mtx", ".npy", ".npz", ".mat"),
+    .write = write_outputs,
     .observe = matrix_observe,
 };

@@ -152,7 +152,7 @@ const gt_op fit_op = {
     .axes =
         (const gt_axis[]){
             {.name = "series",
-             .description = "a simulation, or a CSV file",
+             .description = "a simulation, or a CSV, .npy, .npz or .mat file",
              .type = GT_AXIS_FILE,
              .preset = "simulated",
              .choices = NAMES("simulated")},
@@ -218,7 +218,7 @@ const gt_op fit_op = {
     .fill = fill,
     .reference = fit_reference,
     .check = fit_check,
-    .extensions = NAMES(".csv"),
+    .extensions = NAMES(".csv", ".npz", ".mat"),
     .write = fit_write,
     .observe = observe,
     .report = "info",

@@ -1,8 +1,10 @@
 #include "variants/fit/series.h"
 
+#include "variants/fit/array_series.h"
 #include "variants/fit/csv/cells.h"
 #include "variants/fit/prices.h"
 
+#include <gputune/array_file.h>
 #include <gputune/random.h>
 
 #include <math.h>
@@ -64,7 +66,8 @@ gt_status series_open(const gt_case *spec, series *out, gt_error *error) {
     }
     const char *path = gt_case_text(spec, "series");
     const csv_settings settings = settings_of(spec);
-    GT_TRY(csv_table_read(path, &settings, &out->file, error));
+    GT_TRY(gt_is_array_file(path) ? array_series_read(path, &settings, &out->file, error)
+                                  : csv_table_read(path, &settings, &out->file, error));
     if (settings.has_prices) take_log_returns(&out->file);
     out->rows = out->file.rows;
     out->columns = out->file.columns;

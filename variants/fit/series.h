@@ -1,4 +1,4 @@
-/* Where fit's table comes from: a simulation, or the columns of a CSV file. */
+/* Where fit's table comes from: a simulation, or the columns of a file. */
 #pragma once
 
 #include "variants/fit/csv/table.h"

@@ -1,6 +1,5 @@
 /* The definition of gemm. */
-#include <gputune/npy.h>
-
+#include "variants/common/answer_file.h"
 #include "variants/common/batch_op.h"
 #include "variants/gemm/check.h"
 #include "variants/gemm/gemm.h"
@@ -17,13 +16,6 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     GT_TRY(batch_describe(pow(gt_case_real(problem->spec, "n"), 3), problem, error));
     problem->reference_bytes = gemm_reference_bytes(problem->operands);
     return GT_OK;
-}
-
-static gt_status write_product(const gt_problem *problem, const gt_operand *operands,
-                               const char *extension, FILE *file, gt_error *error) {
-    (void)problem;
-    (void)extension;
-    return gt_npy_write(&operands[GEMM_C], file, error);
 }
 
 const gt_op gemm_op = {
@@ -43,11 +35,12 @@ const gt_op gemm_op = {
     .settle = batch_settle,
     .validate = validate,
     .describe = describe,
+    .release = batch_files_close,
     .fill = batch_fill,
     .reference = gemm_reference,
     .check = gemm_check,
-    .extensions = NAMES(".npy"),
-    .write = write_product,
+    .extensions = NAMES(".npy", ".npz", ".mat"),
+    .write = write_outputs,
     .observe = batch_observe,
     .context = (void *)&forms,
 };

@@ -161,7 +161,8 @@ static double error_of(const void *context, int64_t i) {
 gt_status inverse_check(const gt_problem *problem, const void *reference,
                         const gt_operand *operands, gt_verdict *verdict, gt_error *error) {
     const view v = view_of(problem, operands, reference);
-    return members_check(&(member_check){&operands[INVERSE_STATUS],
+    return members_check(problem,
+                         &(member_check){&operands[INVERSE_STATUS],
                                          INVERSE_ROUNDOFFS * gt_dtype_roundoff(operands->dtype),
                                          standing_of, error_of, &v},
                          verdict, error);

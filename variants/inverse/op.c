@@ -1,6 +1,4 @@
 /* The definition of inverse, and its inputs. */
-#include <gputune/npy.h>
-
 #include "variants/common/batch_op.h"
 #include "variants/common/complex_fp64.h"
 #include "variants/common/lapack.h"
@@ -29,20 +27,21 @@ static bool is_hermitian(const complex_fp64 *a, batch shape) {
 }
 
 /* Cholesky reads one triangle, so it would quietly invert some other matrix. */
-static gt_status require_hermitian(const char *path, batch shape, gt_error *error) {
+static gt_status require_hermitian(const gt_problem *problem, gt_error *error) {
+    const batch shape = batch_of(problem->operands);
+    const member_naming naming = member_naming_of(problem);
     const int64_t size = (int64_t)shape.n * shape.n;
-    gt_npy *file = NULL;
     complex_fp64 *a = malloc((size_t)size * sizeof *a);
     if (!a) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    gt_status status = gt_npy_open(path, &file, error);
+    gt_status status = GT_OK;
     for (int64_t i = 0; i < shape.count && status == GT_OK; i++) {
-        status = gt_npy_read(file, i * size, size, GT_C128, a, error);
+        status = gt_array_file_read(batch_file_of(problem, INVERSE_A), GT_MATRIX_PAGES, i * size,
+                                    size, GT_C128, a, error);
         if (status == GT_OK && !is_hermitian(a, shape))
             status = GT_FAIL(error, GT_INVALID,
-                             "%s: member %" PRId64 " is not Hermitian; leave out structure=hpd",
-                             path, i);
+                             "%s: %s %" PRId64 " is not Hermitian; leave out structure=hpd",
+                             gt_case_text(problem->spec, "a"), naming.word, i + naming.first);
     }
-    gt_npy_close(file);
     free(a);
     return status;
 }
@@ -52,10 +51,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     GT_TRY(batch_describe(pow(gt_case_real(problem->spec, "n"), 3) / (is_hpd ? 2 : 1), problem,
                           error));
     problem->reference_bytes = inverse_reference_bytes(problem->operands);
-    return is_hpd && batch_has_files(problem->spec)
-               ? require_hermitian(gt_case_text(problem->spec, "a"), batch_of(problem->operands),
-                                   error)
-               : GT_OK;
+    return is_hpd && batch_has_files(problem->spec) ? require_hermitian(problem, error) : GT_OK;
 }
 
 /* G G' / n + I / 100 from the random G: dense, far from diagonally dominant, and safely definite in
@@ -113,10 +109,11 @@ const gt_op inverse_op = {
     .settle = batch_settle,
     .validate = validate,
     .describe = describe,
+    .release = batch_files_close,
     .fill = fill,
     .reference = inverse_reference,
     .check = inverse_check,
-    .extensions = NAMES(".npy"),
+    .extensions = NAMES(".npy", ".npz", ".mat"),
     .write = members_write,
     .observe = batch_observe,
     .context = (void *)&forms,

@@ -2,11 +2,10 @@
 
 #include <gputune/random.h>
 
+#include "variants/common/batch_file.h"
 #include "variants/common/complex_fp64.h"
-#include "variants/common/npy_file.h"
 #include "variants/quadform/quadform.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 gt_status quadform_settle(gt_case *spec, gt_error *error) {
@@ -16,28 +15,19 @@ gt_status quadform_settle(gt_case *spec, gt_error *error) {
         return GT_FAIL(error, GT_INVALID,
                        "%s= is missing: give files for both q and w, or for neither",
                        q_path ? "w" : "q");
-    gt_operand q, w;
-    GT_TRY(npy_layout_of(q_path, &q, error));
-    GT_TRY(npy_layout_of(w_path, &w, error));
-    if (q.rank < 2 || q.rank > 3 || q.shape[q.rank - 1] != q.shape[q.rank - 2])
-        return npy_refuse_shape(q_path, &q, "(matrices, d, d)", error);
-    if (w.rank < 1 || w.rank > 2) return npy_refuse_shape(w_path, &w, "(vectors, d)", error);
-    const int64_t d = q.shape[q.rank - 1];
-    if (w.shape[w.rank - 1] != d)
+    batch_file q, w;
+    GT_TRY(matrices_in_file(q_path, &q, error));
+    GT_TRY(vectors_in_file(w_path, q.held.n, &w, error));
+    if (w.held.n != q.held.n)
         return GT_FAIL(error, GT_INVALID,
-                       "%s has d=%" PRId64 ", but %s has d=%" PRId64
-                       "; the vectors must be its rows",
-                       q_path, d, w_path, w.shape[w.rank - 1]);
-    GT_TRY(npy_adopt_size(spec, q_path, "d", d, error));
-    GT_TRY(npy_adopt_size(spec, q_path, "matrices", q.rank == 3 ? q.shape[0] : 1, error));
-    GT_TRY(npy_adopt_size(spec, w_path, "vectors", w.rank == 2 ? w.shape[0] : 1, error));
-    return gt_case_set_default(spec, "dtype", gt_dtype_name(wider_dtype(q.dtype, w.dtype)), error);
-}
-
-gt_status quadform_scan_files(const gt_problem *problem, gt_error *error) {
-    if (!gt_case_text(problem->spec, "q")) return GT_OK;
-    GT_TRY(npy_scan(gt_case_text(problem->spec, "q"), &problem->operands[QUADFORM_Q], error));
-    return npy_scan(gt_case_text(problem->spec, "w"), &problem->operands[QUADFORM_W], error);
+                       "%s has d=%d, but %s has d=%d; the vectors must be its rows: its shape is "
+                       "%s, and it must be (vectors, %d)",
+                       q_path, q.held.n, w_path, w.held.n, w.info.shape_text, q.held.n);
+    GT_TRY(adopt_size(spec, q_path, "d", q.held.n, error));
+    GT_TRY(adopt_size(spec, q_path, "matrices", q.held.count, error));
+    GT_TRY(adopt_size(spec, w_path, "vectors", w.held.count, error));
+    return gt_case_set_default(spec, "dtype",
+                               gt_dtype_name(wider_dtype(q.held.dtype, w.held.dtype)), error);
 }
 
 static complex_fp64 draw(uint64_t key, int64_t index, bool is_complex) {
@@ -85,8 +75,8 @@ gt_status quadform_fill(const gt_problem *problem, const gt_operand *operands, u
         gt_random_fill(w, gt_random_normal, key);
         return GT_OK;
     }
-    if (round == 0) GT_TRY(npy_load(gt_case_text(problem->spec, "q"), q, 0, error));
-    GT_TRY(npy_load(gt_case_text(problem->spec, "w"), w, 0, error));
+    if (round == 0) GT_TRY(batch_file_load(batch_file_of(problem, QUADFORM_Q), q, 0, error));
+    GT_TRY(batch_file_load(batch_file_of(problem, QUADFORM_W), w, 0, error));
     /* The second vectors are the file's with each element scaled by 0.5 to 0.9. */
     for (int64_t i = 0; round == 1 && i < w->shape[0] * w->shape[1]; i++)
         fp64_put(w, i, fp64_at(w, i) * (0.7 + 0.2 * gt_random_uniform(key, (uint64_t)i)));

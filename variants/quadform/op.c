@@ -1,6 +1,8 @@
 /* The definition of quadform. */
 #include <gputune/npy.h>
 
+#include "variants/common/answer_file.h"
+#include "variants/common/batch_file.h"
 #include "variants/quadform/check.h"
 #include "variants/quadform/inputs.h"
 #include "variants/quadform/quadform.h"
@@ -46,7 +48,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     for (int i = 0; i <= QUADFORM_INDEX; i++)
         problem->bytes += (double)gt_operand_bytes(&problem->operands[i]);
     problem->reference_bytes = quadform_reference_bytes(problem->operands);
-    return quadform_scan_files(problem, error);
+    return gt_case_text(spec, "q") ? batch_files_open(problem, QUADFORM_W + 1, error) : GT_OK;
 }
 
 static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
@@ -82,6 +84,11 @@ static gt_status write_answer(const gt_problem *problem, const gt_operand *opera
         write_csv(&f, single, file);
         return GT_OK;
     }
+    const gt_named_array outputs[] = {
+        {.name = "values", .array = operands[QUADFORM_VALUES]},
+        {.name = "index", .array = operands[QUADFORM_INDEX], .is_index = true}};
+    if (holds_named_arrays(extension))
+        return gt_array_file_write(outputs, f.wants_table ? 1 : 2, extension, file, error);
     if (f.wants_table) return gt_npy_write(&operands[QUADFORM_VALUES], file, error);
     double *pairs = malloc(2 * (size_t)f.vectors * sizeof *pairs);
     if (!pairs) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
@@ -131,9 +138,11 @@ const gt_op quadform_op = {
              .preset = "max",
              .choices = NAMES("max", "full")},
             {.name = "q",
-             .description = "a .npy file, shaped (matrices, d, d)",
+             .description = "a file: (matrices, d, d), or in .mat (d, d, matrices)",
              .type = GT_AXIS_FILE},
-            {.name = "w", .description = "a .npy file, shaped (vectors, d)", .type = GT_AXIS_FILE},
+            {.name = "w",
+             .description = "a file: (vectors, d), or in .mat (d, 1, vectors)",
+             .type = GT_AXIS_FILE},
             {0},
         },
     .ports =
@@ -148,10 +157,11 @@ const gt_op quadform_op = {
     .settle = quadform_settle,
     .validate = validate,
     .describe = describe,
+    .release = batch_files_close,
     .fill = quadform_fill,
     .reference = quadform_reference,
     .check = quadform_check,
-    .extensions = NAMES(".csv", ".npy"),
+    .extensions = NAMES(".csv", ".npy", ".npz", ".mat"),
     .write = write_answer,
     .observe = observe,
 };

@@ -1,7 +1,7 @@
 #include "harness/definitions/cases/cases.h"
 
-#include "harness/library/core/hash.h"
 #include "harness/library/core/layout.h"
+#include "harness/library/inputs/source.h"
 #include "harness/util/shell.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static gt_status add_file_to_key(cases *list, const char *axis, const char *path
                                  gt_error *error) {
     if (!recall(list->file_hashes, path)) {
         digest hash;
-        GT_TRY(hash_file(path, &hash, error));
+        GT_TRY(source_digest(path, &hash, error));
         GT_TRY(remember(&list->file_hashes, path, hash.hex, error));
     }
     xappend(key, " %s=#%s", axis, recall(list->file_hashes, path));

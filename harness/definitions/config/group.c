@@ -2,6 +2,7 @@
 
 #include "harness/definitions/config/values.h"
 #include "harness/library/core/text.h"
+#include "harness/library/inputs/source.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@ static char *resolve(const char *folder, const char *path) {
 static gt_status check_file(const gt_axis *axis, const char *given, const char *path,
                             gt_error *error) {
     struct stat info;
-    if (stat(path, &info) == 0) {
+    const array_source source = source_parse(path);
+    if (stat(source.path, &info) == 0) {
         if (S_ISREG(info.st_mode)) return GT_OK;
         return GT_FAIL(error, GT_INVALID, "%s=%s: that is %s; name an ordinary file", axis->name,
                        path, S_ISDIR(info.st_mode) ? "a folder" : "a pipe or a device");
@@ -47,8 +49,9 @@ static gt_status fill_axis(group *into, gt_case *scratch, const char *name, cons
     /* The shell has already taken the quotes off a path with a comma in it. */
     struct stat info;
     char *whole = resolve(folder, text);
-    const bool is_one_file =
-        axis->type == GT_AXIS_FILE && stat(whole, &info) == 0 && S_ISREG(info.st_mode);
+    const array_source source = source_parse(whole);
+    const bool is_one_file = axis->type == GT_AXIS_FILE && stat(source.path, &info) == 0 &&
+                             S_ISREG(info.st_mode) && !(source.name && strchr(source.name, ','));
     free(whole);
     if (is_one_file)
         strings_add(&slot->values, text);

@@ -4,6 +4,7 @@
 #include "harness/definitions/language/lists.h"
 #include "harness/library/core/dtype.h"
 
+#include <gputune/array_file.h>
 #include <gputune/text.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static gt_status parse_fill(pool *memory, const char *text, const scope *names, 
     if (!text[0]) return GT_OK;
     for (int i = 0; fills[i]; i++)
         if (strcmp(fills[i], name) == 0) out->fill = FILL_UNIFORM + i;
-    if (strstr(name, ".npy"))
+    if (gt_is_array_file(name))
         return GT_FAIL(
             error, GT_INVALID,
             "a file belongs to a case: put '%s = %s' in a section of cases, or on the command line",

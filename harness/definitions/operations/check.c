@@ -104,8 +104,7 @@ static gt_status compare(const comparison *c, double *largest, gt_error *error) 
                    say_element(c, c->want, first).text, wrong, count, c->tolerance);
 }
 
-static void add_notes(const defined_op *d, const answer_key *answers, int outputs,
-                      gt_verdict *verdict) {
+static void add_notes(const defined_op *d, const answer_key *answers, gt_verdict *verdict) {
     if (!d->reference && answers->judge[0])
         snprintf(verdict->warning, sizeof verdict->warning,
                  "no reference is named, so the answers were only compared with that of %s",
@@ -116,11 +115,6 @@ static void add_notes(const defined_op *d, const answer_key *answers, int output
                      "expect needs a file for every input, so the answers were only compared with "
                      "that of %s",
                      answers->judge);
-    if (outputs > 1)
-        snprintf(verdict->remark, sizeof verdict->remark,
-                 "`gputune run` writes its %d outputs to one file in turn: call numpy.load on the "
-                 "open file for each",
-                 outputs);
 }
 
 gt_expected answer_expected(const gt_problem *problem, const void *reference, int operand) {
@@ -139,7 +133,6 @@ gt_status answer_check(const gt_problem *problem, const void *reference, const g
     const defined_op *d = gt_case_op(problem->spec)->context;
     const answer_key *answers = reference;
     double nearest = -1;
-    int outputs = 0;
     for (int i = 0; i < d->count; i++) {
         if (!role_is_written(d->ports[i].role)) continue;
         const gt_expected want = answer_expected(problem, reference, i);
@@ -161,8 +154,7 @@ gt_status answer_check(const gt_problem *problem, const void *reference, const g
             verdict->tolerance = c.tolerance;
         }
         GT_TRY(status);
-        outputs++;
     }
-    add_notes(d, answers, outputs, verdict);
+    add_notes(d, answers, verdict);
     return GT_OK;
 }

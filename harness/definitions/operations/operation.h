@@ -63,9 +63,5 @@ gt_status answer_check(const gt_problem *problem, const void *reference, const g
                        gt_verdict *verdict, gt_error *error);
 gt_expected answer_expected(const gt_problem *problem, const void *reference, int operand);
 
-/* Reads a file into an operand, or with no pointer only checks its shape. */
-gt_status array_read_file(const array *of, const scalar *slots, const char *path,
-                          const gt_operand *into, gt_error *error);
-
 /* Whether every input of the case is a file, so that `expect` applies. */
 bool case_is_all_files(const defined_op *of, const gt_case *spec);

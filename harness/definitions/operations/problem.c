@@ -1,8 +1,11 @@
 /* The callbacks that make a case of a config's operation concrete. */
+#include "harness/definitions/operations/files.h"
 #include "harness/definitions/operations/operation.h"
 
 #include <gputune/npy.h>
 #include <gputune/random.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const char *file_of(const defined_operand *operand, const gt_case *spec) {
     return operand->file_axis ? gt_case_text(spec, operand->file_axis) : NULL;
@@ -34,17 +37,60 @@ static gt_status set_axes(const defined_op *d, gt_case *spec, const gt_operand *
     return GT_OK;
 }
 
+/* Whether the axes can be set so that all of these layouts of files are right. */
+static gt_status layouts_agree(const defined_op *d, const gt_case *spec, const gt_operand *layouts,
+                               bool *out, gt_error *error) {
+    gt_case *trial = NULL;
+    scalar slots[SLOTS];
+    GT_TRY(gt_case_copy(spec, &trial, error));
+    *out = set_axes(d, trial, layouts, true, NULL) == GT_OK;
+    if (*out) slots_from_case(trial, slots);
+    for (int i = 0; i < d->count && *out; i++)
+        *out = !layouts[i].rank || layout_must_match(&d->operands[i].array, slots, &layouts[i], "",
+                                                     true, NULL) == GT_OK;
+    gt_case_free(trial);
+    return GT_OK;
+}
+
+/* Sets layouts[i] to the reading of its file that agrees with the other layouts. Where none does,
+ * `describe` will say why. */
+static gt_status choose_reading(const defined_op *d, const gt_case *spec, int i,
+                                const gt_array_info *file, gt_operand *layouts, gt_error *error) {
+    const defined_operand *input = &d->operands[i];
+    const file_readings readings = readings_of(&input->array, file);
+    const file_reading *found = NULL;
+    for (const file_reading *each = readings.of; each < readings.of + readings.count; each++) {
+        bool agrees = false;
+        layouts[i] = each->layout;
+        GT_TRY(layouts_agree(d, spec, layouts, &agrees, error));
+        if (agrees && found)
+            return refuse_two_readings(&input->array, file_of(input, spec), file, found, each,
+                                       error);
+        if (agrees) found = each;
+        if (found == readings.of && readings.first_is_plain) break;
+    }
+    layouts[i] = (found ? found : readings.of)->layout;
+    return GT_OK;
+}
+
+/* The files that can be read in only one way come first, and help to settle the others. */
 static gt_status settle(gt_case *spec, gt_error *error) {
     const defined_op *d = gt_case_op(spec)->context;
     gt_operand layouts[GT_MAX_OPERANDS] = {0};
+    gt_array_info files[GT_MAX_OPERANDS];
+    bool is_in_doubt[GT_MAX_OPERANDS] = {0};
     for (int i = 0; i < d->count; i++) {
-        gt_npy *file = NULL;
+        gt_array_file *file = NULL;
         if (!file_of(&d->operands[i], spec)) continue;
-        GT_TRY(gt_npy_open(file_of(&d->operands[i], spec), &file, error));
-        layouts[i] = *gt_npy_layout(file);
-        layouts[i].dtype = gt_npy_dtype(file);
-        gt_npy_close(file);
+        GT_TRY(gt_array_file_open(file_of(&d->operands[i], spec), &file, error));
+        files[i] = *gt_array_file_info(file);
+        gt_array_file_close(file);
+        const file_readings readings = readings_of(&d->operands[i].array, &files[i]);
+        is_in_doubt[i] = readings.count > 1;
+        if (readings.count == 1) layouts[i] = readings.of->layout;
     }
+    for (int i = 0; i < d->count; i++)
+        if (is_in_doubt[i]) GT_TRY(choose_reading(d, spec, i, &files[i], layouts, error));
     return set_axes(d, spec, layouts, true, error);
 }
 
@@ -70,24 +116,27 @@ static gt_status observe(gt_case *spec, const gt_operand *operands, gt_metrics *
     return must_fit(d, spec, operands, error);
 }
 
-gt_status array_read_file(const array *of, const scalar *slots, const char *path,
-                          const gt_operand *into, gt_error *error) {
-    gt_npy *file = NULL;
-    GT_TRY(gt_npy_open(path, &file, error));
-    gt_status status = layout_must_match(of, slots, gt_npy_layout(file), path, true, error);
-    if (status == GT_OK)
-        status = gt_npy_read(file, 0, into->data[GT_VALUES] ? operand_elements(into) : 0,
-                             into->dtype, into->data[GT_VALUES], error);
-    gt_npy_close(file);
-    return status;
+/* A problem's state. Its inputs' files stay open, so that each is inflated only once. */
+typedef struct open_files {
+    gt_array_file *of[GT_MAX_OPERANDS];
+} open_files;
+
+static void release(gt_problem *problem) {
+    open_files *files = problem->state;
+    for (int i = 0; files && i < GT_MAX_OPERANDS; i++) gt_array_file_close(files->of[i]);
+    free(files);
 }
 
 /* With no pointer it only checks. */
-static gt_status make_input(const defined_operand *input, const gt_case *spec, const scalar *slots,
+static gt_status make_input(const gt_problem *problem, int i, const scalar *slots,
                             const gt_operand *into, uint64_t stream, gt_error *error) {
-    const char *path = file_of(input, spec);
-    return path ? array_read_file(&input->array, slots, path, into, error)
-                : array_fill(&input->array, slots, into, stream, error);
+    const defined_op *d = gt_case_op(problem->spec)->context;
+    const array *of = &d->operands[i].array;
+    const char *source = file_of(&d->operands[i], problem->spec);
+    open_files *files = problem->state;
+    if (!source) return array_fill(of, slots, into, stream, error);
+    if (!files->of[i]) GT_TRY(gt_array_file_open(source, &files->of[i], error));
+    return array_read_open_file(of, slots, source, files->of[i], into, error);
 }
 
 static gt_status read_work(const expression *e, const scalar *slots, double *out, gt_error *error) {
@@ -103,11 +152,13 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     const defined_op *d = gt_case_op(problem->spec)->context;
     scalar slots[SLOTS];
     slots_from_case(problem->spec, slots);
+    problem->state = calloc(1, sizeof(open_files));
+    if (!problem->state) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     for (int i = 0; i < d->count; i++) {
         const defined_operand *each = &d->operands[i];
         gt_operand *layout = &problem->operands[i];
         GT_TRY(array_layout(&each->array, slots, 1, layout, error));
-        if (each->file_axis) GT_TRY(make_input(each, problem->spec, slots, layout, 0, error));
+        if (each->file_axis) GT_TRY(make_input(problem, i, slots, layout, 0, error));
         if (each->expected && case_is_all_files(d, problem->spec))
             GT_TRY(array_read_file(&each->array, slots, each->expected, layout, error));
         const double bytes = (double)gt_operand_bytes(layout);
@@ -127,31 +178,42 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     slots_from_case(problem->spec, slots);
     for (int i = 0; i < d->count; i++)
         if (d->operands[i].file_axis && (round == 0 || d->ports[i].role != GT_FIXED))
-            GT_TRY(make_input(&d->operands[i], problem->spec, slots, &operands[i],
+            GT_TRY(make_input(problem, i, slots, &operands[i],
                               gt_random_bits(seed, 2 * (uint64_t)i + (uint64_t)round), error));
     return GT_OK;
 }
 
-/* Several outputs follow one another, as several calls of numpy.save on one file leave them. */
+static int list_outputs(const defined_op *d, const gt_operand *operands, gt_named_array *out) {
+    int count = 0;
+    for (int i = 0; i < d->count; i++)
+        if (role_is_written(d->ports[i].role))
+            out[count++] = (gt_named_array){.name = d->ports[i].name, .array = operands[i]};
+    return count;
+}
+
 static gt_status write_outputs(const gt_problem *problem, const gt_operand *operands,
                                const char *extension, FILE *file, gt_error *error) {
-    (void)extension;
-    const defined_op *d = gt_case_op(problem->spec)->context;
-    for (int i = 0; i < d->count; i++)
-        if (role_is_written(d->ports[i].role)) GT_TRY(gt_npy_write(&operands[i], file, error));
-    return GT_OK;
+    gt_named_array outputs[GT_MAX_OPERANDS];
+    const int count = list_outputs(gt_case_op(problem->spec)->context, operands, outputs);
+    return strcmp(extension, ".npy") == 0
+               ? gt_npy_write(&outputs->array, file, error)
+               : gt_array_file_write(outputs, count, extension, file, error);
 }
 
 void operation_equip(gt_op *op) {
-    static const char *const extensions[] = {".npy", NULL};
+    static const char *const extensions[] = {".npy", ".npz", ".mat", NULL};
+    int outputs = 0;
+    for (const gt_port *port = op->ports; port->name; port++)
+        outputs += role_is_written(port->role);
     op->settle = settle;
     op->describe = describe;
+    op->release = release;
     op->fill = fill;
     op->reference = reference_make;
     op->reference_runs_variant = true;
     op->check = answer_check;
     op->expected = answer_expected;
-    op->extensions = extensions;
+    op->extensions = extensions + (outputs > 1); /* a .npy file holds only one */
     op->write = write_outputs;
     op->observe = observe;
 }

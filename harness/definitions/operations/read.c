@@ -4,6 +4,7 @@
 #include "harness/definitions/language/c_source.h"
 #include "harness/definitions/language/lists.h"
 #include "harness/library/core/text.h"
+#include "harness/library/inputs/source.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -127,10 +128,11 @@ static gt_status read_operand(section_reader *r, const char *name, const ini_ent
     added->file_axis = is_common_axis(name) || strcmp(name, "op") == 0
                            ? pool_format(r->memory, "input.%s", name)
                            : name;
-    return add_axis(r, (gt_axis){.name = added->file_axis,
-                                 .description = "a .npy file, whose shape then sets the axes",
-                                 .type = GT_AXIS_FILE,
-                                 .match = GT_MATCH_NEVER});
+    return add_axis(
+        r, (gt_axis){.name = added->file_axis,
+                     .description = "a .npy, .npz or .mat file, whose shape then sets the axes",
+                     .type = GT_AXIS_FILE,
+                     .match = GT_MATCH_NEVER});
 }
 
 static gt_status read_input(section_reader *r, const char *name, const ini_entry *entry) {
@@ -174,7 +176,7 @@ static gt_status read_expect(section_reader *r, const char *name, const ini_entr
     digest contents;
     GT_TRY(find_output(r, name, &output));
     GT_TRY(keys_path(r, entry, &output->expected));
-    GT_TRY(hash_file(output->expected, &contents, r->error));
+    GT_TRY(source_digest(output->expected, &contents, r->error));
     keys_sign(r, entry->key, contents.hex);
     return GT_OK;
 }

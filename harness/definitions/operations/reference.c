@@ -1,6 +1,7 @@
 /* The right answers: from files, or from one run of the reference on copies of the inputs. */
 #include "harness/definitions/operations/operation.h"
 
+#include "harness/definitions/operations/files.h"
 #include "harness/library/core/dtype.h"
 #include "harness/library/core/guarded.h"
 #include "harness/library/core/space.h"

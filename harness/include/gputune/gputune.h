@@ -2,6 +2,7 @@
 #ifndef GPUTUNE_GPUTUNE_H
 #define GPUTUNE_GPUTUNE_H
 
+#include <gputune/array_file.h>
 #include <gputune/compile.h>
 #include <gputune/matrix_market.h>
 #include <gputune/npy.h>

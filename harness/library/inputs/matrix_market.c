@@ -104,9 +104,6 @@ static gt_status whole_number(const char *word, const char *what, int64_t min, i
 }
 
 static gt_status read_size(reader *in, gt_error *error) {
-    /* Row starts cost memory even where rows are empty, so a tiny file could otherwise claim
-     * gigabytes. */
-    enum { MOST_EMPTY_ROWS = 1 << 22 };
     GT_TRY(next_words(in, false, error));
     if (in->count == 0)
         return GT_FAIL(error, GT_INVALID,
@@ -133,11 +130,7 @@ static gt_status read_size(reader *in, gt_error *error) {
         in->promised = rows * columns;
     else
         in->promised = rows * (rows + (in->list.symmetry == SKEW_SYMMETRIC ? -1 : 1)) / 2;
-    if (rows - MOST_EMPTY_ROWS > 2 * in->promised)
-        return GT_FAIL(error, GT_INVALID,
-                       "%" PRId64 " entries leave more than %d of its %" PRId64
-                       " rows empty: check the sizes",
-                       in->promised, MOST_EMPTY_ROWS, rows);
+    GT_TRY(triplets_check_rows(rows, in->promised, error));
     in->list.rows = (int32_t)rows;
     in->list.columns = (int32_t)columns;
     return GT_OK;

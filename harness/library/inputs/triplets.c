@@ -1,5 +1,6 @@
 #include "harness/library/inputs/triplets.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,6 +9,15 @@ typedef struct cell {
     int32_t column;
     int32_t source; /* its index in the list; the complement of that for a mirror image */
 } cell;
+
+gt_status triplets_check_rows(int64_t rows, int64_t entries, gt_error *error) {
+    enum { MOST_EMPTY_ROWS = 1 << 22 };
+    if (rows - MOST_EMPTY_ROWS <= 2 * entries) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "%" PRId64 " entries leave more than %d of its %" PRId64
+                   " rows empty: check the sizes",
+                   entries, MOST_EMPTY_ROWS, rows);
+}
 
 gt_status triplets_add(triplets *list, triplet entry, gt_error *error) {
     if (list->count == list->capacity) {

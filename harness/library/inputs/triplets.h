@@ -20,6 +20,10 @@ typedef struct triplets {
     size_t count, capacity;
 } triplets;
 
+/* Refuses a matrix of nearly all empty rows. Their starts cost memory, so a tiny file could
+ * otherwise claim gigabytes. */
+gt_status triplets_check_rows(int64_t rows, int64_t entries, gt_error *error);
+
 /* Memory grows with the entries that arrive, not with the number that a header promises. */
 gt_status triplets_add(triplets *list, triplet entry, gt_error *error);
 

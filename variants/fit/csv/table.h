@@ -27,6 +27,9 @@ typedef struct csv_settings {
 
 enum { CSV_NAME_SIZE = 256 };
 
+/* Beyond this, squares of the values would overflow. */
+#define LARGEST_VALUE 1e100
+
 typedef struct csv_table {
     int64_t rows, columns;
     char (*names)[CSV_NAME_SIZE];

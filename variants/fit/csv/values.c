@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Beyond this, squares of the values would overflow. */
-static const double LARGEST_VALUE = 1e100;
-
 /* The decimal mark of the first number that reads only one way; 0 if there is none. */
 static char find_decimal_mark(const sheet *s) {
     double value = 0;
