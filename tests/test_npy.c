@@ -49,7 +49,6 @@ TEST(a_bad_file_is_refused_with_its_cause) {
          "truncated: it holds 16 bytes of data, and its header promises 24"},
         {DICTIONARY("<f8", "False", "99999999999999999999, 99999999999"), "truncated"},
         {DICTIONARY("<f8", "False", "1,"), "something follows the array"},
-        {DICTIONARY("<f8", "False", "0, 2"), "the array is empty"},
         {DICTIONARY("<f8", "False", "-2,"), "not a list of sizes"},
         {DICTIONARY("<f8", "False", "1, 1, 1, 1, 2"), "more than 4 dimensions"},
         {DICTIONARY("<f16", "False", "1,"), "its elements are 'f16'"},
@@ -63,6 +62,9 @@ TEST(a_bad_file_is_refused_with_its_cause) {
         REFUSED(
             gt_npy_open(write_raw_npy("a.npy", headers[i][0], (double[]){1, 2}, 16), &file, &why),
             GT_INVALID, headers[i][1]);
+    REFUSED(
+        gt_npy_open(write_raw_npy("a.npy", DICTIONARY("<f8", "False", "0, 2"), "", 0), &file, &why),
+        GT_INVALID, "the array is empty");
     REFUSED(gt_npy_open(write_file("a.npy", "PK\3\4 and so on"), &file, &why), GT_INVALID,
             "a.npy: it is a .npz archive");
     REFUSED(gt_npy_open(write_file("a.npy", "1, 2, 3, 4, 5, 6"), &file, &why), GT_INVALID,

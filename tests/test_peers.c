@@ -4,20 +4,16 @@
 #define PEERS "$TEST_ROOT/tests/benchmarks/peers/"
 #define PYTHON "GPUTUNE_LIBRARY=$TEST_BUILD/lib/libgputune.so $(cat python) -B "
 
-static void need_scipy(void) {
+static void need_peers(void) {
 #ifdef __SANITIZE_ADDRESS__
     print_message("needs a library without the sanitizer:\n");
     skip();
 #endif
-    HOST(0, "for python in /usr/bin/python3 python3; do $python -c 'import scipy' && echo $python "
-            "| tee python && break; done; true");
-    if (printed[0]) return;
-    print_message("needs SciPy:\n");
-    skip();
+    need_scipy();
 }
 
 TEST(scipy_agrees_on_every_operation_until_our_answers_are_spoiled) {
-    need_scipy();
+    need_peers();
     HOST(0, PYTHON PEERS "main.py $TEST_BUILD " PEERS "small.ini p.json --peers scipy --keep kept");
     HAS(printed, "| case | gputune | SciPy | against the best |");
     HAS(printed, "\n| fit | ");
@@ -31,7 +27,7 @@ TEST(scipy_agrees_on_every_operation_until_our_answers_are_spoiled) {
 }
 
 TEST(a_section_that_the_peers_cannot_take_is_refused_by_name) {
-    need_scipy();
+    need_peers();
     write_file("many.ini", "[many]\nop = gemm\nn = 2, 4\nbatch = 1\n");
     HOST(2, PYTHON PEERS "main.py $TEST_BUILD many.ini many.json");
     HAS(complained, "[many]: each size needs one value");

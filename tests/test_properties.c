@@ -258,6 +258,8 @@ TEST(a_damaged_matrix_is_refused_or_sound) {
 
 TEST(a_damaged_npy_file_is_refused_or_sound) { survives_damage("npy", exercise_npy); }
 
+TEST(a_damaged_npz_file_is_refused_or_sound) { survives_damage("npz", exercise_npz); }
+
 TEST(a_damaged_csv_file_is_refused_or_sound) { survives_damage("csv", exercise_csv); }
 
 RUN_TESTS(CASE(numbers_read_as_strtod_reads_them), CASE(any_matrix_market_file_reads_back),
@@ -266,4 +268,5 @@ RUN_TESTS(CASE(numbers_read_as_strtod_reads_them), CASE(any_matrix_market_file_r
           CASE(a_damaged_config_is_refused_or_sound),
           CASE(a_damaged_definition_is_refused_or_sound), CASE(a_damaged_table_is_refused_or_sound),
           CASE(a_damaged_matrix_is_refused_or_sound), CASE(a_damaged_npy_file_is_refused_or_sound),
+          CASE(a_damaged_npz_file_is_refused_or_sound),
           CASE(a_damaged_csv_file_is_refused_or_sound))

@@ -6,6 +6,7 @@
 #include "harness/definitions/variants/instance.h"
 #include "harness/library/dispatch/order.h"
 #include "harness/library/dispatch/read.h"
+#include "harness/library/inputs/npz.h"
 #include "variants/fit/csv/table.h"
 
 #include <gputune/gputune.h>
@@ -137,9 +138,7 @@ bool exercise_table(const char *path) {
     return read;
 }
 
-bool exercise_matrix_market(const char *path) {
-    gt_operand a;
-    if (!was_read(gt_matrix_market_read(path, &a, &error), path)) return false;
+static void check_csr(const gt_operand a) {
     const int32_t *starts = a.data[GT_ROW_STARTS], *columns = a.data[GT_COLUMNS];
     HOLDS(a.shape[0] >= 1 && a.shape[1] >= 1 && starts[0] == 0 && starts[a.shape[0]] == a.nonzeros);
     for (int64_t row = 0; row < a.shape[0]; row++) {
@@ -149,8 +148,27 @@ bool exercise_matrix_market(const char *path) {
     }
     for (int64_t i = 0; i < a.nonzeros * (a.dtype == GT_C128 ? 2 : 1); i++)
         HOLDS(isfinite(gt_real_at(a.data[GT_VALUES], false, i)));
+}
+
+bool exercise_matrix_market(const char *path) {
+    gt_operand a;
+    if (!was_read(gt_matrix_market_read(path, &a, &error), path)) return false;
+    check_csr(a);
     gt_matrix_market_free(&a);
     return true;
+}
+
+/* The path has no extension, so this goes to the format's own reader. */
+bool exercise_npz(const char *path) {
+    const array_source source = source_parse(path);
+    array_contents contents = {0};
+    HOLDS(setenv("GPUTUNE_FILE_LIMIT", "1e7", 1) == 0);
+    const gt_status status = npz_read(&source, true, &contents, &error);
+    HOLDS(status == GT_OK || status == GT_INVALID);
+    if (status == GT_OK && contents.is_sparse && stored_count(&contents.array) > 0)
+        check_csr(contents.csr);
+    contents_clear(&contents);
+    return status == GT_OK;
 }
 
 bool exercise_npy(const char *path) {

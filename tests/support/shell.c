@@ -59,3 +59,11 @@ void has_outcome(const char *database, const char *variant, const char *status,
     const char *found = query(database, "SELECT reason FROM results WHERE variant = '%s'", variant);
     HAS(found, reason);
 }
+
+void need_scipy(void) {
+    HOST(0, "for python in /usr/bin/python3 python3; do $python -c 'import scipy' && echo $python "
+            "| tee python && break; done; true");
+    if (printed[0]) return;
+    print_message("needs SciPy:\n");
+    skip();
+}

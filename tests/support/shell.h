@@ -24,3 +24,6 @@ const char *query(const char *database, const char *format, ...)
 
 /* Requires the status of a variant that has one candidate, and some words in its reason. */
 void has_outcome(const char *database, const char *variant, const char *status, const char *reason);
+
+/* Writes the name of a Python that has SciPy to the file "python", or else skips the test. */
+void need_scipy(void);

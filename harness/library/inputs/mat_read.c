@@ -1,7 +1,8 @@
 #include "harness/library/inputs/mat.h"
 
 #include "harness/library/inputs/listing.h"
-#include "harness/library/inputs/mat_checks.h"
+#include "harness/library/inputs/mat5_scan.h"
+#include "harness/library/inputs/mat73_hdf5.h"
 #include "harness/library/inputs/sparse.h"
 
 #include <string.h>
@@ -66,7 +67,12 @@ static gt_status find_variable(reader *r) {
         (void)matio_take_complaint(); /* of other variables */
         matvar_t *v = r->library.Mat_VarReadNextInfo(r->file);
         const char *complaint = v ? NULL : matio_take_complaint();
-        if (complaint) return cannot_read(r, complaint);
+        if (complaint)
+            return GT_FAIL(
+                r->error, GT_INVALID,
+                "matio stops at variable %d of the file (%s), which is damaged or is of a kind "
+                "that it cannot read, such as a function handle; save only the arrays",
+                index + 1, complaint);
         if (!v) break;
         const bool has_name = v->name && v->name[0];
         const stored_array header = header_of(v);
@@ -144,9 +150,17 @@ static gt_status read_variable(reader *r, bool with_data, array_contents *out) {
                        v->rank, out->is_sparse ? 2 : GT_MAX_FILE_RANK);
     if (!out->is_sparse)
         GT_TRY(source_check_bytes("the array inflates to", stored_bytes(&out->array), r->error));
-    if (out->is_sparse && r->is_hdf5)
-        GT_TRY(mat_check_sparse(&r->library, r->from->path, v->name, r->error));
+    if (r->is_hdf5) GT_TRY(hdf5_check_variable(r->from->path, v, r->error));
     return with_data ? read_data(r, out) : GT_OK;
+}
+
+static gt_status read_open_file(reader *r, bool with_data, array_contents *out) {
+    const char *complaint = matio_take_complaint(); /* it may open a file that HDF5 has refused */
+    if (!r->file || complaint) return cannot_read(r, complaint);
+    if (r->is_hdf5) GT_TRY(hdf5_keep_text_whole(&r->library, r->error));
+    const gt_status status = read_variable(r, with_data, out);
+    if (r->is_hdf5) hdf5_restore_text();
+    return status;
 }
 
 gt_status mat_read(const array_source *from, bool with_data, array_contents *out, gt_error *error) {
@@ -154,9 +168,8 @@ gt_status mat_read(const array_source *from, bool with_data, array_contents *out
     GT_TRY(mat_check_file(from->path, &r.is_hdf5, error));
     GT_TRY(matio_load(&r.library, error));
     r.file = r.library.Mat_Open(from->path, MAT_ACC_RDONLY);
-    if (!r.file) return cannot_read(&r, matio_take_complaint());
-    const gt_status status = read_variable(&r, with_data, out);
+    const gt_status status = read_open_file(&r, with_data, out);
     if (r.variable) r.library.Mat_VarFree(r.variable);
-    (void)r.library.Mat_Close(r.file); /* read errors were reported as they came */
+    if (r.file) (void)r.library.Mat_Close(r.file); /* read errors were reported as they came */
     return status;
 }

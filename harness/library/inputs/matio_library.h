@@ -8,8 +8,10 @@
 
 #define MATIO_CALLS(X)                                                                             \
     X(Mat_LogInitFunc)                                                                             \
-    X(Mat_Open) X(Mat_CreateVer) X(Mat_Close) X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll)         \
-        X(Mat_VarCreate) X(Mat_VarWrite) X(Mat_VarFree)
+    X(Mat_Open)                                                                                    \
+    X(Mat_CreateVer)                                                                               \
+    X(Mat_Close) X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) X(Mat_VarCreate) X(Mat_VarWrite)     \
+        X(Mat_VarFree)
 
 typedef struct matio {
     void *library; /* it is never unloaded */

@@ -1,8 +1,9 @@
-#include "harness/library/inputs/mat_checks.h"
+#include "harness/library/inputs/mat5_scan.h"
 
 #include "harness/library/inputs/source.h"
 
 #include <errno.h>
+#include <matio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -97,48 +98,4 @@ gt_status mat_check_file(const char *path, bool *is_hdf5, gt_error *error) {
 
 gt_status mat_check_variable(const char *path, int index, gt_error *error) {
     return scan_file(path, index, &(bool){0}, error);
-}
-
-/* matio does not tell a sparse matrix's entries before it has read them, so this asks the HDF5 that
- * it has loaded. A handle has 64 bits, and is negative after a failure; 0 is each default. */
-typedef struct hdf5 {
-    int64_t (*open_file)(const char *path, unsigned access, int64_t properties);
-    int64_t (*open_dataset)(int64_t file, const char *name, int64_t properties);
-    int64_t (*space_of)(int64_t dataset);
-    int64_t (*count_points)(int64_t space);
-    int (*close)(int64_t handle);
-} hdf5;
-
-static gt_status hdf5_load(const matio *library, hdf5 *out, gt_error *error) {
-    GT_TRY(matio_find(library, "H5Fopen", &out->open_file, error));
-    GT_TRY(matio_find(library, "H5Dopen2", &out->open_dataset, error));
-    GT_TRY(matio_find(library, "H5Dget_space", &out->space_of, error));
-    GT_TRY(matio_find(library, "H5Sget_simple_extent_npoints", &out->count_points, error));
-    return matio_find(library, "H5Idec_ref", &out->close, error);
-}
-
-/* 0 if there is no such dataset, as in a matrix of zeros. */
-static double count_elements(const hdf5 *h, int64_t file, const char *name, const char *part) {
-    char path[512];
-    snprintf(path, sizeof path, "%s/%s", name, part);
-    const int64_t dataset = h->open_dataset(file, path, 0),
-                  space = dataset < 0 ? -1 : h->space_of(dataset),
-                  count = space < 0 ? 0 : h->count_points(space);
-    if (space >= 0) (void)h->close(space); /* nothing was written */
-    if (dataset >= 0) (void)h->close(dataset);
-    return (double)(uint64_t)count;
-}
-
-gt_status mat_check_sparse(const matio *library, const char *path, const char *name,
-                           gt_error *error) {
-    hdf5 h;
-    GT_TRY(hdf5_load(library, &h, error));
-    const int64_t file = h.open_file(path, 0, 0);
-    if (file < 0) return GT_FAIL(error, GT_INVALID, "HDF5 cannot open it");
-    const double elements = count_elements(&h, file, name, "data") +
-                            count_elements(&h, file, name, "ir") +
-                            count_elements(&h, file, name, "jc");
-    (void)h.close(file);
-    (void)matio_take_complaint(); /* of a dataset that is not there */
-    return source_check_bytes("the array inflates to", 8 * elements, error);
 }
