@@ -1,5 +1,6 @@
 /* Arrays in NumPy's .npy and .npz files, SciPy's sparse .npz files, and MATLAB's .mat files.
- * For .mat files the library loads matio when it is first needed, and sets matio's log function. */
+ * For .mat files the library loads matio when it is first needed, and sets matio's log function.
+ * Only one thread at a time may use .mat files. */
 #ifndef GPUTUNE_ARRAY_FILE_H
 #define GPUTUNE_ARRAY_FILE_H
 

@@ -40,7 +40,7 @@ gt_status matio_find(const matio *from, const char *name, void *pointer, gt_erro
 }
 
 gt_status matio_load(matio *out, gt_error *error) {
-    /* These agree in the calls and the structs that we use. */
+    /* The newest first. The calls and structs that we use are the same in 11 and in 14. */
     static const char *const names[] = {"libmatio.so.14", "libmatio.so.13", "libmatio.so.12",
                                         "libmatio.so.11", NULL};
     *out = (matio){0};

@@ -1,4 +1,4 @@
-/* matio, loaded when it is first needed. With HDF5 it brings in some thirty libraries, which would
+/* matio, loaded when it is first needed. With HDF5 it brings in over thirty libraries, which would
  * slow every start, and which a machine that reads no .mat file need not have. */
 #pragma once
 
@@ -10,8 +10,8 @@
     X(Mat_LogInitFunc)                                                                             \
     X(Mat_Open)                                                                                    \
     X(Mat_CreateVer)                                                                               \
-    X(Mat_Close) X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) X(Mat_VarCreate) X(Mat_VarWrite)     \
-        X(Mat_VarFree)
+    X(Mat_Close)                                                                                   \
+    X(Mat_VarReadNextInfo) X(Mat_VarReadDataAll) X(Mat_VarCreate) X(Mat_VarWrite) X(Mat_VarFree)
 
 typedef struct matio {
     void *library; /* it is never unloaded */

@@ -21,14 +21,24 @@ typedef struct archive {
     unzFile zip;
     member *members;
     size_t count;
+    double total; /* of the members' bytes */
     gt_error *error;
 } archive;
+
+/* Python stores sizes and offsets past 2 GiB in Zip64 fields, and UINT32_MAX in their usual places.
+ * minizip 1.1 overlooks those fields. */
+static gt_status past_minizip(const archive *a) {
+    return GT_FAIL(
+        a->error, GT_INVALID,
+        "the file inflates past 2 GiB, which is the limit for .npz files with minizip 1.1; "
+        "save each array as .npy");
+}
 
 static gt_status damaged(const archive *a) {
     return GT_FAIL(a->error, GT_INVALID, "the archive is truncated or damaged");
 }
 
-static gt_status note_member(archive *a, member *out, double *total) {
+static gt_status note_member(archive *a, member *out) {
     unz_file_info64 info;
     *out = (member){0};
     if (unzGetCurrentFileInfo64(a->zip, &info, out->name, sizeof out->name - 1, NULL, 0, NULL, 0) !=
@@ -38,7 +48,8 @@ static gt_status note_member(archive *a, member *out, double *total) {
     out->bytes = info.uncompressed_size;
     out->is_readable = !(info.flag & 1U) &&
                        (info.compression_method == 0 || info.compression_method == Z_DEFLATED);
-    *total += (double)out->bytes;
+    if (out->bytes == UINT32_MAX) return past_minizip(a);
+    a->total += (double)out->bytes;
     char *dot = strrchr(out->name, '.');
     if (dot && strcmp(dot, ".npy") == 0) {
         *dot = '\0';
@@ -51,7 +62,6 @@ static gt_status note_member(archive *a, member *out, double *total) {
 static gt_status read_directory(archive *a) {
     enum { MOST_MEMBERS = 60000 };
     unz_global_info64 whole;
-    double total = 0;
     if (unzGetGlobalInfo64(a->zip, &whole) != UNZ_OK) return damaged(a);
     if (whole.number_entry > MOST_MEMBERS)
         return GT_FAIL(a->error, GT_INVALID, "it holds more than %d files", MOST_MEMBERS);
@@ -59,9 +69,9 @@ static gt_status read_directory(archive *a) {
     if (!a->members) return GT_FAIL(a->error, GT_NO_MEMORY, "out of memory");
     for (uint64_t i = 0; i < whole.number_entry; i++) {
         if ((i ? unzGoToNextFile(a->zip) : unzGoToFirstFile(a->zip)) != UNZ_OK) return damaged(a);
-        GT_TRY(note_member(a, &a->members[a->count], &total));
+        GT_TRY(note_member(a, &a->members[a->count]));
     }
-    return source_check_bytes("the file inflates to", total, a->error);
+    return source_check_bytes("the file inflates to", a->total, a->error);
 }
 
 /* Of two with one name, NumPy takes the last. */
@@ -82,7 +92,7 @@ static gt_status inflate_member(const archive *a, member *m, bool whole) {
     m->data = malloc(bytes + 1);
     if (!m->data) return GT_FAIL(a->error, GT_NO_MEMORY, "out of memory for %zu bytes", bytes);
     if (unzGoToFilePos64(a->zip, &m->place) != UNZ_OK || unzOpenCurrentFile(a->zip) != UNZ_OK)
-        return damaged(a);
+        return a->total > INT32_MAX ? past_minizip(a) : damaged(a);
     size_t done = 0;
     for (int got = 1; done < bytes && got > 0; done += got > 0 ? (size_t)got : 0)
         got = unzReadCurrentFile(a->zip, m->data + done,
