@@ -79,27 +79,45 @@ gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *
                    path, out->shape[0], out->shape[1], gt_case_op(spec)->name);
 }
 
-static gt_status expand_vector(const gt_operand *read, const char *path, int64_t n, double **out,
-                               gt_error *error) {
+/* A single row is taken for a column. */
+static gt_status expand_columns(const gt_operand *read, const char *path, int64_t n,
+                                bool takes_several, double **out, int64_t *count, gt_error *error) {
     const int64_t rows = read->shape[0], columns = read->shape[1];
-    if (rows * columns != n || (rows != 1 && columns != 1))
+    const int32_t *starts = read->data[GT_ROW_STARTS], *indices = read->data[GT_COLUMNS];
+    const double *values = read->data[GT_VALUES];
+    const bool is_row = rows == 1 && columns == n;
+    if (!is_row && (rows != n || (columns > 1 && !takes_several)))
         return GT_FAIL(error, GT_INVALID,
                        "%s: it is %" PRId64 " x %" PRId64
-                       ", and the matrix needs a vector of %" PRId64,
-                       path, rows, columns, n);
-    *out = malloc((size_t)n * sizeof **out);
+                       ", and the matrix needs a vector of %" PRId64 "%s",
+                       path, rows, columns, n, takes_several ? ", or one in each column" : "");
+    if (rows * columns > INT32_MAX)
+        return GT_FAIL(error, GT_INVALID,
+                       "%s: it is %" PRId64 " x %" PRId64 ", more elements than 32 bits can count",
+                       path, rows, columns);
+    *count = is_row ? 1 : columns;
+    *out = calloc((size_t)(rows * columns), sizeof **out);
     if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
-    for (int32_t i = 0; i < n; i++)
-        (*out)[i] = columns == 1 ? csr_entry(read, i, 0) : csr_entry(read, 0, i);
+    for (int64_t row = 0; row < rows; row++)
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++)
+            (*out)[indices[i] * rows + row] = values[i];
     return GT_OK;
+}
+
+gt_status read_columns(const gt_case *spec, const char *axis, int64_t n, double **out,
+                       int64_t *count, gt_error *error) {
+    const char *path = gt_case_text(spec, axis);
+    gt_operand read;
+    int64_t found = 0;
+    gt_status status = read_real(spec, path, &read, error);
+    if (status == GT_OK) status = expand_columns(&read, path, n, count != NULL, out, &found, error);
+    gt_matrix_market_free(&read);
+    if (count) *count = found;
+    return status == GT_OK ? round_to_dtype(gt_case_dtype(spec), *out, n * found, path, error)
+                           : status;
 }
 
 gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,
                       gt_error *error) {
-    const char *path = gt_case_text(spec, axis);
-    gt_operand read;
-    gt_status status = read_real(spec, path, &read, error);
-    if (status == GT_OK) status = expand_vector(&read, path, n, out, error);
-    gt_matrix_market_free(&read);
-    return status == GT_OK ? round_to_dtype(gt_case_dtype(spec), *out, n, path, error) : status;
+    return read_columns(spec, axis, n, out, NULL, error);
 }

@@ -15,3 +15,8 @@ gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *
                              gt_error *error);
 gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,
                       gt_error *error);
+
+/* As read_vector, but each of the file's columns is a vector, and they follow one another in `out`.
+ * With no `count`, there must be just one. */
+gt_status read_columns(const gt_case *spec, const char *axis, int64_t n, double **out,
+                       int64_t *count, gt_error *error);
