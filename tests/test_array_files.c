@@ -4,6 +4,7 @@
 /* The text lasts until the next call. */
 static const char *fixture(const char *file, const char *name) {
     static char source[4096];
+    if (strstr(file, ".mat")) need_matio();
     snprintf(source, sizeof source, "%s/tests/files/%s%s%s", getenv("TEST_ROOT"), file,
              name ? ":" : "", name ? name : "");
     return source;
@@ -207,6 +208,7 @@ TEST(a_full_disk_is_reported) {
     static double zeros[10000];
     const gt_named_array array = {
         .name = "a", .array = gt_dense(GT_F64, GT_HOST, 1, &(int64_t){COUNT(zeros)}, zeros)};
+    need_matio();
     for (int i = 0; i < 2; i++) {
         FILE *full = fopen("/dev/full", "we");
         REQUIRE(full, "cannot open /dev/full");

@@ -7,6 +7,7 @@
 static const char *const formats[] = {"pages5.mat", "pages7.mat", "pages73.mat", "pages.npz"};
 
 static void copy_files(void) {
+    need_matio();
     HOST(0, "cp $TEST_ROOT/tests/files/*.mat $TEST_ROOT/tests/files/*.npz .");
 }
 
@@ -136,6 +137,7 @@ TEST(an_answer_never_replaces_the_file_that_it_came_from) {
 }
 
 TEST(matio_and_hdf5_print_nothing) {
+    need_matio();
     HOST(2, "head -c 3000 $TEST_ROOT/tests/files/pages73.mat >cut.mat && gputune run inverse "
             "a=cut.mat:A -o x.npy");
     assert_string_equal(printed, "");

@@ -1,5 +1,7 @@
 #include "tests/support/test.h"
 
+#include "harness/library/inputs/matio_library.h"
+
 #include <cuda_runtime_api.h>
 #include <limits.h>
 #include <unistd.h>
@@ -16,6 +18,12 @@ void fail_at(const char *file, int line, const char *format, ...) {
     va_end(arguments);
     _fail(file, line);
     abort();
+}
+
+void need_matio(void) {
+    if (matio_load(&(matio){0}, NULL) == GT_OK) return;
+    print_message("needs matio:\n");
+    skip();
 }
 
 void need_gpu(void) {
