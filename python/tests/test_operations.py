@@ -193,7 +193,7 @@ def test_a_matrix_that_is_read_in_place_is_still_checked(op, rng):
         (lambda a: a.data.put(7, np.inf), b, "the matrix holds NaN"),
         (lambda a: a.indices.put(7, 30), b, "index"),
         (lambda a: a.indices.put(7, -1), b, "index"),
-        (leave, b * np.nan, "the vector holds NaN"),
+        (leave, b * np.nan, "the vector holds NaN|of v is NaN"),
         (leave, b[:29], r"must be \(30,\)"),
     ):
         with pytest.raises(ValueError, match=words):

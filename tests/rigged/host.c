@@ -51,6 +51,11 @@ AFTER_COMPUTING(oom_killed, raise(SIGKILL))
 AFTER_COMPUTING(dawdle, sleep(gt_candidate_int(gt_plan_candidate(plan), "s")))
 AFTER_COMPUTING(hoard, GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, 8, &(void *){NULL}, error)))
 
+STEP(lose_hope) {
+    return gt_plan_patience(plan) > 0 ? GT_FAIL(error, GT_HOPELESS, "it would take too long")
+                                      : compute(plan, operands, error);
+}
+
 /* The blocks stay within reach, or the sanitizer would end the test first. */
 STEP(leak) {
     static void *last;
@@ -172,6 +177,7 @@ const gt_variant rig_host_variants[] = {
     {ON_CPU("dawdles"),
      .params = (const gt_param[]){{"s", "", (const char *const[]){"0", "9", NULL}}, {0}},
      .run = dawdle},
+    {ON_CPU("gives-up"), .run = lose_hope},
     {ON_CPU("guesses"), .flags = GT_HEURISTIC, .run = compute},
     {ON_CPU("bad-exits"), .run = quit},
     {ON_CPU("bad-killed"), .run = oom_killed},

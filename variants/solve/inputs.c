@@ -16,12 +16,6 @@
 
 typedef enum right_side { FROM_FILE, FROM_ONES, OF_ROD, AT_RANDOM } right_side;
 
-static gt_status read_columns(const gt_case *spec, const char *axis, int64_t n, double **out,
-                              int64_t *count, gt_error *error) {
-    *count = 1;
-    return read_vector(spec, axis, n, out, error);
-}
-
 static right_side right_side_of(const gt_case *spec) {
     if (gt_case_is_file(spec, "rhs")) return FROM_FILE;
     if (gt_case_is(spec, "rhs", "ones") || gt_case_is_file(spec, "matrix")) return FROM_ONES;

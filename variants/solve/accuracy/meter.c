@@ -165,6 +165,7 @@ gt_status meter_open(const gt_case *spec, const gt_operand *a, error_meter **out
     meter->max_error = max_error_of(spec);
     if (meter->max_error >= 1) return GT_OK;
     GT_TRY(gt_case_copy(spec, &meter->spec, error));
+    gt_case_clear(meter->spec, "guess");
     GT_TRY(gt_case_set_number(meter->spec, "max_error", 1, error));
     GT_TRY(gt_case_set_number(meter->spec, "max_iterations",
                               fmax(gt_case_real(spec, "max_iterations"), 20000), error));

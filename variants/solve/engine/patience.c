@@ -3,14 +3,12 @@
 #include <limits.h>
 #include <omp.h>
 
-/* The first cap where there is a time to beat, and the only one where there is not. */
-enum { FIRST_CAP = 16, TRIAL_CAP = 1024 };
-
-/* A try has this many times the iterations of the one before. */
-static const double GROWTH = 8;
+/* The first try's cap, and how many times higher each next one is: where there is a time to beat,
+ * and where there is none. */
+static const double FIRST_CAP = 16, GROWTH = 8, TRIAL_CAP = 1024, TRIAL_GROWTH = 4;
 
 /* A method can speed up, so a forecast counts only if it misses by this factor. */
-static const double MARGIN = 3;
+static const double MARGIN = 1.5;
 
 typedef struct attempt {
     const solver *solver;
@@ -28,9 +26,12 @@ static bool was_cut_short(const attempt *a, const solver_state *end) {
     return end->stop == STOP_LIMIT && end->max_iterations < a->initial.max_iterations;
 }
 
-/* CG on a definite matrix always arrives, and often after its residual has long stood still. */
-static bool can_be_forecast(const solver_state *end) {
-    return end->step_signs != 1 && end->step_signs != 2;
+/* CG's residual often stands still for most of its way, so its rate never shows that it has lost a
+ * race. On a definite matrix it always arrives. */
+static bool is_cg(const solver_state *end) { return end->step_signs != 0; }
+
+static bool is_definite_cg(const solver_state *end) {
+    return end->step_signs == 1 || end->step_signs == 2;
 }
 
 static double least_residual(const solver_state *end) { return fmin(end->least, sqrt(end->best)); }
@@ -49,17 +50,20 @@ static gt_status give_up(const solver_state *end, const char *limit, gt_error *e
                    least_residual(end), end->iterations, limit);
 }
 
-/* The long try comes first, so that a solve which ends within it repeats nothing. */
+/* The first try is a long one, so that most solves end within it and repeat nothing. */
 static gt_status solve_if_converging(const attempt *a, solver_state *end, gt_error *error) {
-    solver_state early;
-    GT_TRY(try_with_cap(a, TRIAL_CAP, end, error));
-    if (!was_cut_short(a, end)) return GT_OK;
-    if (can_be_forecast(end)) {
-        GT_TRY(try_with_cap(a, TRIAL_CAP / GROWTH, &early, error));
-        if (iterations_needed(&early, end) > MARGIN * a->initial.max_iterations)
-            return give_up(end, "max_iterations", error);
+    const double most = a->initial.max_iterations;
+    solver_state early = {0};
+    for (double cap = TRIAL_CAP;; early = *end) {
+        GT_TRY(try_with_cap(a, cap, end, error));
+        if (!was_cut_short(a, end)) return GT_OK;
+        if (!is_definite_cg(end)) {
+            if (!early.iterations) GT_TRY(try_with_cap(a, cap / 2, &early, error));
+            if (iterations_needed(&early, end) > MARGIN * most)
+                return give_up(end, "max_iterations", error);
+        }
+        cap = is_definite_cg(end) || 4 * TRIAL_GROWTH * cap > most ? most : TRIAL_GROWTH * cap;
     }
-    return try_with_cap(a, INFINITY, end, error);
 }
 
 /* The caps lead up, by steps of GROWTH, to a little more than can be afforded. */
@@ -81,7 +85,7 @@ static gt_status solve_in_time(const attempt *a, double limit_s, solver_state *e
         iteration_s = fmin(iteration_s, (omp_get_wtime() - began) / cap);
         const double affordable = fmin(limit_s / iteration_s, INT_MAX);
         /* An earlier try says too little about the rate. */
-        const bool lags = can_be_forecast(end) && cap >= 2 * early.iterations &&
+        const bool lags = !is_cg(end) && cap >= 2 * early.iterations &&
                           GROWTH * cap >= affordable &&
                           iterations_needed(&early, end) > MARGIN * affordable;
         if (early.iterations && (cap >= affordable || lags))

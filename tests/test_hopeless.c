@@ -1,0 +1,142 @@
+/* Iterations that give up early, and what sweep and run make of that. */
+#include "tests/support/fixture.h"
+#include "tests/support/matrix.h"
+#include "tests/support/shell.h"
+#include "tests/support/table.h"
+#include "variants/solve/solve.h"
+
+/* A candidate of each engine and method. The first three run on the CPU. */
+static const char *const ITERATIVE[] = {"cg-cpu:precond=none:threads=one",
+                                        "bicgstab-cpu:precond=none:threads=one",
+                                        "gmres-cpu:precond=none:restart=30:threads=one",
+                                        "cg-cusparse:precond=none",
+                                        "cg-device:precond=none",
+                                        "bicgstab-graph:precond=none",
+                                        "mixed:method=cg:precond=none"};
+
+#define ITERATIVE_COUNT (on_gpu ? COUNT(ITERATIVE) : 3)
+
+/* Gives the first status that is not GT_OK, of its prepare, its run and its check. */
+static gt_status try_with_patience(fixture *b, const char *name, double seconds,
+                                   double *iterations) {
+    sampler *s = NULL;
+    gt_candidate candidate;
+    char whole_name[GT_CANDIDATE_NAME_SIZE];
+    gt_verdict verdict = {0};
+    step_result ran = {0};
+    OK(gt_registry_find_candidate(builtins(), gt_case_op(b->spec), name, &candidate, &why));
+    gt_candidate_name(&candidate, whole_name);
+    OK(fixture_create(b, whole_name, &why));
+    OK(fixture_find(b, whole_name, &s, &why));
+    gt_plan_set_patience(s->plan, seconds);
+    gt_status status = sampler_prepare(s, &ran.seconds, &why);
+    if (status == GT_OK) status = sampler_run(s, false, &ran, &why);
+    if (status == GT_OK) status = fixture_check(b, &verdict, &why);
+    if (iterations) *iterations = gt_metrics_get(&verdict.metrics, "iterations");
+    OK(fixture_drop(b, whole_name, &ran.memory, &why));
+    return status;
+}
+
+/* The first matrix has its gain by dominance, and the second needs a solve in prepare. */
+ON_BOTH(an_iteration_gives_up_only_when_its_time_is_too_short) {
+    static const char *const systems[] = {"poisson2d n=40", "jumps2d n=6"};
+    for (size_t system = 0; system < COUNT(systems); system++) {
+        fixture *b = open_fixture("solve matrix=%s data=%s", systems[system], HOME);
+        for (size_t i = 0; i < ITERATIVE_COUNT; i++) {
+            double usual = 0, patient = 0;
+            const gt_status status = try_with_patience(b, ITERATIVE[i], 0, &usual);
+            assert_true(status == GT_OK || system > 0);
+            if (status != GT_OK) continue;
+            OK(try_with_patience(b, ITERATIVE[i], 1e6, &patient));
+            NEAR(patient, usual, 0.1 * usual);
+            OK(try_with_patience(b, ITERATIVE[i], INFINITY, &patient));
+            NEAR(patient, usual, 0.1 * usual);
+            REFUSED(try_with_patience(b, ITERATIVE[i], 1e-12, NULL), GT_HOPELESS, "the leader");
+        }
+        OK(try_with_patience(b, on_gpu ? "multifrontal-device" : "multifrontal-cpu", 1e-12, NULL));
+    }
+}
+
+/* A long chain, on which the residual hardly falls until CG has crossed it. */
+static const char *write_chain(void) {
+    return write_tridiagonal_file("chain.mtx", 3000, -1, 2, -1);
+}
+
+ON_BOTH(a_stalled_iteration_gives_up_and_cg_on_a_definite_matrix_goes_on) {
+    double iterations = 0;
+    fixture *b = open_fixture("solve matrix=%s data=%s", write_chain(), HOME);
+    REFUSED(try_with_patience(b, ITERATIVE[2], INFINITY, NULL), GT_HOPELESS,
+            "iterations, and falls too slowly for max_iterations");
+    OK(try_with_patience(b, ITERATIVE[on_gpu ? 4 : 0], INFINITY, &iterations));
+    assert_true(iterations >= 1500);
+}
+
+TEST(run_passes_over_a_stalled_method_and_comes_back_if_nothing_else_serves) {
+    write_chain();
+    write_table("picks.json", ENTRY("solve", "solve", "'data': 'host'", "",
+                                    CHOICE("gmres-cpu", "precond=none:restart=30:threads=one", 1),
+                                    CHOICE("superlu", "ordering=colamd", 2)));
+    HOST(0, "gputune run solve matrix=chain.mtx --table picks.json -o x.npy");
+    HAS(complained, "skipped: hopeless: the residual is");
+    LACKS(complained, "gets all its iterations");
+    HOST(1, "gputune run solve matrix=chain.mtx max_iterations=1500 -o y.npy "
+            "--variant gmres-cpu:precond=none:restart=30:threads=one");
+    HAS(complained, "skipped: hopeless: the residual is");
+    HAS(complained, "gets all its iterations");
+    HAS(complained, "failed: not converged at max_iterations");
+}
+
+TEST(a_candidate_that_gave_up_is_skipped_once_another_has_beaten_it) {
+    HOST(0, RIG "--variants honest,gives-up --db beaten.db");
+    has_outcome("beaten.db", "gives-up", "skipped", "hopeless: it would take too long");
+    HOST(0, RIG "--variants honest,gives-up --db beaten.db");
+    HAS(printed, "(from the database)");
+    HOST(0, RIG "--variants honest,gives-up --exhaustive --db beaten.db");
+    SELECTS("gives-up", "beaten.db", "SELECT variant FROM results WHERE winner");
+}
+
+TEST(a_candidate_that_gave_up_goes_on_if_no_other_is_correct) {
+    HOST(0, RIG "--variants gives-up --db alone.db");
+    SELECTS("gives-up", "alone.db", "SELECT variant FROM results WHERE winner");
+    HOST(0, RIG "--variants bad-late-abort,gives-up --db upset.db");
+    SELECTS("crashed|0 ok|1", "upset.db", "SELECT status, winner FROM results ORDER BY 1");
+}
+
+TEST(a_case_is_not_blamed_for_candidates_that_had_no_time) {
+    HOST(0, RIG "--variants bad-nan,hangs --budget 2s --db short.db");
+    HAS(printed, "no winner yet: the budget ran out before 1 candidate could finish");
+    LACKS(complained, "no candidate is correct");
+}
+
+/* Each candidate records when it had been checked. */
+static const char *first_to_enter(const char *axes) {
+    HOST(0,
+         "rm -f order.db* && gputune sweep solve %s --db order.db --variants "
+         "cg-cpu:precond=none:threads=one,tridiagonal-lapack:form=lu,superlu:ordering=colamd,"
+         "multifrontal-cpu:form=lu:ordering=amd",
+         axes);
+    return query("order.db", "SELECT variant FROM results JOIN metrics USING (outcome_id) "
+                             "WHERE name = 'elapsed_s' ORDER BY value LIMIT 1");
+}
+
+TEST(the_likeliest_solver_for_the_matrix_goes_first) {
+    write_coordinate_file("weak.mtx", 3, BY_ROWS(2, 1.5, 1.5, 1.5, 2, 1.5, 1.5, 1.5, 2));
+    assert_string_equal(first_to_enter("matrix=weak.mtx"), "multifrontal-cpu");
+    assert_string_equal(first_to_enter("n=5 reuse=100"), "multifrontal-cpu");
+    assert_string_equal(first_to_enter("n=5 columns=20"), "multifrontal-cpu");
+    assert_string_equal(first_to_enter("matrix=rod n=9 reuse=100"), "tridiagonal-lapack");
+}
+
+TEST(run_says_what_it_is_doing_during_long_work) {
+    HOST(0, "gputune run --plugin $RIGGED rig --variant dawdles:s=9 -o y.mtx");
+    HAS(complained, " s: running dawdles:s=9\n");
+}
+
+RUN_TESTS(BOTH(an_iteration_gives_up_only_when_its_time_is_too_short),
+          BOTH(a_stalled_iteration_gives_up_and_cg_on_a_definite_matrix_goes_on),
+          CASE(run_passes_over_a_stalled_method_and_comes_back_if_nothing_else_serves),
+          CASE(a_candidate_that_gave_up_is_skipped_once_another_has_beaten_it),
+          CASE(a_candidate_that_gave_up_goes_on_if_no_other_is_correct),
+          CASE(a_case_is_not_blamed_for_candidates_that_had_no_time),
+          CASE(the_likeliest_solver_for_the_matrix_goes_first),
+          CASE(run_says_what_it_is_doing_during_long_work))
