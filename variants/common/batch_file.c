@@ -56,29 +56,32 @@ static gt_status matlab_vectors(batch_file *file, int n, gt_error *error) {
 }
 
 /* `member_rank` is 2 for matrices, and 1 for vectors, which may also be columns. */
-static gt_status numpy_members(batch_file *file, int member_rank, gt_error *error) {
+static gt_status numpy_members(batch_file *file, int member_rank, const char *wanted,
+                               gt_error *error) {
     const int64_t *shape = file->info.shape;
     const int rank = file->info.rank - (member_rank == 1 && file->info.rank == 3 && shape[2] == 1);
     if (rank < member_rank || rank > member_rank + 1 || shape[rank - 1] > INT32_MAX ||
         shape[rank - 1] != shape[rank - member_rank])
-        return refuse_shape(file, "",
-                            member_rank == 2 ? "(batch, n, n), for square matrices" : "(batch, n)",
-                            error);
+        return refuse_shape(file, "", wanted, error);
     file->held =
         (batch){file->info.floating_dtype, (int)shape[rank - 1], rank > member_rank ? shape[0] : 1};
     return GT_OK;
 }
 
-gt_status matrices_in_file(const char *source, batch_file *out, gt_error *error) {
+gt_status matrices_in_file(const char *source, const char *numpy_shape, batch_file *out,
+                           gt_error *error) {
     *out = (batch_file){.source = source};
     GT_TRY(info_in_file(source, &out->info, error));
-    return out->info.is_matlab ? matlab_matrices(out, error) : numpy_members(out, 2, error);
+    return out->info.is_matlab ? matlab_matrices(out, error)
+                               : numpy_members(out, 2, numpy_shape, error);
 }
 
-gt_status vectors_in_file(const char *source, int n, batch_file *out, gt_error *error) {
+gt_status vectors_in_file(const char *source, const char *numpy_shape, int n, batch_file *out,
+                          gt_error *error) {
     *out = (batch_file){.source = source};
     GT_TRY(info_in_file(source, &out->info, error));
-    return out->info.is_matlab ? matlab_vectors(out, n, error) : numpy_members(out, 1, error);
+    return out->info.is_matlab ? matlab_vectors(out, n, error)
+                               : numpy_members(out, 1, numpy_shape, error);
 }
 
 gt_status batches_must_pair(const batch_file *first, const batch_file *other, gt_error *error) {

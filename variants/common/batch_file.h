@@ -19,9 +19,12 @@ typedef struct batch_file {
 gt_status info_in_file(const char *source, gt_array_info *out, gt_error *error);
 
 /* Each reads only the shape. One member may come without the batch's dimension. A MATLAB file must
- * have vectors of length `n`; in NumPy's, the caller compares what is held. */
-gt_status matrices_in_file(const char *source, batch_file *out, gt_error *error);
-gt_status vectors_in_file(const char *source, int n, batch_file *out, gt_error *error);
+ * have vectors of length `n`; in NumPy's, the caller compares what is held. `numpy_shape` is for
+ * messages. */
+gt_status matrices_in_file(const char *source, const char *numpy_shape, batch_file *out,
+                           gt_error *error);
+gt_status vectors_in_file(const char *source, const char *numpy_shape, int n, batch_file *out,
+                          gt_error *error);
 
 /* Refuses `other` unless its members pair off with those of `first`. */
 gt_status batches_must_pair(const batch_file *first, const batch_file *other, gt_error *error);

@@ -26,13 +26,14 @@ gt_status batch_settle(gt_case *spec, gt_error *error) {
                            ports[path_of(spec, 0) ? i : 0].name, gt_case_op(spec)->name);
     if (!batch_has_files(spec)) return GT_OK;
 
+    static const char matrices[] = "(batch, n, n), for square matrices";
     batch_file first, other;
-    GT_TRY(matrices_in_file(path_of(spec, 0), &first, error));
+    GT_TRY(matrices_in_file(path_of(spec, 0), matrices, &first, error));
     gt_dtype dtype = first.held.dtype;
     for (int i = 1; i < input_count(spec); i++) {
         GT_TRY(forms->of[i] == MATRIX
-                   ? matrices_in_file(path_of(spec, i), &other, error)
-                   : vectors_in_file(path_of(spec, i), first.held.n, &other, error));
+                   ? matrices_in_file(path_of(spec, i), matrices, &other, error)
+                   : vectors_in_file(path_of(spec, i), "(batch, n)", first.held.n, &other, error));
         GT_TRY(batches_must_pair(&first, &other, error));
         dtype = wider_dtype(dtype, other.held.dtype);
     }

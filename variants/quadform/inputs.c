@@ -16,8 +16,8 @@ gt_status quadform_settle(gt_case *spec, gt_error *error) {
                        "%s= is missing: give files for both q and w, or for neither",
                        q_path ? "w" : "q");
     batch_file q, w;
-    GT_TRY(matrices_in_file(q_path, &q, error));
-    GT_TRY(vectors_in_file(w_path, q.held.n, &w, error));
+    GT_TRY(matrices_in_file(q_path, "(matrices, d, d)", &q, error));
+    GT_TRY(vectors_in_file(w_path, "(vectors, d)", q.held.n, &w, error));
     if (w.held.n != q.held.n)
         return GT_FAIL(error, GT_INVALID,
                        "%s has d=%d, but %s has d=%d; the vectors must be its rows: its shape is "
