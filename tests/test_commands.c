@@ -51,7 +51,6 @@ TEST(a_matrix_that_solve_cannot_use_exits_2_with_the_cause) {
     write_file("b3.mtx", BANNER "array real general\n3 1\n1\n2\n3\n");
     static const char *const files[][3] = {
         {BANNER "coordinate real general\n2 3 1\n1 1 1\n", "", "2 x 3, not square"},
-        {BANNER "coordinate complex general\n1 1 1\n1 1 1 1\n", "", "it is complex"},
         {BANNER "coordinate real general\n1 1 1\n1 1 NaN\n", "", "a.mtx:3: entry (1, 1) is NaN"},
         {BANNER "coordinate real general\n2 2 2\n1 1 1\n", "", "truncated"},
         {BANNER "coordinate real general\n1 1 1\n1 1 1e60\n", "dtype=f32", "too large for f32"},

@@ -96,8 +96,6 @@ TEST(a_shape_that_does_not_fit_gets_the_one_found_and_the_one_wanted) {
         {"gemm a=awkward7.mat:grid b=awkward7.mat:other_grid", "laid out as those of"},
         {"expm matrix=pages7.mat:B",
          "its shape is (3, 3, 1, 4), and it must be a matrix or a vector"},
-        {"expm matrix=sparse7.mat:C", "it is complex, and expm takes only real numbers"},
-        {"expmv matrix=complex.npz", "it is complex, and expmv takes only real numbers"},
         {"fit series=series.mat:wide", "its shape is (2, 60), and it must be (rows, columns)"},
         {"fit series=series.npz columns=c3", "its columns are named c1 to c2"},
         {"fit series=series.npz columns=c1,c2,c1", "names c1 twice"},

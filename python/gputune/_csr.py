@@ -6,6 +6,7 @@ from typing import Any
 from ._arrays import Kind, dtype_name, kind_named, moved
 from ._errors import InvalidError
 from ._operands import as_array, common_type, is_sparse, refuse_unusable
+from ._real_form import COMPLEX_TYPES, sparse_to_real_form
 
 MOST_INDICES = 2**31 - 1
 
@@ -18,11 +19,29 @@ class Csr:
     device: int
     shape: tuple[int, ...]
     parts: list[Any]
+    is_real_form: bool = False
+
+    @property
+    def vector_type(self) -> str:
+        """The name of the type that it multiplies."""
+        name = dtype_name(self.parts[0].dtype)
+        return COMPLEX_TYPES[name] if self.is_real_form else name
 
     def converted(self, kind: Kind, device: int, dtype: str) -> "Csr":
+        """For the library, so in real form if the type is complex."""
         values, *indices = (moved(part, self.kind, kind, device) for part in self.parts)
         with kind.on_device(device):
-            return Csr(kind, device, self.shape, [kind.cast(values, dtype), *indices])
+            parts = [kind.cast(values, dtype), *indices]
+            if not dtype.startswith("complex"):
+                return Csr(kind, device, self.shape, parts)
+            refuse_too_large(2 * self.shape[0], 4 * len(values))
+            shape = tuple(2 * size for size in self.shape)
+            return Csr(kind, device, shape, sparse_to_real_form(kind, *parts), True)
+
+
+def refuse_too_large(rows: int, nonzeros: int) -> None:
+    if max(rows, nonzeros) > MOST_INDICES:
+        raise InvalidError(f"the matrix has more than {MOST_INDICES} rows or nonzeros")
 
 
 def triplets_of(a: Any) -> tuple[Kind, Any, Any, Any]:
@@ -50,8 +69,7 @@ def csr_of(a: Any) -> Csr:
         raise InvalidError(f"the matrix must be square and not empty, but it is {shape}")
     kind, rows, columns, values = triplets_of(a)
     xp, n, device = kind.xp, shape[0], kind.device(values)
-    if max(n, len(values)) > MOST_INDICES:
-        raise InvalidError(f"the matrix has more than {MOST_INDICES} rows or nonzeros")
+    refuse_too_large(n, len(values))
     with kind.on_device(device):
         values = kind.cast(values, common_type(dtype_name(values.dtype)))
         if ((rows < 0) | (rows >= n) | (columns < 0) | (columns >= n)).any():

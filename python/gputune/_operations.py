@@ -6,11 +6,13 @@
 from math import prod
 from typing import Any, Literal
 
+from ._arrays import dtype_name, kind_of
 from ._csr import csr_of
 from ._errors import InvalidError
 from ._native import FilePath
-from ._operands import is_sparse
+from ._operands import as_array, gather, handed_back, is_sparse
 from ._plans import Layout, Output, Shape, case_text, plan_for, run
+from ._real_form import dense_from_real_form, dense_to_real_form
 from ._sparse import EFFORT
 
 
@@ -106,23 +108,35 @@ def quadform(
     return tuple(outputs) if output == "max" else outputs[0]
 
 
+def must_be_one_square(a: Shape) -> None:
+    if len(a) != 2 or a[0] != a[1]:
+        raise InvalidError(f"expm takes one square matrix, but a is {a}")
+
+
 def lay_out_expm(dtype: str, sparse: Shape | None, values: Shape, *indices: Shape) -> Layout:
     a = sparse or values
-    if len(a) != 2 or a[0] != a[1] or dtype.startswith("complex"):
-        raise InvalidError(f"expm takes one square matrix of real numbers, but a is {dtype} {a}")
+    must_be_one_square(a)
     return Layout(
         [a], [Output(a, dtype, a), Output((EFFORT,), "int32")], values[0] if sparse else None
     )
 
 
 def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> Any:
-    """The exponential of a real matrix, dense or sparse, as a dense one.
+    """The exponential of a matrix, dense or sparse, as a dense one.
 
     `tol` is its relative error in the Frobenius norm: by default 1e-12, or 1e-5 in float32.
     """
     case = "expm" if tol is None else case_text("expm", tol=tol)
-    if not is_sparse(a):
+    if is_sparse(a):
+        matrix = csr_of(a)
+        matrix = matrix.converted(matrix.kind, matrix.device, matrix.vector_type)
+        plan = plan_for(case, table, lay_out_expm, matrix.shape, matrix.kind, matrix.parts)
+        result = plan.run([*map(matrix.kind.pointer, matrix.parts)])[0]
+        return dense_from_real_form(result) if matrix.is_real_form else result
+    if not dtype_name((a if kind_of(a) else as_array(a)[1]).dtype).startswith("complex"):
         return run(case, table, lay_out_expm, None, a)[0]
-    matrix = csr_of(a)
-    plan = plan_for(case, table, lay_out_expm, matrix.shape, matrix.kind, matrix.parts)
-    return plan.run([*map(matrix.kind.pointer, matrix.parts)])[0]
+    kind, device, (dense,) = gather((a,))
+    must_be_one_square(tuple(dense.shape))
+    with kind.on_device(device):
+        result = run(case, table, lay_out_expm, None, dense_to_real_form(kind, dense))[0]
+        return handed_back([dense_from_real_form(result)], (a,))[0]

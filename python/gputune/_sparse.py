@@ -38,8 +38,6 @@ def must_fit(a: Csr, vectors: Any, guess: Any = None) -> None:
 def like_vectors(a: Csr, kind: Kind, device: int, vectors: Any) -> Csr:
     """The matrix where the vectors are, in the type that holds both."""
     dtype = common_type(dtype_name(a.parts[0].dtype), dtype_name(vectors.dtype))
-    if dtype.startswith("complex"):
-        raise InvalidError("the matrix and the vector must be real")
     return a.converted(kind, device, dtype)
 
 
@@ -67,14 +65,15 @@ def run(plan: Plan, a: Csr, inputs: Sequence[Any]) -> Any:
 
 
 def run_on_each(plan: Plan, a: Csr, inputs: Sequence[Any]) -> Any:
-    kind, values, first = a.kind, a.parts[0], inputs[0]
-    if first.ndim == 1 and first.dtype == values.dtype:
-        return plan.run([*map(kind.pointer, inputs)])[0]
+    kind, first = a.kind, inputs[0]
+    if first.ndim == 1 and dtype_name(first.dtype) == a.vector_type:
+        answer = plan.run([*map(kind.pointer, inputs)])[0]
+        return answer.view(first.dtype) if a.is_real_form else answer
     with kind.on_device(a.device):
-        inputs = [kind.cast(x, dtype_name(values.dtype)) for x in inputs]
+        inputs = [kind.cast(x, a.vector_type) for x in inputs]
         if first.ndim == 1:
             return run_on_each(plan, a, inputs)
-        answers = kind.empty(first.shape, values.dtype, values)
+        answers = kind.empty(first.shape, inputs[0].dtype, first)
         for column in range(first.shape[1]):
             answers[:, column] = run_on_each(plan, a, [kind.packed(x[:, column]) for x in inputs])
         return answers
@@ -127,7 +126,7 @@ def solve(
     max_iterations: int | None = None,
     table: FilePath | None = None,
 ) -> Any:
-    """x with a x = b, for a real square matrix, and a vector or a matrix of columns b.
+    """x with a x = b, for a square matrix, and a vector or a matrix of columns b.
 
     An iterative method starts from `x0`, if that is nearer than zero. `tol` bounds the relative
     residual: by default 1e-8, or 1e-4 in float32. `max_error` bounds the relative error of x, and

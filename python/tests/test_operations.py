@@ -143,6 +143,30 @@ def test_the_sparse_operations_take_each_librarys_matrices(lib, rng):
         assert_near(lib.numpy(gputune.expm(matrix)), exponential, 1e-11)
 
 
+@pytest.mark.parametrize("dtype, tolerance", [("complex128", 1e-7), ("complex64", 1e-3)])
+def test_the_sparse_operations_take_complex_numbers(lib, rng, dtype, tolerance):
+    dense = normal(rng, (20, 20), dtype) * (rng.random((20, 20)) < 0.2) + 3j * np.eye(
+        20, dtype=dtype
+    )
+    b = normal(rng, (20, 2), dtype)
+    for a, vectors in ((dense, b), (dense, b.real.copy()), (dense.imag.copy(), b)):
+        matrix, given = lib.sparse(sparse.csr_matrix(a)), lib.array(vectors)
+        solver, want = gputune.Solver(matrix), np.linalg.solve(a, vectors)
+        exponential = linalg.expm(a.astype("complex128"))
+        for got, expected in (
+            (gputune.solve(matrix, given), want),
+            (gputune.solve(matrix, given[:, 1], x0=given[:, 0]), want[:, 1]),
+            (gputune.solve(matrix, given.conj()), np.linalg.solve(a, vectors.conj())),
+            *((solver(lib.array(vectors[:, 0].copy())), want[:, 0]) for _ in range(2)),
+            (gputune.expmv(matrix, given), exponential @ vectors),
+        ):
+            assert lib.numpy(got).dtype == dtype
+            assert_near(lib.numpy(got), expected, tolerance)
+        for held in (matrix, lib.array(a)):
+            assert lib.numpy(gputune.expm(held)).dtype == a.dtype
+            assert_near(lib.numpy(gputune.expm(held)), exponential, tolerance)
+
+
 def test_every_sparse_format_gives_the_same_answer(rng):
     a, b = rod(30), normal(rng, 30)
     coo = a.tocoo()
@@ -309,7 +333,7 @@ def test_fit_refuses_dates_that_run_backwards(rng):
         (lambda a: gputune.quadform(a, a[0], output="all"), "unknown output"),
         (lambda a: gputune.solve(rod(3), a[0, 0, :2]), r"must be \(3,\)"),
         (lambda a: gputune.solve(rod(3) * np.nan, a[0, 0]), "NaN"),
-        (lambda a: gputune.solve(rod(3), a[0, 0] * 1j), "must be real"),
+        (lambda a: gputune.expm(a * 1j), "one square matrix"),
         (lambda a: gputune.solve(rod(3), a[0, 0], tol=7), "tol=7"),
         (lambda a: gputune.solve(rod(3), a[0, 0] * np.nan), "NaN"),
         (lambda a: gputune.solve(np.ones((3, 3)), np.arange(3.0)), "singular"),

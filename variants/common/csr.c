@@ -60,11 +60,18 @@ bool csr_is_dominant(const gt_operand *matrix) {
     return true;
 }
 
+/* An element is `reals` numbers: two if it is complex. */
+static inline bool is_nonzero(const void *values, bool single, int reals, int64_t i) {
+    return gt_real_at(values, single, reals * i) != 0 ||
+           (reals == 2 && gt_real_at(values, single, 2 * i + 1) != 0);
+}
+
 static int32_t nonzeros_in_row(const gt_operand *dense, int64_t row) {
     const bool single = gt_dtype_is_single(dense->dtype);
+    const int reals = gt_dtype_is_complex(dense->dtype) ? 2 : 1;
     int32_t count = 0;
     for (int64_t i = row * dense->shape[1]; i < (row + 1) * dense->shape[1]; i++)
-        count += gt_real_at(dense->data[GT_VALUES], single, i) != 0;
+        count += is_nonzero(dense->data[GT_VALUES], single, reals, i);
     return count;
 }
 
@@ -78,6 +85,7 @@ int64_t csr_count_nonzeros(const gt_operand *dense) {
 void csr_compress(const gt_operand *dense, gt_operand *out) {
     const int64_t rows = dense->shape[0], width = dense->shape[1];
     const bool single = gt_dtype_is_single(dense->dtype);
+    const int reals = gt_dtype_is_complex(dense->dtype) ? 2 : 1;
     int32_t *starts = out->data[GT_ROW_STARTS], *columns = out->data[GT_COLUMNS];
     starts[0] = 0;
 #pragma omp parallel for if (rows > 256)
@@ -86,24 +94,34 @@ void csr_compress(const gt_operand *dense, gt_operand *out) {
 #pragma omp parallel for if (rows > 256)
     for (int64_t row = 0; row < rows; row++) {
         for (int32_t column = 0, at = starts[row]; at < starts[row + 1]; column++) {
-            const double value = gt_real_at(dense->data[GT_VALUES], single, row * width + column);
-            if (value == 0) continue;
-            columns[at] = column;
-            gt_real_put(out->data[GT_VALUES], gt_dtype_is_single(out->dtype), at++, value);
+            const int64_t from = row * width + column;
+            if (!is_nonzero(dense->data[GT_VALUES], single, reals, from)) continue;
+            for (int part = 0; part < reals; part++)
+                gt_real_put(out->data[GT_VALUES], gt_dtype_is_single(out->dtype),
+                            (int64_t)reals * at + part,
+                            gt_real_at(dense->data[GT_VALUES], single, reals * from + part));
+            columns[at++] = column;
         }
     }
     out->nonzeros = starts[rows];
 }
 
-gt_status csr_from_dense(const gt_operand *dense, gt_operand *out, gt_error *error) {
-    const int64_t nonzeros = csr_count_nonzeros(dense);
-    *out = gt_csr(GT_F64, GT_HOST, dense->shape[0], dense->shape[1], nonzeros, NULL, NULL, NULL);
-    if (nonzeros > INT32_MAX)
-        return GT_FAIL(error, GT_INVALID, "it has more nonzeros than 32-bit indices can count");
+gt_status csr_allocate(gt_dtype dtype, int64_t rows, int64_t columns, int64_t nonzeros,
+                       gt_operand *out, gt_error *error) {
+    *out = gt_csr(dtype, GT_HOST, rows, columns, nonzeros, NULL, NULL, NULL);
+    if (nonzeros > INT32_MAX || rows >= INT32_MAX)
+        return GT_FAIL(error, GT_INVALID,
+                       "it has more nonzeros or rows than 32-bit indices can count");
     for (int part = 0; part < GT_PARTS; part++) {
         out->data[part] = malloc(gt_operand_part_bytes(out, part) + 1);
         if (!out->data[part]) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the matrix");
     }
+    return GT_OK;
+}
+
+gt_status csr_from_dense(const gt_operand *dense, gt_operand *out, gt_error *error) {
+    GT_TRY(csr_allocate(gt_dtype_is_complex(dense->dtype) ? GT_C128 : GT_F64, dense->shape[0],
+                        dense->shape[1], csr_count_nonzeros(dense), out, error));
     csr_compress(dense, out);
     return GT_OK;
 }

@@ -1,4 +1,4 @@
-/* Real CSR matrices on the host: questions about them, and conversions. */
+/* CSR matrices on the host: questions about real ones, and conversions. */
 #pragma once
 
 #include <gputune/op.h>
@@ -20,11 +20,14 @@ bool csr_is_dominant(const gt_operand *matrix);
 void csr_note_size(int64_t rows, int64_t nonzeros, gt_metrics *features);
 
 /* Rows of a dense matrix keep only their nonzeros. `out` has room for csr_count_nonzeros of them,
- * in a dtype of its own, and gets their number. */
+ * in a precision of its own, and gets their number. */
 int64_t csr_count_nonzeros(const gt_operand *dense);
 void csr_compress(const gt_operand *dense, gt_operand *out);
 
-/* A new matrix in f64, for gt_matrix_market_free even after a failure. */
+/* Each gives a new matrix, for gt_matrix_market_free even after a failure. The second is in f64 or
+ * c128. */
+gt_status csr_allocate(gt_dtype dtype, int64_t rows, int64_t columns, int64_t nonzeros,
+                       gt_operand *out, gt_error *error);
 gt_status csr_from_dense(const gt_operand *dense, gt_operand *out, gt_error *error);
 
 /* Whether the layouts are a square real CSR matrix and two vectors of its size and dtype. */

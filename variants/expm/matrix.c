@@ -5,7 +5,7 @@
 
 #include "variants/common/batch_file.h"
 #include "variants/common/csr.h"
-#include "variants/common/real_file.h"
+#include "variants/common/real_form.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,30 +43,42 @@ static gt_status is_stored_dense(const char *path, bool *out, gt_error *error) {
     return GT_OK;
 }
 
-static gt_status open_file(const gt_case *spec, matrix_source *out, gt_error *error) {
-    const char *path = gt_case_text(spec, "matrix");
-    GT_TRY(read_square_matrix(spec, "matrix", &out->file, error));
+static gt_status scale_file(const gt_case *spec, matrix_source *out, gt_error *error) {
+    const double scale = gt_case_real(spec, "scale");
+    const bool has_time = gt_case_text(spec, "time") != NULL;
+    if (out->is_complex) {
+        GT_TRY(vectors_to_real_form(&out->v, out->n, error));
+        GT_TRY(matrix_to_real_form(&out->file, !has_time, -gt_case_real(spec, "time"), error));
+    }
     out->n = out->file.shape[0];
     out->nonzeros = out->file.nonzeros;
-    GT_TRY(is_stored_dense(path, &out->is_dense, error));
     double *values = out->file.data[GT_VALUES];
-    const double scale = gt_case_real(spec, "scale");
     for (int64_t i = 0; i < out->nonzeros; i++) values[i] *= scale;
-    return round_to_dtype(gt_case_dtype(spec), values, out->nonzeros, path, error);
+    return round_to_dtype(gt_case_dtype(spec), values, out->nonzeros, gt_case_text(spec, "matrix"),
+                          error);
 }
 
 gt_status matrix_open(gt_problem *problem, gt_error *error) {
     const gt_case *spec = problem->spec;
+    const bool is_file = gt_case_is_file(spec, "matrix");
     matrix_source *out = problem->state = calloc(1, sizeof *out);
     if (!out) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    if (gt_case_is_file(spec, "matrix")) {
-        GT_TRY(open_file(spec, out, error));
+    if (is_file) {
+        GT_TRY(read_square_matrix(spec, "matrix", &out->file, error));
+        GT_TRY(is_stored_dense(gt_case_text(spec, "matrix"), &out->is_dense, error));
+        out->n = out->file.shape[0];
     } else {
         const int64_t n = gt_case_int(spec, "n"), asked = gt_case_int(spec, "per_row");
         out->is_dense = gt_case_is(spec, "matrix", "dense");
         out->n = n;
         out->nonzeros = n * (out->is_dense || asked > n ? n : asked);
     }
+    if (gt_case_text(spec, "v")) GT_TRY(read_vectors(spec, "v", out->n, false, &out->v, error));
+    out->is_complex =
+        gt_dtype_is_complex(out->file.dtype) || out->v.is_complex || gt_case_text(spec, "time");
+    if (out->is_complex)
+        GT_TRY(real_form_needs_file(spec, out->v.is_complex ? "a complex v" : "time", error));
+    if (is_file) GT_TRY(scale_file(spec, out, error));
     csr_note_size(out->n, out->nonzeros, &problem->features);
     return GT_OK;
 }
@@ -75,7 +87,7 @@ void matrix_release(gt_problem *problem) {
     matrix_source *source = problem->state;
     if (!source) return;
     gt_matrix_market_free(&source->file);
-    free(source->v);
+    free(source->v.values);
     free(source);
 }
 

@@ -1,7 +1,7 @@
 /* The matrix of expm and expmv: its axes, and its entries from a generator or a file. */
 #pragma once
 
-#include "variants/common/variant.h"
+#include "variants/common/matrix_file.h"
 
 // clang-format off
 #define MATRIX_AXES(largest_n)                                                                     \
@@ -15,17 +15,22 @@
     {.name = "scale", .type = GT_AXIS_REAL, .preset = "1", .min = -1e30, .max = 1e30,              \
      .description = "multiplies the matrix: the t of exp(t A)"},                                   \
     {.name = "dtype", .type = GT_AXIS_CHOICE, .preset = "f64", .choices = NAMES("f32", "f64"),     \
-     .description = "element type; by default a binary file's own"},                               \
+     .description = "precision; by default a binary file's own"},                                  \
     {.name = "tol", .type = GT_AXIS_REAL, .preset = "1e-12", .min = 1e-16, .max = 0.5,             \
      .match = GT_MATCH_ACCURACY,                                                                   \
      .description = "the result's relative error in the Frobenius norm; by default 1e-5 in f32"}
+
+#define TIME_AXIS                                                                                  \
+    {.name = "time", .type = GT_AXIS_REAL, .min = -1e30, .max = 1e30, .match = GT_MATCH_NEVER,     \
+     .description = "makes it exp(-i time A), as for a Hamiltonian in a file"}
 // clang-format on
 
 typedef struct matrix_source {
     gt_operand file; /* in CSR and f64, scaled; with no pointers for a generator */
     bool is_dense;   /* how it arrives */
+    bool is_complex; /* so that all else here is in real form */
     int64_t n, nonzeros;
-    double *v; /* expmv's vector, for free(); NULL unless it comes from a file */
+    file_vectors v; /* expmv's; with no values unless it comes from a file */
 } matrix_source;
 
 gt_status matrix_settle(gt_case *spec, gt_error *error);
@@ -33,7 +38,7 @@ gt_status matrix_settle(gt_case *spec, gt_error *error);
 /* The matrix is the first operand. */
 OP_CALLBACK(observe) matrix_observe;
 
-/* Reads any file, sets the problem's features, and makes its state a matrix_source. */
+/* Reads any files, sets the problem's features, and makes its state a matrix_source. */
 gt_status matrix_open(gt_problem *problem, gt_error *error);
 void matrix_release(gt_problem *problem);
 

@@ -1,5 +1,6 @@
 /* The definition of expm. */
 #include "variants/common/answer_file.h"
+#include "variants/common/real_form.h"
 #include "variants/expm/check.h"
 #include "variants/expm/expm.h"
 #include "variants/expm/matrix.h"
@@ -30,7 +31,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
         return GT_FAIL(error, GT_INVALID,
                        "the matrix has %" PRId64
                        " rows, too many for a dense result; expmv gives exp(A) v without one",
-                       source->n);
+                       source->n / (source->is_complex ? 2 : 1));
     const bool is_dense = gt_case_is(problem->spec, "held", "natural")
                               ? source->is_dense
                               : gt_case_is(problem->spec, "held", "dense");
@@ -61,10 +62,18 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     return GT_OK;
 }
 
+static gt_status write_answer(const gt_problem *problem, const gt_operand *operands,
+                              const char *extension, FILE *file, gt_error *error) {
+    gt_operand outputs[] = {[EXPM_P] = operands[EXPM_P], [EXPM_INFO] = operands[EXPM_INFO]};
+    if (((const matrix_source *)problem->state)->is_complex)
+        outputs[EXPM_P] = matrix_from_real_form(&operands[EXPM_P]);
+    return write_outputs(problem, outputs, extension, file, error);
+}
+
 const gt_op expm_op = {
     BUILT_IN_OP,
     .name = "expm",
-    .description = "the exponential of a real matrix",
+    .description = "the exponential of a matrix",
     .axes =
         (const gt_axis[]){
             MATRIX_AXES(LARGEST_N),
@@ -75,6 +84,7 @@ const gt_op expm_op = {
              .preset = "natural",
              .choices = NAMES("natural", "dense", "csr"),
              .match = GT_MATCH_NEVER},
+            TIME_AXIS,
             {0},
         },
     .ports =
@@ -93,6 +103,6 @@ const gt_op expm_op = {
     .reference = expm_reference,
     .check = expm_check,
     .extensions = NAMES(".mtx", ".npy", ".npz", ".mat"),
-    .write = write_outputs,
+    .write = write_answer,
     .observe = observe,
 };

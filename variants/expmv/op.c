@@ -3,7 +3,7 @@
 
 #include "variants/common/answer_file.h"
 #include "variants/common/csr.h"
-#include "variants/common/real_file.h"
+#include "variants/common/real_form.h"
 #include "variants/expm/matrix.h"
 #include "variants/expmv/check.h"
 #include "variants/expmv/expmv.h"
@@ -29,9 +29,7 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     problem->bytes = (double)gt_operand_bytes(&operands[EXPMV_A]) +
                      2 * (double)gt_operand_bytes(&operands[EXPMV_V]);
     problem->reference_bytes = expmv_reference_bytes(from->n);
-    return gt_case_text(problem->spec, "v")
-               ? read_vector(problem->spec, "v", from->n, &from->v, error)
-               : GT_OK;
+    return GT_OK;
 }
 
 /* A file's second vector is -0.75 times the first, with each element off by up to a tenth. */
@@ -40,25 +38,35 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     (void)error;
     const matrix_source *from = problem->state;
     const gt_operand *v = &operands[EXPMV_V];
+    const double *read = from->v.values;
     const uint64_t key = gt_random_bits(seed, 4 + (uint64_t)round);
     if (round == 0) matrix_fill(problem->spec, from, seed, 0, &operands[EXPMV_A]);
-    if (!from->v) gt_random_fill(v, gt_random_normal, key);
-    for (int64_t i = 0; from->v && i < v->shape[0]; i++)
+    if (!read) gt_random_fill(v, gt_random_normal, key);
+    for (int64_t i = 0; read && i < v->shape[0]; i++)
         gt_real_put(v->data[GT_VALUES], v->dtype == GT_F32, i,
-                    from->v[i] * (round ? 0.075 * gt_random_uniform(key, (uint64_t)i) - 0.75 : 1));
+                    read[i] * (round ? 0.075 * gt_random_uniform(key, (uint64_t)i) - 0.75 : 1));
     return GT_OK;
+}
+
+static gt_status write_answer(const gt_problem *problem, const gt_operand *operands,
+                              const char *extension, FILE *file, gt_error *error) {
+    gt_operand outputs[] = {[EXPMV_Y] = operands[EXPMV_Y], [EXPMV_INFO] = operands[EXPMV_INFO]};
+    if (((const matrix_source *)problem->state)->is_complex)
+        outputs[EXPMV_Y] = vectors_from_real_form(&operands[EXPMV_Y]);
+    return write_outputs(problem, outputs, extension, file, error);
 }
 
 const gt_op expmv_op = {
     BUILT_IN_OP,
     .name = "expmv",
-    .description = "exp(A) v for a sparse real matrix, without exp(A)",
+    .description = "exp(A) v for a sparse matrix, without exp(A)",
     .axes =
         (const gt_axis[]){
             MATRIX_AXES(1e8),
             {.name = "v",
              .description = "a file with a vector; otherwise standard normal",
              .type = GT_AXIS_FILE},
+            TIME_AXIS,
             {0},
         },
     .ports =
@@ -77,6 +85,6 @@ const gt_op expmv_op = {
     .reference = expmv_reference,
     .check = expmv_check,
     .extensions = NAMES(".mtx", ".npy", ".npz", ".mat"),
-    .write = write_outputs,
+    .write = write_answer,
     .observe = matrix_observe,
 };

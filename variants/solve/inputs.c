@@ -4,7 +4,7 @@
 #include <gputune/random.h>
 
 #include "variants/common/csr.h"
-#include "variants/common/real_file.h"
+#include "variants/common/real_form.h"
 #include "variants/solve/grid.h"
 #include "variants/solve/rod.h"
 #include "variants/solve/solve.h"
@@ -22,8 +22,9 @@ static right_side right_side_of(const gt_case *spec) {
     return gt_case_is(spec, "matrix", "rod") ? OF_ROD : AT_RANDOM;
 }
 
-static double row_times(const gt_operand *a, int64_t row,
-                        double (*element)(uint64_t key, uint64_t index), uint64_t key) {
+typedef double element_function(uint64_t key, uint64_t index);
+
+static double row_times(const gt_operand *a, int64_t row, element_function *element, uint64_t key) {
     const int32_t *starts = a->data[GT_ROW_STARTS], *columns = a->data[GT_COLUMNS];
     long double sum = 0;
     for (int32_t i = starts[row]; i < starts[row + 1]; i++)
@@ -35,6 +36,15 @@ static double row_times(const gt_operand *a, int64_t row,
 static double one(uint64_t key, uint64_t index) {
     (void)key, (void)index;
     return 1;
+}
+
+static double complex_one(uint64_t key, uint64_t index) {
+    (void)key;
+    return index % 2 == 0;
+}
+
+static element_function *ones_for(const gt_problem *problem) {
+    return ((const solve_inputs *)problem->state)->is_complex ? complex_one : one;
 }
 
 /* The solution for round 1 where round 0 has ones. It is as smooth, so the system is as hard. */
@@ -74,12 +84,11 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, stru
 static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *error) {
     const char *path = gt_case_text(problem->spec, "matrix");
     const gt_dtype dtype = gt_case_dtype(problem->spec);
-    GT_TRY(read_square_matrix(problem->spec, "matrix", a, error));
     GT_TRY(round_to_dtype(dtype, a->data[GT_VALUES], a->nonzeros, path, error));
     if (a->nonzeros == 0) return GT_FAIL(error, GT_INVALID, "%s: the matrix has no entries", path);
     double largest_sum = 0;
     for (int64_t row = 0; row < a->shape[0] && right_side_of(problem->spec) == FROM_ONES; row++)
-        largest_sum = fmax(largest_sum, fabs(row_times(a, row, one, 0)));
+        largest_sum = fmax(largest_sum, fabs(row_times(a, row, ones_for(problem), 0)));
     GT_TRY(round_to_dtype(dtype, &largest_sum, 1, "A times ones", error));
     set_matrix(problem, a->shape[0], a->nonzeros, structure_of(a));
     return GT_OK;
@@ -103,36 +112,55 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     return GT_OK;
 }
 
-static gt_status describe_vectors(gt_problem *problem, solve_inputs *loaded, gt_error *error) {
-    const gt_case *spec = problem->spec;
-    const int64_t rows = problem->operands[SOLVE_A].shape[0];
-    int64_t count = gt_case_int(spec, "columns"), guesses = 0;
+static gt_status read_vector_files(const gt_case *spec, int64_t rows, solve_inputs *loaded,
+                                   gt_error *error) {
     if (right_side_of(spec) == FROM_FILE)
-        GT_TRY(read_columns(spec, "rhs", rows, &loaded->b, &count, error));
-    gt_metrics_set(&problem->features, "right_sides", (double)count);
-    const int64_t stacked = count > 1 ? count : 0;
-    problem->operands[SOLVE_B] = problem->operands[SOLVE_X] =
-        vectors_layout(gt_case_dtype(spec), stacked, rows);
-    problem->operands[SOLVE_INFO] = solve_info_layout(stacked);
+        GT_TRY(read_vectors(spec, "rhs", rows, true, &loaded->b, error));
+    else
+        loaded->b.count = gt_case_int(spec, "columns");
     if (!has_guess(spec)) return GT_OK;
-
     if (!gt_case_is_file(spec, "guess"))
         return GT_FAIL(error, GT_INVALID, "guess=given is for a program: name a file here");
-    problem->operands[SOLVE_GUESS] = problem->operands[SOLVE_X];
-    GT_TRY(read_columns(spec, "guess", rows, &loaded->guess, &guesses, error));
-    if (guesses == count) return GT_OK;
+    GT_TRY(read_vectors(spec, "guess", rows, true, &loaded->guess, error));
+    if (loaded->guess.count == loaded->b.count) return GT_OK;
     return GT_FAIL(error, GT_INVALID,
                    "%s: it is %" PRId64 " x %" PRId64 ", and x is %" PRId64 " x %" PRId64,
-                   gt_case_text(spec, "guess"), rows, guesses, rows, count);
+                   gt_case_text(spec, "guess"), rows, loaded->guess.count, rows, loaded->b.count);
+}
+
+static gt_status take_real_form(const gt_case *spec, solve_inputs *loaded, gt_error *error) {
+    GT_TRY(real_form_needs_file(spec, "a complex vector", error));
+    GT_TRY(vectors_to_real_form(&loaded->b, loaded->matrix.shape[0], error));
+    GT_TRY(vectors_to_real_form(&loaded->guess, loaded->matrix.shape[0], error));
+    return matrix_to_real_form(&loaded->matrix, 1, 0, error);
+}
+
+static void set_vectors(gt_problem *problem, int64_t count) {
+    const int64_t stacked = count > 1 ? count : 0;
+    gt_operand *operands = problem->operands;
+    operands[SOLVE_B] = operands[SOLVE_X] = operands[SOLVE_GUESS] =
+        vectors_layout(operands[SOLVE_A].dtype, stacked, operands[SOLVE_A].shape[0]);
+    operands[SOLVE_INFO] = solve_info_layout(stacked);
+    gt_metrics_set(&problem->features, "right_sides", (double)count);
 }
 
 gt_status solve_describe(gt_problem *problem, gt_error *error) {
+    const gt_case *spec = problem->spec;
+    const bool is_file = gt_case_is_file(spec, "matrix");
     solve_inputs *loaded = problem->state = calloc(1, sizeof(solve_inputs));
     if (!loaded) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    GT_TRY(max_error_must_be_in_reach(problem->spec, gt_case_dtype(problem->spec), error));
-    GT_TRY(gt_case_is_file(problem->spec, "matrix") ? describe_file(problem, &loaded->matrix, error)
-                                                    : describe_generated(problem, error));
-    return describe_vectors(problem, loaded, error);
+    GT_TRY(max_error_must_be_in_reach(spec, gt_case_dtype(spec), error));
+    GT_TRY(is_file ? read_square_matrix(spec, "matrix", &loaded->matrix, error)
+                   : describe_generated(problem, error));
+    GT_TRY(read_vector_files(
+        spec, is_file ? loaded->matrix.shape[0] : problem->operands[SOLVE_A].shape[0], loaded,
+        error));
+    loaded->is_complex = gt_dtype_is_complex(loaded->matrix.dtype) || loaded->b.is_complex ||
+                         loaded->guess.is_complex;
+    if (loaded->is_complex) GT_TRY(take_real_form(spec, loaded, error));
+    if (is_file) GT_TRY(describe_file(problem, &loaded->matrix, error));
+    set_vectors(problem, loaded->b.count);
+    return GT_OK;
 }
 
 gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *features,
@@ -149,8 +177,8 @@ void solve_release(gt_problem *problem) {
     if (!loaded) return;
     meter_close(loaded->meter);
     gt_matrix_market_free(&loaded->matrix);
-    free(loaded->b);
-    free(loaded->guess);
+    free(loaded->b.values);
+    free(loaded->guess.values);
     free(loaded);
 }
 
@@ -199,15 +227,16 @@ static void fill_right_side(const gt_problem *problem, const gt_operand *operand
     const gt_operand *a = &operands[SOLVE_A], b = vector_at(&operands[SOLVE_B], index);
     const int64_t n = a->shape[0];
     const bool single = b.dtype == GT_F32;
-    const double *read = ((const solve_inputs *)problem->state)->b;
+    const double *read = ((const solve_inputs *)problem->state)->b.values;
     const right_side kind = right_side_of(problem->spec);
     if (kind == AT_RANDOM) gt_random_fill(&b, gt_random_normal, key);
     if (kind == OF_ROD) rod_fill_right_side(&b, round);
     if (kind == FROM_FILE && round == 0) put_all(&b, 1, read + index * n, n);
     if (kind == FROM_FILE && round == 1) fill_perturbed(a, &b, read + index * n, key);
     for (int64_t i = 0; (kind == FROM_ONES || kind == OF_ROD) && i < n; i++) {
-        const double first = kind == OF_ROD ? gt_real_at(b.data[GT_VALUES], single, i)
-                                            : row_times(a, i, round ? other_constant : one, key);
+        const double first = kind == OF_ROD
+                                 ? gt_real_at(b.data[GT_VALUES], single, i)
+                                 : row_times(a, i, round ? other_constant : ones_for(problem), key);
         gt_real_put(b.data[GT_VALUES], single, i, (double)(index + 1) * first);
     }
 }
@@ -215,7 +244,7 @@ static void fill_right_side(const gt_problem *problem, const gt_operand *operand
 gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error) {
     (void)error;
-    const double *guess = ((const solve_inputs *)problem->state)->guess;
+    const double *guess = ((const solve_inputs *)problem->state)->guess.values;
     const int64_t count = vector_count(&operands[SOLVE_B]);
     const uint64_t key = gt_random_bits(seed, (uint64_t)round);
     if (round == 0) fill_matrix(problem, &operands[SOLVE_A]);

@@ -1,12 +1,10 @@
 /* The definition of solve. */
-#include "variants/common/answer_file.h"
 #include "variants/common/csr.h"
 #include "variants/solve/check.h"
 #include "variants/solve/inputs.h"
 #include "variants/solve/promise.h"
 #include "variants/solve/solve.h"
-
-#include <stdlib.h>
+#include "variants/solve/write.h"
 
 static gt_status settle(gt_case *spec, gt_error *error) {
     if (gt_case_is_file(spec, "matrix")) gt_case_clear(spec, "n");
@@ -42,26 +40,6 @@ static bool reports_failure(const gt_operand *info) {
     return false;
 }
 
-/* A file has each x in a column, as it had each b. */
-static gt_status write_answer(const gt_problem *problem, const gt_operand *operands,
-                              const char *extension, FILE *file, gt_error *error) {
-    if (!is_stacked(operands)) return write_outputs(problem, operands, extension, file, error);
-    const gt_operand *x = &operands[SOLVE_X];
-    const int64_t count = x->shape[0], n = x->shape[1];
-    const bool single = x->dtype == GT_F32;
-    void *columns = malloc(gt_operand_bytes(x));
-    if (!columns) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the answer");
-    for (int64_t i = 0; i < n * count; i++)
-        gt_real_put(columns, single, i,
-                    gt_real_at(x->data[GT_VALUES], single, i % count * n + i / count));
-    const gt_operand outputs[] = {
-        [SOLVE_X] = gt_dense(x->dtype, GT_HOST, 2, (int64_t[]){n, count}, columns),
-        [SOLVE_INFO] = operands[SOLVE_INFO]};
-    const gt_status status = write_outputs(problem, outputs, extension, file, error);
-    free(columns);
-    return status;
-}
-
 #define USUAL_PORTS                                                                                \
     {"a", GT_FIXED, "square CSR, with 32-bit indices from zero that ascend within a row"},         \
         {"b", GT_VARYING, "a vector; or k x n, for k right-hand sides"},                           \
@@ -81,7 +59,7 @@ static const gt_port *ports_of(const gt_case *spec) {
 const gt_op solve_op = {
     BUILT_IN_OP,
     .name = "solve",
-    .description = "A x = b for a sparse real matrix",
+    .description = "A x = b for a sparse matrix",
     .axes =
         (const gt_axis[]){
             {.name = "matrix",
@@ -104,7 +82,7 @@ const gt_op solve_op = {
              .type = GT_AXIS_FILE,
              .choices = NAMES("ones")},
             {.name = "dtype",
-             .description = "element type",
+             .description = "precision",
              .type = GT_AXIS_CHOICE,
              .preset = "f64",
              .choices = NAMES("f32", "f64")},
@@ -162,7 +140,7 @@ const gt_op solve_op = {
     .reference = solve_reference,
     .check = solve_check,
     .extensions = NAMES(".mtx", ".npy", ".npz", ".mat"),
-    .write = write_answer,
+    .write = solve_write,
     .observe = solve_observe,
     .promise = solve_promise,
     .report = "info",

@@ -1,4 +1,4 @@
-#include "variants/common/real_file.h"
+#include "variants/common/matrix_file.h"
 
 #include <gputune/array_file.h>
 #include <gputune/matrix_market.h>
@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const char *source,
                          gt_error *error) {
@@ -25,7 +26,6 @@ gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const ch
     return GT_OK;
 }
 
-/* A complex array is not read: it only sets the dtype. */
 static gt_status read_as_csr(gt_array_file *file, const char *path, gt_operand *out,
                              gt_error *error) {
     const gt_array_info *info = gt_array_file_info(file);
@@ -36,43 +36,33 @@ static gt_status read_as_csr(gt_array_file *file, const char *path, gt_operand *
         return GT_FAIL(error, GT_INVALID,
                        "%s: its shape is %s, and it must be a matrix or a vector", path,
                        info->shape_text);
-    if (gt_dtype_is_complex(info->dtype)) {
-        out->dtype = GT_C128;
-        return GT_OK;
-    }
     if (info->is_sparse) return gt_array_file_read_sparse(file, out, error);
     const int64_t shape[] = {rank > 0 ? sizes[0] : 1, rank > 1 ? sizes[1] : 1};
-    gt_operand dense = gt_dense(GT_F64, GT_HOST, 2, shape, NULL);
+    gt_operand dense =
+        gt_dense(gt_dtype_is_complex(info->dtype) ? GT_C128 : GT_F64, GT_HOST, 2, shape, NULL);
     dense.data[GT_VALUES] = malloc(gt_operand_bytes(&dense));
     if (!dense.data[GT_VALUES]) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
-    gt_status status = gt_array_file_read(file, GT_MATRIX_PAGES, 0, shape[0] * shape[1], GT_F64,
-                                          dense.data[GT_VALUES], error);
+    gt_status status = gt_array_file_read(file, GT_MATRIX_PAGES, 0, shape[0] * shape[1],
+                                          dense.dtype, dense.data[GT_VALUES], error);
     if (status == GT_OK) status = csr_from_dense(&dense, out, error);
     free(dense.data[GT_VALUES]);
     return status;
 }
 
-static gt_status read_real(const gt_case *spec, const char *path, gt_operand *out,
-                           gt_error *error) {
+static gt_status read_any(const char *path, gt_operand *out, gt_error *error) {
+    gt_array_file *file = NULL;
     *out = (gt_operand){0};
-    if (gt_is_array_file(path)) {
-        gt_array_file *file = NULL;
-        GT_TRY(gt_array_file_open(path, &file, error));
-        const gt_status status = read_as_csr(file, path, out, error);
-        gt_array_file_close(file);
-        GT_TRY(status);
-    } else {
-        GT_TRY(gt_matrix_market_read(path, out, error));
-    }
-    if (out->dtype == GT_F64) return GT_OK;
-    return GT_FAIL(error, GT_INVALID, "%s: it is complex, and %s takes only real numbers", path,
-                   gt_case_op(spec)->name);
+    if (!gt_is_array_file(path)) return gt_matrix_market_read(path, out, error);
+    GT_TRY(gt_array_file_open(path, &file, error));
+    const gt_status status = read_as_csr(file, path, out, error);
+    gt_array_file_close(file);
+    return status;
 }
 
 gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
                              gt_error *error) {
     const char *path = gt_case_text(spec, axis);
-    GT_TRY(read_real(spec, path, out, error));
+    GT_TRY(read_any(path, out, error));
     if (out->shape[0] == out->shape[1]) return GT_OK;
     return GT_FAIL(error, GT_INVALID,
                    "%s: it is %" PRId64 " x %" PRId64 ", not square, and %s needs a square matrix",
@@ -81,10 +71,10 @@ gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *
 
 /* A single row is taken for a column. */
 static gt_status expand_columns(const gt_operand *read, const char *path, int64_t n,
-                                bool takes_several, double **out, int64_t *count, gt_error *error) {
+                                bool takes_several, file_vectors *out, gt_error *error) {
     const int64_t rows = read->shape[0], columns = read->shape[1];
     const int32_t *starts = read->data[GT_ROW_STARTS], *indices = read->data[GT_COLUMNS];
-    const double *values = read->data[GT_VALUES];
+    const char *values = read->data[GT_VALUES];
     const bool is_row = rows == 1 && columns == n;
     if (!is_row && (rows != n || (columns > 1 && !takes_several)))
         return GT_FAIL(error, GT_INVALID,
@@ -95,29 +85,25 @@ static gt_status expand_columns(const gt_operand *read, const char *path, int64_
         return GT_FAIL(error, GT_INVALID,
                        "%s: it is %" PRId64 " x %" PRId64 ", more elements than 32 bits can count",
                        path, rows, columns);
-    *count = is_row ? 1 : columns;
-    *out = calloc((size_t)(rows * columns), sizeof **out);
-    if (!*out) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
+    const size_t size = gt_dtype_size(read->dtype);
+    *out = (file_vectors){calloc((size_t)(rows * columns), size), is_row ? 1 : columns,
+                          gt_dtype_is_complex(read->dtype)};
+    if (!out->values) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
     for (int64_t row = 0; row < rows; row++)
         for (int32_t i = starts[row]; i < starts[row + 1]; i++)
-            (*out)[indices[i] * rows + row] = values[i];
+            memcpy((char *)out->values + (size_t)(indices[i] * rows + row) * size,
+                   values + (size_t)i * size, size);
     return GT_OK;
 }
 
-gt_status read_columns(const gt_case *spec, const char *axis, int64_t n, double **out,
-                       int64_t *count, gt_error *error) {
+gt_status read_vectors(const gt_case *spec, const char *axis, int64_t n, bool takes_several,
+                       file_vectors *out, gt_error *error) {
     const char *path = gt_case_text(spec, axis);
     gt_operand read;
-    int64_t found = 0;
-    gt_status status = read_real(spec, path, &read, error);
-    if (status == GT_OK) status = expand_columns(&read, path, n, count != NULL, out, &found, error);
+    gt_status status = read_any(path, &read, error);
+    if (status == GT_OK) status = expand_columns(&read, path, n, takes_several, out, error);
     gt_matrix_market_free(&read);
-    if (count) *count = found;
-    return status == GT_OK ? round_to_dtype(gt_case_dtype(spec), *out, n * found, path, error)
-                           : status;
-}
-
-gt_status read_vector(const gt_case *spec, const char *axis, int64_t n, double **out,
-                      gt_error *error) {
-    return read_columns(spec, axis, n, out, NULL, error);
+    GT_TRY(status);
+    return round_to_dtype(gt_case_dtype(spec), out->values,
+                          n * out->count * (out->is_complex ? 2 : 1), path, error);
 }

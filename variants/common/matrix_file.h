@@ -1,0 +1,26 @@
+/* The matrices and vectors of solve, expm and expmv, from Matrix Market, .npy, .npz or .mat files.
+ */
+#pragma once
+
+#include "variants/common/variant.h"
+
+/* One after another, for free(). A complex element is two of the values. */
+typedef struct file_vectors {
+    double *values;
+    int64_t count;
+    bool is_complex;
+} file_vectors;
+
+/* Rounds to `dtype`, so that what follows sees the numbers that the variants will. */
+gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const char *source,
+                         gt_error *error);
+
+/* Reads the file that `axis` names, as CSR in f64 or c128. It is for gt_matrix_market_free even
+ * after a failure. */
+gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
+                             gt_error *error);
+
+/* Reads a row or a column of n; or if it `takes_several`, one in each column. They are rounded to
+ * the precision of the case's dtype. */
+gt_status read_vectors(const gt_case *spec, const char *axis, int64_t n, bool takes_several,
+                       file_vectors *out, gt_error *error);
