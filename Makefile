@@ -19,7 +19,7 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
         +@DEPS="$(DEPS)" sh harness/make/packages.sh $(1) && $(INNER) $(2))
 
 BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report \
-              bench-autotune bench-python bench-sparse
+              bench-autotune bench-python bench-sparse bench-solve-sweeps
 
 .PHONY: all tests wheel cudss sweep reference peers test test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:

@@ -57,6 +57,31 @@ ON_BOTH(an_iteration_gives_up_only_when_its_time_is_too_short) {
     }
 }
 
+static double patience_seen[3];
+static int steps_seen;
+
+static gt_status note_patience(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)error;
+    assert_int_equal(operands[SOLVE_X].rank, 1);
+    patience_seen[steps_seen++] = gt_plan_patience(plan);
+    return GT_OK;
+}
+
+/* One hard right-hand side among easy ones must not make a solver look slow. */
+TEST(each_problem_of_a_stack_gets_all_the_patience_that_is_left) {
+    const gt_variant noting = {.kind = GT_CPU, .prepare = note_patience, .run = note_patience};
+    const fixture *b = open_fixture("solve n=3 columns=2 data=host");
+    gt_plan *plan = NULL;
+    OK(gt_plan_create(b->spec, &(gt_candidate){.variant = &noting}, b->arena.operands, NULL, &plan,
+                      &why));
+    gt_plan_set_patience(plan, 1e4);
+    OK(gt_plan_prepare(plan, b->arena.operands, &why));
+    OK(gt_plan_run(plan, b->arena.operands, &why));
+    OK(gt_plan_destroy(plan, &why));
+    assert_true(steps_seen == 3 && patience_seen[0] == 1e4 && patience_seen[1] == 1e4);
+    assert_true(patience_seen[2] > 9e3 && patience_seen[2] < 1e4);
+}
+
 /* A long chain, on which the residual hardly falls until CG has crossed it. */
 static const char *write_chain(void) {
     return write_tridiagonal_file("chain.mtx", 3000, -1, 2, -1);
@@ -134,6 +159,7 @@ TEST(run_says_what_it_is_doing_during_long_work) {
 
 RUN_TESTS(BOTH(an_iteration_gives_up_only_when_its_time_is_too_short),
           BOTH(a_stalled_iteration_gives_up_and_cg_on_a_definite_matrix_goes_on),
+          CASE(each_problem_of_a_stack_gets_all_the_patience_that_is_left),
           CASE(run_passes_over_a_stalled_method_and_comes_back_if_nothing_else_serves),
           CASE(a_candidate_that_gave_up_is_skipped_once_another_has_beaten_it),
           CASE(a_candidate_that_gave_up_goes_on_if_no_other_is_correct),

@@ -186,6 +186,28 @@ TEST(the_answer_has_a_column_for_each_and_can_be_the_next_guess) {
     SELECTS("ok|4", "s.db", "SELECT status, count(*) FROM results GROUP BY status");
 }
 
+/* The second inputs must be about as easy, and still not solved by copying the guess. */
+TEST(a_sweep_keeps_the_worth_of_a_guess_and_its_table_tells_the_cases_apart) {
+    gt_verdict verdict;
+    HOST(0, "gputune run solve n=40 -o x.npy");
+    HOST(0, "gputune sweep solve n=40 max_iterations=30 guess=x.npy --variants cg-cpu --db g.db && "
+            "gputune sweep solve n=40 max_iterations=30 --variants superlu --db g.db && "
+            "gputune table --db g.db -o g.json");
+    SELECTS("ok", "g.db", "SELECT DISTINCT status FROM results");
+    HOST(0, "gputune table --table g.json --explain solve n=40 guess=x.npy");
+    HAS(printed, "pick:        cg-cpu");
+    HOST(0, "gputune table --table g.json --explain solve n=40");
+    HAS(printed, "pick:        superlu");
+
+    fixture *b = open_fixture("solve n=40 guess=x.npy data=host");
+    OK(fixture_load(b, 1, &why));
+    const gt_operand *answer = b->inputs.answer;
+    memcpy(answer[SOLVE_X].data[GT_VALUES], answer[SOLVE_GUESS].data[GT_VALUES],
+           gt_operand_bytes(&answer[SOLVE_X]));
+    memset(answer[SOLVE_INFO].data[GT_VALUES], 0, gt_operand_bytes(&answer[SOLVE_INFO]));
+    REFUSED(inputs_check(&b->inputs, 1, &verdict, &why), GT_WRONG, "the residual is");
+}
+
 TEST(files_that_do_not_fit_are_refused) {
     write_tridiagonal_file("a.mtx", N, -1, 3, -1);
     write_columns("b.mtx", K, right_side);
@@ -207,4 +229,5 @@ RUN_TESTS(BOTH(every_variant_solves_each_column_of_a_file), BOTH(generated_right
           BOTH(a_near_guess_saves_iterations_and_a_bad_one_is_dropped),
           BOTH(a_guess_with_a_small_residual_must_still_be_right),
           CASE(the_answer_has_a_column_for_each_and_can_be_the_next_guess),
+          CASE(a_sweep_keeps_the_worth_of_a_guess_and_its_table_tells_the_cases_apart),
           CASE(files_that_do_not_fit_are_refused))

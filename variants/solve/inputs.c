@@ -68,6 +68,11 @@ static void note_structure(structure found, gt_metrics *features) {
     gt_metrics_set(features, "dominant", found.is_dominant);
 }
 
+static void note_vectors(const gt_case *spec, int64_t count, gt_metrics *features) {
+    gt_metrics_set(features, "right_sides", (double)count);
+    gt_metrics_set(features, "guessed", has_guess(spec));
+}
+
 static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, structure found) {
     const gt_dtype dtype = gt_case_dtype(problem->spec);
     problem->operands[SOLVE_A] = gt_csr(dtype, GT_HOST, rows, rows, nonzeros, NULL, NULL, NULL);
@@ -141,7 +146,7 @@ static void set_vectors(gt_problem *problem, int64_t count) {
     operands[SOLVE_B] = operands[SOLVE_X] = operands[SOLVE_GUESS] =
         vectors_layout(operands[SOLVE_A].dtype, stacked, operands[SOLVE_A].shape[0]);
     operands[SOLVE_INFO] = solve_info_layout(stacked);
-    gt_metrics_set(&problem->features, "right_sides", (double)count);
+    note_vectors(problem->spec, count, &problem->features);
 }
 
 gt_status solve_describe(gt_problem *problem, gt_error *error) {
@@ -167,7 +172,7 @@ gt_status solve_observe(gt_case *spec, const gt_operand *operands, gt_metrics *f
                         gt_error *error) {
     const gt_operand *a = &operands[SOLVE_A];
     csr_note_size(a->shape[0], a->nonzeros, features);
-    gt_metrics_set(features, "right_sides", (double)vector_count(&operands[SOLVE_B]));
+    note_vectors(spec, vector_count(&operands[SOLVE_B]), features);
     if (a->data[GT_VALUES]) note_structure(structure_of(a), features);
     return gt_case_set(spec, "dtype", gt_dtype_name(a->dtype), error);
 }
@@ -182,9 +187,9 @@ void solve_release(gt_problem *problem) {
     free(loaded);
 }
 
-static void put_all(const gt_operand *to, double factor, const double *values, int64_t count) {
+static void put_all(const gt_operand *to, const double *values, int64_t count) {
     for (int64_t i = 0; i < count; i++)
-        gt_real_put(to->data[GT_VALUES], gt_dtype_is_single(to->dtype), i, factor * values[i]);
+        gt_real_put(to->data[GT_VALUES], gt_dtype_is_single(to->dtype), i, values[i]);
 }
 
 static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
@@ -192,33 +197,13 @@ static void fill_matrix(const gt_problem *problem, const gt_operand *a) {
     if (read->nonzeros) {
         for (int part = GT_ROW_STARTS; part <= GT_COLUMNS; part++)
             memcpy(a->data[part], read->data[part], gt_operand_part_bytes(a, part));
-        put_all(a, 1, read->data[GT_VALUES], a->nonzeros);
+        put_all(a, read->data[GT_VALUES], a->nonzeros);
     } else if (gt_case_is(problem->spec, "matrix", "rod")) {
         rod_fill_matrix(a);
     } else {
         const grid g = grid_of(problem->spec);
         grid_fill(&g, a);
     }
-}
-
-/* Round 1 has about this times the solution of round 0, where b is from a file. */
-static const double OTHER_FACTOR = -0.75;
-
-/* A multiple of b, plus noise a tenth of its size. No answer to b comes near solving that. The
- * noise is A times a vector, so that a singular system which had a solution still has one. */
-static void fill_perturbed(const gt_operand *a, const gt_operand *out, const double *b,
-                           uint64_t key) {
-    long double b_squares = 0, noise_squares = 0;
-    for (int64_t i = 0; i < a->shape[0]; i++) {
-        const long double noise = row_times(a, i, gt_random_uniform, key);
-        b_squares += (long double)b[i] * b[i];
-        noise_squares += noise * noise;
-    }
-    const double weight =
-        b_squares > 0 && noise_squares > 0 ? (double)(0.1L * sqrtl(b_squares / noise_squares)) : 1;
-    for (int64_t i = 0; i < a->shape[0]; i++)
-        gt_real_put(out->data[GT_VALUES], gt_dtype_is_single(out->dtype), i,
-                    OTHER_FACTOR * b[i] + weight * row_times(a, i, gt_random_uniform, key));
 }
 
 /* Where b is A times ones, or the rod's, each further one is a greater multiple of the first. */
@@ -231,8 +216,7 @@ static void fill_right_side(const gt_problem *problem, const gt_operand *operand
     const right_side kind = right_side_of(problem->spec);
     if (kind == AT_RANDOM) gt_random_fill(&b, gt_random_normal, key);
     if (kind == OF_ROD) rod_fill_right_side(&b, round);
-    if (kind == FROM_FILE && round == 0) put_all(&b, 1, read + index * n, n);
-    if (kind == FROM_FILE && round == 1) fill_perturbed(a, &b, read + index * n, key);
+    if (kind == FROM_FILE) put_all(&b, read + index * n, n);
     for (int64_t i = 0; (kind == FROM_ONES || kind == OF_ROD) && i < n; i++) {
         const double first = kind == OF_ROD
                                  ? gt_real_at(b.data[GT_VALUES], single, i)
@@ -241,17 +225,54 @@ static void fill_right_side(const gt_problem *problem, const gt_operand *operand
     }
 }
 
+/* Makes b -0.75 times itself, plus noise a tenth of its size. No answer to b comes near solving
+ * that. The noise is A times a vector, so that a singular system which had a solution still has
+ * one. A guess follows the solution, all but enough that it is not the answer as it stands. */
+static void perturb(const gt_case *spec, const gt_operand *operands, int64_t index, uint64_t key) {
+    static const double FACTOR = -0.75;
+    const gt_operand *a = &operands[SOLVE_A];
+    const bool single = a->dtype == GT_F32;
+    void *b = vector_at(&operands[SOLVE_B], index).data[GT_VALUES],
+         *guess = has_guess(spec) ? vector_at(&operands[SOLVE_GUESS], index).data[GT_VALUES] : NULL;
+    long double b_squares = 0, noise_squares = 0;
+    for (int64_t i = 0; i < a->shape[0]; i++) {
+        const long double noise = row_times(a, i, gt_random_uniform, key),
+                          own = gt_real_at(b, single, i);
+        b_squares += own * own;
+        noise_squares += noise * noise;
+    }
+    const double weight =
+        b_squares > 0 && noise_squares > 0 ? (double)(0.1L * sqrtl(b_squares / noise_squares)) : 1;
+    const double followed = weight * fmax(0, 1 - 1000 * gt_case_real(spec, "tol"));
+    for (int64_t i = 0; i < a->shape[0]; i++) {
+        gt_real_put(b, single, i,
+                    FACTOR * gt_real_at(b, single, i) +
+                        weight * row_times(a, i, gt_random_uniform, key));
+        if (guess)
+            gt_real_put(guess, single, i,
+                        FACTOR * gt_real_at(guess, single, i) +
+                            followed * gt_random_uniform(key, (uint64_t)i));
+    }
+}
+
+static uint64_t key_of(uint64_t seed, int round, int64_t index) {
+    const uint64_t first = gt_random_bits(seed, (uint64_t)round);
+    return index ? gt_random_bits(first, (uint64_t)index) : first;
+}
+
+/* Round 1 draws another b where it can. One from a file, or with a guess, is that of round 0,
+ * perturbed. */
 gt_status solve_fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                      int round, gt_error *error) {
     (void)error;
     const double *guess = ((const solve_inputs *)problem->state)->guess.values;
     const int64_t count = vector_count(&operands[SOLVE_B]);
-    const uint64_t key = gt_random_bits(seed, (uint64_t)round);
+    const int drawn = guess || right_side_of(problem->spec) == FROM_FILE ? 0 : round;
     if (round == 0) fill_matrix(problem, &operands[SOLVE_A]);
-    for (int64_t i = 0; i < count; i++)
-        fill_right_side(problem, operands, i, i ? gt_random_bits(key, (uint64_t)i) : key, round);
-    if (guess)
-        put_all(&operands[SOLVE_GUESS], round ? OTHER_FACTOR : 1, guess,
-                count * operands[SOLVE_A].shape[0]);
+    if (guess) put_all(&operands[SOLVE_GUESS], guess, count * operands[SOLVE_A].shape[0]);
+    for (int64_t i = 0; i < count; i++) {
+        fill_right_side(problem, operands, i, key_of(seed, drawn, i), drawn);
+        if (drawn != round) perturb(problem->spec, operands, i, key_of(seed, round, i));
+    }
     return GT_OK;
 }

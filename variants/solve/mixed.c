@@ -88,7 +88,8 @@ static gt_status solve(gt_plan *plan, solve_arrays arrays, solver_state *end, gt
     s->step_signs = 0;
     GT_TRY(queued_solve(outer, arrays, end, error));
     if (end->stop == STOP_STAGNATED && s->stop != STOP_CONVERGED) end->stop = s->stop;
-    end->iterations = s->iterations;
+    /* Where b is zero, the inner solve still ran, on whatever r held. */
+    if (end->iterations) end->iterations = s->iterations;
     end->step_signs = s->step_signs;
     return GT_OK;
 }

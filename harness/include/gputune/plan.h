@@ -92,7 +92,8 @@ gt_stream gt_plan_stream(const gt_plan *plan);
 const gt_case *gt_plan_case(const gt_plan *plan);
 const gt_candidate *gt_plan_candidate(const gt_plan *plan);
 
-/* What gt_plan_set_patience gave, shared out over the problems of a stack. */
+/* What gt_plan_set_patience gave. Within a stack of problems, it is what the earlier ones have
+ * left. */
 double gt_plan_patience(const gt_plan *plan);
 
 /* Names what `prepare` or `run` does from here on, such as "product", for a profiler. The stage
