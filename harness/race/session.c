@@ -159,6 +159,8 @@ static gt_status open_case(session *s, gt_error *error) {
     if (!fits || !add_word(&sent, ""))
         return GT_FAIL(error, GT_INVALID, "the case's paths are too long");
     GT_TRY(demand(s, &sent, &got, error));
+    /* What the operation compiled to describe the case belongs to no candidate. */
+    GT_TRY(sources_collect(s->compile_log, ASK_OPEN, ANSWERED, &got, &(digest){""}, error));
     GT_TRY(load_round(s, 0, error));
     begin(&sent, ASK_FREE_MEMORY, 0, "");
     GT_TRY(demand(s, &sent, &got, error));

@@ -12,7 +12,7 @@
 #include "kernels/fit/window.h"
 
 enum { MU, OMEGA, ALPHA, BETA, LOSS_PARAMETERS };
-enum { LOSS_STARTS = 4, LOSS_DERIVATIVES = 2 };
+enum { LOSS_STARTS = 4 };
 
 #define LOSS_NAMES "mu,omega,alpha,beta"
 

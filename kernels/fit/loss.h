@@ -1,10 +1,7 @@
-/* The loss that every variant of fit minimises, and what an optimiser can ask of it. docs/fit.md
- * shows how to put in another. */
+/* What an optimiser can ask of fit's built-in loss. A user's own goes through kernels/fit/own/. */
 #pragma once
 
-#ifndef LOSS_NAMES
 #include "kernels/fit/garch.h"
-#endif
 
 typedef enum wanted {
     WANT_VALUE,

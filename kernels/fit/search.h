@@ -4,19 +4,10 @@
 
 #include "kernels/fit/descent.h"
 #include "kernels/fit/simplex.h"
+#include "kernels/fit/status.h"
 
-typedef enum optimiser { NEWTON, BFGS, BFGS_BY_DIFFERENCES, NELDER_MEAD } optimiser;
-
-typedef enum fit_status {
-    FIT_OK = 0,
-    FIT_BOUNDARY = 1,
-    FIT_CONSTANT = 2, /* nothing to fit, or not finite; the numbers are NaN */
-    FIT_UNCONVERGED = 3
-} fit_status;
-
-/* A fit gives its parameters and its log-likelihood; and its status and how often it asked the
- * loss. */
-enum { FIT_NUMBERS = LOSS_PARAMETERS + 1, FIT_STATUS = 0, FIT_EVALUATIONS = 1, FIT_INTEGERS = 2 };
+/* A fit gives its parameters and its log-likelihood. */
+enum { FIT_NUMBERS = LOSS_PARAMETERS + 1 };
 
 /* A margin under this is on the boundary. */
 #define ON_BOUNDARY 1e-8

@@ -1,6 +1,5 @@
 #include "variants/fit/array_series.h"
 
-#include "variants/fit/series.h"
 
 #include <gputune/array_file.h>
 
@@ -74,15 +73,15 @@ static gt_status take_columns(const matrix *from, const csv_settings *settings, 
     return GT_OK;
 }
 
-static gt_status read_table(gt_array_file *file, const char *source, const csv_settings *settings,
-                            matrix *from, csv_table *out, gt_error *error) {
+static gt_status read_table(gt_array_file *file, const char *source, const csv_settings *settings, int least_rows,
+ matrix *from, csv_table *out, gt_error *error) {
     GT_TRY(load(file, source, from, error));
     out->rows = from->rows - settings->skip - settings->footer;
-    if (out->rows < SHORTEST_WINDOW)
+    if (out->rows < least_rows)
         return GT_FAIL(error, GT_INVALID,
                        "%s: its shape is %s, and it must be (rows, columns), with a series in each "
                        "column and at least %d rows to fit",
-                       source, from->info->shape_text, SHORTEST_WINDOW);
+                       source, from->info->shape_text, least_rows);
     GT_TRY(gt_array_file_read(file, GT_MATRIX_PAGES, settings->skip * from->columns,
                               out->rows * from->columns, GT_F64, from->values, error));
     const gt_status status = take_columns(from, settings, out, error);
@@ -94,8 +93,8 @@ static gt_status read_table(gt_array_file *file, const char *source, const csv_s
     return GT_OK;
 }
 
-gt_status array_series_read(const char *source, const csv_settings *settings, csv_table *out,
-                            gt_error *error) {
+gt_status array_series_read(const char *source, const csv_settings *settings, int least_rows, csv_table *out,
+ gt_error *error) {
     gt_array_file *file = NULL;
     matrix from = {0};
     if (settings->delimiter || settings->decimal_mark || settings->dates ||
@@ -104,7 +103,7 @@ gt_status array_series_read(const char *source, const csv_settings *settings, cs
                        "%s: delimiter, decimal, dates, header and where are only for CSV files",
                        source);
     GT_TRY(gt_array_file_open(source, &file, error));
-    const gt_status status = read_table(file, source, settings, &from, out, error);
+    const gt_status status = read_table(file, source, settings, least_rows, &from, out, error);
     gt_array_file_close(file);
     free(from.values);
     free(from.is_used);

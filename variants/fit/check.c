@@ -4,8 +4,7 @@
 #include "variants/fit/check.h"
 
 #include "variants/fit/fit.h"
-#include "variants/fit/powell.h"
-#include "variants/fit/series.h"
+#include "variants/fit/likelihood.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -79,12 +78,12 @@ static void climb_from_each_start(const fits *f, int64_t fit, const observations
     *best = -INFINITY;
     for (int start = 0; start < MODEL_STARTS && data->variance > 0; start++) {
         model_start(data, start, p);
-        *best = fmax(*best, powell_climb(data, p, 0.1 * POORER_BY, INFINITY));
+        *best = fmax(*best, model_climb(data, p, 0.1 * POORER_BY, INFINITY));
     }
 }
 
 /* Only the first round's counts are kept, so the second needs no reference. */
-gt_status fit_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+gt_status garch_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                         int round, void **out, gt_error *error) {
     (void)seed;
     if (round > 0) return GT_OK;
@@ -114,7 +113,7 @@ static finding judge(const observations *data, const double *numbers, int32_t st
                  misstated = fabs(numbers[MODEL_PARAMETERS] - own);
     if (!(misstated <= MOST_GAIN)) return (finding){0, "misstates its log-likelihood"};
     return (finding){
-        fmax(misstated, powell_climb(data, numbers, 1e-3 * MOST_GAIN, own + 100 * MOST_GAIN) - own),
+        fmax(misstated, model_climb(data, numbers, 1e-3 * MOST_GAIN, own + 100 * MOST_GAIN) - own),
         NULL};
 }
 
@@ -123,7 +122,7 @@ static void judge_fit(const fits *f, int64_t fit, const observations *data, void
         judge(data, f->numbers + fit * FIT_NUMBERS, f->integers[fit * FIT_INTEGERS + FIT_STATUS]);
 }
 
-static void count_outcomes(const gt_problem *problem, const fits *f, const double *best,
+static void count_outcomes(const fits *f, const double *best,
                            gt_verdict *verdict) {
     int64_t by_status[FIT_UNCONVERGED + 1] = {0}, poorer = 0;
     double evaluations = 0;
@@ -143,11 +142,9 @@ static void count_outcomes(const gt_problem *problem, const fits *f, const doubl
                  " fits ended at a poorer optimum than a search from several starts finds; short "
                  "or quiet windows have several",
                  poorer, f->count);
-    const series *table = problem->state;
-    snprintf(verdict->remark, sizeof verdict->remark, "%s", table->file.summary);
 }
 
-static gt_status sum_up(const gt_problem *problem, const fits *f, const finding *findings,
+static gt_status sum_up(const fits *f, const finding *findings,
                         const double *best, gt_verdict *verdict, gt_error *error) {
     int64_t worst = 0;
     for (int64_t fit = 0; fit < f->count && !findings[worst].fault; fit++)
@@ -158,7 +155,7 @@ static gt_status sum_up(const gt_problem *problem, const fits *f, const finding 
         status = GT_FAIL(error, GT_WRONG, "it %s", findings[worst].fault);
     } else {
         verdict->error = findings[worst].error;
-        count_outcomes(problem, f, best, verdict);
+        count_outcomes(f, best, verdict);
         const bool admits = f->integers[worst * FIT_INTEGERS + FIT_STATUS] == FIT_UNCONVERGED;
         if (verdict->error > MOST_GAIN)
             status = GT_FAIL(error, admits ? GT_FAILED : GT_WRONG,
@@ -170,13 +167,13 @@ static gt_status sum_up(const gt_problem *problem, const fits *f, const finding 
                                         worst % f->columns + 1, worst / f->columns * f->step);
 }
 
-gt_status fit_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
+gt_status garch_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
                     gt_verdict *verdict, gt_error *error) {
     const fits f = fits_of(problem->spec, operands);
     finding *findings = calloc((size_t)f.count, sizeof *findings);
     if (!findings) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the check");
     gt_status status = for_fits(problem->spec, operands, judge_fit, findings, error);
-    if (status == GT_OK) status = sum_up(problem, &f, findings, reference, verdict, error);
+    if (status == GT_OK) status = sum_up(&f, findings, reference, verdict, error);
     free(findings);
     return status;
 }

@@ -1,6 +1,7 @@
+/* fit's reference and check, for the built-in loss. */
 #pragma once
 
 #include "variants/common/variant.h"
 
-OP_CALLBACK(reference) fit_reference;
-OP_CALLBACK(check) fit_check;
+OP_CALLBACK(reference) garch_reference;
+OP_CALLBACK(check) garch_check;

@@ -17,7 +17,7 @@ fits fits_of(const gt_case *spec, const gt_operand *operands) {
         .columns = (int)shape[0],
         .length = (int)(gt_case_is(spec, "window", "all") ? shape[1] : gt_case_int(spec, "window")),
         .step = (int)gt_case_int(spec, "step"),
-        .count = operands[FIT_FITS].shape[0] * shape[0]};
+        .count = operands[FIT_FITS].shape[0] * operands[FIT_FITS].shape[1]};
     return fits_with(&f, operands);
 }
 
@@ -28,20 +28,33 @@ bool fit_allows(const gt_candidate *candidate) {
                            gt_candidate_is(candidate, "optimiser", "newton") ? "analytic" : "none");
 }
 
-gt_status fit_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    static const int derivatives[] = {
-        [NEWTON] = 2, [BFGS] = 1, [BFGS_BY_DIFFERENCES] = 0, [NELDER_MEAD] = 0};
-    fits *out = gt_plan_state(plan);
-    *out = fits_of(gt_plan_case(plan), operands);
-    if (out->length < 1 || out->length + (operands[FIT_FITS].shape[0] - 1) * out->step > out->rows)
+gt_status fit_check_shapes(const gt_case *spec, const gt_operand *operands, int64_t across,
+                           int numbers, gt_error *error) {
+    const fits f = fits_of(spec, operands);
+    const int64_t *shape = operands[FIT_FITS].shape;
+    if (f.length < 1 || f.length + (shape[0] - 1) * f.step > f.rows)
         return GT_FAIL(error, GT_INVALID, "%" PRId64 " windows of %d do not fit in %d rows",
-                       operands[FIT_FITS].shape[0], out->length, out->rows);
+                       shape[0], f.length, f.rows);
+    if (!has_own_loss(spec) && f.length < SHORTEST_GARCH_WINDOW)
+        return GT_FAIL(error, GT_INVALID, "a window has %d rows, and GARCH needs at least %d",
+                       f.length, SHORTEST_GARCH_WINDOW);
+    if (shape[1] == across && shape[2] == numbers) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "for this loss and series, fits is (windows, %" PRId64 ", %d), not (%" PRId64
+                   ", %" PRId64 ", %" PRId64 ")",
+                   across, numbers, shape[0], shape[1], shape[2]);
+}
+
+gt_status fit_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    fits *out = gt_plan_state(plan);
+    if (has_own_loss(gt_plan_case(plan)))
+        return GT_FAIL(error, GT_DECLINED, "it is for the built-in loss");
+    *out = fits_of(gt_plan_case(plan), operands);
+    GT_TRY(fit_check_shapes(gt_plan_case(plan), operands, out->columns, FIT_NUMBERS, error));
     out->method = param_is(plan, "optimiser", "newton")    ? NEWTON
                   : param_is(plan, "gradient", "analytic") ? BFGS
                   : param_is(plan, "optimiser", "bfgs")    ? BFGS_BY_DIFFERENCES
                                                            : NELDER_MEAD;
-    if (derivatives[out->method] > LOSS_DERIVATIVES)
-        return GT_FAIL(error, GT_DECLINED, "the loss does not give the derivatives that it needs");
     if (!gt_case_is(gt_plan_case(plan), "cross", "market")) return GT_OK;
     return gt_plan_alloc(plan, memory_beside(operands), (size_t)out->rows * sizeof(double),
                          &out->market, error);

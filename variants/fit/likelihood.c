@@ -1,5 +1,7 @@
 #include "variants/fit/likelihood.h"
 
+#include "variants/fit/powell.h"
+
 #include <math.h>
 
 enum { MU, OMEGA, ALPHA, BETA };
@@ -36,18 +38,24 @@ double model_margin(const observations *data, const double *p) {
     return fmin(fmin(p[OMEGA] / data->variance, 1 - p[ALPHA] - p[BETA]), fmin(p[ALPHA], p[BETA]));
 }
 
-void model_from_free(const observations *data, const double *free, double *p) {
+/* `free` is in unbounded coordinates, in which the feasible set's boundary is no obstacle. */
+static double height_at(const void *context, const double *free) {
+    const observations *data = context;
+    double p[MODEL_PARAMETERS];
     p[MU] = data->mean + sqrt(data->variance) * free[MU];
     p[OMEGA] = data->variance * (FLOOR + free[OMEGA] * free[OMEGA]);
     p[ALPHA] = CEILING * sin(free[ALPHA]) * sin(free[ALPHA]);
     p[BETA] = (CEILING - p[ALPHA]) * sin(free[BETA]) * sin(free[BETA]);
+    return model_log_likelihood(data, p);
 }
 
-void model_to_free(const observations *data, const double *p, double *free) {
+double model_climb(const observations *data, const double *p, double negligible, double enough) {
+    double free[MODEL_PARAMETERS];
     free[MU] = (p[MU] - data->mean) / sqrt(data->variance);
     free[OMEGA] = sqrt(fmax(p[OMEGA] / data->variance - FLOOR, 0));
     free[ALPHA] = atan2(sqrt(p[ALPHA]), sqrt(fmax(CEILING - p[ALPHA], 0)));
     free[BETA] = atan2(sqrt(p[BETA]), sqrt(fmax(CEILING - p[ALPHA] - p[BETA], 0)));
+    return powell_climb(&(landscape){MODEL_PARAMETERS, height_at, data}, free, negligible, enough);
 }
 
 void model_start(const observations *data, int which, double *p) {

@@ -1,5 +1,5 @@
 /* The check's own GARCH(1,1) likelihood, in the data's unit. It shares no code with the variants'
- * loss. A loss of your own needs its counterpart here. */
+ * loss. */
 #pragma once
 
 enum { MODEL_PARAMETERS = 4, MODEL_STARTS = 4 };
@@ -17,8 +17,7 @@ double model_log_likelihood(const observations *data, const double *p);
  */
 double model_margin(const observations *data, const double *p);
 
-/* Between the feasible set and unbounded coordinates, in which its boundary is no obstacle. */
-void model_from_free(const observations *data, const double *free, double *p);
-void model_to_free(const observations *data, const double *p, double *free);
+/* The log-likelihood that powell_climb reaches from `p`. */
+double model_climb(const observations *data, const double *p, double negligible, double enough);
 
 void model_start(const observations *data, int which, double *p);

@@ -1,11 +1,13 @@
 /* The definition of fit. */
 #include "variants/fit/check.h"
 #include "variants/fit/fit.h"
-#include "variants/fit/series.h"
+#include "variants/fit/own/check.h"
+#include "variants/fit/problem.h"
 #include "variants/fit/write.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_ROWS = 1 << 26, MOST_FITS = 1 << 26, USUAL_WINDOW = 1500, USUAL_WINDOWS = 250 };
 
@@ -17,6 +19,9 @@ static int64_t windows_that_fit(const gt_case *spec, int64_t rows) {
 }
 
 static gt_status settle(gt_case *spec, gt_error *error) {
+    if (has_own_loss(spec) && gt_case_is(spec, "cross", "market"))
+        return GT_FAIL(error, GT_INVALID,
+                       "cross=market is for the built-in loss; your own can see every column");
     if (gt_case_is_file(spec, "series")) {
         if (gt_case_is_set(spec, "rows"))
             return GT_FAIL(
@@ -41,25 +46,28 @@ static gt_status settle(gt_case *spec, gt_error *error) {
                : GT_OK;
 }
 
-static void lay_out(int64_t rows, int64_t columns, int64_t windows, gt_operand *out) {
+/* `shape` is that of the fits. */
+static void lay_out(int64_t rows, int64_t columns, const int64_t *shape, gt_operand *out) {
     out[FIT_SERIES] = gt_dense(GT_F64, GT_HOST, 2, (int64_t[]){columns, rows}, NULL);
-    out[FIT_FITS] = gt_dense(GT_F64, GT_HOST, 3, (int64_t[]){windows, columns, FIT_NUMBERS}, NULL);
-    out[FIT_INFO] = gt_dense(GT_I32, GT_HOST, 3, (int64_t[]){windows, columns, FIT_INTEGERS}, NULL);
+    out[FIT_FITS] = gt_dense(GT_F64, GT_HOST, 3, shape, NULL);
+    out[FIT_INFO] =
+        gt_dense(GT_I32, GT_HOST, 3, (int64_t[]){shape[0], shape[1], FIT_INTEGERS}, NULL);
 }
 
+/* The rest of the fits' shape depends on the loss, so fit_check_shapes holds a plan to it. */
 static gt_status validate(const gt_operand *operands, gt_error *error) {
     const int64_t columns = operands[FIT_SERIES].shape[0], rows = operands[FIT_SERIES].shape[1],
-                  windows = operands[FIT_FITS].shape[0];
-    bool is_valid = columns >= 1 && rows >= SHORTEST_WINDOW && rows <= MOST_ROWS && windows >= 1 &&
-                    windows <= MOST_FITS / columns;
+                  *shape = operands[FIT_FITS].shape;
+    bool is_valid = columns >= 1 && columns <= MOST_FITS && rows >= 1 && rows <= MOST_ROWS &&
+                    shape[0] >= 1 && shape[1] >= 1 && shape[0] <= MOST_FITS / shape[1];
     gt_operand expected[FIT_INFO + 1];
-    if (is_valid) lay_out(rows, columns, windows, expected);
+    if (is_valid) lay_out(rows, columns, shape, expected);
     for (int i = 0; is_valid && i <= FIT_INFO; i++)
         is_valid = gt_operand_same_layout(&operands[i], &expected[i]);
     if (is_valid) return GT_OK;
     return GT_FAIL(error, GT_INVALID,
-                   "fit takes series (columns, rows) and fits (windows, columns, %d) in f64, and "
-                   "info (windows, columns, %d) in i32",
+                   "fit takes series (columns, rows) and fits (windows, columns, %d for GARCH) in "
+                   "f64, and info (windows, columns, %d) in i32",
                    FIT_NUMBERS, FIT_INTEGERS);
 }
 
@@ -68,15 +76,33 @@ static void note_features(const fits *f, gt_metrics *features) {
     gt_metrics_set(features, "length", f->length);
 }
 
-static gt_status describe(gt_problem *problem, gt_error *error) {
-    const gt_case *spec = problem->spec;
-    series *table = problem->state = calloc(1, sizeof *table);
-    if (!table) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    GT_TRY(series_open(spec, table, error));
-    if (table->rows < SHORTEST_WINDOW || table->rows > MOST_ROWS)
+/* Gives the last two dimensions of the fits. */
+static gt_status open_inputs(const gt_case *spec, fit_problem *out, int64_t *across,
+                             int64_t *numbers, gt_error *error) {
+    const series *table = &out->table;
+    const bool is_own = has_own_loss(spec);
+    const int least = is_own ? 1 : SHORTEST_GARCH_WINDOW;
+    if (is_own) GT_TRY(own_loss_open(gt_case_text(spec, "loss"), &out->loss, error));
+    GT_TRY(series_open(spec, !is_own || out->loss.plain->takes_returns, &out->table, error));
+    if (table->rows < least || table->rows > MOST_ROWS)
         return GT_FAIL(error, GT_INVALID,
                        "%s: it gives %" PRId64 " rows, and a fit needs from %d to %d",
-                       gt_case_text(spec, "series"), table->rows, SHORTEST_WINDOW, MOST_ROWS);
+                       gt_case_text(spec, "series"), table->rows, least, MOST_ROWS);
+    *across = table->columns;
+    *numbers = is_own ? own_loss_numbers(&out->loss) : FIT_NUMBERS;
+    gt_error why;
+    if (!is_own || own_fits_across(&out->loss, table->columns, across, &why) == GT_OK) return GT_OK;
+    return GT_FAIL(error, GT_INVALID, "%s: choose them with columns=. %s", why.message,
+                   table->file.summary);
+}
+
+static gt_status describe(gt_problem *problem, gt_error *error) {
+    const gt_case *spec = problem->spec;
+    fit_problem *own = problem->state = calloc(1, sizeof *own);
+    int64_t across = 0, numbers = 0;
+    if (!own) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    GT_TRY(open_inputs(spec, own, &across, &numbers, error));
+    const series *table = &own->table;
     const int64_t most = windows_that_fit(spec, table->rows),
                   windows = gt_case_text(spec, "windows")            ? gt_case_int(spec, "windows")
                             : table->is_file || most < USUAL_WINDOWS ? most
@@ -90,12 +116,13 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
                        " rows hold only %" PRId64,
                        windows, gt_case_text(spec, "window"), gt_case_text(spec, "step"),
                        table->rows, most);
-    if (windows > MOST_FITS / table->columns)
+    if (windows > MOST_FITS / across)
         return GT_FAIL(error, GT_INVALID, "that is more than %d fits", MOST_FITS);
     if (table->columns == 1 && gt_case_is(spec, "cross", "market"))
         return GT_FAIL(error, GT_INVALID,
                        "cross=market needs two columns or more, since one is its own market");
-    lay_out(table->rows, table->columns, windows, problem->operands);
+    lay_out(table->rows, table->columns, (int64_t[]){windows, across, numbers}, problem->operands);
+    GT_TRY(fit_check_shapes(spec, problem->operands, across, (int)numbers, error));
     const fits f = fits_of(spec, problem->operands);
     problem->flops = 10 * (double)f.count * f.length; /* of the loss's value, once for each fit */
     problem->bytes = (double)gt_operand_bytes(&problem->operands[FIT_SERIES]) +
@@ -122,15 +149,49 @@ static bool reports_failure(const gt_operand *info) {
 }
 
 static void release(gt_problem *problem) {
-    if (problem->state) csv_table_clear(&((series *)problem->state)->file);
-    free(problem->state);
+    fit_problem *own = problem->state;
+    if (!own) return;
+    csv_table_clear(&own->table.file);
+    own_loss_close(&own->loss);
+    free(own);
 }
 
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error) {
     (void)error;
-    series_fill(problem->state, seed, round, operands[FIT_SERIES].data[GT_VALUES]);
+    const fit_problem *own = problem->state;
+    series_fill(&own->table, seed, round, operands[FIT_SERIES].data[GT_VALUES]);
     return GT_OK;
+}
+
+static gt_status reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
+                           int round, void **out, gt_error *error) {
+    const fit_problem *own = problem->state;
+    if (!own->loss.plain) return garch_reference(problem, operands, seed, round, out, error);
+    const own_fits f = own_fits_of(problem->spec, operands);
+    return round == 0 ? own_check_starts(&own->loss, &f, error) : GT_OK;
+}
+
+static gt_status check(const gt_problem *problem, const void *best, const gt_operand *operands,
+                       gt_verdict *verdict, gt_error *error) {
+    const fit_problem *own = problem->state;
+    const own_plain *plain = own->loss.plain;
+    const own_fits f = own_fits_of(problem->spec, operands);
+    const bool lacks_errors =
+        plain && !plain->is_likelihood && !(plain->has_rows && f.length > plain->parameters);
+    snprintf(verdict->remark, sizeof verdict->remark, "%.*s%s", lacks_errors ? 800 : 1023,
+             own->table.file.summary,
+             lacks_errors ? " There are no standard errors: they need LIKELIHOOD, or a row_loss "
+                            "and more rows than parameters."
+                          : "");
+    return plain ? own_check(&own->loss, &f, verdict, error)
+                 : garch_check(problem, best, operands, verdict, error);
+}
+
+/* Each kind of loss has its own variants, and the others only decline it. */
+static int promise(const gt_case *spec, const gt_metrics *features, const gt_candidate *candidate) {
+    (void)features;
+    return has_own_loss(spec) && strncmp(candidate->variant->name, "own-", 4) == 0;
 }
 
 /* A number of rows, and a choice in reading a file. A table's lookup ignores both kinds. */
@@ -148,7 +209,7 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
 const gt_op fit_op = {
     BUILT_IN_OP,
     .name = "fit",
-    .description = "a GARCH(1,1) fit for each column of a table in each moving window",
+    .description = "a fit of GARCH(1,1), or of your own loss, in each moving window of a table",
     .axes =
         (const gt_axis[]){
             {.name = "series",
@@ -156,7 +217,7 @@ const gt_op fit_op = {
              .type = GT_AXIS_FILE,
              .preset = "simulated",
              .choices = NAMES("simulated")},
-            ROWS_AXIS("rows", "of the simulation", .min = SHORTEST_WINDOW, .preset = "2000"),
+            ROWS_AXIS("rows", "of the simulation", .min = SHORTEST_GARCH_WINDOW, .preset = "2000"),
             {.name = "columns",
              .description = "a count, 9 by default; for a file, names, by default every column of "
                             "numbers but a row index or dates",
@@ -165,7 +226,7 @@ const gt_op fit_op = {
              .max = 1e6,
              .match = GT_MATCH_NEVER},
             ROWS_AXIS("window", "rows in a window; by default all for a file, or for fewer rows",
-                      .min = SHORTEST_WINDOW, .preset = "1500", .choices = NAMES("all")),
+                      .min = 1, .preset = "1500", .choices = NAMES("all")),
             ROWS_AXIS("windows", "by default all that fit, up to 250 in a simulation", .min = 1),
             ROWS_AXIS("step", "rows from one window to the next", .min = 1, .preset = "1"),
             READING_AXIS("returns",
@@ -199,16 +260,21 @@ const gt_op fit_op = {
              .min = 0,
              .max = 1e15,
              .match = GT_MATCH_NEVER},
+            {.name = "loss",
+             .description = "the built-in model, or a file of C or C++",
+             .type = GT_AXIS_FILE,
+             .preset = "garch",
+             .choices = NAMES("garch")},
             {0},
         },
     .ports =
         (const gt_port[]){
             {"series", GT_VARYING, "(columns, rows) of returns"},
             {"fits", GT_OUTPUT,
-             "(windows, columns, 5): mu, omega, alpha, beta and the log-likelihood"},
+             "(windows, columns, 5): mu, omega, alpha, beta and the log-likelihood; or your own parameters, their standard errors and the loss"},
             {"info", GT_OUTPUT,
              "(windows, columns, 2) in i32: the status (0 ok, 1 boundary, 2 constant, 3 "
-             "unconverged), and the evaluations"},
+             "unconverged, 4 undefined, 5 no optimum), and the evaluations"},
             {0},
         },
     .settle = settle,
@@ -216,11 +282,12 @@ const gt_op fit_op = {
     .describe = describe,
     .release = release,
     .fill = fill,
-    .reference = fit_reference,
-    .check = fit_check,
+    .reference = reference,
+    .check = check,
     .extensions = NAMES(".csv", ".npz", ".mat"),
     .write = fit_write,
     .observe = observe,
     .report = "info",
     .reports_failure = reports_failure,
+    .promise = promise,
 };

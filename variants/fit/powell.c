@@ -3,18 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-enum { N = MODEL_PARAMETERS, MOST_RESTARTS = 40 };
+enum { MOST = POWELL_MOST_COORDINATES, MOST_RESTARTS = 40 };
 
 typedef struct climber {
-    const observations *data;
-    double at[N], height;
+    const landscape *land;
+    double at[MOST], height;
 } climber;
 
 static double height_along(const climber *c, const double *direction, double step) {
-    double free[N], p[N];
-    for (int i = 0; i < N; i++) free[i] = c->at[i] + step * direction[i];
-    model_from_free(c->data, free, p);
-    return model_log_likelihood(c->data, p);
+    double at[MOST];
+    for (int i = 0; i < c->land->coordinates; i++) at[i] = c->at[i] + step * direction[i];
+    return c->land->height(c->land->context, at);
 }
 
 /* Brackets the top and tries the parabola's. The direction is then scaled to suit the curvature
@@ -39,34 +38,35 @@ static void climb_line(climber *c, double *direction) {
     /* A unit step then costs about 1e-5, which is far above rounding and far below any other
      * optimum. */
     const double rescale = bend > 0 ? fmin(fmax(sqrt(1e-5 / bend), 0.01), 4) : 1;
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < c->land->coordinates; i++) {
         c->at[i] += x[1] * direction[i];
         direction[i] *= rescale;
     }
     c->height = y[1];
 }
 
-/* After N sweeps the directions are conjugate, if the surface is a quadratic. */
-static void climb_once(climber *c, double axes[N][N], double enough) {
-    double built[N][N];
-    for (int sweep = 0; sweep < N && c->height < enough; sweep++) {
-        double from[N], size = 0;
+/* After n sweeps the directions are conjugate, if the surface is a quadratic. */
+static void climb_once(climber *c, double axes[MOST][MOST], double enough) {
+    const int n = c->land->coordinates;
+    double built[MOST][MOST];
+    for (int sweep = 0; sweep < n && c->height < enough; sweep++) {
+        double from[MOST], size = 0;
         memcpy(from, c->at, sizeof from);
-        for (int i = sweep; i < N; i++) climb_line(c, axes[i]);
+        for (int i = sweep; i < n; i++) climb_line(c, axes[i]);
         for (int i = 0; i < sweep; i++) climb_line(c, built[i]);
-        for (int i = 0; i < N; i++) size = hypot(size, built[sweep][i] = c->at[i] - from[i]);
-        for (int i = 0; i < N; i++)
-            built[sweep][i] = size > 0 ? 1e-4 * built[sweep][i] / size : axes[sweep][i];
+        for (int i = 0; i < n; i++) size = hypot(size, built[sweep][i] = c->at[i] - from[i]);
+        for (int i = 0; i < n; i++)
+            built[sweep][i] = size > 0 ? POWELL_FIRST_STEP * built[sweep][i] / size : axes[sweep][i];
         climb_line(c, built[sweep]);
     }
 }
 
-double powell_climb(const observations *data, const double *p, double negligible, double enough) {
-    climber c = {.data = data};
-    double axes[N][N] = {{0}};
-    model_to_free(data, p, c.at);
+double powell_climb(const landscape *land, const double *start, double negligible, double enough) {
+    climber c = {.land = land};
+    double axes[MOST][MOST] = {{0}};
+    memcpy(c.at, start, (size_t)land->coordinates * sizeof *start);
     c.height = height_along(&c, axes[0], 0);
-    for (int i = 0; i < N; i++) axes[i][i] = 1e-4;
+    for (int i = 0; i < land->coordinates; i++) axes[i][i] = POWELL_FIRST_STEP;
     for (int restart = 0; restart < MOST_RESTARTS && c.height < enough; restart++) {
         const double before = c.height;
         climb_once(&c, axes, enough);

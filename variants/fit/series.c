@@ -2,6 +2,7 @@
 
 #include "variants/fit/array_series.h"
 #include "variants/fit/csv/cells.h"
+#include "variants/fit/fit.h"
 #include "variants/fit/prices.h"
 
 #include <gputune/array_file.h>
@@ -46,7 +47,7 @@ static void take_log_returns(csv_table *table) {
 }
 
 static gt_status refuse_prices(const char *path, const csv_table *table, gt_error *error) {
-    for (int64_t i = 0; i < table->columns && table->rows >= SHORTEST_WINDOW; i++)
+    for (int64_t i = 0; i < table->columns && table->rows >= SHORTEST_GARCH_WINDOW; i++)
         if (looks_like_prices(table->values + i * table->rows, table->rows))
             return GT_FAIL(
                 error, GT_INVALID,
@@ -57,7 +58,8 @@ static gt_status refuse_prices(const char *path, const csv_table *table, gt_erro
     return GT_OK;
 }
 
-gt_status series_open(const gt_case *spec, series *out, gt_error *error) {
+gt_status series_open(const gt_case *spec, bool needs_returns, series *out, gt_error *error) {
+    out->is_for_garch = !has_own_loss(spec);
     out->is_file = gt_case_is_file(spec, "series");
     if (!out->is_file) {
         out->rows = gt_case_int(spec, "rows");
@@ -66,12 +68,12 @@ gt_status series_open(const gt_case *spec, series *out, gt_error *error) {
     }
     const char *path = gt_case_text(spec, "series");
     const csv_settings settings = settings_of(spec);
-    GT_TRY(gt_is_array_file(path) ? array_series_read(path, &settings, &out->file, error)
+    GT_TRY(gt_is_array_file(path) ? array_series_read(path, &settings, out->is_for_garch ? SHORTEST_GARCH_WINDOW : 1, &out->file, error)
                                   : csv_table_read(path, &settings, &out->file, error));
     if (settings.has_prices) take_log_returns(&out->file);
     out->rows = out->file.rows;
     out->columns = out->file.columns;
-    return gt_case_is(spec, "returns", "given") ? refuse_prices(path, &out->file, error) : GT_OK;
+    return needs_returns && gt_case_is(spec, "returns", "given") ? refuse_prices(path, &out->file, error) : GT_OK;
 }
 
 static void simulate(uint64_t key, int64_t rows, double *out) {
@@ -85,14 +87,23 @@ static void simulate(uint64_t key, int64_t rows, double *out) {
     }
 }
 
+/* GARCH takes any scale and shift. A user's loss may need whole or positive numbers, so it gets the
+ * same rows: from a third of the way down, and with the first eighth of those again at the end. */
+static double changed(const series *table, const double *column, int64_t row) {
+    const int64_t rows = table->rows;
+    return table->is_for_garch ? 0.5 * column[0] - 0.75 * column[row]
+                               : column[(row % (rows - rows / 8) + (rows + 2) / 3) % rows];
+}
+
 void series_fill(const series *table, uint64_t seed, int round, double *out) {
-    const double *values = table->file.values;
-    for (int64_t column = 0; column < table->columns; column++) {
-        const int64_t first = column * table->rows;
-        if (!table->is_file)
+    for (int64_t column = 0; column < table->columns; column++, out += table->rows) {
+        if (!table->is_file) {
             simulate(gt_random_bits(gt_random_bits(seed, (uint64_t)round), (uint64_t)column),
-                     table->rows, out + first);
-        for (int64_t i = first; table->is_file && i < first + table->rows; i++)
-            out[i] = round ? 0.5 * values[first] - 0.75 * values[i] : values[i];
+                     table->rows, out);
+            continue;
+        }
+        const double *values = table->file.values + column * table->rows;
+        for (int64_t row = 0; row < table->rows; row++)
+            out[row] = round ? changed(table, values, row) : values[row];
     }
 }

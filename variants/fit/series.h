@@ -5,16 +5,15 @@
 
 #include <gputune/op.h>
 
-enum { SHORTEST_WINDOW = 10 };
-
 typedef struct series {
     int64_t rows, columns;
-    bool is_file;
+    bool is_file, is_for_garch;
     csv_table file; /* as returns */
 } series;
 
-/* `out` starts zeroed, and its file needs clearing even after a failure. */
-gt_status series_open(const gt_case *spec, series *out, gt_error *error);
+/* With `needs_returns`, prices are refused. `out` starts zeroed, and its file needs clearing even
+ * after a failure. */
+gt_status series_open(const gt_case *spec, bool needs_returns, series *out, gt_error *error);
 
-/* Round 1 simulates anew, or rescales and shifts the file's numbers. */
+/* Round 1 simulates anew, or changes the file's numbers. */
 void series_fill(const series *table, uint64_t seed, int round, double *out);

@@ -2,7 +2,7 @@
 
 #include "variants/common/answer_file.h"
 #include "variants/fit/fit.h"
-#include "variants/fit/series.h"
+#include "variants/fit/problem.h"
 
 #include <csv.h>
 #include <inttypes.h>
@@ -25,7 +25,7 @@ static gt_status write_name(const series *table, int64_t column, FILE *file, gt_
 /* Besides the outputs, `start` has each window's first row. */
 static gt_status write_arrays(const fits *f, const gt_operand *operands, const char *extension,
                               FILE *file, gt_error *error) {
-    const int64_t windows = f->count / f->columns;
+    const int64_t windows = operands[FIT_FITS].shape[0];
     int32_t *starts = malloc((size_t)windows * sizeof *starts);
     if (!starts) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     for (int64_t i = 0; i < windows; i++) starts[i] = (int32_t)(i * f->step);
@@ -41,25 +41,37 @@ static gt_status write_arrays(const fits *f, const gt_operand *operands, const c
     return status;
 }
 
+static void write_header(const own_plain *loss, bool names_columns, FILE *file) {
+    fputs(names_columns ? "column,start," : "start,", file);
+    for (int i = 0; loss && i < 2 * loss->parameters; i++)
+        fprintf(file, "%s%s,", loss->name(i % loss->parameters), i < loss->parameters ? "" : "_se");
+    fputs(loss ? "loss,status\n" : LOSS_NAMES ",loglik,status\n", file);
+}
+
 gt_status fit_write(const gt_problem *problem, const gt_operand *operands, const char *extension,
                     FILE *file, gt_error *error) {
     static const char *const statuses[] = {[FIT_OK] = "ok",
                                            [FIT_BOUNDARY] = "boundary",
                                            [FIT_CONSTANT] = "constant",
-                                           [FIT_UNCONVERGED] = "unconverged"};
+                                           [FIT_UNCONVERGED] = "unconverged",
+                                           [FIT_UNDEFINED] = "undefined",
+                                           [FIT_NO_OPTIMUM] = "no-optimum"};
+    const fit_problem *own = problem->state;
+    const own_plain *loss = own->loss.plain;
     const fits f = fits_of(problem->spec, operands);
+    const int64_t *shape = operands[FIT_FITS].shape, windows = shape[0], numbers = shape[2];
+    const bool names_columns = !loss || loss->columns == OWN_ONE_AT_A_TIME;
     if (holds_named_arrays(extension)) return write_arrays(&f, operands, extension, file, error);
-    fputs("column,start," LOSS_NAMES ",loglik,status\n", file);
-    for (int64_t line = 0, windows = f.count / f.columns; line < f.count; line++) {
-        const int64_t fit = line % windows * f.columns + line / windows;
-        const int32_t status = f.integers[fit * FIT_INTEGERS + FIT_STATUS];
-        GT_TRY(write_name(problem->state, line / windows, file, error));
-        fprintf(file, ",%" PRId64 ",", line % windows * f.step);
-        for (int i = 0; i < FIT_NUMBERS; i++) {
-            if (status != FIT_CONSTANT) fprintf(file, "%.17g", f.numbers[fit * FIT_NUMBERS + i]);
+    write_header(loss, names_columns, file);
+    for (int64_t line = 0; line < f.count; line++) {
+        const int64_t fit = line % windows * shape[1] + line / windows;
+        if (names_columns) GT_TRY(write_name(&own->table, line / windows, file, error));
+        fprintf(file, "%s%" PRId64 ",", names_columns ? "," : "", line % windows * f.step);
+        for (int64_t i = fit * numbers; i < (fit + 1) * numbers; i++) {
+            if (!isnan(f.numbers[i])) fprintf(file, "%.17g", f.numbers[i]);
             fputc(',', file);
         }
-        fprintf(file, "%s\n", statuses[status]);
+        fprintf(file, "%s\n", statuses[f.integers[fit * FIT_INTEGERS + FIT_STATUS]]);
     }
     return GT_OK;
 }

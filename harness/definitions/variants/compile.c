@@ -52,7 +52,7 @@ static gt_status compile_with_nvrtc(instance *self, char **log, gt_error *error)
     if (status == GT_OK)
         status = binary_compile(NULL,
                                 &(gt_source){text, self->names.items, source->folders.items,
-                                             options.items, source->path},
+                                             options.items, source->path, NULL},
                                 self->device.capability, &self->compiled, log, error);
     free(text);
     if (status == GT_OK)
@@ -72,7 +72,7 @@ static gt_status run_tool(instance *self, tool *run, const char *preprocessed, b
     gt_status status = unit_write(self, false, preprocessed, &text, error);
     if (status == GT_OK)
         status = run(
-            &(host_source){{text, NULL, source->folders.items, source->others.items, source->path},
+            &(host_source){{text, NULL, source->folders.items, source->others.items, source->path, NULL},
                            source->language,
                            source->folder,
                            spelt_options(self, &source->options).items,

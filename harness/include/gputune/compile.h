@@ -1,4 +1,4 @@
-/* Kernels that a variant compiles for each candidate, with NVRTC. */
+/* Code that a variant compiles at run time: kernels with NVRTC, and C++ for the host. */
 #ifndef GPUTUNE_COMPILE_H
 #define GPUTUNE_COMPILE_H
 
@@ -25,6 +25,8 @@ typedef struct gt_source {
     const char *const *folders; /* to search for included files, before the CUDA Toolkit's */
     const char *const *options; /* NVRTC's, such as "--use_fast_math" or "-arch=sm_90a" */
     const char *path; /* optional: the text's file, for messages and for the files beside it */
+    /* Headers that NVRTC lacks and the text makes up for, such as "math.h". They read as empty. */
+    const char *const *empty_headers;
 } gt_source;
 
 /* The same for a source with several kernels, variables or options. The module lasts as long as the
@@ -59,6 +61,11 @@ gt_status gt_compile(const gt_candidate *candidate, const char *source, int capa
                      void **cubin, gt_error *error);
 gt_status gt_compile_module(const gt_candidate *candidate, const gt_source *source, int capability,
                             void **cubin, gt_error *error);
+
+/* Compiles C++ with $CXX, or else c++, through the same cache, and loads it. The source needs an
+ * absolute `path`. Its options are that compiler's, and its symbols are hidden unless it says
+ * otherwise. `*library` is for dlsym and dlclose. With no compiler it gives GT_DECLINED. */
+gt_status gt_compile_for_host(const gt_source *source, void **library, gt_error *error);
 
 #ifdef __cplusplus
 }

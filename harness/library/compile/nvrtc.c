@@ -16,6 +16,7 @@ typedef struct request {
     const char *title;
     const gt_source *source;
     text_list options, names;
+    text_list empty_texts; /* one for each of the source's empty headers */
 } request;
 
 static gt_status checked(nvrtcResult code, gt_error *error) {
@@ -96,7 +97,7 @@ static gt_status build(nvrtcProgram program, const request *r, binary *out, char
 static gt_status run_nvrtc(const void *job, binary *out, char **log, gt_error *error) {
     const request *r = job;
     nvrtcProgram program = NULL;
-    GT_TRY(checked(nvrtcCreateProgram(&program, r->source->text, r->title, 0, NULL, NULL), error));
+    GT_TRY(checked(nvrtcCreateProgram(&program, r->source->text, r->title, (int)r->empty_texts.count, r->empty_texts.items, r->source->empty_headers), error));
     const gt_status status = build(program, r, out, log, error);
     const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
     return status == GT_OK ? checked(destroyed, error) : status;
@@ -114,8 +115,11 @@ gt_status binary_compile(const gt_candidate *candidate, const gt_source *source,
     add_options(&r, capability, 100 * major + minor);
     for (const char *const *name = source->names; name && *name; name++)
         pool_add(&memory, &r.names, pool_format(&memory, "&%s", *name));
-    const digest settings =
+    digest settings =
         hash_texts(hash_text(pool_format(&memory, "NVRTC %d.%d", major, minor)), r.options.items);
+    for (const char *const *name = source->empty_headers; name && *name; name++)
+        pool_add(&memory, &r.empty_texts, "");
+    if (source->empty_headers) settings = hash_texts(settings, source->empty_headers);
     gt_status status = pool_status(&memory, GT_OK, error);
     if (status == GT_OK) status = binary_recall(source, settings, run_nvrtc, &r, out, log, error);
     pool_clear(&memory);

@@ -253,3 +253,23 @@ gt_status host_library_open(binary compiled, void **out, gt_error *error) {
     if (file >= 0) close(file);
     return status;
 }
+
+gt_status gt_compile_for_host(const gt_source *source, void **library, gt_error *error) {
+    if (!source->path || source->path[0] != '/')
+        return GT_FAIL(error, GT_INVALID, "a source for the host needs an absolute path");
+    pool memory = {0};
+    text_list options = {0};
+    binary compiled = {0};
+    for (const char *const *each = source->folders; each && *each; each++)
+        pool_add(&memory, &options, pool_format(&memory, "-I%s", *each));
+    for (const char *const *each = source->options; each && *each; each++)
+        pool_add(&memory, &options, *each);
+    const host_source host = {
+        .source = *source, .language = LANGUAGE_CXX, .folder = "./", .options = options.items};
+    gt_status status = pool_status(&memory, GT_OK, error);
+    if (status == GT_OK) status = toolchain_compile(&host, &compiled, NULL, error);
+    if (status == GT_OK) status = host_library_open(compiled, library, error);
+    free(compiled.data);
+    pool_clear(&memory);
+    return status;
+}

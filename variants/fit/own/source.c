@@ -1,0 +1,74 @@
+#include "variants/fit/own/source.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Appends a file to the text of that name, for which there is no terminating zero yet. */
+#define EMBED(name, path) #name ":\n.ascii \"#line 1 \\\"" path "\\\"\\n\"\n.incbin \"" path "\"\n"
+#define END ".byte 0\n"
+
+/* Each label starts a text that runs on to the next END. */
+// clang-format off
+__asm__(".pushsection .rodata\n"
+        EMBED(own_common, "kernels/fit/status.h")
+        EMBED(own_interface, "kernels/fit/own/interface.h")
+        EMBED(own_prelude, "kernels/fit/own/prelude.cuh") END
+        EMBED(own_real, "kernels/fit/own/real.cuh")
+        EMBED(own_functions, "kernels/fit/own/functions.cuh") END
+        EMBED(own_language, "kernels/fit/own/language.cuh")
+        EMBED(own_rows, "kernels/fit/own/rows.cuh") END
+        EMBED(own_optimisers, "kernels/fit/own/objective.cuh")
+        EMBED(own_quadratic, "kernels/fit/own/quadratic.cuh")
+        EMBED(own_descent, "kernels/fit/own/descent.cuh")
+        EMBED(own_simplex, "kernels/fit/own/simplex.cuh")
+        EMBED(own_search, "kernels/fit/own/search.cuh") END
+        EMBED(own_plain_entry, "kernels/fit/own/plain.cuh") END
+        EMBED(own_host_entry, "kernels/fit/own/host.cuh") END
+        EMBED(own_device_entry, "kernels/fit/own/device.cuh") END
+        EMBED(own_model, "kernels/fit/own/model.cuh") END
+        ".popsection");
+// clang-format on
+
+extern __attribute__((visibility("hidden"))) const char own_common[], own_real[], own_language[],
+    own_optimisers[], own_plain_entry[], own_host_entry[], own_device_entry[], own_model[];
+
+#define DOUBLE_AS_REAL "typedef double real;\ninline double value_of(double a) { return a; }\n"
+#define EXPORT(type, name, from)                                                                   \
+    "extern \"C\" __attribute__((visibility(\"default\"))) const " type " " name " = gt::" from    \
+    "<gt_model>::exported;"
+#define KERNEL(team)                                                                               \
+    "extern \"C\" __global__ void __launch_bounds__(32) " OWN_KERNEL "(own_fits gt_fits) {"        \
+    " gt::fit_by_teams<gt_model, gt::" team ">(gt_fits); }"
+
+static const char *const host_options[] = {"-std=gnu++17", "-fno-math-errno", NULL},
+                         *const device_options[] = {"-std=c++17", "-default-device", NULL};
+
+/* The prelude has what a loss needs of these. */
+static const char *const c_headers[] = {"math.h",   "cmath",   "float.h",   "cfloat",
+                                        "stdlib.h", "cstdlib", "stdbool.h", "algorithm",
+                                        NULL};
+
+gt_status own_source(own_program program, const char *path, int parameters, gt_source *out,
+                     gt_error *error) {
+    static const char *const parts[][2] = {
+        [OWN_PLAIN] = {own_plain_entry, EXPORT("own_plain", "gt_plain", "plain")},
+        [OWN_HOST] = {own_host_entry, EXPORT("own_host", "gt_host", "host")},
+        [OWN_BY_WARPS] = {own_device_entry, KERNEL("warp")},
+        [OWN_BY_THREADS] = {own_device_entry, KERNEL("alone")},
+    };
+    if (strpbrk(path, "\"\n\r"))
+        return GT_FAIL(error, GT_INVALID,
+                       "a compiler cannot include a path that holds a quote or a line end");
+    const bool is_plain = program == OWN_PLAIN, is_for_host = program <= OWN_HOST;
+    char *text = NULL;
+    if (asprintf(&text, "#define GT_PARAMETERS %d\n%s%s%s%s%s#line 1 \"loss\"\n#include \"%s\"\n%s%s\n",
+                 is_plain ? 0 : parameters, own_common, is_plain ? DOUBLE_AS_REAL : own_real,
+                 own_language, is_plain ? "" : own_optimisers, parts[program][0], path, own_model,
+                 parts[program][1]) < 0)
+        return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    *out = (gt_source){.text = text,
+                       .options = is_for_host ? host_options : device_options,
+                       .path = path,
+                       .empty_headers = c_headers};
+    return GT_OK;
+}
