@@ -55,7 +55,8 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
         quadform_cublas_reshaped, quadform_cublas_batched, quadform_cublas_loop, quadform_openblas);
 #endif
 #ifdef WITH_FIT
-    ADD(fit_op, fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp, fit_own_warp, fit_own_thread, fit_own_openmp);
+    ADD(fit_op, fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp, fit_own_warp,
+        fit_own_thread, fit_own_openmp);
 #endif
 #ifdef WITH_LIBRARIES
     GT_TRY(add_library_versions(registry, error));

@@ -130,8 +130,9 @@ $(ENGINE) $(HARNESS):
 $(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,benchmark)
 
-# What the Python package loads. Its fit refuses prices by the same test as the program's.
-$(BINDING): $(call objects,$(BINDING_SOURCES) $(filter variants/fit/prices.c,$(OP_SOURCES))) $(HARNESS) \
+# What the Python package loads. Its fit refuses prices, and reads a loss, as the program's does.
+FIT_IN_BINDING := $(addprefix variants/fit/,prices.c own/loss.c own/source.c)
+$(BINDING): $(call objects,$(BINDING_SOURCES) $(filter $(FIT_IN_BINDING),$(OP_SOURCES))) $(HARNESS) \
             harness/binding/exports.map | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined,--version-script=$(lastword $^) \
 	    $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -o $@
@@ -145,6 +146,7 @@ $(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $
 
 # The library does not export fit's CSV reader, so what tests or times it links its objects.
 $(addprefix $(BUILD)/tests/,test_csv test_properties benchmarks/reading): $(call objects,$(wildcard variants/fit/csv/*.c))
+$(BUILD)/tests/test_loss_programs: $(call objects,variants/fit/own/source.c)
 $(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
 $(TESTS) $(BUILD)/tests/tables/check: $(BUILD)/%: $(call objects,%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -lcmocka -o $@

@@ -4,6 +4,7 @@ from ._autotune import autotune
 from ._commands import Comparison, compare, report, results, sweep, table
 from ._errors import DeviceFault, Error, InvalidError, SingularError, TuningWarning
 from ._fit import Fit, fit
+from ._loss import LossFit
 from ._operations import chain, expm, gemm, inverse, quadform
 from ._plans import clear_plans
 from ._race import race
@@ -17,6 +18,7 @@ __all__ = [
     "Error",
     "Fit",
     "InvalidError",
+    "LossFit",
     "Outcome",
     "Result",
     "SingularError",

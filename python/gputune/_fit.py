@@ -6,15 +6,16 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import index
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 
 from ._arrays import HOST, dtype_name, kind_of
 from ._errors import Error, InvalidError
+from ._loss import Loss, LossFit, fits_of, loss_in
 from ._native import FilePath, call, library
 from ._operands import as_array, common_type, handed_back
-from ._plans import Layout, Output, Plan, Shape, case_text, find, when_freed
+from ._plans import Layout, Output, Plan, Shape, case_text, find, when_freed, with_path
 
 SHORTEST_WINDOW = 10
 DEVICE_TO_HOST = 2
@@ -54,20 +55,21 @@ class Fit:
         return self.info[..., 0]
 
 
-def lay_out(dtype: str, options: tuple[Any, Any, str], series: Shape) -> Layout:
-    (columns, rows), (window, step, cross) = (1, *series)[-2:], options
-    window = rows if window is None else window
-    if not SHORTEST_WINDOW <= window <= rows or step < 1 or columns < 1:
+def lay_out(dtype: str, options: tuple[Any, Any, str, Loss | None], series: Shape) -> Layout:
+    (columns, rows), (window, step, cross, loss) = (1, *series)[-2:], options
+    window, least = rows if window is None else window, 1 if loss else SHORTEST_WINDOW
+    if not least <= window <= rows or step < 1 or columns < 1:
         raise InvalidError(
-            f"fit needs a window of {SHORTEST_WINDOW} rows or more, and a step of 1 or more; but the "
+            f"fit needs a window of {least} rows or more, and a step of 1 or more; but the "
             f"series has {rows} rows of {columns} columns, the window is {window} and the step {step}"
         )
     if cross == "market" and columns == 1:
         raise InvalidError("cross='market' needs two columns or more")
-    windows = (rows - window) // step + 1
+    windows, is_joint = (rows - window) // step + 1, loss and loss.sees_every_column
+    across, kept = (1, ()) if is_joint else (columns, series[:-1])
     outputs = [
-        Output((windows, columns, count), name, (windows, *series[:-1], count))
-        for count, name in ((5, dtype), (2, "int32"))
+        Output((windows, across, count), name, (windows, *kept, count))
+        for count, name in ((2 * len(loss.names) + 1 if loss else 5, dtype), (2, "int32"))
     ]
     return Layout([(columns, rows)], outputs)
 
@@ -113,8 +115,9 @@ inspectors: "weakref.WeakKeyDictionary[Plan, Inspector]" = weakref.WeakKeyDictio
 
 
 @lru_cache(maxsize=64)
-def case_of(window: int | None, step: int, cross: str) -> str:
-    return case_text("fit", window="all" if window is None else window, step=step, cross=cross)
+def case_of(window: int | None, step: int, cross: str, loss: Loss | None) -> str:
+    case = case_text("fit", window="all" if window is None else window, step=step, cross=cross)
+    return with_path(case, "loss", loss.path) if loss else case
 
 
 def returns_of(series: Any, returns: str) -> Any:
@@ -142,16 +145,40 @@ def returns_of(series: Any, returns: str) -> Any:
         return 100 * kind.xp.diff(kind.xp.log(values)) if returns == "log" else values
 
 
+@overload
 def fit(
     series: Any,
     *,
+    loss: None = ...,
+    window: int | None = ...,
+    step: int = ...,
+    returns: Literal["given", "log", "unchecked"] = ...,
+    cross: Literal["none", "market"] = ...,
+    table: FilePath | None = ...,
+) -> Fit: ...
+@overload
+def fit(
+    series: Any,
+    *,
+    loss: FilePath,
+    window: int | None = ...,
+    step: int = ...,
+    returns: Literal["given", "log", "unchecked"] = ...,
+    cross: Literal["none", "market"] = ...,
+    table: FilePath | None = ...,
+) -> LossFit: ...
+def fit(
+    series: Any,
+    *,
+    loss: FilePath | None = None,
     window: int | None = None,
     step: int = 1,
     returns: Literal["given", "log", "unchecked"] = "given",
     cross: Literal["none", "market"] = "none",
     table: FilePath | None = None,
-) -> Fit:
-    """A GARCH(1,1) fit, in float64, of each column of (rows, columns) in each moving window.
+) -> Fit | LossFit:
+    """A fit, in float64, in each moving window of (rows, columns): of GARCH(1,1) to each column, or
+    of the loss in a file of C or C++. docs/loss.md shows how to write one.
 
     The oldest row comes first. By default there is one window, of all the rows. returns="log" fits
     100 times the log differences of prices, and returns="unchecked" takes what looks like prices.
@@ -162,8 +189,12 @@ def fit(
         raise InvalidError(
             f"window and step are whole numbers of rows, not {window!r} and {step!r}"
         ) from None
-    values, case = returns_of(series, returns), case_of(window, step, cross)
-    plan, pointers, arrays = find(case, table, lay_out, (window, step, cross), (values,))
+    own = None if loss is None else loss_in(loss)
+    options, may_be_prices = (window, step, cross, own), returns == "given"
+    if own and not own.takes_returns:
+        may_be_prices = False
+    values = returns_of(series, returns)
+    plan, pointers, arrays = find(case_of(*options), table, lay_out, options, (values,))
     with plan.lock, plan.kind.on_device(plan.device) if plan.is_elsewhere() else HERE:
         inspector = inspectors.get(plan) or inspectors.setdefault(plan, Inspector(plan))
         on_host = inspector.fetch(pointers[0])
@@ -171,7 +202,8 @@ def fit(
             outputs = plan.run(pointers)
         except Error as failure:
             if type(failure) is Error:  # It ran, and the series may be why it failed.
-                inspector.refuse_unfit(on_host, returns == "given")
+                inspector.refuse_unfit(on_host, may_be_prices)
             raise
-        inspector.refuse_unfit(on_host, returns == "given")
-    return Fit(*(outputs if values is series else handed_back(outputs, [series])))
+        inspector.refuse_unfit(on_host, may_be_prices)
+    numbers, info = outputs if values is series else handed_back(outputs, [series])
+    return fits_of(own, numbers, info) if own else Fit(numbers, info)

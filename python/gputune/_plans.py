@@ -57,6 +57,11 @@ def case_text(op: str, **axes: object) -> str:
     return " ".join((op, *given))
 
 
+def with_path(case: str, axis: str, path: str) -> str:
+    """A path may hold spaces, so it follows the words of the case, behind zero bytes."""
+    return "\0".join((case, axis, path))
+
+
 @cache
 def registry() -> c.c_void_p:
     made = c.c_void_p()
@@ -147,8 +152,12 @@ class Plan:
 
     def create(self, case: str, table: Table) -> None:
         lib, spec = library(), c.c_void_p()
-        call(lib.gt_case_parse, registry(), case.encode(), c.byref(spec))
+        words, *axis_and_path = os.fsencode(case).split(b"\0")
+        call(lib.gt_case_parse, registry(), words, c.byref(spec))
         try:
+            if axis_and_path:
+                call(lib.gt_case_set, spec, *axis_and_path)
+                call(lib.gt_case_settle, spec)
             where = (self.operands, c.c_void_p(self.stream), c.byref(self.handle))
             call(lib.gt_tuned_create, registry(), table.handle, spec, *where)
         finally:

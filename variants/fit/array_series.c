@@ -1,6 +1,5 @@
 #include "variants/fit/array_series.h"
 
-
 #include <gputune/array_file.h>
 
 #include <inttypes.h>
@@ -73,8 +72,8 @@ static gt_status take_columns(const matrix *from, const csv_settings *settings, 
     return GT_OK;
 }
 
-static gt_status read_table(gt_array_file *file, const char *source, const csv_settings *settings, int least_rows,
- matrix *from, csv_table *out, gt_error *error) {
+static gt_status read_table(gt_array_file *file, const char *source, const csv_settings *settings,
+                            int least_rows, matrix *from, csv_table *out, gt_error *error) {
     GT_TRY(load(file, source, from, error));
     out->rows = from->rows - settings->skip - settings->footer;
     if (out->rows < least_rows)
@@ -93,8 +92,8 @@ static gt_status read_table(gt_array_file *file, const char *source, const csv_s
     return GT_OK;
 }
 
-gt_status array_series_read(const char *source, const csv_settings *settings, int least_rows, csv_table *out,
- gt_error *error) {
+gt_status array_series_read(const char *source, const csv_settings *settings, int least_rows,
+                            csv_table *out, gt_error *error) {
     gt_array_file *file = NULL;
     matrix from = {0};
     if (settings->delimiter || settings->decimal_mark || settings->dates ||

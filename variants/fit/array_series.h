@@ -5,5 +5,5 @@
 
 /* As csv_table_read. The columns are named c1, c2 and so on. Of the settings, only `columns`,
  * `skip`, `footer` and `has_prices` apply. */
-gt_status array_series_read(const char *source, const csv_settings *settings, int least_rows, csv_table *out,
-                            gt_error *error);
+gt_status array_series_read(const char *source, const csv_settings *settings, int least_rows,
+                            csv_table *out, gt_error *error);

@@ -84,7 +84,7 @@ static void climb_from_each_start(const fits *f, int64_t fit, const observations
 
 /* Only the first round's counts are kept, so the second needs no reference. */
 gt_status garch_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
-                        int round, void **out, gt_error *error) {
+                          int round, void **out, gt_error *error) {
     (void)seed;
     if (round > 0) return GT_OK;
     *out = malloc((size_t)fits_of(problem->spec, operands).count * sizeof(double));
@@ -122,8 +122,7 @@ static void judge_fit(const fits *f, int64_t fit, const observations *data, void
         judge(data, f->numbers + fit * FIT_NUMBERS, f->integers[fit * FIT_INTEGERS + FIT_STATUS]);
 }
 
-static void count_outcomes(const fits *f, const double *best,
-                           gt_verdict *verdict) {
+static void count_outcomes(const fits *f, const double *best, gt_verdict *verdict) {
     int64_t by_status[FIT_UNCONVERGED + 1] = {0}, poorer = 0;
     double evaluations = 0;
     for (int64_t fit = 0; fit < f->count; fit++) {
@@ -144,8 +143,8 @@ static void count_outcomes(const fits *f, const double *best,
                  poorer, f->count);
 }
 
-static gt_status sum_up(const fits *f, const finding *findings,
-                        const double *best, gt_verdict *verdict, gt_error *error) {
+static gt_status sum_up(const fits *f, const finding *findings, const double *best,
+                        gt_verdict *verdict, gt_error *error) {
     int64_t worst = 0;
     for (int64_t fit = 0; fit < f->count && !findings[worst].fault; fit++)
         if (findings[fit].fault || findings[fit].error > findings[worst].error) worst = fit;
@@ -168,7 +167,7 @@ static gt_status sum_up(const fits *f, const finding *findings,
 }
 
 gt_status garch_check(const gt_problem *problem, const void *reference, const gt_operand *operands,
-                    gt_verdict *verdict, gt_error *error) {
+                      gt_verdict *verdict, gt_error *error) {
     const fits f = fits_of(problem->spec, operands);
     finding *findings = calloc((size_t)f.count, sizeof *findings);
     if (!findings) return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the check");

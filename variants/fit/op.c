@@ -264,14 +264,16 @@ const gt_op fit_op = {
              .description = "the built-in model, or a file of C or C++",
              .type = GT_AXIS_FILE,
              .preset = "garch",
-             .choices = NAMES("garch")},
+             .choices = NAMES("garch"),
+             .is_code = 1},
             {0},
         },
     .ports =
         (const gt_port[]){
             {"series", GT_VARYING, "(columns, rows) of returns"},
             {"fits", GT_OUTPUT,
-             "(windows, columns, 5): mu, omega, alpha, beta and the log-likelihood; or your own parameters, their standard errors and the loss"},
+             "(windows, columns, 5): mu, omega, alpha, beta and the log-likelihood; or your own "
+             "parameters, their standard errors and the loss"},
             {"info", GT_OUTPUT,
              "(windows, columns, 2) in i32: the status (0 ok, 1 boundary, 2 constant, 3 "
              "unconverged, 4 undefined, 5 no optimum), and the evaluations"},

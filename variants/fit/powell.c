@@ -56,7 +56,8 @@ static void climb_once(climber *c, double axes[MOST][MOST], double enough) {
         for (int i = 0; i < sweep; i++) climb_line(c, built[i]);
         for (int i = 0; i < n; i++) size = hypot(size, built[sweep][i] = c->at[i] - from[i]);
         for (int i = 0; i < n; i++)
-            built[sweep][i] = size > 0 ? POWELL_FIRST_STEP * built[sweep][i] / size : axes[sweep][i];
+            built[sweep][i] =
+                size > 0 ? POWELL_FIRST_STEP * built[sweep][i] / size : axes[sweep][i];
         climb_line(c, built[sweep]);
     }
 }

@@ -68,12 +68,16 @@ gt_status series_open(const gt_case *spec, bool needs_returns, series *out, gt_e
     }
     const char *path = gt_case_text(spec, "series");
     const csv_settings settings = settings_of(spec);
-    GT_TRY(gt_is_array_file(path) ? array_series_read(path, &settings, out->is_for_garch ? SHORTEST_GARCH_WINDOW : 1, &out->file, error)
-                                  : csv_table_read(path, &settings, &out->file, error));
+    GT_TRY(gt_is_array_file(path)
+               ? array_series_read(path, &settings, out->is_for_garch ? SHORTEST_GARCH_WINDOW : 1,
+                                   &out->file, error)
+               : csv_table_read(path, &settings, &out->file, error));
     if (settings.has_prices) take_log_returns(&out->file);
     out->rows = out->file.rows;
     out->columns = out->file.columns;
-    return needs_returns && gt_case_is(spec, "returns", "given") ? refuse_prices(path, &out->file, error) : GT_OK;
+    return needs_returns && gt_case_is(spec, "returns", "given")
+               ? refuse_prices(path, &out->file, error)
+               : GT_OK;
 }
 
 static void simulate(uint64_t key, int64_t rows, double *out) {

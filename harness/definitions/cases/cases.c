@@ -1,9 +1,13 @@
 #include "harness/definitions/cases/cases.h"
 
+#include "harness/definitions/language/c_source.h"
+#include "harness/library/compile/includes.h"
 #include "harness/library/core/layout.h"
 #include "harness/library/inputs/source.h"
 #include "harness/util/shell.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,14 +29,31 @@ static const char *recall(const json_t *table, const char *key) {
     return json_string_value(json_object_get(table, key));
 }
 
-static gt_status add_file_to_key(cases *list, const char *axis, const char *path, char **key,
+static gt_status digest_with_includes(const char *path, digest *out, gt_error *error) {
+    char resolved[PATH_MAX];
+    struct stat info;
+    if (!realpath(path, resolved) || stat(resolved, &info) != 0)
+        return GT_FAIL(error, GT_INVALID, "%s: %s", path, strerror(errno));
+    if (!S_ISREG(info.st_mode) || info.st_size > GT_MOST_CODE_BYTES)
+        return GT_FAIL(error, GT_INVALID, "%s: name a file of C or C++, of up to 1 MiB", path);
+    pool memory = {0};
+    gt_source source = {.path = resolved};
+    source_hash hash = {0};
+    gt_status status = c_read_file(&memory, path, &source.text, error);
+    if (status == GT_OK) status = includes_hash(&source, NULL, NULL, &hash, error);
+    *out = hash.text;
+    pool_clear(&memory);
+    return status;
+}
+
+static gt_status add_file_to_key(cases *list, const gt_axis *axis, const char *path, char **key,
                                  gt_error *error) {
     if (!recall(list->file_hashes, path)) {
         digest hash;
-        GT_TRY(source_digest(path, &hash, error));
+        GT_TRY((axis->is_code ? digest_with_includes : source_digest)(path, &hash, error));
         GT_TRY(remember(&list->file_hashes, path, hash.hex, error));
     }
-    xappend(key, " %s=#%s", axis, recall(list->file_hashes, path));
+    xappend(key, " %s=#%s", axis->name, recall(list->file_hashes, path));
     return GT_OK;
 }
 
@@ -64,7 +85,7 @@ static gt_status name_case(cases *list, sweep_case *item, gt_error *error) {
         const char *text = gt_case_text(item->spec, axis->name);
         const bool is_file = gt_case_is_file(item->spec, axis->name);
         if (is_file)
-            GT_TRY(add_file_to_key(list, axis->name, text, &item->key, error));
+            GT_TRY(add_file_to_key(list, axis, text, &item->key, error));
         else if (!gt_case_is_default(item->spec, axis->name))
             xappend(&item->key, " %s=%s", axis->name, text);
         xappend(&item->label, " %s=%s", axis->name, is_file ? short_name(list, text) : text);

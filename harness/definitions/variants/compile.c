@@ -71,15 +71,15 @@ static gt_status run_tool(instance *self, tool *run, const char *preprocessed, b
     char *text = NULL;
     gt_status status = unit_write(self, false, preprocessed, &text, error);
     if (status == GT_OK)
-        status = run(
-            &(host_source){{text, NULL, source->folders.items, source->others.items, source->path, NULL},
-                           source->language,
-                           source->folder,
-                           spelt_options(self, &source->options).items,
-                           source->link.items,
-                           source->files.text,
-                           self->device.capability},
-            out, log, error);
+        status = run(&(host_source){{text, NULL, source->folders.items, source->others.items,
+                                     source->path, NULL},
+                                    source->language,
+                                    source->folder,
+                                    spelt_options(self, &source->options).items,
+                                    source->link.items,
+                                    source->files.text,
+                                    self->device.capability},
+                     out, log, error);
     free(text);
     return status;
 }

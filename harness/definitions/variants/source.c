@@ -126,9 +126,9 @@ static void find_linked(section_reader *r, source_file *source) {
 
 gt_status source_hash_includes(const source_file *source, text_visitor *visit, void *context,
                                source_hash *out, gt_error *error) {
-    return includes_hash(
-        &(gt_source){source->text, NULL, source->folders.items, source->others.items, source->path, NULL},
-        visit, context, out, error);
+    return includes_hash(&(gt_source){source->text, NULL, source->folders.items,
+                                      source->others.items, source->path, NULL},
+                         visit, context, out, error);
 }
 
 static uint64_t stamp_of(const char *path) {

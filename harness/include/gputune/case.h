@@ -29,6 +29,8 @@ typedef enum gt_match {
     GT_MATCH_PREFERRED = 4 /* a choice that changes only times, so another serves if need be */
 } gt_match;
 
+enum { GT_MOST_CODE_BYTES = 1 << 20 }; /* in the file of an axis that is code */
+
 typedef struct gt_axis {
     const char *name;
     const char *description;
@@ -37,7 +39,8 @@ typedef struct gt_axis {
     double min, max;            /* numbers only, inclusive */
     const char *const *choices; /* ends with NULL */
     gt_match match;
-    void *reserved[2]; /* NULL */
+    size_t is_code; /* 1 for a file of C or C++, whose includes are part of the case too */
+    void *reserved; /* NULL */
 } gt_axis;
 
 /* Every axis starts at its default. Besides its own, each operation has data, cache and reuse. */

@@ -37,7 +37,9 @@ gt_status binary_pack(char *code, size_t code_bytes, const char *const *texts, b
 /* The log on one line, from its first error on. */
 static void explain(const char *log, gt_error *error) {
     char line[sizeof error->message];
-    const char *from = strstr(log, "error:") ? strstr(log, "error:") : log;
+    /* The linker's own "error:" comes after the line that says what it lacks. */
+    const char *from = strstr(log, "undefined reference");
+    if (!from) from = strstr(log, "error:") ? strstr(log, "error:") : log;
     size_t used = 0;
     while (from > log && from[-1] != '\n') from--;
     for (; *from && used < sizeof line; from++)

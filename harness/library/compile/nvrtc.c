@@ -97,7 +97,10 @@ static gt_status build(nvrtcProgram program, const request *r, binary *out, char
 static gt_status run_nvrtc(const void *job, binary *out, char **log, gt_error *error) {
     const request *r = job;
     nvrtcProgram program = NULL;
-    GT_TRY(checked(nvrtcCreateProgram(&program, r->source->text, r->title, (int)r->empty_texts.count, r->empty_texts.items, r->source->empty_headers), error));
+    GT_TRY(
+        checked(nvrtcCreateProgram(&program, r->source->text, r->title, (int)r->empty_texts.count,
+                                   r->empty_texts.items, r->source->empty_headers),
+                error));
     const gt_status status = build(program, r, out, log, error);
     const nvrtcResult destroyed = nvrtcDestroyProgram(&program);
     return status == GT_OK ? checked(destroyed, error) : status;

@@ -42,7 +42,8 @@ template <class Objective> double negligible(const point &at, double share) {
     return (Objective::IS_LIKELIHOOD ? fmin(share * at.size, 1e-6) : share * at.size) + rounding;
 }
 
-// As shares of the loss's size: where a descent stops, and where one that rounding stops has arrived.
+// As shares of the loss's size: where a descent stops, and where one that rounding stops has
+// arrived.
 constexpr double CONVERGED = 1e-13, NEAR_ENOUGH = 1e-9;
 
 // BFGS's update, with Powell's damping, which keeps the estimate definite.
@@ -58,9 +59,9 @@ inline void learn(const point &from, point &to) {
     found = trust * found + (1 - trust) * expected;
     GT_FOR_EACH(i) change[i] = trust * change[i] + (1 - trust) * image[i];
     GT_FOR_PAIRS(i, j)
-    to.hessian[pair_of(i, j)] =
-        from.hessian[pair_of(i, j)] +
-        (expected > 0 ? change[i] * change[j] / found - image[i] * image[j] / expected : 0);
+        to.hessian[pair_of(i, j)] =
+            from.hessian[pair_of(i, j)] +
+            (expected > 0 ? change[i] * change[j] / found - image[i] * image[j] / expected : 0);
 }
 
 constexpr double LEAST_DAMPING = 1e-6, MOST_DAMPING = 1e20;
@@ -95,7 +96,7 @@ bool step_down(Objective &loss, quadratic &model, unsigned held, double &damping
 }
 
 // ORDER is 2 for Newton's method and 1 for BFGS. Either starts with the exact Hessian in `at`.
-template <int ORDER, class Objective> ending descend(Objective &loss, point &at) {
+template <int ORDER, class Objective> GT_APART ending descend(Objective &loss, point &at) {
     constexpr int MOST_STEPS = 500;
     double damping = 0;
     if (ORDER == 1) {

@@ -1,4 +1,5 @@
-// The device program's kernel. A block is one warp.
+// The device program's kernel. A block is one warp. It has one optimiser, which takes a third less
+// time to compile than all.
 
 namespace gt {
 // Every lane gets the same bits from a sum, so all take the same branches in the optimiser.
@@ -16,6 +17,7 @@ struct warp {
 template <class Model, class Team> void fit_by_teams(const own_fits &f) {
     const long fit = ((long)blockIdx.x * warp::SIZE + threadIdx.x) / Team::SIZE;
     if (fit < f.count)
-        fit_one<Model, Team>(f, fit, f.numbers + fit * (2 * N + 1), f.integers + fit * FIT_INTEGERS);
+        fit_one<Model, Team, GT_METHOD>(f, fit, f.numbers + fit * (2 * N + 1),
+                                        f.integers + fit * FIT_INTEGERS);
 }
 } // namespace gt

@@ -3,7 +3,9 @@
 namespace gt {
 template <class Model> struct host {
     static void fit(const own_fits *f, long index, double *numbers, int *integers) {
-        fit_one<Model, alone>(*f, index, numbers, integers);
+        (f->method == NEWTON ? fit_one<Model, alone, NEWTON>
+         : f->method == BFGS ? fit_one<Model, alone, BFGS>
+                             : fit_one<Model, alone, NELDER_MEAD>)(*f, index, numbers, integers);
     }
 
     static int errors(const own_fits *f, long index, const double *x, double *out) {

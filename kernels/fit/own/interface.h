@@ -11,6 +11,11 @@
 
 enum { OWN_MOST_PARAMETERS = 16, OWN_MOST_STATES = 16, OWN_MOST_STARTS = 8 };
 
+/* Inlined and unrolled, derivatives stay in registers. Past this many parameters they would not
+ * fit, and would take minutes to compile. The host then works by calls and loops. A kernel would
+ * need gigabytes of stack for that, so there is none. */
+#define OWN_MOST_UNROLLED 10
+
 /* Besides a count, what a loss may say of the columns that it sees. */
 enum { OWN_ONE_AT_A_TIME = 0, OWN_ANY_COLUMNS = -1 };
 

@@ -45,7 +45,10 @@ GT_INLINE void bound(own_box &box, int i, double lower, double upper, Start... g
                                              : start;
     }
 }
+
+// Its size is the count of its arguments, which need not be constants.
 template <class... Start> char (&counted(Start...))[sizeof...(Start)];
+constexpr int larger(int a, int b) { return a > b ? a : b; }
 } // namespace gt
 
 gt::no_parameters gt_latest_parameters(gt::rank<0>);
@@ -62,16 +65,9 @@ gt::no_state gt_latest_state(gt::rank<0>);
     }
 
 #define PARAMETER(name, lower, upper, ...)                                                         \
-    namespace gt_starts_of_##name {                                                                \
-        extern const window w;                                                                     \
-        constexpr int gt_count = sizeof gt::counted(__VA_ARGS__);                                  \
-    }                                                                                              \
+    auto gt_starts_of_##name(const window &w)->decltype(gt::counted(__VA_ARGS__));                 \
     struct parameters_up_to_##name : parameters {                                                  \
-        enum {                                                                                     \
-            GT_STARTS = gt_starts_of_##name::gt_count > parameters::GT_STARTS                      \
-                            ? gt_starts_of_##name::gt_count                                        \
-                            : parameters::GT_STARTS                                                \
-        };                                                                                         \
+        enum { GT_STARTS = gt::larger(sizeof gt_starts_of_##name({}), parameters::GT_STARTS) };    \
         GT_MEMBER(name, parameters)                                                                \
         static const char *gt_name(int gt_index) {                                                 \
             return gt_index == GT_COUNT - 1 ? #name : gt_before::gt_name(gt_index);                \

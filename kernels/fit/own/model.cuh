@@ -1,5 +1,5 @@
-// What the user's file has declared, as one type. This follows that file, whose macros could replace
-// any name here that does not start with gt_.
+// What the user's file has declared, as one type. This follows that file, whose macros could
+// replace any name here that does not start with gt_.
 
 // A name with :: before it is looked for here only if the file has not declared it.
 using namespace gt::defaults;

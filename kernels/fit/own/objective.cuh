@@ -62,7 +62,7 @@ template <class Model, class Team> struct objective {
         }
         if (ORDER == 2) {
             GT_FOR_PAIRS(i, j)
-            take(ended.hessian[pair_of(i, j)], start.hessian[pair_of(i, j)], 1e-7);
+                take(ended.hessian[pair_of(i, j)], start.hessian[pair_of(i, j)], 1e-7);
         }
         return is_news;
     }
@@ -94,7 +94,8 @@ template <class Model, class Team> struct objective {
             if (ORDER > 0) settle<ORDER>(x, first, end, s);
         }
         if constexpr (Model::HAS_ROWS)
-            for (int t = first; t < end; t += stride) widen<ORDER>(s), visit(Model::term(p, s, w, t));
+            for (int t = first; t < end; t += stride)
+                widen<ORDER>(s), visit(Model::term(p, s, w, t));
     }
 
     // Fills in `at` from at.x. A loss that is not finite reads as infinity.
@@ -128,7 +129,7 @@ template <class Model, class Team> struct objective {
         });
         GT_FOR_EACH(i) sums[i] = Team::sum(sums[i]);
         GT_FOR_PAIRS(i, j)
-        out[pair_of(i, j)] = Team::sum(products[pair_of(i, j)]) - sums[i] * sums[j] / w.rows;
+            out[pair_of(i, j)] = Team::sum(products[pair_of(i, j)]) - sums[i] * sums[j] / w.rows;
     }
 };
 } // namespace gt

@@ -40,9 +40,14 @@ template <class Model> struct plain {
         return sum;
     }
 
-    static constexpr own_plain exported = {
-        Model::COUNT,    Model::STARTS,           Model::GT_COLUMNS,
-        Model::HAS_ROWS, Model::GT_IS_LIKELIHOOD, Model::GT_TAKES_RETURNS,
-        Model::values::gt_name, open, value};
+    static constexpr own_plain exported = {Model::COUNT,
+                                           Model::STARTS,
+                                           Model::GT_COLUMNS,
+                                           Model::HAS_ROWS,
+                                           Model::GT_IS_LIKELIHOOD,
+                                           Model::GT_TAKES_RETURNS,
+                                           Model::values::gt_name,
+                                           open,
+                                           value};
 };
 } // namespace gt

@@ -2,9 +2,9 @@
 // functions of <math.h> and none of the headers.
 
 #ifdef __CUDACC_RTC__
-#define INFINITY __builtin_huge_val()
+#define INFINITY __builtin_bit_cast(double, 0x7FF0000000000000ULL)
 #define HUGE_VAL INFINITY
-#define NAN __builtin_nan("")
+#define NAN __builtin_bit_cast(double, 0x7FF8000000000000ULL)
 #define DBL_EPSILON 2.220446049250313e-16
 #define DBL_MAX 1.7976931348623157e+308
 #define DBL_MIN 2.2250738585072014e-308
@@ -17,29 +17,29 @@ namespace std {
 template <class T> const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> const T &max(const T &a, const T &b) { return a < b ? b : a; }
 } // namespace std
-#define GT_INLINE __forceinline__
-#define GT_APART __noinline__
-#define GT_UNROLLED _Pragma("unroll")
 #else
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#define GT_INLINE __attribute__((always_inline)) inline
-#define GT_APART __attribute__((noinline, flatten))
-#define GT_UNROLLED _Pragma("GCC unroll 8")
 #endif
 
-// Unrolled, derivatives stay in registers. Past this many parameters they would not fit, and the
-// code would take minutes to compile.
-#define GT_MOST_UNROLLED 8
-#if GT_PARAMETERS > GT_MOST_UNROLLED
-#undef GT_UNROLLED
 #ifdef __CUDACC_RTC__
-#define GT_UNROLLED _Pragma("unroll 1")
+#define GT_INLINE __forceinline__
+#define GT_APART __noinline__
+#define GT_ARITHMETIC GT_INLINE
+#define GT_UNROLLED _Pragma("unroll")
 #else
-#define GT_UNROLLED
+#define GT_INLINE __attribute__((always_inline)) inline
+#define GT_APART __attribute__((noinline, flatten))
+#if GT_PARAMETERS <= OWN_MOST_UNROLLED
+#define GT_ARITHMETIC GT_INLINE
+#define GT_UNROLLED _Pragma("GCC unroll 64")
+#else
+#define GT_ARITHMETIC __attribute__((noinline))
+#define GT_UNROLLED _Pragma("GCC unroll 1")
 #endif
 #endif
 
 #define GT_FOR_EACH(i) GT_UNROLLED for (int i = 0; i < gt::N; i++)
-#define GT_FOR_PAIRS(i, j) GT_FOR_EACH(i) GT_UNROLLED for (int j = 0; j <= i; j++)
+#define GT_FOR_PAIRS(i, j)                                                                         \
+    GT_FOR_EACH(i) GT_UNROLLED for (int j = 0; j <= i; j++)

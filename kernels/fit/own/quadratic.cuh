@@ -4,7 +4,7 @@
 namespace gt {
 struct quadratic {
     const point &at;
-    double weight[N];                // what damping adds to each diagonal element, for each unit
+    double weight[N];                 // what damping adds to each diagonal element, for each unit
     double factor[PAIRS], inverse[N]; // L, and the inverse of D, in L D L'
     unsigned held;
 
@@ -33,7 +33,8 @@ struct quadratic {
             if (!has(held, k) && pivot < least * weight[k]) least = pivot / weight[k];
             GT_UNROLLED for (int i = k + 1; i < N; i++) {
                 const double l = factor[pair_of(i, k)] = m[pair_of(i, k)] * reciprocal;
-                GT_UNROLLED for (int j = k + 1; j <= i; j++) m[pair_of(i, j)] -= l * m[pair_of(j, k)];
+                GT_UNROLLED for (int j = k + 1; j <= i; j++) m[pair_of(i, j)] -=
+                    l * m[pair_of(j, k)];
             }
         }
         return least;
@@ -69,8 +70,8 @@ struct quadratic {
         return sum;
     }
 
-    // Puts in `x` where a damped step ends, and gives the gain that it predicts. The first parameter
-    // to cross a bound is held on it, and the others are found again.
+    // Puts in `x` where a damped step ends, and gives the gain that it predicts. The first
+    // parameter to cross a bound is held on it, and the others are found again.
     double step_to(const own_box &box, unsigned without, double damping, double *x) {
         double step[N] = {}, gain = 0;
         GT_FOR_EACH(i) x[i] = at.x[i];

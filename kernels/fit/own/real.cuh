@@ -17,7 +17,7 @@ constexpr bool has(unsigned mask, int i) { return mask >> i & 1U; }
 // `term`, if the mask has parameter i. In loops that are not unrolled, a test costs more than it
 // saves.
 GT_INLINE double only(unsigned mask, int i, double term) {
-    return N > GT_MOST_UNROLLED || has(mask, i) ? term : -0.0;
+    return N > OWN_MOST_UNROLLED || has(mask, i) ? term : -0.0;
 }
 GT_INLINE double only(unsigned first, int i, unsigned second, int j, double term) {
     return only(first, i, only(second, j, term));
@@ -28,50 +28,50 @@ struct real {
     double value, gradient[gt::N], hessian[gt::PAIRS];
     unsigned sloped, curved; // the parameters that it depends on, and those in its Hessian
 
-    GT_INLINE real(double constant = 0) : value(constant), sloped(0), curved(0) {
+    GT_ARITHMETIC real(double constant = 0) : value(constant), sloped(0), curved(0) {
         GT_FOR_EACH(i) gradient[i] = -0.0;
-        GT_FOR_PAIRS(i, j) hessian[gt::pair_of(i, j)] = -0.0;
+        GT_UNROLLED for (int ij = 0; ij < gt::PAIRS; ij++) hessian[ij] = -0.0;
     }
 };
 
 GT_INLINE double value_of(const real &a) { return a.value; }
 
-GT_INLINE real operator+(const real &a, const real &b) {
+GT_ARITHMETIC real operator+(const real &a, const real &b) {
     real r = a.value + b.value;
     r.sloped = a.sloped | b.sloped, r.curved = a.curved | b.curved;
     GT_FOR_EACH(i) r.gradient[i] = a.gradient[i] + b.gradient[i];
-    GT_FOR_PAIRS(i, j) {
-        const int ij = gt::pair_of(i, j);
-        r.hessian[ij] = a.hessian[ij] + b.hessian[ij];
-    }
+    if (!r.curved) return r;
+    GT_UNROLLED for (int ij = 0; ij < gt::PAIRS; ij++) r.hessian[ij] =
+        a.hessian[ij] + b.hessian[ij];
     return r;
 }
 
 namespace gt {
 // f(a), for a function with this value and slope there, and no curvature.
-GT_INLINE real linear(const real &a, double value, double slope) {
+GT_ARITHMETIC real linear(const real &a, double value, double slope) {
     real r = value;
     if (!a.sloped) return r;
     r.sloped = a.sloped, r.curved = a.curved;
     GT_FOR_EACH(i) r.gradient[i] = only(a.sloped, i, slope * a.gradient[i]);
+    if (!a.curved) return r;
     GT_FOR_PAIRS(i, j)
-    r.hessian[pair_of(i, j)] = only(a.curved, i, a.curved, j, slope * a.hessian[pair_of(i, j)]);
+        r.hessian[pair_of(i, j)] = only(a.curved, i, a.curved, j, slope * a.hessian[pair_of(i, j)]);
     return r;
 }
 
 // The chain rule.
-GT_INLINE real chain(const real &a, double value, double slope, double curvature) {
+GT_ARITHMETIC real chain(const real &a, double value, double slope, double curvature) {
     real r = linear(a, value, slope);
     if (!a.sloped) return r;
     r.curved = a.sloped;
     GT_FOR_PAIRS(i, j)
-    r.hessian[pair_of(i, j)] +=
-        only(a.sloped, i, a.sloped, j, curvature * a.gradient[i] * a.gradient[j]);
+        r.hessian[pair_of(i, j)] +=
+            only(a.sloped, i, a.sloped, j, curvature * a.gradient[i] * a.gradient[j]);
     return r;
 }
 } // namespace gt
 
-GT_INLINE real operator*(const real &a, const real &b) {
+GT_ARITHMETIC real operator*(const real &a, const real &b) {
     real r = gt::linear(a, 0, b.value) + gt::linear(b, 0, a.value);
     r.value = a.value * b.value;
     if (!a.sloped || !b.sloped) return r;
@@ -94,7 +94,7 @@ GT_INLINE real operator/(const real &a, const real &b) {
 }
 
 #define GT_ASSIGNS(op)                                                                             \
-    GT_INLINE real &operator op##=(real & a, const real & b) { return a = a op b; }
+    GT_INLINE real &operator op##=(real &a, const real &b) { return a = a op b; }
 GT_ASSIGNS(+)
 GT_ASSIGNS(-)
 GT_ASSIGNS(*)

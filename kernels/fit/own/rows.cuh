@@ -40,7 +40,8 @@ template <class Declared> struct model : Declared {
     static carried &any_state();
     typedef decltype(term(values(), any_state(), window(), 0)) term_type;
     typedef decltype(whole(values(), window())) whole_type;
-    static constexpr bool HAS_ROWS = !same<term_type, absent>, HAS_WHOLE = !same<whole_type, absent>;
+    static constexpr bool HAS_ROWS = !same<term_type, absent>,
+                          HAS_WHOLE = !same<whole_type, absent>;
 
     // Sums are taken from the first value, so that a constant column has a variance of exactly 0.
     template <class Team> static window open(const own_fits &f, long fit) {

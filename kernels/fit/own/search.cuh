@@ -3,11 +3,11 @@
 namespace gt {
 // Whichever optimiser leads, Newton's method finishes, since only the exact Hessian can show that a
 // point is an optimum. Where that stalls, the simplex goes on. False if the loss keeps falling.
-template <class Objective> bool minimise(Objective &loss, int method, point &at) {
+template <int METHOD, class Objective> bool minimise(Objective &loss, point &at) {
     constexpr int MOST_TURNS = 6;
-    if (method == BFGS) descend<1>(loss, at);
-    if (method == NELDER_MEAD) simplex<Objective>(loss, at).settle();
-    if (method != NEWTON) loss.template evaluate<2>(at);
+    if constexpr (METHOD == BFGS) descend<1>(loss, at);
+    if constexpr (METHOD == NELDER_MEAD) simplex<Objective>(loss, at).settle();
+    if constexpr (METHOD != NEWTON) loss.template evaluate<2>(at);
     ending end = descend<2>(loss, at);
     for (int turn = 0; end == STALLED && turn < MOST_TURNS; turn++) {
         if (!simplex<Objective>(loss, at).settle()) return false;
@@ -23,7 +23,7 @@ template <class Objective> bool minimise(Objective &loss, int method, point &at)
 // particular scale. They are NaN for a parameter that is on a bound or has no effect, and for all
 // where the optimum is not smooth or not a single point. False if rounding could change them much.
 template <class Model, class Team>
-bool standard_errors(const objective<Model, Team> &loss, const point &at, double *out) {
+GT_APART bool standard_errors(const objective<Model, Team> &loss, const point &at, double *out) {
     GT_FOR_EACH(i) out[i] = NAN;
     if (!Model::GT_IS_LIKELIHOOD && !(Model::HAS_ROWS && loss.w.rows > N)) return true;
     unsigned held = on_bounds(loss.box, at.x);
@@ -54,7 +54,7 @@ bool standard_errors(const objective<Model, Team> &loss, const point &at, double
 }
 
 // Runs from every start, and keeps the lowest optimum. The team's first member writes the answer.
-template <class Model, class Team>
+template <class Model, class Team, int METHOD>
 void fit_one(const own_fits &f, long fit, double *numbers, int *integers) {
     objective<Model, Team> loss(f, fit);
     point best = {}, at;
@@ -66,7 +66,7 @@ void fit_one(const own_fits &f, long fit, double *numbers, int *integers) {
         if (is_finite) loss.template evaluate<2>(at);
         if (!is_finite || at.value == INFINITY) continue;
         status = FIT_NO_OPTIMUM;
-        if (minimise(loss, f.method, at) && at.value < best.value) best = at;
+        if (minimise<METHOD>(loss, at) && at.value < best.value) best = at;
     }
     const bool is_found = best.value < INFINITY;
     double errors[N] = {};

@@ -1,5 +1,5 @@
-// Nelder and Mead's method, for where derivatives mislead: at a kink, at a saddle, or beside a region
-// where the loss is not finite. A corner outside the box stands for the nearest point in it.
+// Nelder and Mead's method, for where derivatives mislead: at a kink, at a saddle, or beside a
+// region where the loss is not finite. A corner outside the box stands for the nearest point in it.
 
 namespace gt {
 template <class Objective> struct simplex {
@@ -9,7 +9,7 @@ template <class Objective> struct simplex {
 
     simplex(Objective &given, point &from) : loss(given), best(from) {}
 
-    double value_at(const double *corner) {
+    GT_APART double value_at(const double *corner) {
         point at;
         for (int i = 0; i < N; i++) at.x[i] = loss.within_bounds(i, corner[i]);
         loss.template evaluate<0>(at);
@@ -31,8 +31,9 @@ template <class Objective> struct simplex {
         for (int k = 0; k <= N; k++) values[k] = value_at(corners[k]);
     }
 
-    // Moves the worst corner to `reach` times its distance from the others' centre, if that is lower.
-    double try_moving(int worst, double reach) {
+    // Moves the worst corner to `reach` times its distance from the others' centre, if that is
+    // lower.
+    GT_APART double try_moving(int worst, double reach) {
         double trial[N];
         for (int i = 0; i < N; i++) {
             double centre = 0;
@@ -67,9 +68,10 @@ template <class Objective> struct simplex {
         return true;
     }
 
-    // A simplex can go flat short of the optimum, so it starts again, in other sizes and directions,
-    // until three in a row gain nothing. False if it is still gaining when its time is up.
-    bool settle() {
+    // A simplex can go flat short of the optimum, so it starts again, in other sizes and
+    // directions, until three in a row gain nothing. False if it is still gaining when its time is
+    // up.
+    GT_APART bool settle() {
         const int until = loss.evaluations + 4000 * N * N;
         for (int start = 0, idle = 0; idle < 3; start++) {
             const double before = best.value;

@@ -18,7 +18,7 @@ typedef struct surroundings {
     own_window w;
     own_box box;
     const double *x;
-    double value, unit;              /* the loss there, and what counts as 1 of it */
+    double value, unit;                /* the loss there, and what counts as 1 of it */
     double reach[OWN_MOST_PARAMETERS]; /* what counts as 1 of each parameter */
 } surroundings;
 
@@ -45,7 +45,8 @@ static double change_along(const surroundings *s, int i, double offset) {
 /* In an exact fit the size is nothing, and the parameters' last digits decide what can be asked. */
 static void choose_unit(surroundings *s, double size) {
     s->unit = s->plain->is_likelihood ? fmax(1, 1e-8 * size) : fmax(size / USUAL_SIZE, 1e-300);
-    for (int i = 0; i < s->plain->parameters; i++) s->reach[i] = s->x[i] == 0 ? 1e-12 : fabs(s->x[i]);
+    for (int i = 0; i < s->plain->parameters; i++)
+        s->reach[i] = s->x[i] == 0 ? 1e-12 : fabs(s->x[i]);
     double rounding = 0;
     for (int i = 0; i < s->plain->parameters; i++)
         rounding += s->x[i] == 0 ? 0 : change_along(s, i, 1e-13);
@@ -94,6 +95,8 @@ gt_status own_check_starts(const own_loss *loss, const own_fits *f, gt_error *er
                    starts);
 }
 
+static const char GAVE_UP[] = "found no optimum, where Newton's method does";
+
 typedef struct finding {
     double error;
     const char *fault; /* NULL if the error is all there is to say */
@@ -120,7 +123,7 @@ static const char *fault_in_errors(const own_loss *loss, const own_fits *f, long
     if (!loss->host->errors(f, fit, numbers, expected)) return NULL;
     for (int i = 0; i < count; i++)
         if (isnan(expected[i]) ? !isnan(numbers[count + i])
-                             : !(fabs(numbers[count + i] - expected[i]) <= 0.01 * expected[i]))
+                               : !(fabs(numbers[count + i] - expected[i]) <= 0.01 * expected[i]))
             return "misstates a standard error";
     return NULL;
 }
@@ -131,9 +134,10 @@ static const char *fault_in_refusal(const own_loss *loss, const own_fits *f, lon
     int integers[FIT_INTEGERS];
     for (int i = 0; i < own_loss_numbers(loss); i++)
         if (!isnan(s->x[i])) return "has no answer, and gives numbers";
-    if (status == FIT_UNDEFINED) return has_a_start(s) ? "is flagged as undefined, and is not" : NULL;
+    if (status == FIT_UNDEFINED)
+        return has_a_start(s) ? "is flagged as undefined, and is not" : NULL;
     loss->host->fit(f, fit, numbers, integers);
-    return integers[FIT_STATUS] == status ? NULL : "found no optimum, where Newton's method does";
+    return integers[FIT_STATUS] == status ? NULL : GAVE_UP;
 }
 
 static finding judge(const own_loss *loss, const own_fits *f, long fit) {
@@ -203,10 +207,13 @@ gt_status own_check(const own_loss *loss, const own_fits *f, gt_verdict *verdict
     char place[64];
     name_fit(loss, f, where, place, sizeof place);
     verdict->tolerance = MOST_GAIN;
-    if (worst.fault) return GT_FAIL(error, GT_WRONG, "%s: it %s", place, worst.fault);
+    if (worst.fault)
+        return GT_FAIL(error, worst.fault == GAVE_UP ? GT_FAILED : GT_WRONG, "%s: it %s", place,
+                       worst.fault);
     verdict->error = worst.error;
     count_outcomes(loss, f, verdict);
     return worst.error <= MOST_GAIN
                ? GT_OK
-               : GT_FAIL(error, GT_WRONG, "%s: it stopped early, and a lower loss lies downhill", place);
+               : GT_FAIL(error, GT_WRONG, "%s: it stopped early, and a lower loss lies downhill",
+                         place);
 }

@@ -2,14 +2,25 @@
 #include "variants/fit/own/own.h"
 #include "variants/fit/own/source.h"
 
+#include <cuda_runtime_api.h>
 #include <stdlib.h>
 
-enum { WARP = 32, FEWEST_ROWS_FOR_A_WARP = 8 };
+enum { WARP = 32, FEWEST_ROWS_FOR_A_WARP = 8, MOST_STACK_BYTES = 16 << 10 };
 
 typedef struct state {
     own_plan own;
     gt_kernel kernel;
 } state;
+
+/* The driver would set this much aside for every thread that the device can hold. */
+static gt_status refuse_large_stack(gt_plan *plan, gt_kernel kernel, gt_error *error) {
+    struct cudaFuncAttributes has;
+    GT_TRY_CUDA(cudaFuncGetAttributes(&has, kernel), error);
+    gt_plan_note(plan, "registers", has.numRegs);
+    if (has.localSizeBytes <= MOST_STACK_BYTES) return GT_OK;
+    return GT_FAIL(error, GT_DECLINED, "the loss needs %zu bytes of stack for each thread, over %d",
+                   has.localSizeBytes, MOST_STACK_BYTES);
+}
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
@@ -18,14 +29,20 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     gt_source source;
     gt_module *module = NULL;
     GT_TRY(own_create(plan, operands, error));
+    if (loss->plain->parameters > OWN_MOST_UNROLLED)
+        return GT_FAIL(error, GT_DECLINED, "on the device a loss may have up to %d parameters",
+                       OWN_MOST_UNROLLED);
     if (program == OWN_BY_WARPS &&
         (!loss->plain->has_rows || s->own.fits.length < FEWEST_ROWS_FOR_A_WARP))
         return GT_FAIL(error, GT_DECLINED, "a warp needs a row_loss, and %d rows to share",
                        FEWEST_ROWS_FOR_A_WARP);
-    GT_TRY(own_source(program, loss->path, loss->plain->parameters, &source, error));
+    GT_TRY(own_source(program, loss->path, loss->plain->parameters, s->own.fits.method, &source,
+                      error));
     const gt_status status = gt_plan_compile_module(plan, &source, &module, error);
     free((char *)source.text);
-    return status == GT_OK ? gt_module_kernel(module, OWN_KERNEL, &s->kernel, error) : status;
+    GT_TRY(status);
+    GT_TRY(gt_module_kernel(module, OWN_KERNEL, &s->kernel, error));
+    return refuse_large_stack(plan, s->kernel, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -8,13 +8,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_BYTES = 1 << 20 };
-
 /* `exported` is the address of a pointer of any type. */
 static gt_status load(own_loss *loss, own_program program, const char *symbol, void *exported,
                       gt_error *error) {
     gt_source source;
-    GT_TRY(own_source(program, loss->path, loss->plain ? loss->plain->parameters : 0, &source,
+    GT_TRY(own_source(program, loss->path, loss->plain ? loss->plain->parameters : 0, 0, &source,
                       error));
     const gt_status status = gt_compile_for_host(&source, &loss->libraries[program], error);
     free((char *)source.text);
@@ -48,7 +46,7 @@ static gt_status open_file(const char *path, own_loss *out, gt_error *error) {
     out->path = realpath(path, NULL);
     if (!out->path || stat(out->path, &info) != 0)
         return GT_FAIL(error, GT_INVALID, "%s", strerror(errno));
-    if (!S_ISREG(info.st_mode) || info.st_size > MOST_BYTES)
+    if (!S_ISREG(info.st_mode) || info.st_size > GT_MOST_CODE_BYTES)
         return GT_FAIL(error, GT_INVALID, "a loss is a file of C or C++, of up to 1 MiB");
     GT_TRY(load(out, OWN_PLAIN, "gt_plain", &out->plain, error));
     GT_TRY(check_names(out->plain, error));

@@ -32,6 +32,8 @@ __asm__(".pushsection .rodata\n"
 extern __attribute__((visibility("hidden"))) const char own_common[], own_real[], own_language[],
     own_optimisers[], own_plain_entry[], own_host_entry[], own_device_entry[], own_model[];
 
+/* Otherwise the first error of a file that ends too soon would be in our code. */
+#define AFTER_THE_LOSS "#line 1 \"the loss may lack a last brace or semicolon\"\nnamespace gt {}\n"
 #define DOUBLE_AS_REAL "typedef double real;\ninline double value_of(double a) { return a; }\n"
 #define EXPORT(type, name, from)                                                                   \
     "extern \"C\" __attribute__((visibility(\"default\"))) const " type " " name " = gt::" from    \
@@ -40,16 +42,16 @@ extern __attribute__((visibility("hidden"))) const char own_common[], own_real[]
     "extern \"C\" __global__ void __launch_bounds__(32) " OWN_KERNEL "(own_fits gt_fits) {"        \
     " gt::fit_by_teams<gt_model, gt::" team ">(gt_fits); }"
 
-static const char *const host_options[] = {"-std=gnu++17", "-fno-math-errno", NULL},
+static const char *const host_options[] = {"-std=gnu++17", "-O2", "-fmax-errors=1",
+                                           "-fno-math-errno", NULL},
                          *const device_options[] = {"-std=c++17", "-default-device", NULL};
 
 /* The prelude has what a loss needs of these. */
-static const char *const c_headers[] = {"math.h",   "cmath",   "float.h",   "cfloat",
-                                        "stdlib.h", "cstdlib", "stdbool.h", "algorithm",
-                                        NULL};
+static const char *const c_headers[] = {"math.h",  "cmath",     "float.h",   "cfloat", "stdlib.h",
+                                        "cstdlib", "stdbool.h", "algorithm", NULL};
 
-gt_status own_source(own_program program, const char *path, int parameters, gt_source *out,
-                     gt_error *error) {
+gt_status own_source(own_program program, const char *path, int parameters, int method,
+                     gt_source *out, gt_error *error) {
     static const char *const parts[][2] = {
         [OWN_PLAIN] = {own_plain_entry, EXPORT("own_plain", "gt_plain", "plain")},
         [OWN_HOST] = {own_host_entry, EXPORT("own_host", "gt_host", "host")},
@@ -61,14 +63,17 @@ gt_status own_source(own_program program, const char *path, int parameters, gt_s
                        "a compiler cannot include a path that holds a quote or a line end");
     const bool is_plain = program == OWN_PLAIN, is_for_host = program <= OWN_HOST;
     char *text = NULL;
-    if (asprintf(&text, "#define GT_PARAMETERS %d\n%s%s%s%s%s#line 1 \"loss\"\n#include \"%s\"\n%s%s\n",
-                 is_plain ? 0 : parameters, own_common, is_plain ? DOUBLE_AS_REAL : own_real,
-                 own_language, is_plain ? "" : own_optimisers, parts[program][0], path, own_model,
-                 parts[program][1]) < 0)
+    if (asprintf(&text,
+                 "#define GT_PARAMETERS %d\n#define GT_METHOD %d\n"
+                 "%s%s%s%s%s#line 1 \"loss\"\n#include \"%s\"\n" AFTER_THE_LOSS "%s%s\n",
+                 is_plain ? 0 : parameters, method, own_common,
+                 is_plain ? DOUBLE_AS_REAL : own_real, own_language, is_plain ? "" : own_optimisers,
+                 parts[program][0], path, own_model, parts[program][1]) < 0)
         return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    *out = (gt_source){.text = text,
-                       .options = is_for_host ? host_options : device_options,
-                       .path = path,
-                       .empty_headers = c_headers};
+    *out = (gt_source){
+        .text = text,
+        .options = is_for_host ? host_options : device_options,
+        .path = "/loss", /* NVRTC would take an include of the user's path for this text */
+        .empty_headers = c_headers};
     return GT_OK;
 }
