@@ -71,6 +71,33 @@ ON_BOTH(a_new_plugins_winner_reaches_a_c_program) {
             "SELECT count(*) FROM results WHERE status = 'ok'");
 }
 
+#define CMAKE                                                                                      \
+    "MAKEFLAGS= CC='" CC                                                                           \
+    "' cmake -DCUDAToolkit_ROOT=$CUDA_HOME \"-DCMAKE_PREFIX_PATH=$PWD/moved here\" "
+
+TEST(cmake_finds_a_prefix_that_has_been_moved) {
+    HOST(0, "command -v cmake || true");
+    if (!printed[0]) {
+        print_message("needs CMake:\n");
+        skip();
+    }
+    HOST(0, MAKE "install PREFIX=$PWD/first && mv first 'moved here' && " CMAKE "-S " EXAMPLE
+                 " -B consumer && MAKEFLAGS= cmake --build consumer && consumer/tuned && ldd "
+                 "consumer/tuned");
+    HAS(printed, "c ends with 144");
+    HAS(printed, "moved here/lib/libgputune.so.1");
+    static const char *const versions[] = {GT_VERSION " EXACT", "0.1...<9", "9", "0.0.1...0.0.2"};
+    for (int i = 0; i < (int)COUNT(versions); i++)
+        HOST(i >= 2,
+             "rm -rf asks; mkdir asks && printf 'cmake_minimum_required(VERSION "
+             "3.19)\\nproject(asks "
+             "NONE)\\nfind_package(gputune %s REQUIRED)\\nadd_custom_target(v COMMAND "
+             "gputune::program "
+             "--version)' >asks/CMakeLists.txt && " CMAKE
+             "-S asks -B asks && cmake --build asks -t v | grep '^gputune '",
+             versions[i]);
+}
+
 TEST(each_header_compiles_alone_as_c_and_as_cpp) {
     install_once();
     HOST(0, "for h in prefix/include/gputune/*.h; do cc -std=c99 -pedantic -Wall -Wextra -Werror "
@@ -148,6 +175,7 @@ TEST(the_tarball_holds_the_sources_and_nothing_made) {
 
 RUN_TESTS(CASE(destdir_gets_every_part_and_no_mention), BOTH(the_c_example_runs_by_its_table),
           BOTH(the_static_library_links_and_runs), BOTH(a_new_plugins_winner_reaches_a_c_program),
+          CASE(cmake_finds_a_prefix_that_has_been_moved),
           CASE(each_header_compiles_alone_as_c_and_as_cpp), CASE(the_library_keeps_to_itself),
           CASE(the_library_exports_just_what_its_headers_declare),
           CASE(the_man_page_has_every_command_and_option),

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install.sh BUILD PREFIX DESTDIR
+# Usage: install.sh BUILD PREFIX DESTDIR, with the variable VERSION
 set -eu
 build=$1
 case $2 in
@@ -49,4 +49,7 @@ install -d "$root/lib/pkgconfig"
     sed 1d "$build/lib/gputune.pc.in"
 } >"$root/lib/pkgconfig/gputune.pc"
 chmod 644 "$root/lib/pkgconfig/gputune.pc"
+put 644 lib/cmake/gputune harness/make/gputuneConfig.cmake
+sed "s/@VERSION@/$VERSION/" harness/make/gputuneConfigVersion.cmake.in >"$root/lib/cmake/gputune/gputuneConfigVersion.cmake"
+chmod 644 "$root/lib/cmake/gputune/gputuneConfigVersion.cmake"
 echo "Installed gputune in $root"

@@ -62,6 +62,7 @@ if [ "$goal" = test ] && [ -z "${DEPS:-}" ]; then
     for module in numpy scipy selenium; do
         [ -d /usr/lib/python3/dist-packages/$module ] || missing="$missing python3-$module"
     done
+    program cmake cmake
     [ -f /usr/share/benchmark/compare.py ] || missing="$missing libbenchmark-tools"
     ! grep -qsx ID=debian /etc/os-release || program chromium-driver chromedriver
 fi

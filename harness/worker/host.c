@@ -3,6 +3,7 @@
 #include "harness/util/clock.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <malloc.h>
 #include <math.h>
 #include <stdbool.h>
@@ -55,13 +56,43 @@ void host_volunteer_for_oom(void) {
     fclose(file);
 }
 
+/* The least limit in the files of that name, from a group up to the root. It changes `group`. */
+static double least_limit(const char *root, const char *tree, char *group, const char *name) {
+    double least = INFINITY;
+    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
+        char path[2 * PATH_MAX];
+        *end = '\0';
+        snprintf(path, sizeof path, "%s%s%s/%s", root, tree, group, name);
+        least = fmin(least, read_number(path, ""));
+    }
+    return least;
+}
+
+/* Each line is ID:CONTROLLERS:GROUP. Version 2 of cgroups names no controllers. */
+double host_cgroup_limit(const char *membership, const char *root) {
+    FILE *file = fopen(membership, "re");
+    char line[PATH_MAX];
+    double least = INFINITY;
+    while (file && fgets(line, sizeof line, file)) {
+        char *group = line;
+        line[strcspn(line, "\n")] = '\0';
+        (void)strsep(&group, ":");
+        const char *controllers = strsep(&group, ":");
+        if (group && !controllers[0])
+            least = fmin(least, least_limit(root, "", group, "memory.max"));
+        else if (group && strstr(controllers, "memory"))
+            least = fmin(least, least_limit(root, "/memory", group, "memory.limit_in_bytes"));
+    }
+    if (file) fclose(file);
+    return least;
+}
+
 size_t host_free_bytes(void) {
     /* fmin passes over NaN. A limit counts whole, because much of what counts against it is file
      * cache. */
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     bytes = fmin(bytes, 1024 * read_number("/proc/meminfo", "MemAvailable"));
-    bytes = fmin(bytes, read_number("/sys/fs/cgroup/memory.max", ""));
-    return (size_t)fmin(bytes, read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
+    return (size_t)fmin(bytes, host_cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
 }
 
 double host_pace(void) {

@@ -9,7 +9,12 @@ size_t host_heap_bytes(void);
 /* Where the kernel lets it, makes this the process that is killed when memory runs out. */
 void host_volunteer_for_oom(void);
 
-/* What can be allocated without swapping, or being killed for passing a container's limit. */
+/* The least memory limit of a process's cgroups and their parents, or infinity. `membership` is its
+ * /proc/PID/cgroup, and `root` is where the groups are mounted. */
+double host_cgroup_limit(const char *membership, const char *root);
+
+/* What can be allocated without swapping, or being killed for passing a job's or container's limit.
+ */
 size_t host_free_bytes(void);
 
 /* The time of a fixed few microseconds of work, which shows how fast this core is at the moment. */

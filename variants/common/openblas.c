@@ -2,6 +2,22 @@
 
 #include <cblas.h>
 #include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* OpenBLAS has buffers for as many callers at once as it was built for, and past that it may crash.
+ * Any build has room for a few. Asking it rewrites a text of its own, so threads take turns. */
+static int within_its_limit(int threads) {
+    enum { FEW = 24 };
+    long most = FEW;
+    if (threads <= FEW) return threads;
+#pragma omp critical
+    {
+        const char *limit = strstr(openblas_get_config(), "MAX_THREADS=");
+        if (limit) most = strtol(limit + strlen("MAX_THREADS="), NULL, 10);
+    }
+    return threads < most ? threads : (int)most;
+}
 
 void openblas_for_members(int64_t count, int threads,
                           void (*work)(const void *context, int64_t i, int thread),
@@ -14,7 +30,7 @@ void openblas_for_members(int64_t count, int threads,
     const int own_threads =
         openblas_get_parallel() == OPENBLAS_THREAD ? openblas_get_num_threads() : 0;
     if (own_threads) openblas_set_num_threads(1);
-#pragma omp parallel for schedule(static) num_threads(threads)
+#pragma omp parallel for schedule(static) num_threads(within_its_limit(threads))
     for (int64_t i = 0; i < count; i++) work(context, i, omp_get_thread_num());
     if (own_threads) openblas_set_num_threads(own_threads);
 }

@@ -3,7 +3,7 @@
 
 #include "variants/common/batch.h"
 
-/* Calls work(context, i, thread) for each member. Several `threads` share the members, and each
+/* Calls work(context, i, thread) for each member. Up to `threads` share the members, and each
  * OpenBLAS call then keeps to its own. With one, the calls come in turn, and OpenBLAS may use every
  * core. */
 void openblas_for_members(int64_t count, int threads,

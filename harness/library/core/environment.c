@@ -1,5 +1,6 @@
 #include "harness/library/core/environment.h"
 
+#include "harness/library/core/cpu_name.h"
 #include "harness/library/core/registry.h"
 
 #include <cuda_runtime_api.h>
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 /* These change what the libraries compute, or only how their work is scheduled. */
 static const struct {
@@ -40,18 +40,6 @@ void environment_note(environment *machine, bool matters, const char *name, cons
     va_start(arguments, format);
     vsnprintf(added->value, sizeof added->value, format, arguments);
     va_end(arguments);
-}
-
-static void read_cpu_name(char name[200]) {
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    char line[512];
-    bool found = false;
-    while (file && !found && fgets(line, sizeof line, file))
-        found = sscanf(line, "model name : %199[^\n]", name) == 1;
-    if (file) fclose(file);
-    struct utsname system;
-    if (!found || strcmp(name, "unknown") == 0)
-        snprintf(name, 200, "%s CPU", uname(&system) == 0 ? system.machine : "unknown");
 }
 
 /* CUDA gives only the version of its interface. It stays empty without NVML. */
@@ -104,8 +92,8 @@ static gt_status note_gpu(environment *into, gt_error *error) {
 
 gt_status environment_read(const gt_registry *registry, environment *out, gt_error *error) {
     int gpus = 0;
-    char cpu[200];
-    read_cpu_name(cpu);
+    char cpu[CPU_NAME_SIZE];
+    cpu_name_read("/proc/cpuinfo", cpu);
     *out = (environment){.has_gpu = gt_cuda_status(cudaGetDeviceCount(&gpus), "", NULL) == GT_OK &&
                                     gpus > 0};
     snprintf(out->device, sizeof out->device, "%s", cpu);
