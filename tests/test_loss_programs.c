@@ -91,6 +91,7 @@ typedef struct example {
 static const example examples[] = {
     {"docs/examples/losses/garch.h", "columns=2 rows=1600", 4, 1500, 100},
     {"tests/losses/two_states.h", "columns=1 rows=700", 4, 600, 100},
+    {"tests/losses/median.h", "columns=1 rows=33", 1, 33, 1},
     {"docs/examples/losses/huber.h", "columns=4 rows=100", 4, 45, 50},
     {"docs/examples/losses/garch.h", "columns=2 rows=40", 4, 20, 20},
 };
@@ -113,7 +114,7 @@ static void run_as_a_warp(const fixture *b, const char *candidate, gt_status sta
                         NEWTON,
                         answer[1].data[GT_VALUES],
                         answer[2].data[GT_VALUES]};
-    double alone[64];
+    double alone[64] = {0};
     assert_true(f.count * numbers <= 64);
     for (int i = 0; i < f.count * numbers; i++) alone[i] = f.numbers[i], f.numbers[i] = -1;
     gt_source source;
@@ -145,7 +146,7 @@ TEST(the_kernels_compile) {
     } kernels[] = {
         {"docs/examples/losses/student_t.h", 5, NEWTON, 90, OWN_BY_WARPS},
         {"docs/examples/losses/huber.h", 4, BFGS, 75, OWN_BY_WARPS},
-        {"docs/examples/losses/nelson_siegel.h", 5, NELDER_MEAD, 120, OWN_BY_THREADS},
+        {"docs/examples/losses/nelson_siegel.h", 5, BFGS, 120, OWN_BY_THREADS},
         {"tests/losses/two_states.h", 4, NEWTON, 80, OWN_BY_WARPS},
     };
     for (size_t i = 0; i < COUNT(kernels); i++) {

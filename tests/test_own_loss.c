@@ -33,6 +33,12 @@ ON_BOTH(the_examples_meet_scipys_optimum_and_errors) {
     }
 }
 
+ON_BOTH(kinks_edges_and_flat_losses_get_their_optimum_or_a_flag) {
+    need_scipy();
+    EITHER(0, "$(cat python) -B $TEST_ROOT/tests/losses/awkward.py " EXAMPLES);
+    HAS(printed, on_gpu ? "own-warp" : "own-openmp");
+}
+
 /* Three windows of 20 rows, each 7 - 3 and 7 + 3 by turns, in that unit. */
 static void write_steps(double unit, double in_the_second, int rows_changed) {
     FILE *file = fopen("steps.csv", "we");
@@ -65,7 +71,7 @@ static void fit_steps(bool on_gpu, double unit, int status) {
     assert_int_equal(try_each(open_fixture("fit series=steps.csv loss=%s window=20 step=20 data=%s",
                                            write_file("normal.h", NORMAL), HOME),
                               "*", must_be_seven_and_three),
-                     on_gpu ? 9 : 3);
+                     on_gpu ? 6 : 2);
 }
 
 ON_BOTH(the_datas_unit_does_not_matter) {
@@ -82,7 +88,7 @@ ON_BOTH(a_window_with_no_answer_spoils_no_other) {
     write_steps(1, 1e10, 1);
     fit_steps(on_gpu, 1, FIT_UNDEFINED);
     EITHER(0, "gputune run fit series=steps.csv loss=normal.h window=20 step=20 -o fits.csv");
-    HAS(complained, "of the 3 fits, 1 have a loss that is NaN");
+    HAS(complained, "of the 3 fits, the loss is in 1 NaN");
     HAS(complained, "series 1 from row 20");
     HAS(read_file("fits.csv"), "column,start,m,s,m_se,s_se,loss,status\ny,0,");
     HAS(read_file("fits.csv"), ",ok\ny,20,,,,,,undefined\ny,40,");
@@ -106,7 +112,7 @@ TEST(a_kink_and_a_bound_are_found) {
                                      "    return fabs(y - p.m) + p.low * p.fixed / 100;\n}\n");
     assert_int_equal(try_each(open_fixture("fit loss=median.h rows=101 columns=1 data=host"), "*",
                               must_be_a_median_with_no_error),
-                     3);
+                     2);
 }
 
 /* The first start leads to the poorer optimum. */
@@ -138,6 +144,7 @@ static void spoil(const fixture *b, const char *candidate, gt_status status,
         {{[S_SE] = 0.02}, FIT_OK, "misstates a standard error"},
         {{[M_SE] = NAN}, FIT_OK, "misstates a standard error"},
         {{0}, FIT_BOUNDARY, "says that it is on the boundary"},
+        {{0}, FIT_FLAT, "flagged as flat, and is not"},
         {{0}, FIT_CONSTANT, "has no status"},
         {{0}, FIT_UNDEFINED, "has no answer, and gives numbers"},
         {{NAN, NAN, NAN, NAN, NAN}, FIT_UNDEFINED, "flagged as undefined, and is not"},
@@ -168,6 +175,9 @@ TEST(a_files_mistakes_are_named) {
         {FREE("m") ROW "double e = y - p.m;\nreturn e * e; }", "my loss.h:3:"},
         {FREE("m") ROW "return p.m;", "may lack a last brace"},
         {FREE("m") "double absent(double);\n" ROW "return absent(y); }", "undefined reference"},
+        {FREE("m") ROW "if (y > 0) return y;\n}", "my loss.h:4:"},
+        {FREE("m") "real row_loss(parameters p, int y) { return y; }", "must be a double"},
+        {"PARAMETER(m, 0, 1);", "give the start of m after its bounds"},
         {FREE("m") FREE("m"), "my loss.h:2:"},
         {FREE("m") "real loss(parameters p, double y) { return y; }", "neither row_loss nor"},
         {ROW "return y; }", "the loss has no PARAMETER"},
@@ -242,7 +252,8 @@ TEST(a_program_fits_a_wide_loss) {
     gt_case_free(spec);
 }
 
-RUN_TESTS(BOTH(the_examples_meet_scipys_optimum_and_errors), BOTH(the_datas_unit_does_not_matter),
+RUN_TESTS(BOTH(kinks_edges_and_flat_losses_get_their_optimum_or_a_flag),
+          BOTH(the_examples_meet_scipys_optimum_and_errors), BOTH(the_datas_unit_does_not_matter),
           BOTH(a_window_with_no_answer_spoils_no_other), CASE(a_kink_and_a_bound_are_found),
           CASE(the_best_of_several_starts_is_kept), CASE(a_wrong_fit_does_not_pass),
           CASE(a_files_mistakes_are_named), CASE(an_edit_to_an_included_file_makes_results_stale),

@@ -10,7 +10,9 @@ typedef enum fit_status {
     FIT_CONSTANT = 2,    /* GARCH only: the window does not vary, or is not finite */
     FIT_UNCONVERGED = 3, /* GARCH only: the optimiser gave up, and another may not */
     FIT_UNDEFINED = 4,   /* a user's loss is not finite at any of its starts */
-    FIT_NO_OPTIMUM = 5   /* a user's loss was still falling when the search ended */
+    FIT_NO_OPTIMUM = 5,  /* a user's loss was still falling when the search ended */
+    FIT_FLAT =
+        6 /* a user's loss is level in some direction, so the numbers are one point of many */
 } fit_status;
 
 /* A fit's integers are its status, and how often it asked the loss. */

@@ -9,7 +9,12 @@ from typing import Any
 from ._errors import InvalidError, warn
 from ._native import FilePath, call, library
 
-UNDEFINED, NO_OPTIMUM = 4, 5
+UNDEFINED = 4
+FLAGS = {
+    UNDEFINED: "NaN or infinite at its starts",
+    5: "still falling when the search ends",
+    6: "flat, so that the parameters are not determined",
+}
 
 
 class Plain(c.Structure):
@@ -81,7 +86,7 @@ class LossFit:
 
     @property
     def status(self) -> Any:
-        """0 is ok and 1 on the boundary. At 4 the loss is undefined, and at 5 it has no optimum."""
+        """0 is ok, 1 on the boundary, 4 undefined, 5 with no optimum, and 6 flat."""
         return self.info[..., 0]
 
 
@@ -91,9 +96,7 @@ def fits_of(loss: Loss, numbers: Any, info: Any) -> LossFit:
         return fits
     if (fits.status == UNDEFINED).all():
         raise InvalidError("the loss is NaN or infinite at its starts in every window")
-    undefined, unbounded = (int((fits.status == each).sum()) for each in (UNDEFINED, NO_OPTIMUM))
-    warn(
-        f"{undefined} fits have a loss that is NaN or infinite at its starts, and {unbounded} one "
-        "with no minimum. Their numbers are NaN: see .status"
-    )
+    counts = {words: int((fits.status == status).sum()) for status, words in FLAGS.items()}
+    found = "; ".join(f"in {count} fits {words}" for words, count in counts.items() if count)
+    warn(f"the loss is {found}: see .status")
     return fits

@@ -50,7 +50,7 @@ def test_an_edit_takes_effect_and_a_joint_fit_has_no_columns(rng, tmp_path):
 def test_a_window_with_no_answer_is_warned_of(rng, tmp_path):
     y, path = rng.standard_normal(60), saved(tmp_path, NORMAL)
     y[25] = 2000
-    with pytest.warns(gputune.TuningWarning, match="1 fits have a loss that is NaN"):
+    with pytest.warns(gputune.TuningWarning, match="in 1 fits NaN or infinite"):
         got = gputune.fit(y, loss=path, window=20, step=20)
     assert got.status.tolist() == [0, 4, 0]
     assert np.allclose(got.centre, [y[:20].mean(), np.nan, y[40:].mean()], equal_nan=True)

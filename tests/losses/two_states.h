@@ -1,5 +1,5 @@
-/* EGARCH about a moving mean, with a count of the rows. One state is not linear, and one never
- * forgets. It is written with C++'s spellings, and includes what NVRTC lacks. */
+﻿/* EGARCH about a moving mean, with a count of the rows. One state is not linear, and one never
+ * forgets. It is written with C++'s spellings, starts with a BOM, and uses what NVRTC lacks. */
 #pragma once
 
 #include <algorithm>
@@ -20,6 +20,6 @@ template <class T> T square(T x) { return x * x; }
 real row_loss(const parameters &p, state *s, double y) {
     const real z = (y - s->mean) * std::exp(-s->log_h / 2), loss = (s->log_h + square(z)) / 2;
     s->log_h = p.omega + p.alpha * (std::sqrt(square(z) + 0.1) - 0.9) + p.beta * s->log_h;
-    s->mean += std::min(1e-3, M_PI) * p.drift;
+    s->mean += std::min(pow(10, -3), M_LN10 * log(2) * std::floor(sqrt(9))) * p.drift;
     return loss;
 }

@@ -48,7 +48,7 @@ static void climb_line(climber *c, double *direction) {
 /* After n sweeps the directions are conjugate, if the surface is a quadratic. */
 static void climb_once(climber *c, double axes[MOST][MOST], double enough) {
     const int n = c->land->coordinates;
-    double built[MOST][MOST];
+    double built[MOST][MOST] = {{0}};
     for (int sweep = 0; sweep < n && c->height < enough; sweep++) {
         double from[MOST], size = 0;
         memcpy(from, c->at, sizeof from);

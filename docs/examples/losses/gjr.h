@@ -15,3 +15,6 @@ real row_loss(parameters p, state *s, double y) {
     s->h = p.omega + (p.alpha + p.gamma * (e < 0)) * e * e + p.beta * h;
     return 0.5 * (log(2 * M_PI * h) + e * e / h);
 }
+
+/* A fall must not lower the variance. That is no bound of one parameter's. */
+real window_loss(parameters p, window w) { return p.alpha + p.gamma < 0 ? INFINITY : 0; }

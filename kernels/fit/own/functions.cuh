@@ -20,8 +20,17 @@ GT_INLINE gamma_slopes slopes_of_lgamma(double given) {
 }
 } // namespace gt
 
+// NVRTC cannot choose between float and double for an integer.
+#ifdef __CUDACC_RTC__
+#define GT_OF_INTEGER(name)                                                                        \
+    inline double name(int a) { return name((double)a); }
+#else
+#define GT_OF_INTEGER(name)
+#endif
+
 // The slope may use x, and f, the function's value there. The curvature may use the slope, d, too.
 #define GT_FUNCTION(name, slope, curvature)                                                        \
+    GT_OF_INTEGER(name)                                                                            \
     GT_INLINE real name(const real &a) {                                                           \
         const double x = a.value, f = name(x), d = (slope);                                        \
         return gt::chain(a, f, d, (curvature));                                                    \

@@ -4,18 +4,21 @@ namespace gt {
 template <class Model> struct host {
     static void fit(const own_fits *f, long index, double *numbers, int *integers) {
         (f->method == NEWTON ? fit_one<Model, alone, NEWTON>
-         : f->method == BFGS ? fit_one<Model, alone, BFGS>
-                             : fit_one<Model, alone, NELDER_MEAD>)(*f, index, numbers, integers);
+                             : fit_one<Model, alone, BFGS>)(*f, index, numbers, integers);
     }
 
-    static int errors(const own_fits *f, long index, const double *x, double *out) {
+    static void review(const own_fits *f, long index, const double *x, own_review *out) {
         objective<Model, alone> loss(*f, index);
         point at;
         GT_FOR_EACH(i) at.x[i] = loss.within_bounds(i, x[i]);
         loss.template evaluate<2>(at);
-        return standard_errors(loss, at, out);
+        out->are_errors_firm = standard_errors(loss, at, out->errors);
+        out->may_be_flat = is_level(loss, at) && !is_a_basin(loss, at, 10);
+        const double given = at.value;
+        minimise<NEWTON>(loss, at);
+        out->gain = given - at.value;
     }
 
-    static constexpr own_host exported = {fit, errors};
+    static constexpr own_host exported = {fit, review};
 };
 } // namespace gt

@@ -53,9 +53,16 @@ typedef struct own_plain {
     double (*value)(const own_window *w, const double *x, double *size);
 } own_plain;
 
+/* What derivatives say of a point that is given as a fit. */
+typedef struct own_review {
+    double errors[OWN_MOST_PARAMETERS];
+    int are_errors_firm; /* 0 if rounding could change them much */
+    int may_be_flat;
+    double gain; /* of a new search from there */
+} own_review;
+
 /* What the host program exports, as `gt_host`. */
 typedef struct own_host {
     void (*fit)(const own_fits *f, long fit, double *numbers, int *integers);
-    /* The standard errors at x. It gives 0 if rounding could change them much. */
-    int (*errors)(const own_fits *f, long fit, const double *x, double *out);
+    void (*review)(const own_fits *f, long fit, const double *x, own_review *out);
 } own_host;

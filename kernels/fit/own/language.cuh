@@ -46,8 +46,8 @@ GT_INLINE void bound(own_box &box, int i, double lower, double upper, Start... g
     }
 }
 
-// Its size is the count of its arguments, which need not be constants.
-template <class... Start> char (&counted(Start...))[sizeof...(Start)];
+// Its size is one more than the count of its arguments, which need not be constants.
+template <class... Start> char (&counted(Start...))[sizeof...(Start) + 1];
 constexpr int larger(int a, int b) { return a > b ? a : b; }
 } // namespace gt
 
@@ -66,8 +66,12 @@ gt::no_state gt_latest_state(gt::rank<0>);
 
 #define PARAMETER(name, lower, upper, ...)                                                         \
     auto gt_starts_of_##name(const window &w)->decltype(gt::counted(__VA_ARGS__));                 \
+    static_assert(sizeof gt_starts_of_##name({}) > 1,                                              \
+                  "give the start of " #name " after its bounds");                                 \
     struct parameters_up_to_##name : parameters {                                                  \
-        enum { GT_STARTS = gt::larger(sizeof gt_starts_of_##name({}), parameters::GT_STARTS) };    \
+        enum {                                                                                     \
+            GT_STARTS = gt::larger(sizeof gt_starts_of_##name({}) - 1, parameters::GT_STARTS)      \
+        };                                                                                         \
         GT_MEMBER(name, parameters)                                                                \
         static const char *gt_name(int gt_index) {                                                 \
             return gt_index == GT_COUNT - 1 ? #name : gt_before::gt_name(gt_index);                \

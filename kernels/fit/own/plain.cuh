@@ -2,7 +2,22 @@
 // variants. Being compiled first, it is also where a file's mistakes are named.
 
 namespace gt {
+// As an argument, it tells a function that takes a double from one that would round it.
+struct only_double {
+    template <class T, int = 1 / same<const T, const double>> operator T() const;
+};
+
+template <class Model> constexpr bool takes_doubles() {
+    if constexpr (Model::SEES_ALL || !same<typename Model::term_type, real>)
+        return true;
+    else
+        return !same<decltype(Model::term_of(typename Model::values(), Model::any_state(),
+                                             only_double())),
+                     misfit>;
+}
+
 template <class Model> struct plain {
+    static_assert(takes_doubles<Model>(), "the y of row_loss must be a double");
     static_assert(Model::COUNT > 0, "the loss has no PARAMETER(name, lower, upper, start)");
     static_assert(Model::COUNT <= OWN_MOST_PARAMETERS, "a loss may have up to 16 parameters");
     static_assert(Model::STATES <= OWN_MOST_STATES, "a loss may have up to 16 states");

@@ -10,10 +10,21 @@
 #define DBL_MIN 2.2250738585072014e-308
 #define M_E 2.718281828459045
 #define M_LN2 0.6931471805599453
+#define M_LN10 2.302585092994046
+#define M_LOG2E 1.4426950408889634
+#define M_LOG10E 0.4342944819032518
+#define M_1_PI 0.3183098861837907
+#define M_2_PI 0.6366197723675814
+#define M_2_SQRTPI 1.1283791670955126
+#define M_PI_2 1.5707963267948966
+#define M_PI_4 0.7853981633974483
 #define M_PI 3.141592653589793
 #define M_SQRT2 1.4142135623730951
 #define M_SQRT1_2 0.7071067811865476
+inline double pow(int a, int b) { return pow((double)a, (double)b); }
+inline double pow(int a, double b) { return pow((double)a, b); }
 namespace std {
+using ::ceil, ::copysign, ::floor, ::fmod, ::isinf, ::round, ::trunc;
 template <class T> const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> const T &max(const T &a, const T &b) { return a < b ? b : a; }
 } // namespace std

@@ -25,12 +25,16 @@ template <class Declared> struct model : Declared {
             return w.values[t];
     }
 
+    template <class Data> static GT_INLINE auto term_of(const values &p, carried &s, Data y) {
+        if constexpr (STATES > 0)
+            return Declared::gt_row(0, p, &s, y);
+        else
+            return Declared::gt_row(0, p, y);
+    }
+
     // The term of row t. It moves the state on to the next row.
     static GT_INLINE auto term(const values &p, carried &s, const window &w, int t) {
-        if constexpr (STATES > 0)
-            return Declared::gt_row(0, p, &s, data(w, t));
-        else
-            return Declared::gt_row(0, p, data(w, t));
+        return term_of(p, s, data(w, t));
     }
 
     static GT_INLINE auto whole(const values &p, const window &w) {

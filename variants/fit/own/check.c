@@ -1,11 +1,13 @@
-/* Every fit must be an optimum of the plain program's loss: the error is the most that Powell's
- * method, which uses no derivative, gains from any of them. Standard errors, and a claim that a
- * window has no optimum, must agree with the host program's. */
+/* Every fit must be an optimum: the error is the most that either of two searches gains from any of
+ * them. Powell's method has only the plain program's values, and the host program's sees along
+ * kinks and edges, where Powell's stops. Standard errors, and a claim that a window is flat or has
+ * no optimum, must agree with the host program's. */
 #include "variants/fit/own/check.h"
 
 #include "variants/fit/powell.h"
 
 #include <math.h>
+#include <string.h>
 
 _Static_assert((int)OWN_MOST_PARAMETERS <= (int)POWELL_MOST_COORDINATES, "Powell takes any loss");
 
@@ -112,18 +114,16 @@ static const char *fault_in_bounds(const surroundings *s, int status) {
         if (s->box.lower[i] == s->box.upper[i]) continue;
         is_on = is_on || room == 0, is_near = is_near || room <= slack;
     }
+    if (status == FIT_FLAT) return NULL;
     return status == FIT_OK ? (is_on ? "is on the boundary, and does not say so" : NULL)
                             : (is_near ? NULL : "says that it is on the boundary, and is not");
 }
 
-static const char *fault_in_errors(const own_loss *loss, const own_fits *f, long fit,
-                                   const double *numbers) {
-    const int count = loss->plain->parameters;
-    double expected[OWN_MOST_PARAMETERS];
-    if (!loss->host->errors(f, fit, numbers, expected)) return NULL;
-    for (int i = 0; i < count; i++)
-        if (isnan(expected[i]) ? !isnan(numbers[count + i])
-                               : !(fabs(numbers[count + i] - expected[i]) <= 0.01 * expected[i]))
+static const char *fault_in_errors(const own_review *right, int count, const double *given) {
+    for (int i = 0; i < count && right->are_errors_firm; i++)
+        if (isnan(right->errors[i])
+                ? !isnan(given[i])
+                : !(fabs(given[i] - right->errors[i]) <= 0.01 * right->errors[i]))
             return "misstates a standard error";
     return NULL;
 }
@@ -146,7 +146,8 @@ static finding judge(const own_loss *loss, const own_fits *f, long fit) {
     s.plain->open(f, fit, &s.w, &s.box);
     if (status == FIT_UNDEFINED || status == FIT_NO_OPTIMUM)
         return (finding){0, fault_in_refusal(loss, f, fit, &s, status)};
-    if (status != FIT_OK && status != FIT_BOUNDARY) return (finding){0, "has no status"};
+    if (status != FIT_OK && status != FIT_BOUNDARY && status != FIT_FLAT)
+        return (finding){0, "has no status"};
     const char *fault = fault_in_bounds(&s, status);
     if (fault) return (finding){0, fault};
 
@@ -155,12 +156,19 @@ static finding judge(const own_loss *loss, const own_fits *f, long fit) {
     if (isfinite(s.value)) choose_unit(&s, size);
     const double misstated = fabs(s.x[count - 1] - s.value) / s.unit;
     if (!(misstated <= MOST_GAIN)) return (finding){0, "misstates its loss"};
+    own_review review;
+    loss->host->review(f, fit, s.x, &review);
+    if (status == FIT_FLAT)
+        return (finding){misstated, review.may_be_flat ? NULL : "is flagged as flat, and is not"};
     choose_reach(&s);
+    const int parameters = s.plain->parameters;
     const double gain =
-        powell_climb(&(landscape){s.plain->parameters, height_at, &s},
-                     (double[OWN_MOST_PARAMETERS]){0}, 1e-2 * MOST_GAIN, 100 * MOST_GAIN);
+        fmax(review.gain / s.unit,
+             powell_climb(&(landscape){parameters, height_at, &s}, (double[OWN_MOST_PARAMETERS]){0},
+                          1e-2 * MOST_GAIN, 100 * MOST_GAIN));
     return (finding){fmax(misstated, gain),
-                     gain > MOST_GAIN ? NULL : fault_in_errors(loss, f, fit, s.x)};
+                     gain > MOST_GAIN ? NULL
+                                      : fault_in_errors(&review, parameters, s.x + parameters)};
 }
 
 static void name_fit(const own_loss *loss, const own_fits *f, long fit, char *out, size_t size) {
@@ -172,25 +180,35 @@ static void name_fit(const own_loss *loss, const own_fits *f, long fit, char *ou
 }
 
 static void count_outcomes(const own_loss *loss, const own_fits *f, gt_verdict *verdict) {
-    long by_status[FIT_NO_OPTIMUM + 1] = {0}, first_without = -1;
+    long by_status[FIT_FLAT + 1] = {0}, first_flagged = -1;
     double evaluations = 0;
     for (long fit = f->count - 1; fit >= 0; fit--) {
         const int *integers = f->integers + fit * FIT_INTEGERS;
         by_status[integers[FIT_STATUS]]++;
         evaluations += integers[FIT_EVALUATIONS];
-        if (integers[FIT_STATUS] > FIT_BOUNDARY) first_without = fit;
+        if (integers[FIT_STATUS] > FIT_BOUNDARY) first_flagged = fit;
     }
     gt_metrics_set(&verdict->metrics, "evaluations", round(evaluations / (double)f->count));
     gt_metrics_set(&verdict->metrics, "boundary", (double)by_status[FIT_BOUNDARY]);
-    if (first_without < 0) return;
+    if (first_flagged < 0) return;
     char place[64];
-    name_fit(loss, f, first_without, place, sizeof place);
-    gt_metrics_set(&verdict->metrics, "undefined", (double)by_status[FIT_UNDEFINED]);
-    gt_metrics_set(&verdict->metrics, "no_optimum", (double)by_status[FIT_NO_OPTIMUM]);
-    snprintf(verdict->warning, sizeof verdict->warning,
-             "of the %ld fits, %ld have a loss that is NaN or infinite at its starts, and %ld one "
-             "with no minimum; the first is %s",
-             f->count, by_status[FIT_UNDEFINED], by_status[FIT_NO_OPTIMUM], place);
+    name_fit(loss, f, first_flagged, place, sizeof place);
+    static const char *const flags[][2] = {
+        {"undefined", "NaN or infinite at its starts"},
+        {"no_optimum", "still falling when the search ends"},
+        {"flat", "flat, so that the parameters are not determined"}};
+    char *text = verdict->warning;
+    const char *end = text + sizeof verdict->warning;
+    snprintf(text, (size_t)(end - text), "of the %ld fits, the loss is", f->count);
+    for (int i = 0; i < 3; i++) {
+        const long count = by_status[FIT_UNDEFINED + i];
+        if (count == 0) continue;
+        gt_metrics_set(&verdict->metrics, flags[i][0], (double)count);
+        text += strlen(text);
+        snprintf(text, (size_t)(end - text), " in %ld %s;", count, flags[i][1]);
+    }
+    text += strlen(text);
+    snprintf(text, (size_t)(end - text), " the first is %s", place);
 }
 
 gt_status own_check(const own_loss *loss, const own_fits *f, gt_verdict *verdict, gt_error *error) {

@@ -45,8 +45,6 @@ gt_status own_create(gt_plan *plan, const gt_operand *operands, gt_error *error)
     GT_TRY(own_fits_across(&own->loss, operands[FIT_SERIES].shape[0], &across, error));
     GT_TRY(fit_check_shapes(spec, operands, across, own_loss_numbers(&own->loss), error));
     own->fits = own_fits_of(spec, operands);
-    own->fits.method = param_is(plan, "optimiser", "newton") ? NEWTON
-                       : param_is(plan, "optimiser", "bfgs") ? BFGS
-                                                             : NELDER_MEAD;
+    own->fits.method = param_is(plan, "optimiser", "newton") ? NEWTON : BFGS;
     return GT_OK;
 }

@@ -5,8 +5,7 @@
 #include "variants/fit/own/loss.h"
 
 #define OWN_PARAMS                                                                                 \
-    PARAMS({"optimiser", "which leads; Newton's method finishes each",                             \
-            NAMES("newton", "bfgs", "nelder-mead")})
+    PARAMS({"optimiser", "which leads; Newton's method finishes each", NAMES("newton", "bfgs")})
 
 /* A plan's state starts with this. */
 typedef struct own_plan {

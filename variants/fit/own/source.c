@@ -1,7 +1,8 @@
 #include "variants/fit/own/source.h"
 
+#include <gputune/text.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 /* Appends a file to the text of that name, for which there is no terminating zero yet. */
 #define EMBED(name, path) #name ":\n.ascii \"#line 1 \\\"" path "\\\"\\n\"\n.incbin \"" path "\"\n"
@@ -20,7 +21,9 @@ __asm__(".pushsection .rodata\n"
         EMBED(own_optimisers, "kernels/fit/own/objective.cuh")
         EMBED(own_quadratic, "kernels/fit/own/quadratic.cuh")
         EMBED(own_descent, "kernels/fit/own/descent.cuh")
-        EMBED(own_simplex, "kernels/fit/own/simplex.cuh")
+        EMBED(own_roaming, "kernels/fit/own/roaming.cuh")
+        EMBED(own_kinks, "kernels/fit/own/kinks.cuh")
+        EMBED(own_evolution, "kernels/fit/own/evolution.cuh")
         EMBED(own_search, "kernels/fit/own/search.cuh") END
         EMBED(own_plain_entry, "kernels/fit/own/plain.cuh") END
         EMBED(own_host_entry, "kernels/fit/own/host.cuh") END
@@ -42,13 +45,29 @@ extern __attribute__((visibility("hidden"))) const char own_common[], own_real[]
     "extern \"C\" __global__ void __launch_bounds__(32) " OWN_KERNEL "(own_fits gt_fits) {"        \
     " gt::fit_by_teams<gt_model, gt::" team ">(gt_fits); }"
 
-static const char *const host_options[] = {"-std=gnu++17", "-O2", "-fmax-errors=1",
+static const char *const host_options[] = {"-std=gnu++17",    "-O2",
+                                           "-fmax-errors=1",  "-Werror=return-type",
                                            "-fno-math-errno", NULL},
                          *const device_options[] = {"-std=c++17", "-default-device", NULL};
 
 /* The prelude has what a loss needs of these. */
 static const char *const c_headers[] = {"math.h",  "cmath",     "float.h",   "cfloat", "stdlib.h",
                                         "cstdlib", "stdbool.h", "algorithm", NULL};
+
+/* The compiler's messages name the user's own file and line. */
+static gt_status copy_loss(const char *path, FILE *to, gt_error *error) {
+    gt_lines *lines = NULL;
+    char *line = NULL;
+    GT_TRY(gt_lines_open(path, &lines, error));
+    fputs("#line 1 \"", to);
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++) fprintf(to, "\\%03o", *c);
+    fputs("\"\n", to);
+    gt_status status = GT_OK;
+    while ((status = gt_lines_next(lines, &line, error)) == GT_OK && line)
+        fprintf(to, "%s\n", line);
+    gt_lines_close(lines);
+    return status;
+}
 
 gt_status own_source(own_program program, const char *path, int parameters, int method,
                      gt_source *out, gt_error *error) {
@@ -58,22 +77,21 @@ gt_status own_source(own_program program, const char *path, int parameters, int 
         [OWN_BY_WARPS] = {own_device_entry, KERNEL("warp")},
         [OWN_BY_THREADS] = {own_device_entry, KERNEL("alone")},
     };
-    if (strpbrk(path, "\"\n\r"))
-        return GT_FAIL(error, GT_INVALID,
-                       "a compiler cannot include a path that holds a quote or a line end");
     const bool is_plain = program == OWN_PLAIN, is_for_host = program <= OWN_HOST;
     char *text = NULL;
-    if (asprintf(&text,
-                 "#define GT_PARAMETERS %d\n#define GT_METHOD %d\n"
-                 "%s%s%s%s%s#line 1 \"loss\"\n#include \"%s\"\n" AFTER_THE_LOSS "%s%s\n",
-                 is_plain ? 0 : parameters, method, own_common,
-                 is_plain ? DOUBLE_AS_REAL : own_real, own_language, is_plain ? "" : own_optimisers,
-                 parts[program][0], path, own_model, parts[program][1]) < 0)
-        return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    *out = (gt_source){
-        .text = text,
-        .options = is_for_host ? host_options : device_options,
-        .path = "/loss", /* NVRTC would take an include of the user's path for this text */
-        .empty_headers = c_headers};
-    return GT_OK;
+    size_t bytes = 0;
+    FILE *to = open_memstream(&text, &bytes);
+    if (!to) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    fprintf(to, "#define GT_PARAMETERS %d\n#define GT_METHOD %d\n%s%s%s%s%s",
+            is_plain ? 0 : parameters, method, own_common, is_plain ? DOUBLE_AS_REAL : own_real,
+            own_language, is_plain ? "" : own_optimisers, parts[program][0]);
+    gt_status status = copy_loss(path, to, error);
+    fprintf(to, "\n" AFTER_THE_LOSS "%s%s\n", own_model, parts[program][1]);
+    if (ferror(to) | fclose(to)) status = GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    if (status != GT_OK) free(text);
+    *out = (gt_source){.text = status == GT_OK ? text : NULL,
+                       .options = is_for_host ? host_options : device_options,
+                       .path = path,
+                       .empty_headers = c_headers};
+    return status;
 }
