@@ -145,7 +145,7 @@ TEST(the_kernels_compile) {
         own_program program;
     } kernels[] = {
         {"docs/examples/losses/student_t.h", 5, NEWTON, 90, OWN_BY_WARPS},
-        {"docs/examples/losses/huber.h", 4, BFGS, 75, OWN_BY_WARPS},
+        {"docs/examples/losses/gjr.h", 5, BFGS, 75, OWN_BY_WARPS},
         {"docs/examples/losses/nelson_siegel.h", 5, BFGS, 120, OWN_BY_THREADS},
         {"tests/losses/two_states.h", 4, NEWTON, 80, OWN_BY_WARPS},
     };

@@ -145,6 +145,7 @@ static void spoil(const fixture *b, const char *candidate, gt_status status,
         {{[M_SE] = NAN}, FIT_OK, "misstates a standard error"},
         {{0}, FIT_BOUNDARY, "says that it is on the boundary"},
         {{0}, FIT_FLAT, "flagged as flat, and is not"},
+        {{0}, FIT_AT_AN_EDGE, "flagged as at an edge, and is not"},
         {{0}, FIT_CONSTANT, "has no status"},
         {{0}, FIT_UNDEFINED, "has no answer, and gives numbers"},
         {{NAN, NAN, NAN, NAN, NAN}, FIT_UNDEFINED, "flagged as undefined, and is not"},
@@ -178,6 +179,8 @@ TEST(a_files_mistakes_are_named) {
         {FREE("m") ROW "if (y > 0) return y;\n}", "my loss.h:4:"},
         {FREE("m") "real row_loss(parameters p, int y) { return y; }", "must be a double"},
         {"PARAMETER(m, 0, 1);", "give the start of m after its bounds"},
+        {FREE("m") "POSITIVE(p.m < 1);\n" ROW "return y; }", "write POSITIVE(b - a)"},
+        {FREE("m") "POSITIVE(p.m);\n" ROW "return y; }", "a constraint is broken"},
         {FREE("m") FREE("m"), "my loss.h:2:"},
         {FREE("m") "real loss(parameters p, double y) { return y; }", "neither row_loss nor"},
         {ROW "return y; }", "the loss has no PARAMETER"},
@@ -190,7 +193,7 @@ TEST(a_files_mistakes_are_named) {
         {FREE("m") "COLUMNS(4);\nreal row_loss(parameters p, row y) { return y[0]; }",
          "COLUMNS(4), and the series has 9"},
         {FREE("m") "ALL_COLUMNS;\nreal row_loss(parameters p, row y) { return y[9]; }",
-         "an index is out of range. In the first they are m=0"},
+         "an index is out of range or a constraint is broken. In the first they are m=0"},
     };
     for (size_t i = 0; i < COUNT(files); i++) {
         write_file("my loss.h", files[i][0]);

@@ -11,8 +11,8 @@ typedef enum fit_status {
     FIT_UNCONVERGED = 3, /* GARCH only: the optimiser gave up, and another may not */
     FIT_UNDEFINED = 4,   /* a user's loss is not finite at any of its starts */
     FIT_NO_OPTIMUM = 5,  /* a user's loss was still falling when the search ended */
-    FIT_FLAT =
-        6 /* a user's loss is level in some direction, so the numbers are one point of many */
+    FIT_FLAT = 6,        /* a user's loss is level in some direction: the point is one of many */
+    FIT_AT_AN_EDGE = 7   /* the search stopped against where a user's loss is not finite */
 } fit_status;
 
 /* A fit's integers are its status, and how often it asked the loss. */

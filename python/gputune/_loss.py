@@ -13,7 +13,8 @@ UNDEFINED = 4
 FLAGS = {
     UNDEFINED: "NaN or infinite at its starts",
     5: "still falling when the search ends",
-    6: "flat, so that the parameters are not determined",
+    6: "flat, which leaves the parameters open",
+    7: "not finite beside the last point (use POSITIVE)",
 }
 
 
@@ -86,7 +87,7 @@ class LossFit:
 
     @property
     def status(self) -> Any:
-        """0 is ok, 1 on the boundary, 4 undefined, 5 with no optimum, and 6 flat."""
+        """0 is ok, 1 on the boundary, 4 undefined, 5 with no optimum, 6 flat and 7 at an edge."""
         return self.info[..., 0]
 
 

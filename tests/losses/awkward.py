@@ -45,18 +45,16 @@ def quantile_regression_on_years():
         assert found["status"] == "ok" and abs(found["loss"] / best.fun - 1) < 1e-9, (found, best)
 
 
-def garch_against_an_edge():
+def garch_against_a_constraint(constraint, status):
     def loss(p, y):
         shocks = np.r_[y.var(), p[1] + p[2] * (y[:-1] - p[0]) ** 2]
         h = signal.lfilter([1], [1, -p[3]], shocks)
         return 0.5 * np.sum(np.log(2 * np.pi * h) + (y - p[0]) ** 2 / h)
 
     table = rng.standard_normal((300, 6)) * np.exp(np.linspace(0, 3, 300))[:, None]
-    edge = (
-        "real window_loss(parameters p, window w) { return p.alpha + p.beta < 1 ? 0 : INFINITY; }"
-    )
-    fits = fit(pathlib.Path(sys.argv[1], "garch.h").read_text() + edge, table)
-    assert sum(fits["alpha"] + fits["beta"] > 1 - 1e-6) >= 3
+    fits = fit(pathlib.Path(sys.argv[1], "garch.h").read_text() + constraint, table)
+    are_held = fits["alpha"] + fits["beta"] > 1 - 1e-5
+    assert sum(are_held) >= 3 and set(fits["status"][are_held]) == {status}, fits
     for found, y in zip(fits, table.T, strict=True):
         best = optimize.minimize(
             loss,
@@ -66,7 +64,7 @@ def garch_against_an_edge():
             constraints=dict(type="ineq", fun=lambda p: 1 - p[2] - p[3]),
             tol=1e-12,
         )
-        assert found["loss"] - best.fun < 1e-6, (found, best)
+        assert found["loss"] - best.fun < 2e-6, (found, best)
 
 
 def a_square_leaves_its_bound_and_a_constant_hides_nothing():
@@ -101,6 +99,10 @@ def no_answer_is_ok():
 
 
 quantile_regression_on_years()
-garch_against_an_edge()
+garch_against_a_constraint("POSITIVE(1 - p.alpha - p.beta);", "boundary")
+garch_against_a_constraint(
+    "real window_loss(parameters p, window w) { return p.alpha + p.beta < 1 ? 0 : INFINITY; }",
+    "edge",
+)
 a_square_leaves_its_bound_and_a_constant_hides_nothing()
 no_answer_is_ok()

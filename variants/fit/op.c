@@ -276,7 +276,7 @@ const gt_op fit_op = {
              "parameters, their standard errors and the loss"},
             {"info", GT_OUTPUT,
              "(windows, columns, 2) in i32: the status (0 ok, 1 boundary, 2 constant, 3 "
-             "unconverged, 4 undefined, 5 no optimum, 6 flat), and the evaluations"},
+             "unconverged, 4 undefined, 5 no optimum, 6 flat, 7 edge), and the evaluations"},
             {0},
         },
     .settle = settle,

@@ -56,7 +56,8 @@ gt_status fit_write(const gt_problem *problem, const gt_operand *operands, const
                                            [FIT_UNCONVERGED] = "unconverged",
                                            [FIT_UNDEFINED] = "undefined",
                                            [FIT_NO_OPTIMUM] = "no-optimum",
-                                           [FIT_FLAT] = "flat"};
+                                           [FIT_FLAT] = "flat",
+                                           [FIT_AT_AN_EDGE] = "edge"};
     const fit_problem *own = problem->state;
     const own_plain *loss = own->loss.plain;
     const fits f = fits_of(problem->spec, operands);

@@ -8,6 +8,8 @@ PARAMETER(alpha, 0, 1, 0.05);
 PARAMETER(gamma, -1, 1, 0.05);
 PARAMETER(beta, 0, 1, 0.87);
 
+POSITIVE(p.alpha + p.gamma); /* a fall must not lower the variance */
+
 STATE(h, w.variance);
 
 real row_loss(parameters p, state *s, double y) {
@@ -15,6 +17,3 @@ real row_loss(parameters p, state *s, double y) {
     s->h = p.omega + (p.alpha + p.gamma * (e < 0)) * e * e + p.beta * h;
     return 0.5 * (log(2 * M_PI * h) + e * e / h);
 }
-
-/* A fall must not lower the variance. That is no bound of one parameter's. */
-real window_loss(parameters p, window w) { return p.alpha + p.gamma < 0 ? INFINITY : 0; }

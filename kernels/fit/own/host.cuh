@@ -12,10 +12,13 @@ template <class Model> struct host {
         point at;
         GT_FOR_EACH(i) at.x[i] = loss.within_bounds(i, x[i]);
         loss.template evaluate<2>(at);
+        if constexpr (Model::CONSTRAINTS > 0) set_barrier(loss, at, LAST_BARRIER);
         out->are_errors_firm = standard_errors(loss, at, out->errors);
-        out->may_be_flat = is_level(loss, at) && !is_a_basin(loss, at, 10);
+        const bool is_basin = is_a_basin(loss, at, 10), is_still = is_level(loss, at);
+        out->may_be_flat = is_still && !is_basin;
+        out->may_be_at_an_edge = !(is_still && is_basin) && is_at_an_edge(loss, at, 1e-4);
         const double given = at.value;
-        minimise<NEWTON>(loss, at);
+        finish(loss, at);
         out->gain = given - at.value;
     }
 

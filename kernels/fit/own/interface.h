@@ -9,7 +9,12 @@
  */
 #pragma once
 
-enum { OWN_MOST_PARAMETERS = 16, OWN_MOST_STATES = 16, OWN_MOST_STARTS = 8 };
+enum {
+    OWN_MOST_PARAMETERS = 16,
+    OWN_MOST_STATES = 16,
+    OWN_MOST_CONSTRAINTS = 16,
+    OWN_MOST_STARTS = 8
+};
 
 /* Inlined and unrolled, derivatives stay in registers. Past this many parameters they would not
  * fit, and would take minutes to compile. The host then works by calls and loops. A kernel would
@@ -48,8 +53,10 @@ typedef struct own_plain {
     int parameters, starts, columns;
     int has_rows, is_likelihood, takes_returns;
     const char *(*name)(int parameter);
+    int constraints;
     void (*open)(const own_fits *f, long fit, own_window *w, own_box *box);
-    /* `size` gets the sum of the terms' magnitudes, which says how small a change is rounding. */
+    /* `size` gets the sum of the terms' magnitudes, which says how small a change is rounding. The
+     * value is NaN where a constraint is broken. */
     double (*value)(const own_window *w, const double *x, double *size);
 } own_plain;
 
@@ -57,7 +64,7 @@ typedef struct own_plain {
 typedef struct own_review {
     double errors[OWN_MOST_PARAMETERS];
     int are_errors_firm; /* 0 if rounding could change them much */
-    int may_be_flat;
+    int may_be_flat, may_be_at_an_edge;
     double gain; /* of a new search from there */
 } own_review;
 

@@ -17,7 +17,8 @@ struct window : own_window {
 };
 
 // Each PARAMETER derives a struct from the one before, with one more member, and declares an
-// overload that returns it. A call with the highest rank chooses the latest. STATE does the same.
+// overload that returns it. A call with the highest rank chooses the latest. STATE and POSITIVE do
+// the same.
 namespace gt {
 template <int K> struct rank : rank<K - 1> {};
 template <> struct rank<0> {};
@@ -31,6 +32,13 @@ struct no_members {
 };
 struct no_parameters : no_members {};
 struct no_state : no_members {};
+struct no_constraints {
+    enum { GT_COUNT = 0 };
+    template <class P, class Visit> static void gt_each(const P &, const window &, Visit) {}
+};
+
+template <class A, class B> constexpr bool same = false;
+template <class A> constexpr bool same<A, A> = true;
 
 // A parameter with fewer starts than another repeats its last.
 template <class... Start>
@@ -53,6 +61,8 @@ constexpr int larger(int a, int b) { return a > b ? a : b; }
 
 gt::no_parameters gt_latest_parameters(gt::rank<0>);
 gt::no_state gt_latest_state(gt::rank<0>);
+gt::no_constraints gt_latest_constraints(gt::rank<0>);
+#define gt_constraints decltype(gt_latest_constraints(gt::rank<OWN_MOST_CONSTRAINTS + 1>()))
 #define parameters decltype(gt_latest_parameters(gt::rank<OWN_MOST_PARAMETERS + 1>()))
 #define state decltype(gt_latest_state(gt::rank<OWN_MOST_STATES + 1>()))
 
@@ -92,6 +102,22 @@ gt::no_state gt_latest_state(gt::rank<0>);
         }                                                                                          \
     };                                                                                             \
     state_up_to_##name gt_latest_state(gt::rank<state_up_to_##name::GT_COUNT>)
+
+#define POSITIVE(...) GT_POSITIVE(GT_JOINED(gt_constraints_up_to_, __COUNTER__), __VA_ARGS__)
+#define GT_JOINED(a, b) GT_PASTED(a, b)
+#define GT_PASTED(a, b) a##b
+#define GT_POSITIVE(type, ...)                                                                     \
+    struct type : gt_constraints {                                                                 \
+        typedef gt_constraints gt_before;                                                          \
+        enum { GT_COUNT = gt_before::GT_COUNT + 1 };                                               \
+        template <class gt_Visit>                                                                  \
+        static GT_INLINE void gt_each(const parameters &p, const window &w, gt_Visit gt_visit) {   \
+            static_assert(!gt::same<decltype(__VA_ARGS__), bool>,                                  \
+                          "POSITIVE takes a number: for a < b, write POSITIVE(b - a)");            \
+            gt_before::gt_each(p, w, gt_visit), gt_visit(__VA_ARGS__);                             \
+        }                                                                                          \
+    };                                                                                             \
+    type gt_latest_constraints(gt::rank<type::GT_COUNT>)
 
 #define COLUMNS(count)                                                                             \
     constexpr int gt_columns = (count);                                                            \

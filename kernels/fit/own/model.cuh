@@ -7,6 +7,7 @@ using namespace gt::defaults;
 struct gt_declared {
     typedef parameters gt_parameters;
     typedef state gt_state;
+    typedef gt_constraints gt_margins;
     enum {
         GT_COLUMNS = ::gt_columns,
         GT_IS_LIKELIHOOD = ::gt_is_likelihood,

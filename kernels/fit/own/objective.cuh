@@ -15,13 +15,15 @@ struct point {
 template <class Model, class Team> struct objective {
     typedef typename Model::values values;
     typedef typename Model::carried carried;
-    static constexpr bool IS_LIKELIHOOD = Model::GT_IS_LIKELIHOOD;
+    static constexpr bool IS_LIKELIHOOD = Model::GT_IS_LIKELIHOOD,
+                          IS_CONSTRAINED = Model::CONSTRAINTS > 0;
 
     window w;
     own_box box;
-    int evaluations;
+    int evaluations = 0;
+    double barrier = 0; // Each constraint adds this times minus the logarithm of its margin.
 
-    objective(const own_fits &f, long fit) : w(Model::template open<Team>(f, fit)), evaluations(0) {
+    objective(const own_fits &f, long fit) : w(Model::template open<Team>(f, fit)) {
         values::gt_bound(w, box);
     }
 
@@ -105,9 +107,11 @@ template <class Model, class Team> struct objective {
         GT_FOR_EACH(i) x[i] = at.x[i];
         walk<ORDER>(x, [&](const real &term) { sum += term, size += fabs(term.value); });
         if constexpr (Model::HAS_WHOLE) whole = Model::whole(seeded<ORDER>(x), w);
+        at.size = Team::sum(size) + fabs(whole.value);
+        Model::margins::gt_each(seeded<ORDER>(x), w,
+                                [&](const real &margin) { whole -= barrier * log(margin); });
         const double value = Team::sum(sum.value) + whole.value;
         at.value = isfinite(value) ? value : INFINITY;
-        at.size = Team::sum(size) + fabs(whole.value);
         if (ORDER >= 1) {
             GT_FOR_EACH(i) at.gradient[i] = Team::sum(sum.gradient[i]) + whole.gradient[i];
         }

@@ -21,6 +21,8 @@ template <class Model> struct plain {
     static_assert(Model::COUNT > 0, "the loss has no PARAMETER(name, lower, upper, start)");
     static_assert(Model::COUNT <= OWN_MOST_PARAMETERS, "a loss may have up to 16 parameters");
     static_assert(Model::STATES <= OWN_MOST_STATES, "a loss may have up to 16 states");
+    static_assert(Model::CONSTRAINTS <= OWN_MOST_CONSTRAINTS,
+                  "a loss may have up to 16 constraints");
     static_assert(Model::STARTS <= OWN_MOST_STARTS, "a parameter may have up to 8 starts");
     static_assert(Model::HAS_ROWS || Model::HAS_WHOLE,
                   "the file defines neither row_loss nor window_loss");
@@ -51,6 +53,7 @@ template <class Model> struct plain {
                 const double term = Model::term(p, s, w, t);
                 sum += term, magnitudes += fabs(term);
             }
+        Model::margins::gt_each(p, w, [&sum](double margin) { sum = margin > 0 ? sum : NAN; });
         *size = magnitudes;
         return sum;
     }
@@ -62,6 +65,7 @@ template <class Model> struct plain {
                                            Model::GT_IS_LIKELIHOOD,
                                            Model::GT_TAKES_RETURNS,
                                            Model::values::gt_name,
+                                           Model::CONSTRAINTS,
                                            open,
                                            value};
 };

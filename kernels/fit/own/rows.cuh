@@ -8,14 +8,12 @@ struct alone {
     static double sum(double value) { return value; }
 };
 
-template <class A, class B> constexpr bool same = false;
-template <class A> constexpr bool same<A, A> = true;
-
 template <class Declared> struct model : Declared {
     typedef typename Declared::gt_parameters values;
     typedef typename Declared::gt_state carried;
-    static constexpr int COUNT = values::GT_COUNT, STATES = carried::GT_COUNT,
-                         STARTS = values::GT_STARTS;
+    typedef typename Declared::gt_margins margins;
+    static constexpr int CONSTRAINTS = margins::GT_COUNT, COUNT = values::GT_COUNT,
+                         STATES = carried::GT_COUNT, STARTS = values::GT_STARTS;
     static constexpr bool SEES_ALL = (int)Declared::GT_COLUMNS != (int)OWN_ONE_AT_A_TIME;
 
     static GT_INLINE auto data(const window &w, int t) {

@@ -1,61 +1,10 @@
 // One fit, from its starts to its standard errors.
 
 namespace gt {
-// The least pivot of a Hessian that is scaled to a diagonal of ones. Under this it is singular.
-constexpr double SINGULAR = 1e-10;
-
-// Whether the loss rises on every side of where a descent has settled. A definite Hessian does not
-// show that, since a loss that only levels off has one too. So the loss is tried some way on along
-// Newton's step, where it must have risen by a share of what the Hessian foretells. Where that is
-// nearly singular, a far greater rise shows a level valley that bends.
-template <class Objective>
-GT_APART bool is_a_basin(Objective &loss, const point &at, double strictness) {
-    quadratic model(at);
-    const double pivot = model.decompose(pressed(loss.box, at), 0) / strictness;
-    if (!(pivot > SINGULAR)) return false;
-    double step[N], promise = 0;
-    GT_FOR_EACH(i) step[i] = -at.gradient[i];
-    model.solve(step);
-    GT_FOR_EACH(i) promise -= step[i] == 0 ? 0 : 0.5 * step[i] * at.gradient[i];
-    const double rise = Objective::IS_LIKELIHOOD ? 1e-2 : 1e-9 * at.size,
-                 length = 1 + sqrt(rise / promise);
-    if (!(promise > 0 && rise > 100 * (rounding_of(at) + cost_of_last_digits(at)))) return true;
-    point beyond;
-    GT_FOR_EACH(i) {
-        beyond.x[i] = at.x[i] + length * step[i];
-        if (beyond.x[i] != loss.within_bounds(i, beyond.x[i])) return true;
-    }
-    loss.template evaluate<0>(beyond);
-    const double share = (beyond.value - at.value) / rise;
-    return share > 0.01 * strictness && (pivot > 1e-6 || share < 100 / strictness);
-}
-
-// At a kink or an edge some slope is steep, though no search gains more.
-template <class Objective> bool is_level(const Objective &loss, const point &at) {
-    const unsigned held = pressed(loss.box, at);
-    const double unit = unit_of<Objective>(at);
-    bool are_gentle = true;
-    GT_FOR_EACH(i) {
-        const double far = fmax(fabs(at.x[i]), sqrt(unit / fabs(at.hessian[pair_of(i, i)])));
-        are_gentle &=
-            has(held, i) || at.gradient[i] == 0 || fabs(at.gradient[i]) * far < 1e-4 * unit;
-    }
-    return are_gentle || quadratic(at).promise(held) <= 1e-6 * unit + 100 * rounding_of(at);
-}
-
-// Where no search gains more.
-template <class Objective> fit_status status_when_stuck(Objective &loss, const point &at) {
-    const unsigned held = pressed(loss.box, at);
-    GT_FOR_EACH(i)
-        if (!has(held, i) && fabs(at.hessian[pair_of(i, i)]) > RUNAWAY) return FIT_NO_OPTIMUM;
-    return is_level(loss, at) && !is_a_basin(loss, at, 1) ? FIT_FLAT : FIT_OK;
-}
-
 // Newton's method finishes every fit, since only the exact Hessian can show that a point is an
 // optimum. Where it cannot, the other searches take turns with it until two turns gain nothing.
-template <int METHOD, class Objective> fit_status minimise(Objective &loss, point &at) {
+template <class Objective> fit_status finish(Objective &loss, point &at) {
     constexpr int MOST_TURNS = 12;
-    if constexpr (METHOD == BFGS) descend<1>(loss, at), loss.template evaluate<2>(at);
     double before = INFINITY;
     for (int turn = 0, idle = 0; turn < MOST_TURNS; turn++) {
         const ending end = descend<2>(loss, at);
@@ -74,38 +23,28 @@ template <int METHOD, class Objective> fit_status minimise(Objective &loss, poin
     return FIT_NO_OPTIMUM;
 }
 
-// From the inverse Hessian for a likelihood, and otherwise by the sandwich formula, which needs no
-// particular scale. They are NaN for a parameter that is on a bound, and for all
-// where the optimum is not smooth or not a single point. False if rounding could change them much.
-template <class Model, class Team>
-GT_APART bool standard_errors(const objective<Model, Team> &loss, const point &at, double *out) {
-    GT_FOR_EACH(i) out[i] = NAN;
-    if (!Model::GT_IS_LIKELIHOOD && !(Model::HAS_ROWS && loss.w.rows > N)) return true;
-    const unsigned held = on_bounds(loss.box, at.x);
-    quadratic model(at);
-    const double promise = model.promise(held), pivot = model.decompose(held, 0),
-                 allowed = 1e-2 * (Model::GT_IS_LIKELIHOOD ? 1 : 1e-7 * at.size) +
-                           cost_of_last_digits(at);
-    if (!(promise <= allowed && pivot > SINGULAR)) return false;
-    double scatter[PAIRS];
-    if constexpr (!Model::GT_IS_LIKELIHOOD) loss.scatter(at.x, scatter);
-    for (int k = 0; k < N; k++) {
-        double column[N], variance = 0;
-        GT_FOR_EACH(i) column[i] = i == k;
-        model.solve(column);
-        if constexpr (Model::GT_IS_LIKELIHOOD) {
-            GT_FOR_EACH(i) variance += i == k ? column[i] : 0;
-        } else {
-            GT_FOR_PAIRS(i, j) {
-                if (has(held, i) || has(held, j)) continue;
-                variance += (i == j ? 1 : 2) * column[i] * scatter[pair_of(i, j)] * column[j];
-            }
-        }
-        if (!has(held, k)) out[k] = sqrt(fmax(variance, 0.0));
-    }
-    // In an exact fit, the rows' gradients are nothing but rounding.
-    const bool is_exact = 1e-9 * at.size < cost_of_last_digits(at);
-    return pivot > 1e-4 && promise <= 0.5 * allowed && !is_exact;
+// In units of the loss. A barrier costs at most its weight for each constraint.
+constexpr double FIRST_BARRIER = 1e-1, LAST_BARRIER = 1e-6;
+
+template <class Objective> void set_barrier(Objective &loss, point &at, double weight) {
+    loss.barrier = weight * unit_of<Objective>(at);
+    loss.template evaluate<2>(at);
+}
+
+// Constraints are kept by a barrier, which is lowered in steps. `at.value` ends without it.
+template <int METHOD, class Objective> fit_status minimise(Objective &loss, point &at) {
+    if constexpr (Objective::IS_CONSTRAINED) set_barrier(loss, at, FIRST_BARRIER);
+    if constexpr (METHOD == BFGS) descend<1>(loss, at), loss.template evaluate<2>(at);
+    if constexpr (!Objective::IS_CONSTRAINED) return finish(loss, at);
+    for (double weight = FIRST_BARRIER; weight > 2 * LAST_BARRIER;)
+        descend<2>(loss, at), set_barrier(loss, at, weight = fmax(weight / 50, LAST_BARRIER));
+    const fit_status status = finish(loss, at);
+    point bare = at;
+    set_barrier(loss, bare, 0);
+    at.value = bare.value;
+    const bool is_held =
+        quadratic(bare).promise(pressed(loss.box, at)) > 1e-4 * unit_of<Objective>(at);
+    return status == FIT_OK && is_held && is_level(loss, at) ? FIT_BOUNDARY : status;
 }
 
 // Runs from every start, and keeps the lowest optimum. The team's first member writes the answer.
@@ -131,7 +70,7 @@ void fit_one(const own_fits &f, long fit, double *numbers, int *integers) {
         unsigned pinned = 0;
         GT_FOR_EACH(i) pinned |= (unsigned)(loss.box.lower[i] == loss.box.upper[i]) << i;
         if (status == FIT_OK && on_bounds(loss.box, best.x) & ~pinned) status = FIT_BOUNDARY;
-        if (status != FIT_FLAT) standard_errors(loss, best, errors);
+        if (status <= FIT_BOUNDARY) standard_errors(loss, best, errors);
     }
     if (Team::rank() > 0) return;
     GT_FOR_EACH(i) {

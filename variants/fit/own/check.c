@@ -93,7 +93,7 @@ gt_status own_check_starts(const own_loss *loss, const own_fits *f, gt_error *er
     }
     return GT_FAIL(error, GT_INVALID,
                    "the loss is NaN or infinite at its starts in every window, as it is where an "
-                   "index is out of range. In the first they are%s",
+                   "index is out of range or a constraint is broken. In the first they are%s",
                    starts);
 }
 
@@ -106,7 +106,7 @@ typedef struct finding {
 
 /* A bound that depends on the window may differ by rounding from the variant's. */
 static const char *fault_in_bounds(const surroundings *s, int status) {
-    bool is_on = false, is_near = false;
+    bool is_on = false, is_near = s->plain->constraints > 0;
     for (int i = 0; i < s->plain->parameters; i++) {
         const double x = s->x[i], slack = 1e-12 * fabs(x),
                      room = fmin(x - s->box.lower[i], s->box.upper[i] - x);
@@ -114,7 +114,7 @@ static const char *fault_in_bounds(const surroundings *s, int status) {
         if (s->box.lower[i] == s->box.upper[i]) continue;
         is_on = is_on || room == 0, is_near = is_near || room <= slack;
     }
-    if (status == FIT_FLAT) return NULL;
+    if (status > FIT_BOUNDARY) return NULL;
     return status == FIT_OK ? (is_on ? "is on the boundary, and does not say so" : NULL)
                             : (is_near ? NULL : "says that it is on the boundary, and is not");
 }
@@ -146,7 +146,8 @@ static finding judge(const own_loss *loss, const own_fits *f, long fit) {
     s.plain->open(f, fit, &s.w, &s.box);
     if (status == FIT_UNDEFINED || status == FIT_NO_OPTIMUM)
         return (finding){0, fault_in_refusal(loss, f, fit, &s, status)};
-    if (status != FIT_OK && status != FIT_BOUNDARY && status != FIT_FLAT)
+    if (status != FIT_OK && status != FIT_BOUNDARY && status != FIT_FLAT &&
+        status != FIT_AT_AN_EDGE)
         return (finding){0, "has no status"};
     const char *fault = fault_in_bounds(&s, status);
     if (fault) return (finding){0, fault};
@@ -160,6 +161,9 @@ static finding judge(const own_loss *loss, const own_fits *f, long fit) {
     loss->host->review(f, fit, s.x, &review);
     if (status == FIT_FLAT)
         return (finding){misstated, review.may_be_flat ? NULL : "is flagged as flat, and is not"};
+    if (status == FIT_AT_AN_EDGE)
+        return (finding){misstated,
+                         review.may_be_at_an_edge ? NULL : "is flagged as at an edge, and is not"};
     choose_reach(&s);
     const int parameters = s.plain->parameters;
     const double gain =
@@ -180,7 +184,7 @@ static void name_fit(const own_loss *loss, const own_fits *f, long fit, char *ou
 }
 
 static void count_outcomes(const own_loss *loss, const own_fits *f, gt_verdict *verdict) {
-    long by_status[FIT_FLAT + 1] = {0}, first_flagged = -1;
+    long by_status[FIT_AT_AN_EDGE + 1] = {0}, first_flagged = -1;
     double evaluations = 0;
     for (long fit = f->count - 1; fit >= 0; fit--) {
         const int *integers = f->integers + fit * FIT_INTEGERS;
@@ -196,11 +200,12 @@ static void count_outcomes(const own_loss *loss, const own_fits *f, gt_verdict *
     static const char *const flags[][2] = {
         {"undefined", "NaN or infinite at its starts"},
         {"no_optimum", "still falling when the search ends"},
-        {"flat", "flat, so that the parameters are not determined"}};
+        {"flat", "flat, which leaves the parameters open"},
+        {"edge", "not finite beside the last point (use POSITIVE)"}};
     char *text = verdict->warning;
     const char *end = text + sizeof verdict->warning;
     snprintf(text, (size_t)(end - text), "of the %ld fits, the loss is", f->count);
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i <= FIT_AT_AN_EDGE - FIT_UNDEFINED; i++) {
         const long count = by_status[FIT_UNDEFINED + i];
         if (count == 0) continue;
         gt_metrics_set(&verdict->metrics, flags[i][0], (double)count);

@@ -24,6 +24,8 @@ __asm__(".pushsection .rodata\n"
         EMBED(own_roaming, "kernels/fit/own/roaming.cuh")
         EMBED(own_kinks, "kernels/fit/own/kinks.cuh")
         EMBED(own_evolution, "kernels/fit/own/evolution.cuh")
+        EMBED(own_endings, "kernels/fit/own/endings.cuh")
+        EMBED(own_errors, "kernels/fit/own/errors.cuh")
         EMBED(own_search, "kernels/fit/own/search.cuh") END
         EMBED(own_plain_entry, "kernels/fit/own/plain.cuh") END
         EMBED(own_host_entry, "kernels/fit/own/host.cuh") END
