@@ -21,7 +21,7 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
 BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report \
               bench-autotune bench-python bench-sparse bench-solve-sweeps
 
-.PHONY: all tests wheel cudss sweep reference peers test test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests wheel cudss sweep reference peers test test-cuda12 test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -35,9 +35,10 @@ wheel:
 	$(call build,wheel,wheel,python/wheel.stamp,wheel)
 
 # NVIDIA's own build, under its own licence. The library finds it beside itself.
+cudss: CU = cu$(shell readelf -d $(BUILD)/gputune | sed -n 's/.*libcudart\.so\.\([0-9]*\).*/\1/p')
 cudss: all
-	@$(PYTHON) -m pip install -q --no-deps --upgrade --target $(BUILD)/cudss 'nvidia-cudss-cu13==1.*'
-	@cd $(BUILD)/lib && ln -sf ../cudss/nvidia/cu13/lib/libcudss.so.1 ../cudss/nvidia/cu13/lib/libcudss_mtlayer_gomp.so.1 .
+	@$(PYTHON) -m pip install -q --no-deps --upgrade --target $(BUILD)/cudss 'nvidia-cudss-$(CU)==1.*'
+	@cd $(BUILD)/lib && ln -sf ../cudss/nvidia/$(CU)/lib/libcudss.so.1 ../cudss/nvidia/$(CU)/lib/libcudss_mtlayer_gomp.so.1 .
 
 sweep: all
 	$(BUILD)/gputune sweep configs/quick.ini
@@ -53,6 +54,9 @@ peers: all
 
 test: tests
 	@sh tests/run.sh $(BUILD)
+
+test-cuda12:
+	@sh tests/cuda12.sh $(or $(RELEASES),12.2 12.9)
 
 test-pip:
 	@sh tests/pip_from_git.sh

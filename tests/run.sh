@@ -9,6 +9,8 @@ TEST_DATA=${TEST_DATA:-$TEST_ROOT/../shared/data}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 CUDA_HOME=${CUDA_HOME:-$(dirname "$(dirname "$(readlink -f "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")")")}
+CUDA_LIB=$(dirname "$(ldd "$TEST_BUILD/gputune" | awk '$1 ~ /^libcudart/ { print $3 }')")
+export CUDA_LIB CUDA_INCLUDE="$CUDA_LIB/../include"
 export CUDA_HOME RIGGED="$TEST_BUILD/tests/rigged.so" GPUTUNE_CACHE="$scratch/cache"
 export TEST_BUILD TEST_ROOT TEST_DATA scratch CMOCKA_MESSAGE_OUTPUT=TAP PATH="$TEST_BUILD:$PATH"
 

@@ -4,8 +4,9 @@
 #define BANNER "%%MatrixMarket matrix "
 
 TEST(every_command_has_help_with_an_example) {
-    static const char *const commands[] = {"",      "list", "sweep",   "table", "report",  "run",
-                                           "audit", "new",  "profile", "bench", "compare", "merge"};
+    static const char *const commands[] = {"",        "list",  "sweep", "table",   "report",
+                                           "run",     "audit", "new",   "profile", "bench",
+                                           "compare", "merge", "tune"};
     for (size_t i = 0; i < COUNT(commands); i++) {
         HOST(0, "gputune %s --help", commands[i]);
         HAS(printed, "example:\n  gputune ");

@@ -10,7 +10,7 @@
 #define MAKE "MAKEFLAGS= make -s -C $TEST_ROOT PREBUILT=1 BUILD=$TEST_BUILD "
 #define INSTALLED "P=$PWD/prefix; export PATH=$P/bin:$PATH PKG_CONFIG_PATH=$P/lib/pkgconfig; "
 #define FLAGS " $(pkg-config --cflags --libs gputune) "
-#define WITH_CUDA " -I$CUDA_HOME/include -L$CUDA_HOME/lib64 -Wl,-rpath,$CUDA_HOME/lib64 -lcudart "
+#define WITH_CUDA " -I$CUDA_INCLUDE -L$CUDA_LIB -Wl,-rpath,$CUDA_LIB -lcudart "
 #define EXAMPLE "$TEST_ROOT/docs/examples/"
 
 static void install_once(void) {

@@ -72,7 +72,7 @@ TEST(several_gpus_sweep_into_one_database) {
         "    if (index == 2 || chosen == 2) strcpy(out->name, \"Other\");\n"
         "    return code;\n}\n");
 #define THREE "LD_PRELOAD=./three.so " RIG "n=1..4 --device all --db three.db "
-    GPU(0, "cc -shared -fPIC -I$CUDA_HOME/include three.c -o three.so && " THREE
+    GPU(0, "cc -shared -fPIC -I$CUDA_INCLUDE three.c -o three.so && " THREE
            "--variants gpu-honest,gpu-fault");
     HAS(printed, "GPU 1: rig n=2\nGPU 1:   winner gpu-honest");
     SELECTS("0|2 0|2 1|4", "three.db",

@@ -83,4 +83,5 @@ gt_status protect_input(const invocation *call, const char *input, gt_error *err
     }
 
 extern const command audit_command, new_command, list_command, sweep_command, table_command,
-    report_command, run_command, merge_command, compare_command, profile_command, bench_command;
+    report_command, run_command, merge_command, compare_command, profile_command, bench_command,
+    tune_command;

@@ -14,10 +14,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&list_command,   &sweep_command,   &table_command,
-                                          &report_command, &run_command,     &profile_command,
-                                          &bench_command,  &compare_command, &merge_command,
-                                          &audit_command,  &new_command,     NULL};
+static const command *const commands[] = {&list_command,
+                                          &sweep_command,
+                                          &table_command,
+                                          &tune_command,
+                                          &report_command,
+                                          &run_command,
+                                          &profile_command,
+                                          &bench_command,
+                                          &compare_command,
+                                          &merge_command,
+                                          &audit_command,
+                                          &new_command,
+                                          NULL};
 
 static void write_overview(FILE *file) {
     fputs("gputune races implementations of an operation, and finds the fastest correct one for "

@@ -8,7 +8,7 @@ TUNABLE := $(filter-out %.ini,$(wildcard docs/examples/kernels/*))
 HEADERS := $(call sources,$(CODE_FOLDERS),*.h) $(call sources,$(CODE_FOLDERS),*.cuh)
 FORMATTED := $(C_FILES) $(filter %.cpp,$(TUNABLE)) $(SHIM) $(CUDA_FILES) $(HEADERS) $(wildcard reports/assets/*.js)
 PYTHON_FILES := $(call sources,$(CODE_FOLDERS),*.py)
-PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""' $(OP_DEFINES)
+PLACEHOLDERS := -DREVISION='""' -DBUILD_ID='""' -DARCHITECTURES='""' $(OP_DEFINES)
 
 .PHONY: lint format check-format check-layers
 

@@ -78,6 +78,9 @@ $(BUILD)/obj/variants/%.o: DEFINES = -DREVISION=\"$$(reached=$$(sh harness/make/
 $(call objects,variants/registry.c): $(BUILD)/obj/operations
 $(call objects,variants/registry.c): private DEFINES = $(OP_DEFINES)
 
+$(call objects,harness/library/core/architectures.c): build/obj/kernel.flags
+$(call objects,harness/library/core/architectures.c): private DEFINES = -DARCHITECTURES='"$(ARCHS)"'
+
 # The build's id is a hash of everything in it, so it also works outside a git clone.
 PRODUCT := $(sort $(shell find harness variants kernels reports -type f ! -regex 'reports/[^/]*\.html'))
 $(BUILD)/obj/harness/util/build_id.o: $(PRODUCT)
@@ -87,7 +90,8 @@ $(BUILD)/obj/harness/util/build_id.o: DEFINES = -DBUILD_ID=\"$$(cat $(PRODUCT) |
 $(foreach folder,store outputs/compare drivers/embedded drivers/profile drivers/sweep,$(eval \
     $(call objects,$(wildcard harness/$(folder)/*.c)): $(wildcard harness/$(folder)/*.sql)))
 $(call objects,$(wildcard harness/outputs/table/*.c)): $(wildcard harness/outputs/table/*.in)
-$(call objects,harness/library/dispatch/load.c): $(wildcard results/h*.json)
+$(call objects,harness/library/dispatch/default_table.c): $(wildcard results/h*.json)
+$(call objects,harness/commands/tune.c): configs/full.ini
 $(call objects,harness/definitions/variants/unit.c): $(wildcard harness/definitions/variants/glue/*)
 $(call objects,harness/commands/new.c): $(wildcard docs/examples/plugin/*)
 $(call objects,$(wildcard reports/*.c)): $(wildcard reports/assets/* reports/*.sql)

@@ -8,6 +8,17 @@ ifeq ($(wildcard $(NVCC)),)
 $(error The CUDA Toolkit was not found: put its nvcc on PATH, or set CUDA_HOME to the folder that holds bin/nvcc)
 endif
 
+CUDA_RELEASE := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
+ifneq ($(shell printf '%s\n' 12.2 '$(CUDA_RELEASE)' | sort -V | head -1),12.2)
+$(error $(NVCC) is of CUDA $(CUDA_RELEASE), and gputune needs 12.2 or later: set CUDA_HOME to a newer toolkit)
+endif
+# Conda keeps the headers and libraries under targets/, where NVIDIA's installer also links to them.
+CUDA_FILES_AT := $(patsubst %/include/cuda_runtime_api.h,%,$(firstword \
+                   $(wildcard $(addsuffix /include/cuda_runtime_api.h,$(CUDA_HOME) $(CUDA_HOME)/targets/*))))
+ifeq ($(CUDA_FILES_AT),)
+$(error $(CUDA_HOME) has nvcc but not cuda_runtime_api.h: install the whole CUDA Toolkit)
+endif
+
 # The GPUs present, or else two common ones. The last also gets PTX, which later cards can run.
 ifeq ($(CUDA_ARCH),)
 CUDA_ARCH := $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null \
@@ -20,9 +31,9 @@ GENCODE := $(foreach arch,$(ARCHS),-gencode=arch=compute_$(arch),code=sm_$(arch)
 
 PREFIXES := $(if $(DEPS),$(abspath $(DEPS) $(DEPS)/usr))
 under = $(wildcard $(foreach prefix,$(PREFIXES),$(addprefix $(prefix)/,$(1))))
-INCLUDE_DIRS := $(filter-out /usr/include,$(CUDA_HOME)/include) \
+INCLUDE_DIRS := $(filter-out /usr/include,$(CUDA_FILES_AT)/include) \
                 $(call under,include include/*-linux-gnu include/*-linux-gnu/openblas-*)
-LIBRARY_DIRS := $(firstword $(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib)) \
+LIBRARY_DIRS := $(firstword $(wildcard $(CUDA_FILES_AT)/lib64 $(CUDA_FILES_AT)/lib)) \
                 $(call under,lib lib64 lib/*-linux-gnu lib/*-linux-gnu/openblas-*)
 SHARE := $(patsubst %/javascript/chart.js/chart.min.js,%,\
            $(firstword $(call under,share/javascript/chart.js/chart.min.js) /usr/share/javascript/chart.js/chart.min.js))

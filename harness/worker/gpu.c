@@ -1,6 +1,9 @@
 #include "harness/worker/gpu.h"
 
+#include "harness/library/core/architectures.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* L2 does not evict strictly by age, so one pass of its own size would leave some lines behind. */
@@ -14,12 +17,33 @@ static void format_uuid(const cudaUUID_t *uuid, char out[41]) {
                          (unsigned char)uuid->bytes[i]);
 }
 
+/* CUDA looks at this variable only once its driver has started. */
+static bool gpus_are_hidden(void) {
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return visible && (visible[0] == '\0' || visible[0] == '-');
+}
+
+static gt_status must_have_code(const struct cudaDeviceProp *card, gt_error *error) {
+    const int capability = 10 * card->major + card->minor;
+    if (architectures_code_for(built_architectures, capability) != NO_CODE) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "%s has compute capability %d.%d, and gputune is built for CUDA_ARCH=\"%s\"; "
+                   "build it again with CUDA_ARCH=%d",
+                   card->name, card->major, card->minor, built_architectures, capability);
+}
+
 gt_status gpu_find(gpu *out, int index, gt_error *error) {
     int count = 0;
     const cudaError_t code = cudaGetDeviceCount(&count);
     if (code != cudaSuccess) {
         int driver = 0;
         const bool has_driver = cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
+        if (has_driver && code == cudaErrorInsufficientDriver && !gpus_are_hidden()) {
+            (void)gt_cuda_status(code, "the GPU cannot be used", &out->absence);
+            return GT_FAIL(error, GT_INVALID,
+                           "%s. To race only the CPU, set CUDA_VISIBLE_DEVICES=-1",
+                           out->absence.message);
+        }
         gt_error_set(&out->absence, "%s",
                      has_driver ? cudaGetErrorString(code) : "no CUDA driver is installed");
         return index < 0 ? GT_OK
@@ -33,6 +57,7 @@ gt_status gpu_find(gpu *out, int index, gt_error *error) {
     /* This starts a context, and the first device is current without it. */
     if (index > 0) GT_TRY_CUDA(cudaSetDevice(index), error);
     GT_TRY_CUDA(cudaGetDeviceProperties(&out->properties, index), error);
+    GT_TRY(must_have_code(&out->properties, error));
     format_uuid(&out->properties.uuid, out->uuid);
     out->present = true;
     return GT_OK;

@@ -106,8 +106,8 @@ template <template <class, class> class Kernel, class... Tilings> class TiledKer
                 return cudaErrorInvalidConfiguration;
             unsigned pieces = count;
             void *arguments[] = {&job, &pieces};
-            return cudaLaunchKernel(tiled<K, L>, ceil_div(count, L::GROUPS), L::THREADS * L::GROUPS,
-                                    arguments, SHARED_BYTES, stream);
+            return cudaLaunchKernel((const void *)tiled<K, L>, ceil_div(count, L::GROUPS),
+                                    L::THREADS * L::GROUPS, arguments, SHARED_BYTES, stream);
         }
     };
 

@@ -76,7 +76,7 @@ cudaError_t action_lay_out(sparse_rows a, int *blocks, size_t *workspace_bytes) 
 cudaError_t action_launch(int blocks, action_job job, cudaStream_t stream) {
     return for_real_type(job.a.entries.type, [&](auto element) {
         void *arguments[] = {&job};
-        return cudaLaunchCooperativeKernel(taylor_action<decltype(element)>, blocks, THREADS,
-                                           arguments, 0, stream);
+        return cudaLaunchCooperativeKernel((const void *)taylor_action<decltype(element)>, blocks,
+                                           THREADS, arguments, 0, stream);
     });
 }

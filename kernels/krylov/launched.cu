@@ -30,8 +30,7 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PRO
         const int due = control.state.phase;
         // Refinement's PHASE_BEGIN is only its preconditioner, and has no kernel.
         if (IN_LOOP ? due < PHASE_LOOP : due != (INDEX < PHASE_LOOP ? INDEX : PHASE_BEGIN)) {
-            if (IN_LOOP && blockIdx.x == 0 && threadIdx.x == 0)
-                cudaGraphSetConditional(job.loop, 0);
+            if (IN_LOOP && blockIdx.x == 0 && threadIdx.x == 0) end_graph_loop(job.loop);
             return;
         }
         system.vectors[VEC_B] = control.b, system.vectors[VEC_X] = control.x;
@@ -48,7 +47,7 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PRO
                                            Phase::conclude(control.state, totals);
                                            const int next = control.state.phase;
                                            if (IN_LOOP && next < PHASE_LOOP)
-                                               cudaGraphSetConditional(job.loop, 0);
+                                               end_graph_loop(job.loop);
                                            if (next == PHASE_DONE)
                                                write_info(control.state, control.info);
                                            if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)

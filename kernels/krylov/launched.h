@@ -2,6 +2,7 @@
  * not due does nothing, so the host can queue them, or a graph replay them, without looking. */
 #pragma once
 
+#include "kernels/graph_loop.h"
 #include "kernels/krylov/system.h"
 
 typedef struct launched_job {
@@ -11,8 +12,7 @@ typedef struct launched_job {
                              after each true residual. */
     solver_state initial; /* likewise */
     void *memory;         /* of the size that launched_lay_out gives, zero at first */
-    cudaGraphConditionalHandle
-        loop; /* the loop's phases clear it when they are over; 0 outside a graph */
+    loop_condition loop;  /* the loop's phases clear it when they are over; 0 outside a graph */
     int most_blocks;
 } launched_job;
 

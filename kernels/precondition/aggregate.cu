@@ -199,7 +199,8 @@ cudaError_t roots_launch(kernel_csr spreader, int32_t *roots, int32_t *scratch,
     KERNEL_TRY(
         cooperative_blocks(find_roots, THREADS, 0, ceil_div(spreader.rows, THREADS), &blocks));
     void *arguments[] = {&spreader, &roots, &scratch};
-    return cudaLaunchCooperativeKernel(find_roots, blocks, THREADS, arguments, 0, stream);
+    return cudaLaunchCooperativeKernel((const void *)find_roots, blocks, THREADS, arguments, 0,
+                                       stream);
 }
 
 cudaError_t members_launch(kernel_csr spreader, const int32_t *roots, int32_t *scratch,

@@ -228,8 +228,8 @@ cudaError_t launch(const forms &f, const tensor_forms &layout, cudaStream_t stre
         threads(2 * layout.tile_vectors + 32);
     if (layout.way == TENSOR_SPLIT_ALONE) {
         void *arguments[] = {const_cast<forms *>(&f), const_cast<tensor_forms *>(&layout)};
-        return cudaLaunchCooperativeKernel(kernel_for(f, layout), blocks, threads, arguments,
-                                           shared_bytes(layout.tile_vectors), stream);
+        return cudaLaunchCooperativeKernel((const void *)kernel_for(f, layout), blocks, threads,
+                                           arguments, shared_bytes(layout.tile_vectors), stream);
     }
     KERNEL_TRY((launch_packing<T, false>(f, layout, stream)));
     KERNEL_TRY(launch_overlapping(layout.overlaps, kernel_for(f, layout), blocks, threads,

@@ -233,6 +233,6 @@ cudaError_t reduction_launch(int blocks, solver_system system, solver_state init
     Equation *equations = reinterpret_cast<Equation *>(partials + 2 * blocks);
     void *arguments[] = {&system, &initial, &partials, &equations};
     system.a.lanes = 1;
-    return cudaLaunchCooperativeKernel(kernel_for(system.a.entries.type), blocks, SEGMENT,
-                                       arguments, 0, stream);
+    return cudaLaunchCooperativeKernel((const void *)kernel_for(system.a.entries.type), blocks,
+                                       SEGMENT, arguments, 0, stream);
 }

@@ -83,7 +83,7 @@ def library() -> c.CDLL:
             "install gputune[cuda], or put the CUDA Toolkit's lib64 on LD_LIBRARY_PATH"
         ) from None
     lib.gt_dense.restype = lib.gt_csr.restype = Operand
-    lib.gt_tuned_name.restype = c.c_char_p
+    lib.gt_tuned_name.restype = lib.gt_table_notice.restype = c.c_char_p
     lib.binding_tolerance.restype = c.c_double
     lib.binding_find_column.restype = c.c_int64
     lib.binding_evict.argtypes = [c.c_void_p, c.c_size_t]

@@ -80,7 +80,8 @@ class Table:
         encoded = path and os.fsencode(path)
         status = library().gt_table_load(registry(), encoded, c.byref(self.handle), message)
         when_freed(self, library().gt_table_free, self.handle)
-        if path or status != _native.MISMATCH:  # A shipped table seldom matches in every detail.
+        # A default table seldom matches in every detail, so only its notice is worth a warning.
+        if path or status != _native.MISMATCH or library().gt_table_notice(self.handle):
             _native.raise_for(status, message.value)
 
 

@@ -20,9 +20,27 @@ gt_status graph_capture(gt_plan *plan, cudaStream_t stream, graph_work *enqueue,
     return gt_plan_own(plan, *out, destroy_executable, error);
 }
 
-gt_status graph_capture_loop(gt_plan *plan, cudaStream_t stream,
-                             cudaGraphConditionalHandle *condition, graph_work *enqueue,
-                             void *context, cudaGraphExec_t *out, gt_error *error) {
+gt_status graph_loops_exist(gt_error *error) {
+    int driver = 0;
+    GT_TRY_CUDA(cudaDriverGetVersion(&driver), error);
+    if (HAS_GRAPH_LOOPS && driver >= 12040) return GT_OK;
+    return GT_FAIL(error, GT_DECLINED,
+                   "a graph that loops needs CUDA 12.4; this build's toolkit is %d.%d, and the "
+                   "driver is for %d.%d",
+                   CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, driver / 1000,
+                   driver % 1000 / 10);
+}
+
+#if HAS_GRAPH_LOOPS
+
+/* CUDA 13 gave the second version of this call the name of the first. */
+#if CUDART_VERSION < 13000
+#define cudaGraphAddNode cudaGraphAddNode_v2
+#endif
+
+gt_status graph_capture_loop(gt_plan *plan, cudaStream_t stream, loop_condition *condition,
+                             graph_work *enqueue, void *context, cudaGraphExec_t *out,
+                             gt_error *error) {
     cudaGraph_t graph = NULL, body = NULL;
     cudaGraphNode_t node = NULL;
     GT_TRY_CUDA(cudaGraphCreate(&graph, 0), error);
@@ -46,3 +64,14 @@ gt_status graph_capture_loop(gt_plan *plan, cudaStream_t stream,
     GT_TRY_CUDA(cudaGraphInstantiate(out, graph, 0), error);
     return gt_plan_own(plan, *out, destroy_executable, error);
 }
+
+#else
+
+gt_status graph_capture_loop(gt_plan *plan, cudaStream_t stream, loop_condition *condition,
+                             graph_work *enqueue, void *context, cudaGraphExec_t *out,
+                             gt_error *error) {
+    (void)plan, (void)stream, (void)condition, (void)enqueue, (void)context, (void)out;
+    return graph_loops_exist(error);
+}
+
+#endif

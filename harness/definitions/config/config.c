@@ -13,6 +13,7 @@
 typedef struct parser {
     const gt_registry *registry;
     const char *folder;
+    const strings *only; /* NULL, or the operations whose sections count */
     const char *defined; /* the operation of the latest definition */
     json_t *origins;     /* of the groups, by name */
     double case_count;
@@ -107,11 +108,18 @@ static gt_status read_group(parser *in, const ini_section *from) {
                : GT_CONTEXT(in->error, GT_INVALID, "%s: with [%s]", section->origin, section->name);
 }
 
+static bool is_wanted(const parser *in, const ini_section *from) {
+    const ini_entry *op = ini_find(from, "op");
+    for (size_t i = 0; in->only && op && i < in->only->count; i++)
+        if (strcmp(in->only->items[i], op->value) == 0) return true;
+    return !in->only;
+}
+
 static gt_status read_sections(parser *in, const ini_section *first, strings *defined) {
     for (const ini_section *from = first; from; from = from->next) {
         const ini_entry *extended =
             from->kind == SECTION_VARIANT ? ini_find(from, "operation") : NULL;
-        if (from->kind == SECTION_GROUP) GT_TRY(read_group(in, from));
+        if (from->kind == SECTION_GROUP && is_wanted(in, from)) GT_TRY(read_group(in, from));
         if (from->kind != SECTION_OPERATION && !extended) continue;
         in->defined = extended ? extended->value : from->name;
         strings_add_new(defined, in->defined);
@@ -122,11 +130,17 @@ static gt_status read_sections(parser *in, const ini_section *first, strings *de
 }
 
 gt_status config_read(const gt_registry *registry, const char *path, groups *out, gt_error *error) {
+    return config_read_only(registry, path, NULL, out, error);
+}
+
+gt_status config_read_only(const gt_registry *registry, const char *path, const strings *operations,
+                           groups *out, gt_error *error) {
     pool memory = {0};
     strings defined = {0};
     ini_section *first = NULL;
     parser in = {.registry = registry,
                  .folder = pool_format(&memory, "%.*s", (int)(basename(path) - path), path),
+                 .only = operations,
                  .origins = json_object(),
                  .out = out,
                  .error = error};

@@ -1,6 +1,7 @@
 #include "harness/definitions/variants/kernels.h"
 
-#include <cuda_runtime_api.h>
+#include "harness/library/compile/loader.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,22 +19,22 @@ static double spilled_bytes(instance *self, const char *linker_name) {
     return found ? strtod(found + strlen("stack frame,"), NULL) : NAN;
 }
 
-static gt_status must_fit(const instance *self, const bound_step *s,
-                          const struct cudaFuncAttributes *has, gt_error *error) {
+static gt_status must_fit(const instance *self, const bound_step *s, const gt_kernel_needs *has,
+                          gt_error *error) {
     enum { REGISTERS_IN_A_BLOCK = 65536 };
     const int64_t threads = s->block[0] * s->block[1] * s->block[2],
-                  shared = (int64_t)has->sharedSizeBytes + s->shared_bytes;
+                  shared = (int64_t)has->shared_bytes + s->shared_bytes;
     if (shared > self->device.shared_bytes)
         return GT_FAIL(error, GT_DECLINED,
                        "it needs %" PRId64
                        " bytes of shared memory, and the device allows a block %d",
                        shared, self->device.shared_bytes);
-    if (threads <= has->maxThreadsPerBlock) return GT_OK;
+    if (threads <= has->most_threads) return GT_OK;
     return GT_FAIL(
         error, GT_DECLINED,
         "it needs %" PRId64 " threads in a block, and %s allows %d, at %d registers each%s",
-        threads, s->function, has->maxThreadsPerBlock, has->numRegs,
-        (has->numRegs + 7) * threads < REGISTERS_IN_A_BLOCK ? " and by its launch bounds" : "");
+        threads, s->function, has->most_threads, has->registers,
+        (has->registers + 7) * threads < REGISTERS_IN_A_BLOCK ? " and by its launch bounds" : "");
 }
 
 /* The share of a multiprocessor's threads that can be resident, for the launch where that is least.
@@ -46,9 +47,9 @@ static gt_status note_occupancy(gt_plan *plan, const bound_step *s, gt_error *er
     GT_TRY_CUDA(cudaGetDevice(&device), error);
     GT_TRY_CUDA(cudaDeviceGetAttribute(&most, cudaDevAttrMaxThreadsPerMultiProcessor, device),
                 error);
-    GT_TRY_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, s->kernel, threads,
-                                                              (size_t)s->shared_bytes),
-                error);
+    GT_TRY(
+        gt_cuda_status(LOADER.resident_blocks(s->kernel, threads, (size_t)s->shared_bytes, &blocks),
+                       "reading the occupancy", error));
     gt_plan_note(plan, "occupancy",
                  fmin((double)blocks * warps * WARP / most,
                       gt_metrics_get(gt_plan_notes(plan), "occupancy")));
@@ -58,7 +59,7 @@ static gt_status note_occupancy(gt_plan *plan, const bound_step *s, gt_error *er
 static gt_status load_kernel(gt_plan *plan, instance *self, const gt_module *module, int index,
                              gt_error *error) {
     bound_step *s = &self->steps[index];
-    struct cudaFuncAttributes has;
+    gt_kernel_needs has;
     const char *linker_name = NULL;
     if (module) {
         GT_TRY(gt_module_kernel(module, s->function, &s->kernel, error));
@@ -67,12 +68,13 @@ static gt_status load_kernel(gt_plan *plan, instance *self, const gt_module *mod
         GT_TRY(gt_cuda_status(find(&s->kernel), s->function, error));
         GT_TRY(kernel_make_ready(s->kernel, s->function, error));
     }
-    GT_TRY_CUDA(cudaFuncGetAttributes(&has, s->kernel), error);
-    GT_TRY_CUDA(cudaFuncGetName(&linker_name, s->kernel), error);
+    GT_TRY(gt_kernel_read_needs(s->kernel, &has, error));
+    GT_TRY(
+        gt_cuda_status(LOADER.name(s->kernel, &linker_name), "reading the kernel's name", error));
     GT_TRY(must_fit(self, s, &has, error));
-    note_largest(plan, "registers", has.numRegs);
-    note_largest(plan, "shared_bytes", (double)has.sharedSizeBytes + (double)s->shared_bytes);
-    const double spilled = spilled_bytes(self, linker_name);
+    note_largest(plan, "registers", has.registers);
+    note_largest(plan, "shared_bytes", (double)has.shared_bytes + (double)s->shared_bytes);
+    const double spilled = linker_name ? spilled_bytes(self, linker_name) : NAN;
     if (!isnan(spilled)) note_largest(plan, "spill_bytes", spilled);
     return note_occupancy(plan, s, error);
 }

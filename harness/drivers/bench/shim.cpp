@@ -21,7 +21,32 @@ template <class State> auto least_time(State *state) -> decltype(state->skipped(
                "a value that Google Benchmark does not take; see "
                "gputune bench --help\n",
                stderr);
-    std::exit(2);
+    std::_Exit(2);
+}
+
+// Gives the first word that the library does not know. From 1.7 on it can warm up, which the
+// harness does itself, and can be told what to do about a bad value.
+template <class Word>
+auto initialize(std::vector<Word> words, int)
+    -> decltype(benchmark::Initialize(nullptr, words.data(), refuse_value), Word()) {
+    static char no_warm_up[] = "--benchmark_min_warmup_time=0";
+    words.insert(words.begin() + 1, no_warm_up);
+    int left = static_cast<int>(words.size()) - 1;
+    benchmark::Initialize(&left, words.data(), refuse_value);
+    return left > 1 ? words[1] : nullptr;
+}
+
+// Before, a bad value makes it print its help and exit as if all were well.
+template <class Word> Word initialize(std::vector<Word> words, long) {
+    static bool is_reading = true;
+    const auto on_exit = [] {
+        if (is_reading) refuse_value();
+    };
+    if (std::atexit(on_exit) != 0) std::abort();
+    int left = static_cast<int>(words.size()) - 1;
+    benchmark::Initialize(&left, words.data());
+    is_reading = false;
+    return left > 1 ? words[1] : nullptr;
 }
 
 // The library has no way to be told to stop.
@@ -54,13 +79,10 @@ const char *shim_start(char *const *flags, int count) {
     static char program[] = "gputune"; // the library keeps this pointer
     std::string min_time =
         "--benchmark_min_time=" + least_time(static_cast<benchmark::State *>(nullptr));
-    std::string no_warm_up = "--benchmark_min_warmup_time=0";
-    std::vector<char *> words{program, min_time.data(), no_warm_up.data()};
+    std::vector<char *> words{program, min_time.data()};
     words.insert(words.end(), flags, flags + count);
-    int left = static_cast<int>(words.size());
     words.push_back(nullptr);
-    benchmark::Initialize(&left, words.data(), refuse_value);
-    return left > 1 ? words[1] : nullptr;
+    return initialize(words, 0);
 }
 
 const char *shim_filter(void) {

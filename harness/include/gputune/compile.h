@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* The same type as cudaKernel_t. */
+/* The same type as cudaKernel_t, which the runtime's own calls take only from CUDA 12.8. */
 typedef struct CUkern_st *gt_kernel;
 
 /* For `create`. Compiles `source` for the current device, and gives its kernel `name`, which lasts
@@ -38,6 +38,14 @@ gt_status gt_plan_compile_module(gt_plan *plan, const gt_source *source, gt_modu
 /* A launch may have as much shared memory as the device allows. */
 gt_status gt_module_kernel(const gt_module *module, const char *name, gt_kernel *out,
                            gt_error *error);
+
+typedef struct gt_kernel_needs {
+    int registers, stack_bytes; /* for each thread */
+    int shared_bytes;           /* for each block, besides a launch's own */
+    int most_threads;           /* in a block */
+} gt_kernel_needs;
+
+gt_status gt_kernel_read_needs(gt_kernel kernel, gt_kernel_needs *out, gt_error *error);
 
 /* Copies to the start of a __constant__ or __device__ variable, from the host or the device, in the
  * order of the plan's stream. */

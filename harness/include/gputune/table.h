@@ -11,7 +11,8 @@ extern "C" {
 /* It does not change once loaded, so threads may share it. */
 typedef struct gt_table gt_table;
 
-/* A NULL path takes the table that ships for the current GPU, or an empty one if there is none.
+/* A NULL path takes the table that `gputune tune` made for the current device, or else the nearest
+ * that ships. With neither that table nor a GPU, it is empty.
  * Load plugins first: operations and variants that the registry lacks are passed over.
  *
  * GT_MISMATCH also gives a table. Its message says how the current device, driver, libraries or
@@ -23,6 +24,10 @@ void gt_table_free(gt_table *table);
 
 /* The device that it was measured on; "" for an empty table. */
 const char *gt_table_device(const gt_table *table);
+
+/* For a NULL path: that the table is borrowed from another GPU, or that the device's own cannot be
+ * read, with the command that mends it; or "". */
+const char *gt_table_notice(const gt_table *table);
 
 /* The first variant that it names and the registry lacks, with a suggestion; or "". */
 const char *gt_table_absentee(const gt_table *table);

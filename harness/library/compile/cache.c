@@ -1,5 +1,7 @@
 #include "harness/library/compile/cache.h"
 
+#include "harness/library/core/user_cache.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -9,26 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
-
-static bool path_of(digest key, char path[PATH_MAX]) {
-    static const char *const places[][2] = {
-        {"GPUTUNE_CACHE", ""}, {"XDG_CACHE_HOME", "/gputune"}, {"HOME", "/.cache/gputune"}};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
-        if (variable(places[i][0]))
-            return snprintf(path, PATH_MAX, "%s%s/%s.kernel", variable(places[i][0]), places[i][1],
-                            key.hex) < PATH_MAX;
-    return false;
-}
-
 /* A file is the data, then the data's hash. */
 void *cache_read(digest key, size_t *bytes) {
     char path[PATH_MAX];
     struct stat info;
-    FILE *file = path_of(key, path) ? fopen(path, "re") : NULL;
+    FILE *file = user_cache_path(key.hex, ".kernel", path) ? fopen(path, "re") : NULL;
     if (!file) return NULL;
     const size_t size = fstat(fileno(file), &info) == 0 ? (size_t)info.st_size : 0;
     char *data = size > sizeof(digest) ? malloc(size) : NULL;
@@ -52,7 +39,7 @@ static bool write_entry(int file, const void *data, size_t bytes) {
  * no such files it is written in place, and its hash tells if it was cut short. */
 void cache_write(digest key, const void *data, size_t bytes) {
     char path[PATH_MAX], folder[PATH_MAX], handle[32];
-    if (!path_of(key, path)) return;
+    if (!user_cache_path(key.hex, ".kernel", path)) return;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
         (void)mkdir(folder, 0700); /* if it neither exists nor can be made, open fails */

@@ -1,26 +1,26 @@
 /* Loads a compiled source into a plan, and finds and launches what is in it. */
 #include "harness/library/compile/binary.h"
 
+#include "harness/library/compile/loader.h"
 #include "harness/library/core/environment.h"
 
-#include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct gt_module {
     gt_stream stream;
     binary compiled;
-    cudaLibrary_t library;
+    loaded_code library;
     char *names[]; /* the source's; ends with NULL */
 };
 
 static gt_status release(void *resource, gt_error *error) {
     gt_module *module = resource;
-    const cudaError_t code = module->library ? cudaLibraryUnload(module->library) : cudaSuccess;
+    const cudaError_t code = module->library ? LOADER.unload(module->library) : cudaSuccess;
     for (char **name = module->names; *name; name++) free(*name);
     free(module->compiled.data);
     free(module);
-    return gt_cuda_status(code, "cudaLibraryUnload", error);
+    return gt_cuda_status(code, "unloading the module", error);
 }
 
 /* CUDA loads code when it is first needed, so any call may find it unfit for the device. */
@@ -49,9 +49,8 @@ gt_status module_load(gt_plan *plan, const char *const *names, binary *compiled,
         if (!module->names[i]) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     }
     *out = module;
-    return loading_status(
-        cudaLibraryLoadData(&module->library, module->compiled.data, NULL, NULL, 0, NULL, NULL, 0),
-        "loading the module", error);
+    return loading_status(LOADER.load(module->compiled.data, &module->library),
+                          "loading the module", error);
 }
 
 gt_status gt_plan_compile_module(gt_plan *plan, const gt_source *source, gt_module **out,
@@ -73,29 +72,31 @@ static const char *linker_name(const gt_module *module, const char *name) {
     return name;
 }
 
+gt_status gt_kernel_read_needs(gt_kernel kernel, gt_kernel_needs *out, gt_error *error) {
+    return gt_cuda_status(LOADER.needs(kernel, out), "reading the kernel's attributes", error);
+}
+
 gt_status kernel_make_ready(gt_kernel kernel, const char *name, gt_error *error) {
-    struct cudaFuncAttributes has;
+    gt_kernel_needs needs;
     device_limits device;
-    /* This loads its code now, which would otherwise wait for the first launch. */
-    GT_TRY(loading_status(cudaFuncGetAttributes(&has, kernel), name, error));
+    GT_TRY(loading_status(LOADER.needs(kernel, &needs), name, error));
     /* A launch gets only 48 KB unless its kernel has been allowed more. */
     GT_TRY(device_limits_read(&device, error));
-    return gt_cuda_status(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                               device.shared_bytes - (int)has.sharedSizeBytes),
+    return gt_cuda_status(LOADER.allow_shared(kernel, device.shared_bytes - needs.shared_bytes),
                           "allowing shared memory", error);
 }
 
 gt_status gt_module_kernel(const gt_module *module, const char *name, gt_kernel *out,
                            gt_error *error) {
-    GT_TRY(loading_status(cudaLibraryGetKernel(out, module->library, linker_name(module, name)),
-                          name, error));
+    GT_TRY(loading_status(LOADER.find_kernel(module->library, linker_name(module, name), out), name,
+                          error));
     return kernel_make_ready(*out, name, error);
 }
 
 gt_status module_variable(const gt_module *module, const char *name, void **address, size_t *bytes,
                           gt_error *error) {
     return loading_status(
-        cudaLibraryGetGlobal(address, bytes, module->library, linker_name(module, name)), name,
+        LOADER.find_variable(module->library, linker_name(module, name), address, bytes), name,
         error);
 }
 
@@ -134,7 +135,7 @@ static dim3 extent(const unsigned sizes[3]) {
 
 gt_status gt_plan_launch(const gt_plan *plan, gt_kernel kernel, gt_launch shape, void **arguments,
                          gt_error *error) {
-    return gt_cuda_status(cudaLaunchKernel(kernel, extent(shape.grid), extent(shape.block),
-                                           arguments, shape.shared_bytes, gt_plan_stream(plan)),
+    return gt_cuda_status(LOADER.launch(kernel, extent(shape.grid), extent(shape.block), arguments,
+                                        shape.shared_bytes, gt_plan_stream(plan)),
                           "launching the kernel", error);
 }

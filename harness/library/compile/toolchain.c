@@ -77,7 +77,7 @@ static gt_status begin_with_nvcc(command *c, const char *beside, gt_error *error
     *strrchr(toolkit, '/') = '\0';
     add_split(c, "-x cu -O3 -shared -cudart shared --extended-lambda -Xptxas -v "
                  "-Xcompiler -fPIC,-fopenmp,-fvisibility=hidden -Xlinker --no-undefined");
-    add(c, pool_format(&c->memory, "-Xlinker=-rpath=%s/../lib64", toolkit));
+    add(c, pool_format(&c->memory, "-Xlinker=-rpath=%s/../lib64:%s/../lib", toolkit, toolkit));
     add(c, pool_format(&c->memory, "-I%s", beside));
     if (!has_option(c->host, "-arch") && !has_option(c->host, "-gencode"))
         add(c, pool_format(&c->memory, "-arch=sm_%d", c->host->capability));

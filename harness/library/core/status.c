@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,6 +25,12 @@ void gt_error_prefix(gt_error *error, const char *format, ...) {
     gt_error_set(error, "%s: %s", context, cause.message);
 }
 
+static bool driver_is_too_old(int code, int *driver) {
+    return (code == cudaErrorInsufficientDriver || code == cudaErrorCallRequiresNewerDriver ||
+            code == cudaErrorUnsupportedPtxVersion) &&
+           cudaDriverGetVersion(driver) == cudaSuccess && *driver > 0;
+}
+
 gt_status gt_cuda_status(int code, const char *what, gt_error *error) {
     if (code == cudaSuccess) return GT_OK;
     /* CUDA keeps the error for the next cudaGetLastError, which would blame an innocent launch. */
@@ -34,6 +41,18 @@ gt_status gt_cuda_status(int code, const char *what, gt_error *error) {
     else if (code == cudaErrorNoDevice || code == cudaErrorInsufficientDriver ||
              code == cudaErrorStubLibrary)
         status = GT_NO_GPU;
-    return GT_FAIL(error, status, "%.*s: %s", (int)strcspn(what, "("), what,
-                   cudaGetErrorString((cudaError_t)code));
+    else if (code == cudaErrorCallRequiresNewerDriver)
+        status = GT_DECLINED;
+    const int length = (int)strcspn(what, "(");
+    int driver = 0;
+    if (driver_is_too_old(code, &driver))
+        return GT_FAIL(error, status,
+                       "%.*s: gputune is built with CUDA %d.%d, and the driver is for CUDA %d.%d; "
+                       "update the driver, or build with its toolkit",
+                       length, what, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10,
+                       driver / 1000, driver % 1000 / 10);
+    return GT_FAIL(error, status, "%.*s: %s%s", length, what, cudaGetErrorString((cudaError_t)code),
+                   code == cudaErrorNoKernelImageForDevice
+                       ? "; build with this GPU's compute capability in CUDA_ARCH"
+                       : "");
 }

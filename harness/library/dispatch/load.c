@@ -1,26 +1,9 @@
 #include "harness/library/dispatch/load.h"
 
-#include "harness/library/core/embed.h"
+#include "harness/library/dispatch/default_table.h"
 #include "harness/library/dispatch/read.h"
 
 #include <string.h>
-
-EMBED(h100_table, "results/h100.json");
-EMBED(h200_table, "results/h200.json");
-
-static const struct {
-    const char *model; /* part of a GPU's name */
-    const char *text;
-} shipped[] = {{"H100", h100_table}, {"H200", h200_table}};
-
-static gt_status parse_shipped(const environment *machine, json_t **out, gt_error *error) {
-    for (size_t i = 0; i < sizeof shipped / sizeof *shipped; i++) {
-        if (!machine->has_gpu || !strstr(machine->device, shipped[i].model)) continue;
-        *out = json_loads(shipped[i].text, 0, NULL);
-        return *out ? GT_OK : GT_FAIL(error, GT_NO_MEMORY, "out of memory for the shipped table");
-    }
-    return GT_OK;
-}
 
 static void compare(char *differences, size_t size, const char *name, const char *theirs,
                     const char *ours) {
@@ -45,10 +28,9 @@ static gt_status hold_against(const json_t *document, const environment *machine
     return differences[0] ? GT_FAIL(error, GT_MISMATCH, "%s", differences) : GT_OK;
 }
 
-gt_status table_load_for(const gt_registry *registry, const char *path, const environment *machine,
-                         gt_table **out, gt_error *error) {
-    json_t *document = NULL;
-    GT_TRY(path ? table_parse(path, &document, error) : parse_shipped(machine, &document, error));
+/* Takes over the document. */
+static gt_status adopt(const gt_registry *registry, json_t *document, const char *origin,
+                       const environment *machine, gt_table **out, gt_error *error) {
     gt_status status = table_bind(registry, document, out, error);
     if (status == GT_OK && (*out)->edited)
         status = GT_FAIL(error, GT_MISMATCH,
@@ -57,8 +39,35 @@ gt_status table_load_for(const gt_registry *registry, const char *path, const en
                          (*out)->edited->name);
     if (status == GT_OK) status = hold_against(document, machine, error);
     json_decref(document);
-    return status == GT_OK ? GT_OK
-                           : GT_CONTEXT(error, status, "%s", path ? path : "the shipped table");
+    return status == GT_OK ? GT_OK : GT_CONTEXT(error, status, "%s", origin);
+}
+
+static gt_status load_default(const gt_registry *registry, const environment *machine,
+                              gt_table **out, gt_error *error) {
+    default_table found;
+    GT_TRY(default_table_find(machine, &found, error));
+    const gt_status status =
+        adopt(registry, found.document, found.is_own ? found.own_path : "the shipped table",
+              machine, out, error);
+    if (status != GT_OK && status != GT_MISMATCH) return status;
+    gt_error *notice = &(*out)->notice;
+    if (found.damage.message[0])
+        gt_error_set(notice, "`gputune tune` replaces this table, which is passed over: %s",
+                     found.damage.message);
+    else if (found.is_borrowed)
+        gt_error_set(
+            notice,
+            "%s has no tuning table, so that of %s is borrowed; `gputune tune` makes its own",
+            machine->device, gt_table_device(*out));
+    return notice->message[0] ? GT_FAIL(error, GT_MISMATCH, "%s", notice->message) : status;
+}
+
+gt_status table_load_for(const gt_registry *registry, const char *path, const environment *machine,
+                         gt_table **out, gt_error *error) {
+    json_t *document = NULL;
+    if (!path) return load_default(registry, machine, out, error);
+    GT_TRY(table_parse(path, &document, error));
+    return adopt(registry, document, path, machine, out, error);
 }
 
 gt_status gt_table_load(const gt_registry *registry, const char *path, gt_table **out,

@@ -124,6 +124,8 @@ void gt_table_free(gt_table *table) {
 
 const char *gt_table_device(const gt_table *table) { return table->device ? table->device : ""; }
 
+const char *gt_table_notice(const gt_table *table) { return table->notice.message; }
+
 const char *gt_table_absentee(const gt_table *table) { return table->absentee.message; }
 
 static const char *name_beyond(const family *f, const float *query) {

@@ -39,7 +39,7 @@ typedef struct family {
 
 struct gt_table {
     char *device;
-    gt_error absentee;
+    gt_error absentee, notice;
     const gt_variant *edited; /* the first whose code is not the one that was checked */
     entry *entries;
     size_t count;

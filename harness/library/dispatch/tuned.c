@@ -4,6 +4,8 @@
 #include "harness/library/dispatch/observe.h"
 #include "harness/library/dispatch/order.h"
 
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +21,7 @@ typedef enum refusal_weight {
 
 struct gt_tuned {
     gt_case *spec;
-    gt_table *shipped; /* where the caller gave none */
+    gt_table *loaded_table; /* where the caller gave none */
     gt_stream stream;
     gt_operand layouts[GT_MAX_OPERANDS];
     pick_order order;
@@ -121,6 +123,13 @@ static gt_status renew_standby(gt_tuned *t, const gt_operand *operands, gt_error
     return start_again(standby, operands, NULL) == GT_OK ? GT_OK : drop_standby(t, error);
 }
 
+/* A caller who names no table has no other way to learn of this. */
+static void give_notice_once(const gt_table *table) {
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+    if (gt_table_notice(table)[0] && !atomic_flag_test_and_set(&given))
+        fprintf(stderr, "gputune: %s\n", gt_table_notice(table));
+}
+
 static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table *table,
                        const gt_case *spec, const gt_operand *operands, gt_error *error) {
     gt_metrics features = {0};
@@ -130,9 +139,10 @@ static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table 
     GT_TRY(observe_operands(t->spec, operands, t->stream, &features, error));
     memcpy(t->layouts, operands, (size_t)gt_case_operand_count(spec) * sizeof *operands);
     gt_error why;
-    const gt_status loaded = table ? GT_OK : gt_table_load(registry, NULL, &t->shipped, &why);
+    const gt_status loaded = table ? GT_OK : gt_table_load(registry, NULL, &t->loaded_table, &why);
     if (loaded != GT_OK && loaded != GT_MISMATCH) return GT_FAIL(error, loaded, "%s", why.message);
-    order_start(&t->order, registry, table ? table : t->shipped, t->spec, &features);
+    if (!table) give_notice_once(t->loaded_table);
+    order_start(&t->order, registry, table ? table : t->loaded_table, t->spec, &features);
     t->prepared = !gt_op_has_role(gt_case_op(spec), GT_FIXED);
     t->is_at_first_pick = true;
     if (!t->prepared) return advance(t, NULL, error);
@@ -216,7 +226,7 @@ gt_status gt_tuned_destroy(gt_tuned *plan, gt_error *error) {
     if (!plan) return GT_OK;
     const gt_status first = drop_standby(plan, error),
                     second = drop_plan(plan, first == GT_OK ? error : NULL);
-    gt_table_free(plan->shipped);
+    gt_table_free(plan->loaded_table);
     gt_case_free(plan->spec);
     free(plan);
     return first == GT_OK ? second : first;

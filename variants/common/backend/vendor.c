@@ -50,10 +50,12 @@ static gt_status prepare(backend *s, gt_error *error) {
                                          v->algorithm, &bytes),
                  error);
     GT_TRY(device_alloc(s->plan, bytes, &v->buffer, error));
+#if CUDART_VERSION >= 12040 /* It is optional, and older toolkits lack it. */
     TRY_CUSPARSE(cusparseSpMV_preprocess(v->sparse, CUSPARSE_OPERATION_NON_TRANSPOSE, type->one,
                                          v->matrix, v->in, type->zero, v->out, type->data,
                                          v->algorithm, v->buffer),
                  error);
+#endif
     return GT_OK;
 }
 

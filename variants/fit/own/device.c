@@ -14,12 +14,12 @@ typedef struct state {
 
 /* The driver would set this much aside for every thread that the device can hold. */
 static gt_status refuse_large_stack(gt_plan *plan, gt_kernel kernel, gt_error *error) {
-    struct cudaFuncAttributes has;
-    GT_TRY_CUDA(cudaFuncGetAttributes(&has, kernel), error);
-    gt_plan_note(plan, "registers", has.numRegs);
-    if (has.localSizeBytes <= MOST_STACK_BYTES) return GT_OK;
-    return GT_FAIL(error, GT_DECLINED, "the loss needs %zu bytes of stack for each thread, over %d",
-                   has.localSizeBytes, MOST_STACK_BYTES);
+    gt_kernel_needs has;
+    GT_TRY(gt_kernel_read_needs(kernel, &has, error));
+    gt_plan_note(plan, "registers", has.registers);
+    if (has.stack_bytes <= MOST_STACK_BYTES) return GT_OK;
+    return GT_FAIL(error, GT_DECLINED, "the loss needs %d bytes of stack for each thread, over %d",
+                   has.stack_bytes, MOST_STACK_BYTES);
 }
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {

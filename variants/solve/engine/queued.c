@@ -8,6 +8,7 @@ gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
     size_t bytes = 0;
     out->job = (launched_job){.method = method, .preconditioned = kind != NULL};
     GT_TRY(system_create(plan, a, method, kind, &out->system, error));
+    if (method != METHOD_REFINEMENT) GT_TRY(graph_loops_exist(error));
     GT_TRY_CUDA(launched_lay_out(&out->job.most_blocks, &bytes), error);
     GT_TRY(device_zeros(plan, bytes, &out->job.memory, error));
     return method == METHOD_REFINEMENT ? GT_OK : device_stream(plan, &out->capturing, error);
