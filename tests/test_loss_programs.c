@@ -5,6 +5,7 @@
 
 #include "kernels/fit/own/interface.h"
 
+#include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <limits.h>
 
@@ -139,6 +140,7 @@ TEST(a_warp_finds_what_one_thread_does) {
 }
 
 TEST(the_kernels_compile) {
+    enum { NEWEST = CUDART_VERSION >= 12080 ? 120 : 89 }; /* GeForce that the toolkit knows */
     static const struct {
         const char *path;
         int parameters, method, capability;
@@ -146,7 +148,7 @@ TEST(the_kernels_compile) {
     } kernels[] = {
         {"docs/examples/losses/student_t.h", 5, NEWTON, 90, OWN_BY_WARPS},
         {"docs/examples/losses/gjr.h", 5, BFGS, 75, OWN_BY_WARPS},
-        {"docs/examples/losses/nelson_siegel.h", 5, BFGS, 120, OWN_BY_THREADS},
+        {"docs/examples/losses/nelson_siegel.h", 5, BFGS, NEWEST, OWN_BY_THREADS},
         {"tests/losses/two_states.h", 4, NEWTON, 80, OWN_BY_WARPS},
     };
     for (size_t i = 0; i < COUNT(kernels); i++) {

@@ -349,6 +349,7 @@ def test_the_references_exception_is_the_callers():
 
 
 def test_an_interrupt_restores_the_arguments_and_blames_nobody():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     x, calls = np.ones(3), []
 
     def f(x):

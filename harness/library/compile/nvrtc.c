@@ -36,10 +36,18 @@ static void add_macros(request *r, const gt_candidate *candidate) {
     }
 }
 
+static bool names_architecture(const gt_source *source) {
+    for (const char *const *each = source->options; each && *each; each++)
+        if (strstr(*each, "-arch") == *each || strstr(*each, "--gpu-architecture") == *each)
+            return true;
+    return false;
+}
+
 /* The source's own options come after the defaults, which they override. */
 static void add_options(request *r, int capability, int version) {
     pool *memory = r->memory;
-    pool_add(memory, &r->options, pool_format(memory, "--gpu-architecture=sm_%d", capability));
+    if (!names_architecture(r->source)) /* An older NVRTC refuses a second one. */
+        pool_add(memory, &r->options, pool_format(memory, "--gpu-architecture=sm_%d", capability));
     pool_add(memory, &r->options, "--ptxas-options=-v"); /* which tells of spills */
     /* NVRTC's own cache would start CUDA in a process that only compiles. */
     if (version >= 1209) pool_add(memory, &r->options, "--no-cache");

@@ -4,8 +4,6 @@
 #include "harness/library/dispatch/observe.h"
 #include "harness/library/dispatch/order.h"
 
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,13 +121,6 @@ static gt_status renew_standby(gt_tuned *t, const gt_operand *operands, gt_error
     return start_again(standby, operands, NULL) == GT_OK ? GT_OK : drop_standby(t, error);
 }
 
-/* A caller who names no table has no other way to learn of this. */
-static void give_notice_once(const gt_table *table) {
-    static atomic_flag given = ATOMIC_FLAG_INIT;
-    if (gt_table_notice(table)[0] && !atomic_flag_test_and_set(&given))
-        fprintf(stderr, "gputune: %s\n", gt_table_notice(table));
-}
-
 static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table *table,
                        const gt_case *spec, const gt_operand *operands, gt_error *error) {
     gt_metrics features = {0};
@@ -141,7 +132,6 @@ static gt_status build(gt_tuned *t, const gt_registry *registry, const gt_table 
     gt_error why;
     const gt_status loaded = table ? GT_OK : gt_table_load(registry, NULL, &t->loaded_table, &why);
     if (loaded != GT_OK && loaded != GT_MISMATCH) return GT_FAIL(error, loaded, "%s", why.message);
-    if (!table) give_notice_once(t->loaded_table);
     order_start(&t->order, registry, table ? table : t->loaded_table, t->spec, &features);
     t->prepared = !gt_op_has_role(gt_case_op(spec), GT_FIXED);
     t->is_at_first_pick = true;

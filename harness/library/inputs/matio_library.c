@@ -55,7 +55,8 @@ gt_status matio_load(matio *out, gt_error *error) {
     MATIO_CALLS(FIND)
 #undef FIND
     (void)matio_take_complaint();
-    return out->Mat_LogInitFunc("gputune", note_complaint) == 0
+    /* Only later releases of matio declare the message const. */
+    return out->Mat_LogInitFunc("gputune", (void *)note_complaint) == 0
                ? GT_OK
                : GT_FAIL(error, GT_FAILED, "matio's log cannot be set");
 }
