@@ -117,8 +117,10 @@ TEST(the_library_keeps_to_itself) {
             "'sqlite|benchmark' links");
 #ifndef __SANITIZE_ADDRESS__
     /* The only variables are nvcc's, which register the kernels, and the compilers' own. */
-    HOST(0, "objdump -t prefix/lib/libgputune.a | grep -E ' O "
-            "\\.(t?bss|t?data(\\.rel(\\.local)?)?)\\s' >variables && grep -q __nv variables");
+    HOST(
+        0,
+        "objdump -t prefix/lib/libgputune.a | grep -E ' O "
+        "\\.(t?bss|t?data(\\.rel(\\.local)?)?)\\s' >variables && grep -qE '__nv|__cuda' variables");
     HOST(
         1,
         "grep -vE '__nv|__cuda|_ZZ|_ZGV|[nN]vtx|cub|thrust|ioinit|DW\\.ref|__module_id' variables");

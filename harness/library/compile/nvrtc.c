@@ -36,6 +36,25 @@ static void add_macros(request *r, const gt_candidate *candidate) {
     }
 }
 
+/* The folder that NVRTC was loaded from; NULL if that is unknown. */
+static const char *nvrtc_folder(pool *memory) {
+    Dl_info nvrtc;
+    const char *slash =
+        dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &nvrtc) ? strrchr(nvrtc.dli_fname, '/') : NULL;
+    return slash ? pool_format(memory, "%.*s", (int)(slash - nvrtc.dli_fname), nvrtc.dli_fname)
+                 : NULL;
+}
+
+/* NVRTC opens its second library by name alone, which fails for a toolkit that is not on the
+ * system's library path, unless it is loaded already. It stays loaded. If it is absent, NVRTC says
+ * so. */
+static void load_builtins(pool *memory, int major, int minor) {
+    const char *folder = nvrtc_folder(memory);
+    if (folder)
+        (void)dlopen(pool_format(memory, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor),
+                     RTLD_LAZY);
+}
+
 static bool names_architecture(const gt_source *source) {
     for (const char *const *each = source->options; each && *each; each++)
         if (strstr(*each, "-arch") == *each || strstr(*each, "--gpu-architecture") == *each)
@@ -56,13 +75,10 @@ static void add_options(request *r, int capability, int version) {
     for (const char *const *each = r->source->options; each && *each; each++)
         pool_add(memory, &r->options, *each);
     /* The Toolkit's headers lie beside NVRTC's folder. */
-    Dl_info nvrtc;
-    const char *slash =
-        dladdr(nvrtcGetErrorString(NVRTC_SUCCESS), &nvrtc) ? strrchr(nvrtc.dli_fname, '/') : NULL;
-    for (int i = 0; slash && i < 2; i++)
+    const char *folder = nvrtc_folder(memory);
+    for (int i = 0; folder && i < 2; i++)
         pool_add(memory, &r->options,
-                 pool_format(memory, "-I%.*s/../include%s", (int)(slash - nvrtc.dli_fname),
-                             nvrtc.dli_fname, i ? "/cccl" : ""));
+                 pool_format(memory, "-I%s/../include%s", folder, i ? "/cccl" : ""));
 }
 
 static gt_status collect(nvrtcProgram program, const request *r, const char *log, binary *out,
@@ -121,6 +137,7 @@ gt_status binary_compile(const gt_candidate *candidate, const gt_source *source,
     int major = 0, minor = 0;
     *out = (binary){0};
     GT_TRY(checked(nvrtcVersion(&major, &minor), error));
+    load_builtins(&memory, major, minor);
     if (!r.title) r.title = candidate ? candidate->variant->name : "source";
     if (candidate) add_macros(&r, candidate);
     add_options(&r, capability, 100 * major + minor);

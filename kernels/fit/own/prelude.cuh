@@ -2,9 +2,9 @@
 // functions of <math.h> and none of the headers.
 
 #ifdef __CUDACC_RTC__
-#define INFINITY __builtin_bit_cast(double, 0x7FF0000000000000ULL)
+#define INFINITY (1.0 / 0.0)
 #define HUGE_VAL INFINITY
-#define NAN __builtin_bit_cast(double, 0x7FF8000000000000ULL)
+#define NAN (0.0 / 0.0)
 #define DBL_EPSILON 2.220446049250313e-16
 #define DBL_MAX 1.7976931348623157e+308
 #define DBL_MIN 2.2250738585072014e-308
