@@ -2,9 +2,11 @@
 // functions of <math.h> and none of the headers.
 
 #ifdef __CUDACC_RTC__
-#define INFINITY (1.0 / 0.0)
+// NVRTC folds these divisions only in a constant, and gives 0 / 0 a minus sign.
+constexpr double gt_infinity = 1.0 / 0.0, gt_nan = -(0.0 / 0.0);
+#define INFINITY (+gt_infinity)
 #define HUGE_VAL INFINITY
-#define NAN (0.0 / 0.0)
+#define NAN (+gt_nan)
 #define DBL_EPSILON 2.220446049250313e-16
 #define DBL_MAX 1.7976931348623157e+308
 #define DBL_MIN 2.2250738585072014e-308
