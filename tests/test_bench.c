@@ -26,8 +26,7 @@ static const char *text(const json_t *object, const char *key) {
 
 ON_BOTH(its_json_has_the_stored_samples_mean_and_the_counters) {
     EITHER(0,
-           "gputune bench gemm n=8 batch=10 --variants %s --db %s.db --benchmark_min_time=7x "
-           "--benchmark_time_unit=s" JSON,
+           "gputune bench gemm n=8 batch=10 --variants %s --db %s.db --benchmark_min_time=7x" JSON,
            on_gpu ? "cublas-loop" : "openblas:parallel=matrix", HOME);
     const json_t *root = document(), *row = json_array_get(json_object_get(root, "benchmarks"), 0);
     HAS(text(row, "name"),
@@ -35,11 +34,12 @@ ON_BOTH(its_json_has_the_stored_samples_mean_and_the_counters) {
     HAS(text(json_object_get(root, "context"), on_gpu ? "gpu_uuid" : "build"),
         on_gpu ? "GPU-" : GT_VERSION);
     NEAR(number(row, "iterations"), 7, 0);
-    NEAR(number(row, "flops") * number(row, "real_time"), 2 * 8 * 8 * 8 * 10, 1e-3);
-    NEAR(number(row, "bytes") * number(row, "real_time"), 3 * 8 * 8 * 10 * 4, 1e-3);
+    assert_string_equal(text(row, "time_unit"), "ns");
+    const double seconds = 1e-9 * number(row, "real_time");
+    NEAR(number(row, "flops") * seconds, 2 * 8 * 8 * 8 * 10, 1e-3);
+    NEAR(number(row, "bytes") * seconds, 3 * 8 * 8 * 10 * 4, 1e-3);
     SELECTS("7|1", on_gpu ? "device.db" : "host.db",
-            "SELECT count(*), abs(avg(run_s) / %.17g - 1) < 1e-9 FROM samples",
-            number(row, "real_time"));
+            "SELECT count(*), abs(avg(run_s) / %.17g - 1) < 1e-9 FROM samples", seconds);
 }
 
 TEST(only_checked_candidates_are_registered) {
