@@ -69,6 +69,10 @@ gt_status protect_input(const invocation *call, const char *input, gt_error *err
 #define SEED_OPTION                                                                                \
     { "seed", "N", "for generated inputs (default: 1)", 0 }
 
+#define BUDGET_OPTION                                                                              \
+    { "budget", "TIME", "spread this much time, such as 90s, over the cases", 0 }
+#define FRESH_OPTION                                                                               \
+    { "fresh", NULL, "measure again what the database holds; nothing is deleted", 0 }
 #define TIMEOUT_OPTION                                                                             \
     { "timeout", "TIME", "stop a candidate whose step takes longer (default: 30s)", 0 }
 #define VARIANTS_OPTION                                                                            \

@@ -3,11 +3,9 @@
 #include "harness/definitions/config/values.h"
 #include "harness/drivers/sweep/multi_gpu.h"
 #include "harness/outputs/table/formats.h"
-#include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
 #include "harness/worker/profiler.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,15 +13,10 @@
 enum { MOST_REFINEMENTS = 30 };
 
 static gt_status read_options(const invocation *call, sweep_options *out, gt_error *error) {
-    *out = (sweep_options){.database = database_option(call),
-                           .command = call->line,
-                           .began = clock_now(),
-                           .budget = INFINITY,
-                           .fresh = option(call, "fresh") != NULL,
-                           .exhaustive = option(call, "exhaustive") != NULL,
-                           .write_winners = table_write_winners};
-    if (option(call, "budget"))
-        GT_TRY(values_duration("budget", option(call, "budget"), &out->budget, error));
+    GT_TRY(sweep_options_start(call, out, error));
+    out->database = database_option(call);
+    out->exhaustive = option(call, "exhaustive") != NULL;
+    out->write_winners = table_write_winners;
     return option(call, "refine") ? values_whole("refine", option(call, "refine"), MOST_REFINEMENTS,
                                                  &out->refinements, error)
                                   : GT_OK;
@@ -87,8 +80,8 @@ const command sweep_command = {
         {
             DATABASE_OPTION,
             VARIANTS_OPTION,
-            {"budget", "TIME", "spread this much time, such as 90s, over the cases", 0},
-            {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
+            BUDGET_OPTION,
+            FRESH_OPTION,
             {"search", "N",
              "try at most this many candidates of a variant; a larger space is searched (default: "
              "256 of over 512)",

@@ -1,16 +1,10 @@
 #include "harness/commands/workload.h"
 
 #include "harness/definitions/config/config.h"
-#include "harness/definitions/config/values.h"
-#include "harness/drivers/sweep/sweep.h"
 #include "harness/library/core/embed.h"
 #include "harness/library/dispatch/default_table.h"
 #include "harness/outputs/table/formats.h"
-#include "harness/util/clock.h"
 #include "harness/util/interrupt.h"
-
-#include <math.h>
-#include <string.h>
 
 EMBED(full_config, "configs/full.ini");
 
@@ -58,14 +52,9 @@ static gt_status write_table(const char *database, const char *model, const char
 }
 
 static gt_status tune(const invocation *call, workload *work, gt_error *error) {
-    char config[PATH_MAX], database[PATH_MAX] = "", table[PATH_MAX];
-    sweep_options options = {.database = option_or(call, "db", database),
-                             .command = call->line,
-                             .began = clock_now(),
-                             .budget = INFINITY,
-                             .fresh = option(call, "fresh") != NULL};
-    if (option(call, "budget"))
-        GT_TRY(values_duration("budget", option(call, "budget"), &options.budget, error));
+    char config[PATH_MAX], database[PATH_MAX], table[PATH_MAX];
+    sweep_options options;
+    GT_TRY(sweep_options_start(call, &options, error));
     GT_TRY(settings_options(call, &work->settings, error));
     GT_TRY(device_option(call, &work->device, error));
     if (!user_cache_path("tables/full", ".ini", config) ||
@@ -76,6 +65,7 @@ static gt_status tune(const invocation *call, workload *work, gt_error *error) {
     const char *model = work->worker.environment.device;
     if (!own_table_path(model, table))
         return GT_FAIL(error, GT_INVALID, "the cache's path is too long: set GPUTUNE_CACHE");
+    options.database = option_or(call, "db", database);
     options.settings = work->settings;
     interrupt_catch();
     /* A case with no correct candidate has no entry, and the others still make a table. */
@@ -104,8 +94,8 @@ const command tune_command = {
     .options =
         {
             {"db", "FILE", "the database (default: tables/results.db in the cache)", 0},
-            {"budget", "TIME", "spread this much time, such as 90s, over the cases", 0},
-            {"fresh", NULL, "measure again what the database holds; nothing is deleted", 0},
+            BUDGET_OPTION,
+            FRESH_OPTION,
             TIMEOUT_OPTION,
             DEVICE_OPTION,
         },

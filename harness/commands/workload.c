@@ -1,8 +1,11 @@
 #include "harness/commands/workload.h"
 
 #include "harness/definitions/config/config.h"
+#include "harness/definitions/config/values.h"
 #include "harness/drivers/compile/preflight.h"
+#include "harness/util/clock.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -52,6 +55,15 @@ gt_status workload_read(const invocation *call, workload_form form, workload *ou
                        form == MANY_CASES ? "a config file or " : "", call->command->example);
     GT_TRY((form == ONE_CASE ? one_case_words : read_groups)(call, &out->groups, error));
     return check_patterns(call->registry, &out->settings.variants, &out->groups, error);
+}
+
+gt_status sweep_options_start(const invocation *call, sweep_options *out, gt_error *error) {
+    const char *budget = option(call, "budget");
+    *out = (sweep_options){.command = call->line,
+                           .began = clock_now(),
+                           .budget = INFINITY,
+                           .fresh = option(call, "fresh") != NULL};
+    return budget ? values_duration("budget", budget, &out->budget, error) : GT_OK;
 }
 
 gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, gt_error *error) {

@@ -3,6 +3,7 @@
 
 #include "harness/commands/command.h"
 #include "harness/definitions/cases/cases.h"
+#include "harness/drivers/sweep/sweep.h"
 #include "harness/race/first_correct.h"
 #include "harness/store/results.h"
 
@@ -28,6 +29,9 @@ gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
 
 /* Reads the settings, the device and the groups. */
 gt_status workload_read(const invocation *call, workload_form form, workload *out, gt_error *error);
+
+/* What every command that sweeps starts from: --budget and --fresh, with the clock started. */
+gt_status sweep_options_start(const invocation *call, sweep_options *out, gt_error *error);
 
 /* Makes the cases anew from the groups, for a machine with or without a GPU. */
 gt_status workload_expand(const invocation *call, workload *work, bool has_gpu, gt_error *error);

@@ -56,9 +56,14 @@ void strings_add(strings *list, const char *text) {
     *PUSH(list->items, list->count) = xstrdup(text);
 }
 
-bool strings_add_new(strings *list, const char *text) {
+bool strings_has(const strings *list, const char *text) {
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], text) == 0) return false;
+        if (strcmp(list->items[i], text) == 0) return true;
+    return false;
+}
+
+bool strings_add_new(strings *list, const char *text) {
+    if (strings_has(list, text)) return false;
     strings_add(list, text);
     return true;
 }

@@ -29,6 +29,8 @@ typedef struct strings {
 
 void strings_add(strings *list, const char *text);
 
+bool strings_has(const strings *list, const char *text);
+
 /* Adds it unless it is there, and says whether it did. */
 bool strings_add_new(strings *list, const char *text);
 

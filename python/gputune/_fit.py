@@ -190,9 +190,8 @@ def fit(
             f"window and step are whole numbers of rows, not {window!r} and {step!r}"
         ) from None
     own = None if loss is None else loss_in(loss)
-    options, may_be_prices = (window, step, cross, own), returns == "given"
-    if own and not own.takes_returns:
-        may_be_prices = False
+    options = (window, step, cross, own)
+    may_be_prices = returns == "given" and (own is None or own.takes_returns)
     values = returns_of(series, returns)
     plan, pointers, arrays = find(case_of(*options), table, lay_out, options, (values,))
     with plan.lock, plan.kind.on_device(plan.device) if plan.is_elsewhere() else HERE:

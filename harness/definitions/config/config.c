@@ -110,9 +110,7 @@ static gt_status read_group(parser *in, const ini_section *from) {
 
 static bool is_wanted(const parser *in, const ini_section *from) {
     const ini_entry *op = ini_find(from, "op");
-    for (size_t i = 0; in->only && op && i < in->only->count; i++)
-        if (strcmp(in->only->items[i], op->value) == 0) return true;
-    return !in->only;
+    return !in->only || (op && strings_has(in->only, op->value));
 }
 
 static gt_status read_sections(parser *in, const ini_section *first, strings *defined) {

@@ -16,6 +16,8 @@ typedef struct request {
     const char *title;
     const gt_source *source;
     text_list options, names;
+    int major, minor;      /* NVRTC's version */
+    const char *folder;    /* that it was loaded from; NULL if that is unknown */
     text_list empty_texts; /* one for each of the source's empty headers */
 } request;
 
@@ -36,7 +38,6 @@ static void add_macros(request *r, const gt_candidate *candidate) {
     }
 }
 
-/* The folder that NVRTC was loaded from; NULL if that is unknown. */
 static const char *nvrtc_folder(pool *memory) {
     Dl_info nvrtc;
     const char *slash =
@@ -48,11 +49,11 @@ static const char *nvrtc_folder(pool *memory) {
 /* NVRTC opens its second library by name alone, which fails for a toolkit that is not on the
  * system's library path, unless it is loaded already. It stays loaded. If it is absent, NVRTC says
  * so. */
-static void load_builtins(pool *memory, int major, int minor) {
-    const char *folder = nvrtc_folder(memory);
-    if (folder)
-        (void)dlopen(pool_format(memory, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor),
-                     RTLD_LAZY);
+static void load_builtins(const request *r) {
+    if (r->folder)
+        (void)dlopen(
+            pool_format(r->memory, "%s/libnvrtc-builtins.so.%d.%d", r->folder, r->major, r->minor),
+            RTLD_LAZY);
 }
 
 static bool names_architecture(const gt_source *source) {
@@ -63,22 +64,21 @@ static bool names_architecture(const gt_source *source) {
 }
 
 /* The source's own options come after the defaults, which they override. */
-static void add_options(request *r, int capability, int version) {
+static void add_options(request *r, int capability) {
     pool *memory = r->memory;
     if (!names_architecture(r->source)) /* An older NVRTC refuses a second one. */
         pool_add(memory, &r->options, pool_format(memory, "--gpu-architecture=sm_%d", capability));
     pool_add(memory, &r->options, "--ptxas-options=-v"); /* which tells of spills */
     /* NVRTC's own cache would start CUDA in a process that only compiles. */
-    if (version >= 1209) pool_add(memory, &r->options, "--no-cache");
+    if (100 * r->major + r->minor >= 1209) pool_add(memory, &r->options, "--no-cache");
     for (const char *const *each = r->source->folders; each && *each; each++)
         pool_add(memory, &r->options, pool_format(memory, "-I%s", *each));
     for (const char *const *each = r->source->options; each && *each; each++)
         pool_add(memory, &r->options, *each);
     /* The Toolkit's headers lie beside NVRTC's folder. */
-    const char *folder = nvrtc_folder(memory);
-    for (int i = 0; folder && i < 2; i++)
+    for (int i = 0; r->folder && i < 2; i++)
         pool_add(memory, &r->options,
-                 pool_format(memory, "-I%s/../include%s", folder, i ? "/cccl" : ""));
+                 pool_format(memory, "-I%s/../include%s", r->folder, i ? "/cccl" : ""));
 }
 
 static gt_status collect(nvrtcProgram program, const request *r, const char *log, binary *out,
@@ -121,6 +121,7 @@ static gt_status build(nvrtcProgram program, const request *r, binary *out, char
 static gt_status run_nvrtc(const void *job, binary *out, char **log, gt_error *error) {
     const request *r = job;
     nvrtcProgram program = NULL;
+    load_builtins(r);
     GT_TRY(
         checked(nvrtcCreateProgram(&program, r->source->text, r->title, (int)r->empty_texts.count,
                                    r->empty_texts.items, r->source->empty_headers),
@@ -134,17 +135,16 @@ gt_status binary_compile(const gt_candidate *candidate, const gt_source *source,
                          binary *out, char **log, gt_error *error) {
     pool memory = {0};
     request r = {.memory = &memory, .title = source->path, .source = source};
-    int major = 0, minor = 0;
     *out = (binary){0};
-    GT_TRY(checked(nvrtcVersion(&major, &minor), error));
-    load_builtins(&memory, major, minor);
+    GT_TRY(checked(nvrtcVersion(&r.major, &r.minor), error));
+    r.folder = nvrtc_folder(&memory);
     if (!r.title) r.title = candidate ? candidate->variant->name : "source";
     if (candidate) add_macros(&r, candidate);
-    add_options(&r, capability, 100 * major + minor);
+    add_options(&r, capability);
     for (const char *const *name = source->names; name && *name; name++)
         pool_add(&memory, &r.names, pool_format(&memory, "&%s", *name));
-    digest settings =
-        hash_texts(hash_text(pool_format(&memory, "NVRTC %d.%d", major, minor)), r.options.items);
+    digest settings = hash_texts(hash_text(pool_format(&memory, "NVRTC %d.%d", r.major, r.minor)),
+                                 r.options.items);
     for (const char *const *name = source->empty_headers; name && *name; name++)
         pool_add(&memory, &r.empty_texts, "");
     if (source->empty_headers) settings = hash_texts(settings, source->empty_headers);

@@ -2,7 +2,6 @@
 #include "variants/fit/own/own.h"
 #include "variants/fit/own/source.h"
 
-#include <cuda_runtime_api.h>
 #include <stdlib.h>
 
 enum { WARP = 32, FEWEST_ROWS_FOR_A_WARP = 8, MOST_STACK_BYTES = 16 << 10 };
