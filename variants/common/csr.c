@@ -60,6 +60,24 @@ bool csr_is_dominant(const gt_operand *matrix) {
     return true;
 }
 
+bool csr_looks_definite(const gt_operand *matrix) {
+    static const double SLACK = 1e-5; /* as above */
+    const int32_t *starts = matrix->data[GT_ROW_STARTS], *columns = matrix->data[GT_COLUMNS];
+    const bool single = gt_dtype_is_single(matrix->dtype);
+    double sum = 0, trace = 0;
+    for (int32_t row = 0; row < (int32_t)matrix->shape[0]; row++) {
+        double diagonal = 0;
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++) {
+            const double value = gt_real_at(matrix->data[GT_VALUES], single, i);
+            sum += value;
+            if (columns[i] == row) diagonal = value;
+        }
+        if (diagonal == 0 || (row > 0 && (diagonal > 0) != (trace > 0))) return false;
+        trace += diagonal;
+    }
+    return sum / trace > -SLACK;
+}
+
 /* An element is `reals` numbers: two if it is complex. */
 static inline bool is_nonzero(const void *values, bool single, int reals, int64_t i) {
     return gt_real_at(values, single, reals * i) != 0 ||

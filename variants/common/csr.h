@@ -16,6 +16,11 @@ int64_t csr_bandwidth(const gt_operand *matrix);
  * rounding. */
 bool csr_is_dominant(const gt_operand *matrix);
 
+/* Two quick tests that a definite matrix passes: its diagonal has one sign and no zero, and the sum
+ * of all its entries is not of the other sign. Saddle points fail the first, and waves the second.
+ */
+bool csr_looks_definite(const gt_operand *matrix);
+
 /* Sets the features rows and nonzeros_per_row. */
 void csr_note_size(int64_t rows, int64_t nonzeros, gt_metrics *features);
 

@@ -54,18 +54,19 @@ static double other_constant(uint64_t key, uint64_t index) {
 }
 
 typedef struct structure {
-    bool is_symmetric, is_dominant;
+    bool is_symmetric, is_dominant, looks_definite;
     int64_t bandwidth;
 } structure;
 
 static structure structure_of(const gt_operand *a) {
-    return (structure){csr_asymmetric_row(a) < 0, csr_is_dominant(a), csr_bandwidth(a)};
+    return (structure){csr_asymmetric_row(a) < 0, csr_is_dominant(a), csr_looks_definite(a), csr_bandwidth(a)};
 }
 
 static void note_structure(structure found, gt_metrics *features) {
     gt_metrics_set(features, "symmetric", found.is_symmetric);
     gt_metrics_set(features, "bandwidth", (double)found.bandwidth);
     gt_metrics_set(features, "dominant", found.is_dominant);
+    gt_metrics_set(features, "looks_definite", found.looks_definite);
 }
 
 static void note_vectors(const gt_case *spec, int64_t count, gt_metrics *features) {
@@ -103,7 +104,7 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     const grid g = grid_of(problem->spec);
     if (gt_case_is(problem->spec, "matrix", "rod")) {
         if (g.width < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
-        set_matrix(problem, g.width, rod_nonzeros(g.width), (structure){true, true, g.width > 2});
+        set_matrix(problem, g.width, rod_nonzeros(g.width), (structure){true, true, true, g.width > 2});
         return GT_OK;
     }
     if (grid_nonzeros(&g) > INT32_MAX)
@@ -113,7 +114,7 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     const int64_t rows = (int64_t)grid_rows(&g);
     set_matrix(
         problem, rows, (int64_t)grid_nonzeros(&g),
-        (structure){g.flow[0] == 0 || g.width == 1, true, g.width == 1 ? 0 : rows / g.width});
+        (structure){g.flow[0] == 0 || g.width == 1, true, true, g.width == 1 ? 0 : rows / g.width});
     return GT_OK;
 }
 

@@ -30,14 +30,20 @@ static const char *text_at(const json_t *object, const char *key) {
     return text ? text : "";
 }
 
-static bool add_other_operations(json_t *own, const json_t *shipped) {
+/* `gputune tune` has no files to sweep, so it never replaces an entry that was made from one. */
+static bool is_from_a_file(const json_t *shipped_entry) {
+    return strchr(text_at(shipped_entry, "key"), '#');
+}
+
+static bool add_what_is_lacking(json_t *own, const json_t *shipped) {
     json_t *entries = json_object_get(own, "entries"), *known = json_object(), *each = NULL;
     size_t i = 0;
     int failed = !known;
     json_array_foreach(entries, i, each) failed |=
         json_object_set_new(known, text_at(each, "op"), json_true());
     json_array_foreach(json_object_get(shipped, "entries"), i, each) failed |=
-        !json_object_get(known, text_at(each, "op")) && json_array_append(entries, each);
+        (is_from_a_file(each) || !json_object_get(known, text_at(each, "op"))) &&
+        json_array_append(entries, each);
     json_decref(known);
     return !failed;
 }
@@ -55,7 +61,7 @@ gt_status default_table_find(const environment *machine, default_table *out, gt_
         out->is_borrowed = shipped && strcmp(text_at(shipped, "device"), machine->device) != 0;
         return GT_OK;
     }
-    const bool is_joined = add_other_operations(out->document, shipped);
+    const bool is_joined = add_what_is_lacking(out->document, shipped);
     json_decref(shipped);
     if (is_joined) return GT_OK;
     json_decref(out->document);

@@ -55,12 +55,22 @@ static axis_mask differences(const family *f, const axis_value *values) {
     return mask;
 }
 
+/* Right-hand sides that are solved at once share a prepare, just as runs do. */
+static void count_in_reuse(const family *f, const axis_value *values, double right_sides,
+                           float *at) {
+    for (int i = 0; i < f->axis_count; i++)
+        if (strcmp(f->axes[i]->name, "reuse") == 0)
+            at[i] = logarithm(values[i].number * right_sides);
+}
+
 static void locate(const family *f, const axis_value *values, const gt_metrics *features,
                    float *at) {
     for (int i = 0; i < f->axis_count; i++) at[i] = coordinate(f->axes[i], values[i]);
     for (int i = 0; i < f->features.count; i++) {
-        const double value = features ? gt_metrics_get(features, f->features.items[i].name) : NAN;
+        const char *name = f->features.items[i].name;
+        const double value = features ? gt_metrics_get(features, name) : NAN;
         at[f->axis_count + i] = isnan(value) ? NAN : logarithm(value);
+        if (value > 1 && strcmp(name, "right_sides") == 0) count_in_reuse(f, values, value, at);
     }
 }
 
