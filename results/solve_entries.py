@@ -6,6 +6,7 @@ two apart, so each of its cases gives the entries for other values of reuse too.
 
 import json
 import pathlib
+import re
 import sqlite3
 import subprocess
 import sys
@@ -18,14 +19,14 @@ TIMES = """SELECT variant, params, kind, prepare_s, run_s FROM results
            WHERE case_key = ? AND status = 'ok' AND is_current AND cause IS NULL"""
 
 
-def method_of(choice: Entry) -> tuple[str, bool]:
-    """LU takes matrices that Cholesky declines, so each is a fallback of its own."""
-    return choice["variant"], "form=lu" in choice["params"]
+def method_of(choice: Entry) -> tuple[str, ...]:
+    """Another form, or another number of lanes, takes matrices that this one declines."""
+    return choice["variant"], *re.findall(r"(?:form|lanes)=\w+", choice["params"])
 
 
 def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
     named = {choice["variant"] for choice in (entry["winner"], *entry["fallbacks"])}
-    best: dict[tuple[str, bool], Entry] = {}
+    best: dict[tuple[str, ...], Entry] = {}
     for variant, params, kind, prepare_s, run_s in sorted(rows, key=lambda r: r[3] / reuse + r[4]):
         score_s = float(f"{prepare_s / reuse + run_s:.4g}")
         choice = {"variant": variant, "params": params, "kind": kind, "score_s": score_s}

@@ -21,8 +21,12 @@ names=$(cd tests && ls test_*.c | sed 's/\.c$//')
 one='
     mkdir "$scratch/$0" && cd "$scratch/$0" && "$TEST_BUILD/tests/$0" >"../$0.log" 2>&1
     echo "exit $?" >>"$scratch/$0.log"'
+python='sh tests/python.sh >"$scratch/python.log" 2>&1; echo "exit $?" >>"$scratch/python.log"'
+# Python's tests are one long process, which goes beside the others where there are cores to spare.
+[ "$jobs" -lt 8 ] || sh -c "$python" &
 echo "$names" | grep -vx test_alone | xargs -n 1 -P "$jobs" sh -c "$one"
-sh tests/python.sh >"$scratch/python.log" 2>&1 && echo "exit 0" >>"$scratch/python.log" || echo "exit $?" >>"$scratch/python.log"
+[ "$jobs" -ge 8 ] || sh -c "$python"
+wait
 sh -c "$one" test_alone
 
 for name in $names python; do

@@ -1,4 +1,5 @@
 /* Iterations that give up early, and what sweep and run make of that. */
+#include "harness/race/limits.h"
 #include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/shell.h"
@@ -127,6 +128,37 @@ TEST(a_candidate_that_gave_up_goes_on_if_no_other_is_correct) {
     SELECTS("crashed|0 ok|1", "upset.db", "SELECT status, winner FROM results ORDER BY 1");
 }
 
+/* The patience for a variant's next candidate, when `tried` of them took `each_s`, and another
+ * variant leads with 1 ms. */
+static double patience_after(gt_kind kind, int tried, double each_s, bool is_crowded) {
+    const gt_variant leading = {.name = "leading", .kind = GT_CUSTOM},
+                     behind = {.name = "behind", .kind = kind};
+    race_history history = {0};
+    const race_rules rules = {.step_context.session = &(session){.is_crowded = is_crowded},
+                              .history = &history};
+    trial_list trials = {0};
+    for (int i = 0; i <= tried; i++) {
+        trials_add(&trials, &(gt_candidate){.variant = i ? &behind : &leading}, i > 0);
+        trials.items[i]->first_s = i ? each_s : 1e-3;
+    }
+    trials_add(&trials, &(gt_candidate){.variant = &behind}, 1);
+    const time_limits limits = limits_for(&rules, &trials, trials.items[tried + 1], false);
+    trials_clear(&trials);
+    strings_clear(&history.tried);
+    return limits.patience_s;
+}
+
+TEST(a_crowd_spends_only_so_long_on_a_variant_that_is_far_behind) {
+    assert_float_equal(patience_after(GT_CUSTOM, 0, 0, true), 0.25, 1e-6);
+    assert_float_equal(patience_after(GT_CUSTOM, 4, 0.1, true), 0.15, 1e-6);
+    assert_float_equal(patience_after(GT_CUSTOM, 5, 0.1, true), 0.04, 1e-6);
+    assert_float_equal(patience_after(GT_CUSTOM, 5, 0.1, false), 2, 1e-6);
+    assert_true(isinf(patience_after(GT_VENDOR, 0, 0, true)));
+    assert_float_equal(patience_after(GT_VENDOR, 1, 1.5, true), 2.25, 1e-6);
+    assert_float_equal(patience_after(GT_VENDOR, 2, 1.5, true), 0.25, 1e-6);
+    assert_float_equal(patience_after(GT_VENDOR, 2, 1.5, false), 3, 1e-6);
+}
+
 TEST(a_case_is_not_blamed_for_candidates_that_had_no_time) {
     HOST(0, RIG "--variants bad-nan,hangs --budget 2s --db short.db");
     HAS(printed, "no winner yet: the budget ran out before 1 candidate could finish");
@@ -152,12 +184,28 @@ TEST(the_likeliest_solver_for_the_matrix_goes_first) {
     assert_string_equal(first_to_enter("matrix=rod n=9 reuse=100"), "tridiagonal-lapack");
 }
 
+static void looks(const char *feature, const double entries[9]) {
+    write_coordinate_file("m.mtx", 3, entries);
+    HOST(0, "gputune table --explain solve matrix=m.mtx --table $TEST_ROOT/results/h100.json");
+    HAS(printed, feature);
+}
+
+TEST(saddle_points_and_waves_do_not_look_definite) {
+    looks("looks_definite=1", BY_ROWS(1, -1, 0, -1, 2, -1, 0, -1, 1.5));
+    looks("looks_definite=1", BY_ROWS(-2, 1.5, 0, 1.5, -2, 0.9, 0, 0.9, -2));
+    looks("looks_definite=0", BY_ROWS(2, 0, 1, 0, 2, 1, 1, 1, 0));
+    looks("looks_definite=0", BY_ROWS(2, 0, 1, 0, 2, 1, 1, 1, -1));
+    looks("looks_definite=0", BY_ROWS(1.1, -1, 0, -1, 1.1, -1, 0, -1, 1.1));
+}
+
 TEST(run_says_what_it_is_doing_during_long_work) {
     HOST(0, "gputune run --plugin $RIGGED rig --variant dawdles:s=9 -o y.mtx");
     HAS(complained, " s: running dawdles:s=9\n");
 }
 
-RUN_TESTS(BOTH(an_iteration_gives_up_only_when_its_time_is_too_short),
+RUN_TESTS(CASE(saddle_points_and_waves_do_not_look_definite),
+          CASE(a_crowd_spends_only_so_long_on_a_variant_that_is_far_behind),
+          BOTH(an_iteration_gives_up_only_when_its_time_is_too_short),
           BOTH(a_stalled_iteration_gives_up_and_cg_on_a_definite_matrix_goes_on),
           CASE(each_problem_of_a_stack_gets_all_the_patience_that_is_left),
           CASE(run_passes_over_a_stalled_method_and_comes_back_if_nothing_else_serves),

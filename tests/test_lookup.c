@@ -77,6 +77,19 @@ TEST(accuracy_must_be_the_same_or_stricter) {
     FINDS("exact", table, "solve tol=1e-4 rhs=ones max_error=1e-3");
 }
 
+TEST(right_hand_sides_count_as_reuse) {
+    const gt_table *table =
+        table_of(builtins(), JOINED(SOLVE("once", "'reuse': 1", "'right_sides': 1"),
+                                    SOLVE("often", "'reuse': 30", "'right_sides': 1"),
+                                    SOLVE("always", "'reuse': 1000", "'right_sides': 1")));
+    gt_metrics features = {0};
+    gt_metrics_set(&features, "right_sides", 2);
+    assert_string_equal(nearest(table, "solve", &features), "once");
+    gt_metrics_set(&features, "right_sides", 40);
+    assert_string_equal(nearest(table, "solve", &features), "often");
+    assert_string_equal(nearest(table, "solve reuse=20", &features), "always");
+}
+
 TEST(features_and_reuse_find_the_nearest_entry) {
     const gt_table *table = table_of(
         builtins(), JOINED(SOLVE("even", "'n': 9", "'rows': 100, 'symmetric': 1"),
@@ -210,7 +223,7 @@ TEST(an_audit_of_a_gpus_table_without_one_is_not_bad_news) {
     HAS(complained, "every candidate was skipped");
 }
 
-RUN_TESTS(CASE(choices_must_match_and_sizes_are_nearest),
+RUN_TESTS(CASE(right_hand_sides_count_as_reuse), CASE(choices_must_match_and_sizes_are_nearest),
           CASE(another_cache_or_data_serves_only_where_no_valid_entry_has_the_same),
           CASE(run_and_explain_take_an_entry_with_another_cache_and_data),
           CASE(accuracy_must_be_the_same_or_stricter),

@@ -58,6 +58,18 @@ TEST(clear_losers_leave_early) {
     assert_true(scores[2].count >= 10);
 }
 
+TEST(a_long_run_leaves_a_crowd_once_it_has_been_slow_twice) {
+    const estimate leader = {3, 0.1, 0.09, 0.11}, slow = {1, 0.2, 0.2, 0.2},
+                   near = {1, 0.13, 0.13, 0.13}, unsampled = {0, NAN, NAN, NAN};
+    assert_true(ranking_is_slow_twice(0.2, &slow, &leader));
+    assert_false(ranking_is_slow_twice(0.1, &slow, &leader)); /* Its sample may be a stall. */
+    assert_false(ranking_is_slow_twice(5, &near, &leader));
+    assert_false(ranking_is_slow_twice(0.2, &unsampled, &leader));
+    assert_false(ranking_is_slow_twice(0.2, &slow, &unsampled));
+    assert_false(ranking_is_slow_twice(0.02, &(estimate){1, 0.02, 0.02, 0.02},
+                                       &(estimate){3, 0.01, 0.01, 0.01}));
+}
+
 TEST(close_rivals_are_sampled_until_told_apart) {
     int right = 0;
     estimate scores[FIELD];
@@ -86,7 +98,8 @@ TEST(a_candidate_with_no_samples_cannot_win) {
     assert_int_equal(ranking_winner(scores, 1), 1);
 }
 
-RUN_TESTS(CASE(the_interval_uses_the_binomial_ranks), CASE(the_interval_covers_a_skewed_median),
+RUN_TESTS(CASE(a_long_run_leaves_a_crowd_once_it_has_been_slow_twice),
+          CASE(the_interval_uses_the_binomial_ranks), CASE(the_interval_covers_a_skewed_median),
           CASE(clear_losers_leave_early), CASE(close_rivals_are_sampled_until_told_apart),
           CASE(a_tie_goes_to_the_earlier_candidate_every_time),
           CASE(a_hurried_race_takes_few_samples), CASE(a_candidate_with_no_samples_cannot_win))

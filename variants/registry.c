@@ -37,8 +37,7 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
         solve_cg_cusparse, solve_bicgstab_cusparse, solve_multifrontal_device,
         solve_multifrontal_cpu, solve_superlu, solve_cg_device, solve_bicgstab_device,
         solve_cg_graph, solve_bicgstab_graph, solve_mixed, solve_gmres_cusparse, solve_cudss,
-        solve_cholesky_cusolver, solve_lu_cusolver, solve_qr_cusolver, solve_cg_cpu,
-        solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack);
+        solve_lu_cusolver, solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack);
     GT_TRY(cudss_add_version(registry, error));
 #endif
 #ifdef WITH_EXPM

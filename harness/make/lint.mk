@@ -1,6 +1,6 @@
 # Format, clang-tidy and warnings as errors. A stamp for each file keeps a second run short.
 
-CODE_FOLDERS := $(wildcard harness variants kernels reports tests docs python configs results)
+CODE_FOLDERS := $(wildcard harness variants kernels reports tests docs python results)
 C_FILES := $(call sources,$(CODE_FOLDERS),*.c)
 CUDA_FILES := $(call sources,$(CODE_FOLDERS),*.cu)
 # These need the macros of their configs, so it is the tests that compile them.

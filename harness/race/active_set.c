@@ -78,15 +78,17 @@ static estimate counting_second_check(const trial *t) {
     return score;
 }
 
-/* In a crowded race, whether it has lost to the best of its own variant. So each variant's best is
- * timed as in any race. */
+/* In a crowded race, whether it has lost to the best of its own variant, so that each variant's
+ * best is timed as in any race; or is too slow for even that. */
 static bool is_screened_out(const active_set *h, const trial *t) {
-    const trial *best = t;
+    const trial *best = t, *leader = t;
     if (!h->rules->step_context.session->is_crowded) return false;
-    for (trial *const *other = h->trials; other < h->trials + h->count; other++)
-        if ((*other)->rank == t->rank && trial_is_sound(*other) &&
-            (*other)->score.median < best->score.median)
-            best = *other;
+    for (trial *const *other = h->trials; other < h->trials + h->count; other++) {
+        if (!trial_is_sound(*other)) continue;
+        if ((*other)->score.median < leader->score.median) leader = *other;
+        if ((*other)->rank == t->rank && (*other)->score.median < best->score.median) best = *other;
+    }
+    if (ranking_is_slow_twice(t->first_s, &t->score, &leader->score)) return true;
     const estimate score = counting_second_check(t), best_score = counting_second_check(best);
     return ranking_is_screened_out(&score, &best_score) && is_device_bound(t);
 }

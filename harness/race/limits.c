@@ -1,16 +1,20 @@
 #include "harness/race/limits.h"
 
+#include "harness/library/core/candidate.h"
+
 #include <math.h>
 
-/* A candidate is hopeless at this many times the best so far. It gets a floor too, since stopping
- * it costs a new worker, and a higher one while its variant's code may still be loading. A
- * baseline is not hopeless before this many times the best of its kind. */
-static const double HOPELESS_FACTOR = 50, HOPELESS_FLOOR_S = 2, FIRST_LOAD_S = 10,
-                    BASELINE_FACTOR = 2;
+/* A candidate is hopeless at this many times the best so far, or in a crowd at fewer. It gets a
+ * floor too, since stopping it costs a new worker, and a higher one while its variant's code may
+ * still be loading. A baseline is not hopeless before this many times the best of its kind. */
+static const double HOPELESS_FACTOR = 50, CROWDED_FACTOR = 3, HOPELESS_FLOOR_S = 2,
+                    FIRST_LOAD_S = 10, BASELINE_FACTOR = 2;
 
 /* One that can give up by itself costs no worker. In a crowd it does so at this many times the
- * best. It is still timed if it is nearly its own variant's best, and short. */
-static const double RIVAL_FACTOR = 1.5, LEAST_PATIENCE_S = 0.04, SHORT_S = 0.25;
+ * best. It is still timed if it is nearly its own variant's best, and short, until its variant's
+ * first runs have taken GRACE_S in all. */
+static const double RIVAL_FACTOR = 1.5, LEAST_PATIENCE_S = 0.04, SHORT_S = 0.25, GRACE_S = 0.45,
+                    BASELINE_S = 2;
 
 static double time_of(const trial *t) {
     return !trial_is_sound(t) || (!t->score.count && isnan(t->first_s)) ? INFINITY
@@ -25,20 +29,34 @@ double best_so_far(const trial_list *trials, const gt_variant *like) {
     return best;
 }
 
-static double best_of_variant(const trial_list *trials, const gt_variant *variant) {
+/* On the first runs of its candidates. */
+static double time_spent(const trial_list *trials, const gt_variant *variant) {
+    double spent = 0;
+    for (trial **t = trials->items; t < trials->items + trials->count; t++)
+        if ((*t)->candidate.variant == variant)
+            spent += fmax((*t)->cause == CAUSE_HOPELESS ? (*t)->limit_s : (*t)->first_s, 0);
+    return spent;
+}
+
+/* How long a candidate may take to become its own variant's best. */
+static double grace_for(const trial_list *trials, const gt_variant *variant) {
     double best = INFINITY;
     for (trial **t = trials->items; t < trials->items + trials->count; t++)
         if ((*t)->candidate.variant == variant) best = fmin(best, time_of(*t));
-    return best;
+    return time_spent(trials, variant) < GRACE_S ? fmin(RIVAL_FACTOR * best, SHORT_S) : 0;
 }
 
 /* Gains are given over the best naive and the best vendor variant, so those have only their own
- * kind to beat. */
-static double time_to_beat(const trial_list *trials, const trial *t, bool last_try) {
+ * kind to beat. In a crowd, one whose candidates have taken BASELINE_S must then be short too. */
+static double time_to_beat(const race_rules *rules, const trial_list *trials, const trial *t,
+                           bool last_try) {
     const gt_variant *variant = t->candidate.variant;
-    const double of_kind = best_so_far(trials, variant);
+    const double of_kind = best_so_far(trials, variant), of_all = best_so_far(trials, NULL);
     const bool is_baseline = variant->kind == GT_NAIVE || variant->kind == GT_VENDOR;
-    return is_baseline && !(last_try && isinf(of_kind)) ? of_kind : best_so_far(trials, NULL);
+    if (!is_baseline || (last_try && isinf(of_kind))) return of_all;
+    if (!rules->step_context.session->is_crowded || time_spent(trials, variant) < BASELINE_S)
+        return of_kind;
+    return fmax(of_all, fmin(of_kind, SHORT_S / RIVAL_FACTOR));
 }
 
 time_limits limits_for(const race_rules *rules, const trial_list *trials, const trial *t,
@@ -46,15 +64,18 @@ time_limits limits_for(const race_rules *rules, const trial_list *trials, const 
     if (rules->exhaustive) return (time_limits){INFINITY, INFINITY, 0};
     const session *worker = rules->step_context.session;
     const gt_variant *variant = t->candidate.variant;
-    const bool is_first = strings_add_new(&rules->history->tried, variant->name);
-    const double to_beat_s = time_to_beat(trials, t, last_try), rival_s = RIVAL_FACTOR * to_beat_s,
+    const bool may_load = strings_add_new(&rules->history->tried, variant->name) &&
+                          !(worker->is_crowded && variant_is_on_host(variant));
+    const double to_beat_s = time_to_beat(rules, trials, t, last_try),
+                 rival_s = RIVAL_FACTOR * to_beat_s,
+                 factor = worker->is_crowded ? CROWDED_FACTOR : HOPELESS_FACTOR,
                  far_behind_s =
-                     fmax(BASELINE_FACTOR * to_beat_s, HOPELESS_FACTOR * best_so_far(trials, NULL)),
-                 own_s = fmin(RIVAL_FACTOR * best_of_variant(trials, variant), SHORT_S),
+                     fmax(BASELINE_FACTOR * to_beat_s, factor * best_so_far(trials, NULL)),
+                 own_s = grace_for(trials, variant),
                  patience_s = worker->is_crowded ? fmax(rival_s, fmax(own_s, LEAST_PATIENCE_S))
                                                  : fmax(far_behind_s, HOPELESS_FLOOR_S);
     return (time_limits){.hopeless_s =
-                             fmax(far_behind_s, (is_first ? FIRST_LOAD_S : HOPELESS_FLOOR_S) +
+                             fmax(far_behind_s, (may_load ? FIRST_LOAD_S : HOPELESS_FLOOR_S) +
                                                     worker->start_s + worker->inputs_s),
                          .until = INFINITY,
                          .patience_s = last_try && isinf(patience_s) ? 0 : patience_s};
@@ -62,6 +83,7 @@ time_limits limits_for(const race_rules *rules, const trial_list *trials, const 
 
 bool is_beaten(double limit_s, double score_s) { return limit_s > 1.25 * score_s; }
 
-bool deserves_last_try(const trial_list *trials, const trial *t) {
-    return t->cause == CAUSE_HOPELESS && !is_beaten(t->limit_s, time_to_beat(trials, t, true));
+bool deserves_last_try(const race_rules *rules, const trial_list *trials, const trial *t) {
+    return t->cause == CAUSE_HOPELESS &&
+           !is_beaten(t->limit_s, time_to_beat(rules, trials, t, true));
 }

@@ -16,4 +16,4 @@ bool is_beaten(double limit_s, double score_s);
 
 /* Whether it was dropped as hopeless and could still matter: its rival has since proved wrong or
  * slower, or it had none. */
-bool deserves_last_try(const trial_list *trials, const trial *t);
+bool deserves_last_try(const race_rules *rules, const trial_list *trials, const trial *t);

@@ -198,7 +198,7 @@ static gt_status retry_hopeless(race *r, gt_error *error) {
     bool has_newcomer = false;
     r->is_last_try = true;
     for (trial **t = r->trials->items; t < r->trials->items + r->trials->count; t++) {
-        if (!deserves_last_try(r->trials, *t) || !has_time(r)) continue;
+        if (!deserves_last_try(r->rules, r->trials, *t) || !has_time(r)) continue;
         trial_reinstate(*t);
         (*t)->first_s = NAN;
         GT_TRY(admit(r, *t, error));

@@ -1,5 +1,7 @@
 #include "harness/race/ranking.h"
 
+#include <math.h>
+
 enum {
     FEWEST_IN_A_HURRY = 3,
     FEWEST_FOR_A_LEADER = 10,
@@ -75,6 +77,12 @@ bool ranking_is_screened_out(const estimate *score, const estimate *best) {
             score->low > exits[i].gap * best->high)
             return !ranking_ties(score, best);
     return false;
+}
+
+bool ranking_is_slow_twice(double first_s, const estimate *score, const estimate *leader) {
+    static const double GAP = 1.3;
+    return score->count && leader->count &&
+           fmin(first_s, score->low) > fmax(LONG_RUN_S, GAP * leader->high);
 }
 
 static bool is_shown_to_tie(const estimate *score, const estimate *leader) {

@@ -26,3 +26,6 @@ bool ranking_has_lost(const estimate *score, const estimate *leader);
 
 /* A quicker ranking_has_lost, for times that the device alone decides, and that hardly waver. */
 bool ranking_is_screened_out(const estimate *score, const estimate *best);
+
+/* Whether a long run was well behind both when it was first checked and when it was sampled. */
+bool ranking_is_slow_twice(double first_s, const estimate *score, const estimate *leader);

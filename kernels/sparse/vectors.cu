@@ -12,14 +12,6 @@ cudaError_t multiply(const sparse_rows &a, const T *x, T *y, cudaStream_t stream
         [=] __device__(unsigned row, T product) { y[row] = product; });
 }
 
-template <class T>
-cudaError_t permute(int64_t count, const int32_t *places, bool back, const T *x, T *y,
-                    cudaStream_t stream) {
-    return launch_each(count, stream, [=] __device__(int64_t i) {
-        y[back ? places[i] : i] = x[back ? i : places[i]];
-    });
-}
-
 template <class From, class To>
 cudaError_t convert(int64_t count, const From *x, const double *largest, To *y,
                     cudaStream_t stream) {
@@ -34,14 +26,6 @@ cudaError_t multiply_launch(sparse_rows a, const void *x, void *y, cudaStream_t 
     return for_real_type(a.entries.type, [&](auto element) {
         using T = decltype(element);
         return multiply(a, static_cast<const T *>(x), static_cast<T *>(y), stream);
-    });
-}
-
-cudaError_t permute_launch(kernel_type type, int64_t count, const int32_t *places, bool back,
-                           const void *x, void *y, cudaStream_t stream) {
-    return for_real_type(type, [&](auto element) {
-        using T = decltype(element);
-        return permute(count, places, back, static_cast<const T *>(x), static_cast<T *>(y), stream);
     });
 }
 

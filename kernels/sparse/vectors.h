@@ -6,10 +6,6 @@
 /* y = A x. The matrix need not be square. */
 KERNEL_API cudaError_t multiply_launch(sparse_rows a, const void *x, void *y, cudaStream_t stream);
 
-/* y[i] = x[places[i]]; or with `back`, y[places[i]] = x[i]. */
-KERNEL_API cudaError_t permute_launch(kernel_type type, int64_t count, const int32_t *places,
-                                      bool back, const void *x, void *y, cudaStream_t stream);
-
 KERNEL_API cudaError_t largest_launch(int64_t count, const double *x, double *largest,
                                       cudaStream_t stream);
 

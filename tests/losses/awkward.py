@@ -64,7 +64,8 @@ def garch_against_a_constraint(constraint, status):
             constraints=dict(type="ineq", fun=lambda p: 1 - p[2] - p[3]),
             tol=1e-12,
         )
-        assert found["loss"] - best.fun < 2e-6, (found, best)
+        best.x[3] = min(best.x[3], 1 - best.x[2])  # SciPy may end just past the constraint.
+        assert found["loss"] - loss(best.x, y) < 2e-6, (found, best)
 
 
 def a_square_leaves_its_bound_and_a_constant_hides_nothing():

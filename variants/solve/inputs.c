@@ -59,7 +59,8 @@ typedef struct structure {
 } structure;
 
 static structure structure_of(const gt_operand *a) {
-    return (structure){csr_asymmetric_row(a) < 0, csr_is_dominant(a), csr_looks_definite(a), csr_bandwidth(a)};
+    return (structure){csr_asymmetric_row(a) < 0, csr_is_dominant(a), csr_looks_definite(a),
+                       csr_bandwidth(a)};
 }
 
 static void note_structure(structure found, gt_metrics *features) {
@@ -104,7 +105,8 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     const grid g = grid_of(problem->spec);
     if (gt_case_is(problem->spec, "matrix", "rod")) {
         if (g.width < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
-        set_matrix(problem, g.width, rod_nonzeros(g.width), (structure){true, true, true, g.width > 2});
+        set_matrix(problem, g.width, rod_nonzeros(g.width),
+                   (structure){true, true, true, g.width > 2});
         return GT_OK;
     }
     if (grid_nonzeros(&g) > INT32_MAX)

@@ -39,9 +39,20 @@ def host_time(function):
     return time.perf_counter() - began
 
 
+def prepare_and_keep(plan, fixed, prepare=_plans.Plan.prepare):
+    """A call may prepare from copies of its own, which the bare call needs after it."""
+    held.setdefault(plan, fixed)
+    prepare(plan, fixed)
+
+
+held = {}
+_plans.Plan.prepare = prepare_and_keep
+
+
 def added_us(call, solver=None, prepares=False):
     """The library's own call is the same plan's, on the operands that it last had."""
     call()
+    held.clear()
     kept = call()  # noqa: F841, since the plan points at it
     plan, lib = (
         solver._plan if solver else max(_plans.plans.values(), key=lambda each: each.last_used),
@@ -75,10 +86,14 @@ def added_by_each(place, sparse):
     }
 
 
+def to_torch(x):
+    return torch.tensor(x).cuda()
+
+
 def calls():
     rows = {
         "NumPy": added_by_each(np.array, scipy.sparse.csr_matrix),
-        "PyTorch": added_by_each(lambda x: torch.tensor(x).cuda(), scipy.sparse.csr_matrix),
+        "PyTorch": added_by_each(to_torch, lambda a: to_torch(a.toarray()).to_sparse_csr()),
         "CuPy": added_by_each(cupy.array, cupyx.scipy.sparse.csr_matrix),
     }
     print("| us added |", " | ".join(rows["NumPy"]), "|")
