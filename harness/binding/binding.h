@@ -49,6 +49,11 @@ gt_status binding_lookup(const char *json, const char *table, char **out, gt_err
 
 void binding_free(char *text);
 
+/* A hash of a file's text, and of the files that it includes; or 0 if a macro names one of those.
+ */
+gt_status binding_source_version(const char *path, const char *text, uint64_t *out,
+                                 gt_error *error);
+
 /* The tolerance that a config's output of this type has. */
 double binding_tolerance(const char *dtype);
 

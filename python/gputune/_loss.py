@@ -2,6 +2,7 @@
 
 import ctypes as c
 import os
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from ._errors import InvalidError, warn
 from ._native import FilePath, call, library
 
+MOST_BYTES = 1 << 20  # GT_MOST_CODE_BYTES
 UNDEFINED = 4
 FLAGS = {
     UNDEFINED: "NaN or infinite at its starts",
@@ -37,14 +39,14 @@ class Opened(c.Structure):
 @dataclass(frozen=True)
 class Loss:
     path: str
-    version: tuple[int, int]  # of the file, so that an edit makes a new plan
+    version: Hashable  # of the file and those that it includes, so that an edit makes a new plan
     names: tuple[str, ...]
     sees_every_column: bool
     takes_returns: bool
 
 
 @lru_cache(maxsize=64)
-def read_loss(path: str, version: tuple[int, int]) -> Loss:
+def read_loss(path: str, version: Hashable) -> Loss:
     opened = Opened()
     try:
         call(library().own_loss_open, os.fsencode(path), c.byref(opened))
@@ -55,12 +57,17 @@ def read_loss(path: str, version: tuple[int, int]) -> Loss:
         library().own_loss_close(c.byref(opened))
 
 
-def loss_in(path: FilePath) -> Loss:
+def loss_in(given: FilePath) -> Loss:
+    path, text, version = os.path.realpath(given), b"", c.c_uint64()
     try:
-        info = os.stat(path)
+        if os.path.isfile(path):  # read_loss refuses anything else
+            with open(path, "rb") as file:
+                text = file.read(MOST_BYTES + 1)
     except OSError as why:
         raise InvalidError(f"loss is the path of a file of C or C++: {why}") from None
-    return read_loss(os.path.abspath(path), (info.st_ctime_ns, info.st_size))
+    call(library().binding_source_version, os.fsencode(path), text, c.byref(version))
+    # Where the included files are not all known, the version equals no other.
+    return read_loss(path, (hash(text), version.value or object()))
 
 
 @dataclass(slots=True)

@@ -47,6 +47,15 @@ def test_an_edit_takes_effect_and_a_joint_fit_has_no_columns(rng, tmp_path):
         gputune.fit(np.c_[x, x, x], loss=tmp_path / "my loss.h")
 
 
+@pytest.mark.parametrize("include", ['#include "a.h"', '#define NAME "a.h"\n#include NAME'])
+def test_an_edit_to_an_included_file_takes_effect(rng, tmp_path, include):
+    x, path = rng.standard_normal(30), saved(tmp_path, f"{include}\n{LINE % 'FACTOR'}")
+    (tmp_path / "a.h").write_text('#include "b.h"\n')
+    for factor in (1, 2):
+        (tmp_path / "b.h").write_text(f"#define FACTOR {factor}\n")
+        assert np.allclose(gputune.fit(np.c_[3 * x, x], loss=path).slope, 3 / factor)
+
+
 def test_a_window_with_no_answer_is_warned_of(rng, tmp_path):
     y, path = rng.standard_normal(60), saved(tmp_path, NORMAL)
     y[25] = 2000
