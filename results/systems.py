@@ -4,7 +4,6 @@ Each kind has the structure of matrices that people bring, and comes in several 
 """
 
 import itertools
-
 import pathlib
 import sys
 from collections.abc import Callable
