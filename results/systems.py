@@ -19,8 +19,8 @@ Random = np.random.Generator
 def mesh(random: Random, nodes: int, dimensions: int) -> tuple[Any, Any]:
     """The points of a shaken grid, and the edges of their triangles or tetrahedra."""
     side = round(nodes ** (1 / dimensions))
-    points = np.indices([side] * dimensions).reshape(dimensions, -1).T
-    points = points + random.uniform(-0.3, 0.3, points.shape)
+    grid = np.indices([side] * dimensions).reshape(dimensions, -1).T
+    points = grid + random.uniform(-0.3, 0.3, grid.shape)
     corners = spatial.Delaunay(points).simplices
     pairs = [corners[:, pair] for pair in itertools.combinations(range(dimensions + 1), 2)]
     edges = np.unique(np.sort(np.concatenate(pairs)), axis=0)

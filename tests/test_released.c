@@ -59,14 +59,12 @@ TEST(a_table_of_format_1_gives_its_picks) {
     HAS(printed, "openblas:parallel=batch: 12.2 us at 'gemm n=16 batch=40'");
 }
 
-/* Its entries come from a sweep of their own. */
-#define WITHOUT_SOLVE "sed '/\"gputune\":/d; /\"op\": \"solve\"/d; s/,$//'"
-
 TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
     HOST(0, "ln -s $TEST_BUILD/gputune $TEST_ROOT/results . && sh "
             "$TEST_ROOT/harness/make/reference.sh . reference.html && for card in h100 h200; do "
-            "gputune table --db reference.db --device $card --format json | " WITHOUT_SOLVE
-            " >made && " WITHOUT_SOLVE " results/$card.json | cmp - made || exit; done");
+            "gputune table --db reference.db --device $card --format json | grep -v '\"gputune\":' "
+            ">made && "
+            "grep -v '\"gputune\":' results/$card.json | cmp - made || exit; done");
     HAS(read_file("reference.html"), "Side by side");
     SELECTS("8|8", "reference.db",
             "SELECT min(ops), max(ops) FROM (SELECT count(DISTINCT op) AS ops FROM results WHERE "
