@@ -21,7 +21,7 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
 BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report \
               bench-autotune bench-python bench-sparse bench-solve-sweeps
 
-.PHONY: all tests wheel cudss sweep reference peers test test-cuda12 test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
+.PHONY: all tests wheel cudss first-results sweep reference peers test test-cuda12 test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:
 
 all:
@@ -40,7 +40,14 @@ cudss: all
 	@$(PYTHON) -m pip install -q --no-deps --upgrade --target $(BUILD)/cudss 'nvidia-cudss-$(CU)==1.*'
 	@cd $(BUILD)/lib && ln -sf ../cudss/nvidia/$(CU)/lib/libcudss.so.1 ../cudss/nvidia/$(CU)/lib/libcudss_mtlayer_gomp.so.1 .
 
-sweep: all
+# Most of a first build is the other operations' kernels, so gemm is built and raced before them.
+first-results:
+	+@test -n "$(PREBUILT)" || $(BUILD)/gputune list solve >/dev/null 2>&1 || { \
+	    $(MAKE) --no-print-directory all OPS=gemm && $(BUILD)/gputune sweep gemm n=32 batch=1..1024:x4 && \
+	    $(BUILD)/gputune report -o reports/report.html && \
+	    echo "Those are the first results. The other operations take a few minutes to build, and are raced next."; }
+
+sweep: first-results all
 	$(BUILD)/gputune sweep configs/quick.ini
 	@$(BUILD)/gputune table --format json -o results/tuning.json
 	@$(BUILD)/gputune report -o reports/report.html

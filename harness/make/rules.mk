@@ -65,8 +65,11 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/host.flags
 $(BUILD)/obj/%.o: %.cpp $(BUILD)/obj/host.flags
 	$(call quietly,CXX) $(COMPILE_SHIM) -MD -MP -c $< -o $@
 
+# Kernels take most of the time, so each says how far the build has come.
+KERNELS := $(filter %.cu,$(OP_SOURCES)) $(MEASURE_KERNELS)
+progress = $(shell printf '%s\n' $(KERNELS) | awk '$$0 == "$<" { print " [" NR "/$(words $(KERNELS))]" }')
 build/obj/%.cu.o: %.cu build/obj/kernel.flags
-	$(call quietly,NVCC) $(COMPILE_KERNEL) $(GENCODE) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
+	$(call quietly,NVCC$(progress)) $(COMPILE_KERNEL) $(GENCODE) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 
 # Hopper's own tensor-core instruction needs the target that runs on that generation alone.
 build/obj/kernels/quadratic/tensor.cu.o: private GENCODE := $(subst 90$(comma)code=sm_90,90a$(comma)code=sm_90a,$(GENCODE))
