@@ -42,12 +42,12 @@ cudss: all
 
 # Most of a first build is the other operations' kernels, so gemm is built and raced before them.
 first-results:
-	+@test -n "$(PREBUILT)" || $(BUILD)/gputune list solve >/dev/null 2>&1 || { \
-	    $(MAKE) --no-print-directory all OPS=gemm && $(BUILD)/gputune sweep gemm n=32 batch=1..1024:x4 && \
-	    $(BUILD)/gputune report -o reports/report.html && \
-	    echo "Those are the first results. The other operations take a few minutes to build, and are raced next."; }
+	+@$(MAKE) --no-print-directory all OPS=gemm
+	$(BUILD)/gputune sweep gemm n=32 batch=1..1024:x4
+	@$(BUILD)/gputune report -o reports/report.html
+	@echo "Those are the first results. The other operations take a few minutes to build, and are raced next."
 
-sweep: first-results all
+sweep: $(if $(PREBUILT)$(wildcard $(BUILD)/obj/variants/solve/op.o),,first-results) all
 	$(BUILD)/gputune sweep configs/quick.ini
 	@$(BUILD)/gputune table --format json -o results/tuning.json
 	@$(BUILD)/gputune report -o reports/report.html
