@@ -146,6 +146,10 @@ ON_BOTH(the_scale_of_the_system_does_not_matter) {
     }
 }
 
+ON_BOTH(a_tiny_right_hand_side_is_not_taken_for_zero) {
+    assert_true(try_each(open_scaled(on_gpu, 1, 1e-290, "f64"), "*:precond=none", must_pass) > 0);
+}
+
 ON_BOTH(running_out_of_iterations_is_a_failure) {
     static const char *const methods[] = {"cg-*", "bicgstab-*", "gmres-*", "mixed"};
     expected_failure = "max_iterations";
@@ -263,9 +267,10 @@ TEST(the_grids_are_the_standard_stencils) {
     NEAR(entry_of(a, 2, 3), -1e4, 0);
 }
 
-RUN_TESTS(BOTH(grids_are_solved), BOTH(cg_declines_what_is_not_symmetric),
-          BOTH(a_drifted_residual_is_not_success), BOTH(converging_at_a_half_step_gives_no_nan),
-          BOTH(a_breakdown_is_reported), BOTH(a_zero_right_hand_side_takes_no_iterations),
+RUN_TESTS(BOTH(a_tiny_right_hand_side_is_not_taken_for_zero), BOTH(grids_are_solved),
+          BOTH(cg_declines_what_is_not_symmetric), BOTH(a_drifted_residual_is_not_success),
+          BOTH(converging_at_a_half_step_gives_no_nan), BOTH(a_breakdown_is_reported),
+          BOTH(a_zero_right_hand_side_takes_no_iterations),
           BOTH(the_scale_of_the_system_does_not_matter),
           BOTH(running_out_of_iterations_is_a_failure), BOTH(a_system_with_no_solution_ends_early),
           BOTH(plain_cg_on_bcsstk16_takes_the_known_iterations),

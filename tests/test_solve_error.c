@@ -1,5 +1,6 @@
 /* No solver passes, and the library does not return, an x that is wrong: on systems whose residual
  * hides the error. Each test has its own solution to hold x to. */
+#include "kernels/krylov/probe.h"
 #include "tests/support/fixture.h"
 #include "tests/support/matrix.h"
 #include "tests/support/shell.h"
@@ -155,6 +156,21 @@ ON_BOTH(a_direction_that_the_residual_hides_is_still_right) {
     }
 }
 
+/* Two rows are nearly alike. They are put where the first probe's two numbers are nearest, so that
+ * it has almost no part along the weak direction, which is their difference. */
+ON_BOTH(a_direction_that_one_probe_misses_is_still_right) {
+    int u = 0, v = 1;
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < i; j++)
+            if (fabs(probe_noise(i) - probe_noise(j)) < fabs(probe_noise(u) - probe_noise(v)))
+                u = i, v = j;
+    memset(matrix, 0, sizeof matrix);
+    for (int i = 0; i < N; i++) matrix[i * N + i] = 2 + i % 7;
+    matrix[u * N + u] = matrix[u * N + v] = matrix[v * N + u] = 1;
+    matrix[v * N + v] = 1 + 0x1p-40;
+    is_solved(open_system(on_gpu, 0, 0, ""), "*:precond=none", 0);
+}
+
 ON_BOTH(scaling_rows_and_columns_fools_no_solver) {
     static const int spreads[][2] = {{15, 0}, {100, 0}, {0, 15}, {20, 20}};
     for (size_t i = 0; i < COUNT(spreads); i++) {
@@ -261,7 +277,8 @@ TEST(the_check_measures_the_error_for_itself) {
                      1);
 }
 
-RUN_TESTS(CASE(a_beam_at_the_limit_of_double_precision_is_refined_to_its_solution),
+RUN_TESTS(BOTH(a_direction_that_one_probe_misses_is_still_right),
+          CASE(a_beam_at_the_limit_of_double_precision_is_refined_to_its_solution),
           BOTH(penalty_rows_do_not_hide_the_others),
           BOTH(a_beam_is_solved_though_its_residual_cannot_reach_tol),
           BOTH(the_library_solves_a_saddle_point_system),

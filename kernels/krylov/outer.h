@@ -5,16 +5,17 @@
 #include "kernels/krylov/double_word.h"
 #include "kernels/krylov/iteration.h"
 
-/* A norm is summed at two scales, of which one is always in range. */
-#define NORM_SCALE 0x1p400
+/* A norm is summed at two scales, of which one is in range for any norm up to 1e274. */
+#define SCALE_UP 0x1p600
+#define SCALE_DOWN 0x1p-400
 
 KERNEL_INLINE void add_to_norm(double *sums, double value) {
-    sums[0] += (value * NORM_SCALE) * (value * NORM_SCALE);
-    sums[1] += (value / NORM_SCALE) * (value / NORM_SCALE);
+    sums[0] += (value * SCALE_UP) * (value * SCALE_UP);
+    sums[1] += (value * SCALE_DOWN) * (value * SCALE_DOWN);
 }
 
 KERNEL_INLINE double norm_from(const double *sums) {
-    return isinf(sums[0]) ? sqrt(sums[1]) * NORM_SCALE : sqrt(sums[0]) / NORM_SCALE;
+    return isinf(sums[0]) ? sqrt(sums[1]) / SCALE_DOWN : sqrt(sums[0]) / SCALE_UP;
 }
 
 /* PHASE_SCALE. Returns the row of r. */

@@ -1,4 +1,4 @@
-/* The random right-hand side on which a solver measures how much A's inverse magnifies. */
+/* The random right-hand sides on which a solver measures how much A's inverse magnifies. */
 #pragma once
 
 #include "kernels/launch.h"
@@ -11,6 +11,7 @@ KERNEL_INLINE double probe_noise(int64_t row) {
     return (double)(int64_t)(z ^ z >> 31) * 0x1p-63 * 1.7320508075688772;
 }
 
-/* b[row] = probe_noise(row) * row_sizes[row] * factor */
-KERNEL_API cudaError_t probe_launch(kernel_type type, int64_t rows, const double *row_sizes,
-                                    double factor, void *b, cudaStream_t stream);
+/* b[row] = probe_noise(first + row) * row_sizes[row] * factor */
+KERNEL_API cudaError_t probe_launch(kernel_type type, int64_t first, int64_t rows,
+                                    const double *row_sizes, double factor, void *b,
+                                    cudaStream_t stream);

@@ -9,10 +9,12 @@
  * solver's own norms and in the check's. */
 static const double RESIDUAL_SHARE = 0.99, ERROR_SHARE = 0.9;
 
-/* The probe's part along any one direction is a random number of variance 1. Its solve must leave a
- * residual smaller than PROBE_LEFT, so only about one matrix in a thousand could hide a direction
- * from it. The gain takes the part along A's weakest direction to be as small as PROBE_LEAST. */
+/* A probe's part along any one direction is a random number of variance 1. Its solve must leave a
+ * residual smaller than PROBE_LEFT, so a direction hides from one probe in a thousand. The gain
+ * takes the part along A's weakest direction to be as small as PROBE_LEAST, and one in forty is
+ * smaller. So the gain is the largest of several probes': more where a solve costs little. */
 static const double PROBE_LEFT = 1e-3, PROBE_LEAST = 1.0 / 32;
+enum { ITERATED_PROBES = 2, DIRECT_PROBES = 4 };
 
 gt_status bound_create(const preconditioner *m, solve_function *solve, error_bound *out,
                        gt_error *error) {
@@ -37,26 +39,33 @@ double gain_by_dominance(const preconditioner *m) {
     return gain > 0 && gain <= most ? gain : INFINITY;
 }
 
-static gt_status fill_probe(const preconditioner *m, void *b, gt_error *error) {
+static gt_status fill_probe(const preconditioner *m, int probe, void *b, gt_error *error) {
     /* This keeps both b and its solution well inside a float's range. */
     const double factor = 1 / sqrt(m->facts.of[FACT_ROW_SIZE]);
+    const int64_t rows = m->a.shape[0], first = probe * rows;
     if (m->a.home == GT_DEVICE)
-        GT_TRY_CUDA(probe_launch(kernel_type_of(m->a.dtype), m->a.shape[0], m->row_sizes, factor, b,
+        GT_TRY_CUDA(probe_launch(kernel_type_of(m->a.dtype), first, rows, m->row_sizes, factor, b,
                                  gt_plan_stream(m->plan)),
                     error);
-    for (int64_t row = 0; m->a.home == GT_HOST && row < m->a.shape[0]; row++)
-        gt_real_put(b, m->a.dtype == GT_F32, row, probe_noise(row) * (m->row_sizes[row] * factor));
+    for (int64_t row = 0; m->a.home == GT_HOST && row < rows; row++)
+        gt_real_put(b, m->a.dtype == GT_F32, row,
+                    probe_noise(first + row) * (m->row_sizes[row] * factor));
     return GT_OK;
 }
 
 gt_status gain_by_probe(const solver *s, double *gain, solver_stop *stop, gt_error *error) {
     const double root = sqrt((double)s->m->a.shape[0]);
-    solver_state state = initial_state(s->m, scaled_target(PROBE_LEFT / root));
-    GT_TRY(fill_probe(s->m, s->scratch.b, error));
-    GT_TRY(solve_in_prepare(s, &state, error));
-    *stop = state.stop;
-    *gain = state.stop == STOP_CONVERGED ? state.x_norm / state.scaled_b_norm * root / PROBE_LEAST
-                                         : INFINITY;
+    const int probes = s->m->kind && s->m->kind->is_direct ? DIRECT_PROBES : ITERATED_PROBES;
+    *gain = 0;
+    for (int probe = 0; probe < probes && isfinite(*gain); probe++) {
+        solver_state state = initial_state(s->m, scaled_target(PROBE_LEFT / root));
+        GT_TRY(fill_probe(s->m, probe, s->scratch.b, error));
+        GT_TRY(solve_in_prepare(s, &state, error));
+        *stop = state.stop;
+        *gain = state.stop == STOP_CONVERGED
+                    ? fmax(*gain, state.x_norm / state.scaled_b_norm * root / PROBE_LEAST)
+                    : INFINITY;
+    }
     return GT_OK;
 }
 

@@ -30,6 +30,6 @@ gt_status bound_run(const error_bound *bound, const gt_operand *operands, bool w
 /* The gain that diagonal dominance proves, or INFINITY. It costs nothing. */
 double gain_by_dominance(const preconditioner *m);
 
-/* Estimates the gain by solving for a random right-hand side, whose solution it leaves in the
- * scratch x. If that does not converge, *stop says why, and the gain is INFINITY. */
+/* Estimates the gain by solving for random right-hand sides, and leaves the last solution in the
+ * scratch x. If one does not converge, *stop says why, and the gain is INFINITY. */
 gt_status gain_by_probe(const solver *s, double *gain, solver_stop *stop, gt_error *error);

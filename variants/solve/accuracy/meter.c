@@ -72,7 +72,8 @@ static gt_status start_helper(const error_meter *meter, helper which, gt_plan **
     return gt_plan_destroy(unfit, error);
 }
 
-/* Whether the probe's solution, which is in the scratch x, is close to being a null vector. */
+/* Whether the probe's solution, which is in the scratch x, is close to being a null vector. Only
+ * about one row's worth of the probe lies along that, and it may be a hundredth as much. */
 static bool is_nearly_singular(const error_meter *meter, const solver *s) {
     double images = 0, terms = 0;
     for (int64_t row = 0; row < meter->a.shape[0]; row++) {
@@ -80,7 +81,7 @@ static bool is_nearly_singular(const error_meter *meter, const solver *s) {
         images = hypot(images, r.value / r.size);
         terms = hypot(terms, r.terms / r.size);
     }
-    return images <= 1e-14 * terms;
+    return images / sqrt((double)meter->a.shape[0]) <= 1e-13 * terms;
 }
 
 /* Sets *is_settled once no other helper need be asked, and *gain if this one finds it. */
