@@ -134,6 +134,14 @@ TEST(an_answer_never_replaces_the_file_that_it_came_from) {
     HOST(0, "cmp pages7.mat $TEST_ROOT/tests/files/pages7.mat");
 }
 
+TEST(a_limit_on_a_files_size_leaves_the_old_answer) {
+    need_matio();
+    HOST(0, "gputune run gemm n=64 batch=4 -o c.mat && cp c.mat before");
+    HOST(2, "ulimit -f 40; gputune run gemm n=64 batch=4 -o c.mat");
+    HAS(complained, "File too large");
+    HOST(0, "cmp c.mat before");
+}
+
 TEST(matio_and_hdf5_print_nothing) {
     need_matio();
     HOST(2, "head -c 3000 $TEST_ROOT/tests/files/pages73.mat >cut.mat && gputune run inverse "
@@ -207,7 +215,8 @@ TEST(a_configs_operation_refuses_a_shape_that_is_wrong_or_in_doubt) {
     HAS(printed, "batch=1 n=4");
 }
 
-RUN_TESTS(CASE(quadform_runs_from_a_matlab_users_own_file),
+RUN_TESTS(CASE(a_limit_on_a_files_size_leaves_the_old_answer),
+          CASE(quadform_runs_from_a_matlab_users_own_file),
           CASE(the_batches_take_pages_and_write_them),
           CASE(the_exponentials_take_dense_and_sparse_matrices),
           CASE(solve_takes_every_kind_of_matrix), CASE(fit_takes_a_series_from_each_column),

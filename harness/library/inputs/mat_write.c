@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* An operand as MATLAB has it: a page's rows and columns first, and then the pages. */
@@ -98,7 +99,15 @@ static gt_status write_draft(const char *path, const gt_named_array *arrays, int
     return library.Mat_Close(file) != 0 && status == GT_OK ? cannot_write(error) : status;
 }
 
+/* If a limit on memory or on a file's size has cut the draft short, it takes no further byte. */
+static bool is_whole(int draft) {
+    struct stat info;
+    return fstat(draft, &info) == 0 && pwrite(draft, "", 1, info.st_size) == 1 &&
+           ftruncate(draft, info.st_size) == 0;
+}
+
 static gt_status copy_draft(int draft, FILE *file, gt_error *error) {
+    if (!is_whole(draft)) return GT_FAIL(error, GT_FAILED, "cannot write: %s", strerror(errno));
     char block[1 << 16];
     ssize_t got = 0;
     while ((got = read(draft, block, sizeof block)) > 0)
