@@ -197,7 +197,8 @@ class Answer:
                 return Expected(value, tolerances.least, tolerances.given)
             return copy.copy(value) if is_array(value) or is_plain_data(value) else value
 
-        leaves = dict(leaves_of(RESULT, returned))
+        self.layouts: set[tuple[Any, ...]] = set()  # of the arrays that it has been returned in
+        leaves = self.note_layouts(dict(leaves_of(RESULT, returned)))
         self.returned = {name: keep(value) for name, value in leaves.items()}
         self.counted = [name for name in arguments.saved if name.split("[")[0] not in ignored]
         self.written: dict[str, dict[str, Any]] = {}
@@ -236,11 +237,29 @@ class Answer:
         for block in blocks:
             block[...] = 0xFF
 
+    def write_over(self, returned: Any) -> None:
+        """Takes what a call on other inputs returned. Where that has replaced this answer in memory,
+        it may be a buffer that the candidates share, and would pass for the work of the next. So
+        this answer is put back."""
+        for name, array in leaves_of(RESULT, returned):
+            own, kind = self.returned.get(name), kind_of(array)
+            if not (kind and isinstance(own, Expected) and kind.layout(array) in self.layouts):
+                continue
+            is_writable = kind is not NUMPY or array.flags.writeable
+            if is_writable and array.shape == own.array.shape and not own.agrees_with(array):
+                kind.assign(kind.plain(array), moved(own.array, own.kind, kind, kind.device(array)))
+
+    def note_layouts(self, leaves: dict[str, Any]) -> dict[str, Any]:
+        self.layouts.update(
+            (kind_of(x) or NUMPY).layout(x) for x in leaves.values() if is_numbers(x)
+        )
+        return leaves
+
     def check(self, returned: Any, arguments: Arguments, changed: list[str]) -> tuple[float, float]:
         """Gives the error and the tolerance of the output that comes nearest to failing."""
         verdicts = [(0.0, 0.0)]
         if self.returned:
-            verdicts += compare(self.returned, dict(leaves_of(RESULT, returned)))
+            verdicts += compare(self.returned, self.note_layouts(dict(leaves_of(RESULT, returned))))
         for name, expected in self.written.items():
             verdicts += compare(expected, dict(leaves_of(name, arguments.saved[name].live)))
         for name in () if self.returned else changed:

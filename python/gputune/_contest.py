@@ -168,6 +168,9 @@ class Contest(ABC):
             return self.refuse(_native.WRONG, str(why))
         except (TypeError, ValueError) as why:
             return self.refuse(_native.WRONG, f"its answer cannot be compared: {describe(why)}")
+        if self.round and self.answers[0].returned:
+            self.answers[0].write_over(self.returned)
+            self.unrestored = None  # It may have returned an argument.
         return OK
 
     def refuse(self, status: int, message: str) -> int:

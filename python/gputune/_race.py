@@ -92,6 +92,11 @@ class Race(Contest):
         each = itertools.cycle(factors)
         return self.arguments(0).varied(lambda kind, x: x * next(each), self.entrants.fixed)
 
+    def flipped(self) -> Arguments:
+        """Reversing every dimension keeps a matrix symmetric, and definite."""
+        first, fixed = self.arguments(0), self.entrants.fixed
+        return first.varied(lambda kind, x: kind.xp.flip(x, tuple(range(x.ndim))), fixed)
+
     def replace_second(self, arguments: Callable[[], Arguments]) -> Answer:
         self.restore(thoroughly=True)
         self.rounds[1] = arguments()
@@ -116,6 +121,8 @@ class Race(Contest):
             answer = self.ask_reference(number)
             if number and answer.equals(self.answers[0]):  # as that of a quotient does
                 answer = self.replace_second(partial(self.scaled, UNLIKE_FACTORS))
+            if number and answer.equals(self.answers[0]):  # as that of a ranking does
+                answer = self.replace_second(self.flipped)
                 self.has_one_answer = answer.equals(self.answers[0])
             if number == 0 or not is_all_nan(answer):
                 return answer
@@ -138,6 +145,8 @@ class Race(Contest):
         answer = Answer(returned, arguments, tolerances, entrants.ignored)
         if number == 0 and is_all_nan(answer):
             raise InvalidError("the reference gives nothing but NaN, so it cannot judge the others")
+        if number:
+            self.answers[0].write_over(returned)
         return answer
 
 

@@ -27,6 +27,38 @@ def query(statement, db="results/gputune.db"):
         return connection.execute(statement).fetchall()
 
 
+@pytest.mark.parametrize("reference_shares", [True, False])
+def test_a_shared_buffer_does_not_pass_for_an_answer(lib, rng, reference_shares):
+    x, buffer = lib.array(rng.random(100)), lib.array(np.zeros(100))
+
+    def fills(count):
+        def candidate(x):
+            buffer[:count] = 2 * x[:count]
+            return buffer[:]
+
+        return candidate
+
+    first = fills(100) if reference_shares else lambda x: 2 * x
+    candidates = {"first": first, "all": fills(100), "none": fills(0), "half": fills(50)}
+    result = gputune.race(candidates, (x,), db=None)
+    assert statuses(result) == {"first": "ok", "all": "ok", "none": "wrong", "half": "wrong"}
+
+
+def test_a_table_that_an_answer_is_a_view_of_is_left_alone():
+    table = np.arange(40.0).reshape(10, 4)
+    candidates = {"view": lambda x: table[int(x[0])], "copy": lambda x: table[int(x[0])].copy()}
+    result = gputune.race(candidates, (np.array([8.0]),), db=None)
+    assert statuses(result) == {"view": "ok", "copy": "ok"}
+    assert (table.ravel() == np.arange(40)).all()
+
+
+def test_a_kept_answer_is_caught_where_scaling_does_not_change_it(lib, rng):
+    x = lib.array(rng.random(100))
+    kept = x.argsort()
+    result = gputune.race({"sorts": lambda x: x.argsort(), "keeps": lambda x: kept}, (x,), db=None)
+    assert statuses(result) == {"sorts": "ok", "keeps": "wrong"}
+
+
 def test_only_a_correct_candidate_wins(lib, rng):
     a, b = (lib.array(rng.standard_normal((20, 30), "float32")) for _ in range(2))
 
@@ -135,7 +167,7 @@ def test_masks_records_and_large_sparse_results_are_really_compared(rng):
 
 def test_it_says_what_it_could_not_check(rng):
     with pytest.warns(gputune.TuningWarning, match="keeps its last would pass"):
-        gputune.race({"a": np.argsort}, (rng.random(9),))
+        gputune.race({"a": np.argsort}, (rng.permutation(9),))
     with pytest.warns(gputune.TuningWarning, match="budget ran out with 1 of 2"):
         gputune.race({"a": slowly(abs, 0.05), "b": slowly(abs, 0.05)}, (np.ones(2),), budget=0.01)
     with pytest.raises(ValueError, match="not give the same answer twice"):
