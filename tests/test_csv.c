@@ -364,6 +364,7 @@ TEST(dated_rows_come_oldest_first) {
         {"Time", "9:30", "10:00", "10:00:01"},
         {"<DATE>;<TIME>", "20240102;93000", "20240102;153000", "20240103;93000"},
         {"Date;Hour", "2024.01.02;9:30", "2024.01.02;15:30", "2024.01.03;9:30"},
+        {"Date", "12.2023", "01.2024", "02.2024"},
         {"Month;Year", "12;2023", "1;2024", "2;2024"},
     };
     static const char *const values[] = {"", "1.5", "0.5", "3"};
@@ -410,6 +411,22 @@ TEST(dates_that_give_no_one_order_need_a_setting) {
          "dates=none",
          {.dates = NO_DATES},
          "a: 1 5 3"},
+        {"Date,a\n" ROWS("01/02/24,1", "02/01/24,5", "03/02/24,3") "04/01/24,2\n31/01/24,7\n",
+         "no one sure order",
+         "dmy",
+         {.dates = DAY_FIRST},
+         "a: 5 2 7 1 3"},
+        {"Date,a\n" ROWS("2023-11-05 01:10 EDT,1", "2023-11-05 01:50 EDT,5",
+                         "2023-11-05 01:30 EST,3"),
+         "no one sure order",
+         "dates=none",
+         {.dates = NO_DATES},
+         "a: 1 5 3"},
+        {"Date,a,Date,b\n" DATED("1,2024-01-04,4", "5,2024-01-03,1", "3,2024-01-02,2"),
+         "a and b have dates of their own",
+         "columns=",
+         {.columns = "b"},
+         "b: 2 1 4"},
         {"Tag;a\n" ROWS("1. Okt 2024;1", "2. Okt 2024;5", "3. Okt 2024;3"),
          "row 2, column Tag: '1. Okt 2024' is not a date",
          "dates=none",
@@ -423,6 +440,9 @@ TEST(dates_that_give_no_one_order_need_a_setting) {
     };
     static const example refused[] = {
         {"Date,a\n" DATED("1", "5", "3") "2024-01-03,2\n", "rows 3 and 5 have the same date", {0}},
+        {"Date,a,Note\n" DATED("1,\"open", "5,", "3,shut\"") "2024-01-05,2,\n",
+         "row 2, column Note: a quote opens",
+         {0}},
         {"Date,a\n" DATED("1", "5", "3") "2024-02-30,2\n", "row 5, column Date: '2024-02-30'", {0}},
         {"Date,a\n" DATED("1", "5", "3") ",9\n2024-01-05,2\n", "row 5, column Date: ''", {0}},
         {"Date,a\n" ROWS("20240102,1", "20241303,5", "20240104,3"),
@@ -436,6 +456,17 @@ TEST(dates_that_give_no_one_order_need_a_setting) {
     ALL_REFUSED(refused);
     assert_string_equal(numbers_in("Date,a\n" DATED("1", "5", "3") "2024-01-01,2\n"), "a: 2 1 5 3");
     HAS(summary, "sorted by column Date");
+}
+
+TEST(numbers_in_order_are_dates_unless_they_are_asked_for) {
+    const char *falling = "y,x\n" ROWS("1.5,1500", "0.5,1400", "3,1300");
+    assert_string_equal(numbers_in(falling), "y: 3 0.5 1.5");
+    assert_string_equal(numbers_with(falling, (csv_settings){.columns = "y,x"}),
+                        "y: 1.5 0.5 3 x: 1500 1400 1300");
+    HOST(0,
+         "echo Jahr,Monat,a >years.csv; for year in 2024 2023; do for month in $(seq 12 -1 1); do "
+         "echo $year,$month,$((month * 7 %% 5)).5; done; done >>years.csv");
+    HAS(numbers_at("years.csv", (csv_settings){0}), "have the same date");
 }
 
 TEST(totals_with_no_label_are_known_by_their_sums) {
@@ -488,6 +519,9 @@ TEST(common_exports_need_no_settings) {
         /* Yahoo, with a closed day */
         {"Date,Adj Close,Volume\n" DATED("1.5,900", "null,null", "3.25,700"),
          "Adj Close: 1.5 3.25 Volume: 900 700"},
+        /* yfinance */
+        {"Price,Close,Close\nTicker,A,B\nDate,,\n" DATED("1.5,2", "0.5,1", "3,4"),
+         "A: 1.5 0.5 3 B: 2 1 4"},
         /* Stooq */
         {"<TICKER>,<PER>,<DATE>,<TIME>,<CLOSE>\n" ROWS("X.US,D,20240102,000000,1.5",
                                                        "X.US,D,20240103,000000,0.5",
@@ -529,7 +563,8 @@ TEST(gzip_is_read_and_its_truncation_noticed) {
     HAS(numbers_at("cut.gz", (csv_settings){0}), "truncated");
 }
 
-RUN_TESTS(CASE(layout_does_not_matter), CASE(headers_may_be_absent_or_look_like_numbers),
+RUN_TESTS(CASE(numbers_in_order_are_dates_unless_they_are_asked_for), CASE(layout_does_not_matter),
+          CASE(headers_may_be_absent_or_look_like_numbers),
           CASE(a_comma_is_a_delimiter_a_decimal_mark_or_a_group),
           CASE(a_bad_cell_is_named_by_row_and_column),
           CASE(titles_notes_and_closed_days_are_left_out),

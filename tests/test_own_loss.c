@@ -188,6 +188,8 @@ TEST(a_files_mistakes_are_named) {
         {FREE("m") "COLUMNS(9);\n" ROW "return y; }", "y is a row"},
         {FREE("m") ROW "return y; }\nreal window_loss(parameters p) { return 0; }",
          "write real window_loss"},
+        {FREE("m") ROW "static double h; h = 0.9 * h + y; return pow(h - p.m, 2); }",
+         "with STATE("},
         {FREE("loss") ROW "return y; }", "a column named loss already"},
         {"PARAMETER(m, 1, 0, 0);\n" ROW "return y; }", "the bounds of m, 1 and 0"},
         {FREE("m") "COLUMNS(4);\nreal row_loss(parameters p, row y) { return y[0]; }",
@@ -209,6 +211,17 @@ TEST(a_files_mistakes_are_named) {
     HAS(complained, "it needs the compiler absent");
     HOST(2, "gputune run fit window=9 -o none.csv");
     HAS(complained, "GARCH needs at least 10");
+}
+
+TEST(a_sorted_column_is_not_dropped_from_a_loss_that_sees_them_all) {
+    write_file("line.h", FREE("m") "ALL_COLUMNS;\nreal row_loss(parameters p, row y) {\n"
+                                   "static const double first = y.columns;\n"
+                                   "return pow(y[0] - p.m * y[1], 2) + 0 * first; }");
+    write_file("line.csv", "y,x,z\n-4,2,5\n-6,3,1\n-8,4,2\n-10,5,7\n");
+    HOST(2, "gputune run fit loss=line.h series=line.csv -o line.npy");
+    HAS(complained, "name those with columns=");
+    HOST(0, "gputune run fit loss=line.h series=line.csv columns=y,x,z -o fits.csv && "
+            "awk -F, 'NR == 2 { exit ($2 + 2) ^ 2 > 1e-12 }' fits.csv");
 }
 
 TEST(an_edit_to_an_included_file_makes_results_stale) {
@@ -255,7 +268,8 @@ TEST(a_program_fits_a_wide_loss) {
     gt_case_free(spec);
 }
 
-RUN_TESTS(BOTH(kinks_edges_and_flat_losses_get_their_optimum_or_a_flag),
+RUN_TESTS(CASE(a_sorted_column_is_not_dropped_from_a_loss_that_sees_them_all),
+          BOTH(kinks_edges_and_flat_losses_get_their_optimum_or_a_flag),
           BOTH(the_examples_meet_scipys_optimum_and_errors), BOTH(the_datas_unit_does_not_matter),
           BOTH(a_window_with_no_answer_spoils_no_other), CASE(a_kink_and_a_bound_are_found),
           CASE(the_best_of_several_starts_is_kept), CASE(a_wrong_fit_does_not_pass),

@@ -138,7 +138,7 @@ $(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,benchmark)
 
 # What the Python package loads. Its fit refuses prices, and reads a loss, as the program's does.
-FIT_IN_BINDING := $(addprefix variants/fit/,prices.c own/loss.c own/source.c)
+FIT_IN_BINDING := $(addprefix variants/fit/,prices.c own/loss.c own/purity.c own/source.c)
 $(BINDING): $(call objects,$(BINDING_SOURCES) $(filter $(FIT_IN_BINDING),$(OP_SOURCES))) $(HARNESS) \
             harness/binding/exports.map | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined,--version-script=$(lastword $^) \

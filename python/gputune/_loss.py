@@ -83,6 +83,8 @@ class LossFit:
     names: tuple[str, ...]
 
     def __getitem__(self, name: str) -> Any:
+        if name == "status":
+            return self.status
         if name not in self.names:
             raise KeyError(f"{name!r} is not one of {', '.join(self.names)}")
         return self.numbers[..., self.names.index(name)]

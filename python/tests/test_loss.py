@@ -56,6 +56,12 @@ def test_an_edit_to_an_included_file_takes_effect(rng, tmp_path, include):
         assert np.allclose(gputune.fit(np.c_[3 * x, x], loss=path).slope, 3 / factor)
 
 
+def test_a_static_variable_is_refused(rng, tmp_path):
+    path = saved(tmp_path, "static double last;\n" + LINE % "(last += y[0])")
+    with pytest.raises(gputune.InvalidError, match="static or global variable"):
+        gputune.fit(rng.standard_normal((30, 2)), loss=path)
+
+
 def test_a_window_with_no_answer_is_warned_of(rng, tmp_path):
     y, path = rng.standard_normal(60), saved(tmp_path, NORMAL)
     y[25] = 2000

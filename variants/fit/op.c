@@ -90,6 +90,11 @@ static gt_status open_inputs(const gt_case *spec, fit_problem *out, int64_t *acr
                        gt_case_text(spec, "series"), table->rows, least, MOST_ROWS);
     *across = table->columns;
     *numbers = is_own ? own_loss_numbers(&out->loss) : FIT_NUMBERS;
+    if (is_own && out->loss.plain->columns == OWN_ANY_COLUMNS && table->file.may_lack_column)
+        return GT_FAIL(error, GT_INVALID,
+                       "a column that only rises or only falls may be labels, or one of the loss's "
+                       "ALL_COLUMNS: name those with columns=. %s",
+                       table->file.summary);
     gt_error why;
     if (!is_own || own_fits_across(&out->loss, table->columns, across, &why) == GT_OK) return GT_OK;
     return GT_FAIL(error, GT_INVALID, "%s: choose them with columns=. %s", why.message,

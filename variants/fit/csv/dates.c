@@ -80,7 +80,7 @@ static bool find_format(date_reader *reader, const char *day) {
         if (formats[i].length && formats[i].length != strlen(day)) continue;
         if (!read_day(day, formats[i].format, &reader->midnight)) continue;
         if (formats[i].order) reader->needed_order = true;
-        if (strchr(formats[i].format, 'y')) reader->lacked_year = true;
+        if (strchr(formats[i].format, 'y')) reader->may_wrap = true;
         reader->format = i;
         return true;
     }
@@ -89,7 +89,7 @@ static bool find_format(date_reader *reader, const char *day) {
 
 bool date_read(date_reader *reader, const char *text, double *out) {
     if (reader->order == AS_NUMBERS) {
-        reader->lacked_year = true;
+        reader->may_wrap = true;
         return time_read(text, out);
     }
     char day[DAY_SIZE] = "";

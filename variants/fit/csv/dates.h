@@ -9,7 +9,7 @@ enum { DAY_SIZE = 64 };
 typedef struct date_reader {
     date_order order;
     bool needed_order;  /* some date would read another way, or not at all, in another order */
-    bool lacked_year;   /* some date had two digits for its year, or was only a number or a time */
+    bool may_wrap;      /* a step back may be a new century, day or hour, and not disorder */
     char day[DAY_SIZE]; /* the last that was read, which times of day repeat */
     double midnight;    /* its start */
     unsigned format;    /* the last that read a date, which is tried first */

@@ -84,7 +84,7 @@ static bool is_closed(const sheet *s, size_t row) {
 
 /* By its name; or with no dates to go by, because its first word comes again. */
 static bool may_hold_tickers(const sheet *s, int column) {
-    if (s->settings.dates == NO_DATES) return false;
+    if (s->settings.dates == NO_DATES || s->columns[column].role == DATE) return false;
     if (is_one_of(s->columns[column].name, WORDS("ticker", "<ticker>", "symbol"))) return true;
     if (s->columns[column].role != TEXT || (s->key >= 0 && s->columns[s->key].role != INDEX))
         return false;
@@ -135,7 +135,10 @@ gt_status sheet_select(sheet *s, gt_error *error) {
     s->used = calloc((size_t)s->width, sizeof *s->used);
     s->records = calloc(s->end - s->first, sizeof *s->records);
     if (!s->used || !s->records) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    if (s->settings.columns) GT_TRY(use_listed(s, s->settings.columns, error));
+    if (s->settings.columns) {
+        GT_TRY(use_listed(s, s->settings.columns, error));
+        sheet_classify_columns(s); /* since one that is asked for may have been taken for labels */
+    }
     const gt_status status = select_rows(s, error);
     for (int c = 0; !s->settings.columns && c < s->width; c++)
         if (s->columns[c].role == NUMBER) use(s, c);

@@ -16,6 +16,7 @@ typedef struct sheet_column {
     kind cells; /* what most of them are */
     kind role;  /* the same, but for numbers that label the rows */
     bool is_used;
+    bool may_be_data; /* It is taken for labels only because it is in order. */
 } sheet_column;
 
 /* A row to fit, and its place in time. */

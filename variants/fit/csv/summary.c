@@ -30,6 +30,8 @@ static void list_columns(const sheet *s, const csv_table *table, char *text, siz
 void sheet_summarise(const sheet *s, csv_table *out) {
     enum { SIZE = sizeof out->summary, ROOM_FOR_ROWS = 400 };
     char *text = out->summary;
+    for (int c = 0; c < s->width && !s->settings.columns; c++)
+        out->may_lack_column |= s->columns[c].may_be_data;
     list_columns(s, out, text, SIZE - ROOM_FOR_ROWS);
     const size_t top = s->first + (size_t)s->settings.skip;
     const long first = sheet_line(s, top), last = sheet_line(s, s->end - 1);

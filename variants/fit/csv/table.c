@@ -3,6 +3,7 @@
 #include "variants/fit/csv/sheet.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,30 @@ static gt_status check_width(sheet *s, gt_error *error) {
     return GT_OK;
 }
 
+/* Whether a line within a quoted cell starts as a row does, with a date or a number. */
+static bool holds_row(const char *cell, char delimiter) {
+    for (const char *line = cell; (line = strchr(line, '\n'));) {
+        char first[64];
+        const size_t length = strcspn(++line, (char[]){delimiter, '\n', '\0'});
+        snprintf(first, sizeof first, "%.*s", (int)length, line);
+        const kind found = kind_of_cell(first);
+        if (line[length] == delimiter && (found == DATE || found == NUMBER)) return true;
+    }
+    return false;
+}
+
+/* Two stray quotes make one cell of all the rows between them. */
+static gt_status check_quotes(const sheet *s, gt_error *error) {
+    for (size_t row = s->first; row < s->end; row++)
+        for (int c = 0; c < s->cells.rows[row].count; c++)
+            if (holds_row(sheet_cell(s, row, c), s->cells.delimiter))
+                return GT_FAIL(error, GT_INVALID,
+                               "row %ld, column %s: a quote opens here, and the rows below fall "
+                               "inside it. Remove it, or close it",
+                               sheet_line(s, row), s->columns[c].name);
+    return GT_OK;
+}
+
 /* Where rows have no labels, only its values tell a row of totals from the data. */
 static gt_status check_no_totals(const sheet *s, const csv_table *table, gt_error *error) {
     enum { FEW = 10 };
@@ -62,6 +87,7 @@ static gt_status read_sheet(const char *path, sheet *s, csv_table *out, gt_error
     if (!s->settings.is_header_set) GT_TRY(sheet_find_header(s, error));
     GT_TRY(check_width(s, error));
     sheet_name_columns(s);
+    GT_TRY(check_quotes(s, error));
     sheet_classify_columns(s); /* again, with their names and without the titles */
     GT_TRY(sheet_select(s, error));
     GT_TRY(sheet_order_rows(s, error));

@@ -33,8 +33,9 @@ enum { CSV_NAME_SIZE = 256 };
 typedef struct csv_table {
     int64_t rows, columns;
     char (*names)[CSV_NAME_SIZE];
-    double *values;     /* column by column */
-    char summary[1024]; /* which columns and lines were used, and which were left out */
+    double *values;       /* column by column */
+    bool may_lack_column; /* One was left out only because it rises or falls throughout. */
+    char summary[1024];   /* which columns and lines were used, and which were left out */
 } csv_table;
 
 /* Messages name the file. `out` starts zeroed, and needs clearing even after a failure. */

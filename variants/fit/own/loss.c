@@ -1,5 +1,6 @@
 #include "variants/fit/own/loss.h"
 
+#include "variants/fit/own/purity.h"
 #include "variants/fit/own/source.h"
 
 #include <dlfcn.h>
@@ -50,6 +51,7 @@ static gt_status open_file(const char *path, own_loss *out, gt_error *error) {
         return GT_FAIL(error, GT_INVALID, "a loss is a file of C or C++, of up to 1 MiB");
     GT_TRY(load(out, OWN_PLAIN, "gt_plain", &out->plain, error));
     GT_TRY(check_names(out->plain, error));
+    GT_TRY(own_must_be_pure(out->plain, error));
     return load(out, OWN_HOST, "gt_host", &out->host, error);
 }
 
