@@ -72,16 +72,16 @@ static gt_status start_helper(const error_meter *meter, helper which, gt_plan **
     return gt_plan_destroy(unfit, error);
 }
 
-/* Whether the probe's solution, which is in the scratch x, is close to being a null vector. Only
- * about one row's worth of the probe lies along that, and it may be a hundredth as much. */
-static bool is_nearly_singular(const error_meter *meter, const solver *s) {
-    double images = 0, terms = 0;
-    for (int64_t row = 0; row < meter->a.shape[0]; row++) {
+/* Whether the probes' solutions are close to being null vectors. The scratch x has the direction of
+ * the last, and the gain says how little A leaves of the longest. */
+static bool is_nearly_singular(const error_meter *meter, const solver *s, double gain) {
+    const int64_t n = meter->a.shape[0];
+    double terms = 0;
+    for (int64_t row = 0; row < n; row++) {
         const row_residual r = residual_of_row(&meter->a, row, 0, s->scratch.x, NULL);
-        images = hypot(images, r.value / r.size);
         terms = hypot(terms, r.terms / r.size);
     }
-    return images / sqrt((double)meter->a.shape[0]) <= 1e-13 * terms;
+    return gain * terms >= 3e15 * sqrt((double)n) * distance_between(n, s->scratch.x, NULL);
 }
 
 /* Sets *is_settled once no other helper need be asked, and *gain if this one finds it. */
@@ -95,7 +95,7 @@ static gt_status ask_helper(error_meter *meter, const solver *s, double *gain, b
     if (seeks_gain && !*is_settled) {
         GT_TRY(gain_by_probe(s, gain, &stop, error));
         /* A factorisation can get through a singular matrix on its rounding errors alone. */
-        *is_settled = isfinite(*gain) && !is_nearly_singular(meter, s);
+        *is_settled = isfinite(*gain) && !is_nearly_singular(meter, s, *gain);
     }
     if (*is_settled) return GT_OK;
     GT_TRY(find_null_vector(s, &meter->is_singular, &stop, error));
