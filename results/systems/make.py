@@ -1,4 +1,4 @@
-"""Writes the sparse systems that results/systems.ini sweeps. Usage: systems.py FOLDER
+"""Writes the sparse systems that sweep.ini sweeps. Usage: make.py FOLDER
 
 Each kind has the structure of matrices that people bring, and comes in several sizes.
 """

@@ -1,4 +1,6 @@
-"""Replaces the entries for solve in tuning tables. Usage: solve_entries.py GPUTUNE DATABASE TABLE.json...
+"""Replaces the entries of tuning tables that were made from files.
+
+Usage: entries.py GPUTUNE DATABASE TABLE.json...
 
 The database holds a sweep at reuse=1. A score is prepare / reuse + run, and the sweep times those
 two apart, so each of its cases gives the entries for other values of reuse too.
@@ -42,10 +44,10 @@ def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
 
 
 def replace_in(path: pathlib.Path, entries: list[Entry]) -> None:
-    """A table has a line for each entry, and those of the other operations stay as they are."""
+    """A table has a line for each entry, and the key of one that was made from a file has its #hash."""
     lines = path.read_text().splitlines()
     head = [line for line in lines[:-2] if not line.startswith("    ")]
-    kept = [line.rstrip(",") for line in lines[len(head) : -2] if '"op": "solve"' not in line]
+    kept = [line.rstrip(",") for line in lines[len(head) : -2] if "=#" not in line]
     body = ",\n".join(kept + [f"    {json.dumps(entry)}" for entry in entries])
     path.write_text("\n".join([*head, body, *lines[-2:], ""]))
 
@@ -56,7 +58,6 @@ def main(gputune: str, database: str, *tables: str) -> None:
     entries = [
         at_reuse(entry, results.execute(TIMES, (entry["key"],)).fetchall(), reuse)
         for entry in json.loads(swept)["entries"]
-        if entry["op"] == "solve" and entry["axes"]["reuse"] == 1
         for reuse in REUSES
     ]
     for table in tables:
