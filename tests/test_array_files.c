@@ -82,12 +82,12 @@ TEST(every_sparse_format_gives_the_same_sorted_rows) {
     static const struct {
         const char *file, *name;
         enum { REAL, COMPLEX, LOGICAL } kind;
-    } sources[] = {{"csr.npz", NULL, REAL},        {"csc.npz", NULL, REAL},
-                   {"coo.npz", NULL, REAL},        {"bsr.npz", NULL, REAL},
-                   {"dia.npz", NULL, REAL},        {"unsorted.npz", NULL, REAL},
-                   {"complex.npz", NULL, COMPLEX}, {"sparse7.mat", "S", REAL},
-                   {"sparse7.mat", "C", COMPLEX},  {"sparse7.mat", "L", LOGICAL},
-                   {"sparse73.mat", "S", REAL},    {"sparse73.mat", "C", COMPLEX}};
+    } sources[] = {
+        {"csr.npz", NULL, REAL},        {"csc.npz", NULL, REAL},     {"coo.npz", NULL, REAL},
+        {"bsr.npz", NULL, REAL},        {"dia.npz", NULL, REAL},     {"unsorted.npz", NULL, REAL},
+        {"complex.npz", NULL, COMPLEX}, {"sparse7.mat", "S", REAL},  {"sparse7.mat", "C", COMPLEX},
+        {"sparse7.mat", "L", LOGICAL},  {"sparse73.mat", "S", REAL}, {"sparse73.mat", "C", COMPLEX},
+        {"boolean.npz", NULL, LOGICAL}};
     static const int32_t starts[] = {0, 2, 4, 6, 8}, columns[] = {0, 2, 1, 3, 0, 2, 2, 3};
     static const double entries[] = {4, 1, 5, 2, 3, 6, 7, 8};
     for (size_t s = 0; s < COUNT(sources); s++) {

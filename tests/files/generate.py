@@ -113,6 +113,7 @@ def write_sparse():
     order = random.permutation(2 * csr.nnz) % csr.nnz
     coo = csr.tocoo()
     sp.save_npz("coo.npz", sp.coo_matrix((coo.data[order] / 2, (coo.row[order], coo.col[order]))))
+    sp.save_npz("boolean.npz", sp.coo_matrix((order >= 0, (coo.row[order], coo.col[order]))))
     unsorted = csr.astype(np.int16)
     swapped = np.arange(csr.nnz) ^ 1
     unsorted.data, unsorted.indices = unsorted.data[swapped], csr.indices[swapped].astype(np.int64)

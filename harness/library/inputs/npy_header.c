@@ -39,6 +39,7 @@ static gt_status parse_type(const char *value, stored_array *out, gt_error *erro
         length > 1 && isdigit((unsigned char)code[1]) ? strtoul(code + 1, &end, 10) : 0;
     out->big_endian = value[1] == '>';
     out->is_complex = code[0] == 'c';
+    out->is_boolean = code[0] == 'b';
     out->step = size;
     /* The package ml_dtypes saves bfloat16 as V2, float8_e4m3fn as V1 and float8_e5m2 as f1. A
      * Boolean, b1, is a byte of 0 or 1. */

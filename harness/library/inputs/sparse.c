@@ -125,5 +125,8 @@ gt_status sparse_to_csr(const sparse_arrays *from, gt_operand *out, gt_error *er
     gt_status status = add_entries(&a);
     if (status == GT_OK) status = triplets_to_csr(&a.list, out, error);
     free(a.list.entries);
+    /* True and True make True, as in SciPy. */
+    for (int64_t i = 0; status == GT_OK && from->values.is_boolean && i < out->nonzeros; i++)
+        ((double *)out->data[GT_VALUES])[i] = ((double *)out->data[GT_VALUES])[i] != 0;
     return status;
 }

@@ -6,7 +6,7 @@
 typedef struct stored_array {
     gt_dtype number; /* of an element, or of each part of a complex one; unknown for raw single
                         bytes, which may be e4m3 or e5m2 */
-    bool is_complex, big_endian, fortran_order, is_matlab;
+    bool is_complex, is_boolean, big_endian, fortran_order, is_matlab;
     int rank;
     int64_t shape[GT_MAX_FILE_RANK];
     const unsigned char *real, *imaginary; /* the first element's parts; NULL until it is loaded */
