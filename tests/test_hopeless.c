@@ -191,11 +191,12 @@ static void looks(const char *feature, const double entries[9]) {
 }
 
 TEST(saddle_points_and_waves_do_not_look_definite) {
-    looks("looks_definite=1", BY_ROWS(1, -1, 0, -1, 2, -1, 0, -1, 1.5));
-    looks("looks_definite=1", BY_ROWS(-2, 1.5, 0, 1.5, -2, 0.9, 0, 0.9, -2));
+    looks("looks_definite=1", BY_ROWS(2, -1, -1, -1, 1, 0, -1, 0, 1.5));
+    looks("looks_definite=1", BY_ROWS(-2, 1.5, 0.9, 1.5, -2, 0, 0.9, 0, -2));
     looks("looks_definite=0", BY_ROWS(2, 0, 1, 0, 2, 1, 1, 1, 0));
     looks("looks_definite=0", BY_ROWS(2, 0, 1, 0, 2, 1, 1, 1, -1));
-    looks("looks_definite=0", BY_ROWS(1.1, -1, 0, -1, 1.1, -1, 0, -1, 1.1));
+    looks("looks_definite=0", BY_ROWS(1.1, -1, -1, -1, 1.1, 0, -1, 0, 1.1));
+    looks("pick:        tridiagonal-", BY_ROWS(1.1, -1, 0, -1, 1.1, -1, 0, -1, 1.1));
 }
 
 TEST(run_says_what_it_is_doing_during_long_work) {

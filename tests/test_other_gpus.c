@@ -128,6 +128,39 @@ TEST(a_cards_own_table_comes_first_for_the_operations_that_it_has) {
     HAS(entry_for("gemm n=16 batch=128"), "gemm n=16 batch=128");
 }
 
+/* The candidate that the loaded table picks for a symmetric matrix that is not dominant. */
+static const char *pick_for_stiffness(const char *words) {
+    static const struct {
+        const char *name;
+        double value;
+    } known[] = {{"rows", 2003},      {"nonzeros_per_row", 42}, {"symmetric", 1},
+                 {"bandwidth", 1250}, {"dominant", 0},          {"looks_definite", 1}};
+    gt_metrics features = {0};
+    for (size_t i = 0; i < COUNT(known); i++)
+        gt_metrics_set(&features, known[i].name, known[i].value);
+    gt_case *spec = NULL;
+    gt_pick pick = {0};
+    OK(gt_case_parse(builtins(), words, &spec, &why));
+    assert_int_equal(gt_table_lookup(table, spec, &features, &pick, 1), 1);
+    gt_case_free(spec);
+    return pick.candidate.variant->name;
+}
+
+TEST(a_stiffness_matrix_that_is_reused_is_factored_even_after_tuning) {
+    char path[PATH_MAX];
+    assert_int_equal(setenv("GPUTUNE_CACHE", "grids", 1), 0);
+    REFUSED(load_default("A card", 89), GT_MISMATCH, "borrowed");
+    assert_string_equal(pick_for_stiffness("solve reuse=300"), "multifrontal-device");
+    assert_true(own_table_path("A card", path));
+    HOST(0,
+         "mkdir -p grids/tables && grep -v '=#' $TEST_ROOT/results/h100.json | sed -z 's/,\\n  "
+         "]/]/' >%s",
+         path);
+    REFUSED(load_default("A card", 89), GT_MISMATCH, path);
+    assert_string_equal(gt_table_notice(table), "");
+    assert_string_equal(pick_for_stiffness("solve reuse=300"), "multifrontal-device");
+}
+
 TEST(tune_makes_the_table_that_is_then_found) {
     assert_int_equal(setenv("GPUTUNE_CACHE", "tuned", 1), 0);
     HOST(2, "gputune tune gem");
@@ -184,7 +217,8 @@ TEST(the_driver_loads_and_launches_a_kernel) {
     free(cubin);
 }
 
-RUN_TESTS(CASE(an_old_driver_is_an_error_with_both_versions),
+RUN_TESTS(CASE(a_stiffness_matrix_that_is_reused_is_factored_even_after_tuning),
+          CASE(an_old_driver_is_an_error_with_both_versions),
           CASE(a_gpu_that_the_build_cannot_serve_is_an_error),
           CASE(an_old_toolkit_is_refused_with_both_versions),
           CASE(machine_code_serves_its_generation_and_ptx_the_later_ones),

@@ -1,0 +1,67 @@
+"""Replaces the entries of tuning tables that were made from files.
+
+Usage: entries.py GPUTUNE DATABASE TABLE.json...
+
+The database holds a sweep at reuse=1. A score is prepare / reuse + run, and the sweep times those
+two apart, so each of its cases gives the entries for other values of reuse too.
+"""
+
+import json
+import pathlib
+import re
+import sqlite3
+import subprocess
+import sys
+from typing import Any
+
+Entry = dict[str, Any]
+
+REUSES = (1, 10, 100, 1000)
+TIMES = """SELECT variant, params, kind, prepare_s, run_s FROM results
+           WHERE case_key = ? AND status = 'ok' AND is_current AND cause IS NULL"""
+
+
+def method_of(choice: Entry) -> tuple[str, ...]:
+    """Another form, or another number of lanes, takes matrices that this one declines."""
+    return choice["variant"], *re.findall(r"(?:form|lanes)=\w+", choice["params"])
+
+
+def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
+    named = {choice["variant"] for choice in (entry["winner"], *entry["fallbacks"])}
+    best: dict[tuple[str, ...], Entry] = {}
+    for variant, params, kind, prepare_s, run_s in sorted(rows, key=lambda r: r[3] / reuse + r[4]):
+        score_s = float(f"{prepare_s / reuse + run_s:.4g}")
+        choice = {"variant": variant, "params": params, "kind": kind, "score_s": score_s}
+        if variant in named:  # Any other is not safe to dispatch.
+            best.setdefault(method_of(choice), choice)
+    winner, *fallbacks = best.values()
+    return entry | {
+        "key": entry["key"] + (f" reuse={reuse}" if reuse > 1 else ""),
+        "axes": entry["axes"] | {"reuse": reuse},
+        "winner": winner,
+        "fallbacks": fallbacks,
+    }
+
+
+def replace_in(path: pathlib.Path, entries: list[Entry]) -> None:
+    """A table has a line for each entry, and the key of one that was made from a file has its #hash."""
+    lines = path.read_text().splitlines()
+    head = [line for line in lines[:-2] if not line.startswith("    ")]
+    kept = [line.rstrip(",") for line in lines[len(head) : -2] if "=#" not in line]
+    body = ",\n".join(kept + [f"    {json.dumps(entry)}" for entry in entries])
+    path.write_text("\n".join([*head, body, *lines[-2:], ""]))
+
+
+def main(gputune: str, database: str, *tables: str) -> None:
+    swept = subprocess.check_output([gputune, "table", "--db", database, "--format", "json"])
+    results = sqlite3.connect(database)
+    entries = [
+        at_reuse(entry, results.execute(TIMES, (entry["key"],)).fetchall(), reuse)
+        for entry in json.loads(swept)["entries"]
+        for reuse in REUSES
+    ]
+    for table in tables:
+        replace_in(pathlib.Path(table), entries)
+
+
+main(*sys.argv[1:])
