@@ -88,6 +88,48 @@ ON_BOTH(random_patterns_are_solved_in_every_form_that_suits_them) {
     }
 }
 
+/* Each column has its own solution and its own scale, and the fourth is zero. */
+static double solution_in(int row, int column) {
+    return column == 3 ? 0 : ldexp(solution(row + column + row * column % 5), column % 61 - 30);
+}
+
+static void must_be_right_in_each(const fixture *b, const char *candidate, gt_status status,
+                                  const gt_verdict *verdict) {
+    const gt_operand *x = &b->inputs.answer[SOLVE_X];
+    must_pass(b, candidate, status, verdict);
+    for (int i = 0; i < N * vector_count(x); i++)
+        NEAR(real_in(x, i), solution_in(i % N, i / N),
+             ldexp(x->dtype == GT_F32 ? 1e-3 : 1e-7, i / N % 61 - 30));
+}
+
+static fixture *open_block(bool on_gpu, int columns, const char *axes) {
+    enum { MOST_COLUMNS = 267 };
+    static double b[N * MOST_COLUMNS];
+    memset(b, 0, sizeof b);
+    for (int i = 0; i < N * N; i++)
+        for (int column = 0; column < columns && a[i] != 0; column++)
+            b[i / N * columns + column] += a[i] * solution_in(i % N, column);
+    return open_fixture("solve matrix=%s rhs=%s data=%s %s", write_coordinate_file("a.mtx", N, a),
+                        write_array_file("b.mtx", N, columns, b), HOME, axes);
+}
+
+/* On the device a group is 8 columns and a block 256, so these end within each, and just past it.
+ */
+ON_BOTH(each_column_of_a_block_is_solved) {
+    static const int counts[] = {2, 8, 13, 257, 267};
+    const int each_form = on_gpu ? 4 : 2;
+    for (size_t i = 0; i < (on_gpu ? COUNT(counts) : 2); i++) {
+        fill_saddle_point(1);
+        assert_int_equal(
+            try_each(open_block(on_gpu, counts[i], "max_error=1e-10"), OURS, must_be_right_in_each),
+            each_form);
+        fill_dominant(2, N, true);
+        fixture *b = open_block(on_gpu, counts[i], "dtype=f32 max_error=1e-5");
+        assert_int_equal(try_each(b, OURS, must_be_right_in_each), 2 * each_form);
+        if (on_gpu) try_each(b, "cudss:ordering=amd", must_be_right_in_each);
+    }
+}
+
 static void must_be_called_singular(const fixture *b, const char *candidate, gt_status status,
                                     const gt_verdict *verdict) {
     (void)b, (void)verdict;
@@ -212,7 +254,8 @@ TEST(cudss_is_right_or_fails_and_without_it_says_how_to_get_it) {
         analyses_in_three_prepares(true, "cudss:form=lu", "max_error=1e-10 pattern=same"), 2);
 }
 
-RUN_TESTS(BOTH(random_patterns_are_solved_in_every_form_that_suits_them),
+RUN_TESTS(BOTH(each_column_of_a_block_is_solved),
+          BOTH(random_patterns_are_solved_in_every_form_that_suits_them),
           BOTH(a_matrix_with_an_empty_column_is_singular),
           BOTH(the_analysis_is_kept_only_while_the_pattern_is_the_same),
           CASE(pivots_that_would_make_one_dense_front_are_left_to_superlu),

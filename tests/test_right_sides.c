@@ -55,6 +55,34 @@ ON_BOTH(generated_right_hand_sides_differ) {
                              "multifrontal-*", must_differ) >= 4);
 }
 
+static int steps_taken;
+static int64_t vectors_seen;
+
+static gt_status count_vectors(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    (void)plan, (void)error;
+    steps_taken++;
+    vectors_seen += vector_count(&operands[SOLVE_B]);
+    return GT_OK;
+}
+
+TEST(only_a_variant_that_takes_stacks_is_given_every_column_at_once) {
+    const fixture *b = open_system(false, K, "dtype=f64");
+    for (int takes_stacks = 0; takes_stacks < 2; takes_stacks++) {
+        const gt_variant counter = {.name = "counter",
+                                    .kind = GT_CPU,
+                                    .flags = takes_stacks ? GT_TAKES_STACKS : 0,
+                                    .run = count_vectors};
+        gt_plan *plan = NULL;
+        vectors_seen = steps_taken = 0;
+        OK(gt_plan_create(b->spec, &(gt_candidate){.variant = &counter}, b->arena.operands, NULL,
+                          &plan, &why));
+        OK(gt_plan_run(plan, b->arena.operands, &why));
+        OK(gt_plan_destroy(plan, &why));
+        assert_int_equal(steps_taken, takes_stacks ? 1 : K);
+        assert_int_equal(vectors_seen, K);
+    }
+}
+
 TEST(a_wrong_or_failed_column_is_named) {
     gt_verdict verdict;
     fixture *b = open_system(false, K, "dtype=f64");
@@ -222,6 +250,7 @@ TEST(files_that_do_not_fit_are_refused) {
 }
 
 RUN_TESTS(BOTH(every_variant_solves_each_column_of_a_file), BOTH(generated_right_hand_sides_differ),
+          CASE(only_a_variant_that_takes_stacks_is_given_every_column_at_once),
           CASE(a_wrong_or_failed_column_is_named),
           CASE(a_tuned_plan_falls_back_when_any_column_fails),
           CASE(operands_that_do_not_stack_alike_are_refused),

@@ -151,8 +151,9 @@ $(RIGGED): $(call objects,$(wildcard tests/rigged/*.c tests/rigged/*.cu)) $(LIBR
 $(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@
 
-# The library does not export fit's CSV reader, so what tests or times it links its objects.
+# What tests or times a part that the library does not export links its objects.
 $(addprefix $(BUILD)/tests/,test_csv test_properties benchmarks/reading): $(call objects,$(wildcard variants/fit/csv/*.c))
+$(BUILD)/tests/benchmarks/cudss_alone: $(call objects,variants/solve/direct/cudss_library.c)
 $(BUILD)/tests/test_loss_programs: $(call objects,variants/fit/own/source.c)
 $(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
 $(TESTS) $(BUILD)/tests/tables/check: $(BUILD)/%: $(call objects,%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)

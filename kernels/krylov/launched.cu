@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr int THREADS = 256, BLOCKS_A_PROCESSOR = 6;
+constexpr int THREADS = 256, BLOCKS_A_PROCESSOR = 6, MOST_TURNS = 8;
 
 // The blocks' partial sums follow it.
 struct alignas(16) Control {
@@ -18,14 +18,31 @@ struct alignas(16) Control {
     unsigned arrived;
 };
 
+__host__ __device__ inline size_t control_bytes(int most_blocks) {
+    return sizeof(Control) + most_blocks * sizeof(double2);
+}
+
+// Each row of the grid works on a right-hand side of its own.
+template <class T> __device__ inline void select_column(solver_system &system) {
+    const size_t first = static_cast<size_t>(blockIdx.y) * system.a.entries.rows;
+#pragma unroll
+    for (int id = VEC_B; id <= VEC_Z; id++)
+        system.vectors[id] = static_cast<T *>(system.vectors[id]) + first;
+    system.info += blockIdx.y * INFO_SIZE;
+    system.mirror += blockIdx.y;
+}
+
 // Within a graph, a phase without sums leaves the state alone, and so needs no last block.
 template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
 __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PROCESSOR))
     solver_phase(const __grid_constant__ launched_job job) {
     using Phase = Fused<METHOD, PRECONDITIONED, INDEX, PART>;
     constexpr bool IN_LOOP = INDEX >= PHASE_LOOP && METHOD != METHOD_REFINEMENT;
-    Control &control = *static_cast<Control *>(job.memory);
+    const size_t earlier_controls = IN_LOOP ? 0 : blockIdx.y * control_bytes(job.most_blocks);
+    Control &control =
+        *reinterpret_cast<Control *>(static_cast<char *>(job.memory) + earlier_controls);
     solver_system system = job.system;
+    if constexpr (!IN_LOOP) select_column<T>(system);
     if constexpr (INDEX != PHASE_START) {
         const int due = control.state.phase;
         // Refinement's PHASE_BEGIN is only its preconditioner, and has no kernel.
@@ -71,7 +88,9 @@ __global__ void __launch_bounds__(THREADS)
 int blocks_for(const launched_job &job, bool has_product) {
     const int64_t threads =
         static_cast<int64_t>(job.system.a.entries.rows) * (has_product ? job.system.a.lanes : 1);
-    return std::min<int64_t>(ceil_div(threads, THREADS), job.most_blocks);
+    // Several columns fill the device between them, and fewer blocks have fewer sums to join.
+    const int turns = std::clamp(job.columns, 1, MOST_TURNS);
+    return std::min<int64_t>(ceil_div(threads, THREADS * turns), job.most_blocks);
 }
 
 template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
@@ -79,7 +98,7 @@ cudaError_t launch(const launched_job &job, cudaStream_t stream) {
     using Phase = Fused<METHOD, PRECONDITIONED, INDEX, PART>;
     if constexpr (Phase::HAS_PRODUCT || Phase::HAS_SUMS || Phase::get().update_count > 0)
         solver_phase<T, METHOD, PRECONDITIONED, INDEX, PART>
-            <<<blocks_for(job, Phase::HAS_PRODUCT), THREADS, 0, stream>>>(job);
+            <<<dim3(blocks_for(job, Phase::HAS_PRODUCT), job.columns), THREADS, 0, stream>>>(job);
     return cudaGetLastError();
 }
 
@@ -107,7 +126,7 @@ cudaError_t launch_part(const launched_job &job, int wanted, bool is_after, cuda
 cudaError_t launched_lay_out(int *most_blocks, size_t *bytes) {
     KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, most_blocks));
     *most_blocks *= BLOCKS_A_PROCESSOR;
-    *bytes = sizeof(Control) + *most_blocks * sizeof(double2);
+    *bytes = control_bytes(*most_blocks);
     return cudaSuccess;
 }
 

@@ -11,8 +11,10 @@ typedef struct launched_job {
     solver_system system; /* b, x and info count only at PHASE_START. The mirror also gets the state
                              after each true residual. */
     solver_state initial; /* likewise */
-    void *memory;         /* of the size that launched_lay_out gives, zero at first */
-    loop_condition loop;  /* the loop's phases clear it when they are over; 0 outside a graph */
+    int columns;  /* right-hand sides, which only refinement takes more than one of. Each vector,
+                     info  and the mirror are then that many, end to end. */
+    void *memory; /* for each column, the size that launched_lay_out gives; zero at first */
+    loop_condition loop; /* the loop's phases clear it when they are over; 0 outside a graph */
     int most_blocks;
 } launched_job;
 

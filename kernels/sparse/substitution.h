@@ -11,6 +11,12 @@
 /* A row is shared by 2^lane_bits threads, and each has up to TILE_STEPS of its entries. */
 enum { TILE_THREADS = 128, TILE_STEPS = 16, TILE_WIDEST = 128 };
 
+/* Several right-hand sides go in groups of so many, and a slot then holds a value for each of a
+ * group. Every group has slots and counters of its own. */
+enum { TILE_GROUP = 8 };
+
+KERNEL_INLINE int substitution_groups(int columns) { return (columns - 1) / TILE_GROUP + 1; }
+
 typedef struct tile {
     int64_t first_value;
     int32_t first_input, first_output; /* in `slots` */
@@ -40,10 +46,11 @@ typedef struct substitution {
     const void *values;
     const int32_t *slots;
     const slot_source *rows, *columns; /* for each slot of the first third, and of the last */
-    double *work;                      /* the slots' contents */
-    int32_t *counters;                 /* on the device, with one more at the end */
+    double *work;                      /* the slots' contents, for each group */
+    int32_t *counters;                 /* on the device: one for tickets, then each group's */
 } substitution;
 
-/* x = inv(A) b. The order of its sums varies, and so may the last bits of x. */
-KERNEL_API cudaError_t substitution_launch(substitution s, kernel_type type, const void *b, void *x,
-                                           cudaStream_t stream);
+/* x = inv(A) b, for vectors that lie end to end. The order of its sums varies, and so may the last
+ * bits of x. */
+KERNEL_API cudaError_t substitution_launch(substitution s, kernel_type type, int columns,
+                                           const void *b, void *x, cudaStream_t stream);

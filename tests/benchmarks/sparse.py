@@ -1,36 +1,56 @@
 """Our sparse direct solver against cuDSS, on Matrix Market files. Usage: sparse.py GPUTUNE FOLDER FILE...
 
-Each column is of the variant's best correct candidate, when a matrix is solved 1,000 times.
+Each variant is timed by its best correct candidate for a matrix that is solved 1,000 times. cuDSS is
+also called directly, with that candidate's settings. RIGHT_SIDES sets how many are solved at once.
 """
 
+import os
 import pathlib
 import sqlite3
 import subprocess
 import sys
 
 VARIANTS = ["multifrontal-device", "cudss"]
-BEST = """SELECT prepare_s, run_s, params FROM results WHERE variant = ? AND status = 'ok'
-          ORDER BY score_s LIMIT 1"""
+COLUMNS = int(os.environ.get("RIGHT_SIDES", "1"))
+BEST = """SELECT params, prepare_s, run_s FROM results WHERE variant = ? AND status = 'ok' AND is_current
+          ORDER BY prepare_s / 1000 + run_s LIMIT 1"""
 
 
-def best_of(database, variant):
-    found = sqlite3.connect(database).execute(BEST, (variant,)).fetchone()
-    return f"{1e3 * found[0]:.0f} ms | {1e6 * found[1]:.0f} us | {found[2]}" if found else " | | "
+def sweep(gputune, database, variants, *words):
+    """Gives the parameters and the two times of each variant's best."""
+    with open(database.with_suffix(".log"), "a") as log:
+        command = [gputune, "sweep", "solve", *words, "--variants", ",".join(variants)]
+        if subprocess.run([*command, "--db", database], stdout=log, stderr=log).returncode > 1:
+            sys.exit(f"a sweep failed: see {log.name}")
+    found = {name: sqlite3.connect(database).execute(BEST, (name,)).fetchone() for name in VARIANTS}
+    return {name: best for name, best in found.items() if best}
+
+
+def cells(prepare_s, run_s):
+    return f"{1e3 * prepare_s:.0f} ms | {1e6 * run_s / COLUMNS:.1f} us"
+
+
+def cudss_alone(gputune, matrix, params):
+    program = pathlib.Path(gputune).parent / "tests/benchmarks/cudss_alone"
+    printed = subprocess.check_output([program, matrix, params, str(COLUMNS)])
+    prepare_s, run_s, error = map(float, printed.split())
+    return f"{cells(prepare_s, run_s)} | x is off by {error:.1g}"
 
 
 def main(gputune, folder, *matrices):
-    heads = (f"{variant}: prepare | each solve | parameters" for variant in VARIANTS)
-    print("| matrix |", " | ".join(heads), "|")
+    print("| matrix | solver | prepare | each right-hand side | |")
     for matrix in map(pathlib.Path, matrices):
-        database = pathlib.Path(folder, f"{matrix.name}.db")
+        stem, case = pathlib.Path(folder, matrix.name), f"matrix={matrix}"
+        # What solve_sweeps.py has measured in this database is not measured again.
+        chosen = sweep(gputune, pathlib.Path(f"{stem}.default.db"), VARIANTS, case)
+        database = pathlib.Path(f"{stem}.{COLUMNS}.db")
         database.unlink(missing_ok=True)
-        case = ["solve", f"matrix={matrix}", "reuse=1000", "--variants", ",".join(VARIANTS)]
-        with open(database.with_suffix(".log"), "w") as log:
-            command = [gputune, "sweep", *case, "--db", database]
-            if subprocess.run(command, stdout=log, stderr=log).returncode > 1:
-                sys.exit(f"the sweep of {matrix} failed: see {log.name}")
-        cells = " | ".join(best_of(database, variant) for variant in VARIANTS)
-        print(f"| {matrix.name} | {cells} |", flush=True)
+        names = [f"{name}:{best[0]}" for name, best in chosen.items()]
+        timed = sweep(gputune, database, names, case, "cache=hot", f"columns={COLUMNS}")
+        rows = [f"{name} | {cells(*times)} | {params}" for name, (params, *times) in timed.items()]
+        if "cudss" in timed:
+            rows.append(f"cuDSS alone | {cudss_alone(gputune, matrix, timed['cudss'][0])}")
+        print("\n".join(f"| {matrix.name} | {row} |" for row in rows), flush=True)
 
 
 main(*sys.argv[1:])

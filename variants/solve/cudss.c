@@ -3,7 +3,7 @@
 #include "variants/solve/direct/cudss_library.h"
 #include "variants/solve/direct/direct.h"
 #include "variants/solve/direct/pattern.h"
-#include "variants/solve/engine/queued.h"
+#include "variants/solve/engine/blocked.h"
 
 #include "variants/common/device.h"
 
@@ -11,6 +11,7 @@ typedef struct state {
     cudss calls;
     void *handle, *config, *data;
     void *a, *b, *x;   /* its descriptions of them */
+    int columns;       /* that those of b and x have */
     void *placeholder; /* a vector for b and x, until there are real ones */
     kept_pattern pattern;
 } state;
@@ -30,11 +31,19 @@ static gt_status forget_matrix(void *context, gt_error *error) {
     return s->pattern.last ? GT_OK : forget_analysis(s, error);
 }
 
+static gt_status forget_vectors(state *s, gt_error *error) {
+    void *b = s->b, *x = s->x;
+    s->b = s->x = NULL;
+    s->columns = 0;
+    if (b) TRY_CUDSS(destroy_matrix, b);
+    if (x) TRY_CUDSS(destroy_matrix, x);
+    return GT_OK;
+}
+
 static gt_status release(void *context, gt_error *error) {
     state *s = context;
     GT_TRY(forget_analysis(s, error));
-    if (s->b) TRY_CUDSS(destroy_matrix, s->b);
-    if (s->x) TRY_CUDSS(destroy_matrix, s->x);
+    GT_TRY(forget_vectors(s, error));
     if (s->config) TRY_CUDSS(destroy_config, s->config);
     if (s->handle) TRY_CUDSS(destroy, s->handle);
     return GT_OK;
@@ -42,6 +51,22 @@ static gt_status release(void *context, gt_error *error) {
 
 static cudaDataType_t type_of(const preconditioner *m) {
     return m->a.dtype == GT_F32 ? CUDA_R_32F : CUDA_R_64F;
+}
+
+static gt_status describe_vectors(const preconditioner *m, int columns, const void *b, void *x,
+                                  gt_error *error) {
+    state *s = m->state;
+    const int64_t n = m->a.shape[0];
+    if (columns == s->columns) {
+        TRY_CUDSS(set_values, s->b, b);
+        TRY_CUDSS(set_values, s->x, x);
+        return GT_OK;
+    }
+    GT_TRY(forget_vectors(s, error));
+    TRY_CUDSS(create_dense, &s->b, n, columns, n, b, type_of(m), DSS_BY_COLUMNS);
+    TRY_CUDSS(create_dense, &s->x, n, columns, n, x, type_of(m), DSS_BY_COLUMNS);
+    s->columns = columns;
+    return GT_OK;
 }
 
 static gt_status configure(const gt_plan *plan, state *s, gt_error *error) {
@@ -70,8 +95,6 @@ static gt_status create(preconditioner *m, gt_error *error) {
     TRY_CUDSS(create, &s->handle);
     TRY_CUDSS(set_stream, s->handle, gt_plan_stream(m->plan));
     if (s->calls.threading[0]) TRY_CUDSS(set_threading, s->handle, s->calls.threading);
-    TRY_CUDSS(create_dense, &s->b, n, 1, n, s->placeholder, type_of(m), DSS_BY_COLUMNS);
-    TRY_CUDSS(create_dense, &s->x, n, 1, n, s->placeholder, type_of(m), DSS_BY_COLUMNS);
     return configure(m->plan, s, error);
 }
 
@@ -88,6 +111,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
                              : DSS_GENERAL,
               m->symmetric ? DSS_UPPER : DSS_WHOLE, DSS_FROM_ZERO);
     GT_TRY(gt_plan_own(m->plan, s, forget_matrix, error));
+    GT_TRY(describe_vectors(m, 1, s->placeholder, s->placeholder, error));
     GT_TRY(pattern_compare(m, &s->pattern, error));
     if (!s->pattern.is_analysed) {
         gt_plan_stage(m->plan, "analysis");
@@ -104,29 +128,27 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     return GT_OK;
 }
 
-static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
-                       gt_error *error) {
-    (void)stream; /* which is the plan's */
+static gt_status solve_block(preconditioner *m, int columns, const void *b, void *x,
+                             gt_error *error) {
     state *s = m->state;
-    TRY_CUDSS(set_values, s->b, b);
-    TRY_CUDSS(set_values, s->x, x);
+    GT_TRY(describe_vectors(m, columns, b, x, error));
     TRY_CUDSS(execute, s->handle, DSS_SOLVE, s->config, s->data, s->a, s->x, s->b);
     return GT_OK;
 }
 
+static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t stream,
+                       gt_error *error) {
+    (void)stream; /* which is the plan's */
+    return solve_block(m, 1, b, x, error);
+}
+
+#define STEPS                                                                                      \
+    .is_direct = true, .state_size = sizeof(state), .create = create, .prepare = factor,           \
+    .apply = solve, .apply_to_block = solve_block
+
 static const preconditioner_kind *kind_of(const gt_plan *plan) {
-    static const preconditioner_kind kinds[] = {{.is_direct = true,
-                                                 .state_size = sizeof(state),
-                                                 .create = create,
-                                                 .prepare = factor,
-                                                 .apply = solve},
-                                                {.name = "this form",
-                                                 .needs_symmetry = true,
-                                                 .is_direct = true,
-                                                 .state_size = sizeof(state),
-                                                 .create = create,
-                                                 .prepare = factor,
-                                                 .apply = solve}};
+    static const preconditioner_kind kinds[] = {
+        {STEPS}, {.name = "this form", .needs_symmetry = true, STEPS}};
     return &kinds[!param_is(plan, "form", "lu")];
 }
 
@@ -158,5 +180,5 @@ const gt_variant solve_cudss = {
         {"pivoting", "within a block", NAMES("auto", "bunch-kaufman")},
         {"refinement", "its own steps of refinement, in each solve", NAMES("0", "2")}),
     .allows = allows,
-    QUEUED_SOLVER(METHOD_REFINEMENT, .choose = kind_of),
+    BLOCKED_SOLVER(.choose = kind_of),
 };

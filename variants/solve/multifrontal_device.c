@@ -1,6 +1,6 @@
 /* Our sparse direct solver, for a matrix that is solved many times. Its diagonal blocks are
  * inverted ahead, so both substitutions are dense products, and they run as one kernel. */
-#include "variants/solve/engine/queued.h"
+#include "variants/solve/engine/blocked.h"
 #include "variants/solve/multifrontal/solver.h"
 
 const gt_variant solve_multifrontal_device = {
@@ -11,5 +11,5 @@ const gt_variant solve_multifrontal_device = {
     .params =
         PARAMS(FORM_PARAM, MULTIFRONTAL_ORDERING_PARAM,
                {"factors", "how they are stored; f32 takes more refinement", NAMES("f64", "f32")}),
-    QUEUED_SOLVER(METHOD_REFINEMENT, .kind = multifrontal_forms),
+    BLOCKED_SOLVER(.kind = multifrontal_forms),
 };

@@ -143,7 +143,8 @@ struct gt_op {
 
     /* Optional. Whether these layouts, which have passed `validate`, are a stack of problems that
      * share their fixed inputs. Every other operand is then dense, with one more dimension in
-     * front. A variant never sees that dimension: the plan runs it on each problem in turn. */
+     * front. Only a variant with GT_TAKES_STACKS sees that dimension. The plan runs any other on
+     * each problem in turn. */
     bool (*is_stacked)(const gt_operand *operands);
 
     /* Optional. Candidates with a higher number are tried first, where no result says more. An

@@ -20,8 +20,9 @@ enum {
     GT_BLOCKS_HOST = 1,      /* `run` waits for the device */
     GT_CAPTURABLE = 2,       /* `run` can be captured in a CUDA graph */
     GT_ALLOCATES_IN_RUN = 4, /* naive variants only; never dispatched from a table */
-    GT_ON_HOST = 16, /* it runs on the CPU whatever its kind, as a naive loop or a vendor's may */
-    GT_HEURISTIC = 8 /* wrong on some inputs without saying so; never dispatched from a table */
+    GT_ON_HOST = 16,  /* it runs on the CPU whatever its kind, as a naive loop or a vendor's may */
+    GT_HEURISTIC = 8, /* wrong on some inputs without saying so; never dispatched from a table */
+    GT_TAKES_STACKS = 32 /* its steps get a whole stack of problems; see gt_op.is_stacked */
 };
 
 enum { GT_MAX_PARAMS = 64, GT_CANDIDATE_NAME_SIZE = 4096 };

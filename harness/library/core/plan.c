@@ -38,7 +38,7 @@ struct gt_plan {
     void *state;
     gt_home home; /* where the variant works */
     int count;
-    int64_t stacked; /* problems; 0 where the operands are no stack */
+    int64_t stacked; /* problems to step through; 0 where the variant takes the operands whole */
     const gt_port *ports;
     gt_operand layouts[GT_MAX_OPERANDS]; /* the caller's, as given to create */
     gt_operand mirrors[GT_MAX_OPERANDS]; /* on `home`; with pointers only where the caller's home
@@ -120,7 +120,7 @@ static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *ope
     const gt_variant *variant = plan->candidate.variant;
     GT_TRY(gt_case_copy(spec, &plan->spec, error));
     GT_TRY(layouts_of(spec, operands, plan->home, plan->mirrors, error));
-    plan->stacked = stack_height(spec, plan->mirrors);
+    plan->stacked = variant->flags & GT_TAKES_STACKS ? 0 : stack_height(spec, plan->mirrors);
     memcpy(plan->layouts, operands, (size_t)plan->count * sizeof *operands);
     if (uses_device(plan)) GT_TRY(caller_enter_uncaptured(plan->stream, "creating a plan", error));
     if (plan->home == GT_DEVICE) {

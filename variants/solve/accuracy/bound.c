@@ -55,7 +55,7 @@ static gt_status fill_probe(const preconditioner *m, int probe, void *b, gt_erro
 
 gt_status gain_by_probe(const solver *s, double *gain, solver_stop *stop, gt_error *error) {
     const double root = sqrt((double)s->m->a.shape[0]);
-    const int probes = s->m->kind && s->m->kind->is_direct ? DIRECT_PROBES : ITERATED_PROBES;
+    const int probes = is_direct(s) ? DIRECT_PROBES : ITERATED_PROBES;
     *gain = 0;
     for (int probe = 0; probe < probes && isfinite(*gain); probe++) {
         solver_state state = initial_state(s->m, scaled_target(PROBE_LEFT / root));
@@ -102,7 +102,7 @@ solver_state bound_initial_state(const error_bound *bound, const gt_operand *ope
                .error = ERROR_SHARE * (most - gt_dtype_roundoff(m->a.dtype)) / (1 + most),
                .gain = bound->gain});
     state.drops_low_part = bound->gain == 0;
-    if (has_guess(spec) && !(m->kind && m->kind->is_direct))
+    if (has_guess(spec) && !is_direct(&bound->solver))
         state.guess = operands[SOLVE_GUESS].data[GT_VALUES];
     return state;
 }

@@ -52,8 +52,6 @@ static const solver *solver_of(gt_plan *plan) {
     return &((const hosted *)gt_plan_state(plan))->bound.solver;
 }
 
-static bool is_direct(const solver *s) { return s->m->kind && s->m->kind->is_direct; }
-
 /* Leaves *out NULL if the helper does not take the matrix. */
 static gt_status start_helper(const error_meter *meter, helper which, gt_plan **out,
                               gt_error *error) {

@@ -24,6 +24,8 @@ typedef struct solver {
     solve_arrays scratch;
 } solver;
 
+static inline bool is_direct(const solver *s) { return s->m->kind && s->m->kind->is_direct; }
+
 /* The state before a solve that ends at `targets`. */
 static inline solver_state initial_state(const preconditioner *m, solver_targets targets) {
     return (solver_state){.targets = targets,

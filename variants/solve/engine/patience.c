@@ -97,8 +97,7 @@ static gt_status solve_in_time(const attempt *a, double limit_s, solver_state *e
 gt_status solve_within(const solver *s, double limit_s, solve_arrays arrays, solver_state *state,
                        gt_error *error) {
     const attempt a = {s, arrays, *state};
-    if (limit_s == 0 || (s->m->kind && s->m->kind->is_direct))
-        return s->solve(s->m->plan, arrays, state, error);
+    if (limit_s == 0 || is_direct(s)) return s->solve(s->m->plan, arrays, state, error);
     return isinf(limit_s) ? solve_if_converging(&a, state, error)
                           : solve_in_time(&a, limit_s, state, error);
 }

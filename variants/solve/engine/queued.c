@@ -6,7 +6,7 @@
 gt_status queued_open(gt_plan *plan, const gt_operand *a, solver_method method,
                       const preconditioner_kind *kind, queued *out, gt_error *error) {
     size_t bytes = 0;
-    out->job = (launched_job){.method = method, .preconditioned = kind != NULL};
+    out->job = (launched_job){.method = method, .preconditioned = kind != NULL, .columns = 1};
     GT_TRY(system_create(plan, a, method, kind, &out->system, error));
     if (method != METHOD_REFINEMENT) GT_TRY(graph_loops_exist(error));
     GT_TRY_CUDA(launched_lay_out(&out->job.most_blocks, &bytes), error);
@@ -20,8 +20,9 @@ static gt_status queue_phase(queued *q, int index, cudaStream_t stream, gt_error
     preconditioner *m = &q->system.m;
     GT_TRY_CUDA(launched_phase(&q->job, index, false, stream), error);
     if (!pair.y || !m->kind->apply) return GT_OK;
-    GT_TRY(m->kind->apply(m, q->job.system.vectors[pair.x], q->job.system.vectors[pair.y], stream,
-                          error));
+    void *x = q->job.system.vectors[pair.x], *y = q->job.system.vectors[pair.y];
+    GT_TRY(q->job.columns > 1 ? m->kind->apply_to_block(m, q->job.columns, x, y, error)
+                              : m->kind->apply(m, x, y, stream, error));
     GT_TRY_CUDA(launched_phase(&q->job, index, true, stream), error);
     return GT_OK;
 }
@@ -44,19 +45,23 @@ gt_status queued_load(queued *q, const gt_operand *a, gt_error *error) {
 
 static gt_status queue_start(queued *q, const solver_state *state, cudaStream_t stream,
                              gt_error *error) {
-    q->job.initial = *q->job.system.mirror = *state;
+    q->job.initial = *state;
+    for (int column = 0; column < q->job.columns; column++) q->job.system.mirror[column] = *state;
     GT_TRY(queue_phase(q, PHASE_START, stream, error));
     return queue_phase(q, PHASE_SCALE, stream, error);
 }
 
-/* Waits for the device, and gives the state that it has reached. */
+/* Waits for the device, and gives the state that it has reached: of several columns, that of one
+ * which is not done, if there is one. */
 static gt_status end_cycle(queued *q, solver_state *state, cudaStream_t stream, gt_error *error) {
     if (!state->single_cycle) {
         GT_TRY(queue_phase(q, PHASE_MERGE, stream, error));
         GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
     }
     GT_TRY_CUDA(cudaStreamSynchronize(stream), error);
-    *state = *q->job.system.mirror;
+    int column = q->job.columns - 1;
+    while (column > 0 && q->job.system.mirror[column].phase == PHASE_DONE) column--;
+    *state = q->job.system.mirror[column];
     return GT_OK;
 }
 

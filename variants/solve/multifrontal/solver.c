@@ -104,10 +104,18 @@ static gt_status move_to_device(gt_plan *plan, const tiled_factors *from, substi
     GT_TRY(upload(plan, &to->slots, from->slot_count * sizeof *to->slots, error));
     GT_TRY(upload(plan, &to->rows, (size_t)to->n * sizeof *to->rows, error));
     GT_TRY(upload(plan, &to->columns, (size_t)to->n * sizeof *to->columns, error));
-    GT_TRY(device_alloc(plan, ((size_t)to->counter_count + 1) * sizeof *to->counters, &to->counters,
-                        error));
     GT_TRY_CUDA(cudaStreamSynchronize(gt_plan_stream(plan)), error);
     return GT_OK;
+}
+
+static gt_status make_workspace(const preconditioner *m, substitution *s, gt_error *error) {
+    const size_t groups = (size_t)substitution_groups(m->most_columns),
+                 columns = m->most_columns > 1 ? groups * TILE_GROUP : 1;
+    if (m->a.home == GT_DEVICE)
+        GT_TRY(device_alloc(m->plan, (groups * (size_t)s->counter_count + 1) * sizeof *s->counters,
+                            &s->counters, error));
+    return gt_plan_alloc(m->plan, memory_beside(&m->a),
+                         3 * (size_t)s->n * columns * sizeof *s->work, &s->work, error);
 }
 
 /* `kept` lasts until the next prepare. */
@@ -130,8 +138,7 @@ static gt_status factor(const preconditioner *m, blocks *scratch, blocks *kept, 
     gt_plan_note(m->plan, "factor_bytes", (double)tiled.value_bytes);
     s->ready = tiled.ready;
     if (on_device) GT_TRY(move_to_device(m->plan, &tiled, &s->ready, error));
-    return gt_plan_alloc(m->plan, memory_beside(&m->a), 3 * (size_t)scaled.n * sizeof(double),
-                         &s->ready.work, error);
+    return make_workspace(m, &s->ready, error);
 }
 
 static gt_status prepare(preconditioner *m, gt_error *error) {
@@ -151,11 +158,21 @@ static gt_status apply(preconditioner *m, const void *b, void *x, cudaStream_t s
                        gt_error *error) {
     const state *s = m->state;
     if (m->a.home == GT_DEVICE)
-        GT_TRY_CUDA(substitution_launch(s->ready, kernel_type_of(m->a.dtype), b, x, stream), error);
+        GT_TRY_CUDA(substitution_launch(s->ready, kernel_type_of(m->a.dtype), 1, b, x, stream),
+                    error);
     else
         tiles_apply(&s->ready, b, x);
     return GT_OK;
 }
 
+static gt_status apply_to_block(preconditioner *m, int columns, const void *b, void *x,
+                                gt_error *error) {
+    GT_TRY_CUDA(substitution_launch(((const state *)m->state)->ready, kernel_type_of(m->a.dtype),
+                                    columns, b, x, gt_plan_stream(m->plan)),
+                error);
+    return GT_OK;
+}
+
 const preconditioner_kind multifrontal_forms[2] =
-    BOTH_FORMS(.state_size = sizeof(state), .create = create, .prepare = prepare, .apply = apply);
+    BOTH_FORMS(.state_size = sizeof(state), .create = create, .prepare = prepare, .apply = apply,
+               .apply_to_block = apply_to_block);

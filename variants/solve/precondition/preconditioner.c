@@ -17,8 +17,11 @@ const preconditioner_kind *preconditioner_of(const gt_plan *plan) {
 gt_status preconditioner_create(gt_plan *plan, const preconditioner_kind *kind, const gt_operand *a,
                                 bool for_cg, preconditioner *out, gt_error *error) {
     const gt_memory memory = memory_beside(a);
-    *out = (preconditioner){
-        .kind = kind, .plan = plan, .a = *a, .symmetric = for_cg || (kind && kind->needs_symmetry)};
+    *out = (preconditioner){.kind = kind,
+                            .plan = plan,
+                            .a = *a,
+                            .most_columns = 1,
+                            .symmetric = for_cg || (kind && kind->needs_symmetry)};
     GT_TRY(inspection_create(out, error));
     if (!kind) return GT_OK;
     if (kind->needs_diagonal)
