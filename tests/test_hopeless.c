@@ -17,6 +17,8 @@ static const char *const ITERATIVE[] = {"cg-cpu:precond=none:threads=one",
 
 #define ITERATIVE_COUNT (on_gpu ? COUNT(ITERATIVE) : 3)
 
+static gt_findings *findings; /* that the plans below share */
+
 /* Gives the first status that is not GT_OK, of its prepare, its run and its check. */
 static gt_status try_with_patience(fixture *b, const char *name, double seconds,
                                    double *iterations) {
@@ -30,6 +32,7 @@ static gt_status try_with_patience(fixture *b, const char *name, double seconds,
     OK(fixture_create(b, whole_name, &why));
     OK(fixture_find(b, whole_name, &s, &why));
     gt_plan_set_patience(s->plan, seconds);
+    gt_plan_share_findings(s->plan, findings);
     gt_status status = sampler_prepare(s, &ran.seconds, &why);
     if (status == GT_OK) status = sampler_run(s, false, &ran, &why);
     if (status == GT_OK) status = fixture_check(b, &verdict, &why);
@@ -58,6 +61,72 @@ ON_BOTH(an_iteration_gives_up_only_when_its_time_is_too_short) {
     }
 }
 
+/* A long chain, on which the residual hardly falls until CG has crossed it. */
+static const char *write_chain(void) {
+    return write_tridiagonal_file("chain.mtx", 3000, -1, 2, -1);
+}
+
+/* Gives every finding so far this value, and the count of them. */
+static int overwrite_findings(double value) {
+    gt_metrics *page = findings->pages;
+    for (int i = 0; i < page->count; i++) page->items[i].value = value;
+    return page->count;
+}
+
+ON_BOTH(an_iteration_goes_by_what_its_like_have_needed) {
+    gt_findings shared = {0};
+    double iterations = 0;
+    const char *like = on_gpu ? "cg-device:precond=none" : "cg-cpu:precond=none:threads=all";
+    fixture *b = open_fixture("solve matrix=%s data=%s", write_chain(), HOME);
+    findings = &shared;
+    OK(try_with_patience(b, ITERATIVE[0], 1e3, &iterations));
+    NEAR(shared.pages[0].items[0].value, iterations, 0);
+    OK(try_with_patience(b, like, 1e3, NULL));
+    assert_int_equal(overwrite_findings(1e12), 1);
+    REFUSED(try_with_patience(b, like, 1e3, NULL), GT_HOPELESS, "the leader");
+    OK(try_with_patience(b, "cg-cpu:precond=jacobi", 1e3, NULL));
+    findings = NULL;
+}
+
+ON_BOTH(a_factorisation_goes_by_the_time_of_its_kin) {
+    static const char *const amd = "multifrontal-cpu:form=lu:ordering=amd";
+    const char *kin = on_gpu ? "multifrontal-device:form=lu:ordering=amd:factors=f32" : amd;
+    gt_findings shared = {0};
+    fixture *b = open_fixture("solve n=6 data=%s", HOME);
+    findings = &shared;
+    OK(try_with_patience(b, amd, 1, NULL));
+    assert_int_equal(overwrite_findings(5), 2);
+    REFUSED(try_with_patience(b, kin, 1, NULL), GT_HOPELESS, "it would take 5 s");
+    REFUSED(try_with_patience(b, "superlu", 1, NULL), GT_HOPELESS, "it would take 5 s");
+    OK(try_with_patience(b, "multifrontal-cpu:form=lu:ordering=metis", 1, NULL));
+    OK(try_with_patience(b, "multifrontal-cpu:form=cholesky:ordering=amd", 1, NULL));
+    OK(try_with_patience(b, "superlu", 6, NULL));
+    OK(try_with_patience(b, "superlu", 0, NULL));
+    OK(try_with_patience(open_fixture("solve n=6 data=%s reuse=10", HOME), "superlu", 1, NULL));
+    OK(try_with_patience(open_fixture("solve n=6 data=%s pattern=same", HOME), kin, 1, NULL));
+    findings = NULL;
+}
+
+TEST(findings_are_kept_past_a_page_and_only_in_a_race) {
+    const gt_variant idle = {.kind = GT_CPU};
+    const fixture *b = open_fixture("solve n=3 data=host");
+    gt_findings shared = {0};
+    gt_plan *plan = NULL;
+    char names[3 * GT_MAX_METRICS][8];
+    OK(gt_plan_create(b->spec, &(gt_candidate){.variant = &idle}, b->arena.operands, NULL, &plan,
+                      &why));
+    gt_plan_set_finding(plan, "lost", 1);
+    assert_true(isnan(gt_plan_finding(plan, "lost")));
+    gt_plan_share_findings(plan, &shared);
+    for (int i = 0; i < 2 * (int)COUNT(names); i++) {
+        snprintf(names[i / 2], sizeof *names, "%d", i / 2);
+        gt_plan_set_finding(plan, names[i / 2], i);
+    }
+    for (int i = 0; i < (int)COUNT(names); i++) NEAR(gt_plan_finding(plan, names[i]), 2 * i + 1, 0);
+    assert_true(isnan(gt_plan_finding(plan, "lost")));
+    OK(gt_plan_destroy(plan, &why));
+}
+
 static double patience_seen[3];
 static int steps_seen;
 
@@ -81,11 +150,6 @@ TEST(each_problem_of_a_stack_gets_all_the_patience_that_is_left) {
     OK(gt_plan_destroy(plan, &why));
     assert_true(steps_seen == 3 && patience_seen[0] == 1e4 && patience_seen[1] == 1e4);
     assert_true(patience_seen[2] > 9e3 && patience_seen[2] < 1e4);
-}
-
-/* A long chain, on which the residual hardly falls until CG has crossed it. */
-static const char *write_chain(void) {
-    return write_tridiagonal_file("chain.mtx", 3000, -1, 2, -1);
 }
 
 ON_BOTH(a_stalled_iteration_gives_up_and_cg_on_a_definite_matrix_goes_on) {
@@ -153,8 +217,9 @@ TEST(a_crowd_spends_only_so_long_on_a_variant_that_is_far_behind) {
     assert_float_equal(patience_after(GT_CUSTOM, 4, 0.1, true), 0.15, 1e-6);
     assert_float_equal(patience_after(GT_CUSTOM, 5, 0.1, true), 0.04, 1e-6);
     assert_float_equal(patience_after(GT_CUSTOM, 5, 0.1, false), 2, 1e-6);
-    assert_true(isinf(patience_after(GT_VENDOR, 0, 0, true)));
-    assert_float_equal(patience_after(GT_VENDOR, 1, 1.5, true), 2.25, 1e-6);
+    assert_true(isinf(patience_after(GT_VENDOR, 0, 0, false)));
+    assert_float_equal(patience_after(GT_VENDOR, 0, 0, true), 1, 1e-6);
+    assert_float_equal(patience_after(GT_VENDOR, 1, 0.5, true), 0.75, 1e-6);
     assert_float_equal(patience_after(GT_VENDOR, 2, 1.5, true), 0.25, 1e-6);
     assert_float_equal(patience_after(GT_VENDOR, 2, 1.5, false), 3, 1e-6);
 }
@@ -199,12 +264,25 @@ TEST(saddle_points_and_waves_do_not_look_definite) {
     looks("pick:        tridiagonal-", BY_ROWS(1.1, -1, 0, -1, 1.1, -1, 0, -1, 1.1));
 }
 
+TEST(only_a_dominant_stencil_spans_no_decades) {
+    looks("diagonal_decades=0", BY_ROWS(2, -1, -1, -1, 2, 0, -1, 0, 2));
+    looks("diagonal_decades=1", BY_ROWS(1, -1, -1, -1, 1, 0, -1, 0, 1));
+    looks("diagonal_decades=1", BY_ROWS(2, -1, -1, -1, 3, 0, -1, 0, 2));
+    looks("diagonal_decades=3", BY_ROWS(0, -1, -1, -1, 2, 0, -1, 0, -2000));
+    looks("diagonal_decades=1", BY_ROWS(0, 1, 1, 1, 0, 1, 1, 1, 0));
+    looks("diagonal_decades=600", BY_ROWS(1e300, 0, 1, 0, 1e-300, 0, 1, 0, 1));
+}
+
 TEST(run_says_what_it_is_doing_during_long_work) {
     HOST(0, "gputune run --plugin $RIGGED rig --variant dawdles:s=9 -o y.mtx");
     HAS(complained, " s: running dawdles:s=9\n");
 }
 
-RUN_TESTS(CASE(saddle_points_and_waves_do_not_look_definite),
+RUN_TESTS(BOTH(an_iteration_goes_by_what_its_like_have_needed),
+          BOTH(a_factorisation_goes_by_the_time_of_its_kin),
+          CASE(findings_are_kept_past_a_page_and_only_in_a_race),
+          CASE(only_a_dominant_stencil_spans_no_decades),
+          CASE(saddle_points_and_waves_do_not_look_definite),
           CASE(a_crowd_spends_only_so_long_on_a_variant_that_is_far_behind),
           BOTH(an_iteration_gives_up_only_when_its_time_is_too_short),
           BOTH(a_stalled_iteration_gives_up_and_cg_on_a_definite_matrix_goes_on),

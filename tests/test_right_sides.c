@@ -5,6 +5,8 @@
 #include "tests/support/table.h"
 #include "variants/solve/solve.h"
 
+#include <cuda_runtime_api.h>
+
 enum { N = 60, K = 3 };
 
 /* The second is zero. Every entry is a small integer, so each b is exact. */
@@ -119,6 +121,30 @@ TEST(a_tuned_plan_falls_back_when_any_column_fails) {
                  1e-9);
         OK(gt_tuned_destroy(plan, &why));
     }
+}
+
+/* The direct solvers tell the plan how they ended, so that it need not read `info` back. */
+TEST(a_guarded_plan_knows_that_one_column_of_a_block_failed) {
+    need_gpu();
+    gt_candidate candidate;
+    gt_plan *plan = NULL;
+    const fixture *b = open_system(true, K, "dtype=f64");
+    const gt_operand *operands = b->arena.operands;
+    OK(gt_registry_find_candidate(builtins(), gt_case_op(b->spec), "multifrontal-device",
+                                  &candidate, &why));
+    OK(gt_plan_create(b->spec, &candidate, operands, b->card->stream, &plan, &why));
+    OK(gt_plan_guard(plan, &why));
+    OK(gt_plan_prepare(plan, operands, &why));
+    for (int spoilt = 0; spoilt < 2 * K; spoilt++) {
+        const double value = spoilt % 2 ? 1 : NAN;
+        assert_int_equal(cudaMemcpy(vector_at(&operands[SOLVE_B], spoilt / 2).data[GT_VALUES],
+                                    &value, sizeof value, cudaMemcpyDefault),
+                         cudaSuccess);
+        assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+        OK(gt_plan_run(plan, operands, &why));
+        assert_int_equal(gt_plan_has_failed(plan), isnan(value) != 0);
+    }
+    OK(gt_plan_destroy(plan, &why));
 }
 
 TEST(operands_that_do_not_stack_alike_are_refused) {
@@ -249,7 +275,8 @@ TEST(files_that_do_not_fit_are_refused) {
     HAS(complained, "name a file");
 }
 
-RUN_TESTS(BOTH(every_variant_solves_each_column_of_a_file), BOTH(generated_right_hand_sides_differ),
+RUN_TESTS(CASE(a_guarded_plan_knows_that_one_column_of_a_block_failed),
+          BOTH(every_variant_solves_each_column_of_a_file), BOTH(generated_right_hand_sides_differ),
           CASE(only_a_variant_that_takes_stacks_is_given_every_column_at_once),
           CASE(a_wrong_or_failed_column_is_named),
           CASE(a_tuned_plan_falls_back_when_any_column_fails),

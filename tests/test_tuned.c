@@ -52,10 +52,13 @@ ON_BOTH(every_operation_runs_with_no_table_given) {
 
 /* A lookup by the program's operands must find what a lookup by the swept case does. */
 TEST(operands_show_the_features_that_a_sweep_records) {
-    static const char *const cases[] = {"solve matrix=convection2d n=9",   "solve matrix=rod n=50",
-                                        "solve matrix=poisson3d n=5",      "expm n=30",
-                                        "expm matrix=dense n=9",           "expmv n=40",
-                                        "fit rows=200 window=50 windows=7"};
+    static const char *const cases[] = {
+        "solve matrix=convection2d n=9",   "solve matrix=rod n=50",
+        "solve matrix=jumps2d n=4",        "solve matrix=jumps2d n=8",
+        "solve matrix=jumps3d n=9",        "solve matrix=jumps2d n=25",
+        "solve matrix=poisson3d n=5",      "expm n=30",
+        "expm matrix=dense n=9",           "expmv n=40",
+        "fit rows=200 window=50 windows=7"};
     for (size_t i = 0; i < COUNT(cases); i++) {
         const fixture *b = open_fixture("%s data=host", cases[i]);
         const gt_metrics *recorded = &b->inputs.problem.features;

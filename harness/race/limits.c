@@ -12,7 +12,7 @@ static const double HOPELESS_FACTOR = 50, CROWDED_FACTOR = 3, HOPELESS_FLOOR_S =
 
 /* One that can give up by itself costs no worker. In a crowd it does so at this many times the
  * best. It is still timed if it is nearly its own variant's best, and short, until its variant's
- * first runs have taken GRACE_S in all. */
+ * first runs have taken GRACE_S in all. A baseline that is far behind gets half of BASELINE_S. */
 static const double RIVAL_FACTOR = 1.5, LEAST_PATIENCE_S = 0.04, SHORT_S = 0.25, GRACE_S = 0.45,
                     BASELINE_S = 2;
 
@@ -72,8 +72,10 @@ time_limits limits_for(const race_rules *rules, const trial_list *trials, const 
                  far_behind_s =
                      fmax(BASELINE_FACTOR * to_beat_s, factor * best_so_far(trials, NULL)),
                  own_s = grace_for(trials, variant),
-                 patience_s = worker->is_crowded ? fmax(rival_s, fmax(own_s, LEAST_PATIENCE_S))
-                                                 : fmax(far_behind_s, HOPELESS_FLOOR_S);
+                 most_s = fmax(RIVAL_FACTOR * best_so_far(trials, NULL), BASELINE_S / 2),
+                 patience_s = worker->is_crowded
+                                  ? fmax(fmin(rival_s, most_s), fmax(own_s, LEAST_PATIENCE_S))
+                                  : fmax(far_behind_s, HOPELESS_FLOOR_S);
     return (time_limits){.hopeless_s =
                              fmax(far_behind_s, (may_load ? FIRST_LOAD_S : HOPELESS_FLOOR_S) +
                                                     worker->start_s + worker->inputs_s),

@@ -26,6 +26,7 @@ typedef struct fixture {
     checked_output *checked;
     size_t checked_count;
     device_check on_device;
+    gt_findings findings;
 } fixture;
 
 /* Closes the case before. `words` are as in ASK_OPEN. A case that does not fit in memory gives

@@ -52,24 +52,27 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PRO
         }
         system.vectors[VEC_B] = control.b, system.vectors[VEC_X] = control.x;
     }
-    const double2 share = Phase::template pass<T, 4>(
-        system, control.state,
-        rows_of_grid(system.a.entries.rows, Phase::HAS_PRODUCT ? system.a.lanes : 1));
-    if constexpr (Phase::HAS_SUMS || METHOD == METHOD_REFINEMENT) {
-        sum_in_last_block<Phase::SUMS>(share, reinterpret_cast<double2 *>(&control + 1),
-                                       &control.arrived, [&](double2 totals) {
-                                           if (INDEX == PHASE_START)
-                                               control = {job.initial, system.vectors[VEC_B],
-                                                          system.vectors[VEC_X], system.info, 0};
-                                           Phase::conclude(control.state, totals);
-                                           const int next = control.state.phase;
-                                           if (IN_LOOP && next < PHASE_LOOP)
-                                               end_graph_loop(job.loop);
-                                           if (next == PHASE_DONE)
-                                               write_info(control.state, control.info);
-                                           if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
-                                               *system.mirror = control.state;
-                                       });
+    const RowRange rows =
+        rows_of_grid(system.a.entries.rows, Phase::HAS_PRODUCT ? system.a.lanes : 1);
+    double2 share = Phase::template pass<T, 4>(system, control.state, rows);
+    // Refinement's one step ends its cycle, so each thread goes on to merge the rows that it wrote.
+    constexpr bool MERGES = METHOD == METHOD_REFINEMENT && INDEX == PHASE_LOOP;
+    using Merge = Fused<METHOD, PRECONDITIONED, PHASE_MERGE>;
+    if constexpr (MERGES) share = Merge::template pass<T, 4>(system, control.state, rows);
+    if constexpr (Phase::HAS_SUMS || MERGES) {
+        sum_in_last_block<MERGES ? Merge::SUMS : Phase::SUMS>(
+            share, reinterpret_cast<double2 *>(&control + 1), &control.arrived,
+            [&](double2 totals) {
+                if (INDEX == PHASE_START)
+                    control = {job.initial, system.vectors[VEC_B], system.vectors[VEC_X],
+                               system.info, 0};
+                Phase::conclude(control.state, totals);
+                if (MERGES) Merge::conclude(control.state, totals);
+                const int next = control.state.phase;
+                if (IN_LOOP && next < PHASE_LOOP) end_graph_loop(job.loop);
+                if (next == PHASE_DONE) write_info(control.state, control.info);
+                if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL) *system.mirror = control.state;
+            });
     }
 }
 

@@ -20,7 +20,8 @@ typedef struct launched_job {
 
 KERNEL_API cudaError_t launched_lay_out(int *most_blocks, size_t *bytes);
 
-/* A phase whose preconditioner is not Jacobi is launched twice: before it and after. */
+/* A phase whose preconditioner is not Jacobi is launched twice: before it and after. Refinement's
+ * PHASE_LOOP takes in the PHASE_MERGE that follows it. */
 KERNEL_API cudaError_t launched_phase(const launched_job *job, int index, bool is_after,
                                       cudaStream_t stream);
 

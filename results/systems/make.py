@@ -59,6 +59,16 @@ def truss(random: Random, rows: int, dimensions: int) -> Matrix:
     return without(stretch.T @ stretch, np.repeat(points[:, 0] < 1.5, dimensions))  # type: ignore[union-attr, unused-ignore]
 
 
+def frame(random: Random, rows: int, dimensions: int) -> Matrix:
+    """A truss with some nearly rigid ties, in units that differ from one unknown to the next."""
+    bars = truss(random, rows, dimensions)
+    ties = sparse.triu(bars, 1).tocoo()
+    pairs = np.transpose(ties.coords)[random.random(ties.nnz) < 0.02]
+    across = differences(pairs, bars.shape[0])
+    units = sparse.diags_array(10 ** random.uniform(0, 1.5, bars.shape[0]))
+    return units @ (bars + 1e7 * across.T @ across) @ units
+
+
 def shell(random: Random, rows: int) -> Matrix:
     """Bending, which is of the fourth order and so very ill-conditioned."""
     membrane = conduction(random, rows, 2, obtuse=0)
@@ -99,6 +109,17 @@ def transport(random: Random, rows: int, dimensions: int) -> Matrix:
     return without(across.T @ across + carried - carried.T, points[:, 0] < 0.5)
 
 
+def upwind(random: Random, rows: int) -> Matrix:
+    """The same by upwind differences, which keep the diagonal dominant."""
+    points, edges = mesh(random, rows, 2)
+    across = differences(edges, len(points))
+    wind = 0.3 * across @ points.sum(axis=1)
+    sources = np.where(wind > 0, edges.T, edges.T[::-1])
+    taken = sparse.csr_array((abs(wind), sources), shape=(len(points), len(points)))
+    carried = sparse.diags_array(taken.sum(axis=1)) - taken
+    return without(across.T @ across + carried, points[:, 0] < 0.5)
+
+
 def plant(random: Random, rows: int) -> Matrix:
     """Balances in mixed units and in no order, so that the diagonal is mostly zero."""
     joined = network(random, rows).tocsr()
@@ -108,9 +129,12 @@ def plant(random: Random, rows: int) -> Matrix:
     return (units @ joined).tocsr()[random.permutation(size)]
 
 
-KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[int, ...]]] = {
+KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[float, ...]]] = {
     "conduction2d": (conduction, [3000, 60000], (2,)),
     "conduction3d": (conduction, [30000], (3,)),
+    "diffusion2d": (conduction, [4000, 200000], (2, 0)),
+    "upwind": (upwind, [3000, 50000], ()),
+    "frame3d": (frame, [2000, 12000], (3,)),
     "truss2d": (truss, [500, 5000, 50000], (2,)),
     "truss3d": (truss, [3000, 20000], (3,)),
     "shell": (shell, [2000, 25000], ()),

@@ -78,6 +78,19 @@ bool csr_looks_definite(const gt_operand *matrix) {
     return sum / trace > -SLACK;
 }
 
+double csr_diagonal_decades(const gt_operand *matrix) {
+    const int32_t *starts = matrix->data[GT_ROW_STARTS], *columns = matrix->data[GT_COLUMNS];
+    double least = INFINITY, most = 0;
+    for (int32_t row = 0; row < (int32_t)matrix->shape[0]; row++)
+        for (int32_t i = starts[row]; i < starts[row + 1]; i++) {
+            if (columns[i] != row) continue;
+            const double size =
+                fabs(gt_real_at(matrix->data[GT_VALUES], gt_dtype_is_single(matrix->dtype), i));
+            if (size > 0) least = fmin(least, size), most = fmax(most, size);
+        }
+    return most > 0 ? log10(most) - log10(least) : 0;
+}
+
 /* An element is `reals` numbers: two if it is complex. */
 static inline bool is_nonzero(const void *values, bool single, int reals, int64_t i) {
     return gt_real_at(values, single, reals * i) != 0 ||

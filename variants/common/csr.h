@@ -21,6 +21,9 @@ bool csr_is_dominant(const gt_operand *matrix);
  */
 bool csr_looks_definite(const gt_operand *matrix);
 
+/* The powers of ten between the least and the greatest magnitude on the diagonal, zeros apart. */
+double csr_diagonal_decades(const gt_operand *matrix);
+
 /* Sets the features rows and nonzeros_per_row. */
 void csr_note_size(int64_t rows, int64_t nonzeros, gt_metrics *features);
 

@@ -2,17 +2,20 @@
  * factors are then wrong; the true residual does, as for every solver here. */
 #include "variants/solve/direct/cudss_library.h"
 #include "variants/solve/direct/direct.h"
+#include "variants/solve/direct/kin.h"
 #include "variants/solve/direct/pattern.h"
 #include "variants/solve/engine/blocked.h"
 
 #include "variants/common/device.h"
 
+#include <omp.h>
+#include <stdio.h>
+
 typedef struct state {
     cudss calls;
     void *handle, *config, *data;
-    void *a, *b, *x;   /* its descriptions of them */
-    int columns;       /* that those of b and x have */
-    void *placeholder; /* a vector for b and x, until there are real ones */
+    void *a, *b, *x; /* its descriptions of them */
+    int columns;     /* that those of b and x have */
     kept_pattern pattern;
 } state;
 
@@ -87,10 +90,8 @@ static gt_status configure(const gt_plan *plan, state *s, gt_error *error) {
 
 static gt_status create(preconditioner *m, gt_error *error) {
     state *s = m->state;
-    const int64_t n = m->a.shape[0];
     GT_TRY(cudss_load(&s->calls, error));
     GT_TRY(pattern_create(m, &s->pattern, error));
-    GT_TRY(device_zeros(m->plan, (size_t)n * gt_dtype_size(m->a.dtype), &s->placeholder, error));
     GT_TRY(gt_plan_own(m->plan, s, release, error));
     TRY_CUDSS(create, &s->handle);
     TRY_CUDSS(set_stream, s->handle, gt_plan_stream(m->plan));
@@ -111,7 +112,11 @@ static gt_status factor(preconditioner *m, gt_error *error) {
                              : DSS_GENERAL,
               m->symmetric ? DSS_UPPER : DSS_WHOLE, DSS_FROM_ZERO);
     GT_TRY(gt_plan_own(m->plan, s, forget_matrix, error));
-    GT_TRY(describe_vectors(m, 1, s->placeholder, s->placeholder, error));
+    /* It sizes its workspace by b and x, and reads neither. */
+    void *placeholder = NULL;
+    GT_TRY(device_alloc(m->plan, (size_t)n * (size_t)m->most_columns * gt_dtype_size(m->a.dtype),
+                        &placeholder, error));
+    GT_TRY(describe_vectors(m, m->most_columns, placeholder, placeholder, error));
     GT_TRY(pattern_compare(m, &s->pattern, error));
     if (!s->pattern.is_analysed) {
         gt_plan_stage(m->plan, "analysis");
@@ -125,6 +130,21 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     TRY_CUDSS(get_data, s->handle, s->data, DSS_INFO, &info, sizeof info, &(size_t){0});
     if (info) return is_cholesky ? decline_as_not_definite(error) : fail_as_singular(info, error);
     s->pattern.is_analysed = true;
+    return GT_OK;
+}
+
+static gt_status prepare(preconditioner *m, gt_error *error) {
+    char kin[GT_METRIC_NAME_SIZE];
+    const gt_candidate *own = gt_plan_candidate(m->plan);
+    const double began = omp_get_wtime();
+    snprintf(kin, sizeof kin, "cudss %s %s", gt_candidate_text(own, "form"),
+             gt_candidate_text(own, "ordering"));
+    GT_TRY(kin_must_not_have_lost(m, kin, error));
+    GT_TRY(factor(m, error));
+    /* The first in a race also loads the library's code. */
+    if (gt_plan_finding(m->plan, "cudss is loaded") == 1)
+        kin_note_time(m, kin, omp_get_wtime() - began);
+    gt_plan_set_finding(m->plan, "cudss is loaded", 1);
     return GT_OK;
 }
 
@@ -143,7 +163,7 @@ static gt_status solve(preconditioner *m, const void *b, void *x, cudaStream_t s
 }
 
 #define STEPS                                                                                      \
-    .is_direct = true, .state_size = sizeof(state), .create = create, .prepare = factor,           \
+    .is_direct = true, .state_size = sizeof(state), .create = create, .prepare = prepare,          \
     .apply = solve, .apply_to_block = solve_block
 
 static const preconditioner_kind *kind_of(const gt_plan *plan) {

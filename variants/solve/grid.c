@@ -1,5 +1,7 @@
 #include "variants/solve/grid.h"
 
+#include <math.h>
+
 enum { BLOCKS_ACROSS = 8, JUMP = 10000 };
 
 grid grid_of(const gt_case *spec) {
@@ -38,6 +40,20 @@ static double coupling(const grid *g, int64_t point, int64_t neighbour, bool is_
     const double own = coefficient_at(g, point),
                  other = is_inside ? coefficient_at(g, neighbour) : own;
     return 2 * own * other / (own + other);
+}
+
+double grid_diagonal_decades(const grid *g) {
+    /* From three points a block on, each block has one whose neighbours are all in it. */
+    if (!g->jumps || g->width >= 3 * (int64_t)BLOCKS_ACROSS) return g->jumps ? log10(JUMP) : 0;
+    double least = INFINITY, most = 0;
+    for (int64_t row = 0; row < (int64_t)grid_rows(g); row++) {
+        double diagonal = 0;
+        for (int64_t d = 0, step = 1; d < g->dimensions; d++, step *= g->width)
+            diagonal += coupling(g, row, row - step, row / step % g->width > 0) +
+                        coupling(g, row, row + step, row / step % g->width < g->width - 1);
+        least = fmin(least, diagonal), most = fmax(most, diagonal);
+    }
+    return log10(most / least);
 }
 
 static void append(const gt_operand *matrix, int32_t *count, int64_t column, double value) {

@@ -16,4 +16,7 @@ grid grid_of(const gt_case *spec);
 double grid_rows(const grid *g);
 double grid_nonzeros(const grid *g);
 
+/* As csr_diagonal_decades would find. */
+double grid_diagonal_decades(const grid *g);
+
 void grid_fill(const grid *g, const gt_operand *matrix);

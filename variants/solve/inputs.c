@@ -56,11 +56,12 @@ static double other_constant(uint64_t key, uint64_t index) {
 typedef struct structure {
     bool is_symmetric, is_dominant, looks_definite;
     int64_t bandwidth;
+    double diagonal_decades;
 } structure;
 
 static structure structure_of(const gt_operand *a) {
     return (structure){csr_asymmetric_row(a) < 0, csr_is_dominant(a), csr_looks_definite(a),
-                       csr_bandwidth(a)};
+                       csr_bandwidth(a), csr_diagonal_decades(a)};
 }
 
 static void note_structure(structure found, gt_metrics *features) {
@@ -69,6 +70,9 @@ static void note_structure(structure found, gt_metrics *features) {
     if (found.bandwidth <= 1) return; /* Its own solvers win, whatever its values are. */
     gt_metrics_set(features, "dominant", found.is_dominant);
     gt_metrics_set(features, "looks_definite", found.looks_definite);
+    /* Zero is far from all other values in a lookup, and is kept for a grid's constant stencil. */
+    gt_metrics_set(features, "diagonal_decades",
+                   ceil(fmax(found.diagonal_decades - 1e-5, !found.is_dominant)));
 }
 
 static void note_vectors(const gt_case *spec, int64_t count, gt_metrics *features) {
@@ -107,7 +111,7 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
     if (gt_case_is(problem->spec, "matrix", "rod")) {
         if (g.width < 2) return GT_FAIL(error, GT_INVALID, "n=1: a rod has two ends");
         set_matrix(problem, g.width, rod_nonzeros(g.width),
-                   (structure){true, true, true, g.width > 2});
+                   (structure){true, true, true, g.width > 2, 0});
         return GT_OK;
     }
     if (grid_nonzeros(&g) > INT32_MAX)
@@ -115,9 +119,9 @@ static gt_status describe_generated(gt_problem *problem, gt_error *error) {
                        "n=%" PRId64 ": %s would have %.0f nonzeros, and indices have 32 bits",
                        g.width, gt_case_text(problem->spec, "matrix"), grid_nonzeros(&g));
     const int64_t rows = (int64_t)grid_rows(&g);
-    set_matrix(
-        problem, rows, (int64_t)grid_nonzeros(&g),
-        (structure){g.flow[0] == 0 || g.width == 1, true, true, g.width == 1 ? 0 : rows / g.width});
+    set_matrix(problem, rows, (int64_t)grid_nonzeros(&g),
+               (structure){g.flow[0] == 0 || g.width == 1, true, true,
+                           g.width == 1 ? 0 : rows / g.width, grid_diagonal_decades(&g)});
     return GT_OK;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { UNLIKELY, LIKELY, LIKELIEST };
+enum { UNLIKELY, QUICK_TO_TELL, LIKELY, LIKELIEST };
 
 /* From this many solves for each prepare, a factorisation pays even where iterations converge. */
 static const double MANY_SOLVES = 10;
@@ -21,5 +21,7 @@ int solve_promise(const gt_case *spec, const gt_metrics *features, const gt_cand
         return gt_metrics_get(features, "bandwidth") <= 1 ? LIKELIEST : UNLIKELY;
     if (is_named(candidate, "multifrontal-") || is_named(candidate, "cudss"))
         return !is_dominant || is_reused ? LIKELY : UNLIKELY;
-    return is_dominant && gt_candidate_is(candidate, "precond", "amg") ? LIKELY : UNLIKELY;
+    if (is_dominant && gt_candidate_is(candidate, "precond", "amg")) return LIKELY;
+    /* Ours iterate fastest, so they go furthest, and what they find spares the others. */
+    return candidate->variant->kind == GT_CUSTOM ? QUICK_TO_TELL : UNLIKELY;
 }

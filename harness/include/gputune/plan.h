@@ -79,6 +79,15 @@ gt_status gt_plan_verify(const gt_plan *plan, gt_error *error);
 /* What the variant has said about itself through gt_plan_note. */
 const gt_metrics *gt_plan_notes(const gt_plan *plan);
 
+/* What the candidates of one race have found out about its inputs, as named numbers. Zero at first.
+ */
+typedef struct gt_findings {
+    gt_metrics pages[8];
+} gt_findings;
+
+/* Lets the variant read and add to them. NULL, as at first, gives it none. */
+void gt_plan_share_findings(gt_plan *plan, gt_findings *findings);
+
 /* Has `watcher` told of each stage that the variant begins, and of its end by a NULL name. */
 typedef void gt_stage_watcher(const char *name, void *context);
 void gt_plan_watch_stages(gt_plan *plan, gt_stage_watcher *watcher, void *context);
@@ -95,6 +104,15 @@ const gt_candidate *gt_plan_candidate(const gt_plan *plan);
 /* What gt_plan_set_patience gave. Within a stack of problems, it is what the earlier ones have
  * left. */
 double gt_plan_patience(const gt_plan *plan);
+
+/* A finding can show a variant that it is hopeless, and must never change its answer. It is NaN
+ * until a candidate sets it, and always outside a race. Names are cut as those of metrics are. */
+double gt_plan_finding(const gt_plan *plan, const char *name);
+void gt_plan_set_finding(const gt_plan *plan, const char *name, double value);
+
+/* Tells what `run` has just written to the operation's report, where the variant knows. A guarded
+ * plan then need not read that back from the device. */
+void gt_plan_report(gt_plan *plan, bool has_failed);
 
 /* Names what `prepare` or `run` does from here on, such as "product", for a profiler. The stage
  * lasts until the next, a NULL name, or the end of the step. Call it from the step's own thread. */

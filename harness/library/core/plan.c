@@ -50,8 +50,10 @@ struct gt_plan {
     void *status_copy;                /* pinned, where the report would stay on the device */
     const scratch *scratches;
     gt_metrics notes;
+    gt_findings *findings;
     double patience_s;
-    double stack_s; /* that the run under way has spent on the stack's earlier problems */
+    double stack_s;  /* that the run under way has spent on the stack's earlier problems */
+    int64_t reports; /* by gt_plan_report, in the run under way */
     bool created, prepared, running, failed;
     gt_stage_watcher *watcher;
     void *watcher_context;
@@ -186,7 +188,31 @@ static gt_status read_status_output(gt_plan *plan, const gt_operand *operands, g
     return GT_OK;
 }
 
+void gt_plan_report(gt_plan *plan, bool has_failed) {
+    plan->reports++;
+    plan->failed = plan->failed || (has_failed && plan->status_output >= 0);
+}
+
 bool gt_plan_has_failed(const gt_plan *plan) { return plan->failed; }
+
+void gt_plan_share_findings(gt_plan *plan, gt_findings *findings) { plan->findings = findings; }
+
+/* The page that has the name, or else the first with room for it, or else the last. */
+static gt_metrics *page_for(gt_findings *findings, const char *name) {
+    gt_metrics *page = findings->pages;
+    while (page + 1 < findings->pages + sizeof findings->pages / sizeof *page &&
+           page->count == GT_MAX_METRICS && isnan(gt_metrics_get(page, name)))
+        page++;
+    return page;
+}
+
+double gt_plan_finding(const gt_plan *plan, const char *name) {
+    return plan->findings ? gt_metrics_get(page_for(plan->findings, name), name) : NAN;
+}
+
+void gt_plan_set_finding(const gt_plan *plan, const char *name, double value) {
+    if (plan->findings) gt_metrics_set(page_for(plan->findings, name), name, value);
+}
 
 void gt_plan_set_patience(gt_plan *plan, double seconds) {
     plan->patience_s = seconds > 0 ? seconds : 0;
@@ -330,6 +356,7 @@ static gt_status run_checked(gt_plan *plan, const gt_operand *operands, const gt
     plan->step_depth = plan->owned.depth;
     plan->running = true;
     plan->failed = false;
+    plan->reports = 0;
     const gt_status ran = take_step(plan, plan->candidate.variant->run, view, error);
     plan->running = false;
     const gt_status released =
@@ -337,7 +364,9 @@ static gt_status run_checked(gt_plan *plan, const gt_operand *operands, const gt
     GT_TRY(ran);
     GT_TRY(released);
     GT_TRY(transfer(plan, operands, WRITTEN, false, error));
-    return plan->status_output >= 0 ? read_status_output(plan, operands, error) : GT_OK;
+    const bool is_reported = plan->reports == (plan->stacked ? plan->stacked : 1);
+    return plan->status_output >= 0 && !is_reported ? read_status_output(plan, operands, error)
+                                                    : GT_OK;
 }
 
 gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {

@@ -44,6 +44,7 @@ gt_status blocked_run(gt_plan *plan, const gt_operand *operands, gt_error *error
     const int64_t count = vector_count(&operands[SOLVE_B]), most = q->system.m.most_columns;
     const solver_state initial = bound_initial_state(&q->system.bound, operands);
     gt_status status = GT_OK;
+    bool has_failed = false;
     for (int64_t first = 0; first < count && status == GT_OK; first += most) {
         solver_state state = initial;
         const solve_arrays block = {vector_at(&operands[SOLVE_B], first).data[GT_VALUES],
@@ -51,7 +52,10 @@ gt_status blocked_run(gt_plan *plan, const gt_operand *operands, gt_error *error
                                     vector_at(&operands[SOLVE_INFO], first).data[GT_VALUES]};
         q->job.columns = (int)(count - first < most ? count - first : most);
         status = queued_solve(q, block, &state, error);
+        for (int column = 0; column < q->job.columns; column++)
+            has_failed = has_failed || q->system.view.mirror[column].stop != STOP_CONVERGED;
     }
     q->job.columns = 1; /* as the next prepare's probes need */
+    gt_plan_report(plan, has_failed);
     return status;
 }

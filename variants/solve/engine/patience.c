@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <omp.h>
+#include <stdio.h>
 
 /* The first try's cap, and how many times higher each next one is: where there is a time to beat,
  * and where there is none. */
@@ -9,6 +10,10 @@ static const double FIRST_CAP = 16, GROWTH = 8, TRIAL_CAP = 1024, TRIAL_GROWTH =
 
 /* A method can speed up, so a forecast counts only if it misses by this factor. */
 static const double MARGIN = 1.5;
+
+/* A try of TELLING_CAP iterations shows what one costs. The solver then gives up if its like have
+ * needed NEARLY all that it can afford. */
+static const double TELLING_CAP = 128, NEARLY = 0.8;
 
 typedef struct attempt {
     const solver *solver;
@@ -73,22 +78,39 @@ static double next_cap(double cap, double affordable) {
     return ceil(next);
 }
 
+/* Candidates with the same method and preconditioner take about as many iterations to the same
+ * target, whatever their engine, format and threads. So they share one finding. */
+static void name_finding(const attempt *a, char name[GT_METRIC_NAME_SIZE]) {
+    const gt_candidate *own = gt_plan_candidate(a->solver->m->plan);
+    const char *method = gt_candidate_text(own, "method");
+    snprintf(name, GT_METRIC_NAME_SIZE, "%.2s%.2s %.6s %d %.0e", own->variant->name,
+             method ? method : "", gt_candidate_text(own, "precond"),
+             gt_candidate_int(own, "restart"), a->initial.targets.scaled);
+}
+
 static gt_status solve_in_time(const attempt *a, double limit_s, solver_state *end,
                                gt_error *error) {
+    const gt_plan *plan = a->solver->m->plan;
+    char finding[GT_METRIC_NAME_SIZE];
+    name_finding(a, finding);
+    const double known = gt_plan_finding(plan, finding);
     solver_state early = {0};
     /* The least over the tries, since one may include a stall, or the loading of its code. */
     double iteration_s = INFINITY;
     for (double cap = FIRST_CAP;; early = *end) {
         const double began = omp_get_wtime();
         GT_TRY(try_with_cap(a, cap, end, error));
+        gt_plan_set_finding(plan, finding,
+                            was_cut_short(a, end) ? fmax(known, cap) : end->iterations);
         if (!was_cut_short(a, end)) return GT_OK;
         iteration_s = fmin(iteration_s, (omp_get_wtime() - began) / cap);
         const double affordable = fmin(limit_s / iteration_s, INT_MAX);
         /* An earlier try says too little about the rate. */
-        const bool lags = !is_cg(end) && cap >= 2 * early.iterations &&
-                          GROWTH * cap >= affordable &&
-                          iterations_needed(&early, end) > MARGIN * affordable;
-        if (early.iterations && (cap >= affordable || lags))
+        const bool is_far_on = GROWTH * cap >= affordable,
+                   lags = !is_cg(end) && cap >= 2 * early.iterations && is_far_on &&
+                          iterations_needed(&early, end) > MARGIN * affordable,
+                   is_foretold = (is_far_on || cap >= TELLING_CAP) && known > NEARLY * affordable;
+        if (early.iterations && (cap >= affordable || lags || is_foretold))
             return give_up(end, "it to catch the leader", error);
         cap = next_cap(cap, affordable);
     }

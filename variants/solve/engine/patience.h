@@ -2,7 +2,7 @@
  *
  * Most engines loop on the device, where the host cannot watch them. So the solve is tried with a
  * cap on its iterations, and then from the start with a higher one. Two such tries show how fast
- * the residual falls. */
+ * the residual falls. What they show is also left for the candidates that follow in the race. */
 #pragma once
 
 #include "variants/solve/accuracy/solver.h"

@@ -55,7 +55,8 @@ static gt_status queue_start(queued *q, const solver_state *state, cudaStream_t 
  * which is not done, if there is one. */
 static gt_status end_cycle(queued *q, solver_state *state, cudaStream_t stream, gt_error *error) {
     if (!state->single_cycle) {
-        GT_TRY(queue_phase(q, PHASE_MERGE, stream, error));
+        if (q->job.method != METHOD_REFINEMENT || state->guess)
+            GT_TRY(queue_phase(q, PHASE_MERGE, stream, error));
         GT_TRY(queue_phase(q, PHASE_RESIDUAL, stream, error));
     }
     GT_TRY_CUDA(cudaStreamSynchronize(stream), error);

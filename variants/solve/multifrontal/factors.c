@@ -27,7 +27,7 @@ typedef struct job {
     fault *faults; /* of each front */
     const int32_t *level;
     int32_t *taken, count; /* of the level's fronts */
-    double work_left;
+    double work, most_work;
 } job;
 
 /* A front has its own unknowns, then those that its children delayed, and then its border. */
@@ -153,7 +153,7 @@ static gt_status status_of(const job *j, int32_t index, gt_error *error) {
 static gt_status factor_level(job *j, gt_error *error) {
     double work = 0;
     for (int32_t i = 0; i < j->count; i++) work += work_of(j, j->level[i]);
-    if ((j->work_left -= work) < 0)
+    if ((j->work += work) > j->most_work)
         return GT_FAIL(error, GT_DECLINED, "too many pivots are too small for this ordering");
     const int most = j->count < omp_get_max_threads() ? j->count : omp_get_max_threads(),
               threads = work < SHARED_LEVEL ? 1 : most;
@@ -168,19 +168,19 @@ static gt_status factor_level(job *j, gt_error *error) {
 
 gt_status factors_make(const scaled_matrix *a, const front_tree *tree, bool is_cholesky,
                        factors *out, gt_error *error) {
-    *out = (factors){tree, calloc((size_t)tree->count, sizeof *out->fronts)};
+    *out = (factors){.tree = tree, .fronts = calloc((size_t)tree->count, sizeof *out->fronts)};
     job j = {.a = a,
              .out = out,
              .is_cholesky = is_cholesky,
              .faults = calloc((size_t)tree->count, sizeof(fault)),
              .level = tree->by_height,
-             .taken = &(int32_t){0},
-             .work_left = DELAYED_WORK};
+             .taken = &(int32_t){0}};
     gt_status status = out->fronts && j.faults
                            ? GT_OK
                            : GT_FAIL(error, GT_NO_MEMORY, "out of host memory for the factors");
     for (int32_t i = 0; status == GT_OK && i < tree->count; i++)
-        j.work_left += DELAYED_FACTOR * work_of(&j, i); /* Nothing is delayed yet. */
+        out->planned_work += work_of(&j, i); /* Nothing is delayed yet. */
+    j.most_work = DELAYED_WORK + DELAYED_FACTOR * out->planned_work;
     for (const int32_t *end = j.level + tree->count; status == GT_OK && j.level < end;
          j.level += j.count) {
         const int32_t height = tree->fronts[*j.level].height;
@@ -189,6 +189,7 @@ gt_status factors_make(const scaled_matrix *a, const front_tree *tree, bool is_c
             j.count++;
         status = factor_level(&j, error);
     }
+    out->work = j.work;
     free(j.faults);
     return status;
 }

@@ -17,6 +17,7 @@ typedef struct front_factor {
 typedef struct factors {
     const front_tree *tree;
     front_factor *fronts;
+    double planned_work, work; /* in multiplications: with no pivot delayed, and as it was */
 } factors;
 
 /* `out` starts zeroed, and needs clearing even after a failure. */

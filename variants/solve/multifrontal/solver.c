@@ -2,9 +2,12 @@
 
 #include "variants/common/device.h"
 #include "variants/solve/direct/fill.h"
+#include "variants/solve/direct/kin.h"
 #include "variants/solve/direct/pattern.h"
 #include "variants/solve/multifrontal/tiles.h"
 
+#include <omp.h>
+#include <stdio.h>
 #include <string.h>
 
 /* It orders any matrix up to so many rows, and a larger one unless its mesh is so thick that the
@@ -16,6 +19,10 @@ enum { ANY_UP_TO = 100000, WIDEST_ON_DEVICE = 5000, WIDEST_ON_HOST = 2048 };
  */
 static const double HOST_ZEROS_PER_FRONT = 32, DEVICE_ZEROS_PER_FRONT = 384,
                     DEVICE_ZEROS_PER_LEVEL = 6e4;
+
+/* On a symmetric matrix SuperLU, with its one core, takes from 1.4 to 11 times as long as our LU
+ * after AMD, delayed pivots apart. A patience has room to spare, so it goes by this factor. */
+static const double SUPERLU_FACTOR = 2;
 
 typedef struct state {
     front_tree tree;
@@ -144,10 +151,21 @@ static gt_status factor(const preconditioner *m, blocks *scratch, blocks *kept, 
 static gt_status prepare(preconditioner *m, gt_error *error) {
     blocks scratch = {0}, *kept = NULL;
     factors found = {0};
+    char kin[GT_METRIC_NAME_SIZE];
+    const gt_candidate *own = gt_plan_candidate(m->plan);
+    const double began = omp_get_wtime();
+    snprintf(kin, sizeof kin, "%s %s", gt_candidate_text(own, "form"),
+             gt_candidate_text(own, "ordering"));
+    GT_TRY(kin_must_not_have_lost(m, kin, error));
     GT_TRY(host_alloc(m->plan, sizeof *kept, &kept, error));
     *kept = (blocks){0};
     GT_TRY(gt_plan_own(m->plan, kept, release_blocks, error));
     const gt_status status = factor(m, &scratch, kept, &found, error);
+    const double seconds = omp_get_wtime() - began;
+    if (status == GT_OK) kin_note_time(m, kin, seconds);
+    if (status == GT_OK && strcmp(kin, "lu amd") == 0 && m->facts.of[FACT_ASYMMETRY] == 0)
+        kin_note_time(m, KIN_OF_SUPERLU,
+                      SUPERLU_FACTOR * seconds * found.planned_work / found.work);
     factors_clear(&found);
     blocks_clear(&scratch);
     if (!((state *)m->state)->pattern.last) forget_tree(m->state);
