@@ -95,15 +95,37 @@ ON_BOTH(a_factorisation_goes_by_the_time_of_its_kin) {
     fixture *b = open_fixture("solve n=6 data=%s", HOME);
     findings = &shared;
     OK(try_with_patience(b, amd, 1, NULL));
-    assert_int_equal(overwrite_findings(5), 2);
+    assert_int_equal(overwrite_findings(5), 3);
     REFUSED(try_with_patience(b, kin, 1, NULL), GT_HOPELESS, "it would take 5 s");
     REFUSED(try_with_patience(b, "superlu", 1, NULL), GT_HOPELESS, "it would take 5 s");
     OK(try_with_patience(b, "multifrontal-cpu:form=lu:ordering=metis", 1, NULL));
-    OK(try_with_patience(b, "multifrontal-cpu:form=cholesky:ordering=amd", 1, NULL));
+    REFUSED(try_with_patience(b, "multifrontal-cpu:form=cholesky:ordering=amd", 1, NULL),
+            GT_HOPELESS, "it would take 5 s");
     OK(try_with_patience(b, "superlu", 6, NULL));
     OK(try_with_patience(b, "superlu", 0, NULL));
     OK(try_with_patience(open_fixture("solve n=6 data=%s reuse=10", HOME), "superlu", 1, NULL));
     OK(try_with_patience(open_fixture("solve n=6 data=%s pattern=same", HOME), kin, 1, NULL));
+    findings = NULL;
+}
+
+TEST(a_wide_band_gives_up_by_its_count_of_operations) {
+    fixture *b = open_fixture("solve n=250 data=host");
+    REFUSED(try_with_patience(b, "band-lapack:form=lu", 0.01, NULL), GT_HOPELESS, "0.16 s or more");
+    OK(try_with_patience(open_fixture("solve n=25 data=host"), "band-lapack:form=lu", 1e-9, NULL));
+}
+
+TEST(one_cholesky_finds_for_all_that_a_matrix_is_not_definite) {
+    static const char *const forms[] = {"multifrontal-cpu:form=cholesky:ordering=amd",
+                                        "multifrontal-cpu:form=cholesky:ordering=metis"};
+    gt_findings shared = {0};
+    fixture *b = open_fixture("solve matrix=%s data=host",
+                              write_tridiagonal_file("wave.mtx", 9, -1, 1.1, -1));
+    findings = &shared;
+    for (size_t i = 0; i < COUNT(forms); i++)
+        REFUSED(try_with_patience(b, forms[i], 1, NULL), GT_DECLINED, "not positive definite");
+    assert_true(gt_metrics_get(shared.pages, "ours amd") > 0 &&
+                isnan(gt_metrics_get(shared.pages, "ours metis")));
+    OK(try_with_patience(b, "multifrontal-cpu:form=lu", 1, NULL));
     findings = NULL;
 }
 
@@ -278,7 +300,9 @@ TEST(run_says_what_it_is_doing_during_long_work) {
     HAS(complained, " s: running dawdles:s=9\n");
 }
 
-RUN_TESTS(BOTH(an_iteration_goes_by_what_its_like_have_needed),
+RUN_TESTS(CASE(a_wide_band_gives_up_by_its_count_of_operations),
+          CASE(one_cholesky_finds_for_all_that_a_matrix_is_not_definite),
+          BOTH(an_iteration_goes_by_what_its_like_have_needed),
           BOTH(a_factorisation_goes_by_the_time_of_its_kin),
           CASE(findings_are_kept_past_a_page_and_only_in_a_race),
           CASE(only_a_dominant_stencil_spans_no_decades),

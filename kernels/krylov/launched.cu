@@ -32,6 +32,14 @@ template <class T> __device__ inline void select_column(solver_system &system) {
     system.mirror += blockIdx.y;
 }
 
+// Each word crosses the bus by itself, so all but the first column send only how they stand.
+__device__ inline void write_mirror(const solver_state &state, solver_state *mirror) {
+    if (blockIdx.y == 0)
+        *mirror = state;
+    else
+        mirror->phase = state.phase, mirror->stop = state.stop;
+}
+
 // Within a graph, a phase without sums leaves the state alone, and so needs no last block.
 template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>
 __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PROCESSOR))
@@ -71,7 +79,8 @@ __global__ void __launch_bounds__(THREADS, blocks_that_fit(THREADS, BLOCKS_A_PRO
                 const int next = control.state.phase;
                 if (IN_LOOP && next < PHASE_LOOP) end_graph_loop(job.loop);
                 if (next == PHASE_DONE) write_info(control.state, control.info);
-                if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL) *system.mirror = control.state;
+                if (next == PHASE_DONE || INDEX == PHASE_RESIDUAL)
+                    write_mirror(control.state, system.mirror);
             });
     }
 }

@@ -12,7 +12,8 @@ typedef struct launched_job {
                              after each true residual. */
     solver_state initial; /* likewise */
     int columns;  /* right-hand sides, which only refinement takes more than one of. Each vector,
-                     info  and the mirror are then that many, end to end. */
+                     info  and the mirror are then that many, end to end. The later mirrors get only
+                     a phase and a stop. */
     void *memory; /* for each column, the size that launched_lay_out gives; zero at first */
     loop_condition loop; /* the loop's phases clear it when they are over; 0 outside a graph */
     int most_blocks;

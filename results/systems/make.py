@@ -88,6 +88,14 @@ def optimum(random: Random, rows: int) -> Matrix:
     return sparse.block_array([[costs, balance], [balance.T, None]])
 
 
+def seepage(random: Random, rows: int, dimensions: int) -> Matrix:
+    """Darcy's law in mixed form: a saddle point too, but one whose entries are all of one size."""
+    points, edges = mesh(random, rows // (4 * dimensions - 4), dimensions)
+    balance = differences(edges, len(points))[:, points[:, 0] > 0.5]
+    resistances = sparse.diags_array(random.uniform(0.5, 2, len(edges)))
+    return sparse.block_array([[resistances, balance], [balance.T, None]])
+
+
 def network(random: Random, rows: int) -> Matrix:
     """A power grid: a random tree with some loops, numbered in no order, and earthed here and there."""
     points, edges = mesh(random, rows, 2)
@@ -142,8 +150,10 @@ KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[float, ...]]] = {
     "transport2d": (transport, [2000, 40000], (2,)),
     "transport3d": (transport, [20000], (3,)),
     "waves2d": (waves, [40000], (2,)),
-    "waves3d": (waves, [10000], (3,)),
+    "waves3d": (waves, [10000, 40000], (3,)),
     "optimum": (optimum, [400, 4000, 40000], ()),
+    "seepage2d": (seepage, [60000], (2,)),
+    "seepage3d": (seepage, [30000], (3,)),
     "plant": (plant, [400, 4000, 40000], ()),
 }
 

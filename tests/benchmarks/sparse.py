@@ -1,7 +1,8 @@
 """Our sparse direct solver against cuDSS, on Matrix Market files. Usage: sparse.py GPUTUNE FOLDER FILE...
 
 Each variant is timed by its best correct candidate for a matrix that is solved 1,000 times. cuDSS is
-also called directly, with that candidate's settings. RIGHT_SIDES sets how many are solved at once.
+also called directly, with that candidate's settings. RIGHT_SIDES sets how many are solved at once,
+and VARIANTS narrows the candidates.
 """
 
 import os
@@ -10,19 +11,22 @@ import sqlite3
 import subprocess
 import sys
 
-VARIANTS = ["multifrontal-device", "cudss"]
+NAMES = ["multifrontal-device", "cudss"]
+VARIANTS = os.environ.get("VARIANTS", ",".join(NAMES))
 COLUMNS = int(os.environ.get("RIGHT_SIDES", "1"))
-BEST = """SELECT params, prepare_s, run_s FROM results WHERE variant = ? AND status = 'ok' AND is_current
-          ORDER BY prepare_s / 1000 + run_s LIMIT 1"""
+BEST = f"""SELECT params, prepare_s, run_s FROM results WHERE variant = ? AND status = 'ok'
+           ORDER BY prepare_s / 1000 + run_s / {COLUMNS} LIMIT 1"""
 
 
-def sweep(gputune, database, variants, *words):
+def sweep(gputune, database, matrix):
     """Gives the parameters and the two times of each variant's best."""
-    with open(database.with_suffix(".log"), "a") as log:
-        command = [gputune, "sweep", "solve", *words, "--variants", ",".join(variants)]
-        if subprocess.run([*command, "--db", database], stdout=log, stderr=log).returncode > 1:
-            sys.exit(f"a sweep failed: see {log.name}")
-    found = {name: sqlite3.connect(database).execute(BEST, (name,)).fetchone() for name in VARIANTS}
+    database.unlink(missing_ok=True)
+    case = ["solve", f"matrix={matrix}", "cache=hot", f"columns={COLUMNS}"]
+    with open(database.with_suffix(".log"), "w") as log:
+        command = [gputune, "sweep", *case, "--variants", VARIANTS, "--db", database]
+        if subprocess.run(command, stdout=log, stderr=log).returncode > 1:
+            sys.exit(f"the sweep of {matrix} failed: see {log.name}")
+    found = {name: sqlite3.connect(database).execute(BEST, (name,)).fetchone() for name in NAMES}
     return {name: best for name, best in found.items() if best}
 
 
@@ -40,13 +44,7 @@ def cudss_alone(gputune, matrix, params):
 def main(gputune, folder, *matrices):
     print("| matrix | solver | prepare | each right-hand side | |")
     for matrix in map(pathlib.Path, matrices):
-        stem, case = pathlib.Path(folder, matrix.name), f"matrix={matrix}"
-        # What solve_sweeps.py has measured in this database is not measured again.
-        chosen = sweep(gputune, pathlib.Path(f"{stem}.default.db"), VARIANTS, case)
-        database = pathlib.Path(f"{stem}.{COLUMNS}.db")
-        database.unlink(missing_ok=True)
-        names = [f"{name}:{best[0]}" for name, best in chosen.items()]
-        timed = sweep(gputune, database, names, case, "cache=hot", f"columns={COLUMNS}")
+        timed = sweep(gputune, pathlib.Path(folder, f"{matrix.name}.{COLUMNS}.db"), matrix)
         rows = [f"{name} | {cells(*times)} | {params}" for name, (params, *times) in timed.items()]
         if "cudss" in timed:
             rows.append(f"cuDSS alone | {cudss_alone(gputune, matrix, timed['cudss'][0])}")

@@ -1,12 +1,17 @@
 /* LAPACK's band solvers. The work is the rows times the square of the bandwidth. */
 #include "variants/common/backend/cpu.h"
 #include "variants/solve/direct/direct.h"
+#include "variants/solve/direct/kin.h"
 #include "variants/solve/engine/hosted.h"
 
 #include <lapack.h>
 #include <string.h>
 
 static const double MOST_WORK = 2e10, MOST_ENTRIES = 1 << 28;
+
+/* LAPACK factors a band 32 columns at a time, at 10 to 20 GFLOP/s. This is a speed that it will not
+ * pass. */
+static const double MOST_FLOPS = 5e10;
 
 typedef struct state {
     double *band;
@@ -25,6 +30,8 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     const double width = (double)csr_bandwidth(&m->a), leading = (m->symmetric ? 1 : 3) * width + 1;
     if (s->n * leading > MOST_ENTRIES || s->n * width * width > MOST_WORK)
         return GT_FAIL(error, GT_DECLINED, "a bandwidth of %.0f is too wide", width);
+    GT_TRY(must_have_time_to_factor(m, (m->symmetric ? 1 : 2) * s->n * width * width / MOST_FLOPS,
+                                    error));
     s->width = (int)width;
     s->leading = (int)leading;
     const size_t bytes = (size_t)s->n * (size_t)s->leading * sizeof *s->band;

@@ -8,7 +8,6 @@
 
 #include "variants/common/device.h"
 
-#include <omp.h>
 #include <stdio.h>
 
 typedef struct state {
@@ -128,23 +127,48 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     s->pattern.is_analysed = false; /* A failure stays in its data. */
     TRY_CUDSS(execute, s->handle, DSS_FACTOR, s->config, s->data, s->a, s->x, s->b);
     TRY_CUDSS(get_data, s->handle, s->data, DSS_INFO, &info, sizeof info, &(size_t){0});
-    if (info) return is_cholesky ? decline_as_not_definite(error) : fail_as_singular(info, error);
+    if (info && is_cholesky) return decline_as_not_definite(error);
+    if (info > 0) return fail_as_singular(info, error);
+    if (info)
+        return GT_FAIL(error, GT_FAILED, "cuDSS could not factor it, and gave the code %d", info);
     s->pattern.is_analysed = true;
     return GT_OK;
 }
 
+/* The finding that its form and matching, with no cure, have solved the system at the first try. */
+static void name_plain_success(const gt_plan *plan, char name[GT_METRIC_NAME_SIZE]) {
+    const gt_candidate *own = gt_plan_candidate(plan);
+    snprintf(name, GT_METRIC_NAME_SIZE, "cudss %s %s is enough", gt_candidate_text(own, "form"),
+             gt_candidate_text(own, "matching"));
+}
+
+static bool has_cure(const gt_candidate *c) {
+    return gt_candidate_int(c, "refinement") > 0 || !gt_candidate_is(c, "pivoting", "auto");
+}
+
 static gt_status prepare(preconditioner *m, gt_error *error) {
-    char kin[GT_METRIC_NAME_SIZE];
-    const gt_candidate *own = gt_plan_candidate(m->plan);
-    const double began = omp_get_wtime();
-    snprintf(kin, sizeof kin, "cudss %s %s", gt_candidate_text(own, "form"),
-             gt_candidate_text(own, "ordering"));
-    GT_TRY(kin_must_not_have_lost(m, kin, error));
+    char success[GT_METRIC_NAME_SIZE];
+    kin own;
+    name_plain_success(m->plan, success);
+    if (has_cure(gt_plan_candidate(m->plan)) && gt_plan_finding(m->plan, success) == 1)
+        return GT_FAIL(error, GT_HOPELESS, "its pivots need no cure, so this is only more work");
+    GT_TRY(kin_begin(m, "cudss", &own, error));
     GT_TRY(factor(m, error));
     /* The first in a race also loads the library's code. */
-    if (gt_plan_finding(m->plan, "cudss is loaded") == 1)
-        kin_note_time(m, kin, omp_get_wtime() - began);
+    if (gt_plan_finding(m->plan, "cudss is loaded") == 1) kin_note_time(&own, own.whole);
     gt_plan_set_finding(m->plan, "cudss is loaded", 1);
+    return GT_OK;
+}
+
+static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const solver_state *end = ((const queued *)gt_plan_state(plan))->system.view.mirror;
+    char success[GT_METRIC_NAME_SIZE];
+    GT_TRY(blocked_run(plan, operands, error));
+    if (gt_plan_patience(plan) == 0 || end->stop != STOP_CONVERGED || end->iterations != 1 ||
+        has_cure(gt_plan_candidate(plan)) || !param_is(plan, "ordering", "nested"))
+        return GT_OK;
+    name_plain_success(plan, success);
+    gt_plan_set_finding(plan, success, 1);
     return GT_OK;
 }
 
@@ -200,5 +224,6 @@ const gt_variant solve_cudss = {
         {"pivoting", "within a block", NAMES("auto", "bunch-kaufman")},
         {"refinement", "its own steps of refinement, in each solve", NAMES("0", "2")}),
     .allows = allows,
+    .run = run,
     BLOCKED_SOLVER(.choose = kind_of),
 };

@@ -11,5 +11,6 @@ const gt_variant solve_multifrontal_device = {
     .params =
         PARAMS(FORM_PARAM, MULTIFRONTAL_ORDERING_PARAM,
                {"factors", "how they are stored; f32 takes more refinement", NAMES("f64", "f32")}),
+    .run = blocked_run,
     BLOCKED_SOLVER(.kind = multifrontal_forms),
 };

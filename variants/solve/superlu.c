@@ -85,7 +85,7 @@ static gt_status factor(preconditioner *m, gt_error *error) {
                        ANY_UP_TO, WIDEST_SECTION);
     if ((double)m->a.nonzeros * sp_ienv(6) > INT32_MAX)
         return GT_FAIL(error, GT_DECLINED, "the factors would outgrow SuperLU's 32-bit indices");
-    GT_TRY(kin_must_not_have_lost(m, KIN_OF_SUPERLU, error));
+    GT_TRY(must_have_time_to_factor(m, gt_plan_finding(m->plan, KIN_OF_SUPERLU), error));
     /* SuperLU writes out of bounds on a matrix that is singular by its pattern alone. */
     const int32_t row = unmatched_row(&m->a, s->matching);
     if (row >= 0)

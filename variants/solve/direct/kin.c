@@ -1,20 +1,45 @@
 #include "variants/solve/direct/kin.h"
 
+#include "variants/solve/direct/direct.h"
+
+#include <omp.h>
+#include <stdio.h>
+
 /* A shorter time may be a stall's, and costs little to measure again. */
 static const double TRUSTED_S = 0.1;
 
-gt_status kin_must_not_have_lost(const preconditioner *m, const char *name, gt_error *error) {
+double time_to_factor(const preconditioner *m) {
     const gt_case *spec = gt_plan_case(m->plan);
-    const double seconds = gt_plan_finding(m->plan, name), patience = gt_plan_patience(m->plan);
+    const double patience = gt_plan_patience(m->plan);
     /* With the same pattern, only the first prepare has an analysis, and it is not scored. */
-    if (gt_case_is(spec, "pattern", "same") || patience == 0) return GT_OK;
-    if (!(seconds > fmax(TRUSTED_S, patience * gt_case_real(spec, "reuse")))) return GT_OK;
-    return GT_FAIL(
-        error, GT_HOPELESS,
-        "to judge by a like factorisation it would take %.2g s, too long to catch the leader",
-        seconds);
+    if (patience == 0 || gt_case_is(spec, "pattern", "same")) return INFINITY;
+    return fmax(TRUSTED_S, patience * gt_case_real(spec, "reuse"));
 }
 
-void kin_note_time(const preconditioner *m, const char *name, double seconds) {
-    gt_plan_set_finding(m->plan, name, fmin(seconds, gt_plan_finding(m->plan, name)));
+gt_status must_have_time_to_factor(const preconditioner *m, double seconds, gt_error *error) {
+    if (!(seconds > time_to_factor(m))) return GT_OK;
+    return GT_FAIL(error, GT_HOPELESS,
+                   "it would take %.2g s or more to factor, too long to catch the leader", seconds);
+}
+
+gt_status kin_begin(const preconditioner *m, const char *solver_name, kin *out, gt_error *error) {
+    const gt_candidate *own = gt_plan_candidate(m->plan);
+    const char *ordering = gt_candidate_text(own, "ordering");
+    *out = (kin){.m = m, .began = omp_get_wtime()};
+    snprintf(out->analysis, sizeof out->analysis, "%s %s", solver_name, ordering);
+    snprintf(out->whole, sizeof out->whole, "%s %s %s", solver_name, ordering,
+             gt_candidate_text(own, "form"));
+    if (gt_candidate_is(own, "form", "cholesky") &&
+        gt_plan_finding(m->plan, NOT_DEFINITE_FINDING) == 1)
+        return decline_as_not_definite(error);
+    return must_have_time_to_factor(
+        m, fmax(gt_plan_finding(m->plan, out->analysis), gt_plan_finding(m->plan, out->whole)),
+        error);
+}
+
+double kin_note_time(const kin *own, const char *finding) {
+    const double seconds = omp_get_wtime() - own->began;
+    gt_plan_set_finding(own->m->plan, finding,
+                        fmin(seconds, gt_plan_finding(own->m->plan, finding)));
+    return seconds;
 }

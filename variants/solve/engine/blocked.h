@@ -5,10 +5,11 @@
 
 #include "variants/solve/engine/queued.h"
 
-/* For a plan whose state is a queued, and whose kind has apply_to_block. */
+/* For a plan whose state is a queued, and whose kind has apply_to_block. The variant names its own
+ * `run`, which is blocked_run or calls it. */
 gt_step blocked_create, blocked_run;
 
 #define BLOCKED_SOLVER(...)                                                                        \
     .flags = GT_BLOCKS_HOST | GT_TAKES_STACKS, .state_size = sizeof(queued),                       \
-    .create = blocked_create, .prepare = queued_prepare, .run = blocked_run,                       \
+    .create = blocked_create, .prepare = queued_prepare,                                           \
     CONTEXT(recipe, METHOD_REFINEMENT, __VA_ARGS__)

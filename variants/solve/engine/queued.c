@@ -70,6 +70,9 @@ gt_status queued_solve(queued *q, solve_arrays arrays, solver_state *state, gt_e
     const gt_plan *plan = q->system.m.plan;
     cudaStream_t stream = gt_plan_stream(plan);
     q->job.system = system_with(&q->system, arrays);
+    /* Many columns fill the device between them, so fewer threads need to share a row. */
+    for (int columns = q->job.columns; columns >= 8 && q->job.system.a.lanes > 4; columns /= 4)
+        q->job.system.a.lanes /= 2;
     gt_plan_stage(plan, "start");
     GT_TRY(queue_start(q, state, stream, error));
     if (state->guess) {

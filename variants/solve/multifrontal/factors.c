@@ -167,7 +167,7 @@ static gt_status factor_level(job *j, gt_error *error) {
 }
 
 gt_status factors_make(const scaled_matrix *a, const front_tree *tree, bool is_cholesky,
-                       factors *out, gt_error *error) {
+                       double deadline, factors *out, gt_error *error) {
     *out = (factors){.tree = tree, .fronts = calloc((size_t)tree->count, sizeof *out->fronts)};
     job j = {.a = a,
              .out = out,
@@ -187,8 +187,13 @@ gt_status factors_make(const scaled_matrix *a, const front_tree *tree, bool is_c
         for (j.count = 1;
              j.level + j.count < end && tree->fronts[j.level[j.count]].height == height;)
             j.count++;
-        status = factor_level(&j, error);
+        status =
+            omp_get_wtime() < deadline
+                ? factor_level(&j, error)
+                : GT_FAIL(error, GT_HOPELESS, "it has factored for too long to catch the leader");
     }
+    for (int32_t i = 0; j.faults && i < tree->count; i++)
+        out->is_not_definite |= j.faults[i] == NOT_DEFINITE;
     out->work = j.work;
     free(j.faults);
     return status;

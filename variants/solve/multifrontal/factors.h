@@ -18,9 +18,11 @@ typedef struct factors {
     const front_tree *tree;
     front_factor *fronts;
     double planned_work, work; /* in multiplications: with no pivot delayed, and as it was */
+    bool is_not_definite;
 } factors;
 
-/* `out` starts zeroed, and needs clearing even after a failure. */
+/* `out` starts zeroed, and needs clearing even after a failure. Past the deadline, which is by
+ * omp_get_wtime, it gives GT_HOPELESS. */
 gt_status factors_make(const scaled_matrix *a, const front_tree *tree, bool is_cholesky,
-                       factors *out, gt_error *error);
+                       double deadline, factors *out, gt_error *error);
 void factors_clear(factors *all);

@@ -6,8 +6,6 @@
 #include "variants/solve/direct/pattern.h"
 #include "variants/solve/multifrontal/tiles.h"
 
-#include <omp.h>
-#include <stdio.h>
 #include <string.h>
 
 /* It orders any matrix up to so many rows, and a larger one unless its mesh is so thick that the
@@ -23,6 +21,10 @@ static const double HOST_ZEROS_PER_FRONT = 32, DEVICE_ZEROS_PER_FRONT = 384,
 /* On a symmetric matrix SuperLU, with its one core, takes from 1.4 to 11 times as long as our LU
  * after AMD, delayed pivots apart. A patience has room to spare, so it goes by this factor. */
 static const double SUPERLU_FACTOR = 2;
+
+/* One that has lost a race is still timed if it is this short, since it may win at a higher reuse.
+ */
+static const double ALWAYS_FINISHED_S = 1.5;
 
 typedef struct state {
     front_tree tree;
@@ -126,8 +128,9 @@ static gt_status make_workspace(const preconditioner *m, substitution *s, gt_err
 }
 
 /* `kept` lasts until the next prepare. */
-static gt_status factor(const preconditioner *m, blocks *scratch, blocks *kept, factors *found,
+static gt_status factor(const kin *own, blocks *scratch, blocks *kept, factors *found,
                         gt_error *error) {
+    const preconditioner *m = own->m;
     state *s = m->state;
     const bool on_device = m->a.home == GT_DEVICE;
     gt_operand a;
@@ -136,8 +139,10 @@ static gt_status factor(const preconditioner *m, blocks *scratch, blocks *kept, 
     GT_TRY(fetch_matrix(m, scratch, &a, error));
     GT_TRY(scaled_make(&a, scratch, &scaled, error));
     GT_TRY(analyse(m, &a, &scaled, scratch, error));
+    kin_note_time(own, own->analysis);
     gt_plan_stage(m->plan, "factorisation");
-    GT_TRY(factors_make(&scaled, &s->tree, m->symmetric, found, error));
+    const double deadline = own->began + fmax(ALWAYS_FINISHED_S, time_to_factor(m));
+    GT_TRY(factors_make(&scaled, &s->tree, m->symmetric, deadline, found, error));
     GT_TRY(tiles_make(&scaled, found, param_is(m->plan, "factors", "f32"),
                       on_device ? scratch : kept, &tiled, error));
     gt_plan_note(m->plan, "levels",
@@ -148,24 +153,26 @@ static gt_status factor(const preconditioner *m, blocks *scratch, blocks *kept, 
     return make_workspace(m, &s->ready, error);
 }
 
+static void leave_findings(const kin *own, const factors *found, gt_status status) {
+    const preconditioner *m = own->m;
+    if (found->is_not_definite) gt_plan_set_finding(m->plan, NOT_DEFINITE_FINDING, 1);
+    if (status != GT_OK && status != GT_HOPELESS) return;
+    const double seconds = kin_note_time(own, own->whole);
+    if (!m->symmetric && m->facts.of[FACT_ASYMMETRY] == 0 && param_is(m->plan, "ordering", "amd"))
+        gt_plan_set_finding(m->plan, KIN_OF_SUPERLU,
+                            SUPERLU_FACTOR * seconds * fmin(found->planned_work / found->work, 1));
+}
+
 static gt_status prepare(preconditioner *m, gt_error *error) {
     blocks scratch = {0}, *kept = NULL;
     factors found = {0};
-    char kin[GT_METRIC_NAME_SIZE];
-    const gt_candidate *own = gt_plan_candidate(m->plan);
-    const double began = omp_get_wtime();
-    snprintf(kin, sizeof kin, "%s %s", gt_candidate_text(own, "form"),
-             gt_candidate_text(own, "ordering"));
-    GT_TRY(kin_must_not_have_lost(m, kin, error));
+    kin own;
+    GT_TRY(kin_begin(m, "ours", &own, error));
     GT_TRY(host_alloc(m->plan, sizeof *kept, &kept, error));
     *kept = (blocks){0};
     GT_TRY(gt_plan_own(m->plan, kept, release_blocks, error));
-    const gt_status status = factor(m, &scratch, kept, &found, error);
-    const double seconds = omp_get_wtime() - began;
-    if (status == GT_OK) kin_note_time(m, kin, seconds);
-    if (status == GT_OK && strcmp(kin, "lu amd") == 0 && m->facts.of[FACT_ASYMMETRY] == 0)
-        kin_note_time(m, KIN_OF_SUPERLU,
-                      SUPERLU_FACTOR * seconds * found.planned_work / found.work);
+    const gt_status status = factor(&own, &scratch, kept, &found, error);
+    leave_findings(&own, &found, status);
     factors_clear(&found);
     blocks_clear(&scratch);
     if (!((state *)m->state)->pattern.last) forget_tree(m->state);
