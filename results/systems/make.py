@@ -150,7 +150,7 @@ KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[float, ...]]] = {
     "transport2d": (transport, [2000, 40000], (2,)),
     "transport3d": (transport, [20000], (3,)),
     "waves2d": (waves, [40000], (2,)),
-    "waves3d": (waves, [10000, 40000], (3,)),
+    "waves3d": (waves, [10000, 25000], (3,)),
     "optimum": (optimum, [400, 4000, 40000], ()),
     "seepage2d": (seepage, [60000], (2,)),
     "seepage3d": (seepage, [30000], (3,)),

@@ -17,26 +17,29 @@ enum { FEW_ROWS = 20000, THIN_SECTION = 1500 };
 /* The error is measured to this share of itself. */
 static const double PRECISION = 0.01;
 
+/* A direct solver comes before the iterative ones where it is quick, and after them elsewhere. */
+typedef enum turn { ALWAYS, IF_QUICK, IF_SLOW } turn;
+
 typedef struct helper {
     const gt_variant *variant;
     const char *candidate;
+    turn when;
 } helper;
 
-/* A direct solver comes before the iterative ones where it is quick, and after them elsewhere.
- * Ours is the quicker, and SuperLU the more stable. */
+/* Our factorisation is the quicker, and SuperLU's the more stable. */
 static const helper HELPERS[] = {
-    {&solve_tridiagonal_lapack, "*:form=lu"},
-    {&solve_multifrontal_cpu, "*:form=lu:ordering=amd"},
-    {&solve_superlu, "*:ordering=colamd"},
-    {&solve_cg_cpu, "*:precond=jacobi"},
-    {&solve_bicgstab_cpu, "*:precond=jacobi"},
-    {&solve_superlu, "*:ordering=colamd"},
-    {&solve_cg_cpu, "*:precond=none"},
-    {&solve_bicgstab_cpu, "*:precond=none"},
-    {&solve_gmres_cpu, "*:precond=jacobi:restart=100"},
-    {&solve_gmres_cpu, "*:precond=none:restart=100"},
+    {&solve_tridiagonal_lapack, "*:form=lu", ALWAYS},
+    {&solve_multifrontal_cpu, "*:form=lu:ordering=amd", IF_QUICK},
+    {&solve_superlu, "*:ordering=colamd", IF_QUICK},
+    {&solve_cg_cpu, "*:precond=jacobi", ALWAYS},
+    {&solve_bicgstab_cpu, "*:precond=jacobi", ALWAYS},
+    {&solve_multifrontal_cpu, "*:form=lu:ordering=metis", IF_SLOW},
+    {&solve_superlu, "*:ordering=colamd", IF_SLOW},
+    {&solve_cg_cpu, "*:precond=none", ALWAYS},
+    {&solve_bicgstab_cpu, "*:precond=none", ALWAYS},
+    {&solve_gmres_cpu, "*:precond=jacobi:restart=100", ALWAYS},
+    {&solve_gmres_cpu, "*:precond=none:restart=100", ALWAYS},
 };
-enum { QUICK_LU = 1, EARLY_LU = 2, LATE_LU = 5, HELPER_COUNT = sizeof HELPERS / sizeof *HELPERS };
 
 struct error_meter {
     gt_case *spec; /* the helpers', which leaves bounding the error to us */
@@ -133,8 +136,8 @@ static gt_status choose_helper(error_meter *meter, const gt_operand *given, gt_e
                                         cross_section(given, (int32_t *)meter->d) <= THIN_SECTION);
     bool is_settled = meter->is_singular;
 
-    for (int i = 0; i < HELPER_COUNT && !is_settled; i++)
-        if (i == QUICK_LU ? factors_early : i != (factors_early ? LATE_LU : EARLY_LU))
+    for (size_t i = 0; i < sizeof HELPERS / sizeof *HELPERS && !is_settled; i++)
+        if (HELPERS[i].when != (factors_early ? IF_SLOW : IF_QUICK))
             GT_TRY(try_helper(meter, HELPERS[i], &is_settled, error));
     if (meter->plan || meter->is_singular) return GT_OK;
     return GT_FAIL(error, GT_INVALID,
