@@ -3,26 +3,33 @@
 
 #include "kernels/mbarrier.cuh"
 
-template <int BUFFERS> class Ring {
+// Where a turn falls in a ring of 2^bits buffers.
+struct RingTurn {
+    int slot, lap;
+    __device__ RingTurn(int turn, int bits) : slot(turn & ((1 << bits) - 1)), lap(turn >> bits) {}
+};
+
+template <int MOST_BUFFERS> class Ring {
   public:
     // One thread calls this, before a barrier.
     __device__ void open(int user_warps) {
-        for (int slot = 0; slot < BUFFERS; slot++)
+        for (int slot = 0; slot < MOST_BUFFERS; slot++)
             full_[slot].open(1), empty_[slot].open(user_warps);
     }
 
     // The filling warp makes these three calls for each turn, with copies of `bytes` in all.
-    __device__ void begin_filling(int turn, unsigned bytes) {
-        if (turn >= BUFFERS) empty_[turn % BUFFERS].wait(turn / BUFFERS - 1);
-        full_[turn % BUFFERS].expect(bytes);
+    __device__ void begin_filling(RingTurn turn, unsigned bytes) {
+        if (turn.lap > 0) empty_[turn.slot].wait(turn.lap - 1);
+        full_[turn.slot].expect(bytes);
     }
 
-    __device__ void copy([[maybe_unused]] int turn, char *to, const char *from, unsigned bytes) {
+    __device__ void copy([[maybe_unused]] RingTurn turn, char *to, const char *from,
+                         unsigned bytes) {
 #if __CUDA_ARCH__ >= 900
         if (threadIdx.x % 32 == 0)
             asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
                          "[%1], %2, [%3];" ::"r"(shared_address(to)),
-                         "l"(from), "r"(bytes), "r"(shared_address(&full_[turn % BUFFERS]))
+                         "l"(from), "r"(bytes), "r"(shared_address(&full_[turn.slot]))
                          : "memory");
 #else
         for (unsigned i = threadIdx.x % 32; i < bytes / 16; i += 32)
@@ -31,18 +38,18 @@ template <int BUFFERS> class Ring {
 #endif
     }
 
-    __device__ void end_filling(int turn) {
+    __device__ void end_filling(RingTurn turn) {
 #if __CUDA_ARCH__ < 900
         commit_copies();
         await_copies<0>();
 #endif
-        full_[turn % BUFFERS].arrive();
+        full_[turn.slot].arrive();
     }
 
     // Each using warp makes these two.
-    __device__ void await(int turn) { full_[turn % BUFFERS].wait(turn / BUFFERS); }
-    __device__ void release(int turn) { empty_[turn % BUFFERS].arrive(); }
+    __device__ void await(RingTurn turn) { full_[turn.slot].wait(turn.lap); }
+    __device__ void release(RingTurn turn) { empty_[turn.slot].arrive(); }
 
   private:
-    Mbarrier full_[BUFFERS], empty_[BUFFERS];
+    Mbarrier full_[MOST_BUFFERS], empty_[MOST_BUFFERS];
 };

@@ -1,8 +1,10 @@
 /* Drivers and cards unlike the one at hand, and the table that each gets. */
 #include "harness/library/compile/loader.h"
 #include "harness/library/core/architectures.h"
+#include "harness/library/core/candidate.h"
 #include "harness/library/dispatch/default_table.h"
 #include "harness/library/dispatch/load.h"
+#include "harness/race/steps.h"
 #include "tests/support/shell.h"
 #include "tests/support/table.h"
 
@@ -63,6 +65,21 @@ TEST(machine_code_serves_its_generation_and_ptx_the_later_ones) {
     for (size_t i = 0; i < COUNT(pairs); i++)
         REQUIRE(architectures_code_for(pairs[i].built, pairs[i].card) == pairs[i].code, "%s on %d",
                 pairs[i].built, pairs[i].card);
+}
+
+TEST(compiling_ptx_is_no_part_of_a_candidates_time_out) {
+    const environment later = {.has_gpu = true, .limits.capability = 990},
+                      built = {.has_gpu = true,
+                               .limits.capability = (int)strtol(built_architectures, NULL, 10)};
+    const gt_variant ours = {.kind = GT_CUSTOM}, on_cpu = {.kind = GT_CPU},
+                     from_config = {.kind = GT_CUSTOM, .flags = FROM_CONFIG};
+    const bool has_ptx = architectures_code_for(built_architectures, 990) == PTX_ONLY;
+    for (request_kind kind = ASK_CREATE; kind <= ASK_DROP; kind++) {
+        assert_int_equal(time_to_compile(&later, &ours, kind) >= 60, has_ptx && kind < ASK_SAMPLE);
+        NEAR(time_to_compile(&built, &ours, kind) + time_to_compile(&later, &on_cpu, kind) +
+                 time_to_compile(&later, &from_config, kind),
+             0, 0);
+    }
 }
 
 static gt_table *table;
@@ -217,7 +234,8 @@ TEST(the_driver_loads_and_launches_a_kernel) {
     free(cubin);
 }
 
-RUN_TESTS(CASE(a_stiffness_matrix_that_is_reused_is_factored_even_after_tuning),
+RUN_TESTS(CASE(compiling_ptx_is_no_part_of_a_candidates_time_out),
+          CASE(a_stiffness_matrix_that_is_reused_is_factored_even_after_tuning),
           CASE(an_old_driver_is_an_error_with_both_versions),
           CASE(a_gpu_that_the_build_cannot_serve_is_an_error),
           CASE(an_old_toolkit_is_refused_with_both_versions),

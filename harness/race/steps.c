@@ -1,5 +1,6 @@
 #include "harness/race/steps.h"
 
+#include "harness/library/core/architectures.h"
 #include "harness/library/core/candidate.h"
 #include "harness/race/sources.h"
 #include "harness/util/clock.h"
@@ -25,16 +26,31 @@ static void reject_for(trial *t, request_kind kind, answer got, const reply *out
     trial_reject(t, status, lacks_memory ? CAUSE_MEMORY : CAUSE_NONE, out->error.message);
 }
 
+double time_to_compile(const environment *machine, const gt_variant *variant, request_kind kind) {
+    static const double LONGEST_COMPILE_S = 120; /* The largest kernels take about 20 s. */
+    /* A config's kernels, and Python's, are compiled for the card itself. */
+    const bool may_have_ptx =
+        !variant_is_on_host(variant) && !(variant->flags & (FROM_CONFIG | FROM_PYTHON));
+    const bool is_first_use =
+        kind == ASK_CREATE || kind == ASK_PREPARE || kind == ASK_RUN || kind == ASK_WARM;
+    return may_have_ptx && is_first_use && machine->has_gpu &&
+                   architectures_code_for(built_architectures, machine->limits.capability) ==
+                       PTX_ONLY
+               ? LONGEST_COMPILE_S
+               : 0;
+}
+
 static gt_status exchange(const step_context *on, trial *t, request_kind kind,
                           const time_limits *limits, reply *out, gt_error *error) {
     const double weight = kind == ASK_PREPARE ? session_reuse(on->session)
                           : kind == ASK_RUN   ? 1
                                               : INFINITY,
-                 hopeless = limits ? limits->hopeless_s * weight : INFINITY,
+                 compiling = time_to_compile(&on->session->environment, t->candidate.variant, kind),
+                 hopeless = limits ? limits->hopeless_s * weight + compiling : INFINITY,
                  budget = fmin(limits ? limits->until : INFINITY,
                                kind == ASK_DROP ? INFINITY : on->session->stop_at) -
                           clock_now(),
-                 limit = fmin(on->timeout, fmin(hopeless, budget));
+                 limit = fmin(on->timeout + compiling, fmin(hopeless, budget));
     const double began = clock_now(), patience_s = limits ? limits->patience_s : 0;
     const answer got = session_ask(on->session, kind, t->name, limit, patience_s, out);
     if (got == INTERRUPTED) return GT_FAIL(error, GT_FAILED, "interrupted");

@@ -21,6 +21,10 @@ typedef struct time_limits {
     double patience_s; /* with which it may give up by itself; see gt_plan_set_patience */
 } time_limits;
 
+/* What a step may take beyond its limits, for the driver to compile a variant's PTX. A plan's first
+ * use of each kernel comes before its samples, which get nothing. */
+double time_to_compile(const environment *machine, const gt_variant *variant, request_kind kind);
+
 /* Creates and prepares the plan, which is enough to see whether it declines. `limits` may be NULL.
  */
 gt_status step_enter(const step_context *on, trial *t, const time_limits *limits, gt_error *error);

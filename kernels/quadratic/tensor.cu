@@ -12,7 +12,8 @@
 
 namespace {
 
-constexpr int BUFFERS = 4, GROUP_VECTORS = 64, Q_SLAB_BYTES = TILE_MATRICES * SLAB_ROW_BYTES;
+// The ring has four buffers, or two on a card with under 128 KB for a block, as a GeForce is.
+constexpr int MOST_RING_BITS = 2, GROUP_VECTORS = 64, Q_SLAB_BYTES = TILE_MATRICES * SLAB_ROW_BYTES;
 
 // Tensor cores cut their sums short instead of rounding, which adds up. So a split product's are
 // moved to ordinary registers after this many slabs, and a block with no room for those takes no
@@ -21,8 +22,16 @@ constexpr int SLABS_A_SUM = 8;
 
 enum Output { TABLE, MAXIMA, BOUNDS };
 
-constexpr size_t shared_bytes(int vectors) {
-    return BUFFERS * (vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES);
+size_t shared_bytes(const tensor_forms &layout) {
+    return (layout.tile_vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES) << layout.ring_bits;
+}
+
+__device__ inline int ring_bits_of([[maybe_unused]] const tensor_forms &layout) {
+#ifdef __CUDA_ARCH_FEAT_SM90_ALL
+    return MOST_RING_BITS; // Every card that runs this code has the room.
+#else
+    return layout.ring_bits;
+#endif
 }
 
 // Takes a vector's scale off a sum, but only as far as vector_scale would leave it. Taking off the
@@ -105,9 +114,11 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     constexpr int USERS = 2 * VECTORS, W_SLAB_BYTES = VECTORS * SLAB_ROW_BYTES;
     constexpr bool HAS_TOTALS = OUTPUT != BOUNDS && VECTORS == 128;
     extern __shared__ __align__(128) char buffers[];
-    __shared__ Ring<BUFFERS> ring;
+    __shared__ Ring<1 << MOST_RING_BITS> ring;
+    const int ring_bits = ring_bits_of(layout), ring_size = 1 << ring_bits;
+    const auto at_turn = [=](int turn) { return RingTurn(turn, ring_bits); };
     const auto w_buffer = [&](int turn) {
-        return buffers + turn % BUFFERS * (W_SLAB_BYTES + Q_SLAB_BYTES);
+        return buffers + at_turn(turn).slot * (W_SLAB_BYTES + Q_SLAB_BYTES);
     };
     const int slabs = layout.slabs, first_tile = blockIdx.y * layout.split.tiles_each,
               tiles = min(layout.split.tiles_each, layout.split.matrix_tiles - first_tile);
@@ -129,16 +140,16 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
                         static_cast<int64_t>(first_tile) * slabs * Q_SLAB_BYTES;
         fence_for_async_units();
         for (int turn = 0; turn < tiles * slabs; turn++) {
-            const bool needs_w = turn < BUFFERS || BUFFERS % slabs != 0;
-            ring.begin_filling(turn, Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
-            ring.copy(turn, w_buffer(turn) + W_SLAB_BYTES,
+            const bool needs_w = turn < ring_size || ring_size % slabs != 0;
+            ring.begin_filling(at_turn(turn), Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
+            ring.copy(at_turn(turn), w_buffer(turn) + W_SLAB_BYTES,
                       q + static_cast<int64_t>(turn) * Q_SLAB_BYTES, Q_SLAB_BYTES);
             if (needs_w)
-                ring.copy(turn, w_buffer(turn), w + turn % slabs * W_SLAB_BYTES, W_SLAB_BYTES);
-            ring.end_filling(turn);
+                ring.copy(at_turn(turn), w_buffer(turn), w + turn % slabs * W_SLAB_BYTES,
+                          W_SLAB_BYTES);
+            ring.end_filling(at_turn(turn));
         }
     } else {
-
         Row<OUTPUT> rows[2];
 #pragma unroll
         for (int h = 0; h < 2; h++) {
@@ -160,12 +171,12 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
                 for (int slab = first; slab < end; slab++, turn++) {
                     char *w = w_buffer(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES;
 
-                    ring.await(turn);
+                    ring.await(at_turn(turn));
                     multiply_slab<OUTPUT>(sums, w, w_buffer(turn) + W_SLAB_BYTES, slab > first);
-                    if (slab > first) ring.release(turn - 1);
+                    if (slab > first) ring.release(at_turn(turn - 1));
                 }
                 group_finish(sums);
-                ring.release(turn - 1);
+                ring.release(at_turn(turn - 1));
 #pragma unroll
                 for (int i = 0; i < GROUP_SUMS; i++)
                     totals[i] = HAS_TOTALS ? totals[i] + sums[i] : sums[i];
@@ -185,7 +196,6 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         }
 #pragma unroll
         for (Row<OUTPUT> &row : rows) {
-
             if (OUTPUT == MAXIMA) row.best.template gather_over_lanes<4>();
             if (row.vector >= f.vectors) continue;
             if (OUTPUT == MAXIMA && lane % 4 == 0)
@@ -229,11 +239,11 @@ cudaError_t launch(const forms &f, const tensor_forms &layout, cudaStream_t stre
     if (layout.way == TENSOR_SPLIT_ALONE) {
         void *arguments[] = {const_cast<forms *>(&f), const_cast<tensor_forms *>(&layout)};
         return cudaLaunchCooperativeKernel((const void *)kernel_for(f, layout), blocks, threads,
-                                           arguments, shared_bytes(layout.tile_vectors), stream);
+                                           arguments, shared_bytes(layout), stream);
     }
     KERNEL_TRY((launch_packing<T, false>(f, layout, stream)));
     KERNEL_TRY(launch_overlapping(layout.overlaps, kernel_for(f, layout), blocks, threads,
-                                  shared_bytes(layout.tile_vectors), stream, f, layout));
+                                  shared_bytes(layout), stream, f, layout));
     if (layout.way == TENSOR_SCREEN)
         look_again<T>
             <<<ceil_div(f.vectors, LOOKING_WARPS), 32 * LOOKING_WARPS, 0, stream>>>(f, layout);
@@ -253,8 +263,12 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     if (built.ptxVersion < 80) return cudaErrorNotSupported;
     layout->overlaps = built.ptxVersion >= 90;
-    KERNEL_TRY(reserve_shared(kernel, shared_bytes(vectors)));
-    KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(vectors), &at_once));
+    size_t room = 0;
+    KERNEL_TRY(shared_room(kernel, &room));
+    layout->ring_bits = MOST_RING_BITS;
+    if (shared_bytes(*layout) > room) layout->ring_bits--;
+    KERNEL_TRY(reserve_shared(kernel, shared_bytes(*layout)));
+    KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(*layout), &at_once));
     const table_split split = layout->split =
         split_table(ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once);
     if (layout->way == TENSOR_SPLIT_ALONE &&

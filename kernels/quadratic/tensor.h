@@ -21,7 +21,7 @@ typedef struct tensor_forms {
     tensor_way way;
     int tile_vectors; /* 128 or 256 */
 
-    int slabs;
+    int slabs, ring_bits;
     bool overlaps; /* the product may start while W is packed */
     table_split split;
     size_t q_bytes, w_bytes, q_scale_bytes, w_scale_bytes, partial_bytes, counter_bytes;

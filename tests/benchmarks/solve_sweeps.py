@@ -1,45 +1,87 @@
-"""How long a default sweep of solve takes, and how good its winner is.
+"""How good a default sweep of solve is, and the shipped table. Usage: solve_sweeps.py GPUTUNE FOLDER FILE...
 
-Usage: solve_sweeps.py GPUTUNE FOLDER FILE...
-
-The last column is from a second sweep, an exhaustive one: the winner's time there, over the best.
+A second sweep, an exhaustive one, times the first one's winner and the table's picks against the best.
+It takes minutes for each matrix. With RIVALS, it has only the candidates that this names, those picks,
+and those that came within 1.25 times of the winner.
 """
 
+import os
 import pathlib
+import re
 import sqlite3
+import statistics
 import subprocess
 import sys
 import time
 
-SCORES = """SELECT variant || iif(params = '', '', ':' || params), score_s, winner FROM results
-            WHERE status = 'ok'"""
+TABLE = pathlib.Path(__file__).parents[2] / "results/h100.json"
+REUSES = (1, 1000)
+TIMES = """SELECT variant || iif(params = '', '', ':' || params), prepare_s, run_s, winner FROM results
+           WHERE status = 'ok'"""
 
 
 def sweep(gputune, database, *words):
-    """Gives the seconds that it took, each correct candidate's score, and the winner."""
+    """Gives the seconds that it took, each correct candidate's two times, and the winner."""
     database.unlink(missing_ok=True)
     began = time.perf_counter()
     with open(database.with_suffix(".log"), "w") as log:
         command = [gputune, "sweep", "solve", *words, "--db", database]
         if subprocess.run(command, stdout=log, stderr=log).returncode:
             sys.exit(f"a sweep failed: see {log.name}")
-    seconds, rows = (
-        time.perf_counter() - began,
-        sqlite3.connect(database).execute(SCORES).fetchall(),
-    )
-    return seconds, {name: s for name, s, _ in rows}, next(name for name, _, won in rows if won)
+    seconds = time.perf_counter() - began
+    rows = sqlite3.connect(database).execute(TIMES).fetchall()
+    return seconds, {row[0]: row[1:3] for row in rows}, next(row[0] for row in rows if row[3])
+
+
+def pick(gputune, case, reuse):
+    command = [gputune, "table", "--table", TABLE, "--explain", "solve", case, f"reuse={reuse}"]
+    return re.search(r"pick: +(\S+): ", subprocess.check_output(command, text=True))[1]
+
+
+def scores(times, reuse):
+    return {name: prepare_s / reuse + run_s for name, (prepare_s, run_s) in times.items()}
+
+
+def over_best(name, times, reuse):
+    """NaN for a candidate that was not correct."""
+    each = scores(times, reuse)
+    return each.get(name, float("nan")) / min(each.values())
+
+
+def gain_of_factors(times):
+    """At reuse=1000: the best of all, against the best that is not a sparse direct solver on the GPU."""
+    each = scores(times, 1000)
+    others = [s for name, s in each.items() if not name.startswith(("multifrontal", "cudss"))]
+    return min(others, default=float("nan")) / min(each.values())
+
+
+def measure(gputune, stem, case):
+    seconds, times, winner = sweep(gputune, pathlib.Path(f"{stem}.default.db"), case)
+    picks = {reuse: pick(gputune, case, reuse) for reuse in REUSES}
+    # A step that takes this long has lost, whatever follows it, unless it is a pick's.
+    slowest = max(sum(times.get(name, (1, 0))) for name in (winner, *picks.values()))
+    thorough = ["--exhaustive", "--timeout", f"{1 + 3 * slowest:.1f}s"]
+    if "RIVALS" in os.environ:
+        near = [name for name in times if over_best(name, times, 1) < 1.25]
+        thorough += ["--variants", ",".join([*near, *picks.values(), os.environ["RIVALS"]])]
+    times |= sweep(gputune, pathlib.Path(f"{stem}.exhaustive.db"), case, *thorough)[1]
+    ratios = [over_best(name, times, reuse) for reuse, name in [(1, winner), *picks.items()]]
+    return f"{seconds:.1f} s | {winner}", [*ratios, gain_of_factors(times)]
 
 
 def main(gputune, folder, *matrices):
-    print("| matrix | the sweep | its winner | over the best |")
+    def print_row(name, text, ratios):
+        print(f"| {name} | {text} |", *(f"{ratio:.2f} |" for ratio in ratios), flush=True)
+
+    print(
+        "| matrix | sweep | winner | over the best | the table's pick | at reuse=1000 | gain there |"
+    )
+    rows = []
     for matrix in map(pathlib.Path, matrices):
-        stem, case = pathlib.Path(folder, matrix.name), f"matrix={matrix}"
-        seconds, scores, winner = sweep(gputune, pathlib.Path(f"{stem}.default.db"), case)
-        # A step that takes this long has lost, whatever follows it.
-        thorough = ["--exhaustive", "--timeout", f"{1 + 3 * scores[winner]:.1f}s"]
-        every = sweep(gputune, pathlib.Path(f"{stem}.exhaustive.db"), case, *thorough)[1]
-        ratio = every.get(winner, float("nan")) / min(every.values())
-        print(f"| {matrix.name} | {seconds:.1f} s | {winner} | {ratio:.2f} |", flush=True)
+        text, ratios = measure(gputune, pathlib.Path(folder, matrix.name), f"matrix={matrix}")
+        print_row(matrix.name, text, ratios)
+        rows.append(ratios)
+    print_row("geometric mean", "|", map(statistics.geometric_mean, zip(*rows, strict=True)))
 
 
 main(*sys.argv[1:])
