@@ -150,8 +150,9 @@ static const char *pick_for_stiffness(const char *words) {
     static const struct {
         const char *name;
         double value;
-    } known[] = {{"rows", 2003},      {"nonzeros_per_row", 42}, {"symmetric", 1},
-                 {"bandwidth", 1250}, {"dominant", 0},          {"looks_definite", 1}};
+    } known[] = {{"rows", 2003},         {"nonzeros_per_row", 42}, {"symmetric", 1},
+                 {"bandwidth", 1250},    {"dominant", 0},          {"looks_definite", 1},
+                 {"diagonal_decades", 8}};
     gt_metrics features = {0};
     for (size_t i = 0; i < COUNT(known); i++)
         gt_metrics_set(&features, known[i].name, known[i].value);

@@ -17,6 +17,7 @@ from typing import Any
 Entry = dict[str, Any]
 
 REUSES = (1, 10, 100, 1000)
+MARGIN = 1.5
 TIMES = """SELECT variant, params, kind, prepare_s, run_s FROM results
            WHERE case_key = ? AND status = 'ok' AND is_current AND cause IS NULL"""
 
@@ -26,10 +27,22 @@ def method_of(choice: Entry) -> tuple[str, ...]:
     return choice["variant"], *re.findall(r"(?:form|lanes)=\w+", choice["params"])
 
 
+def worth_the_risk(rows: list[Any], reuse: int) -> list[Any]:
+    """A like matrix takes about as long to factor, but may need many times the iterations. So an
+    iteration that beats the direct solvers only narrowly is left out."""
+
+    def score(row: Any) -> float:
+        return float(row[3] / reuse + row[4])
+
+    direct = min((score(row) for row in rows if "precond=" not in row[1]), default=0)
+    kept = [r for r in rows if "precond=" not in r[1] or not score(r) < direct < MARGIN * score(r)]
+    return sorted(kept, key=score)
+
+
 def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
     named = {choice["variant"] for choice in (entry["winner"], *entry["fallbacks"])}
     best: dict[tuple[str, ...], Entry] = {}
-    for variant, params, kind, prepare_s, run_s in sorted(rows, key=lambda r: r[3] / reuse + r[4]):
+    for variant, params, kind, prepare_s, run_s in worth_the_risk(rows, reuse):
         score_s = float(f"{prepare_s / reuse + run_s:.4g}")
         choice = {"variant": variant, "params": params, "kind": kind, "score_s": score_s}
         if variant in named:  # Any other is not safe to dispatch.

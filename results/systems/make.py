@@ -154,7 +154,7 @@ KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[float, ...]]] = {
     "optimum": (optimum, [400, 4000, 40000], ()),
     "seepage2d": (seepage, [60000], (2,)),
     "seepage3d": (seepage, [30000], (3,)),
-    "plant": (plant, [400, 4000, 40000], ()),
+    "plant": (plant, [400, 4000, 15000, 40000], ()),
 }
 
 
