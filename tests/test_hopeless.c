@@ -96,11 +96,11 @@ ON_BOTH(a_factorisation_goes_by_the_time_of_its_kin) {
     findings = &shared;
     OK(try_with_patience(b, amd, 1, NULL));
     assert_int_equal(overwrite_findings(5), 3);
-    REFUSED(try_with_patience(b, kin, 1, NULL), GT_HOPELESS, "it would take 5 s");
-    REFUSED(try_with_patience(b, "superlu", 1, NULL), GT_HOPELESS, "it would take 5 s");
+    REFUSED(try_with_patience(b, kin, 1, NULL), GT_HOPELESS, "to take 5 s");
+    REFUSED(try_with_patience(b, "superlu", 1, NULL), GT_HOPELESS, "to take 5 s");
     OK(try_with_patience(b, "multifrontal-cpu:form=lu:ordering=metis", 1, NULL));
     REFUSED(try_with_patience(b, "multifrontal-cpu:form=cholesky:ordering=amd", 1, NULL),
-            GT_HOPELESS, "it would take 5 s");
+            GT_HOPELESS, "to take 5 s");
     OK(try_with_patience(b, "superlu", 6, NULL));
     OK(try_with_patience(b, "superlu", 0, NULL));
     OK(try_with_patience(open_fixture("solve n=6 data=%s reuse=10", HOME), "superlu", 1, NULL));
@@ -121,10 +121,11 @@ TEST(one_cholesky_finds_for_all_that_a_matrix_is_not_definite) {
     fixture *b = open_fixture("solve matrix=%s data=host",
                               write_tridiagonal_file("wave.mtx", 9, -1, 1.1, -1));
     findings = &shared;
-    for (size_t i = 0; i < COUNT(forms); i++)
-        REFUSED(try_with_patience(b, forms[i], 1, NULL), GT_DECLINED, "not positive definite");
+    REFUSED(try_with_patience(b, forms[0], 1, NULL), GT_DECLINED, "not positive definite");
+    REFUSED(try_with_patience(b, forms[1], 1, NULL), GT_HOPELESS, "another Cholesky found");
     assert_true(gt_metrics_get(shared.pages, "ours amd") > 0 &&
                 isnan(gt_metrics_get(shared.pages, "ours metis")));
+    REFUSED(try_with_patience(b, forms[1], INFINITY, NULL), GT_DECLINED, "not positive definite");
     OK(try_with_patience(b, "multifrontal-cpu:form=lu", 1, NULL));
     findings = NULL;
 }

@@ -135,7 +135,8 @@ static gt_status factor(preconditioner *m, gt_error *error) {
     return GT_OK;
 }
 
-/* The finding that its form and matching, with no cure, have solved the system at the first try. */
+/* The finding that its form and matching, with no cure, have solved for a lone right-hand side at
+ * the first try. */
 static void name_plain_success(const gt_plan *plan, char name[GT_METRIC_NAME_SIZE]) {
     const gt_candidate *own = gt_plan_candidate(plan);
     snprintf(name, GT_METRIC_NAME_SIZE, "cudss %s %s is enough", gt_candidate_text(own, "form"),
@@ -164,8 +165,9 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     const solver_state *end = ((const queued *)gt_plan_state(plan))->system.view.mirror;
     char success[GT_METRIC_NAME_SIZE];
     GT_TRY(blocked_run(plan, operands, error));
-    if (gt_plan_patience(plan) == 0 || end->stop != STOP_CONVERGED || end->iterations != 1 ||
-        has_cure(gt_plan_candidate(plan)) || !param_is(plan, "ordering", "nested"))
+    if (gt_plan_patience(plan) == 0 || vector_count(&operands[SOLVE_B]) > 1 ||
+        end->stop != STOP_CONVERGED || end->iterations != 1 || has_cure(gt_plan_candidate(plan)) ||
+        !param_is(plan, "ordering", "nested"))
         return GT_OK;
     name_plain_success(plan, success);
     gt_plan_set_finding(plan, success, 1);

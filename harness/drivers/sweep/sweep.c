@@ -206,7 +206,8 @@ static gt_status announce(const sweep *s, gt_error *error) {
     else if (architectures_code_for(built_architectures, machine->limits.capability) == PTX_ONLY)
         fprintf(stderr,
                 "This build has only PTX for this GPU, which the driver must compile at each "
-                "kernel's first use. No candidate is charged for it. To spare that time, build "
+                "kernel's first use. Scores leave that out, and time-outs allow for it. To spare "
+                "that time, build "
                 "with CUDA_ARCH=%d.\n",
                 machine->limits.capability);
     for (size_t i = 0; i < others.count; i++)

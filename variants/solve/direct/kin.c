@@ -1,7 +1,5 @@
 #include "variants/solve/direct/kin.h"
 
-#include "variants/solve/direct/direct.h"
-
 #include <omp.h>
 #include <stdio.h>
 
@@ -19,7 +17,8 @@ double time_to_factor(const preconditioner *m) {
 gt_status must_have_time_to_factor(const preconditioner *m, double seconds, gt_error *error) {
     if (!(seconds > time_to_factor(m))) return GT_OK;
     return GT_FAIL(error, GT_HOPELESS,
-                   "it would take %.2g s or more to factor, too long to catch the leader", seconds);
+                   "it is expected to take %.2g s or more to factor, too long to catch the leader",
+                   seconds);
 }
 
 gt_status kin_begin(const preconditioner *m, const char *solver_name, kin *out, gt_error *error) {
@@ -29,9 +28,12 @@ gt_status kin_begin(const preconditioner *m, const char *solver_name, kin *out, 
     snprintf(out->analysis, sizeof out->analysis, "%s %s", solver_name, ordering);
     snprintf(out->whole, sizeof out->whole, "%s %s %s", solver_name, ordering,
              gt_candidate_text(own, "form"));
-    if (gt_candidate_is(own, "form", "cholesky") &&
+    /* On a singular matrix rounding decides, and another ordering may get through. So this is no
+     * reason to decline, and counts only once some other candidate is correct. */
+    if (gt_candidate_is(own, "form", "cholesky") && isfinite(gt_plan_patience(m->plan)) &&
         gt_plan_finding(m->plan, NOT_DEFINITE_FINDING) == 1)
-        return decline_as_not_definite(error);
+        return GT_FAIL(error, GT_HOPELESS,
+                       "another Cholesky found that the matrix is not positive definite");
     return must_have_time_to_factor(
         m, fmax(gt_plan_finding(m->plan, out->analysis), gt_plan_finding(m->plan, out->whole)),
         error);

@@ -3,8 +3,8 @@
 #include "kernels/sparse/substitution.h"
 #include "variants/common/device.h"
 
-/* A block has about BLOCK_ELEMENTS, which keeps its six arrays to 200 MB, and a whole number of
- * groups of columns, up to MOST_GROUPS. */
+/* A block has about BLOCK_ELEMENTS, which keeps its six arrays to 200 MB, but at least one group of
+ * columns, and at most MOST_GROUPS. */
 enum { BLOCK_ELEMENTS = 1 << 22, MOST_GROUPS = 32 };
 
 static int columns_of_block(int64_t rows, int64_t right_sides) {

@@ -18,9 +18,10 @@ enum { ANY_UP_TO = 100000, WIDEST_ON_DEVICE = 5000, WIDEST_ON_HOST = 2048 };
 static const double HOST_ZEROS_PER_FRONT = 32, DEVICE_ZEROS_PER_FRONT = 384,
                     DEVICE_ZEROS_PER_LEVEL = 6e4;
 
-/* On a symmetric matrix SuperLU, with its one core, takes from 1.4 to 11 times as long as our LU
- * after AMD, delayed pivots apart. A patience has room to spare, so it goes by this factor. */
-static const double SUPERLU_FACTOR = 2;
+/* On a symmetric matrix SuperLU takes about as long as our LU after AMD, delayed pivots apart.
+ * Where the work is over MUCH_FILL for each nonzero, its one core takes from 2 to 11 times as long.
+ */
+static const double MUCH_FILL = 1000, SUPERLU_FACTOR = 2;
 
 /* One that has lost a race is still timed if it is this short, since it may win at a higher reuse.
  */
@@ -158,9 +159,11 @@ static void leave_findings(const kin *own, const factors *found, gt_status statu
     if (found->is_not_definite) gt_plan_set_finding(m->plan, NOT_DEFINITE_FINDING, 1);
     if (status != GT_OK && status != GT_HOPELESS) return;
     const double seconds = kin_note_time(own, own->whole);
+    const double slower =
+        found->planned_work > MUCH_FILL * (double)m->a.nonzeros ? SUPERLU_FACTOR : 1;
     if (!m->symmetric && m->facts.of[FACT_ASYMMETRY] == 0 && param_is(m->plan, "ordering", "amd"))
         gt_plan_set_finding(m->plan, KIN_OF_SUPERLU,
-                            SUPERLU_FACTOR * seconds * fmin(found->planned_work / found->work, 1));
+                            slower * seconds * fmin(found->planned_work / found->work, 1));
 }
 
 static gt_status prepare(preconditioner *m, gt_error *error) {
