@@ -287,6 +287,18 @@ TEST(saddle_points_and_waves_do_not_look_definite) {
     looks("pick:        tridiagonal-", BY_ROWS(1.1, -1, 0, -1, 1.1, -1, 0, -1, 1.1));
 }
 
+TEST(the_shipped_table_knows_a_tridiagonal_matrix_at_any_tolerance_that_it_serves) {
+    static const char *const axes[] = {"tol=1e-12", "tol=1e-10 reuse=500", "dtype=f32",
+                                       "dtype=f32 tol=1e-6"};
+    for (size_t i = 0; i < COUNT(axes); i++) {
+        HOST(0,
+             "gputune table --explain solve matrix=rod n=5000 %s --table "
+             "$TEST_ROOT/results/h100.json",
+             axes[i]);
+        HAS(printed, "pick:        tridiagonal-");
+    }
+}
+
 TEST(only_a_dominant_stencil_spans_no_decades) {
     looks("diagonal_decades=0", BY_ROWS(2, -1, -1, -1, 2, 0, -1, 0, 2));
     looks("diagonal_decades=1", BY_ROWS(1, -1, -1, -1, 1, 0, -1, 0, 1));
@@ -301,7 +313,8 @@ TEST(run_says_what_it_is_doing_during_long_work) {
     HAS(complained, " s: running dawdles:s=9\n");
 }
 
-RUN_TESTS(CASE(a_wide_band_gives_up_by_its_count_of_operations),
+RUN_TESTS(CASE(the_shipped_table_knows_a_tridiagonal_matrix_at_any_tolerance_that_it_serves),
+          CASE(a_wide_band_gives_up_by_its_count_of_operations),
           CASE(one_cholesky_finds_for_all_that_a_matrix_is_not_definite),
           BOTH(an_iteration_goes_by_what_its_like_have_needed),
           BOTH(a_factorisation_goes_by_the_time_of_its_kin),

@@ -137,6 +137,13 @@ def plant(random: Random, rows: int) -> Matrix:
     return (units @ joined).tocsr()[random.permutation(size)]
 
 
+def spline(random: Random, rows: int) -> Matrix:
+    """The tridiagonal system of a cubic spline through uneven knots."""
+    gaps = random.uniform(0.1, 1, rows + 1)
+    bands = [gaps[1:-1], 2 * (gaps[:-1] + gaps[1:]), gaps[1:-1]]
+    return sparse.diags_array(bands, offsets=[-1, 0, 1])
+
+
 KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[float, ...]]] = {
     "conduction2d": (conduction, [3000, 60000], (2,)),
     "conduction3d": (conduction, [30000], (3,)),
@@ -154,6 +161,7 @@ KINDS: dict[str, tuple[Callable[..., Matrix], list[int], tuple[float, ...]]] = {
     "optimum": (optimum, [400, 4000, 40000], ()),
     "seepage2d": (seepage, [60000], (2,)),
     "seepage3d": (seepage, [30000], (3,)),
+    "spline": (spline, [200, 20000], ()),
     "plant": (plant, [400, 4000, 15000, 40000], ()),
 }
 

@@ -59,7 +59,7 @@ def measure(gputune, stem, case):
     seconds, times, winner = sweep(gputune, pathlib.Path(f"{stem}.default.db"), case)
     picks = {reuse: pick(gputune, case, reuse) for reuse in REUSES}
     # A step that takes this long has lost, whatever follows it, unless it is a pick's.
-    slowest = max(sum(times.get(name, (1, 0))) for name in (winner, *picks.values()))
+    slowest = max(sum(times.get(name, (3, 0))) for name in (winner, *picks.values()))
     thorough = ["--exhaustive", "--timeout", f"{1 + 3 * slowest:.1f}s"]
     if "RIVALS" in os.environ:
         near = [name for name in times if over_best(name, times, 1) < 1.25]

@@ -67,6 +67,7 @@ static structure structure_of(const gt_operand *a) {
 static void note_structure(structure found, gt_metrics *features) {
     gt_metrics_set(features, "symmetric", found.is_symmetric);
     gt_metrics_set(features, "bandwidth", (double)found.bandwidth);
+    gt_metrics_set(features, "tridiagonal", found.bandwidth <= 1);
     if (found.bandwidth <= 1) return; /* Its own solvers win, whatever its values are. */
     gt_metrics_set(features, "dominant", found.is_dominant);
     gt_metrics_set(features, "looks_definite", found.looks_definite);

@@ -24,7 +24,7 @@ int solve_promise(const gt_case *spec, const gt_metrics *features, const gt_cand
                is_reused = gt_case_real(spec, "reuse") * gt_metrics_get(features, "right_sides") >=
                            MANY_SOLVES;
     if (is_named(candidate, "tridiagonal-"))
-        return gt_metrics_get(features, "bandwidth") <= 1 ? LIKELIEST : UNLIKELY;
+        return gt_metrics_get(features, "tridiagonal") == 1 ? LIKELIEST : UNLIKELY;
     if (!is_dominant && !is_reused && is_scout(candidate)) return SCOUT;
     if (is_named(candidate, "multifrontal-") || is_named(candidate, "cudss")) {
         if (is_dominant && !is_reused)
