@@ -271,6 +271,12 @@ TEST(files_that_do_not_fit_are_refused) {
     HAS(complained, "it is 60 x 2, and x is 60 x 3");
     HOST(2, "gputune run solve matrix=a.mtx rhs=rows.mtx -o y.mtx");
     HAS(complained, "it is 2 x 60, and the matrix needs a vector of 60, or one in each column");
+    write_array_file("vast.mtx", N, 2, (double[2 * N]){1, 1e280});
+    HOST(2, "gputune run solve matrix=a.mtx rhs=vast.mtx -o y.mtx");
+    HAS(complained, "vast.mtx: the right-hand side has a norm over 1e+274");
+    HOST(2, "gputune run solve matrix=%s -o y.mtx",
+         write_tridiagonal_file("c.mtx", N, 0, 1e274, 0));
+    HAS(complained, "A times ones: the right-hand side has a norm over");
     HOST(2, "gputune run solve matrix=a.mtx guess=given -o y.mtx");
     HAS(complained, "name a file");
 }

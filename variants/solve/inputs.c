@@ -5,6 +5,7 @@
 
 #include "variants/common/csr.h"
 #include "variants/common/real_form.h"
+#include "variants/solve/accuracy/residual.h"
 #include "variants/solve/grid.h"
 #include "variants/solve/rod.h"
 #include "variants/solve/solve.h"
@@ -13,6 +14,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The solvers cannot take a greater one; see kernels/krylov/outer.h. */
+static const double LARGEST_NORM = 1e274;
 
 typedef enum right_side { FROM_FILE, FROM_ONES, OF_ROD, AT_RANDOM } right_side;
 
@@ -94,15 +98,26 @@ static void set_matrix(gt_problem *problem, int64_t rows, int64_t nonzeros, stru
     note_structure(found, &problem->features);
 }
 
+static gt_status must_be_in_range(double norm, const char *source, gt_error *error) {
+    if (!(norm > LARGEST_NORM)) return GT_OK;
+    return GT_FAIL(error, GT_INVALID,
+                   "%s: the right-hand side has a norm over %g; scale the system down", source,
+                   LARGEST_NORM);
+}
+
 static gt_status describe_file(gt_problem *problem, gt_operand *a, gt_error *error) {
     const char *path = gt_case_text(problem->spec, "matrix");
     const gt_dtype dtype = gt_case_dtype(problem->spec);
     GT_TRY(round_to_dtype(dtype, a->data[GT_VALUES], a->nonzeros, path, error));
     if (a->nonzeros == 0) return GT_FAIL(error, GT_INVALID, "%s: the matrix has no entries", path);
-    double largest_sum = 0;
-    for (int64_t row = 0; row < a->shape[0] && right_side_of(problem->spec) == FROM_ONES; row++)
-        largest_sum = fmax(largest_sum, fabs(row_times(a, row, ones_for(problem), 0)));
+    double largest_sum = 0, norm = 0;
+    for (int64_t row = 0; row < a->shape[0] && right_side_of(problem->spec) == FROM_ONES; row++) {
+        const double sum = row_times(a, row, ones_for(problem), 0);
+        largest_sum = fmax(largest_sum, fabs(sum));
+        norm = hypot(norm, sum);
+    }
     GT_TRY(round_to_dtype(dtype, &largest_sum, 1, "A times ones", error));
+    GT_TRY(must_be_in_range(norm, "A times ones", error));
     set_matrix(problem, a->shape[0], a->nonzeros, structure_of(a));
     return GT_OK;
 }
@@ -173,6 +188,10 @@ gt_status solve_describe(gt_problem *problem, gt_error *error) {
                          loaded->guess.is_complex;
     if (loaded->is_complex) GT_TRY(take_real_form(spec, loaded, error));
     if (is_file) GT_TRY(describe_file(problem, &loaded->matrix, error));
+    const int64_t rows = problem->operands[SOLVE_A].shape[0];
+    for (int64_t i = 0; loaded->b.values && i < loaded->b.count; i++)
+        GT_TRY(must_be_in_range(distance_between(rows, loaded->b.values + i * rows, NULL),
+                                gt_case_text(spec, "rhs"), error));
     set_vectors(problem, loaded->b.count);
     return GT_OK;
 }
