@@ -109,7 +109,7 @@ TEST(run_goes_on_to_a_variant_that_applies_on_the_gpu) {
     need_gpu();
     write_unsymmetric_system();
     GPU(0, "gputune run solve matrix=a.mtx rhs=b.mtx -o on-gpu.mtx");
-    HAS(printed, "bicgstab-cusparse");
+    HAS(printed, "multifrontal-device:form=lu");
     holds_its_answer("on-gpu.mtx");
 }
 

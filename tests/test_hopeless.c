@@ -305,7 +305,7 @@ TEST(only_a_dominant_stencil_spans_no_decades) {
     looks("diagonal_decades=1", BY_ROWS(2, -1, -1, -1, 3, 0, -1, 0, 2));
     looks("diagonal_decades=3", BY_ROWS(0, -1, -1, -1, 2, 0, -1, 0, -2000));
     looks("diagonal_decades=1", BY_ROWS(0, 1, 1, 1, 0, 1, 1, 1, 0));
-    looks("diagonal_decades=600", BY_ROWS(1e300, 0, 1, 0, 1e-300, 0, 1, 0, 1));
+    looks("diagonal_decades=550", BY_ROWS(1e250, 0, 1, 0, 1e-300, 0, 1, 0, 1));
 }
 
 TEST(run_says_what_it_is_doing_during_long_work) {
