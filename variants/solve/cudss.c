@@ -200,16 +200,14 @@ static const preconditioner_kind *kind_of(const gt_plan *plan) {
 
 /* Cholesky needs no help with its pivots. The other cures are tried with the default ordering. */
 static bool allows(const gt_candidate *c) {
-    const bool is_refined = gt_candidate_int(c, "refinement") > 0,
-               has_pairs = !gt_candidate_is(c, "pivoting", "auto");
+    const bool is_plain = gt_candidate_is(c, "matching", "auto") && !has_cure(c);
     if (gt_candidate_is(c, "ordering", "colamd"))
         return gt_candidate_is(c, "form", "lu") && gt_candidate_is(c, "matching", "none") &&
-               !is_refined && !has_pairs;
-    if (gt_candidate_is(c, "form", "cholesky"))
-        return gt_candidate_is(c, "matching", "auto") && !is_refined && !has_pairs;
-    if (has_pairs && !gt_candidate_is(c, "form", "ldlt")) return false;
-    return gt_candidate_is(c, "ordering", "nested") ||
-           (gt_candidate_is(c, "matching", "auto") && !is_refined && !has_pairs);
+               !has_cure(c);
+    if (gt_candidate_is(c, "form", "cholesky")) return is_plain;
+    if (!gt_candidate_is(c, "pivoting", "auto") && !gt_candidate_is(c, "form", "ldlt"))
+        return false;
+    return gt_candidate_is(c, "ordering", "nested") || is_plain;
 }
 
 const gt_variant solve_cudss = {

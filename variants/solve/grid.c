@@ -42,15 +42,32 @@ static double coupling(const grid *g, int64_t point, int64_t neighbour, bool is_
     return 2 * own * other / (own + other);
 }
 
+/* One row: the point's place along each dimension, and its couplings with its two neighbours there.
+ */
+typedef struct stencil {
+    int64_t place[3];
+    double before[3], after[3], diagonal;
+} stencil;
+
+/* Second differences for diffusion, and upwind differences for the flow. */
+static stencil stencil_at(const grid *g, int64_t row) {
+    stencil s = {0};
+    for (int64_t d = 0, step = 1; d < g->dimensions; d++, step *= g->width) {
+        s.place[d] = row / step % g->width;
+        s.before[d] = coupling(g, row, row - step, s.place[d] > 0) + g->flow[d];
+        s.after[d] = coupling(g, row, row + step, s.place[d] < g->width - 1);
+        s.diagonal += s.before[d] + s.after[d];
+    }
+    return s;
+}
+
 double grid_diagonal_decades(const grid *g) {
+    if (!g->jumps) return 0;
     /* From three points a block on, each block has one whose neighbours are all in it. */
-    if (!g->jumps || g->width >= 3 * (int64_t)BLOCKS_ACROSS) return g->jumps ? log10(JUMP) : 0;
+    if (g->width >= 3 * (int64_t)BLOCKS_ACROSS) return log10(JUMP);
     double least = INFINITY, most = 0;
     for (int64_t row = 0; row < (int64_t)grid_rows(g); row++) {
-        double diagonal = 0;
-        for (int64_t d = 0, step = 1; d < g->dimensions; d++, step *= g->width)
-            diagonal += coupling(g, row, row - step, row / step % g->width > 0) +
-                        coupling(g, row, row + step, row / step % g->width < g->width - 1);
+        const double diagonal = stencil_at(g, row).diagonal;
         least = fmin(least, diagonal), most = fmax(most, diagonal);
     }
     return log10(most / least);
@@ -61,26 +78,18 @@ static void append(const gt_operand *matrix, int32_t *count, int64_t column, dou
     gt_real_put(matrix->data[GT_VALUES], gt_dtype_is_single(matrix->dtype), (*count)++, value);
 }
 
-/* Second differences for diffusion, and upwind differences for the flow. */
 void grid_fill(const grid *g, const gt_operand *matrix) {
     const int64_t step[3] = {1, g->width, g->width * g->width}, rows = matrix->shape[0];
     const int last = g->dimensions == 3 ? 2 : 1;
     int32_t *starts = matrix->data[GT_ROW_STARTS], count = 0;
     for (int64_t row = 0; row < rows; row++) {
-        double before[3], after[3], diagonal = 0;
-        int64_t place[3];
-        for (int d = 0; d <= last; d++) {
-            place[d] = row / step[d] % g->width;
-            before[d] = coupling(g, row, row - step[d], place[d] > 0) + g->flow[d];
-            after[d] = coupling(g, row, row + step[d], place[d] < g->width - 1);
-            diagonal += before[d] + after[d];
-        }
+        const stencil s = stencil_at(g, row);
         starts[row] = count;
         for (int d = last; d >= 0; d--)
-            if (place[d] > 0) append(matrix, &count, row - step[d], -before[d]);
-        append(matrix, &count, row, diagonal);
+            if (s.place[d] > 0) append(matrix, &count, row - step[d], -s.before[d]);
+        append(matrix, &count, row, s.diagonal);
         for (int d = 0; d <= last; d++)
-            if (place[d] < g->width - 1) append(matrix, &count, row + step[d], -after[d]);
+            if (s.place[d] < g->width - 1) append(matrix, &count, row + step[d], -s.after[d]);
     }
     starts[rows] = count;
 }

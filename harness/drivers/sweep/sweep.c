@@ -207,8 +207,7 @@ static gt_status announce(const sweep *s, gt_error *error) {
         fprintf(stderr,
                 "This build has only PTX for this GPU, which the driver must compile at each "
                 "kernel's first use. Scores leave that out, and time-outs allow for it. To spare "
-                "that time, build "
-                "with CUDA_ARCH=%d.\n",
+                "that time, build with CUDA_ARCH=%d.\n",
                 machine->limits.capability);
     for (size_t i = 0; i < others.count; i++)
         fprintf(stderr, "The results for %s are kept, and do not count on this device.\n",
