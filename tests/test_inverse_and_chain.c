@@ -14,7 +14,7 @@ static void each_variant(fixture *b, bool on_gpu, inspector *inspect) {
 }
 
 ON_BOTH(every_variant_is_right) {
-    static const int shapes[][2] = {{1, 40}, {2, 1}, {19, 23}, {80, 8}, {128, 2}};
+    static const int shapes[][2] = {{1, 40}, {2, 1}, {19, 23}, {80, 8}, {128, 2}, {256, 1}};
     for (size_t op = 0; op < COUNT(operations); op++)
         for (size_t d = 0; d < COUNT(dtypes); d++)
             for (size_t i = 0; i < COUNT(shapes); i++)

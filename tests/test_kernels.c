@@ -4,12 +4,12 @@
 #include "tests/support/npy.h"
 
 static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
-static const char *const ours[] = {"tiled", "tensor", "pivoted", "cholesky", "fused"};
+static const char *const ours[] = {"tiled", "tensor", "pivoted", "cholesky", "fused", "blocked"};
 
 /* Under the sanitizer, where a kernel runs hundreds of times slower, only the sizes around each
  * tile. */
 static bool is_worth_trying(int n) {
-    static const int edges[] = {1, 3, 4, 7, 16, 22, 32, 45, 64, 80, 95, 128, 130};
+    static const int edges[] = {1, 3, 4, 7, 16, 22, 32, 45, 64, 80, 95, 128, 130, 177, 233, 256};
     for (size_t i = 0; i < COUNT(edges); i++)
         if (n == edges[i]) return true;
     return n <= 128 && !getenv("TEST_EDGES_ONLY");
@@ -20,24 +20,22 @@ static void every_size_is_right(const char *op, int largest) {
     for (size_t d = 0; d < COUNT(dtypes); d++) {
         for (int n = 1; n <= largest; n++) {
             if (!is_worth_trying(n)) continue;
-            /* A c128 matrix past 96 fills a multiprocessor's registers. */
             fixture *b =
                 open_fixture("%s n=%d batch=%d dtype=%s", op, n, n <= 16 ? 19 : 2, dtypes[d]);
             int tried = 0;
             for (size_t v = 0; v < COUNT(ours); v++) tried += try_each(b, ours[v], must_pass);
-            REQUIRE(tried > 0 || (d == 3 && n > 96), "no kernel takes %s n=%d dtype=%s", op, n,
-                    dtypes[d]);
+            REQUIRE(tried > 0, "no kernel takes %s n=%d dtype=%s", op, n, dtypes[d]);
         }
     }
 }
 
 TEST(every_gemm_tiling_is_right) { every_size_is_right("gemm", 130); }
 
-TEST(every_inverse_tiling_is_right) { every_size_is_right("inverse", 128); }
+TEST(every_inverse_tiling_is_right) { every_size_is_right("inverse", 256); }
 
-TEST(every_definite_inverse_tiling_is_right) { every_size_is_right("inverse structure=hpd", 128); }
+TEST(every_definite_inverse_tiling_is_right) { every_size_is_right("inverse structure=hpd", 256); }
 
-TEST(every_chain_tiling_is_right) { every_size_is_right("chain", 128); }
+TEST(every_chain_tiling_is_right) { every_size_is_right("chain", 256); }
 
 TEST(the_small_kernels_between_library_calls_are_right) {
     need_gpu();
@@ -49,11 +47,12 @@ TEST(the_small_kernels_between_library_calls_are_right) {
         try_each(open_fixture("chain n=37 batch=7 dtype=c64"), "cublas-solve", must_pass), 1);
 }
 
-/* Tiny rows make every member doubted. In c128 at 128, the rescue works outside shared memory. */
+/* Tiny rows make every member doubted. At the largest size, the rescue works outside shared memory.
+ */
 TEST(the_rescue_kernels_are_right) {
     need_gpu();
-    static const int sizes[] = {2, 9, 33, 128};
-    static double a[2 * 128 * 128], v[2 * 128];
+    static const int sizes[] = {2, 9, 33, 128, 256};
+    static double a[2 * 256 * 256], v[2 * 256];
     for (size_t i = 0; i < COUNT(sizes) * COUNT(dtypes); i++) {
         const int n = sizes[i / COUNT(dtypes)];
         char shape[32];

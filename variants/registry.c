@@ -25,12 +25,12 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
 #endif
 #ifdef WITH_INVERSE
     ADD(inverse_op, inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolver_cholesky,
-        inverse_pivoted, inverse_cholesky, inverse_cusolver_loop, inverse_block_diagonal,
-        inverse_lapack);
+        inverse_pivoted, inverse_blocked, inverse_cholesky, inverse_cusolver_loop,
+        inverse_block_diagonal, inverse_lapack);
 #endif
 #ifdef WITH_CHAIN
     ADD(chain_op, chain_cublas_solve, chain_cublas_inverse, chain_fused, chain_tensor,
-        chain_library_loop, chain_lapack);
+        chain_blocked, chain_library_loop, chain_lapack);
 #endif
 #ifdef WITH_SOLVE
     ADD(solve_op, solve_tridiagonal_cusparse, solve_tridiagonal_device, solve_tridiagonal_lapack,

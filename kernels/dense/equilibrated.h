@@ -1,4 +1,4 @@
-/* A careful inverse of one small matrix: in FP64, after scaling its rows and columns to like sizes.
+/* A careful inverse of a matrix of up to 256 rows: in FP64, after scaling its rows and columns to like sizes.
  * It is written for a team. */
 #pragma once
 
@@ -7,8 +7,6 @@
 
 #include <stddef.h>
 #include <string.h>
-
-enum { EQUILIBRATED_LARGEST_N = 128 };
 
 /* The scaled matrix has the entries rows[i] * A[i][j] * columns[j]. Scales are powers of two. */
 typedef struct equilibrated {
@@ -97,7 +95,7 @@ KERNEL_INLINE unsigned pivot_key(const equilibrated *m, int row, int column) {
         complex_size(work_at(m, row, column)) * (m->matched.row_of[column] == row ? 4 : 1);
     uint64_t bits = 0;
     memcpy(&bits, &size, sizeof bits);
-    return ((unsigned)(bits >> 32) & ~0xFFU) | 0x80U | (unsigned)row;
+    return ((unsigned)(bits >> 32) & ~0xFFU) | 0x100U | (unsigned)row;
 }
 
 /* One step of Gauss-Jordan elimination in place. Rows are not swapped: their order is recorded. */
@@ -139,7 +137,7 @@ KERNEL_INLINE bool eliminate_all(const equilibrated *m, bool definite) {
             if (m->column_of[i] < 0 && (!definite || i == column))
                 TEAM_RAISE(&m->keys[column], pivot_key(m, i, column));
         TEAM_BARRIER();
-        const int row = (int)(m->keys[column] & 0x7FU);
+        const int row = (int)(m->keys[column] & 0xFFU);
         const complex_pair pivot = work_at(m, row, column);
         if (!((definite ? pivot.re : complex_size(pivot)) > 0 && isfinite(complex_size(pivot))))
             return false;

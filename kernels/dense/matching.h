@@ -4,7 +4,7 @@
  * its size would do for a full matrix, but leaves a banded or triangular one badly scaled.
  *
  * It is an assignment problem on the entries' exponents, solved by the Hungarian method. The scales
- * are its dual variables. It is written for a team, and for up to 128 rows. */
+ * are its dual variables. It is written for a team, and for up to 256 rows. */
 #pragma once
 
 #include "kernels/dense/complex_pair.h"
@@ -81,12 +81,12 @@ KERNEL_INLINE int match_search(const matching *m, const double *costs, int pitch
             if (through < m->distances[j]) m->distances[j] = through, m->before[j] = column;
             /* The largest key is the nearest column, and among those a free one. */
             TEAM_RAISE(&m->keys[step % ASSIGNMENT_KEYS],
-                       (unsigned)(UNREACHED - m->distances[j]) << 8 |
-                           (m->row_of[j] == UNMATCHED ? 0x80U : 0) | (unsigned)j);
+                       (unsigned)(UNREACHED - m->distances[j]) << 9 |
+                           (m->row_of[j] == UNMATCHED ? 0x100U : 0) | (unsigned)j);
         }
         TEAM_BARRIER();
         const unsigned key = m->keys[step % ASSIGNMENT_KEYS];
-        column = (int)(key & 0x7FU), distance = UNREACHED - (int)(key >> 8);
+        column = (int)(key & 0xFFU), distance = UNREACHED - (int)(key >> 9);
         if (distance == UNREACHED) return UNMATCHED;
         row = m->row_of[column];
         if (row == UNMATCHED) return column;

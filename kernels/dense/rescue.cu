@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr int MOST_THREADS = 4 * EQUILIBRATED_LARGEST_N;
+constexpr int MOST_THREADS = 512;
 
 // Few members are flagged as a rule, and every block costs a little even when none is.
 constexpr int MOST_BLOCKS = 1024, MOST_BLOCKS_WITH_WORKSPACE = 32;
@@ -47,7 +47,7 @@ cudaError_t rescue_lay_out(dense_shape shape, rescue_layout *out) {
     cudaFuncAttributes built;
     KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     KERNEL_TRY(shared_room(kernel, &room));
-    *out = {MOST_BLOCKS_WITH_WORKSPACE, static_cast<int>(ceil_div(4 * shape.n, 32) * 32), 0, 0,
+    *out = {MOST_BLOCKS_WITH_WORKSPACE, std::min<int>(ceil_div(4 * shape.n, 32) * 32, MOST_THREADS), 0, 0,
             built.ptxVersion >= 90};
     if (bytes <= room) {
         out->shared_bytes = bytes;

@@ -58,7 +58,7 @@ def inverse(
     status: bool = False,
     table: FilePath | None = None,
 ) -> Any:
-    """The inverse of each member of a batch of square matrices, of up to 128 rows.
+    """The inverse of each member of a batch of square matrices, of up to 256 rows.
 
     It waits for the device, and raises SingularError. With `status` it does neither, and returns
     (inverses, flags), where a flag of 1 marks a member whose result means nothing.

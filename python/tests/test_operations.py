@@ -328,7 +328,7 @@ def test_fit_refuses_dates_that_run_backwards(rng):
         (lambda a: gputune.gemm(a.astype("float16"), a), "float16 is not supported"),
         (lambda a: gputune.gemm(np.ma.masked_less(a, 0), a), "masked"),
         (lambda a: gputune.gemm(rod(3), a), "sparse matrix was given"),
-        (lambda a: gputune.inverse(np.eye(200)), "128"),
+        (lambda a: gputune.inverse(np.eye(300)), "256"),
         (lambda a: gputune.inverse(a, structure="spd"), "unknown structure"),
         (lambda a: gputune.quadform(a, a[0], output="all"), "unknown output"),
         (lambda a: gputune.solve(rod(3), a[0, 0, :2]), r"must be \(3,\)"),

@@ -4,7 +4,7 @@
 
 #include "variants/common/batch.h"
 
-enum { LAPACK_LARGEST_N = 128 };
+enum { LAPACK_LARGEST_N = 256 };
 
 int lapack_factor(batch shape, void *a, int *pivots);
 

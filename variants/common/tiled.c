@@ -32,11 +32,16 @@ gt_status tiled_create(gt_plan *plan, const gt_operand *operands, gt_error *erro
     return device_fits(kernel->reserve(state->tiling), error);
 }
 
-gt_status tiled_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    const tiled_plan *state = gt_plan_state(plan);
+dense_job dense_job_of(const gt_plan *plan, const gt_operand *operands) {
     const int count = gt_op_operand_count(gt_case_op(gt_plan_case(plan)));
     dense_job job = {.n = batch_of(operands).n, .batch = batch_of(operands).count};
     for (int i = 0; i < count; i++) job.operands[i] = operands[i].data[GT_VALUES];
-    return gt_cuda_status(state->kernel->launch(state->tiling, job, gt_plan_stream(plan)),
-                          "launching the kernel", error);
+    return job;
+}
+
+gt_status tiled_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const tiled_plan *state = gt_plan_state(plan);
+    return gt_cuda_status(
+        state->kernel->launch(state->tiling, dense_job_of(plan, operands), gt_plan_stream(plan)),
+        "launching the kernel", error);
 }

@@ -13,6 +13,8 @@ typedef struct tiled_plan {
 /* Every value that any kernel has; each kernel's constraint picks its own. */
 extern const gt_param tiled_params[];
 
+dense_job dense_job_of(const gt_plan *plan, const gt_operand *operands);
+
 bool tiled_allows(const gt_candidate *candidate);
 gt_step tiled_create, tiled_run;
 

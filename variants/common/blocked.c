@@ -1,0 +1,29 @@
+#include "variants/common/blocked.h"
+
+#include "variants/common/batch.h"
+#include "variants/common/device.h"
+
+const gt_param blocked_dense_params[] = {
+    {"resident", "matrices that share a multiprocessor", NAMES("1", "2", "3", "4")},
+    {0},
+};
+
+gt_status blocked_dense_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    blocked_dense_plan *state = gt_plan_state(plan);
+    GT_TRY(device_fits(CONTEXT_OF(blocked_kernel, plan)
+                           .lay_out(dense_shape_of(batch_of(operands)), param_int(plan, "resident"),
+                                    &state->layout),
+                       error));
+    if (state->layout.workspace_bytes != 0)
+        GT_TRY(device_alloc(plan, state->layout.workspace_bytes, &state->workspace, error));
+    return rescue_create(plan, operands, false, &state->rescue, error);
+}
+
+gt_status blocked_dense_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const blocked_dense_plan *state = gt_plan_state(plan);
+    GT_TRY_CUDA(CONTEXT_OF(blocked_kernel, plan)
+                    .launch(state->layout, dense_job_of(plan, operands), state->workspace,
+                            gt_plan_stream(plan)),
+                error);
+    return rescue_run(plan, &state->rescue, operands, error);
+}
