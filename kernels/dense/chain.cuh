@@ -36,13 +36,18 @@ __device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const den
     auto &shared = chain.elimination;
     const T *x = static_cast<const T *>(job.operands[2]) + static_cast<size_t>(group.piece) * n;
     const T *y = static_cast<const T *>(job.operands[3]) + static_cast<size_t>(group.piece) * n;
-    // Thread t carries the element of y' whose column has place t.
     const unsigned thread = group.thread;
-    const int column = thread < L::TILE ? L::column_of(thread, thread / L::ACROSS) : n;
-    const T carried = Elimination<T, L>(shared, n, thread)
-                          .solve(product, column < n ? conjugate(y[column]) : T{});
+    Elimination<T, L> elimination(shared, n, thread);
+    typename Elimination<T, L>::Carried carried;
+    const auto column_at = [](int place) { return L::column_of(place, place / L::ACROSS); };
+    elimination.for_carried(thread, [&](int c, int place) {
+        carried[c] = column_at(place) < n ? conjugate(y[column_at(place)]) : T{};
+    });
+    elimination.solve(product, carried);
     T *w = shared.carried[n % 2];
-    if (column < n) w[shared.row_of[thread]] = carried;
+    elimination.for_carried(thread, [&](int c, int place) {
+        if (column_at(place) < n) w[shared.row_of[place]] = carried[c];
+    });
     L::barrier();
     if (thread >= L::LANES) return;
 

@@ -31,6 +31,16 @@ template <class T, class L> class Elimination {
     };
     using Row = T[L::COLUMNS];
 
+    // A thread's elements of a row vector: those in the places that for_carried gives.
+    using Carried = T[ceil_div(L::TILE, L::THREADS)];
+
+    // Calls visit(index, place) for each.
+    template <class Visit> __device__ static void for_carried(unsigned thread, Visit visit) {
+#pragma unroll
+        for (int c = 0; c * L::THREADS < L::TILE; c++)
+            if (const unsigned place = c * L::THREADS + thread; place < L::TILE) visit(c, place);
+    }
+
     __device__ Elimination(Shared &shared, int n, unsigned thread)
         : shared_(shared), n_(n), thread_(thread) {
 #pragma unroll
@@ -46,19 +56,17 @@ template <class T, class L> class Elimination {
         for (int i = 0; i < L::ROWS; i++) last.apply(a, i);
     }
 
-    // Applies the operations to a row vector, of which thread t carries the element in place t.
-    // What it gets back, times reciprocal[row_of[t]], is element row_of[t] of that vector times the
-    // inverse.
-    __device__ T solve(Row (&a)[L::ROWS], T carried) {
-        carried_ = carried;
+    // Applies the operations to a row vector, in place. Its element in place p, times
+    // reciprocal[row_of[p]], is then element row_of[p] of that vector times the inverse.
+    __device__ void solve(Row (&a)[L::ROWS], Carried &carried) {
+        for_carried(thread_, [&](int c, int) { carried_[c] = carried[c]; });
         sweep<0, false>(a);
         carry(n_ - 1);
-        return carried_;
+        for_carried(thread_, [&](int c, int) { carried[c] = carried_[c]; });
     }
 
   private:
-    static_assert(L::TILE <= 128 && L::TILE <= L::THREADS,
-                  "a place fits in 7 bits, and has a thread to carry it");
+    static_assert(L::TILE <= 128, "a place fits in 7 bits");
 
     // A thread's share of one step.
     struct Update {
@@ -98,7 +106,8 @@ template <class T, class L> class Elimination {
     }
 
     template <bool INVERTS> __device__ void choose(Row &entries, int i, int k) {
-        if (!INVERTS && thread_ < L::TILE) shared_.carried[k % 2][thread_] = carried_;
+        if constexpr (!INVERTS)
+            for_carried(thread_, [&](int c, int p) { shared_.carried[k % 2][p] = carried_[c]; });
         const bool owns = L::DOWN == 1 || L::row_of(thread_, i) == k;
         if (L::THREADS <= 32 || __any_sync(~0U, owns)) publish<INVERTS>(entries, k, owns);
     }
@@ -161,14 +170,15 @@ template <class T, class L> class Elimination {
     }
 
     __device__ void carry(int k) {
-        if (thread_ < L::TILE)
-            add_product(carried_, shared_.carried[k % 2][shared_.place_of[k]],
-                        shared_.multiples[k % 2][thread_]);
+        for_carried(thread_, [&](int c, int p) {
+            add_product(carried_[c], shared_.carried[k % 2][shared_.place_of[k]],
+                        shared_.multiples[k % 2][p]);
+        });
     }
 
     Shared &shared_;
     const int n_;
     const unsigned thread_;
     unsigned unused_ = 0; // a bit for each of the thread's columns
-    T carried_ = {};
+    Carried carried_ = {};
 };

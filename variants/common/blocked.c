@@ -4,14 +4,14 @@
 #include "variants/common/device.h"
 
 const gt_param blocked_dense_params[] = {
-    {"resident", "matrices that share a multiprocessor", NAMES("1", "2", "3", "4")},
+    {"bands", "bands of 16 rows for each warp of a block", NAMES("1", "2", "4")},
     {0},
 };
 
 gt_status blocked_dense_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     blocked_dense_plan *state = gt_plan_state(plan);
     GT_TRY(device_fits(CONTEXT_OF(blocked_kernel, plan)
-                           .lay_out(dense_shape_of(batch_of(operands)), param_int(plan, "resident"),
+                           .lay_out(dense_shape_of(batch_of(operands)), param_int(plan, "bands"),
                                     &state->layout),
                        error));
     if (state->layout.workspace_bytes != 0)

@@ -7,7 +7,7 @@ enum { SMALLEST_TILE = 4, MOST_TILES_ACROSS = 8 };
 
 const gt_param tiled_params[] = {
     {"tile", "side of the square that a group of threads holds in registers",
-     NAMES("4", "8", "16", "24", "32", "48", "64", "80", "96", "128")},
+     NAMES("4", "6", "8", "12", "16", "20", "24", "32", "40", "48", "64", "80", "96", "128")},
     {"threads", "threads in a group; small groups share a block",
      NAMES("4", "8", "16", "32", "64", "96", "128", "160", "192", "256", "320")},
     {0},

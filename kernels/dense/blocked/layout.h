@@ -6,7 +6,7 @@
 #include "kernels/dense/tiling.h"
 
 typedef struct blocked_layout {
-    kernel_type type;
+    const void *function;
     int blocks, threads;
     int bands_in_shared;
     size_t shared_bytes;
@@ -14,9 +14,8 @@ typedef struct blocked_layout {
 } blocked_layout;
 
 typedef struct blocked_kernel {
-    /* `resident` is how many blocks are to share a multiprocessor, even if bands must spill for it.
-     * More do where there is room. Errors are those of tiled_kernel.reserve. */
-    cudaError_t (*lay_out)(dense_shape shape, int resident, blocked_layout *out);
+    /* Errors are those of tiled_kernel.reserve. */
+    cudaError_t (*lay_out)(dense_shape shape, int bands_per_warp, blocked_layout *out);
 
     /* The job's batch is at most that of the layout. */
     cudaError_t (*launch)(blocked_layout layout, dense_job job, void *workspace,
