@@ -5,12 +5,13 @@
 #include "kernels/dense/blocked/product.cuh"
 #include "kernels/dense/chain_sums.cuh"
 
-#ifndef REGS
-#define REGS 96
-#endif
 struct BlockedChain {
-    static constexpr int SPARE_ROWS = 2;
-    template <class T, bool SPILLS> static constexpr int REGISTERS = sizeof(T) == 4 ? 80 : sizeof(T) == 16 || SPILLS ? 128 : REGS;
+    // x, y, and two that the solution passes between.
+    static constexpr int SPARE_ROWS = 4;
+    template <class T, bool SPILLS>
+    static constexpr int REGISTERS = sizeof(T) == 4              ? 80
+                                     : sizeof(T) == 16 || SPILLS ? 128
+                                                                 : 96;
 
     // Solves w' P = y', and stores z and the status.
     template <class T, int COLUMNS, bool SPILLS>
@@ -20,24 +21,40 @@ struct BlockedChain {
         const auto input = [&](int i, int size) {
             return static_cast<const T *>(job.operands[i]) + member * size;
         };
-        const T *a = input(0, n * n), *b = input(1, n * n), *x = input(2, n), *y = input(3, n);
-        WarpSquares &squares = memory.fixed.squares;
+        const auto &bands = memory.bands;
+        const T *a = input(0, n * n), *b = input(1, n * n);
         prefetch(b, n * n);
         if (!SPILLS) prefetch(a, n * n);
-        prefetch(x, n);
+        T *const x = memory.spare, *const y = x + bands.pitch;
+        const auto row_before = [&](int band) { return y + (1 + band % 2) * bands.pitch; };
 #pragma unroll 1
-        for (int column = thread; column < n; column += blockDim.x)
-            memory.spare[column] = conjugate(y[column]);
+        for (int k = thread; k < n; k += blockDim.x) {
+            const T of_x = input(2, n)[k], of_y = input(3, n)[k];
+            x[k] = of_x, y[k] = of_y, row_before(0)[k] = conjugate(of_y);
+        }
+
+        WarpSquares &squares = memory.fixed.squares;
         RealOf<T> own[2] = {};
-        multiply_into(memory.bands, a, b, own);
+        multiply_into(bands, a, b, own);
         squares.put(0, own[0]);
         squares.put(1, own[1]);
-        eliminate<false, COLUMNS>(memory.bands, memory.fixed.panel, memory.pivots);
-        const T *w = substitute(memory.bands, memory.pivots.places, memory.spare);
+        // The first warp has made the first band, so it need not wait if the panel is its alone.
+        if (Panel<T, COLUMNS>::warps(bands) > 1) __syncthreads();
+
+        const auto substitute = [&](int band, int first, int stride) {
+            apply_to_row(bands, band, memory.pivots.places, row_before(band), row_before(band + 1),
+                         first, stride);
+        };
+        eliminate<false, COLUMNS>(bands, memory.fixed.panel, memory.pivots,
+                                  [&](int band) { substitute(band, thread % 32, 32); });
+        substitute(bands.count - 1, thread, blockDim.x);
+        __syncthreads();
+        const T *w = row_before(bands.count);
         if (thread >= 32) return;
 
         ChainSums<T> sums;
-        if (thread < blockDim.x / 32) sums.add_factors(squares.of[thread][0], squares.of[thread][1]);
+        if (thread < blockDim.x / 32)
+            sums.add_factors(squares.of[thread][0], squares.of[thread][1]);
 #pragma unroll 1
         for (int k = thread; k < n; k += 32) {
             const T inverse = memory.pivots.reciprocals[k];
@@ -49,29 +66,22 @@ struct BlockedChain {
             thread == 0 ? static_cast<int32_t *>(job.operands[5]) + member : nullptr);
     }
 
-    // Applies each reduced band in turn to a row vector, which passes between the two spare rows. In
-    // the one returned, the element at the place of row k's pivot, times that pivot's reciprocal, is
-    // element k of the vector times the inverse.
+    // Applies a reduced band to a row vector. After the last band, the element at the place of row
+    // k's pivot, times that pivot's reciprocal, is element k of the vector times the inverse.
     template <class T, bool SPILLS>
-    __device__ static const T *substitute(const Bands<T, SPILLS> &bands,
-                                          const unsigned char *places, T *spare) {
-        T *row = spare, *next = spare + bands.pitch;
-        for (int k = 0; k < bands.count; k++) {
-            const BandPlaces of_band(places + k * BAND);
+    __device__ static void apply_to_row(const Bands<T, SPILLS> &bands, int band,
+                                        const unsigned char *places, const T *row, T *out,
+                                        int first, int stride) {
+        const BandPlaces of_band(places + band * BAND);
 #pragma unroll 1
-            for (int column = threadIdx.x; column < bands.n; column += blockDim.x) {
-                BandColumn<T> multiples;
-                multiples.load(bands[k] + column, bands.pitch);
-                T sum = row[column];
+        for (int column = first; column < bands.n; column += stride) {
+            BandColumn<T> multiples;
+            multiples.load(bands[band] + column, bands.pitch);
+            T sum = row[column];
 #pragma unroll
-                for (int i = 0; i < BAND; i++) add_product(sum, row[of_band[i]], multiples.at[i]);
-                next[column] = sum;
-            }
-            T *const spent = row;
-            row = next, next = spent;
-            __syncthreads();
+            for (int i = 0; i < BAND; i++) add_product(sum, row[of_band[i]], multiples.at[i]);
+            out[column] = sum;
         }
-        return row;
     }
 };
 

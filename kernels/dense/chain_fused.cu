@@ -23,6 +23,7 @@ template <class T, class Plain> struct FusedChain : KernelDefaults {
 };
 
 const tiled_kernel chain_fused_kernel =
-    TiledKernel<FusedChain, Tiling<4, 1, 4>, Tiling<8, 1, 8>, Tiling<12, 2, 4>, Tiling<16, 1, 16>, Tiling<20, 4, 4>, Tiling<24, 4, 8>,
-                Tiling<32, 4, 16>, Tiling<40, 8, 8>, Tiling<48, 8, 16>, Tiling<64, 8, 16>, Tiling<80, 8, 16>,
-                Tiling<80, 16, 16>, Tiling<96, 16, 16>, Tiling<128, 16, 16>>::table();
+    TiledKernel<FusedChain, Tiling<4, 1, 4>, Tiling<8, 1, 8>, Tiling<12, 2, 4>, Tiling<16, 1, 16>,
+                Tiling<20, 4, 4>, Tiling<24, 4, 8>, Tiling<32, 4, 16>, Tiling<40, 8, 8>,
+                Tiling<48, 8, 16>, Tiling<64, 8, 16>, Tiling<80, 8, 16>, Tiling<80, 16, 16>,
+                Tiling<96, 16, 16>, Tiling<128, 16, 16>>::table();

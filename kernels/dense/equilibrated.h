@@ -1,5 +1,5 @@
-/* A careful inverse of a matrix of up to 256 rows: in FP64, after scaling its rows and columns to like sizes.
- * It is written for a team. */
+/* A careful inverse of a matrix of up to 256 rows: in FP64, after scaling its rows and columns to
+ * like sizes. It is written for a team. */
 #pragma once
 
 #include "kernels/dense/matching.h"

@@ -5,16 +5,21 @@
 
 struct BlockedInverse {
     static constexpr int SPARE_ROWS = 0;
-    template <class T, bool SPILLS> static constexpr int REGISTERS = sizeof(T) == 4 ? 80 : sizeof(T) == 16 || SPILLS ? 128 : 96;
+    template <class T, bool SPILLS>
+    static constexpr int REGISTERS = sizeof(T) == 4              ? 80
+                                     : sizeof(T) == 16 || SPILLS ? 128
+                                                                 : 96;
 
     template <class T, int COLUMNS, bool SPILLS>
     __device__ static void run(const dense_job &job, size_t member,
                                const BlockedMemory<T, COLUMNS, SPILLS> &memory) {
         const size_t start = member * job.n * job.n;
-        memory.fixed.squares.put(0, fetch(settled(static_cast<const T *>(job.operands[0]) + start), memory.bands));
-        eliminate<true, COLUMNS>(memory.bands, memory.fixed.panel, memory.pivots);
         memory.fixed.squares.put(
-            1, store(memory.bands, memory.pivots, settled(static_cast<T *>(job.operands[1]) + start)));
+            0, fetch(settled(static_cast<const T *>(job.operands[0]) + start), memory.bands));
+        __syncthreads();
+        eliminate<true, COLUMNS>(memory.bands, memory.fixed.panel, memory.pivots, [](int) {});
+        memory.fixed.squares.put(1, store(memory.bands, memory.pivots,
+                                          settled(static_cast<T *>(job.operands[1]) + start)));
         __syncthreads();
         if (threadIdx.x == 0)
             static_cast<int32_t *>(job.operands[2])[member] =
@@ -37,8 +42,7 @@ struct BlockedInverse {
     }
 
     template <class T, bool SPILLS>
-    __device__ static double store(const Bands<T, SPILLS> &bands,
-                                   const Pivots<T> &pivots, T *out) {
+    __device__ static double store(const Bands<T, SPILLS> &bands, const Pivots<T> &pivots, T *out) {
         const int n = bands.n;
         double squares = 0;
         for (int at = threadIdx.x; at < bands.count * n; at += blockDim.x) {

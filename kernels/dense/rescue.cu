@@ -47,8 +47,8 @@ cudaError_t rescue_lay_out(dense_shape shape, rescue_layout *out) {
     cudaFuncAttributes built;
     KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     KERNEL_TRY(shared_room(kernel, &room));
-    *out = {MOST_BLOCKS_WITH_WORKSPACE, std::min<int>(ceil_div(4 * shape.n, 32) * 32, MOST_THREADS), 0, 0,
-            built.ptxVersion >= 90};
+    *out = {MOST_BLOCKS_WITH_WORKSPACE, std::min<int>(ceil_div(4 * shape.n, 32) * 32, MOST_THREADS),
+            0, 0, built.ptxVersion >= 90};
     if (bytes <= room) {
         out->shared_bytes = bytes;
         KERNEL_TRY(reserve_shared(kernel, bytes));

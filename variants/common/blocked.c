@@ -10,10 +10,10 @@ const gt_param blocked_dense_params[] = {
 
 gt_status blocked_dense_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     blocked_dense_plan *state = gt_plan_state(plan);
-    GT_TRY(device_fits(CONTEXT_OF(blocked_kernel, plan)
-                           .lay_out(dense_shape_of(batch_of(operands)), param_int(plan, "bands"),
-                                    &state->layout),
-                       error));
+    GT_TRY(device_fits(
+        CONTEXT_OF(blocked_kernel, plan)
+            .lay_out(dense_shape_of(batch_of(operands)), param_int(plan, "bands"), &state->layout),
+        error));
     if (state->layout.workspace_bytes != 0)
         GT_TRY(device_alloc(plan, state->layout.workspace_bytes, &state->workspace, error));
     return rescue_create(plan, operands, false, &state->rescue, error);

@@ -72,7 +72,8 @@ template <class T, int SIDE> class BandFactor {
         multiply<false>(fetch, rows, pitch, left, end);
     }
 
-    // The same, where fetch(tile, column) gives the tiles. With REPLACES the rows start from zero.
+    // The same, where fetch(tile, column) gives the tiles in turn. With REPLACES the rows start
+    // from zero.
     template <bool REPLACES, class Fetch>
     __device__ void multiply(Fetch fetch, T *rows, int pitch, int left, int end) const {
         // Enough at once that the tensor cores have several sums to overlap.
@@ -85,7 +86,7 @@ template <class T, int SIDE> class BandFactor {
             Pair *homes[TILES][HALVES];
 #pragma unroll
             for (int t = 0; t < TILES; t++) {
-                // A tile past the end repeats the one before.
+                // A tile past the end reads the last one, and stores nothing.
                 const int at = t == 0 ? left : min(left + t * BAND_TILE, end - BAND_TILE);
                 fetch(tiles[t], at);
 #pragma unroll
@@ -98,7 +99,8 @@ template <class T, int SIDE> class BandFactor {
             for (int t = 0; t < TILES; t++) add_tile(sums[t], tiles[t]);
 #pragma unroll
             for (int at = 0; at < TILES * HALVES; at++)
-                *homes[at / HALVES][at % HALVES] = sums[at / HALVES][at % HALVES];
+                if (at < HALVES || left + at / HALVES * BAND_TILE < end)
+                    *homes[at / HALVES][at % HALVES] = sums[at / HALVES][at % HALVES];
         }
     }
 

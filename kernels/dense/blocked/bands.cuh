@@ -15,8 +15,8 @@ template <int NUMBER> __device__ inline void barrier_of_first(int warps) {
     asm volatile("bar.sync %0, %1;" ::"n"(NUMBER), "r"(32 * warps) : "memory");
 }
 
-// The compiler cannot see through this, and so finds an element from the pointer in one instruction,
-// where it would add up the pointer's terms again for each.
+// The compiler cannot see through this, and so finds an element from the pointer in one
+// instruction, where it would add up the pointer's terms again for each.
 template <class T> __device__ inline T *settled(T *global) {
     asm("" : "+l"(global));
 #ifdef __CUDA_ARCH__
@@ -59,7 +59,8 @@ template <class T, bool SPILLS> struct Bands : BandShape<T> {
 
 // For elements that are used once, and so should not push spilled bands out of the cache.
 template <class T>
-using Words = std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, float2, float4>>;
+using Words =
+    std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, float2, float4>>;
 
 template <class T> __device__ inline T load_once(const T *from) {
     const Words<T> words = __ldcs(reinterpret_cast<const Words<T> *>(from));
@@ -83,7 +84,8 @@ template <class T> struct BandColumn {
         const unsigned start = band * BAND * n + column;
         *this = {};
         if (column < n)
-            for_first(n - band * BAND, [&](T &value, int i) { value = load_once(matrix + (start + i * n)); });
+            for_first(n - band * BAND,
+                      [&](T &value, int i) { value = load_once(matrix + (start + i * n)); });
     }
 
     // Calls visit(element, row) for up to `rows` of them. A whole band needs no test for each.

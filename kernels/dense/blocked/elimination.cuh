@@ -15,7 +15,9 @@ class BandPlaces {
     __device__ explicit BandPlaces(const unsigned char *places)
         : words_(*reinterpret_cast<const Pack<unsigned, BAND / 4> *>(places)) {}
 
-    __device__ unsigned operator[](int row) const { return words_.at[row / 4] >> row % 4 * 8 & 0xFFU; }
+    __device__ unsigned operator[](int row) const {
+        return words_.at[row / 4] >> row % 4 * 8 & 0xFFU;
+    }
 
   private:
     const Pack<unsigned, BAND / 4> words_;
@@ -37,8 +39,8 @@ template <int SIDE, class T>
 __device__ inline void apply_together(const BandShape<T> &shape, const T *reduced, T *rows,
                                       const unsigned char *places, int warps) {
     // Integers take far longer to divide.
-    const int tiles = __fdividef(shape.width / BAND_TILE + warps - 0.5F, warps), share = tiles * BAND_TILE,
-              left = warp_in_block() * share;
+    const int tiles = __fdividef(shape.width / BAND_TILE + warps - 0.5F, warps),
+              share = tiles * BAND_TILE, left = warp_in_block() * share;
     const auto factor = factor_of<SIDE>(rows, shape.pitch, places);
     barrier_of_first<2>(warps);
     factor.multiply(reduced, rows, shape.pitch, left, min(left + share, shape.width));
@@ -61,19 +63,20 @@ __device__ inline void reduce_band(Panel<T, COLUMNS> &panel, const BandShape<T> 
     }
 }
 
-// The whole block calls it, and it begins and ends with a barrier.
+// The whole block calls it, once the panel's warps can see the first band, and it ends with a
+// barrier. While each later band is reduced, one warp calls meanwhile(the band before).
 //
 // With INVERTS, and p and r the place and reciprocal of row q's pivot, element (place of row i, q)
 // of the inverse is then r times the bands' element (i, p), to which 1 must first be added where
 // i = q. Without, each band stays as it was when it was reduced.
-template <bool INVERTS, int COLUMNS, class T, bool SPILLS>
+template <bool INVERTS, int COLUMNS, class T, bool SPILLS, class Meanwhile>
 __device__ inline void eliminate(const Bands<T, SPILLS> &bands,
                                  typename Panel<T, COLUMNS>::Shared &shared,
-                                 const Pivots<T> &pivots) {
+                                 const Pivots<T> &pivots, Meanwhile meanwhile) {
     const int warp = warp_in_block(), warps = blockDim.x / 32, pitch = bands.pitch;
     Panel<T, COLUMNS> panel(bands, shared);
     if (threadIdx.x < BAND) pivots.places[(bands.count - 1) * BAND + threadIdx.x] = 0; // padding
-    __syncthreads();
+    __syncwarp();
     // Band k is reduced while `done` is applied.
     for (int k = 0, done = -1; k < bands.count + INVERTS; k++, done++) {
         const unsigned char *places = pivots.places + done * BAND;
@@ -81,7 +84,8 @@ __device__ inline void eliminate(const Bands<T, SPILLS> &bands,
             apply_together<BAND>(bands, bands[done], bands[k], places, warps);
             __syncthreads();
         }
-        // The last warps take the other bands, and the first reduce band k. A small block does both.
+        // The last warps take the other bands, and the first reduce band k. A small block does
+        // both.
         const int behind = INVERTS ? max(done, 0) : 0,
                   others = k > 0 ? behind + max(0, bands.count - k - 1) : 0,
                   reducers = k < bands.count ? max(panel.warps(bands), warps - others) : 0,
@@ -92,6 +96,8 @@ __device__ inline void eliminate(const Bands<T, SPILLS> &bands,
             __syncwarp();
             factor.multiply(bands[done], band, pitch, 0, bands.width);
         }
+        if (k > 0 && warp == (reducers > panel.warps(bands) ? reducers : warps) - 1)
+            meanwhile(done);
         if (warp < reducers) reduce_band(panel, bands, bands[k], k * BAND, pivots, reducers);
         __syncthreads();
     }

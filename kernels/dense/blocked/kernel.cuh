@@ -24,7 +24,7 @@ template <class T, int COLUMNS, bool SPILLS> struct BlockedMemory {
     struct Fixed {
         WarpSquares squares;
         typename Panel<T, COLUMNS>::Shared panel;
-    } &fixed;
+    } & fixed;
     Pivots<T> pivots;
     T *spare;
     Bands<T, SPILLS> bands;
@@ -46,15 +46,14 @@ __global__ void __launch_bounds__(65536 / K::template REGISTERS<T, SPILLS> / 128
     unsigned char *const shared = pinned(memory_at);
     const BandShape<T> shape(job.n);
     auto *const fixed = reinterpret_cast<typename Memory::Fixed *>(shared);
-    T *const reciprocals = reinterpret_cast<T *>(fixed + 1),
-             *const spare = reinterpret_cast<T *>(shared + Memory::bytes(shape));
+    T *const reciprocals = reinterpret_cast<T *>(fixed + 1), *const spare = reinterpret_cast<T *>(
+                                                                 shared + Memory::bytes(shape));
     const size_t spilled = (shape.count - in_shared) * shape.elements();
     const Memory memory{
         *fixed,
         {reciprocals, reinterpret_cast<unsigned char *>(reciprocals + shape.count * BAND)},
         spare,
-        {shape, spare + K::SPARE_ROWS * shape.pitch, workspace + blockIdx.x * spilled,
-         in_shared}};
+        {shape, spare + K::SPARE_ROWS * shape.pitch, workspace + blockIdx.x * spilled, in_shared}};
     for (size_t member = blockIdx.x; member < job.batch; member += gridDim.x) {
         K::run(job, member, memory);
         __syncthreads();
@@ -69,45 +68,56 @@ template <class K> class BlockedKernel {
         KERNEL_TRY(device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, &whole));
         KERNEL_TRY(device_attribute(cudaDevAttrReservedSharedMemoryPerBlock, &reserved));
         KERNEL_TRY(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, &most));
-        *bands = (std::min(most, whole / resident / 128 * 128 - reserved) - fixed_bytes) / band_bytes;
+        *bands =
+            (std::min(most, whole / resident / 128 * 128 - reserved) - fixed_bytes) / band_bytes;
         return cudaSuccess;
     }
 
-    // A block that is alone on its multiprocessor leaves it idle during each panel. So two share it if
-    // most of their bands still fit, and their registers do.
-    static cudaError_t choose_bands_in_shared(int64_t batch, int count, int warps, int fixed_bytes, int band_bytes, int *in_shared) {
+    // A block that is alone on its multiprocessor leaves it idle during each panel. So two share it
+    // if most of their bands still fit, and their registers do.
+    static cudaError_t choose_bands_in_shared(int64_t batch, int count, int warps, int fixed_bytes,
+                                              int band_bytes, int *in_shared) {
         int processors = 0, alone = 0, paired = 0;
         KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, &processors));
         KERNEL_TRY(bands_that_fit(1, fixed_bytes, band_bytes, &alone));
         KERNEL_TRY(bands_that_fit(2, fixed_bytes, band_bytes, &paired));
-        const bool pairs = batch > processors && 3 * paired >= 2 * count && 2 * warps <= MOST_BLOCKED_WARPS;
+        const bool pairs =
+            batch > processors && 3 * paired >= 2 * count && 2 * warps <= MOST_BLOCKED_WARPS;
         *in_shared = std::min(count, pairs ? paired : alone);
         return cudaSuccess;
     }
 
     template <class T, int COLUMNS>
-    static cudaError_t lay_out_columns(dense_shape members, int bands_per_warp, blocked_layout *out) {
+    static cudaError_t lay_out_columns(dense_shape members, int bands_per_warp,
+                                       blocked_layout *out) {
         const BandShape<T> shape(members.n);
-        const int warps = std::max<int>(Panel<T, COLUMNS>::warps(shape), ceil_div(shape.count, bands_per_warp)),
+        const int warps = std::max<int>(Panel<T, COLUMNS>::warps(shape),
+                                        ceil_div(shape.count, bands_per_warp)),
                   band_bytes = shape.elements() * sizeof(T),
-                  fixed_bytes = BlockedMemory<T, COLUMNS, true>::bytes(shape) + K::SPARE_ROWS * shape.pitch * sizeof(T);
+                  fixed_bytes = BlockedMemory<T, COLUMNS, true>::bytes(shape) +
+                                K::SPARE_ROWS * shape.pitch * sizeof(T);
         int in_shared = 0, blocks = 0;
-        KERNEL_TRY(choose_bands_in_shared(members.batch, shape.count, warps, fixed_bytes, band_bytes, &in_shared));
+        KERNEL_TRY(choose_bands_in_shared(members.batch, shape.count, warps, fixed_bytes,
+                                          band_bytes, &in_shared));
         const size_t shared_bytes = fixed_bytes + in_shared * band_bytes,
                      spilled_bytes = (shape.count - in_shared) * band_bytes;
 
         // Only the kernel that takes every size is built to spill.
         constexpr bool MAY_SPILL = COLUMNS == 2;
-        if (spilled_bytes != 0 && !MAY_SPILL) return lay_out_columns<T, 2>(members, bands_per_warp, out);
-        const auto kernel = spilled_bytes ? blocked<K, T, COLUMNS, MAY_SPILL> : blocked<K, T, COLUMNS, false>;
+        if (spilled_bytes != 0 && !MAY_SPILL)
+            return lay_out_columns<T, 2>(members, bands_per_warp, out);
+        const auto kernel =
+            spilled_bytes ? blocked<K, T, COLUMNS, MAY_SPILL> : blocked<K, T, COLUMNS, false>;
         cudaFuncAttributes built;
         KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
         if (built.ptxVersion < 80) return cudaErrorNotSupported;
         KERNEL_TRY(reserve_shared(kernel, shared_bytes));
         KERNEL_TRY(resident_blocks(kernel, 32 * warps, shared_bytes, &blocks));
         // Each block needs its own workspace, so those that spill take many members each.
-        if (spilled_bytes == 0 || members.batch < blocks) blocks = std::min<int64_t>(members.batch, INT32_MAX);
-        *out = {(const void *)kernel, blocks, 32 * warps, in_shared, shared_bytes, blocks * spilled_bytes};
+        if (spilled_bytes == 0 || members.batch < blocks)
+            blocks = std::min<int64_t>(members.batch, INT32_MAX);
+        *out = {(const void *)kernel,  blocks, 32 * warps, in_shared, shared_bytes,
+                blocks * spilled_bytes};
         return cudaSuccess;
     }
 
@@ -118,7 +128,8 @@ template <class K> class BlockedKernel {
             using T = decltype(element);
             if (shape.n <= 32) return lay_out_columns<T, 1>(shape, bands_per_warp, out);
             if constexpr (sizeof(T) < 16)
-                if (shape.n > 64 && shape.n <= 96) return lay_out_columns<T, 3>(shape, bands_per_warp, out);
+                if (shape.n > 64 && shape.n <= 96)
+                    return lay_out_columns<T, 3>(shape, bands_per_warp, out);
             return lay_out_columns<T, 2>(shape, bands_per_warp, out);
         });
     }

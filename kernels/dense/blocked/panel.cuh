@@ -49,8 +49,8 @@ template <class T, int COLUMNS> class Panel {
   public:
     static constexpr int WARP_COLUMNS = 32 * COLUMNS, MOST_WARPS = 4;
 
-    // Each warp proposes its best column whole, so that a step needs only one barrier. There are two
-    // of everything, used in turn.
+    // Each warp proposes its best column whole, so that a step needs only one barrier. There are
+    // two of everything, used in turn.
     struct alignas(16) Shared {
         Pack<unsigned, MOST_WARPS> keys[2];
         Proposal proposals[2][MOST_WARPS];
@@ -60,15 +60,16 @@ template <class T, int COLUMNS> class Panel {
         return (shape.width + WARP_COLUMNS - 1) / WARP_COLUMNS;
     }
 
-    // The whole block makes one for each matrix, and then needs a barrier.
-    __device__ Panel(const BandShape<T> &shape, Shared &shared)
-        : shape_(shape), shared_(shared) {
-        if (threadIdx.x < 2) shared.keys[threadIdx.x] = {};
+    // The whole block makes one for each matrix.
+    __device__ Panel(const BandShape<T> &shape, Shared &shared) : shape_(shape), shared_(shared) {
+        if (threadIdx.x < 2 * MOST_WARPS && threadIdx.x / 2 >= warps(shape))
+            shared.keys[threadIdx.x % 2].at[threadIdx.x / 2] = 0;
 #pragma unroll
         for (int j = 0; j < COLUMNS; j++) unused_[j] = column(j) < shape.n ? SIZE_BITS : 0;
     }
 
-    // The panel's warps call it, which are the block's first. `panel` holds the matrix's rows from `top`.
+    // The panel's warps call it, which are the block's first. `panel` holds the matrix's rows from
+    // `top`.
     __device__ void reduce(T *panel, int top, const Pivots<T> &pivots) {
         const unsigned steps = min(PANEL, shape_.n - top), pitch = shape_.pitch;
         Rows rows;
@@ -114,7 +115,8 @@ template <class T, int COLUMNS> class Panel {
 #pragma unroll 1
         for (unsigned step = 0; step < steps; step++) {
             const unsigned place = agree<IS_ALONE>(rows, found, step % 2);
-            const Proposal chosen = shared_.proposals[step % 2][IS_ALONE ? 0 : place / WARP_COLUMNS];
+            const Proposal chosen =
+                shared_.proposals[step % 2][IS_ALONE ? 0 : place / WARP_COLUMNS];
             if (threadIdx.x == step) kept_place = place, kept_reciprocal = chosen.reciprocal;
             T multiples[COLUMNS];
 #pragma unroll

@@ -1,12 +1,15 @@
-// The product of two packed matrices, summed in bands. Each warp works out whole bands by itself, and
-// reads B through the caches: a copy in shared memory would cost a block on each multiprocessor.
+// The product of two packed matrices, summed in bands. Each warp works out whole bands by itself,
+// and reads B through the caches: a copy in shared memory would cost a block on each
+// multiprocessor.
 #pragma once
 
 #include "kernels/dense/blocked/band_factor.cuh"
 
-// The bands' padding on the right gets copies of the last column. `squares` gains the thread's share of the squared norms of A and B.
+// The bands' padding on the right gets copies of the last column. `squares` gains the thread's
+// share of the squared norms of A and B.
 template <class T, bool SPILLS>
-__device__ inline void multiply_into(const Bands<T, SPILLS> &bands, const T *a, const T *b, RealOf<T> (&squares)[2]) {
+__device__ inline void multiply_into(const Bands<T, SPILLS> &bands, const T *a, const T *b,
+                                     RealOf<T> (&squares)[2]) {
     using Factor = BandFactor<T, BAND>;
     const unsigned n = bands.n;
     a = settled(a), b = settled(b);
@@ -34,7 +37,7 @@ __device__ inline void multiply_into(const Bands<T, SPILLS> &bands, const T *a, 
 #pragma unroll
             for (int at = 0; at < 8; at++) {
                 const unsigned row = first + threadIdx.x % 32 / BAND + 2 * at,
-                          column = band * BAND + threadIdx.x % BAND;
+                               column = band * BAND + threadIdx.x % BAND;
                 add_square(squares[1], row < n && column < n ? b[row * n + column] : T{});
             }
             const Factor factor(entries);
