@@ -1,7 +1,7 @@
 // Four warps' product of 64 x 16 by 16 x 128 halves from shared memory, summed in FP32.
 //
 // Each operand is rows along k, in squares of 8 x 8: the two for the 16 are 128 bytes apart, and
-// each next 8 rows are 1024 bytes on. With g = lane / 4 and t = lane % 4, sums[4 n + 2 h + c] is at
+// each next 8 rows are BAND_BYTES on. With g = lane / 4 and t = lane % 4, sums[4 n + 2 h + c] is at
 // row 16 warp + 8 h + g and column 8 n + 2 t + c. Hopper has one instruction for this; other cards
 // take 16.
 #pragma once
@@ -10,13 +10,13 @@
 
 #include <stdint.h>
 
-constexpr int GROUP_SUMS = 64;
+constexpr int GROUP_SUMS = 64, BAND_BYTES = 512;
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
 __device__ inline uint64_t operand_descriptor(const char *at) {
     return (shared_address(at) & 0x3FFFF) >> 4 | uint64_t{128 >> 4} << 16 |
-           uint64_t{1024 >> 4} << 32;
+           uint64_t{BAND_BYTES >> 4} << 32;
 }
 
 __device__ inline void group_begin() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
@@ -69,7 +69,7 @@ __device__ inline void group_multiply([[maybe_unused]] float (&sums)[GROUP_SUMS]
                                       [[maybe_unused]] const char *b, [[maybe_unused]] bool adds) {
 #if __CUDA_ARCH__ >= 800
     const auto word = [](const char *at, int band, int square) {
-        return reinterpret_cast<const unsigned *>(at + band * 1024 +
+        return reinterpret_cast<const unsigned *>(at + band * BAND_BYTES +
                                                   square * 128)[threadIdx.x % 32];
     };
     const int band = threadIdx.x / 32 % 4 * 2;

@@ -139,11 +139,11 @@ TEST(the_exponentials_kernels_are_right) {
                      3);
 }
 
-static void every_form_is_right(const char *variant, size_t dtype_step) {
+static void every_form_is_right(const char *variant) {
     need_gpu();
     static const int edges[][3] = {{1, 1, 1},     {3, 129, 7},  {8, 5, 129}, {11, 257, 300},
                                    {16, 70, 700}, {23, 9, 130}, {64, 3, 131}};
-    for (size_t t = 0; t < COUNT(dtypes); t += dtype_step) {
+    for (size_t t = 0; t < COUNT(dtypes); t++) {
         for (size_t i = 0; i < 2 * COUNT(edges); i++) {
             const int *size = edges[i / 2];
             assert_true(
@@ -158,9 +158,9 @@ static void every_form_is_right(const char *variant, size_t dtype_step) {
     }
 }
 
-TEST(the_fused_forms_are_right) { every_form_is_right("fused", 1); }
+TEST(the_fused_forms_are_right) { every_form_is_right("fused"); }
 
-TEST(the_tensor_forms_are_right) { every_form_is_right("tensor", 2); }
+TEST(the_tensor_forms_are_right) { every_form_is_right("tensor"); }
 
 TEST(the_passes_between_products_of_forms_are_right) {
     need_gpu();

@@ -85,6 +85,78 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
     }
 }
 
+/* The matrices differ by `spread` in their first d / 2 rows and columns, and freely in the others.
+ * So a vector that is zero in the others is crowded: those are every `period`th from
+ * `first_crowded` on. The last quarter of the matrices repeats the first, for exact ties. */
+typedef struct crowd {
+    int d, vectors, matrices, first_crowded, period;
+    double spread, scale;
+} crowd;
+
+static double crowd_matrix_part(const crowd *c, size_t element, size_t part) {
+    const size_t d = (size_t)c->d, matrix = element / (d * d) % (size_t)(c->matrices * 3 / 4),
+                 place = element % (d * d);
+    const double own = gt_random_uniform(1, 2 * (matrix * d * d + place) + part);
+    const bool is_alike = place / d < d / 2 && place % d < d / 2;
+    return c->scale * (is_alike ? gt_random_uniform(2, 2 * place + part) + c->spread * own : own);
+}
+
+static double crowd_vector_part(const crowd *c, size_t element, size_t part) {
+    const int vector = (int)element / c->d;
+    const bool is_crowded = vector >= c->first_crowded && vector % c->period == 0;
+    return is_crowded && (int)element % c->d >= c->d / 2 ? 0
+                                                         : gt_random_normal(3, 2 * element + part);
+}
+
+static void write_crowd(const crowd *c, bool of_q, size_t parts) {
+    const size_t count = parts * (size_t)(c->d * (of_q ? c->matrices * c->d : c->vectors));
+    double *values = malloc(count * sizeof *values);
+    assert_non_null(values);
+    for (size_t i = 0; i < count; i++)
+        values[i] = (of_q ? crowd_matrix_part : crowd_vector_part)(c, i / parts, i % parts);
+    char second[16] = "", dictionary[128];
+    if (of_q) snprintf(second, sizeof second, "%d, ", c->d);
+    snprintf(dictionary, sizeof dictionary,
+             "{'descr': '<%s', 'fortran_order': False, 'shape': (%d, %s%d), }",
+             parts == 2 ? "c16" : "f8", of_q ? c->matrices : c->vectors, second, c->d);
+    write_raw_npy(of_q ? "q.npy" : "w.npy", dictionary, values, count * sizeof *values);
+    free(values);
+}
+
+static void crowd_must_be_right(const crowd *c, const char *dtype, const char *output) {
+    write_crowd(c, true, dtype[0] == 'c' ? 2 : 1);
+    write_crowd(c, false, dtype[0] == 'c' ? 2 : 1);
+    fixture *b = open_fixture("quadform q=q.npy w=w.npy dtype=%s output=%s", dtype, output);
+    assert_true(try_each(b, "tensor", must_pass) >= 1);
+    if (strcmp(output, "max") == 0)
+        assert_int_equal(try_each(b, "tensor:way=screen", must_pass), 2);
+}
+
+/* In turn: the pilot calls the screen off; it sees no crowd, but all the later vectors are in one;
+ * a third are; only the last is; there is no pilot; and the sums are too long for a tile of 256. */
+TEST(nearly_alike_matrices_are_right_whichever_vectors_they_crowd) {
+    need_gpu();
+    static const char *const dtypes[] = {"f32", "c64", "f64", "c128"};
+    static const crowd crowds[] = {{6, 1031, 1501, 0, 1, 3e-4, 1}, {6, 1031, 1501, 256, 1, 3e-4, 1},
+                                   {11, 901, 701, 0, 3, 3e-4, 1},  {4, 801, 17001, 800, 1, 3e-4, 1},
+                                   {16, 67, 1301, 0, 2, 3e-4, 1},  {25, 131, 391, 0, 1, 1e-3, 1}};
+    for (size_t t = 0; t < COUNT(dtypes); t++) {
+        for (size_t i = 0; i < COUNT(crowds); i++)
+            crowd_must_be_right(&crowds[i], dtypes[t], "max");
+        crowd_must_be_right(&crowds[2], dtypes[t], "full");
+    }
+}
+
+/* The bounds are floats. In turn, the matrices differ by less than a float can tell; are too large
+ * for one; straddle its largest; are among its subnormals; and are too small for it. */
+TEST(screening_ranks_doubles_that_floats_cannot) {
+    need_gpu();
+    static const double sizes[][2] = {{1e-10, 1}, {1, 1e200}, {1, 1.8e38}, {1, 1e-43}, {1, 1e-200}};
+    for (size_t i = 0; i < 2 * COUNT(sizes); i++)
+        crowd_must_be_right(&(crowd){4, 531, 701, 0, 2, sizes[i / 2][0], sizes[i / 2][1]},
+                            i % 2 ? "c128" : "f64", "max");
+}
+
 /* The matrices hold -q, q / 2 and q throughout their first row and column, and zeros elsewhere. The
  * first vector holds w throughout. */
 typedef struct extreme {
@@ -263,6 +335,8 @@ TEST(our_kernels_memory_does_not_grow_with_the_table) {
 RUN_TESTS(BOTH(every_variant_is_right_in_every_dtype), BOTH(exact_ties_give_the_lowest_index),
           BOTH(a_matrix_counts_by_its_hermitian_part),
           BOTH(crowded_negative_and_extreme_forms_are_right),
+          CASE(nearly_alike_matrices_are_right_whichever_vectors_they_crowd),
+          CASE(screening_ranks_doubles_that_floats_cannot),
           BOTH(forms_in_range_are_right_whatever_the_sizes_of_their_factors),
           CASE(plain_tf32_and_fp16_fail_the_check),
           CASE(the_check_holds_indices_to_the_rules_and_leaves_no_vector_out),

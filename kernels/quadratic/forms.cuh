@@ -83,14 +83,14 @@ template <class R> struct alignas(2 * sizeof(R)) Best {
 
 // Blocks that share the matrices each leave a row of maxima, one for each vector.
 template <class R>
-__device__ inline Best<R> &partial_at(void *partials, const forms &f, int split, int64_t vector) {
-    return static_cast<Best<R> *>(partials)[split * f.vectors + vector];
+__device__ inline Best<R> &partial_at(void *partials, int64_t vectors, int split, int64_t vector) {
+    return static_cast<Best<R> *>(partials)[split * vectors + vector];
 }
 
 // The loads of a batch are all in flight together. They are the last thing that a small case waits
 // for.
 template <class R>
-__device__ inline Best<R> best_of_splits(void *partials, const forms &f, int64_t vector,
+__device__ inline Best<R> best_of_splits(void *partials, int64_t vectors, int64_t vector,
                                          int splits) {
     constexpr int BATCH = 16;
     using Word = std::conditional_t<sizeof(R) == 4, int2, int4>;
@@ -100,7 +100,7 @@ __device__ inline Best<R> best_of_splits(void *partials, const forms &f, int64_t
 #pragma unroll
         for (int i = 0; i < BATCH; i++)
             words[i] = __ldcg(reinterpret_cast<const Word *>(
-                &partial_at<R>(partials, f, min(first + i, splits - 1), vector)));
+                &partial_at<R>(partials, vectors, min(first + i, splits - 1), vector)));
 #pragma unroll
         for (const Word &word : words) {
             const Best<R> part = reinterpret_cast<const Best<R> &>(word);

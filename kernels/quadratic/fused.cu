@@ -7,7 +7,7 @@
 #include "kernels/each.cuh"
 #include "kernels/grid_sum.cuh"
 #include "kernels/occupancy.cuh"
-#include "kernels/quadratic/forms.cuh"
+#include "kernels/quadratic/outer_products.cuh"
 
 namespace {
 
@@ -32,18 +32,6 @@ template <class T> cudaError_t pack_matrices(T, forms f, RealOf<T> *out, cudaStr
                     row >= f.matrices || k >= length ? 0 : packed_matrix<T>(f, row, k);
             }
         });
-}
-
-// Neighbouring threads take 8 vectors, so that they write whole sectors. The padding stays zero.
-template <class T> cudaError_t pack_vectors(T, forms f, fused_forms layout, cudaStream_t stream) {
-    using R = RealOf<T>;
-    const int tile_size = slabs_of<R>(f) * DEPTH<R> * TILE;
-    return launch_each(ceil_div(f.vectors, 8) * 8 * 32, stream, [=] __device__(int64_t thread) {
-        const int64_t row = thread / (8 * 32) * 8 + thread % 8;
-        if (row >= f.vectors) return;
-        R *out = static_cast<R *>(layout.packed_w) + row / TILE * tile_size + row % TILE;
-        pack_vector<T>(f, row, thread / 8 % 32, out, TILE, static_cast<R *>(layout.undo));
-    });
 }
 
 // A thread's rows or columns come in runs of 16 bytes, so that its loads do.
@@ -144,9 +132,10 @@ __global__ void __launch_bounds__(THREADS, sizeof(R) == 4 ? 2 : 1)
 
     const int64_t vector = first_vector + threadIdx.x;
     const bool has_vector = threadIdx.x < TILE && vector < f.vectors;
-    if (has_vector) partial_at<R>(layout.partials, f, blockIdx.y, vector) = bests[threadIdx.x];
+    if (has_vector)
+        partial_at<R>(layout.partials, f.vectors, blockIdx.y, vector) = bests[threadIdx.x];
     if (!is_last_block(layout.counters + blockIdx.x, gridDim.y) || !has_vector) return;
-    const Best<R> best = best_of_splits<R>(layout.partials, f, vector, gridDim.y);
+    const Best<R> best = best_of_splits<R>(layout.partials, f.vectors, vector, gridDim.y);
     static_cast<R *>(f.values)[vector] = best.value * undo_of[vector] * undo_of[vector];
     f.index[vector] = best.index;
 }
@@ -187,7 +176,9 @@ cudaError_t fused_prepare(forms f, const fused_forms *layout, cudaStream_t strea
 cudaError_t fused_launch(forms f, const fused_forms *layout, cudaStream_t stream) {
     return for_type(f.type, [&](auto element) {
         using R = RealOf<decltype(element)>;
-        KERNEL_TRY(pack_vectors(element, f, *layout, stream));
+        KERNEL_TRY(launch_outer_products<decltype(element)>(
+            f, {}, {layout->packed_w, layout->undo, TILE, slabs_of<R>(f) * DEPTH<R>, TILE}, false,
+            stream));
         kernel_for<R>(f)<<<dim3(layout->split.vector_tiles, layout->split.splits), THREADS,
                            SHARED_BYTES<R>, stream>>>(f, *layout);
         return cudaGetLastError();

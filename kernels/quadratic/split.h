@@ -12,6 +12,11 @@ typedef struct table_split {
     int splits, tiles_each;
 } table_split;
 
+/* Limits a launch to the vectors that an earlier kernel listed on the device. Null means all. */
+typedef struct vector_choice {
+    const int32_t *count, *list;
+} vector_choice;
+
 /* The split that ends soonest, with `at_once` blocks running, if starting a block costs half a
  * tile. */
 static inline table_split split_table(int64_t vector_tiles, int64_t matrix_tiles, int at_once) {

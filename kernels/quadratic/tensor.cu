@@ -1,24 +1,19 @@
 // Each group of four warps has 64 vectors, and one more warp fetches slabs. The groups drift apart,
-// so that one's maxima are taken while the others multiply. When a tile's slabs divide the ring,
+// so that one's maxima are taken while the others multiply. When a tile's slabs fit in the ring,
 // W's stay where they are and only Q's are fetched: that is what keeps d = 16 off the limit of L2.
 #include "kernels/quadratic/tensor.h"
 
 #include "kernels/grid_sum.cuh"
 #include "kernels/occupancy.cuh"
 
-#include "kernels/quadratic/screen.cuh"
+#include "kernels/quadratic/bounds.cuh"
 #include "kernels/ring.cuh"
-#include "kernels/warp_group.cuh"
 
 namespace {
 
 // The ring has four buffers, or two on a card with under 128 KB for a block, as a GeForce is.
-constexpr int MOST_RING_BITS = 2, GROUP_VECTORS = 64, Q_SLAB_BYTES = TILE_MATRICES * SLAB_ROW_BYTES;
-
-// Tensor cores cut their sums short instead of rounding, which adds up. So a split product's are
-// moved to ordinary registers after this many slabs, and a block with no room for those takes no
-// more.
-constexpr int SLABS_A_SUM = 8;
+constexpr int MOST_RING_BITS = 2, GROUP_VECTORS = 64,
+              Q_PIECE_BYTES = TILE_MATRICES * PIECE_ROW_BYTES, Q_SLAB_BYTES = 2 * Q_PIECE_BYTES;
 
 enum Output { TABLE, MAXIMA, BOUNDS };
 
@@ -46,20 +41,24 @@ __device__ inline double undo_of(float scale) {
     return scale > 0 ? root * root * __frcp_rn(rescale_of(scale)) : 0;
 }
 
-template <Output OUTPUT>
+template <int VECTORS, Output OUTPUT>
 __device__ inline void multiply_slab(float (&sums)[GROUP_SUMS], const char *w, const char *q,
                                      bool adds) {
-    constexpr int STEP = 2 * SQUARE_BYTES;
+    // Each piece of the slab has two steps of 16.
+    const auto multiply = [&](int w_piece, int q_piece, int step, bool adds_step) {
+        group_multiply(sums, w + w_piece * VECTORS * PIECE_ROW_BYTES + step * 2 * SQUARE_BYTES,
+                       q + q_piece * Q_PIECE_BYTES + step * 2 * SQUARE_BYTES, adds_step);
+    };
     group_begin();
     if constexpr (OUTPUT == BOUNDS) {
 #pragma unroll
-        for (int k = 0; k < 4; k++) group_multiply(sums, w + k * STEP, q + k * STEP, adds || k > 0);
+        for (int k = 0; k < 4; k++) multiply(k / 2, k / 2, k % 2, adds || k > 0);
     } else {
 #pragma unroll
         for (int k = 0; k < 2; k++) {
-            group_multiply(sums, w + (k + 2) * STEP, q + k * STEP, adds || k > 0);
-            group_multiply(sums, w + k * STEP, q + (k + 2) * STEP, true);
-            group_multiply(sums, w + k * STEP, q + k * STEP, true);
+            multiply(1, 0, k, adds || k > 0);
+            multiply(0, 1, k, true);
+            multiply(0, 0, k, true);
         }
     }
     group_end<1>();
@@ -80,14 +79,17 @@ template <Output OUTPUT> struct Row {
 #pragma unroll
         for (int m = 0; m < GROUP; m++) {
             const int matrix = group * GROUP + m;
-            if (OUTPUT == BOUNDS) highest = fmaxf(highest, (sums[m] + slack) * scales[m]);
+            if (OUTPUT == BOUNDS) highest = fmaxf(highest, bound_of(sums[m], slack, scales[m]));
             // fminf makes infinity of a NaN, so that it is not hidden.
             const float value = fminf(sums[m] * rescale * scales[m], INFINITY);
             if (OUTPUT == MAXIMA && value > best.value) best = {value, matrix};
             if (OUTPUT == TABLE && vector < f.vectors && matrix < f.matrices)
                 static_cast<float *>(f.values)[vector * f.matrices + matrix] = value * undo;
         }
-        if (OUTPUT == BOUNDS) leaders.offer(highest, group);
+        // The padding repeats the last matrix, and would look like a crowd around it.
+        if (OUTPUT == BOUNDS)
+            leaders.offer(group * GROUP < static_cast<int>(f.matrices) ? highest : -INFINITY,
+                          group);
     }
 };
 
@@ -120,9 +122,8 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     const auto w_buffer = [&](int turn) {
         return buffers + at_turn(turn).slot * (W_SLAB_BYTES + Q_SLAB_BYTES);
     };
-    const int slabs = layout.slabs, first_tile = blockIdx.y * layout.split.tiles_each,
-              tiles = min(layout.split.tiles_each, layout.split.matrix_tiles - first_tile);
-    const int64_t first_vector = static_cast<int64_t>(blockIdx.x) * VECTORS;
+    const int slabs = layout.slabs;
+    const bool keeps_w = slabs <= ring_size;
     // Through a shuffle, which shows the compiler that it is the same in the whole warp.
     const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
     if (threadIdx.x == USERS) ring.open(USERS / 32);
@@ -130,25 +131,43 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         pack_vectors_together(f, layout, buffers);
     } else {
         __syncthreads();
+        if (OUTPUT == BOUNDS) let_next_kernel_start();
         await_kernel_before();
     }
+    if (OUTPUT == BOUNDS && layout.tally->is_called_off) return;
+    const BlockShare share = block_share(
+        f, layout.split, OUTPUT == MAXIMA && !PACKS ? layout.choice : vector_choice{}, VECTORS);
+    const int first_tile = share.first_tile, tiles = share.tiles;
+    const int64_t first_vector = static_cast<int64_t>(share.vector_tile) * VECTORS;
+    if (tiles <= 0) return;
 
     if (warp == USERS / 32) {
         const char *w = static_cast<const char *>(layout.packed_w) +
-                        static_cast<int64_t>(blockIdx.x) * slabs * W_SLAB_BYTES,
-                   *q = static_cast<const char *>(layout.packed_q) +
-                        static_cast<int64_t>(first_tile) * slabs * Q_SLAB_BYTES;
+                        first_vector * slabs * SLAB_ROW_BYTES,
+                   *q = static_cast<const char *>(layout.packed_q);
+        const int pieces = pieces_of(f),
+                  stride = type_is_single(f.type) ? Q_SLAB_BYTES : Q_PIECE_BYTES;
+        const auto piece_at = [&](int tile, int piece) {
+            return q + (static_cast<int64_t>(tile) * pieces + piece) * stride;
+        };
         fence_for_async_units();
-        for (int turn = 0; turn < tiles * slabs; turn++) {
-            const bool needs_w = turn < ring_size || ring_size % slabs != 0;
-            ring.begin_filling(at_turn(turn), Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
-            ring.copy(at_turn(turn), w_buffer(turn) + W_SLAB_BYTES,
-                      q + static_cast<int64_t>(turn) * Q_SLAB_BYTES, Q_SLAB_BYTES);
-            if (needs_w)
-                ring.copy(at_turn(turn), w_buffer(turn), w + turn % slabs * W_SLAB_BYTES,
-                          W_SLAB_BYTES);
-            ring.end_filling(at_turn(turn));
-        }
+        for (int tile = first_tile, turn = 0; tile < first_tile + tiles; tile++)
+            for (int slab = 0; slab < slabs; slab++, turn++) {
+                const bool needs_w = tile == first_tile || !keeps_w;
+                char *to = w_buffer(turn) + W_SLAB_BYTES;
+                ring.begin_filling(at_turn(turn), Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
+                if constexpr (OUTPUT == BOUNDS) {
+                    // An odd piece comes twice, and the second time meets zeros in W.
+                    ring.copy(at_turn(turn), to, piece_at(tile, 2 * slab), Q_PIECE_BYTES);
+                    ring.copy(at_turn(turn), to + Q_PIECE_BYTES,
+                              piece_at(tile, min(2 * slab + 1, pieces - 1)), Q_PIECE_BYTES);
+                } else {
+                    ring.copy(at_turn(turn), to, piece_at(tile, slab), Q_SLAB_BYTES);
+                }
+                if (needs_w)
+                    ring.copy(at_turn(turn), w_buffer(turn), w + slab * W_SLAB_BYTES, W_SLAB_BYTES);
+                ring.end_filling(at_turn(turn));
+            }
     } else {
         Row<OUTPUT> rows[2];
 #pragma unroll
@@ -169,10 +188,11 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
             for (int first = 0; first < slabs;) {
                 const int end = HAS_TOTALS ? min(first + SLABS_A_SUM, slabs) : slabs;
                 for (int slab = first; slab < end; slab++, turn++) {
-                    char *w = w_buffer(turn) + warp / 4 * GROUP_VECTORS * SLAB_ROW_BYTES;
-
+                    char *w = w_buffer(keeps_w ? slab : turn) +
+                              warp / 4 * GROUP_VECTORS * PIECE_ROW_BYTES;
                     ring.await(at_turn(turn));
-                    multiply_slab<OUTPUT>(sums, w, w_buffer(turn) + W_SLAB_BYTES, slab > first);
+                    multiply_slab<VECTORS, OUTPUT>(sums, w, w_buffer(turn) + W_SLAB_BYTES,
+                                                   slab > first);
                     if (slab > first) ring.release(at_turn(turn - 1));
                 }
                 group_finish(sums);
@@ -197,9 +217,10 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
 #pragma unroll
         for (Row<OUTPUT> &row : rows) {
             if (OUTPUT == MAXIMA) row.best.template gather_over_lanes<4>();
-            if (row.vector >= f.vectors) continue;
+            if (row.vector >= share.vectors) continue;
             if (OUTPUT == MAXIMA && lane % 4 == 0)
-                partial_at<float>(layout.partials, f, blockIdx.y, row.vector) = row.best;
+                partial_at<float>(layout.partials, share.vectors, share.split, row.vector) =
+                    row.best;
             if (OUTPUT == BOUNDS)
                 static_cast<Leaders *>(
                     layout.partials)[4 * (row.vector * gridDim.y + blockIdx.y) + lane % 4] =
@@ -208,19 +229,22 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     }
     if constexpr (OUTPUT == MAXIMA) {
         const int64_t vector = first_vector + threadIdx.x;
-        const bool has_vector = threadIdx.x < VECTORS && vector < f.vectors;
+        const bool has_vector = threadIdx.x < VECTORS && vector < share.vectors;
         const float scale = has_vector ? layout.w_scales[vector] : 0;
-        if (!is_last_block(layout.counters + blockIdx.x, gridDim.y) || !has_vector) return;
-        const Best<float> best = best_of_splits<float>(layout.partials, f, vector, gridDim.y);
-        static_cast<float *>(f.values)[vector] = best.value * undo_of(scale);
-        f.index[vector] = best.index;
+        if (!is_last_block(layout.counters + share.vector_tile, share.splits) || !has_vector)
+            return;
+        const Best<float> best =
+            best_of_splits<float>(layout.partials, share.vectors, vector, share.splits);
+        const int64_t given = chosen_vector(layout.choice, vector);
+        static_cast<float *>(f.values)[given] = best.value * undo_of(scale);
+        f.index[given] = best.index;
     }
 }
 
 using Kernel = void (*)(forms, tensor_forms);
 
 template <int VECTORS> Kernel kernel_for(const forms &f, tensor_way way) {
-    return way == TENSOR_SCREEN ? tensor_product<VECTORS, BOUNDS>
+    return way == TENSOR_BOUNDS ? tensor_product<VECTORS, BOUNDS>
            : f.wants_table      ? tensor_product<VECTORS, TABLE>
                                 : tensor_product<VECTORS, MAXIMA>;
 }
@@ -232,22 +256,11 @@ Kernel kernel_for(const forms &f, const tensor_forms &layout) {
                                       : kernel_for<256>(f, layout.way);
 }
 
-template <class T>
-cudaError_t launch(const forms &f, const tensor_forms &layout, cudaStream_t stream) {
-    const dim3 blocks(layout.split.vector_tiles, layout.split.splits),
-        threads(2 * layout.tile_vectors + 32);
-    if (layout.way == TENSOR_SPLIT_ALONE) {
-        void *arguments[] = {const_cast<forms *>(&f), const_cast<tensor_forms *>(&layout)};
-        return cudaLaunchCooperativeKernel((const void *)kernel_for(f, layout), blocks, threads,
-                                           arguments, shared_bytes(layout), stream);
-    }
-    KERNEL_TRY((launch_packing<T, false>(f, layout, stream)));
-    KERNEL_TRY(launch_overlapping(layout.overlaps, kernel_for(f, layout), blocks, threads,
-                                  shared_bytes(layout), stream, f, layout));
-    if (layout.way == TENSOR_SCREEN)
-        look_again<T>
-            <<<ceil_div(f.vectors, LOOKING_WARPS), 32 * LOOKING_WARPS, 0, stream>>>(f, layout);
-    return cudaGetLastError();
+template <bool OF_Q>
+cudaError_t pack_split(const forms &f, const tensor_forms &layout, cudaStream_t stream) {
+    return f.type == KERNEL_F32
+               ? launch_packing<float, OF_Q, TENSOR_SPLIT>(f, layout, stream)
+               : launch_packing<Complex<float>, OF_Q, TENSOR_SPLIT>(f, layout, stream);
 }
 
 } // namespace
@@ -257,8 +270,8 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     const int vectors = layout->tile_vectors;
     cudaFuncAttributes built;
     int at_once = 0;
-    layout->slabs = ceil_div(packed_length(&f), slab_length(layout->way));
-    if (layout->way != TENSOR_SCREEN && vectors != 128 && layout->slabs > SLABS_A_SUM)
+    layout->slabs = ceil_div(pieces_of(f), layout->way == TENSOR_BOUNDS ? 2 : 1);
+    if (layout->way != TENSOR_BOUNDS && vectors != 128 && layout->slabs > SLABS_A_SUM)
         return cudaErrorInvalidValue;
     KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     if (built.ptxVersion < 80) return cudaErrorNotSupported;
@@ -276,23 +289,32 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
         return cudaErrorCooperativeLaunchTooLarge;
     const size_t q_rows = static_cast<size_t>(split.matrix_tiles) * TILE_MATRICES,
                  w_rows = static_cast<size_t>(split.vector_tiles) * vectors;
-    layout->q_bytes = q_rows * layout->slabs * SLAB_ROW_BYTES;
+    layout->q_bytes =
+        q_rows * pieces_of(f) * (type_is_single(f.type) ? SLAB_ROW_BYTES : PIECE_ROW_BYTES);
     layout->w_bytes = w_rows * layout->slabs * SLAB_ROW_BYTES;
     layout->q_scale_bytes = q_rows * sizeof(float);
     layout->w_scale_bytes = w_rows * sizeof(float);
     layout->partial_bytes =
-        f.vectors * split.splits *
-        (layout->way == TENSOR_SCREEN ? 4 * sizeof(Leaders) : sizeof(Best<float>));
+        w_rows * split.splits *
+        (layout->way == TENSOR_BOUNDS ? 4 * sizeof(Leaders) : sizeof(Best<float>));
     layout->counter_bytes = split.vector_tiles * sizeof(unsigned);
     return cudaSuccess;
 }
 
 cudaError_t tensor_prepare(forms f, const tensor_forms *layout, cudaStream_t stream) {
-    return f.type == KERNEL_F32 ? launch_packing<float, true>(f, *layout, stream)
-                                : launch_packing<Complex<float>, true>(f, *layout, stream);
+    return pack_split<true>(f, *layout, stream);
 }
 
 cudaError_t tensor_launch(forms f, const tensor_forms *layout, cudaStream_t stream) {
-    return f.type == KERNEL_F32 ? launch<float>(f, *layout, stream)
-                                : launch<Complex<float>>(f, *layout, stream);
+    const Kernel kernel = kernel_for(f, *layout);
+    const dim3 blocks(layout->split.vector_tiles, layout->split.splits),
+        threads(2 * layout->tile_vectors + 32);
+    if (layout->way == TENSOR_SPLIT_ALONE) {
+        void *arguments[] = {&f, const_cast<tensor_forms *>(layout)};
+        return cudaLaunchCooperativeKernel((const void *)kernel, blocks, threads, arguments,
+                                           shared_bytes(*layout), stream);
+    }
+    if (layout->way == TENSOR_SPLIT) KERNEL_TRY(pack_split<false>(f, *layout, stream));
+    return launch_overlapping(layout->overlaps, kernel, blocks, threads, shared_bytes(*layout),
+                              stream, f, *layout);
 }

@@ -1,21 +1,31 @@
-/* The packed product of single-precision forms on tensor cores, in FP16 with FP32 sums. Each matrix
- * and vector is scaled by its own norm, so FP16's range does not matter. Its 11 bits are made good
- * in one of two ways. */
+/* The packed product on tensor cores, in FP16 with FP32 sums. Each matrix and vector has its own
+ * scale, so FP16's range does not matter. */
 #pragma once
 
 #include "kernels/quadratic/forms.h"
 #include "kernels/quadratic/split.h"
 
+/* Tensor cores cut their sums short instead of rounding, which adds up. So a split product's are
+ * moved to ordinary registers after this many slabs, and a tile of 256, which has no room for
+ * those, takes no more. */
+enum { SLABS_A_SUM = 8 };
+
 typedef enum tensor_way {
-    /* Each number is two halves, and a product is three. */
+    /* Each number is two halves, and a product is three, which gives single precision. */
     TENSOR_SPLIT,
     /* The same in one kernel, which packs the vectors too. Its tile is 128, and all its blocks must
        run at once: cudaErrorCooperativeLaunchTooLarge says that they cannot. */
     TENSOR_SPLIT_ALONE,
-    /* One product bounds each form from above. The few that could be the maximum are then computed
-     * again in FP32, from the matrices as given. */
-    TENSOR_SCREEN
+    /* One product bounds each form from above, in any dtype. It is a step of screen.h, which packs
+     * its operands. */
+    TENSOR_BOUNDS
 } tensor_way;
+
+/* What one run of the screen has found out so far. Packing its vectors clears it. */
+typedef struct screen_tally {
+    int32_t crowded_in_pilot, crowded;
+    bool is_called_off; /* no more bounds are wanted */
+} screen_tally;
 
 typedef struct tensor_forms {
     tensor_way way;
@@ -27,7 +37,9 @@ typedef struct tensor_forms {
     size_t q_bytes, w_bytes, q_scale_bytes, w_scale_bytes, partial_bytes, counter_bytes;
     void *packed_q, *packed_w, *partials;
     float *q_scales, *w_scales;
-    unsigned *counters; /* zero at first */
+    unsigned *counters;   /* zero at first */
+    vector_choice choice; /* for the maxima of TENSOR_SPLIT */
+    screen_tally *tally;  /* for TENSOR_BOUNDS */
 } tensor_forms;
 
 /* From the first two fields, fills in the split and the sizes, for the caller to allocate.
