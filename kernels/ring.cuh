@@ -3,10 +3,13 @@
 
 #include "kernels/mbarrier.cuh"
 
-// Where a turn falls in a ring of 2^bits buffers.
+// Where a turn falls in a ring of `size` buffers.
 struct RingTurn {
-    int slot, lap;
-    __device__ RingTurn(int turn, int bits) : slot(turn & ((1 << bits) - 1)), lap(turn >> bits) {}
+    int slot = 0, lap = 0;
+
+    __device__ RingTurn next(int size) const {
+        return slot + 1 < size ? RingTurn{slot + 1, lap} : RingTurn{0, lap + 1};
+    }
 };
 
 template <int MOST_BUFFERS> class Ring {

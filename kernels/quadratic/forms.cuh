@@ -40,13 +40,13 @@ template <class T> __device__ inline RealOf<T> largest_part(const T *w, int d) {
 }
 
 // One of 32 lanes' share of a packed vector, whose elements lie `stride` apart. Its forms must be
-// multiplied twice by undo[row].
+// multiplied twice by *undo.
 template <class T>
-__device__ inline void pack_vector(const forms &f, int64_t row, int lane, RealOf<T> *out,
-                                   int stride, RealOf<T> *undo) {
-    const T *w = static_cast<const T *>(f.w) + row * f.d;
+__device__ inline void pack_vector(const forms &f, const T *w, int lane, RealOf<T> *out, int stride,
+                                   RealOf<T> *undo) {
     const RealOf<T> scale = vector_scale(largest_part(w, f.d));
-    if (lane == 0) undo[row] = 1 / scale;
+    if (lane == 0) *undo = 1 / scale;
+#pragma unroll 4
     for (int k = lane; k < packed_length(&f); k += 32) {
         int i, j;
         packed_place(f.d, Parts<T>::COUNT == 2, k, &i, &j);

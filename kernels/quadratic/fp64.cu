@@ -85,7 +85,9 @@ __global__ void __launch_bounds__(THREADS, 1)
 
     const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32,
               steps = layout.steps, turns = share.tiles * steps;
-    const auto at_turn = [&](int turn) { return RingTurn(turn, layout.ring_bits); };
+    const auto at_turn = [&](int turn) {
+        return RingTurn{turn & ((1 << layout.ring_bits) - 1), turn >> layout.ring_bits};
+    };
     const auto buffer = [&](int turn) { return buffers + at_turn(turn).slot * BUFFER_BYTES; };
     const auto fetch = [&](int turn) {
         if (turn % WARPS != warp || turn >= turns) return;
@@ -187,7 +189,7 @@ cudaError_t fp64_lay_out(forms f, fp64_forms *layout) {
     KERNEL_TRY(resident_blocks(kernel, THREADS, shared_bytes(*layout), &at_once));
     layout->steps = ceil_div(packed_length(&f), STEP);
     const table_split split = layout->split =
-        split_table(ceil_div(f.vectors, TILE), ceil_div(f.matrices, TILE), at_once);
+        split_table(ceil_div(f.vectors, TILE), ceil_div(f.matrices, TILE), at_once, 1);
     layout->q_bytes = sizeof(double) * split.matrix_tiles * layout->steps * Q_STEP;
     layout->w_bytes = sizeof(double) * split.vector_tiles * layout->steps * W_STEP;
     layout->undo_bytes = sizeof(double) * f.vectors;

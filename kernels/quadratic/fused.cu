@@ -155,7 +155,7 @@ cudaError_t fused_lay_out(forms f, fused_forms *out) {
         int at_once = 0;
         KERNEL_TRY(reserve_shared(kernel_for<R>(f), SHARED_BYTES<R>));
         KERNEL_TRY(resident_blocks(kernel_for<R>(f), THREADS, SHARED_BYTES<R>, &at_once));
-        out->split = split_table(ceil_div(f.vectors, TILE), ceil_div(f.matrices, TILE), at_once);
+        out->split = split_table(ceil_div(f.vectors, TILE), ceil_div(f.matrices, TILE), at_once, 1);
         const size_t tile_bytes = slabs_of<R>(f) * DEPTH<R> * TILE * sizeof(R);
         out->q_bytes = out->split.matrix_tiles * tile_bytes;
         out->w_bytes = out->split.vector_tiles * tile_bytes;

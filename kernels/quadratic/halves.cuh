@@ -57,6 +57,11 @@ __host__ __device__ inline int pieces_of(const forms &f) {
     return (packed_length(&f) + PIECE_LENGTH - 1) / PIECE_LENGTH;
 }
 
+// Known when compiled, so that the other ways do not wait to read it.
+template <tensor_way WAY> __device__ inline vector_choice choice_of(const tensor_forms &layout) {
+    return WAY == TENSOR_SPLIT_CHOSEN ? layout.choice : vector_choice{};
+}
+
 // A lane of a quad gets columns 2 lane and 2 lane + 1 of every 8. Matrices are dealt so that in
 // each run of 32 it gets 8 in a row. The dealing is its own inverse.
 __device__ inline int column_of(int matrix) {
@@ -74,21 +79,21 @@ template <class T, bool OF_Q, tensor_way WAY>
 __device__ inline void pack_rows(const forms &f, const tensor_forms &layout, int first_place,
                                  int rows, void *memory) {
     using Single = SingleOf<T>;
-    constexpr bool SPLITS = WAY == TENSOR_SPLIT || (OF_Q && std::is_same_v<T, Single>);
+    constexpr bool SPLITS = WAY != TENSOR_BOUNDS || (OF_Q && std::is_same_v<T, Single>);
     __shared__ float scales[8];
+    const vector_choice choice = choice_of<WAY>(layout);
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32,
               size = warp >= rows ? 0
                      : OF_Q       ? f.d * f.d
                                   : f.d,
               row = OF_Q ? column_of(first_place + warp) : first_place + warp,
-              count = OF_Q ? f.matrices : chosen_count(f, layout.choice);
-    if (!OF_Q && count <= (first_place & -layout.tile_vectors)) return;
+              count = OF_Q ? f.matrices : chosen_count(f, choice);
+    if (WAY == TENSOR_SPLIT_CHOSEN && count <= (first_place & -layout.tile_vectors)) return;
     const auto row_at = [&](int within) {
         return reinterpret_cast<Single *>(memory) + within * (size | 1);
     };
     // The padding repeats the last row, which loses every tie to it.
-    const int64_t source =
-        OF_Q ? min(row, count - 1) : chosen_vector(layout.choice, min(row, count - 1));
+    const int64_t source = chosen_vector(choice, min(row, count - 1));
     const T *given = static_cast<const T *>(OF_Q ? f.q : f.w) + source * size;
     const RealOf<T> down =
         !OF_Q && WAY == TENSOR_BOUNDS ? vector_scale(largest_part(given, size)) : 1;
@@ -107,7 +112,7 @@ __device__ inline void pack_rows(const forms &f, const tensor_forms &layout, int
     }
     largest = max_over_lanes<32>(largest);
     float scale = rough_scale(largest);
-    if constexpr (WAY == TENSOR_SPLIT) {
+    if constexpr (WAY != TENSOR_BOUNDS) {
         scale *= OF_Q ? MATRIX_LIFT : VECTOR_LIFT;
     } else {
         float squares = 0;
@@ -169,7 +174,7 @@ __global__ void pack_halves(const __grid_constant__ forms f,
                             const __grid_constant__ tensor_forms layout) {
     extern __shared__ int4 memory[];
     let_next_kernel_start();
-    if (!OF_Q && layout.choice.list) await_kernel_before();
+    if (WAY == TENSOR_SPLIT_CHOSEN) await_kernel_before();
     if (!OF_Q && WAY == TENSOR_BOUNDS && blockIdx.x == 0 && threadIdx.x == 0) *layout.tally = {};
     pack_rows<T, OF_Q, WAY>(f, layout, blockIdx.x * (blockDim.x / 32), blockDim.x / 32, memory);
 }
@@ -182,6 +187,7 @@ cudaError_t launch_packing(const forms &f, const tensor_forms &layout, cudaStrea
              : static_cast<int64_t>(layout.split.vector_tiles) * layout.tile_vectors;
     int warps = 8;
     while (warps * each > 47 << 10) warps /= 2;
-    return launch_overlapping(layout.overlaps && layout.choice.list, pack_halves<T, OF_Q, WAY>,
-                              rows / warps, 32 * warps, warps * each, stream, f, layout);
+    return launch_overlapping(layout.overlaps && WAY == TENSOR_SPLIT_CHOSEN,
+                              pack_halves<T, OF_Q, WAY>, rows / warps, 32 * warps, warps * each,
+                              stream, f, layout);
 }

@@ -20,15 +20,21 @@ template <class T>
 __global__ void pack_outer_products(const __grid_constant__ forms f, vector_choice choice,
                                     OuterProducts out) {
     using R = RealOf<T>;
+    __shared__ T vectors[PACKED_TOGETHER][LARGEST_D + 1];
     let_next_kernel_start();
     await_kernel_before();
     const int place = blockIdx.x * PACKED_TOGETHER + threadIdx.x;
-    if (place >= chosen_count(f, choice)) return;
-    const int64_t tile = place / out.tile_vectors;
-    pack_vector<T>(f, chosen_vector(choice, place), threadIdx.y,
-                   static_cast<R *>(out.packed) + tile * out.depth * out.stride +
-                       place % out.tile_vectors,
-                   out.stride, static_cast<R *>(out.undo));
+    const bool has_vector = place < chosen_count(f, choice);
+    const int64_t vector = has_vector ? chosen_vector(choice, place) : 0,
+                  tile = place / out.tile_vectors;
+    for (int i = threadIdx.y; i < f.d && has_vector; i += 32)
+        vectors[threadIdx.x][i] = static_cast<const T *>(f.w)[vector * f.d + i];
+    __syncthreads();
+    if (!has_vector) return;
+    pack_vector(f, vectors[threadIdx.x], threadIdx.y,
+                static_cast<R *>(out.packed) + tile * out.depth * out.stride +
+                    place % out.tile_vectors,
+                out.stride, static_cast<R *>(out.undo) + vector);
 }
 
 template <class T>

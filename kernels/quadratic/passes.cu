@@ -20,8 +20,9 @@ cudaError_t pack_vectors(T, forms f, void *out, void *undo, cudaStream_t stream)
     using R = RealOf<T>;
     return launch_each(f.vectors * 32, stream, [=] __device__(int64_t at) {
         const int64_t row = at / 32;
-        pack_vector<T>(f, row, at % 32, static_cast<R *>(out) + row * packed_length(&f), 1,
-                       static_cast<R *>(undo));
+        pack_vector(f, static_cast<const T *>(f.w) + row * f.d, at % 32,
+                    static_cast<R *>(out) + row * packed_length(&f), 1,
+                    static_cast<R *>(undo) + row);
     });
 }
 

@@ -198,7 +198,7 @@ cudaError_t launch_unscreened(const forms &f, screen_forms layout, cudaStream_t 
 
 cudaError_t lay_out_unscreened(const forms &f, screen_forms *layout) {
     if (!type_is_single(f.type)) return fp64_lay_out(f, &layout->fp64);
-    layout->split.way = TENSOR_SPLIT;
+    layout->split.way = TENSOR_SPLIT_CHOSEN;
     layout->split.tile_vectors = f.vectors > 128 && pieces_of(f) <= SLABS_A_SUM ? 256 : 128;
     return tensor_lay_out(f, &layout->split);
 }

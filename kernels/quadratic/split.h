@@ -17,15 +17,16 @@ typedef struct vector_choice {
     const int32_t *count, *list;
 } vector_choice;
 
-/* The split that ends soonest, with `at_once` blocks running, if starting a block costs half a
- * tile. */
-static inline table_split split_table(int64_t vector_tiles, int64_t matrix_tiles, int at_once) {
+/* The split that ends soonest, with `at_once` blocks running, if starting a block costs `start`
+ * halves of a tile. */
+static inline table_split split_table(int64_t vector_tiles, int64_t matrix_tiles, int at_once,
+                                      int start) {
     table_split best = {(int)vector_tiles, (int)matrix_tiles, 1, (int)matrix_tiles};
     int64_t least = INT64_MAX;
     for (int64_t splits = 1; splits <= MOST_SPLITS && splits <= matrix_tiles; splits++) {
         const int64_t each = (matrix_tiles + splits - 1) / splits,
                       waves = (vector_tiles * splits + at_once - 1) / at_once,
-                      cost = waves * (2 * each + 1);
+                      cost = waves * (2 * each + start);
         if (cost >= least || (splits - 1) * each >= matrix_tiles) continue;
         least = cost;
         best.splits = (int)splits;

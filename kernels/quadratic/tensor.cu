@@ -1,6 +1,6 @@
-// Each group of four warps has 64 vectors, and one more warp fetches slabs. The groups drift apart,
-// so that one's maxima are taken while the others multiply. When a tile's slabs fit in the ring,
-// W's stay where they are and only Q's are fetched: that is what keeps d = 16 off the limit of L2.
+// Each group of four warps has 64 vectors, and one more warp fetches slabs into a ring. Where there
+// is room, W's slabs stay in shared memory and only Q's are fetched: that is what keeps d = 16 off
+// the limit of L2.
 #include "kernels/quadratic/tensor.h"
 
 #include "kernels/grid_sum.cuh"
@@ -9,25 +9,33 @@
 #include "kernels/quadratic/bounds.cuh"
 #include "kernels/ring.cuh"
 
+#include <algorithm>
+
 namespace {
 
-// The ring has four buffers, or two on a card with under 128 KB for a block, as a GeForce is.
-constexpr int MOST_RING_BITS = 2, GROUP_VECTORS = 64,
-              Q_PIECE_BYTES = TILE_MATRICES * PIECE_ROW_BYTES, Q_SLAB_BYTES = 2 * Q_PIECE_BYTES;
+constexpr int MOST_BUFFERS = 8, GROUP_VECTORS = 64, Q_PIECE_BYTES = TILE_MATRICES * PIECE_ROW_BYTES,
+              Q_SLAB_BYTES = 2 * Q_PIECE_BYTES;
 
 enum Output { TABLE, MAXIMA, BOUNDS };
 
+// Q's buffers, and then W's.
 size_t shared_bytes(const tensor_forms &layout) {
-    return (layout.tile_vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES) << layout.ring_bits;
+    return layout.ring_size * Q_SLAB_BYTES + (layout.keeps_w ? layout.slabs : layout.ring_size) *
+                                                 layout.tile_vectors * SLAB_ROW_BYTES;
 }
 
-__device__ inline int ring_bits_of([[maybe_unused]] const tensor_forms &layout) {
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-    return MOST_RING_BITS; // Every card that runs this code has the room.
-#else
-    return layout.ring_bits;
-#endif
-}
+// The two halves of a block's users take turns to start their tiles, so that one takes its maxima
+// while the other multiplies. Left alone they keep in step, and the tensor cores idle meanwhile.
+template <int USERS> struct Relay {
+    int half;
+
+    __device__ void await_turn() const {
+        asm volatile("bar.sync %0, %1;" ::"r"(1 + half), "n"(USERS) : "memory");
+    }
+    __device__ void hand_over() const {
+        asm volatile("bar.arrive %0, %1;" ::"r"(2 - half), "n"(USERS) : "memory");
+    }
+};
 
 // Takes a vector's scale off a sum, but only as far as vector_scale would leave it. Taking off the
 // matrix's then gives a number that is in range if the form is.
@@ -110,24 +118,23 @@ __device__ inline void pack_vectors_together(const forms &f, const tensor_forms 
     grid.sync();
 }
 
-template <int VECTORS, Output OUTPUT, bool PACKS = false>
+template <int VECTORS, Output OUTPUT, tensor_way WAY>
 __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
     tensor_product(const __grid_constant__ forms f, const __grid_constant__ tensor_forms layout) {
     constexpr int USERS = 2 * VECTORS, W_SLAB_BYTES = VECTORS * SLAB_ROW_BYTES;
     constexpr bool HAS_TOTALS = OUTPUT != BOUNDS && VECTORS == 128;
     extern __shared__ __align__(128) char buffers[];
-    __shared__ Ring<1 << MOST_RING_BITS> ring;
-    const int ring_bits = ring_bits_of(layout), ring_size = 1 << ring_bits;
-    const auto at_turn = [=](int turn) { return RingTurn(turn, ring_bits); };
-    const auto w_buffer = [&](int turn) {
-        return buffers + at_turn(turn).slot * (W_SLAB_BYTES + Q_SLAB_BYTES);
+    __shared__ Ring<MOST_BUFFERS> ring;
+    const int slabs = layout.slabs, ring_size = layout.ring_size;
+    const auto q_buffer = [&](RingTurn turn) { return buffers + turn.slot * Q_SLAB_BYTES; };
+    const auto w_buffer = [&](RingTurn turn, int slab) {
+        return buffers + ring_size * Q_SLAB_BYTES +
+               (layout.keeps_w ? slab : turn.slot) * W_SLAB_BYTES;
     };
-    const int slabs = layout.slabs;
-    const bool keeps_w = slabs <= ring_size;
     // Through a shuffle, which shows the compiler that it is the same in the whole warp.
     const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
     if (threadIdx.x == USERS) ring.open(USERS / 32);
-    if constexpr (PACKS) {
+    if constexpr (WAY == TENSOR_SPLIT_ALONE) {
         pack_vectors_together(f, layout, buffers);
     } else {
         __syncthreads();
@@ -135,38 +142,39 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         await_kernel_before();
     }
     if (OUTPUT == BOUNDS && layout.tally->is_called_off) return;
-    const BlockShare share = block_share(
-        f, layout.split, OUTPUT == MAXIMA && !PACKS ? layout.choice : vector_choice{}, VECTORS);
+    const BlockShare share = block_share(f, layout.split, choice_of<WAY>(layout), VECTORS);
     const int first_tile = share.first_tile, tiles = share.tiles;
     const int64_t first_vector = static_cast<int64_t>(share.vector_tile) * VECTORS;
-    if (tiles <= 0) return;
+    if (WAY == TENSOR_SPLIT_CHOSEN && tiles <= 0) return;
 
     if (warp == USERS / 32) {
         const char *w = static_cast<const char *>(layout.packed_w) +
                         first_vector * slabs * SLAB_ROW_BYTES,
                    *q = static_cast<const char *>(layout.packed_q);
-        const int pieces = pieces_of(f),
-                  stride = type_is_single(f.type) ? Q_SLAB_BYTES : Q_PIECE_BYTES;
+        const int pieces = OUTPUT == BOUNDS ? pieces_of(f) : slabs,
+                  stride =
+                      OUTPUT != BOUNDS || type_is_single(f.type) ? Q_SLAB_BYTES : Q_PIECE_BYTES;
         const auto piece_at = [&](int tile, int piece) {
             return q + (static_cast<int64_t>(tile) * pieces + piece) * stride;
         };
         fence_for_async_units();
-        for (int tile = first_tile, turn = 0; tile < first_tile + tiles; tile++)
-            for (int slab = 0; slab < slabs; slab++, turn++) {
-                const bool needs_w = tile == first_tile || !keeps_w;
-                char *to = w_buffer(turn) + W_SLAB_BYTES;
-                ring.begin_filling(at_turn(turn), Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
+        RingTurn turn;
+        for (int tile = first_tile; tile < first_tile + tiles; tile++)
+            for (int slab = 0; slab < slabs; slab++, turn = turn.next(ring_size)) {
+                const bool needs_w = tile == first_tile || !layout.keeps_w;
+                char *to = q_buffer(turn);
+                ring.begin_filling(turn, Q_SLAB_BYTES + needs_w * W_SLAB_BYTES);
                 if constexpr (OUTPUT == BOUNDS) {
                     // An odd piece comes twice, and the second time meets zeros in W.
-                    ring.copy(at_turn(turn), to, piece_at(tile, 2 * slab), Q_PIECE_BYTES);
-                    ring.copy(at_turn(turn), to + Q_PIECE_BYTES,
+                    ring.copy(turn, to, piece_at(tile, 2 * slab), Q_PIECE_BYTES);
+                    ring.copy(turn, to + Q_PIECE_BYTES,
                               piece_at(tile, min(2 * slab + 1, pieces - 1)), Q_PIECE_BYTES);
                 } else {
-                    ring.copy(at_turn(turn), to, piece_at(tile, slab), Q_SLAB_BYTES);
+                    ring.copy(turn, to, piece_at(tile, slab), Q_SLAB_BYTES);
                 }
                 if (needs_w)
-                    ring.copy(at_turn(turn), w_buffer(turn), w + slab * W_SLAB_BYTES, W_SLAB_BYTES);
-                ring.end_filling(at_turn(turn));
+                    ring.copy(turn, w_buffer(turn, slab), w + slab * W_SLAB_BYTES, W_SLAB_BYTES);
+                ring.end_filling(turn);
             }
     } else {
         Row<OUTPUT> rows[2];
@@ -179,24 +187,29 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         }
         const float slack = screening_slack(slabs);
         float sums[GROUP_SUMS] = {};
-        for (int tile = first_tile, turn = 0; tile < first_tile + tiles; tile++) {
+        const Relay<USERS> relay{warp / (USERS / 64)};
+        if (layout.lead > 0 && relay.half == 1) relay.hand_over();
+        RingTurn turn, before;
+        for (int tile = first_tile; tile < first_tile + tiles; tile++) {
             const float4 *scales =
                 reinterpret_cast<const float4 *>(layout.q_scales) +
                 (static_cast<int64_t>(tile) * TILE_MATRICES + GROUP * (lane % 4)) / 4;
             asm volatile("prefetch.global.L1 [%0];" ::"l"(scales + lane / 4 % 4 * 8));
             float totals[GROUP_SUMS] = {};
+            if (layout.lead > 0) relay.await_turn();
             for (int first = 0; first < slabs;) {
                 const int end = HAS_TOTALS ? min(first + SLABS_A_SUM, slabs) : slabs;
-                for (int slab = first; slab < end; slab++, turn++) {
-                    char *w = w_buffer(keeps_w ? slab : turn) +
-                              warp / 4 * GROUP_VECTORS * PIECE_ROW_BYTES;
-                    ring.await(at_turn(turn));
-                    multiply_slab<VECTORS, OUTPUT>(sums, w, w_buffer(turn) + W_SLAB_BYTES,
-                                                   slab > first);
-                    if (slab > first) ring.release(at_turn(turn - 1));
+                for (int slab = first; slab < end; slab++) {
+                    const char *w =
+                        w_buffer(turn, slab) + warp / 4 * GROUP_VECTORS * PIECE_ROW_BYTES;
+                    ring.await(turn);
+                    multiply_slab<VECTORS, OUTPUT>(sums, w, q_buffer(turn), slab > first);
+                    if (slab > first) ring.release(before);
+                    if (slab + 1 == layout.lead) relay.hand_over();
+                    before = turn, turn = turn.next(ring_size);
                 }
                 group_finish(sums);
-                ring.release(at_turn(turn - 1));
+                ring.release(before);
 #pragma unroll
                 for (int i = 0; i < GROUP_SUMS; i++)
                     totals[i] = HAS_TOTALS ? totals[i] + sums[i] : sums[i];
@@ -214,6 +227,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
                 }
             }
         }
+        if (layout.lead > 0 && relay.half == 0) relay.await_turn();
 #pragma unroll
         for (Row<OUTPUT> &row : rows) {
             if (OUTPUT == MAXIMA) row.best.template gather_over_lanes<4>();
@@ -235,7 +249,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
             return;
         const Best<float> best =
             best_of_splits<float>(layout.partials, share.vectors, vector, share.splits);
-        const int64_t given = chosen_vector(layout.choice, vector);
+        const int64_t given = chosen_vector(choice_of<WAY>(layout), vector);
         static_cast<float *>(f.values)[given] = best.value * undo_of(scale);
         f.index[given] = best.index;
     }
@@ -244,23 +258,33 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
 using Kernel = void (*)(forms, tensor_forms);
 
 template <int VECTORS> Kernel kernel_for(const forms &f, tensor_way way) {
-    return way == TENSOR_BOUNDS ? tensor_product<VECTORS, BOUNDS>
-           : f.wants_table      ? tensor_product<VECTORS, TABLE>
-                                : tensor_product<VECTORS, MAXIMA>;
+    return way == TENSOR_BOUNDS         ? tensor_product<VECTORS, BOUNDS, TENSOR_BOUNDS>
+           : way == TENSOR_SPLIT_CHOSEN ? tensor_product<VECTORS, MAXIMA, TENSOR_SPLIT_CHOSEN>
+           : f.wants_table              ? tensor_product<VECTORS, TABLE, TENSOR_SPLIT>
+                                        : tensor_product<VECTORS, MAXIMA, TENSOR_SPLIT>;
 }
 
 Kernel kernel_for(const forms &f, const tensor_forms &layout) {
     if (layout.way == TENSOR_SPLIT_ALONE)
-        return f.wants_table ? tensor_product<128, TABLE, true> : tensor_product<128, MAXIMA, true>;
+        return f.wants_table ? tensor_product<128, TABLE, TENSOR_SPLIT_ALONE>
+                             : tensor_product<128, MAXIMA, TENSOR_SPLIT_ALONE>;
     return layout.tile_vectors == 128 ? kernel_for<128>(f, layout.way)
                                       : kernel_for<256>(f, layout.way);
 }
 
-template <bool OF_Q>
+template <bool OF_Q, tensor_way WAY>
 cudaError_t pack_split(const forms &f, const tensor_forms &layout, cudaStream_t stream) {
-    return f.type == KERNEL_F32
-               ? launch_packing<float, OF_Q, TENSOR_SPLIT>(f, layout, stream)
-               : launch_packing<Complex<float>, OF_Q, TENSOR_SPLIT>(f, layout, stream);
+    return f.type == KERNEL_F32 ? launch_packing<float, OF_Q, WAY>(f, layout, stream)
+                                : launch_packing<Complex<float>, OF_Q, WAY>(f, layout, stream);
+}
+
+// W stays if that leaves the ring as deep as it could be otherwise, or four deep.
+void divide_shared_memory(int room, tensor_forms *layout) {
+    const int w_slab_bytes = layout->tile_vectors * SLAB_ROW_BYTES,
+              of_both = std::min(room / (w_slab_bytes + Q_SLAB_BYTES), 4),
+              of_q = (room - layout->slabs * w_slab_bytes) / Q_SLAB_BYTES;
+    layout->keeps_w = of_q >= of_both;
+    layout->ring_size = layout->keeps_w ? std::min(of_q, MOST_BUFFERS) : of_both;
 }
 
 } // namespace
@@ -278,12 +302,15 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     layout->overlaps = built.ptxVersion >= 90;
     size_t room = 0;
     KERNEL_TRY(shared_room(kernel, &room));
-    layout->ring_bits = MOST_RING_BITS;
-    if (shared_bytes(*layout) > room) layout->ring_bits--;
+    divide_shared_memory(room, layout);
+    if (layout->ring_size < 2) return cudaErrorLaunchOutOfResources;
     KERNEL_TRY(reserve_shared(kernel, shared_bytes(*layout)));
     KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(*layout), &at_once));
     const table_split split = layout->split =
-        split_table(ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once);
+        split_table(ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once,
+                    layout->way == TENSOR_BOUNDS ? 4 : 1);
+    layout->lead = split.tiles_each > 2 ? std::min(layout->slabs, layout->ring_size - 2) : 0;
+
     if (layout->way == TENSOR_SPLIT_ALONE &&
         static_cast<int64_t>(split.vector_tiles) * split.splits > at_once)
         return cudaErrorCooperativeLaunchTooLarge;
@@ -302,7 +329,7 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
 }
 
 cudaError_t tensor_prepare(forms f, const tensor_forms *layout, cudaStream_t stream) {
-    return pack_split<true>(f, *layout, stream);
+    return pack_split<true, TENSOR_SPLIT>(f, *layout, stream);
 }
 
 cudaError_t tensor_launch(forms f, const tensor_forms *layout, cudaStream_t stream) {
@@ -314,7 +341,10 @@ cudaError_t tensor_launch(forms f, const tensor_forms *layout, cudaStream_t stre
         return cudaLaunchCooperativeKernel((const void *)kernel, blocks, threads, arguments,
                                            shared_bytes(*layout), stream);
     }
-    if (layout->way == TENSOR_SPLIT) KERNEL_TRY(pack_split<false>(f, *layout, stream));
+    if (layout->way == TENSOR_SPLIT)
+        KERNEL_TRY((pack_split<false, TENSOR_SPLIT>(f, *layout, stream)));
+    if (layout->way == TENSOR_SPLIT_CHOSEN)
+        KERNEL_TRY((pack_split<false, TENSOR_SPLIT_CHOSEN>(f, *layout, stream)));
     return launch_overlapping(layout->overlaps, kernel, blocks, threads, shared_bytes(*layout),
                               stream, f, *layout);
 }

@@ -16,6 +16,8 @@ typedef enum tensor_way {
     /* The same in one kernel, which packs the vectors too. Its tile is 128, and all its blocks must
        run at once: cudaErrorCooperativeLaunchTooLarge says that they cannot. */
     TENSOR_SPLIT_ALONE,
+    /* TENSOR_SPLIT's maxima for the vectors in `choice`. It reads the matrices of TENSOR_BOUNDS. */
+    TENSOR_SPLIT_CHOSEN,
     /* One product bounds each form from above, in any dtype. It is a step of screen.h, which packs
      * its operands. */
     TENSOR_BOUNDS
@@ -31,14 +33,16 @@ typedef struct tensor_forms {
     tensor_way way;
     int tile_vectors; /* 128 or 256 */
 
-    int slabs, ring_bits;
+    int slabs, ring_size;
+    int lead;      /* the slabs that half of a block is ahead of the other half, or zero */
+    bool keeps_w;  /* in shared memory, from one tile of matrices to the next */
     bool overlaps; /* the product may start while W is packed */
     table_split split;
     size_t q_bytes, w_bytes, q_scale_bytes, w_scale_bytes, partial_bytes, counter_bytes;
     void *packed_q, *packed_w, *partials;
     float *q_scales, *w_scales;
     unsigned *counters;   /* zero at first */
-    vector_choice choice; /* for the maxima of TENSOR_SPLIT */
+    vector_choice choice; /* for TENSOR_SPLIT_CHOSEN */
     screen_tally *tally;  /* for TENSOR_BOUNDS */
 } tensor_forms;
 
