@@ -132,12 +132,13 @@ static void crowd_must_be_right(const crowd *c, const char *dtype, const char *o
         assert_int_equal(try_each(b, "tensor:way=screen", must_pass), 2);
 }
 
-/* In turn: the pilot calls the screen off; it sees no crowd, but all the later vectors are in one;
- * a third are; only the last is; there is no pilot; and the sums are too long for a tile of 256. */
+/* In turn: the pilot calls the screen off; it goes on, but several tiles of vectors are crowded;
+ * every third is; only the last is; there is no pilot; and the sums are too long for a tile of 256.
+ */
 TEST(nearly_alike_matrices_are_right_whichever_vectors_they_crowd) {
     need_gpu();
     static const char *const dtypes[] = {"f32", "c64", "f64", "c128"};
-    static const crowd crowds[] = {{6, 1031, 1501, 0, 1, 3e-4, 1}, {6, 1031, 1501, 256, 1, 3e-4, 1},
+    static const crowd crowds[] = {{6, 1031, 1501, 0, 1, 3e-4, 1}, {6, 1031, 1501, 600, 1, 3e-4, 1},
                                    {11, 901, 701, 0, 3, 3e-4, 1},  {4, 801, 17001, 800, 1, 3e-4, 1},
                                    {16, 67, 1301, 0, 2, 3e-4, 1},  {25, 131, 391, 0, 1, 1e-3, 1}};
     for (size_t t = 0; t < COUNT(dtypes); t++) {

@@ -62,6 +62,10 @@ template <tensor_way WAY> __device__ inline vector_choice choice_of(const tensor
     return WAY == TENSOR_SPLIT_CHOSEN ? layout.choice : vector_choice{};
 }
 
+__device__ inline int64_t shuffled_vector(const forms &f, const tensor_forms &layout, int place) {
+    return static_cast<int64_t>(place) * layout.shuffle % f.vectors;
+}
+
 // A lane of a quad gets columns 2 lane and 2 lane + 1 of every 8. Matrices are dealt so that in
 // each run of 32 it gets 8 in a row. The dealing is its own inverse.
 __device__ inline int column_of(int matrix) {
@@ -93,7 +97,9 @@ __device__ inline void pack_rows(const forms &f, const tensor_forms &layout, int
         return reinterpret_cast<Single *>(memory) + within * (size | 1);
     };
     // The padding repeats the last row, which loses every tie to it.
-    const int64_t source = chosen_vector(choice, min(row, count - 1));
+    const int real_row = min(row, count - 1);
+    const int64_t source = !OF_Q && WAY == TENSOR_BOUNDS ? shuffled_vector(f, layout, real_row)
+                                                         : chosen_vector(choice, real_row);
     const T *given = static_cast<const T *>(OF_Q ? f.q : f.w) + source * size;
     const RealOf<T> down =
         !OF_Q && WAY == TENSOR_BOUNDS ? vector_scale(largest_part(given, size)) : 1;

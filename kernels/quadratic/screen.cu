@@ -5,7 +5,11 @@
 
 #include <algorithm>
 #include <float.h>
+#include <numeric>
 
+#ifndef LOOKERS
+#define LOOKERS 1
+#endif
 namespace {
 
 // Each vector has a warp.
@@ -20,13 +24,13 @@ constexpr int FEWEST_TILES_FOR_PILOT = 4;
 // All that the product kept of one vector's bounds. The whole warp makes each call.
 class Contenders {
   public:
-    __device__ Contenders(const screen_forms &layout, int64_t vector) : layout_(layout) {
-        const bool in_pilot = vector < layout.pilot_vectors;
+    __device__ Contenders(const screen_forms &layout, int64_t place) : layout_(layout) {
+        const bool in_pilot = place < layout.pilot_vectors;
         lists_ = 4 * (in_pilot ? layout.pilot : layout.rest).splits;
         leaders_ = static_cast<const Leaders *>(layout.bounds.partials) +
-                   (in_pilot ? vector * lists_
+                   (in_pilot ? place * lists_
                              : layout.pilot_bytes / sizeof(Leaders) +
-                                   (vector - layout.pilot_vectors) * lists_);
+                                   (place - layout.pilot_vectors) * lists_);
 #pragma unroll 4
         for (int list = threadIdx.x % 32; list < lists_; list += 32)
             highest_.offer({leaders_[list].bounds[0], leaders_[list].groups[0]});
@@ -82,9 +86,9 @@ __global__ void __launch_bounds__(32 * WARPS)
     judge_pilot(const __grid_constant__ screen_forms layout, int most_crowded) {
     let_next_kernel_start();
     await_kernel_before();
-    const int vector = blockIdx.x * WARPS + threadIdx.x / 32;
+    const int place = blockIdx.x * WARPS + threadIdx.x / 32;
     screen_tally &tally = *layout.bounds.tally;
-    if (layout.bounds.w_scales[vector] != 0 && Contenders(layout, vector).seem_crowded() &&
+    if (layout.bounds.w_scales[place] != 0 && Contenders(layout, place).seem_crowded() &&
         threadIdx.x % 32 == 0 && atomicAdd(&tally.crowded_in_pilot, 1) == most_crowded)
         tally.is_called_off = true;
 }
@@ -119,17 +123,17 @@ __device__ inline void look_at_group(const forms &f, const T *w, int group, Best
 // Writes a vector's maximum, or returns false if it is crowded. It starts with the highest bound,
 // and then looks only at those that reach the best value so far. `w` has room for the vector.
 template <class T>
-__device__ inline bool find_maximum(const forms &f, const screen_forms &layout, int64_t vector,
-                                    T *w) {
+__device__ inline bool find_maximum(const forms &f, const screen_forms &layout, int place, T *w) {
     using R = RealOf<T>;
+    const int64_t vector = shuffled_vector(f, layout.bounds, place);
     const T *given = static_cast<const T *>(f.w) + vector * f.d;
     const R down = vector_scale(largest_part(given, f.d));
     for (int i = threadIdx.x % 32; i < f.d; i += 32) w[i] = given[i] * down;
     __syncwarp();
     // One over the norm of w. If that is zero, or not finite, the first matrix is as good as any.
-    const double scale = layout.bounds.w_scales[vector];
+    const double scale = layout.bounds.w_scales[place];
     const bool has_bounds = scale > 0;
-    const Contenders contenders(layout, vector);
+    const Contenders contenders(layout, place);
     if (has_bounds && contenders.seem_crowded()) return false;
 
     Best<R> best = Best<R>::none();
@@ -150,19 +154,19 @@ __device__ inline bool find_maximum(const forms &f, const screen_forms &layout, 
 }
 
 template <class T>
-__global__ void __launch_bounds__(32 * WARPS)
+__global__ void __launch_bounds__(32 * WARPS, LOOKERS)
     look_again(const __grid_constant__ forms f, const __grid_constant__ screen_forms layout) {
     __shared__ T scaled[WARPS][LARGEST_D];
     let_next_kernel_start();
     await_kernel_before();
-    const int warp = threadIdx.x / 32, vector = blockIdx.x * WARPS + warp;
+    const int warp = threadIdx.x / 32, place = blockIdx.x * WARPS + warp;
     screen_tally &tally = *layout.bounds.tally;
-    if (vector >= f.vectors) return;
+    if (place >= f.vectors) return;
     if (tally.is_called_off) {
-        if (threadIdx.x % 32 == 0) layout.crowded[vector] = vector;
-        if (threadIdx.x == 0 && vector == 0) tally.crowded = f.vectors;
-    } else if (!find_maximum(f, layout, vector, scaled[warp]) && threadIdx.x % 32 == 0) {
-        layout.crowded[atomicAdd(&tally.crowded, 1)] = vector;
+        if (threadIdx.x % 32 == 0) layout.crowded[place] = place;
+        if (threadIdx.x == 0 && place == 0) tally.crowded = f.vectors;
+    } else if (!find_maximum(f, layout, place, scaled[warp]) && threadIdx.x % 32 == 0) {
+        layout.crowded[atomicAdd(&tally.crowded, 1)] = shuffled_vector(f, layout.bounds, place);
     }
 }
 
@@ -217,6 +221,14 @@ cudaError_t count_looks(const forms &f, int *looks) {
     return cudaSuccess;
 }
 
+// A step that visits every vector once. The golden ratio spreads its first visits evenly, so the
+// pilot is a fair sample whether the vectors are sorted or repeat a pattern.
+int golden_step(int vectors) {
+    int step = vectors * 0.6180339887;
+    while (std::gcd(step, vectors) != 1) step++;
+    return step;
+}
+
 } // namespace
 
 cudaError_t screen_lay_out(forms f, int tile_vectors, screen_forms *layout) {
@@ -224,6 +236,7 @@ cudaError_t screen_lay_out(forms f, int tile_vectors, screen_forms *layout) {
     tensor_forms &bounds = layout->bounds;
     bounds.way = TENSOR_BOUNDS;
     bounds.tile_vectors = tile_vectors;
+    bounds.shuffle = golden_step(f.vectors);
     KERNEL_TRY(tensor_lay_out(f, &bounds));
     tensor_forms part = bounds;
     if (bounds.split.vector_tiles >= FEWEST_TILES_FOR_PILOT) {

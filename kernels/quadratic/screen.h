@@ -2,9 +2,9 @@
  *
  * One FP16 product bounds each form from above. A second look then computes the few that could be
  * the maximum, in the dtype's own precision. A vector with too many of those is crowded, and goes
- * to the unscreened product instead. The first tile of vectors is a pilot: if most of them are
- * crowded, the screen is called off, and all go there. The device decides all this, so the launches
- * are the same for any data. */
+ * to the unscreened product instead. One tile of vectors, taken from all over the list, goes first
+ * as a pilot: if most of them are crowded, the screen is called off, and all go there. The device
+ * decides all this, so the launches are the same for any data. */
 #pragma once
 
 #include "kernels/quadratic/fp64.h"

@@ -278,13 +278,20 @@ cudaError_t pack_split(const forms &f, const tensor_forms &layout, cudaStream_t 
                                 : launch_packing<Complex<float>, OF_Q, WAY>(f, layout, stream);
 }
 
-// W stays if that leaves the ring as deep as it could be otherwise, or four deep.
-void divide_shared_memory(int room, tensor_forms *layout) {
-    const int w_slab_bytes = layout->tile_vectors * SLAB_ROW_BYTES,
-              of_both = std::min(room / (w_slab_bytes + Q_SLAB_BYTES), 4),
-              of_q = (room - layout->slabs * w_slab_bytes) / Q_SLAB_BYTES;
-    layout->keeps_w = of_q >= of_both;
-    layout->ring_size = layout->keeps_w ? std::min(of_q, MOST_BUFFERS) : of_both;
+// The ring that brings both W and Q. It is smaller on a card such as a GeForce.
+int plain_ring_size(int room, int tile_vectors) {
+    return std::min(room / (tile_vectors * SLAB_ROW_BYTES + Q_SLAB_BYTES), 4);
+}
+
+// For blocks that walk over several tiles: keeps W, if that leaves Q's ring no smaller.
+void keep_w_if_it_fits(int room, tensor_forms *layout) {
+    const int buffers =
+        (room - layout->slabs * layout->tile_vectors * SLAB_ROW_BYTES) / Q_SLAB_BYTES;
+    if (buffers < layout->ring_size) return;
+    layout->keeps_w = true;
+    layout->ring_size = std::min(buffers, MOST_BUFFERS);
+    // Two buffers are left for the fetches in flight.
+    if (layout->slabs > 1) layout->lead = std::min(layout->slabs, layout->ring_size - 2);
 }
 
 } // namespace
@@ -302,14 +309,17 @@ cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     layout->overlaps = built.ptxVersion >= 90;
     size_t room = 0;
     KERNEL_TRY(shared_room(kernel, &room));
-    divide_shared_memory(room, layout);
+    layout->ring_size = plain_ring_size(room, vectors);
+    layout->keeps_w = false;
+    layout->lead = 0;
     if (layout->ring_size < 2) return cudaErrorLaunchOutOfResources;
     KERNEL_TRY(reserve_shared(kernel, shared_bytes(*layout)));
     KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(*layout), &at_once));
-    const table_split split = layout->split =
-        split_table(ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once,
-                    layout->way == TENSOR_BOUNDS ? 4 : 1);
-    layout->lead = split.tiles_each > 2 ? std::min(layout->slabs, layout->ring_size - 2) : 0;
+    // A tile of bounds is quicker, so starting a block counts for more.
+    const int start = layout->way == TENSOR_BOUNDS ? 4 : 1;
+    const table_split split = layout->split = split_table(
+        ceil_div(f.vectors, vectors), ceil_div(f.matrices, TILE_MATRICES), at_once, start);
+    if (split.tiles_each > 1) keep_w_if_it_fits(room, layout);
 
     if (layout->way == TENSOR_SPLIT_ALONE &&
         static_cast<int64_t>(split.vector_tiles) * split.splits > at_once)

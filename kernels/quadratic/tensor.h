@@ -43,7 +43,9 @@ typedef struct tensor_forms {
     float *q_scales, *w_scales;
     unsigned *counters;   /* zero at first */
     vector_choice choice; /* for TENSOR_SPLIT_CHOSEN */
-    screen_tally *tally;  /* for TENSOR_BOUNDS */
+    /* For TENSOR_BOUNDS. Place p holds vector p * shuffle, modulo their number. */
+    screen_tally *tally;
+    int shuffle;
 } tensor_forms;
 
 /* From the first two fields, fills in the split and the sizes, for the caller to allocate.

@@ -4,6 +4,7 @@ Each input is swept with the screen and with the unscreened product on tensor co
 timed by its best correct candidate. DTYPE, D, VECTORS and MATRICES change the case.
 """
 
+import math
 import os
 import pathlib
 import sqlite3
@@ -17,7 +18,7 @@ DTYPE = DTYPES[os.environ.get("DTYPE", "c64")]
 D = int(os.environ.get("D", "16"))
 VECTORS = int(os.environ.get("VECTORS", "10000"))
 MATRICES = int(os.environ.get("MATRICES", "20000"))
-INPUTS = ["distinct", "alike", "scan", "hidden"]
+INPUTS = ["distinct", "alike", "scan", "half", "hidden"]
 WAYS = "tensor:way=screen,tensor:way=split,tensor:way=fp64"
 BEST = """SELECT min(prepare_s + run_s) FROM results
           WHERE status = 'ok' AND (params LIKE 'way=screen%') = ?"""
@@ -26,6 +27,14 @@ BEST = """SELECT min(prepare_s + run_s) FROM results
 def draw(random, *shape):
     real, imaginary = random.standard_normal((2, *shape))
     return real + 1j * imaginary if np.issubdtype(DTYPE, np.complexfloating) else real
+
+
+def pilot_vectors():
+    """Those that golden_step picks, in kernels/quadratic/screen.cu."""
+    step = int(VECTORS * 0.6180339887)
+    while math.gcd(step, VECTORS) != 1:
+        step += 1
+    return np.arange(256) * step % VECTORS
 
 
 def make(name):
@@ -37,8 +46,10 @@ def make(name):
         a = np.cos(angles) * a[0] + np.sin(angles) * a[1]
     elif name != "distinct":
         a = a[0] + 1e-4 * a
+    if name == "half":  # nearly as many crowded vectors as the pilot lets by in single precision
+        w[: VECTORS * 11 // 20] = 0
     if name == "hidden":  # the pilot sees only zeros, so the whole screen runs in vain
-        w[:256] = 0
+        w[pilot_vectors()] = 0
     return (a @ a.conj().swapaxes(1, 2)).astype(DTYPE), w.astype(DTYPE)
 
 
