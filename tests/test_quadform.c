@@ -148,6 +148,17 @@ TEST(nearly_alike_matrices_are_right_whichever_vectors_they_crowd) {
     }
 }
 
+/* With more tiles than the device has multiprocessors, each block takes several. Its ring then
+ * wraps, W stays in shared memory, and its halves take turns. */
+TEST(blocks_that_walk_over_several_tiles_are_right) {
+    need_gpu();
+    static const char *const cases[] = {"d=12 dtype=f32", "d=9 dtype=c64", "d=9 dtype=c128"};
+    for (size_t i = 0; i < 2 * COUNT(cases); i++)
+        assert_true(try_each(open_fixture("quadform %s vectors=2101 matrices=3501 output=%s",
+                                          cases[i / 2], i % 2 ? "full" : "max"),
+                             "tensor", must_pass) >= 1);
+}
+
 /* The bounds are floats. In turn, the matrices differ by less than a float can tell; are too large
  * for one; straddle its largest; are among its subnormals; and are too small for it. */
 TEST(screening_ranks_doubles_that_floats_cannot) {
@@ -337,6 +348,7 @@ RUN_TESTS(BOTH(every_variant_is_right_in_every_dtype), BOTH(exact_ties_give_the_
           BOTH(a_matrix_counts_by_its_hermitian_part),
           BOTH(crowded_negative_and_extreme_forms_are_right),
           CASE(nearly_alike_matrices_are_right_whichever_vectors_they_crowd),
+          CASE(blocks_that_walk_over_several_tiles_are_right),
           CASE(screening_ranks_doubles_that_floats_cannot),
           BOTH(forms_in_range_are_right_whatever_the_sizes_of_their_factors),
           CASE(plain_tf32_and_fp16_fail_the_check),

@@ -7,9 +7,6 @@
 #include <float.h>
 #include <numeric>
 
-#ifndef LOOKERS
-#define LOOKERS 1
-#endif
 namespace {
 
 // Each vector has a warp.
@@ -153,8 +150,9 @@ __device__ inline bool find_maximum(const forms &f, const screen_forms &layout, 
     return true;
 }
 
+// Asking for only one block at a time frees the registers to keep many loads in flight.
 template <class T>
-__global__ void __launch_bounds__(32 * WARPS, LOOKERS)
+__global__ void __launch_bounds__(32 * WARPS, 1)
     look_again(const __grid_constant__ forms f, const __grid_constant__ screen_forms layout) {
     __shared__ T scaled[WARPS][LARGEST_D];
     let_next_kernel_start();
