@@ -40,13 +40,13 @@ template <class T> __device__ inline RealOf<T> largest_part(const T *w, int d) {
 }
 
 // One of 32 lanes' share of a packed vector, whose elements lie `stride` apart. Its forms must be
-// multiplied twice by undo[row].
+// multiplied twice by *undo.
 template <class T>
-__device__ inline void pack_vector(const forms &f, int64_t row, int lane, RealOf<T> *out,
-                                   int stride, RealOf<T> *undo) {
-    const T *w = static_cast<const T *>(f.w) + row * f.d;
+__device__ inline void pack_vector(const forms &f, const T *w, int lane, RealOf<T> *out, int stride,
+                                   RealOf<T> *undo) {
     const RealOf<T> scale = vector_scale(largest_part(w, f.d));
-    if (lane == 0) undo[row] = 1 / scale;
+    if (lane == 0) *undo = 1 / scale;
+#pragma unroll 4
     for (int k = lane; k < packed_length(&f); k += 32) {
         int i, j;
         packed_place(f.d, Parts<T>::COUNT == 2, k, &i, &j);
@@ -83,14 +83,14 @@ template <class R> struct alignas(2 * sizeof(R)) Best {
 
 // Blocks that share the matrices each leave a row of maxima, one for each vector.
 template <class R>
-__device__ inline Best<R> &partial_at(void *partials, const forms &f, int split, int64_t vector) {
-    return static_cast<Best<R> *>(partials)[split * f.vectors + vector];
+__device__ inline Best<R> &partial_at(void *partials, int64_t vectors, int split, int64_t vector) {
+    return static_cast<Best<R> *>(partials)[split * vectors + vector];
 }
 
 // The loads of a batch are all in flight together. They are the last thing that a small case waits
 // for.
 template <class R>
-__device__ inline Best<R> best_of_splits(void *partials, const forms &f, int64_t vector,
+__device__ inline Best<R> best_of_splits(void *partials, int64_t vectors, int64_t vector,
                                          int splits) {
     constexpr int BATCH = 16;
     using Word = std::conditional_t<sizeof(R) == 4, int2, int4>;
@@ -100,7 +100,7 @@ __device__ inline Best<R> best_of_splits(void *partials, const forms &f, int64_t
 #pragma unroll
         for (int i = 0; i < BATCH; i++)
             words[i] = __ldcg(reinterpret_cast<const Word *>(
-                &partial_at<R>(partials, f, min(first + i, splits - 1), vector)));
+                &partial_at<R>(partials, vectors, min(first + i, splits - 1), vector)));
 #pragma unroll
         for (const Word &word : words) {
             const Best<R> part = reinterpret_cast<const Best<R> &>(word);
