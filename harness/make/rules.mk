@@ -157,11 +157,14 @@ $(OLDER_GPU): $(call objects,tests/other_builds/older_gpu.c)
 	$(call quietly,LINK) $(LINK) -shared $< -lcudart -ldl -o $@
 
 $(BUILD)/tests/benchmarks/%: $(call objects,tests/benchmarks/%.c) $(HARNESS) | $(LIBRARY)
-	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@
+	$(call quietly,LINK) $(LINK) $(filter %.o,$^) $(HARNESS) $(PROGRAM_LIBS) -o $@
 
 # What tests or times a part that the library does not export links its objects.
 $(addprefix $(BUILD)/tests/,test_csv test_properties benchmarks/reading): $(call objects,$(wildcard variants/fit/csv/*.c))
 $(BUILD)/tests/benchmarks/cudss_alone: $(call objects,variants/solve/direct/cudss_library.c)
+$(BUILD)/tests/benchmarks/scan: $(call objects,$(wildcard tests/benchmarks/scan/*.c tests/benchmarks/scan/*.cu))
+$(call objects,tests/benchmarks/scan/output.c): tests/benchmarks/scan/plot.html
+$(BUILD)/tests/test_scan: $(call objects,$(addprefix tests/benchmarks/scan/,findings.c output.c))
 $(BUILD)/tests/test_loss_programs: $(call objects,variants/fit/own/source.c)
 $(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
 $(TESTS) $(CHECKS): $(BUILD)/%: $(call objects,%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|search|library|compare|google|tuning|report|
-#        autotune|python|sparse|solve-sweeps
+#        autotune|python|sparse|solve-sweeps|host|scan
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 # `search` replays the recorded spaces in the folder SPACES, with SEEDS seeds.
 # `sparse` and `solve-sweeps` solve the Matrix Market files that MATRICES lists.
+# `scan` takes the options in SCAN.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
 mkdir -p "$out"
@@ -41,6 +42,13 @@ reading)
     ;;
 spaces)
     "$programs/spaces"
+    ;;
+host)
+    "$programs/host"
+    ;;
+scan)
+    # shellcheck disable=SC2086
+    "$programs/scan" ${SCAN:-} "$out/scan"
     ;;
 search)
     "$programs/search" "${SPACES:-}" "${SEEDS:-20}" "${FIRST_SEED:-1}"
