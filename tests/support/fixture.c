@@ -64,7 +64,11 @@ int try_each(fixture *b, const char *pattern, inspector *inspect) {
     return try_matching(b, pattern, b->arena.home == GT_HOST, inspect);
 }
 
-int try_all(fixture *b, inspector *inspect) { return try_matching(b, "*", false, inspect); }
+int try_anywhere(fixture *b, const char *pattern, inspector *inspect) {
+    return try_matching(b, pattern, false, inspect);
+}
+
+int try_all(fixture *b, inspector *inspect) { return try_anywhere(b, "*", inspect); }
 
 void must_pass(const fixture *b, const char *candidate, gt_status status,
                const gt_verdict *verdict) {

@@ -15,7 +15,8 @@ typedef void inspector(const fixture *b, const char *candidate, gt_status status
                        const gt_verdict *verdict);
 int try_each(fixture *b, const char *pattern, inspector *inspect);
 
-/* The same for every candidate, wherever the data is. */
+/* The same wherever the data is: for those that match, and for every candidate. */
+int try_anywhere(fixture *b, const char *pattern, inspector *inspect);
 int try_all(fixture *b, inspector *inspect);
 
 /* The case that was last opened, for messages. */

@@ -26,7 +26,10 @@ typedef struct CUstream_st *gt_stream;
 
 /* Sizes come from `operands`, whose pointers are not read; `spec` gives the rest, such as a
  * tolerance. An operand on the host of a GPU variant, or on the device of a CPU variant, gets a
- * mirror where the variant works, and each later step pays for the copies. */
+ * mirror where the variant works, and each later step pays for the copies.
+ *
+ * For large operands on the host, a GPU variant's plan also holds up to 32 MiB of pinned memory,
+ * and threads that copy through it. They sleep between calls, and end with the plan. */
 gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
                          const gt_operand *operands, gt_stream stream, gt_plan **out,
                          gt_error *error);

@@ -22,7 +22,11 @@ enum {
     GT_ALLOCATES_IN_RUN = 4, /* naive variants only; never dispatched from a table */
     GT_ON_HOST = 16,  /* it runs on the CPU whatever its kind, as a naive loop or a vendor's may */
     GT_HEURISTIC = 8, /* wrong on some inputs without saying so; never dispatched from a table */
-    GT_TAKES_STACKS = 32 /* its steps get a whole stack of problems; see gt_op.is_stacked */
+    GT_TAKES_STACKS = 32, /* its steps get a whole stack of problems; see gt_op.is_stacked */
+    /* The first dimension of every operand but the fixed ones is a batch of independent members,
+     * and `run` takes any slice of the batch that `create` saw. A plan can then copy one slice of
+     * host operands while the device works on another. */
+    GT_TAKES_SLICES = 64
 };
 
 enum { GT_MAX_PARAMS = 64, GT_CANDIDATE_NAME_SIZE = 4096 };

@@ -1,5 +1,4 @@
-/* The three steps of a plan. This file enforces what each step may see and do, and copies operands
- * to and from the memory that the variant works in. */
+/* The three steps of a plan. This file enforces what each step may see and do. */
 #include <gputune/op.h>
 #include <gputune/plan.h>
 
@@ -7,6 +6,8 @@
 #include "harness/library/core/candidate.h"
 #include "harness/library/core/guarded.h"
 #include "harness/library/core/layout.h"
+#include "harness/library/core/mirrors.h"
+#include "harness/library/core/pipeline.h"
 #include "harness/library/core/pointers.h"
 #include "harness/library/core/resources.h"
 
@@ -16,14 +17,6 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Sets of roles. */
-enum {
-    FIXED = 1U << GT_FIXED,
-    READ_EACH_RUN = 1U << GT_VARYING | 1U << GT_IN_PLACE,
-    WRITTEN = 1U << GT_OUTPUT | 1U << GT_IN_PLACE,
-    EVERYTHING = FIXED | READ_EACH_RUN | WRITTEN
-};
 
 typedef struct scratch {
     guarded buffer;
@@ -36,13 +29,9 @@ struct gt_plan {
     gt_candidate candidate;
     gt_stream stream;
     void *state;
-    gt_home home; /* where the variant works */
-    int count;
     int64_t stacked; /* problems to step through; 0 where the variant takes the operands whole */
-    const gt_port *ports;
-    gt_operand layouts[GT_MAX_OPERANDS]; /* the caller's, as given to create */
-    gt_operand mirrors[GT_MAX_OPERANDS]; /* on `home`; with pointers only where the caller's home
-                                            differs */
+    mirrors mirrors;
+    pipeline pipeline;
     void *prepared_at[GT_MAX_OPERANDS][GT_PARTS]; /* where the last prepare found the operands */
     resources owned;
     size_t created_depth, step_depth; /* after `create`, and before the step under way */
@@ -59,20 +48,8 @@ struct gt_plan {
     void *watcher_context;
 };
 
-static bool has_role(const gt_plan *plan, int i, unsigned roles) {
-    return roles >> plan->ports[i].role & 1U;
-}
-
-static bool is_mirrored(const gt_plan *plan, int i) { return plan->layouts[i].home != plan->home; }
-
-static bool any_mirrored(const gt_plan *plan, unsigned roles) {
-    for (int i = 0; i < plan->count; i++)
-        if (has_role(plan, i, roles) && is_mirrored(plan, i)) return true;
-    return false;
-}
-
 static bool uses_device(const gt_plan *plan) {
-    return plan->home == GT_DEVICE || any_mirrored(plan, EVERYTHING);
+    return plan->mirrors.home == GT_DEVICE || any_mirrored(&plan->mirrors, EVERYTHING);
 }
 
 /* `create` and `prepare` serve every problem of a stack at once. */
@@ -83,7 +60,7 @@ static gt_status step_through_stack(gt_plan *plan, gt_step *step, const gt_opera
     gt_status status = GT_OK;
     for (int64_t problem = 0; status == GT_OK && problem < (plan->running ? plan->stacked : 1);
          problem++) {
-        memcpy(one, view, (size_t)plan->count * sizeof *one);
+        memcpy(one, view, (size_t)plan->mirrors.count * sizeof *one);
         stack_select(plan->spec, problem, one);
         status = step(plan, one, error);
         plan->stack_s = omp_get_wtime() - began;
@@ -97,42 +74,31 @@ static gt_status take_step(gt_plan *plan, gt_step *step, const gt_operand *view,
     const gt_status status =
         plan->stacked ? step_through_stack(plan, step, view, error) : step(plan, view, error);
     gt_plan_stage(plan, NULL);
-    if (plan->home == GT_HOST) return status;
+    if (plan->mirrors.home == GT_HOST) return status;
     /* An error that the variant left unread would pass for the caller's at the next step. */
     const gt_status left = gt_cuda_status(cudaGetLastError(), "an unchecked CUDA call",
                                           status == GT_OK ? error : NULL);
     return status == GT_OK ? left : status;
 }
 
-static gt_status make_mirrors(gt_plan *plan, gt_error *error) {
-    const gt_memory memory = plan->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_PINNED_MEMORY;
-    for (int i = 0; i < plan->count; i++) {
-        for (int part = 0; part < GT_PARTS && is_mirrored(plan, i); part++) {
-            const size_t bytes = gt_operand_part_bytes(&plan->mirrors[i], part);
-            if (bytes)
-                GT_TRY(resources_alloc(&plan->owned, memory, bytes, &plan->mirrors[i].data[part],
-                                       error));
-        }
-    }
-    return GT_OK;
-}
-
 static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *operands,
                        gt_error *error) {
     const gt_variant *variant = plan->candidate.variant;
     GT_TRY(gt_case_copy(spec, &plan->spec, error));
-    GT_TRY(layouts_of(spec, operands, plan->home, plan->mirrors, error));
-    plan->stacked = variant->flags & GT_TAKES_STACKS ? 0 : stack_height(spec, plan->mirrors);
-    memcpy(plan->layouts, operands, (size_t)plan->count * sizeof *operands);
+    GT_TRY(layouts_of(spec, operands, plan->mirrors.home, plan->mirrors.ours, error));
+    plan->stacked = variant->flags & GT_TAKES_STACKS ? 0 : stack_height(spec, plan->mirrors.ours);
+    memcpy(plan->mirrors.theirs, operands, (size_t)plan->mirrors.count * sizeof *operands);
     if (uses_device(plan)) GT_TRY(caller_enter_uncaptured(plan->stream, "creating a plan", error));
-    if (plan->home == GT_DEVICE) {
+    if (plan->mirrors.home == GT_DEVICE) {
         int devices = 0;
         GT_TRY_CUDA(cudaGetDeviceCount(&devices), error);
     }
     GT_TRY(resources_alloc(&plan->owned, GT_HOST_MEMORY, variant->state_size, &plan->state, error));
     memset(plan->state, 0, variant->state_size);
-    GT_TRY(take_step(plan, variant->create, plan->mirrors, error));
-    return make_mirrors(plan, error);
+    GT_TRY(take_step(plan, variant->create, plan->mirrors.ours, error));
+    GT_TRY(mirrors_alloc(&plan->mirrors, &plan->owned, error));
+    if (!(variant->flags & GT_TAKES_SLICES) || plan->stacked) return GT_OK;
+    return pipeline_create(&plan->mirrors, &plan->owned, &plan->pipeline, error);
 }
 
 gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
@@ -143,9 +109,9 @@ gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
     plan->candidate = *candidate;
     plan->stream = stream;
     plan->status_output = -1;
-    plan->home = variant_is_on_host(candidate->variant) ? GT_HOST : GT_DEVICE;
-    plan->ports = gt_case_ports(spec);
-    plan->count = gt_case_operand_count(spec);
+    plan->mirrors.home = variant_is_on_host(candidate->variant) ? GT_HOST : GT_DEVICE;
+    plan->mirrors.ports = gt_case_ports(spec);
+    plan->mirrors.count = gt_case_operand_count(spec);
     const gt_status status = build(plan, spec, operands, error);
     if (status != GT_OK) {
         (void)gt_plan_destroy(plan, NULL); /* the first error is the one to report */
@@ -161,10 +127,10 @@ gt_status gt_plan_guard(gt_plan *plan, gt_error *error) {
     const int status_output = gt_op_report_index(gt_case_op(plan->spec));
     if (status_output < 0 || plan->status_output >= 0) return GT_OK;
     GT_TRY(gt_plan_unprepare(plan, error));
-    if (plan->home == GT_DEVICE && !is_mirrored(plan, status_output))
+    if (plan->mirrors.home == GT_DEVICE && !is_mirrored(&plan->mirrors, status_output))
         GT_TRY(resources_alloc(&plan->owned, GT_PINNED_MEMORY,
-                               gt_operand_bytes(&plan->layouts[status_output]), &plan->status_copy,
-                               error));
+                               gt_operand_bytes(&plan->mirrors.theirs[status_output]),
+                               &plan->status_copy, error));
     plan->created_depth = plan->owned.depth;
     plan->status_output = status_output;
     return GT_OK;
@@ -173,7 +139,7 @@ gt_status gt_plan_guard(gt_plan *plan, gt_error *error) {
 static gt_status read_status_output(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     gt_operand status_output = operands[plan->status_output].home == GT_HOST
                                    ? operands[plan->status_output]
-                                   : plan->mirrors[plan->status_output];
+                                   : plan->mirrors.ours[plan->status_output];
     if (plan->status_copy) {
         GT_TRY_CUDA(
             cudaMemcpyAsync(plan->status_copy, operands[plan->status_output].data[GT_VALUES],
@@ -226,57 +192,12 @@ double gt_plan_patience(const gt_plan *plan) {
 }
 
 bool gt_plan_blocks_host(const gt_plan *plan) {
-    return plan->home == GT_HOST || (plan->candidate.variant->flags & GT_BLOCKS_HOST) ||
-           plan->status_output >= 0 || any_mirrored(plan, READ_EACH_RUN | WRITTEN);
+    return plan->mirrors.home == GT_HOST || (plan->candidate.variant->flags & GT_BLOCKS_HOST) ||
+           plan->status_output >= 0 || any_mirrored(&plan->mirrors, READ_EACH_RUN | WRITTEN);
 }
 
 bool gt_plan_is_capturable(const gt_plan *plan) {
     return (plan->candidate.variant->flags & GT_CAPTURABLE) && !gt_plan_blocks_host(plan);
-}
-
-/* Gives the variant's view of the operands: in its home, and with pointers only for `roles`. */
-static gt_status view_of(const gt_plan *plan, const gt_operand *operands, unsigned roles,
-                         gt_operand *view, gt_error *error) {
-    for (int i = 0; i < plan->count; i++) {
-        view[i] = plan->mirrors[i];
-        if (!has_role(plan, i, roles)) {
-            memset(view[i].data, 0, sizeof view[i].data);
-            continue;
-        }
-        if (operands[i].home != plan->layouts[i].home ||
-            !gt_operand_same_layout(&operands[i], &plan->layouts[i]))
-            return GT_FAIL(
-                error, GT_INVALID,
-                "operand %s differs in layout or home from the one the plan was made for",
-                plan->ports[i].name);
-        GT_TRY(check_pointers(&operands[i], plan->ports[i].name, error));
-        if (!is_mirrored(plan, i)) memcpy(view[i].data, operands[i].data, sizeof view[i].data);
-    }
-    return GT_OK;
-}
-
-/* Copies the mirrored operands with `roles` in to the mirrors, or back out. */
-static gt_status transfer(const gt_plan *plan, const gt_operand *operands, unsigned roles,
-                          bool inward, gt_error *error) {
-    if (!any_mirrored(plan, roles)) return GT_OK;
-    const bool to_host = inward == (plan->home == GT_HOST);
-    for (int i = 0; i < plan->count; i++) {
-        for (int part = 0; part < GT_PARTS && has_role(plan, i, roles) && is_mirrored(plan, i);
-             part++) {
-            void *theirs = operands[i].data[part], *ours = plan->mirrors[i].data[part];
-            const size_t bytes = gt_operand_part_bytes(&operands[i], part);
-            if (bytes)
-                GT_TRY_CUDA(
-                    cudaMemcpyAsync(inward ? ours : theirs, inward ? theirs : ours, bytes,
-                                    to_host ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice,
-                                    plan->stream),
-                    error);
-        }
-    }
-    /* Also after a copy out of a pinned mirror, which the next run would otherwise overwrite in
-     * flight. */
-    if (to_host || !inward) GT_TRY_CUDA(cudaStreamSynchronize(plan->stream), error);
-    return GT_OK;
 }
 
 void gt_plan_watch_stages(gt_plan *plan, gt_stage_watcher *watcher, void *context) {
@@ -291,20 +212,16 @@ void gt_plan_stage(const gt_plan *plan, const char *name) {
 gt_status gt_plan_unprepare(gt_plan *plan, gt_error *error) {
     /* Nothing that was made from the old fixed inputs may outlast them. */
     for (const scratch *each = plan->scratches; each && plan->prepared; each = each->next)
-        GT_TRY(memory_fill(plan->home, plan->stream, each->buffer.contents, POISON,
+        GT_TRY(memory_fill(plan->mirrors.home, plan->stream, each->buffer.contents, POISON,
                            each->buffer.bytes, error));
     plan->prepared = false;
     return resources_unwind(&plan->owned, plan->created_depth, error);
 }
 
 /* A copy from pinned memory only joins the stream, and the caller may refill that memory as soon as
- * the call returns. So a step that has not waited since then does so at its end. */
-static gt_status release_host_inputs(const gt_plan *plan, unsigned roles, gt_status status,
-                                     gt_error *error) {
-    if (plan->home == GT_HOST || !any_mirrored(plan, roles)) return status;
-    const gt_status waited = gt_cuda_status(cudaStreamSynchronize(plan->stream), "on the device",
-                                            status == GT_OK ? error : NULL);
-    return status == GT_OK ? waited : status;
+ * the call returns. So such a step waits at its end. */
+static bool reads_host_inputs(const gt_plan *plan, unsigned roles) {
+    return plan->mirrors.home == GT_DEVICE && any_mirrored(&plan->mirrors, roles);
 }
 
 gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -312,19 +229,21 @@ gt_status gt_plan_prepare(gt_plan *plan, const gt_operand *operands, gt_error *e
     if (uses_device(plan) && gt_plan_has_preparation(plan))
         GT_TRY(caller_enter_uncaptured(plan->stream, "preparing a plan", error));
     GT_TRY(gt_plan_unprepare(plan, error));
-    GT_TRY(view_of(plan, operands, FIXED, view, error));
+    GT_TRY(mirrors_view(&plan->mirrors, operands, FIXED, view, error));
     plan->step_depth = plan->owned.depth;
-    gt_status status = transfer(plan, operands, FIXED, true, error);
+    gt_status status = mirrors_copy_in(&plan->mirrors, operands, view, FIXED, plan->stream, error);
     if (status == GT_OK) status = take_step(plan, plan->candidate.variant->prepare, view, error);
-    GT_TRY(release_host_inputs(plan, FIXED, status, error));
-    for (int i = 0; i < plan->count; i++)
+    if (reads_host_inputs(plan, FIXED))
+        status = mirrors_wait(&plan->mirrors, plan->stream, status, error);
+    GT_TRY(status);
+    for (int i = 0; i < plan->mirrors.count; i++)
         memcpy(plan->prepared_at[i], operands[i].data, sizeof operands[i].data);
     plan->prepared = true;
     return GT_OK;
 }
 
 bool gt_plan_has_preparation(const gt_plan *plan) {
-    return plan->candidate.variant->prepare || any_mirrored(plan, FIXED);
+    return plan->candidate.variant->prepare || any_mirrored(&plan->mirrors, FIXED);
 }
 
 /* A run would mix what was prepared from the old fixed input with the new one. */
@@ -333,13 +252,13 @@ static gt_status must_be_prepared_for(const gt_plan *plan, const gt_operand *ope
     if (!gt_plan_has_preparation(plan)) return GT_OK;
     if (!plan->prepared)
         return GT_FAIL(error, GT_INVALID, "the plan is not prepared: call gt_plan_prepare first");
-    for (int i = 0; i < plan->count; i++)
-        for (int part = 0; part < GT_PARTS && has_role(plan, i, FIXED); part++)
+    for (int i = 0; i < plan->mirrors.count; i++)
+        for (int part = 0; part < GT_PARTS && has_role(&plan->mirrors, i, FIXED); part++)
             if (operands[i].data[part] != plan->prepared_at[i][part] &&
                 gt_operand_part_bytes(&operands[i], part))
                 return GT_FAIL(error, GT_INVALID,
                                "operand %s is not the one that was prepared: prepare again",
-                               plan->ports[i].name);
+                               plan->mirrors.ports[i].name);
     return GT_OK;
 }
 
@@ -352,34 +271,42 @@ static gt_status must_suit_stream(const gt_plan *plan, gt_error *error) {
                    gt_plan_blocks_host(plan) ? "waits for the device" : "is not GT_CAPTURABLE");
 }
 
-static gt_status run_checked(gt_plan *plan, const gt_operand *operands, const gt_operand *view,
-                             gt_error *error) {
-    GT_TRY(transfer(plan, operands, READ_EACH_RUN, true, error));
+static gt_status run_variant(gt_plan *plan, const gt_operand *view, gt_error *error) {
     plan->step_depth = plan->owned.depth;
     plan->running = true;
-    plan->failed = false;
-    plan->reports = 0;
     const gt_status ran = take_step(plan, plan->candidate.variant->run, view, error);
     plan->running = false;
     const gt_status released =
         resources_unwind(&plan->owned, plan->step_depth, ran == GT_OK ? error : NULL);
-    GT_TRY(ran);
-    GT_TRY(released);
-    GT_TRY(transfer(plan, operands, WRITTEN, false, error));
-    const bool is_reported = plan->reports == (plan->stacked ? plan->stacked : 1);
-    return plan->status_output >= 0 && !is_reported ? read_status_output(plan, operands, error)
-                                                    : GT_OK;
+    return ran == GT_OK ? released : ran;
+}
+
+static gt_status run_whole(gt_plan *plan, const gt_operand *operands, const gt_operand *view,
+                           gt_error *error) {
+    const mirrors *m = &plan->mirrors;
+    gt_status status = mirrors_copy_in(m, operands, view, READ_EACH_RUN, plan->stream, error);
+    if (status == GT_OK) status = run_variant(plan, view, error);
+    if (status == GT_OK) status = mirrors_copy_out(m, operands, view, plan->stream, error);
+    /* Also after a copy out of a pinned mirror, which the next run would overwrite in flight. */
+    const bool waits = any_mirrored(m, WRITTEN) || reads_host_inputs(plan, READ_EACH_RUN);
+    return waits ? mirrors_wait(m, plan->stream, status, error) : status;
 }
 
 gt_status gt_plan_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     gt_operand view[GT_MAX_OPERANDS];
-    GT_TRY(view_of(plan, operands, EVERYTHING, view, error));
+    GT_TRY(mirrors_view(&plan->mirrors, operands, EVERYTHING, view, error));
     GT_TRY(must_be_prepared_for(plan, operands, error));
-    GT_TRY(check_overlaps(plan->ports, plan->count, operands, error));
+    GT_TRY(check_overlaps(plan->mirrors.ports, plan->mirrors.count, operands, error));
     GT_TRY(must_suit_stream(plan, error));
-    const gt_status status = run_checked(plan, operands, view, error);
-    const bool has_waited = status == GT_OK && any_mirrored(plan, WRITTEN);
-    return has_waited ? GT_OK : release_host_inputs(plan, READ_EACH_RUN, status, error);
+    plan->failed = false;
+    plan->reports = 0;
+    const int64_t slices = plan->pipeline.slices;
+    GT_TRY(slices ? pipeline_run(&plan->pipeline, &plan->mirrors, operands, view, plan, run_variant,
+                                 error)
+                  : run_whole(plan, operands, view, error));
+    const bool is_reported = plan->reports == (slices ? slices : plan->stacked ? plan->stacked : 1);
+    return plan->status_output >= 0 && !is_reported ? read_status_output(plan, operands, error)
+                                                    : GT_OK;
 }
 
 gt_status gt_plan_destroy(gt_plan *plan, gt_error *error) {
@@ -411,7 +338,7 @@ gt_status gt_plan_scratch(gt_plan *plan, const char *name, size_t bytes, void *p
     scratch *added = NULL;
     if (plan->created) return GT_FAIL(error, GT_FAILED, "gt_plan_scratch is only for create");
     GT_TRY(gt_plan_alloc(plan, GT_HOST_MEMORY, sizeof *added, &added, error));
-    *added = (scratch){{NULL, bytes, plan->home, plan->stream}, name, plan->scratches};
+    *added = (scratch){{NULL, bytes, plan->mirrors.home, plan->stream}, name, plan->scratches};
     GT_TRY(guarded_alloc(&plan->owned, &added->buffer, error));
     plan->scratches = added;
     memcpy(pointer, &added->buffer.contents, sizeof(void *));

@@ -63,6 +63,28 @@ gt_status resources_alloc(resources *owned, gt_memory memory, size_t bytes, void
     return GT_OK;
 }
 
+static gt_status destroy_stream(void *stream, gt_error *error) {
+    return gt_cuda_status(cudaStreamDestroy(stream), "cudaStreamDestroy", error);
+}
+
+gt_status resources_stream(resources *owned, gt_stream *out, gt_error *error) {
+    GT_TRY_CUDA(cudaStreamCreateWithFlags(out, cudaStreamNonBlocking), error);
+    return resources_own(owned, *out, destroy_stream, error);
+}
+
+static gt_status destroy_event(void *event, gt_error *error) {
+    return gt_cuda_status(cudaEventDestroy(event), "cudaEventDestroy", error);
+}
+
+gt_status resources_event(resources *owned, cudaEvent_t *out, gt_error *error) {
+    /* A program that has asked to sleep while it waits for a stream would not have this spin. */
+    unsigned flags = 0;
+    GT_TRY_CUDA(cudaGetDeviceFlags(&flags), error);
+    const unsigned waiting = flags & cudaDeviceScheduleBlockingSync ? cudaEventBlockingSync : 0;
+    GT_TRY_CUDA(cudaEventCreateWithFlags(out, cudaEventDisableTiming | waiting), error);
+    return resources_own(owned, *out, destroy_event, error);
+}
+
 /* Releases the entry that `link` points to, and closes the gap. */
 static gt_status unlink_entry(resources *owned, struct resource **link, gt_error *error) {
     struct resource *entry = *link;
