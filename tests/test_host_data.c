@@ -5,6 +5,7 @@
 #include "tests/support/fixture.h"
 
 #include <dirent.h>
+#include <omp.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,6 +45,7 @@ static bool copies_exactly(copy_threads *threads, size_t bytes, size_t offset, u
     char *start = to + MARGIN + offset;
     fill_words(from, bytes + MARGIN, key);
     memset(to, UNTOUCHED, bytes + offset + MARGIN + MARGIN);
+    if (key % 2) copy_threads_expect(threads, bytes);
     copy_threads_copy(threads, start, from + offset / 2, bytes);
     return memcmp(start, from + offset / 2, bytes) == 0 && is_untouched(to, MARGIN + offset) &&
            is_untouched(start + bytes, MARGIN);
@@ -256,6 +258,18 @@ TEST(slices_cover_the_batch_once_wherever_each_operand_is) {
     CUDA(cudaStreamDestroy(own));
 }
 
+TEST(with_one_thread_slices_go_by_the_drivers_own_copies) {
+    need_gpu();
+    shift s = {.members = 2049, .width = 1501, .flags = GT_TAKES_SLICES, .pause_s = 0.005};
+    const int usual = omp_get_max_threads();
+    omp_set_num_threads(1);
+    shift_open(&s);
+    omp_set_num_threads(usual);
+    assert_int_equal(gt_plan_peak_bytes(s.plan, GT_HOST), 0);
+    assert_true(shifts(&s, 10) && s.calls > 1);
+    shift_close(&s);
+}
+
 TEST(a_run_that_fails_leaves_nothing_to_be_written_later) {
     need_gpu();
     shift s = {.members = 4099, .width = 1501, .flags = GT_TAKES_SLICES, .failing_call = 3};
@@ -279,7 +293,8 @@ TEST(pinned_memory_is_bounded_and_threads_end_with_the_plan) {
     assert_int_equal(gt_plan_peak_bytes(small.plan, GT_HOST), 0);
     const int before = thread_count();
     shift_open(&large);
-    assert_in_range(gt_plan_peak_bytes(large.plan, GT_HOST), MIB, 32 * MIB + KIB);
+    assert_in_range(gt_plan_peak_bytes(large.plan, GT_HOST), copy_threads_advised() > 1 ? MIB : 0,
+                    32 * MIB + KIB);
     assert_int_equal(thread_count(), before + copy_threads_advised() - 1);
     shift_close(&large);
     must_come_back_to(before);
@@ -339,6 +354,7 @@ RUN_TESTS(CASE(threads_copy_every_byte_and_no_more_whether_awake_or_asleep),
           CASE(arrays_arrive_whole_at_each_side_of_a_chunks_end),
           CASE(a_buffer_is_not_refilled_before_the_device_has_read_it),
           CASE(slices_cover_the_batch_once_wherever_each_operand_is),
+          CASE(with_one_thread_slices_go_by_the_drivers_own_copies),
           CASE(a_run_that_fails_leaves_nothing_to_be_written_later),
           CASE(pinned_memory_is_bounded_and_threads_end_with_the_plan),
           CASE(plans_run_side_by_side_in_threads_that_did_not_make_them),

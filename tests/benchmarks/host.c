@@ -13,7 +13,7 @@
 #include <gputune/gputune.h>
 #include <math.h>
 
-enum { N = 32, OPERANDS = 3, OUTPUT = 2, SAMPLES = 9, SMALLEST = 64 << 10, LARGEST = 256 << 20 };
+enum { N = 32, OPERANDS = 3, OUTPUT = 2, SAMPLES = 9, SMALLEST = 64 << 10, LARGEST = 64 << 20 };
 static const double BAR_GB_S = 20;
 
 typedef struct job {

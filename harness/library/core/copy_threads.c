@@ -28,8 +28,7 @@ static const double SPIN_S = 300e-6;
  * it read `to`, `from` and `bytes`, which stay as they are until `unfinished` is zero. */
 struct copy_threads {
     atomic_int unclaimed; /* or STOPPING; threads sleep on it while it is zero */
-    atomic_int sleepers;
-    _Alignas(64) atomic_int unfinished;
+    atomic_int unfinished, sleepers;
     char *to;
     const char *from;
     size_t bytes;
@@ -119,7 +118,7 @@ static gt_status stop(void *resource, gt_error *error) {
 }
 
 gt_status copy_threads_create(resources *owned, int count, copy_threads **out, gt_error *error) {
-    copy_threads *t = aligned_alloc(_Alignof(copy_threads), sizeof *t);
+    copy_threads *t = malloc(sizeof *t);
     if (!t) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
     *t = (copy_threads){.process = getpid()};
     GT_TRY(resources_own(owned, t, stop, error));
@@ -137,6 +136,10 @@ gt_status copy_threads_create(resources *owned, int count, copy_threads **out, g
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     *out = t;
     return GT_OK;
+}
+
+void copy_threads_expect(copy_threads *threads, size_t bytes) {
+    if (bytes > PIECE_BYTES) announce(threads, 0);
 }
 
 void copy_threads_copy(copy_threads *threads, void *to, const void *from, size_t bytes) {

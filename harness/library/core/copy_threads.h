@@ -15,6 +15,9 @@ int copy_threads_advised(void);
 /* Starts `count` - 1 threads, or as many as the system allows. They end when `owned` is unwound. */
 gt_status copy_threads_create(resources *owned, int count, copy_threads **out, gt_error *error);
 
+/* Wakes the threads for a copy that is about to come, while the caller waits for its data. */
+void copy_threads_expect(copy_threads *threads, size_t bytes);
+
 /* Returns once the copy is complete. The caller takes part, and never waits for a thread to wake,
  * so this also works in a forked child, which has none of them. One caller at a time. */
 void copy_threads_copy(copy_threads *threads, void *to, const void *from, size_t bytes);

@@ -7,8 +7,8 @@
 
 enum { SLOTS = 4, SMALLEST_CHUNK = 256 << 10, LARGEST_CHUNK = 4 << 20 };
 
-/* Below this, waking the threads takes as long as they save. */
-enum { STAGED_FROM = 512 << 10 };
+/* For a smaller array, waking the threads takes as long as they save. */
+static const size_t STAGED_FROM[] = {[TO_DEVICE] = 512 << 10, [TO_HOST] = 1 << 20};
 
 typedef struct slot {
     char *buffer;
@@ -47,13 +47,14 @@ static gt_status make_ring(resources *owned, size_t chunk_bytes, ring *out, gt_e
     return GT_OK;
 }
 
-static gt_status build(resources *owned, const size_t largest[2], staging **out, gt_error *error) {
+static gt_status build(resources *owned, const size_t largest[2], int threads, staging **out,
+                       gt_error *error) {
     void *memory = NULL;
     GT_TRY(resources_alloc(owned, GT_HOST_MEMORY, sizeof(staging), &memory, error));
     staging *s = memset(memory, 0, sizeof *s);
     for (int way = TO_DEVICE; way <= TO_HOST; way++)
         GT_TRY(make_ring(owned, chunk_bytes_for(largest[way]), &s->rings[way], error));
-    GT_TRY(copy_threads_create(owned, copy_threads_advised(), &s->threads, error));
+    GT_TRY(copy_threads_create(owned, threads, &s->threads, error));
     *out = s;
     return GT_OK;
 }
@@ -61,15 +62,19 @@ static gt_status build(resources *owned, const size_t largest[2], staging **out,
 gt_status staging_create(resources *owned, const size_t largest[2], staging **out,
                          gt_error *error) {
     *out = NULL;
-    if (largest[TO_DEVICE] < STAGED_FROM && largest[TO_HOST] < STAGED_FROM) return GT_OK;
+    if (largest[TO_DEVICE] < STAGED_FROM[TO_DEVICE] && largest[TO_HOST] < STAGED_FROM[TO_HOST])
+        return GT_OK;
+    const int threads = copy_threads_advised();
+    if (threads < 2) return GT_OK; /* the driver has one too */
     const size_t depth = owned->depth;
-    const gt_status status = build(owned, largest, out, error);
+    const gt_status status = build(owned, largest, threads, out, error);
     return status == GT_NO_MEMORY ? resources_unwind(owned, depth, error) : status;
 }
 
 /* Waits until the device has done with the ring's oldest slot, and delivers what that holds. */
 static gt_status take_slot(staging *s, ring *r, slot **out, gt_error *error) {
     slot *taken = &r->slots[r->oldest];
+    if (taken->destination) copy_threads_expect(s->threads, taken->bytes);
     GT_TRY(gt_cuda_status(cudaEventSynchronize(taken->crossed), "on the device", error));
     if (taken->destination)
         copy_threads_copy(s->threads, taken->destination, taken->buffer, taken->bytes);
