@@ -291,11 +291,10 @@ TEST(pinned_memory_is_bounded_and_threads_end_with_the_plan) {
     shift small = {.members = 1000, .width = 10}, large = {.members = 25L * MIB, .width = 1};
     shift_open(&small);
     assert_int_equal(gt_plan_peak_bytes(small.plan, GT_HOST), 0);
-    const int before = thread_count();
+    const int before = thread_count(), threads = copy_threads_advised(SIZE_MAX);
     shift_open(&large);
-    assert_in_range(gt_plan_peak_bytes(large.plan, GT_HOST), copy_threads_advised() > 1 ? MIB : 0,
-                    32 * MIB + KIB);
-    assert_int_equal(thread_count(), before + copy_threads_advised() - 1);
+    assert_in_range(gt_plan_peak_bytes(large.plan, GT_HOST), threads > 1 ? MIB : 0, 32 * MIB + KIB);
+    assert_int_equal(thread_count(), before + threads - 1);
     shift_close(&large);
     must_come_back_to(before);
     shift_close(&small);

@@ -17,8 +17,8 @@
 #include <emmintrin.h>
 #endif
 
-/* Eight threads come near to filling PCIe 5, and more take cores for little gain. */
-enum { MOST_THREADS = 8, PIECE_BYTES = 64 << 10, STOPPING = -1 };
+/* Twelve threads come near to filling PCIe 5, and more gain nothing. */
+enum { MOST_THREADS = 12, PIECE_BYTES = 64 << 10, STOPPING = -1 };
 
 /* A thread with nothing to do looks for work for this long before it sleeps. That spans the gaps
  * between the chunks of one transfer, where waking it again would cost more than a chunk takes. */
@@ -39,12 +39,14 @@ struct copy_threads {
 
 static int smaller(int a, int b) { return a < b ? a : b; }
 
-int copy_threads_advised(void) {
+int copy_threads_advised(size_t bytes) {
+    const int useful =
+        bytes / PIECE_BYTES < MOST_THREADS ? (int)(bytes / PIECE_BYTES) : MOST_THREADS;
     /* New threads inherit the affinity, which OMP_PROC_BIND may have narrowed to one core. */
     cpu_set_t allowed;
     const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                           : omp_get_num_procs();
-    return smaller(smaller(cores, omp_get_max_threads()), MOST_THREADS);
+    return smaller(smaller(cores, omp_get_max_threads()), useful);
 }
 
 #ifdef __x86_64__

@@ -8,9 +8,9 @@
 
 typedef struct copy_threads copy_threads;
 
-/* How many threads should share a copy here, counting the caller's. It heeds the calling thread's
- * affinity and OMP_NUM_THREADS. */
-int copy_threads_advised(void);
+/* How many threads should share a copy of `bytes`, counting the caller's. It heeds the calling
+ * thread's affinity and OMP_NUM_THREADS. */
+int copy_threads_advised(size_t bytes);
 
 /* Starts `count` - 1 threads, or as many as the system allows. They end when `owned` is unwound. */
 gt_status copy_threads_create(resources *owned, int count, copy_threads **out, gt_error *error);

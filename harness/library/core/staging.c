@@ -64,7 +64,9 @@ gt_status staging_create(resources *owned, const size_t largest[2], staging **ou
     *out = NULL;
     if (largest[TO_DEVICE] < STAGED_FROM[TO_DEVICE] && largest[TO_HOST] < STAGED_FROM[TO_HOST])
         return GT_OK;
-    const int threads = copy_threads_advised();
+    const size_t most =
+        largest[TO_DEVICE] > largest[TO_HOST] ? largest[TO_DEVICE] : largest[TO_HOST];
+    const int threads = copy_threads_advised(chunk_bytes_for(most));
     if (threads < 2) return GT_OK; /* the driver has one too */
     const size_t depth = owned->depth;
     const gt_status status = build(owned, largest, threads, out, error);
