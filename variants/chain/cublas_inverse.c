@@ -37,7 +37,7 @@ const gt_variant chain_cublas_inverse = {
     .name = "cublas-inverse",
     .description = "cuBLAS batched gemm, getrf, getri and a product with the vector",
     .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
+    .flags = GT_CAPTURABLE | GT_TAKES_SLICES,
     .state_size = sizeof(state),
     .create = create,
     RUN_IN_CHUNKS(run_chunk),

@@ -16,7 +16,7 @@ const gt_variant chain_cublas_solve = {
     .name = "cublas-solve",
     .description = "cuBLAS batched gemm, getrf and getrs",
     .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
+    .flags = GT_CAPTURABLE | GT_TAKES_SLICES,
     .state_size = sizeof(library_chain),
     .create = library_chain_create,
     RUN_IN_CHUNKS(run_chunk),

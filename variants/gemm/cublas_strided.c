@@ -36,7 +36,7 @@ const gt_variant gemm_cublas_strided = {
     .name = "cublas-strided",
     .description = "one strided batched cuBLAS call",
     .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
+    .flags = GT_CAPTURABLE | GT_TAKES_SLICES,
     .params =
         PARAMS({"form", "3m makes a complex product from three real ones", NAMES("plain", "3m")}),
     .state_size = sizeof(state),

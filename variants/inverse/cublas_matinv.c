@@ -32,7 +32,12 @@ static gt_status run_chunk(gt_plan *plan, const gt_operand *operands, gt_error *
 }
 
 const gt_variant inverse_cublas_matinv = {
-    BUILT_IN_VARIANT,  .name = "cublas-matinv",  .description = "cuBLAS matinvBatched",
-    .kind = GT_VENDOR, .flags = GT_CAPTURABLE,   .state_size = sizeof(state),
-    .create = create,  RUN_IN_CHUNKS(run_chunk),
+    BUILT_IN_VARIANT,
+    .name = "cublas-matinv",
+    .description = "cuBLAS matinvBatched",
+    .kind = GT_VENDOR,
+    .flags = GT_CAPTURABLE | GT_TAKES_SLICES,
+    .state_size = sizeof(state),
+    .create = create,
+    RUN_IN_CHUNKS(run_chunk),
 };
