@@ -336,7 +336,8 @@ TEST(every_built_in_variant_that_takes_slices_is_right_on_them) {
                                         "inverse n=23 batch=3001 dtype=c64 structure=hpd",
                                         "inverse n=100 batch=515",
                                         "chain n=31 batch=2501 dtype=c64",
-                                        "chain n=100 batch=515"};
+                                        "chain n=100 batch=515",
+                                        "inverse n=240 batch=513"};
     for (size_t c = 0; c < COUNT(cases); c++) {
         fixture *b = open_fixture("%s data=host", cases[c]);
         const gt_variant *variant = NULL;
