@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define CUDA(call) assert_int_equal((call), cudaSuccess)
-
 static const char *const cases[] = {"gemm n=16 batch=9 dtype=c128",
                                     "gemm n=32 batch=9",
                                     "inverse n=16 batch=9 dtype=c128",

@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define CUDA(call) assert_int_equal((call), cudaSuccess)
-
 enum { KIB = 1 << 10, MIB = 1 << 20, MARGIN = 64, UNTOUCHED = 0x5a };
 
 /* No two words are alike, nor are they from one key to the next, so a misplaced chunk shows. */

@@ -165,6 +165,7 @@ $(BUILD)/tests/benchmarks/cudss_alone: $(call objects,variants/solve/direct/cuds
 $(BUILD)/tests/benchmarks/scan: $(call objects,$(wildcard tests/benchmarks/scan/*.c tests/benchmarks/scan/*.cu))
 $(call objects,tests/benchmarks/scan/output.c): tests/benchmarks/scan/plot.html
 $(BUILD)/tests/test_scan: $(call objects,$(addprefix tests/benchmarks/scan/,findings.c output.c))
+$(BUILD)/tests/test_blocked_kernels: $(call objects,$(wildcard kernels/dense/*_blocked.cu))
 $(BUILD)/tests/test_loss_programs: $(call objects,variants/fit/own/source.c)
 $(BUILD)/tests/test_properties: $(call objects,tests/fuzz/readers.c)
 $(TESTS) $(CHECKS): $(BUILD)/%: $(call objects,%.c $(wildcard tests/support/*.c)) $(HARNESS) | $(LIBRARY)

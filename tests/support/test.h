@@ -54,6 +54,8 @@ extern gt_error why;
         HAS(why.message, (words));                                                                 \
     } while (0)
 
+#define CUDA(call) assert_int_equal((call), cudaSuccess)
+
 #define HAS(text, words) REQUIRE(strstr((text), (words)), "expected '%s' in:\n%s", (words), (text))
 #define LACKS(text, words)                                                                         \
     REQUIRE(!strstr((text), (words)), "did not expect '%s' in:\n%s", (words), (text))

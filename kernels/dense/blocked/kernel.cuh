@@ -24,7 +24,9 @@ template <class T, int COLUMNS, bool SPILLS> struct BlockedMemory {
     struct Fixed {
         WarpSquares squares;
         typename Panel<T, COLUMNS>::Shared panel;
-    } & fixed;
+    };
+
+    Fixed &fixed;
     Pivots<T> pivots;
     T *spare;
     Bands<T, SPILLS> bands;
@@ -46,8 +48,8 @@ __global__ void __launch_bounds__(65536 / K::template REGISTERS<T, SPILLS> / 128
     unsigned char *const shared = pinned(memory_at);
     const BandShape<T> shape(job.n);
     auto *const fixed = reinterpret_cast<typename Memory::Fixed *>(shared);
-    T *const reciprocals = reinterpret_cast<T *>(fixed + 1), *const spare = reinterpret_cast<T *>(
-                                                                 shared + Memory::bytes(shape));
+    T *const reciprocals = reinterpret_cast<T *>(fixed + 1);
+    T *const spare = reinterpret_cast<T *>(shared + Memory::bytes(shape));
     const size_t spilled = (shape.count - in_shared) * shape.elements();
     const Memory memory{
         *fixed,
