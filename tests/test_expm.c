@@ -5,7 +5,8 @@
 #include "variants/expm/expm.h"
 
 /* All but the Taylor series that stop by the largest entry, which need not be right. */
-static const char *const sound[] = {"powers-*", "pade-*", "horner-*", "columns-*", "precise-*"};
+static const char *const sound[] = {"fused",    "powers-*",  "pade-*",
+                                    "horner-*", "columns-*", "precise-*"};
 
 static int try_sound(fixture *b, inspector *inspect) {
     int tried = 0;
@@ -65,10 +66,10 @@ ON_BOTH(the_default_variant_meets_closed_forms) {
     };
     for (size_t i = 0; i < COUNT(forms); i++) {
         expected = forms[i].p;
-        assert_true(
-            try_each(open_fixture("expm matrix=%s data=%s",
-                                  write_coordinate_file("a.mtx", forms[i].n, forms[i].a), HOME),
-                     "powers-*:arithmetic=f64", must_be_expected) >= 1 + on_gpu);
+        fixture *b = open_fixture("expm matrix=%s data=%s",
+                                  write_coordinate_file("a.mtx", forms[i].n, forms[i].a), HOME);
+        assert_true(try_each(b, "powers-*:arithmetic=f64", must_be_expected) >= 1 + on_gpu);
+        assert_int_equal(try_each(b, "fused", must_be_expected), on_gpu);
     }
     expected = forms[1].p;
     assert_true(try_each(open_fixture("expm matrix=%s dtype=f32 data=%s",

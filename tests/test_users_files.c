@@ -49,6 +49,7 @@ TEST(the_exponentials_take_dense_and_sparse_matrices) {
     copy_files();
     answers("expm", "sparse7.mat:D", "expm matrix=$f");
     answers("expm", "coo.npz", "expm matrix=$f");
+    answers("exponentials", "pages7.mat:A", "expm matrix=$f");
     answers("expmv", "sparse73.mat", "expmv matrix=$f:S v=$f:b");
 }
 
@@ -94,7 +95,7 @@ TEST(a_shape_that_does_not_fit_gets_the_one_found_and_the_one_wanted) {
          "its shape is (4, 3), and it must be (vectors, 16)"},
         {"gemm a=pages7.mat:A b=pages7.mat:Q", "their shapes are (16, 16, 1, 3) and (3, 3, 4)"},
         {"gemm a=awkward7.mat:grid b=awkward7.mat:other_grid", "laid out as those of"},
-        {"expm matrix=pages7.mat:B",
+        {"expmv matrix=pages7.mat:B",
          "its shape is (3, 3, 1, 4), and it must be a matrix or a vector"},
         {"fit series=series.mat:wide", "its shape is (2, 60), and it must be (rows, columns)"},
         {"fit series=series.npz columns=c3", "its columns are named c1 to c2"},

@@ -41,9 +41,9 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
     GT_TRY(cudss_add_version(registry, error));
 #endif
 #ifdef WITH_EXPM
-    ADD(expm_op, expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse, expm_horner_panels,
-        expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate, expm_powers_cpu,
-        expm_columns_cpu, expm_precise_cpu);
+    ADD(expm_op, expm_fused, expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse,
+        expm_horner_panels, expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate,
+        expm_powers_cpu, expm_columns_cpu, expm_precise_cpu);
 #endif
 #ifdef WITH_EXPMV
     ADD(expmv_op, expmv_taylor_cusparse, expmv_taylor_device, expmv_krylov_cusparse,

@@ -108,23 +108,24 @@ def quadform(
     return tuple(outputs) if output == "max" else outputs[0]
 
 
-def must_be_one_square(a: Shape) -> None:
-    if len(a) != 2 or a[0] != a[1]:
-        raise InvalidError(f"expm takes one square matrix, but a is {a}")
+def must_be_square(a: Shape) -> None:
+    if len(a) < 2 or a[-1] != a[-2]:
+        raise InvalidError(f"expm takes square matrices, shaped (..., n, n), but a is {a}")
 
 
 def lay_out_expm(dtype: str, sparse: Shape | None, values: Shape, *indices: Shape) -> Layout:
     a = sparse or values
-    must_be_one_square(a)
-    return Layout(
-        [a], [Output(a, dtype, a), Output((EFFORT,), "int32")], values[0] if sparse else None
-    )
+    must_be_square(a)
+    batch = (prod(a[:-2]),) if len(a) > 2 else ()
+    matrices = (*batch, *a[-2:])
+    outputs = [Output(matrices, dtype, a), Output((*batch, EFFORT), "int32")]
+    return Layout([matrices], outputs, values[0] if sparse else None)
 
 
 def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> Any:
-    """The exponential of a matrix, dense or sparse, as a dense one.
+    """The exponential of a matrix, dense or sparse, as a dense one; or of each in a dense batch.
 
-    `tol` is its relative error in the Frobenius norm: by default 1e-12, or 1e-5 in float32.
+    `tol` is each one's relative error in the Frobenius norm: by default 1e-12, or 1e-5 in float32.
     """
     case = "expm" if tol is None else case_text("expm", tol=tol)
     if is_sparse(a):
@@ -136,7 +137,7 @@ def expm(a: Any, *, tol: float | None = None, table: FilePath | None = None) -> 
     if not dtype_name((a if kind_of(a) else as_array(a)[1]).dtype).startswith("complex"):
         return run(case, table, lay_out_expm, None, a)[0]
     kind, device, (dense,) = gather((a,))
-    must_be_one_square(tuple(dense.shape))
+    must_be_square(tuple(dense.shape))
     with kind.on_device(device):
         result = run(case, table, lay_out_expm, None, dense_to_real_form(kind, dense))[0]
         return handed_back([dense_from_real_form(result)], (a,))[0]

@@ -28,12 +28,14 @@ def sparse_to_real_form(kind: Kind, values: Any, starts: Any, columns: Any) -> l
 
 def dense_to_real_form(kind: Kind, a: Any) -> Any:
     p, q = a.real, a.imag
-    real = kind.empty(tuple(2 * size for size in a.shape), p.dtype, p)
-    real[::2, ::2], real[::2, 1::2], real[1::2, ::2], real[1::2, 1::2] = p, -q, q, p
+    real = kind.empty((*a.shape[:-2], 2 * a.shape[-2], 2 * a.shape[-1]), p.dtype, p)
+    real[..., ::2, ::2], real[..., ::2, 1::2] = p, -q
+    real[..., 1::2, ::2], real[..., 1::2, 1::2] = q, p
     return real
 
 
 def dense_from_real_form(real: Any) -> Any:
     """A block has each part twice. Their mean is no further from the truth than the whole is."""
     half = real / 2
-    return (half[::2, ::2] + half[1::2, 1::2]) + 1j * (half[1::2, ::2] - half[::2, 1::2])
+    top, bottom = half[..., ::2, :], half[..., 1::2, :]
+    return (top[..., ::2] + bottom[..., 1::2]) + 1j * (bottom[..., ::2] - top[..., 1::2])

@@ -167,6 +167,24 @@ def test_the_sparse_operations_take_complex_numbers(lib, rng, dtype, tolerance):
             assert_near(lib.numpy(gputune.expm(held)), exponential, tolerance)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+def test_expm_takes_a_batch_whose_members_have_any_norms(lib, rng, dtype):
+    a = normal(rng, (2, 3, 6, 6), dtype)
+    a *= np.array([[0, 1e-6, 0.1], [1, 3, 10]]).reshape(2, 3, 1, 1)
+    got, want = lib.numpy(gputune.expm(lib.array(a))), linalg.expm(a.astype("complex128"))
+    assert got.shape == a.shape and got.dtype == dtype
+    errors = np.linalg.norm(got - want, axis=(2, 3)) / np.linalg.norm(want, axis=(2, 3))
+    assert errors.max() <= (1e-5 if dtype in ("float32", "complex64") else 1e-12)
+    assert gputune.expm(lib.array(a[0, :1])).shape == (1, 6, 6)
+    assert gputune.expm(lib.array(a[0, :0])).shape == (0, 6, 6)
+
+
+def test_expm_takes_a_batch_that_is_aligned_only_to_its_elements(lib, rng):
+    flat = normal(rng, (1 + 5 * 4 * 4,))
+    got = gputune.expm(lib.array(flat)[1:].reshape(5, 4, 4))
+    assert_near(lib.numpy(got), linalg.expm(flat[1:].reshape(5, 4, 4)), 1e-11)
+
+
 def test_every_sparse_format_gives_the_same_answer(rng):
     a, b = rod(30), normal(rng, 30)
     coo = a.tocoo()
@@ -333,11 +351,12 @@ def test_fit_refuses_dates_that_run_backwards(rng):
         (lambda a: gputune.quadform(a, a[0], output="all"), "unknown output"),
         (lambda a: gputune.solve(rod(3), a[0, 0, :2]), r"must be \(3,\)"),
         (lambda a: gputune.solve(rod(3) * np.nan, a[0, 0]), "NaN"),
-        (lambda a: gputune.expm(a * 1j), "one square matrix"),
+        (lambda a: gputune.expm(a[:, :2] * 1j), r"square matrices.*\(2, 2, 3\)"),
         (lambda a: gputune.solve(rod(3), a[0, 0], tol=7), "tol=7"),
         (lambda a: gputune.solve(rod(3), a[0, 0] * np.nan), "NaN"),
         (lambda a: gputune.solve(np.ones((3, 3)), np.arange(3.0)), "singular"),
-        (lambda a: gputune.expm(a), "one square matrix"),
+        (lambda a: gputune.expm(a[0, 0]), "square matrices"),
+        (lambda a: gputune.expm(a * np.array([1, np.nan])[:, None, None]), "member 1: .*NaN"),
         (lambda a: gputune.expm(a[0] * np.nan), "NaN"),
         (lambda a: gputune.expm(np.eye(3) * 1e4), "overflow"),
         (lambda a: gputune.fit(a[0]), "3 rows"),

@@ -41,6 +41,7 @@ expected = {
         "status": STATUS,
     },
     "expm": lambda: {"p": scipy.linalg.expm(S), "info": None},
+    "exponentials": lambda: {"p": scipy.linalg.expm(A), "info": None},
     "expmv": lambda: {"y": scipy.linalg.expm(S) @ [0, 1, 0, 2], "info": None},
     "fit": fit,
     "apply": lambda: {

@@ -26,6 +26,19 @@ gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const ch
     return GT_OK;
 }
 
+gt_status read_dense_as_csr(gt_array_file *file, const char *path, const int64_t shape[2],
+                            gt_operand *out, gt_error *error) {
+    const bool is_complex = gt_dtype_is_complex(gt_array_file_info(file)->dtype);
+    gt_operand dense = gt_dense(is_complex ? GT_C128 : GT_F64, GT_HOST, 2, shape, NULL);
+    dense.data[GT_VALUES] = malloc(gt_operand_bytes(&dense));
+    if (!dense.data[GT_VALUES]) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
+    gt_status status = gt_array_file_read(file, GT_MATRIX_PAGES, 0, shape[0] * shape[1],
+                                          dense.dtype, dense.data[GT_VALUES], error);
+    if (status == GT_OK) status = csr_from_dense(&dense, out, error);
+    free(dense.data[GT_VALUES]);
+    return status;
+}
+
 static gt_status read_as_csr(gt_array_file *file, const char *path, gt_operand *out,
                              gt_error *error) {
     const gt_array_info *info = gt_array_file_info(file);
@@ -38,15 +51,7 @@ static gt_status read_as_csr(gt_array_file *file, const char *path, gt_operand *
                        info->shape_text);
     if (info->is_sparse) return gt_array_file_read_sparse(file, out, error);
     const int64_t shape[] = {rank > 0 ? sizes[0] : 1, rank > 1 ? sizes[1] : 1};
-    gt_operand dense =
-        gt_dense(gt_dtype_is_complex(info->dtype) ? GT_C128 : GT_F64, GT_HOST, 2, shape, NULL);
-    dense.data[GT_VALUES] = malloc(gt_operand_bytes(&dense));
-    if (!dense.data[GT_VALUES]) return GT_FAIL(error, GT_NO_MEMORY, "%s: out of memory", path);
-    gt_status status = gt_array_file_read(file, GT_MATRIX_PAGES, 0, shape[0] * shape[1],
-                                          dense.dtype, dense.data[GT_VALUES], error);
-    if (status == GT_OK) status = csr_from_dense(&dense, out, error);
-    free(dense.data[GT_VALUES]);
-    return status;
+    return read_dense_as_csr(file, path, shape, out, error);
 }
 
 static gt_status read_any(const char *path, gt_operand *out, gt_error *error) {

@@ -4,6 +4,8 @@
 
 #include "variants/common/variant.h"
 
+#include <gputune/array_file.h>
+
 /* One after another, for free(). A complex element is two of the values. */
 typedef struct file_vectors {
     double *values;
@@ -19,6 +21,11 @@ gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const ch
  * after a failure. */
 gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
                              gt_error *error);
+
+/* The same for a dense array, whose elements fill this shape. A batch's members come one under
+ * another. */
+gt_status read_dense_as_csr(gt_array_file *file, const char *path, const int64_t shape[2],
+                            gt_operand *out, gt_error *error);
 
 /* Reads a row or a column of n; or if it `takes_several`, one in each column. They are rounded to
  * the precision of the case's dtype. */

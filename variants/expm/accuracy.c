@@ -1,5 +1,7 @@
 #include "variants/expm/accuracy.h"
 
+#include "kernels/exponential/rounding.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -32,21 +34,15 @@ gt_status must_meet_tolerance(double estimate, double tolerance, gt_status refus
                    estimate, tolerance, tolerance_within_reach(estimate));
 }
 
-/* Two results can be close by chance, and both wrong. So the distance gets a margin, and the nearer
- * it is to the tolerance, the more results must agree. */
 gt_status estimate_by_repeating(repetition *repeat, void *context, double tolerance,
                                 double *estimate, gt_error *error) {
-    enum { MARGIN = 6 };
-    static const double conclusive_margins[MOST_REPETITIONS] = {256, 24, MARGIN};
     double farthest = 0;
-    for (int attempt = 1; attempt <= MOST_REPETITIONS; attempt++) {
+    for (int attempt = 1;; attempt++) {
         double distance = 0;
         GT_TRY(repeat(context, attempt, &distance, error));
         farthest = isnan(distance) ? INFINITY : fmax(farthest, distance);
-        if (conclusive_margins[attempt - 1] * farthest <= tolerance ||
-            MARGIN * farthest > tolerance)
-            break;
+        if (repetitions_suffice(attempt, farthest, tolerance)) break;
     }
-    *estimate = MARGIN * farthest;
+    *estimate = REPETITION_MARGIN * farthest;
     return GT_OK;
 }

@@ -19,8 +19,6 @@ double tolerance_within_reach(double estimate);
 gt_status must_meet_tolerance(double estimate, double tolerance, gt_status refusal,
                               gt_error *error);
 
-enum { MOST_REPETITIONS = 3 };
-
 /* Computes the result again in a way that rounds differently for each `attempt`, counted from 1,
  * and gives the relative distance from the first result. */
 typedef gt_status repetition(void *context, int attempt, double *distance, gt_error *error);

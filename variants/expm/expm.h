@@ -1,4 +1,4 @@
-/* expm: P = exp(A) for a real A, dense or CSR. `info` is laid out in
+/* expm: P = exp(A) for a real A, dense or CSR, or for each of a dense batch. `info` is laid out in
  * kernels/exponential/schedule.h. */
 #pragma once
 

@@ -1,6 +1,7 @@
 /* The matrix of expm and expmv: its axes, and its entries from a generator or a file. */
 #pragma once
 
+#include "variants/common/batch_file.h"
 #include "variants/common/matrix_file.h"
 
 // clang-format off
@@ -26,19 +27,27 @@
 // clang-format on
 
 typedef struct matrix_source {
-    gt_operand file; /* in CSR and f64, scaled; with no pointers for a generator */
-    bool is_dense;   /* how it arrives */
-    bool is_complex; /* so that all else here is in real form */
-    int64_t n, nonzeros;
-    file_vectors v; /* expmv's; with no values unless it comes from a file */
+    gt_operand file;     /* in CSR and f64, scaled; with no pointers for a generator */
+    bool is_dense;       /* how it arrives */
+    bool is_complex;     /* so that all else here is in real form */
+    bool is_batch;       /* then `file` has the members one under another */
+    bool has_pages;      /* the batch is from a .mat file */
+    int64_t members;     /* 1 for a single matrix */
+    int64_t n, nonzeros; /* of a member, on average */
+    file_vectors v;      /* expmv's; with no values unless it comes from a file */
 } matrix_source;
 
 gt_status matrix_settle(gt_case *spec, gt_error *error);
 
+/* Whether the matrix axis names a file of several matrices, or of one with a batch's dimension. */
+gt_status matrix_batch_in_file(const gt_case *spec, bool *is_batch, batch_file *out,
+                               gt_error *error);
+
 /* The matrix is the first operand. */
 OP_CALLBACK(observe) matrix_observe;
 
-/* Reads any files, sets the problem's features, and makes its state a matrix_source. */
+/* Reads any files, sets the problem's features, and makes its state a matrix_source. Only an
+ * operation with the axis `batch` gets a batch. */
 gt_status matrix_open(gt_problem *problem, gt_error *error);
 void matrix_release(gt_problem *problem);
 

@@ -4,7 +4,7 @@
 #include "variants/expmv/expmv.h"
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return precise_create(plan, &operands[EXPMV_A], 1, error);
+    return precise_create(plan, &operands[EXPMV_A], 1, gt_plan_state(plan), error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -12,7 +12,8 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
     const gt_operand *v = &operands[EXPMV_V];
     for (int64_t i = 0; i < v->shape[0]; i++)
         s->x[i] = gt_real_at(v->data[GT_VALUES], v->dtype == GT_F32, i);
-    return precise_run(plan, &operands[EXPMV_A], &operands[EXPMV_Y], &operands[EXPMV_INFO], error);
+    return precise_run(plan, gt_plan_state(plan), &operands[EXPMV_A], &operands[EXPMV_Y],
+                       &operands[EXPMV_INFO], error);
 }
 
 const gt_variant expmv_precise_cpu = {

@@ -1,5 +1,7 @@
 #include "variants/expm/dense/algebra.h"
 
+#include "kernels/exponential/rounding.h"
+
 #include <math.h>
 
 gt_status algebra_create(gt_plan *plan, const algebra_ops *ops, const gt_operand *operands,
@@ -46,7 +48,7 @@ gt_status algebra_multiply(algebra *al, double factor, const void *a, const void
 }
 
 bool algebra_needs_care(const algebra *al, int squarings) {
-    return squarings > 0 && ldexp(256 * al->roundoff, squarings) > al->tolerance;
+    return squarings_need_care(al->roundoff, squarings, al->tolerance);
 }
 
 gt_status algebra_make_whole(algebra *al, approximant *x, gt_error *error) {

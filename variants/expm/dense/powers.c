@@ -1,8 +1,10 @@
 #include "variants/expm/dense/powers.h"
 
+#include "variants/expm/stack.h"
+
 #include <math.h>
 
-enum { BLOCK = 4, MOST_BLOCKS = 8, MOST_SQUARINGS = 1000 };
+enum { BLOCK = 4, MOST_BLOCKS = 8, MOST_SQUARINGS = 1000, MATRICES = 6 + VERIFYING_MATRICES };
 
 typedef struct choice {
     int blocks, squarings;
@@ -92,6 +94,25 @@ static gt_status approximate(algebra *al, double norm, approximant *x, gt_error 
     return evaluate(al, c, x, error);
 }
 
+gt_status powers_create(gt_plan *plan, const algebra_ops *ops, const gt_operand *operands,
+                        int threads, gt_error *error) {
+    powers *s = gt_plan_state(plan);
+    gt_operand one[EXPM_OPERANDS];
+    select_member(operands, 0, one);
+    s->threads = threads;
+    GT_TRY(host_alloc(plan, (size_t)threads * sizeof *s->algebras, &s->algebras, error));
+    for (int i = 0; i < threads; i++)
+        GT_TRY(algebra_create(plan, ops, one, MATRICES, &s->algebras[i], error));
+    return GT_OK;
+}
+
+static gt_status step(const void *context, const gt_operand *one, int64_t i, int thread,
+                      gt_error *error) {
+    (void)i;
+    return verified_run(&((const powers *)context)->algebras[thread], approximate, one, error);
+}
+
 gt_status powers_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
-    return verified_run(gt_plan_state(plan), approximate, operands, error);
+    const powers *s = gt_plan_state(plan);
+    return for_each_member(operands, (member_loop){step, s, .threads = s->threads}, error);
 }

@@ -5,7 +5,12 @@
 
 #include "variants/expm/dense/verified.h"
 
-enum { POWERS_MATRICES = 6 + VERIFYING_MATRICES };
+/* The plan's state. Each thread that shares a batch has an algebra. */
+typedef struct powers {
+    int threads;
+    algebra *algebras;
+} powers;
 
-/* The plan's state is an algebra. */
+gt_status powers_create(gt_plan *plan, const algebra_ops *ops, const gt_operand *operands,
+                        int threads, gt_error *error);
 gt_step powers_run;

@@ -1,13 +1,11 @@
 #include "variants/expm/dense/verified.h"
 
+#include "kernels/exponential/rounding.h"
 #include "variants/expm/accuracy.h"
 #include "variants/expm/work_limit.h"
 
 /* Matrices that are free once there is an approximant. */
 enum { BOUND = 1, SCRATCH = 2, MAGNITUDES = 3 };
-
-/* The methods leave this share of the tolerance to rounding, and the rest to truncation. */
-static const double ROUNDING_SHARE = 0.75;
 
 typedef struct first_result {
     algebra *al;
@@ -16,21 +14,6 @@ typedef struct first_result {
     double norm_of_a, norm;
     void *at;
 } first_result;
-
-/* What rounding costs a normal matrix, whose eigenvalues it moves in proportion to the norm. */
-static double normal_error(const algebra *al, const approximant *x) {
-    return 2 * al->roundoff * (1 + x->reach);
-}
-
-/* What it may cost any matrix. Terms as large as e^reach may cancel, and so may a power's products
- * where the norm is far above the reach. The first powers of a nonnormal matrix may also grow much
- * faster than its reach, and they magnify the errors of one another. */
-static double worst_error(const algebra *al, const approximant *x, double norm) {
-    const double excess = fmax(norm / fmax(x->reach, 1), 1),
-                 cancellation = exp(x->reach) * excess * excess * fmax(excess / 32, 1);
-    return normal_error(al, x) +
-           al->roundoff * fmax(cancellation, x->norm_of_square * x->norm_of_square);
-}
 
 static gt_status add_rounding(algebra *al, const approximant *x, double keep, gt_error *error) {
     GT_TRY(al->ops->magnitudes(al, x->at, 0, al->m[SCRATCH], error));
@@ -94,7 +77,7 @@ static gt_status repeat(void *context, int attempt, double *distance, gt_error *
 static gt_status square_and_estimate(first_result *first, approximant *x, double *estimate,
                                      gt_error *error) {
     algebra *al = first->al;
-    const double normal = *estimate = normal_error(al, x);
+    const double normal = *estimate = normal_error(al->roundoff, x->reach);
     const bool needs_bound = normal > ROUNDING_SHARE * al->tolerance;
     if (x->squarings * (needs_bound ? 3 : 1) > most_dense_products(first->a->home, al->n))
         return GT_FAIL(error, GT_DECLINED,
@@ -127,7 +110,8 @@ gt_status verified_run(algebra *al, dense_method *method, const gt_operand *oper
     approximant x;
     GT_TRY(algebra_begin(al, operands, &of_a, error));
     GT_TRY(method(al, of_a.row_sum, &x, error));
-    if (stored + worst_error(al, &x, of_a.row_sum) <= ROUNDING_SHARE * al->tolerance) {
+    if (stored + worst_error(al->roundoff, of_a.row_sum, x.norm_of_square, x.reach) <=
+        ROUNDING_SHARE * al->tolerance) {
         GT_TRY(square_all(al, &x, error));
     } else {
         first_result first = {al, method, a, of_a.row_sum, .at = al->m[al->matrices - 1]};

@@ -1,6 +1,6 @@
 /* exp(A), or exp(A) x, in double-double on the host, with an estimate of its own error. It is the
- * checks' reference, and as precise-cpu the last resort where FP64 cannot meet the tolerance. No
- * other variant shares this code. */
+ * checks' reference, and as precise-cpu the last resort where FP64 cannot meet the tolerance. Only
+ * `fused` shares this code, for the members that its kernel doubts. */
 #pragma once
 
 #include <gputune/status.h>

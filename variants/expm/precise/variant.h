@@ -9,9 +9,10 @@ typedef struct precise_state {
     long double *x;
 } precise_state;
 
-/* The plan's state is a precise_state. `columns` is as in precise_job. */
-gt_status precise_create(gt_plan *plan, const gt_operand *a, int columns, gt_error *error);
+/* `columns` is as in precise_job. */
+gt_status precise_create(gt_plan *plan, const gt_operand *a, int columns, precise_state *s,
+                         gt_error *error);
 
 /* With any vector already in the state's x. */
-gt_status precise_run(gt_plan *plan, const gt_operand *a, const gt_operand *result,
-                      const gt_operand *info, gt_error *error);
+gt_status precise_run(const gt_plan *plan, precise_state *s, const gt_operand *a,
+                      const gt_operand *result, const gt_operand *info, gt_error *error);
