@@ -118,7 +118,8 @@ static void draw_nonnormal(int n, double size, double decay, uint64_t key, doubl
         v[i] = gt_random_normal(key, (uint64_t)i);
         squares += v[i] * v[i];
         for (int j = i; j < n; j++)
-            t[i][j] = (i == j ? 1 : size) * gt_random_normal(~key, (uint64_t)(i * n + j));
+            t[i][j] =
+                (i == j ? 1 : size) * gt_random_normal(~key, (uint64_t)i * MOST_ROWS + (uint64_t)j);
         t[i][i] -= decay;
     }
     for (int at = 0; at < n * n; at++) {

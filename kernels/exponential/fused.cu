@@ -11,23 +11,21 @@
 
 namespace {
 
-constexpr double ROUNDOFF = DBL_EPSILON / 2;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr bool HAS_FP64_MMA = false;
+#else
+constexpr bool HAS_FP64_MMA = true;
+#endif
 
-#ifndef ROOMY_UP_TO
-#define ROOMY_UP_TO 96
-#endif
-#ifndef B16
-#define B16 20
-#define B32 8
-#define B48 4
-#endif
+constexpr double ROUNDOFF = DBL_EPSILON / 2;
 
 // Where a block keeps its matrices, for members of up to N rows. The right factor is always in
 // shared memory. A and A^2 are there too if there is room, and otherwise in the workspace.
 template <int N> struct Tiling {
-    static constexpr bool IS_ROOMY = N <= ROOMY_UP_TO;
+    static constexpr bool IS_ROOMY = N <= 64;
     static constexpr int THREADS = 2 * N, ELEMENTS = N * N;
-    static constexpr int RESIDENT = N <= 16 ? B16 : N <= 32 ? B32 : N <= 48 ? B48 : N <= 64 ? 2 : 1;
+    // Blocks in a multiprocessor. More would leave each too few registers.
+    static constexpr int RESIDENT = N <= 16 ? 16 : N <= 32 ? 6 : N <= 48 ? 4 : N <= 64 ? 2 : 1;
     static constexpr size_t SHARED_BYTES = (IS_ROOMY ? 3 : 1) * ELEMENTS * sizeof(double);
     static constexpr size_t WORKSPACE = (IS_ROOMY ? 2 : 5) * ELEMENTS;
     using LeftFactor = std::conditional_t<IS_ROOMY, HeldFactor<N>, StoredFactor<N>>;
@@ -261,7 +259,7 @@ __device__ inline void prefetch(const fused_job &job, int64_t member) {
 template <int N>
 __global__ void __launch_bounds__(Tiling<N>::THREADS, Tiling<N>::RESIDENT)
     exponentials(const __grid_constant__ fused_job job) {
-#if __CUDA_ARCH__ >= 800
+    if (!HAS_FP64_MMA) return;
     extern __shared__ __align__(16) double shared[];
     Exponential<N> exponential(job, shared, job.workspace + blockIdx.x * Tiling<N>::WORKSPACE);
     for (int64_t member = blockIdx.x; member < job.shape.batch; member += gridDim.x) {
@@ -275,7 +273,6 @@ __global__ void __launch_bounds__(Tiling<N>::THREADS, Tiling<N>::RESIDENT)
         info[EXP_OVERFLOWED] = 0;
         if (!is_sound) *job.has_doubts = 1;
     }
-#endif
 }
 
 // Calls use(kernel, tiling) for the first N that holds n rows.
@@ -285,11 +282,8 @@ template <int N, int... LARGER, class Use> cudaError_t with_first_fit(int n, Use
     return cudaErrorNotSupported;
 }
 
-#ifndef SIZES
-#define SIZES 16, 32, 48, 64, 80, 96, FUSED_LARGEST_N
-#endif
 template <class Use> cudaError_t with_kernel(int n, Use use) {
-    return with_first_fit<SIZES>(n, use);
+    return with_first_fit<16, 32, 48, 64, 80, 96, FUSED_LARGEST_N>(n, use);
 }
 
 } // namespace

@@ -56,7 +56,7 @@ static gt_status read_members(const batch_file *from, gt_operand *out, gt_error 
 }
 
 static gt_status read_file(const gt_case *spec, matrix_source *out, gt_error *error) {
-    batch_file members;
+    batch_file members = {0};
     if (gt_case_text(spec, "batch"))
         GT_TRY(matrix_batch_in_file(spec, &out->is_batch, &members, error));
     if (!out->is_batch) return read_square_matrix(spec, "matrix", &out->file, error);

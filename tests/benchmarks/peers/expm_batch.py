@@ -11,9 +11,8 @@ from collections.abc import Callable
 from functools import partial
 from itertools import product
 
-import torch
-
 import gputune
+import torch
 
 
 def microseconds(call: Callable[[], object], samples: int) -> float:
