@@ -139,6 +139,18 @@ TEST(the_exponentials_kernels_are_right) {
                      3);
 }
 
+/* The larger scale makes it square, and compute each member again. */
+TEST(the_fused_exponential_is_right) {
+    need_gpu();
+    static const char *const cases[] = {"n=5 scale=12", "n=18 dtype=f32", "n=47 scale=12",
+                                        "n=64 scale=12", "n=99 scale=12"};
+    int tried = 0;
+    for (size_t i = 0; i < COUNT(cases); i++)
+        tried +=
+            try_each(open_fixture("expm matrix=dense batch=2 %s", cases[i]), "fused", must_pass);
+    assert_true(tried >= 3);
+}
+
 static void every_form_is_right(const char *variant, size_t dtype_step) {
     need_gpu();
     static const int edges[][3] = {{1, 1, 1},     {3, 129, 7},  {8, 5, 129}, {11, 257, 300},
@@ -196,6 +208,7 @@ RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
           CASE(the_approximate_inverse_kernels_are_right), CASE(the_substitution_kernel_is_right),
           CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),
-          CASE(the_exponentials_kernels_are_right), CASE(the_fused_forms_are_right),
-          CASE(the_tensor_forms_are_right), CASE(the_passes_between_products_of_forms_are_right),
+          CASE(the_exponentials_kernels_are_right), CASE(the_fused_exponential_is_right),
+          CASE(the_fused_forms_are_right), CASE(the_tensor_forms_are_right),
+          CASE(the_passes_between_products_of_forms_are_right),
           CASE(the_fitting_kernels_are_right_at_any_length))

@@ -25,7 +25,7 @@ template <int N> struct Tiling {
     static constexpr bool IS_ROOMY = N <= 64;
     static constexpr int THREADS = 2 * N, ELEMENTS = N * N;
     // Blocks in a multiprocessor. More would leave each too few registers.
-    static constexpr int RESIDENT = N <= 16 ? 16 : N <= 32 ? 6 : N <= 48 ? 4 : N <= 64 ? 2 : 1;
+    static constexpr int RESIDENT = N <= 16 ? 16 : N <= 32 ? 6 : N <= 48 ? 4 : N <= 80 ? 2 : 1;
     static constexpr size_t SHARED_BYTES = (IS_ROOMY ? 3 : 1) * ELEMENTS * sizeof(double);
     static constexpr size_t WORKSPACE = (IS_ROOMY ? 2 : 5) * ELEMENTS;
     using LeftFactor = std::conditional_t<IS_ROOMY, HeldFactor<N>, StoredFactor<N>>;
