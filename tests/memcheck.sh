@@ -23,7 +23,7 @@ sh -c "$check" $looping --tool memcheck
 # on the host, so each test has a process of its own.
 ours=$(for name in tiled resident_solver hashed_product invert_coarsest refine rescue inspect follow_paths \
     next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows \
-    team_fits answer_questions open_windows apply_tiles; do
+    team_fits answer_questions open_windows apply_tiles column_products whole_products mma_products; do
     printf -- ' --kernel-name kns=%s' "$name"
 done)
 for test in $(sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/test_kernels.c | grep -vx $looping); do

@@ -4,7 +4,8 @@
 #include "tests/support/npy.h"
 
 static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
-static const char *const ours[] = {"tiled", "tensor", "pivoted", "cholesky", "fused"};
+static const char *const ours[] = {"tiled", "tensor", "pivoted",  "cholesky",
+                                   "fused", "packed", "pipelined"};
 
 /* Under the sanitizer, where a kernel runs hundreds of times slower, only the sizes around each
  * tile. */

@@ -76,6 +76,7 @@ build/obj/%.cu.o: %.cu build/obj/kernel.flags
 	$(call quietly,NVCC$(progress)) $(COMPILE_KERNEL) $(GENCODE) -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 
 # Hopper's own tensor-core instruction needs the target that runs on that generation alone.
+build/obj/kernels/dense/gemm/wgmma.cu.o \
 build/obj/kernels/quadratic/tensor.cu.o: private GENCODE := $(subst 90$(comma)code=sm_90,90a$(comma)code=sm_90a,$(GENCODE))
 
 # A built-in's revision is a hash of the code that it reaches. The .reach file has make rebuild it

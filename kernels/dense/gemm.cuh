@@ -1,7 +1,7 @@
 // C = A B: a group computes one tile of one member.
 #pragma once
 
-#include "kernels/dense/slabs.cuh"
+#include "kernels/dense/gemm/redo.cuh"
 
 template <class T, class L, class Product> struct Gemm {
     static constexpr bool SPLITS = true;
@@ -39,22 +39,6 @@ template <class T, class L, class Product> struct Gemm {
         });
         if constexpr (Product::OVERFLOWS_EARLY)
             if (L::any(!isfinite(sizes)) && group.stores)
-                redo_what_is_not_finite(in, c, group.thread);
-    }
-
-    // In plain FP32, which gives a number wherever there is one, and infinity its sign.
-    __device__ static void redo_what_is_not_finite(const Factors<T> &in, T *c, unsigned thread) {
-#pragma unroll 1
-        for (int at = thread; at < L::TILE * L::TILE; at += L::THREADS) {
-            const int row = at / L::TILE, column = at % L::TILE;
-            if (row >= in.rows || column >= in.columns ||
-                isfinite(magnitude(c[row * in.n + column])))
-                continue;
-            T sum{};
-#pragma unroll 2
-            for (int k = 0; k < in.n; k++)
-                add_product(sum, in.a[row * in.n + k], in.b[k * in.n + column]);
-            c[row * in.n + column] = sum;
-        }
+                redo_what_is_not_finite<L::TILE, L::TILE, L::THREADS>(in, c, group.thread);
     }
 };

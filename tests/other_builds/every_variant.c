@@ -26,7 +26,13 @@ static void try_ours(fixture *b) {
     }
 }
 
-/* Tensor cores for our types came with compute capability 8.0. */
+/* Tensor cores for our types came with compute capability 8.0, and of the older cards only that one
+ * has the shared memory for `pipelined`. */
+static bool needs_more_than(const char *capability, const char *variant) {
+    if (strcmp(variant, "pipelined") == 0) return strcmp(capability, "80") != 0;
+    return strcmp(variant, "tensor") == 0 && strcmp(capability, "75") == 0;
+}
+
 static void each_must_have_run(const char *op_name) {
     const char *capability = getenv("OLDER_GPU");
     const gt_op *op = NULL;
@@ -34,8 +40,7 @@ static void each_must_have_run(const char *op_name) {
     OK(gt_registry_find_op(builtins(), op_name, &op, &why));
     for (int i = 0; (variant = gt_registry_variant(builtins(), op, i)); i++) {
         if (variant->kind != GT_CUSTOM) continue;
-        const bool is_too_new =
-            capability && strcmp(capability, "75") == 0 && strcmp(variant->name, "tensor") == 0;
+        const bool is_too_new = capability && needs_more_than(capability, variant->name);
         print_message("%s %s: %d answers\n", op_name, variant->name, answers[i]);
         failures += (answers[i] == 0) != is_too_new;
     }
