@@ -5,8 +5,8 @@
 #include "variants/gemm/self_sizing.h"
 
 static cudaError_t plan(dense_shape shape, gemm_launch *launch) {
-    return shape.n <= GEMM_COLUMNS_LARGEST_N ? gemm_plan_columns(shape, launch)
-                                             : gemm_plan_whole(shape, launch);
+    const cudaError_t answer = gemm_plan_columns(shape, launch);
+    return answer == cudaErrorInvalidConfiguration ? gemm_plan_whole(shape, launch) : answer;
 }
 
 const gt_variant gemm_packed = {BUILT_IN_VARIANT, .name = "packed",

@@ -4,7 +4,7 @@
 #include "kernels/dense/gemm/wgmma.h"
 #include "variants/gemm/self_sizing.h"
 
-enum { LEAST_N = 33 }; /* below it, most of a block's warps would have no work */
+enum { LEAST_N = 49 }; /* below it, `packed` is as fast or faster */
 
 static cudaError_t plan(dense_shape shape, gemm_launch *launch) {
     if (shape.n < LEAST_N) return cudaErrorInvalidConfiguration;

@@ -9,6 +9,9 @@ namespace {
 constexpr int THREADS = 128;
 constexpr int SIZES_EACH = 4; // a kernel takes this many n, up to MOST
 
+// Past it, the tensor cores are faster.
+template <class T> constexpr int LARGEST_N = sizeof(T) == 4 ? 11 : 8;
+
 template <class T, int MOST>
 __global__ void __launch_bounds__(THREADS)
     column_products(const __grid_constant__ dense_job job, gemm_tiles) {
@@ -56,9 +59,9 @@ __global__ void __launch_bounds__(THREADS)
 }
 
 template <class T, int MOST = SIZES_EACH> cudaError_t plan(dense_shape shape, gemm_launch *launch) {
-    if constexpr (MOST < GEMM_COLUMNS_LARGEST_N)
+    if constexpr (MOST < LARGEST_N<T>)
         if (shape.n > MOST) return plan<T, MOST + SIZES_EACH>(shape, launch);
-    if (shape.n > MOST || shape.batch > INT32_MAX) return cudaErrorInvalidConfiguration;
+    if (shape.n > LARGEST_N<T> || shape.batch > INT32_MAX) return cudaErrorInvalidConfiguration;
     *launch = {(const void *)column_products<T, MOST>,
                static_cast<unsigned>(ceil_div(shape.batch, THREADS / shape.n)),
                THREADS,

@@ -4,5 +4,3 @@
 #include "kernels/dense/gemm/launch.h"
 
 KERNEL_API gemm_planner gemm_plan_columns;
-
-enum { GEMM_COLUMNS_LARGEST_N = 12 };

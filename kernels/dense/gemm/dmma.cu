@@ -10,10 +10,7 @@ namespace {
 
 constexpr int WARPS_DOWN = 4, WARPS_ACROSS = 2, CONSUMERS = WARPS_DOWN * WARPS_ACROSS;
 constexpr int THREADS = 32 * (PRODUCERS + CONSUMERS);
-#ifndef DD
-#define DD 5
-#endif
-constexpr int DOWN = DD, ACROSS = 3; // the most blocks that a consumer's registers hold
+constexpr int DOWN = 5, ACROSS = 3; // the most blocks that a consumer's registers hold
 constexpr int STEP_BYTES = 64;       // of a row of A; odd rows have their two steps swapped
 
 template <class T> struct alignas(16) Slab {

@@ -14,7 +14,6 @@ typedef struct gemm_tiles {
     int rows, columns; /* of each tile but the last in its direction */
     tile_count down, across;
     unsigned pieces;
-    int flags;
 } gemm_tiles;
 
 typedef struct gemm_launch {

@@ -106,28 +106,24 @@ __device__ inline void prefetch([[maybe_unused]] const T *from, [[maybe_unused]]
 }
 
 // A producer's loop: calls fill(tile, k, turn) for each of the block's slabs, and returns how many
-// there were. Memory serves a slab's short rows badly, so this has it read in long runs ahead of
-// time: the slab's rows of B, and as large a part of the next piece's rows of A.
+// there were. It also has L2 fetch the slab's rows of B in one run, and all of a small member's A:
+// asked for sooner or in larger amounts, they would be evicted before their turn.
 template <class T, class Fill>
 __device__ inline unsigned for_each_slab(const dense_job &job, const gemm_tiles &tiles,
                                          unsigned warp, Fill fill) {
+    constexpr int LARGEST_SMALL_N = 72;
     const int n = job.n;
     unsigned turn = 0;
     for (unsigned piece = blockIdx.x; piece < tiles.pieces; piece += gridDim.x) {
+        const Patch tile = tile_of(piece, n, tiles);
+        const bool prefetches = warp == PRODUCERS - 1 && tile.top + tile.left == 0;
+        const auto member = [&](int operand) {
+            return static_cast<const T *>(job.operands[operand]) + tile.member_start;
+        };
+        if (prefetches && n <= LARGEST_SMALL_N) prefetch(member(0), n * n);
 #pragma unroll 1
         for (int k = 0; k < n; k += SLAB_TERMS<T>, turn++) {
-            const Patch tile = tile_of(piece, n, tiles);
-            const int terms = min(SLAB_TERMS<T>, n - k);
-            if (warp == PRODUCERS - 1 && tile.top + tile.left == 0 && tiles.flags & 1)
-                prefetch(static_cast<const T *>(job.operands[1]) + tile.member_start + k * n,
-                         terms * n);
-            if (warp == PRODUCERS - 2 && tiles.flags & 2) {
-                const Patch next = tile_of(piece + gridDim.x, n, tiles);
-                if (next.left == 0)
-                    prefetch(static_cast<const T *>(job.operands[0]) + next.member_start +
-                                 (next.top * n + k * next.rows),
-                             terms * next.rows);
-            }
+            if (prefetches) prefetch(member(1) + k * n, min(SLAB_TERMS<T>, n - k) * n);
             fill(tile, k, turn);
         }
     }
@@ -144,7 +140,7 @@ inline cudaError_t share_out(dense_shape shape, int rows, int columns, gemm_laun
     const tile_count down = count(rows), across = count(columns);
     const int64_t each = down.count * across.count, pieces = shape.batch * each;
     if (pieces * each >= 1 << 30) return cudaErrorInvalidConfiguration; // for the reciprocals
-    launch->tiles = {rows, columns, down, across, static_cast<unsigned>(pieces), 3};
+    launch->tiles = {rows, columns, down, across, static_cast<unsigned>(pieces)};
     int blocks = 0;
     KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, &blocks));
     // The last tiles are smaller. With no common factor, every block gets its share of them.

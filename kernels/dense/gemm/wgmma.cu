@@ -102,13 +102,42 @@ template <class T> class ColumnsAhead {
     }
 };
 
+#ifndef ORDER
+#define ORDER 1
+#endif
+// The groups take turns at the tensor cores, so that one adds up and splits while another
+// multiplies. Left alone they fall into step, and the tensor cores wait for them all at once.
+class Rota {
+    static constexpr int PAIR = 256; // threads at a barrier: one group's and the next one's
+    const int own_, next_;           // barriers; number 0 is __syncthreads's
+
+  public:
+    __device__ Rota(int group, int groups) : own_(1 + group), next_(1 + (group + 1) % groups) {
+        if (group == groups - 1) pass_on();
+#if ORDER == 3
+        const unsigned t = clock();
+        while ((unsigned)clock() - t < group * 800 + (group ? 4000 : 0)) {}
+#endif
+    }
+    __device__ void await() const {
+#if ORDER == 1 || ORDER == 2
+        asm volatile("bar.sync %0, %1;" ::"r"(own_), "n"(PAIR) : "memory");
+#endif
+    }
+    __device__ void pass_on() const {
+#if ORDER == 1 || ORDER == 2
+        asm volatile("bar.arrive %0, %1;" ::"r"(next_), "n"(PAIR) : "memory");
+#endif
+    }
+};
+
 // The sums of a slab's first `steps`. The products overlap only if no branch lies between them, so
 // each number of steps has code of its own.
 template <int MOST, int ROWS, int ALL>
 __device__ void multiply(float (&part)[ROWS / 8][4], const Fragment<float, 4> (&b)[ALL],
-                         const Halves<ROWS> &a, int steps) {
+                         const Halves<ROWS> &a, int steps, const Rota &rota) {
     if constexpr (MOST > 1)
-        if (steps < MOST) return multiply<MOST - 1>(part, b, a, steps);
+        if (steps < MOST) return multiply<MOST - 1>(part, b, a, steps, rota);
     constexpr int STEP = STEP_BYTES / 16;
     const unsigned high = swizzled_operand(a.high), low = high + sizeof a.high / 16;
     group_begin();
@@ -117,14 +146,17 @@ __device__ void multiply(float (&part)[ROWS / 8][4], const Fragment<float, 4> (&
         wgmma(part, b[step].low, high + step * STEP, step > 0);
         wgmma(part, b[step].high, low + step * STEP, true);
     }
+    if (ORDER == 2) rota.pass_on();
 #pragma unroll
     for (int step = 0; step < MOST; step++) wgmma(part, b[step].high, high + step * STEP, true);
-    group_end<0>();
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+    if (ORDER != 2) rota.pass_on();
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
 #pragma unroll
     for (int i = 0; i < ROWS / 2; i++) asm volatile("" : "+f"(part[i / 4][i % 4])::"memory");
 }
 
-template <class T, int ROWS>
+template <class T, int GROUPS, int ROWS>
 __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<Halves<ROWS>> &ring,
                         unsigned warp) {
     const int n = job.n;
@@ -133,6 +165,7 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
         patch.left += warp * BLOCK_COLUMNS<T>, patch.columns -= warp * BLOCK_COLUMNS<T>;
         return patch;
     };
+    const Rota rota(warp / 4, GROUPS);
     ColumnsAhead<T> ahead;
     ahead.open(job, patch_of(blockIdx.x));
     ahead.load(n);
@@ -148,11 +181,14 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
             if (terms <= SLAB_TERMS<T>) ahead.open(job, patch_of(piece + gridDim.x));
             ahead.load(n);
             const Halves<ROWS> &a = ring.await_full(turn);
+            rota.await();
             if (group_has_work) {
                 float part[ROWS / 8][4];
-                multiply<SLAB_STEPS<T>>(part, b, a, (terms + STEP_TERMS<T> - 1U) / STEP_TERMS<T>);
+                multiply<SLAB_STEPS<T>>(part, b, a, (terms + STEP_TERMS<T> - 1U) / STEP_TERMS<T>, rota);
 #pragma unroll
                 for (int i = 0; i < ROWS / 2; i++) sums.at[0][i / 4][i % 4] += part[i / 4][i % 4];
+            } else {
+                rota.pass_on();
             }
             ring.release(turn);
         }
@@ -180,7 +216,7 @@ __global__ void __launch_bounds__(threads_with(GROUPS), 1)
         produce<T>(job, tiles, ring, warp);
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(MANY));
-        consume<T>(job, tiles, ring, warp - PRODUCERS);
+        consume<T, GROUPS>(job, tiles, ring, warp - PRODUCERS);
     }
 #endif
 }
@@ -222,19 +258,13 @@ cudaError_t plan_cheapest(std::initializer_list<Instance> instances, dense_shape
 
 } // namespace
 
+#ifndef EXPERIMENT
 cudaError_t gemm_plan_wgmma(dense_shape shape, gemm_launch *launch) {
     using C64 = Complex<float>;
     if (shape.type == KERNEL_F32)
-        return plan_cheapest({instance<float, 64, 2>(), instance<float, 80, 2>(),
-                              instance<float, 96, 2>(), instance<float, 112, 2>(),
-                              instance<float, 128, 2>(), instance<float, 72, 3>(),
-                              instance<float, 80, 3>(), instance<float, 96, 3>()},
-                             shape, launch);
+        return plan_cheapest({instance<float, 80, 2>(), instance<float, 104, 2>(), instance<float, 128, 2>(), instance<float, 80, 3>(), instance<float, 96, 3>()}, shape, launch);
     if (shape.type == KERNEL_C64)
-        return plan_cheapest({instance<C64, 48, 2>(), instance<C64, 64, 2>(),
-                              instance<C64, 96, 2>(), instance<C64, 112, 2>(),
-                              instance<C64, 128, 2>(), instance<C64, 72, 3>(),
-                              instance<C64, 80, 3>(), instance<C64, 88, 3>()},
-                             shape, launch);
+        return plan_cheapest({instance<C64, 64, 2>(), instance<C64, 104, 2>(), instance<C64, 136, 2>(), instance<C64, 80, 3>(), instance<C64, 96, 3>()}, shape, launch);
     return cudaErrorInvalidConfiguration;
 }
+#endif

@@ -30,10 +30,14 @@ __device__ inline unsigned swizzled_operand(const void *b) {
 #define SUMS_88 SUMS_80, BLOCK(10)
 #define NAMES_96 NAMES_88 ", %44, %45, %46, %47"
 #define SUMS_96 SUMS_88, BLOCK(11)
-#define NAMES_112 NAMES_96 ", %48, %49, %50, %51, %52, %53, %54, %55"
-#define SUMS_112 SUMS_96, BLOCK(12), BLOCK(13)
+#define NAMES_104 NAMES_96 ", %48, %49, %50, %51"
+#define SUMS_104 SUMS_96, BLOCK(12)
+#define NAMES_112 NAMES_104 ", %52, %53, %54, %55"
+#define SUMS_112 SUMS_104, BLOCK(13)
 #define NAMES_128 NAMES_112 ", %56, %57, %58, %59, %60, %61, %62, %63"
 #define SUMS_128 SUMS_112, BLOCK(14), BLOCK(15)
+#define NAMES_136 NAMES_128 ", %64, %65, %66, %67"
+#define SUMS_136 SUMS_128, BLOCK(16)
 
 // The descriptor's high word says that b is swizzled, and that its blocks are 1,024 bytes apart.
 #define DEFINE_WGMMA(ROWS, A, B, ADDS)                                                             \
@@ -58,3 +62,5 @@ DEFINE_WGMMA(88, "%44, %45, %46, %47", "%48", "%49")
 DEFINE_WGMMA(96, "%48, %49, %50, %51", "%52", "%53")
 DEFINE_WGMMA(112, "%56, %57, %58, %59", "%60", "%61")
 DEFINE_WGMMA(128, "%64, %65, %66, %67", "%68", "%69")
+DEFINE_WGMMA(104, "%52, %53, %54, %55", "%56", "%57")
+DEFINE_WGMMA(136, "%68, %69, %70, %71", "%72", "%73")

@@ -106,11 +106,11 @@ cudaError_t plan(dense_shape shape, gemm_launch *launch) {
 cudaError_t gemm_plan_whole(dense_shape shape, gemm_launch *launch) {
     switch (shape.type) {
     case KERNEL_F32:
-        return plan<float, 2, 1, 2, 2, 3, 3, 2>(shape, launch);
+        return plan<float, 2, 1, 2, 2, 3, 3, 2, 2, 1>(shape, launch);
     case KERNEL_F64:
-        return plan<double, 2, 1, 2, 2, 1, 1, 2>(shape, launch);
+        return plan<double, 2, 1, 2, 2, 1, 1>(shape, launch);
     case KERNEL_C64:
-        return plan<Complex<float>, 2, 2, 3, 2, 3, 3>(shape, launch);
+        return plan<Complex<float>, 2, 2, 3, 2, 3, 3, 2>(shape, launch);
     default:
         return plan<Complex<double>, 2, 2, 3, 2, 1, 2>(shape, launch);
     }
