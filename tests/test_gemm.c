@@ -166,8 +166,8 @@ static bool multiplies_in_a_buffer(const char *name, batch shape, int skew) {
 TEST(operands_may_start_on_any_element_and_nothing_beside_them_is_touched) {
     need_gpu();
     static const gt_dtype types[] = {GT_F32, GT_F64, GT_C64, GT_C128};
-    static const int shapes[][2] = {{4, 1001}, {7, 301}, {15, 50},  {24, 50},
-                                    {33, 700}, {49, 500}, {68, 300}, {162, 70}};
+    static const int shapes[][2] = {{4, 1001}, {7, 301},  {15, 50},  {24, 50}, {33, 700},
+                                    {49, 500}, {68, 300}, {131, 60}, {162, 70}};
     int ran = 0;
     for (size_t i = 0; i < 2 * COUNT(shapes) * COUNT(types); i++) {
         const int *size = shapes[i / 2 / COUNT(types)], skew = (int)i % 2;

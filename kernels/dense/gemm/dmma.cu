@@ -11,13 +11,20 @@ namespace {
 constexpr int WARPS_DOWN = 4, WARPS_ACROSS = 2, CONSUMERS = WARPS_DOWN * WARPS_ACROSS;
 constexpr int THREADS = 32 * (PRODUCERS + CONSUMERS);
 constexpr int DOWN = 5, ACROSS = 3; // the most blocks that a consumer's registers hold
-constexpr int STEP_BYTES = 64;       // of a row of A; odd rows have their two steps swapped
+constexpr int STEP_BYTES = 64;      // of a row of A; odd rows have their two steps swapped
 
 template <class T> struct alignas(16) Slab {
     static constexpr int COLUMNS = WARPS_ACROSS * ACROSS * BLOCK_COLUMNS<T>;
     char a[WARPS_DOWN * DOWN * BLOCK_ROWS][SLAB_BYTES];
     T b[SLAB_TERMS<T>][COLUMNS + 2]; // padded, to spread a step's rows over the banks
 };
+
+// Calls visit(Pack<T, N>{}) for the most elements, up to 16 bytes, that every row starts on.
+template <class T, class Visit>
+__device__ void with_widest_copy(const T *matrix, int n, Visit visit) {
+    if (rows_are_aligned(matrix, n)) return visit(Pack<T, 16 / sizeof(T)>{});
+    if constexpr (sizeof(T) < 16) visit(Pack<T, 1>{});
+}
 
 // A producer starts copying every fourth row of a slab of B, with zeros past row n.
 template <class T>
@@ -53,7 +60,9 @@ __device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<
                         unsigned warp) {
     for_each_slab<T>(job, tiles, warp, [&](const Patch &tile, int k, unsigned turn) {
         Slab<T> &slab = ring.await_empty(turn);
-        copy_rows<STEP_BYTES, T>(slab.a, job, tile, k, warp);
+        with_widest_copy(static_cast<const T *>(job.operands[0]), job.n, [&](auto unit) {
+            copy_rows<STEP_BYTES, T, decltype(unit)>(slab.a, job, tile, k, warp);
+        });
         copy_columns(slab, job, tile, k, warp);
         arrive_after_copies(ring.full[turn % ring.SLOTS]);
     });

@@ -55,42 +55,32 @@ __device__ inline Patch tile_of(unsigned piece, int n, const gemm_tiles &tiles) 
             exists ? min(tiles.rows, n - top) : 0, exists ? min(tiles.columns, n - left) : 0};
 }
 
-// Calls visit(Pack<T, N>{}) for the most elements, up to 16 bytes, that every row starts on.
-template <class T, class Visit>
-__device__ inline void with_widest_copy(const T *matrix, int n, Visit visit) {
-    if (rows_are_aligned(matrix, n)) return visit(Pack<T, 16 / sizeof(T)>{});
-    if constexpr (sizeof(T) < 16) visit(Pack<T, 1>{});
-}
-
 // A producer starts copying its share of a slab of A: every fourth block of rows, with zeros past
 // column n. The byte at x in row r goes to x ^ (r * SWIZZLE % 128), which spreads the rows that are
-// read together over the banks.
-template <int SWIZZLE, class T>
+// read together over the banks. Every row must start on a whole Unit.
+template <int SWIZZLE, class T, class Unit>
 __device__ inline void copy_rows(void *slab, const dense_job &job, const Patch &tile, int k,
                                  unsigned warp) {
     const T *const a = static_cast<const T *>(job.operands[0]);
     const int n = job.n;
-    with_widest_copy(a, n, [&](auto unit) {
-        using Unit = decltype(unit);
-        constexpr int LANES = SLAB_BYTES / sizeof(Unit), ROWS_AT_ONCE = 32 / LANES;
-        const unsigned lane = opaque(threadIdx.x % 32), byte = lane % LANES * sizeof(Unit);
-        const int column = k + byte / sizeof(T);
-        int row = warp * BLOCK_ROWS + lane / LANES;
-        const unsigned place = byte ^ (row * SWIZZLE % SLAB_BYTES), row_bytes = n * sizeof(T);
-        const T *from = a + tile.member_start + ((tile.top + row) * n + column);
+    constexpr int LANES = SLAB_BYTES / sizeof(Unit), ROWS_AT_ONCE = 32 / LANES;
+    const unsigned lane = opaque(threadIdx.x % 32), byte = lane % LANES * sizeof(Unit);
+    const int column = k + byte / sizeof(T);
+    int row = warp * BLOCK_ROWS + lane / LANES;
+    const unsigned place = byte ^ (row * SWIZZLE % SLAB_BYTES), row_bytes = n * sizeof(T);
+    const T *from = a + tile.member_start + ((tile.top + row) * n + column);
 #pragma unroll 1
-        for (; row < tile.rows; row += PRODUCERS * BLOCK_ROWS) {
+    for (; row < tile.rows; row += PRODUCERS * BLOCK_ROWS) {
 #pragma unroll
-            for (int i = 0; i < BLOCK_ROWS; i += ROWS_AT_ONCE) {
-                char *to = static_cast<char *>(slab) + (row + i) * SLAB_BYTES +
-                           (place ^ (i * SWIZZLE % SLAB_BYTES));
-                copy_async(reinterpret_cast<Unit *>(to), reinterpret_cast<const Unit *>(from),
-                           column < n && row + i < tile.rows);
-                from = bytes_on(from, ROWS_AT_ONCE * row_bytes);
-            }
-            from = bytes_on(from, (PRODUCERS - 1) * BLOCK_ROWS * row_bytes);
+        for (int i = 0; i < BLOCK_ROWS; i += ROWS_AT_ONCE) {
+            char *to = static_cast<char *>(slab) + (row + i) * SLAB_BYTES +
+                       (place ^ (i * SWIZZLE % SLAB_BYTES));
+            copy_async(reinterpret_cast<Unit *>(to), reinterpret_cast<const Unit *>(from),
+                       column < n && row + i < tile.rows);
+            from = bytes_on(from, ROWS_AT_ONCE * row_bytes);
         }
-    });
+        from = bytes_on(from, (PRODUCERS - 1) * BLOCK_ROWS * row_bytes);
+    }
 }
 
 // Asks for `count` elements to be brought into L2, but for any ends that are not aligned.

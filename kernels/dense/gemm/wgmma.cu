@@ -22,46 +22,172 @@ constexpr int registers_at_launch(int groups) { return 65536 / threads_with(grou
 
 constexpr int SWIZZLE = 16, STEP_BYTES = 32;
 
+#ifndef WAY
+#define WAY 1
+#endif
+using Chunk = Pack<float, 4>;
+constexpr int CHUNKS = SLAB_BYTES / sizeof(Chunk), PASS_ROWS = PRODUCERS * BLOCK_ROWS;
+
+// Chunk CHUNKS, one past the end of a row of `high`, is the first of that row of `low`.
+template <int ROWS> __device__ Chunk &chunk_at(Halves<ROWS> &slab, unsigned row, unsigned chunk) {
+    return reinterpret_cast<Chunk *>(
+        &slab)[(chunk / CHUNKS * ROWS + row) * CHUNKS + (chunk ^ row) % CHUNKS];
+}
+
+template <class T> __device__ const T *row_of_a(const dense_job &job, const Patch &tile, int row) {
+    return static_cast<const T *>(job.operands[0]) + tile.member_start + (tile.top + row) * job.n;
+}
+
+// How many bytes into a chunk it lies. Rows four apart have the same skew.
+__device__ unsigned skew_of(const void *row) {
+    return reinterpret_cast<uintptr_t>(row) % sizeof(Chunk);
+}
+
+// Starts copying the first `bytes` of a chunk, and zeros for the rest.
+__device__ void copy_chunk(unsigned to, const void *from, int bytes) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes)
+                 : "memory");
+}
+
+// copy_rows for rows that do not start on 16 bytes. Smaller copies are slow, so it takes the chunks
+// that a row of the slab lies in, which may be one more than it fills, and `split` shifts them.
+template <class T, int ROWS>
+__device__ void copy_skewed_rows(Halves<ROWS> &slab, const dense_job &job, const Patch &tile, int k,
+                                 unsigned warp) {
+    constexpr int SIZE = sizeof(T), CHUNK = sizeof(Chunk), SAME_SKEW = 4;
+    const int remaining = (job.n - k) * SIZE,
+              needed = min(remaining + STEP_BYTES - SIZE, SLAB_BYTES);
+    const unsigned row_bytes = job.n * SIZE;
+    // A chunk of every `period`-th row from `row`, and with `pairs` of the row four below each.
+    const auto copy_chunks = [&](int row, int chunk, int period, bool pairs) {
+        const char *from = reinterpret_cast<const char *>(row_of_a<T>(job, tile, row) + k);
+        const int offset = chunk * CHUNK - skew_of(from);
+        const int rows = offset < needed ? tile.rows - row : 0,
+                  bytes = min(max(remaining - offset, 0), CHUNK);
+        const unsigned to[] = {shared_address(&chunk_at(slab, row, chunk)),
+                               shared_address(&chunk_at(slab, row + SAME_SKEW, chunk))};
+        from += offset;
+#pragma unroll
+        for (int i = 0; i < ROWS; i += period) {
+#pragma unroll
+            for (int j = 0; j <= pairs; j++) {
+                if (i + j * SAME_SKEW < rows) copy_chunk(to[j] + i * SLAB_BYTES, from, bytes);
+                from = bytes_on(from, (!pairs ? period
+                                       : j    ? period - SAME_SKEW
+                                              : SAME_SKEW) *
+                                          row_bytes);
+                asm volatile("" : "+l"(from));
+            }
+        }
+    };
+    const unsigned lane = opaque(threadIdx.x % 32), top = warp * BLOCK_ROWS;
+    copy_chunks(top + lane / CHUNKS, lane % CHUNKS, PASS_ROWS, true);
+    copy_chunks(top + lane / BLOCK_ROWS * PASS_ROWS + lane % BLOCK_ROWS, CHUNKS, 4 * PASS_ROWS,
+                false);
+}
+
+// What a producer must remember of a slab until it has arrived.
+struct Arrival {
+    int rows, terms;
+    unsigned skew; // of the lane's rows
+};
+
 // Splits, in place, the rows that this producer copied. A lane takes one step of one row, and puts
 // its even numbers before its odd ones: that is the order of terms in blocks.cuh.
-template <int ROWS> __device__ void split(Halves<ROWS> &slab, unsigned warp) {
-    using Four = Pack<float, 4>;
-    const unsigned lane = threadIdx.x % 32, place = lane / 8 * STEP_BYTES ^ lane % 8 * SWIZZLE;
+template <class T, bool SKEWED, int ROWS>
+__device__ void split(Halves<ROWS> &slab, Arrival arrival, unsigned warp) {
+    const unsigned lane = threadIdx.x % 32, row = warp * BLOCK_ROWS + lane % BLOCK_ROWS;
+    const int step = lane / BLOCK_ROWS;
+    const bool has_terms = step * STEP_TERMS<T> < arrival.terms;
 #pragma unroll
-    for (int first = 0; first < ROWS; first += PRODUCERS * BLOCK_ROWS) {
-        if (first + warp * BLOCK_ROWS >= ROWS) break;
-        const auto four = [&](char(*half)[SLAB_BYTES], int which) -> Four & {
-            return reinterpret_cast<Four &>(
-                half[first + warp * BLOCK_ROWS + lane % 8][place ^ which * sizeof(Four)]);
+    for (int first = 0; first < ROWS; first += PASS_ROWS) {
+        if (first + static_cast<int>(warp) * BLOCK_ROWS >= arrival.rows) break;
+        const auto chunk = [&](int which, int rows_on = 0) -> Chunk & {
+            return (&chunk_at(slab, row, 2 * step + which))[(first + rows_on) * CHUNKS];
         };
-        const Four given[] = {four(slab.high, 0), four(slab.high, 1)};
+        float given[12];
+#pragma unroll
+        for (int i = 0; i < 2 + SKEWED; i++) {
+            const Chunk read = chunk(i);
+#pragma unroll
+            for (int w = 0; w < 4; w++) given[4 * i + w] = read.at[w];
+        }
+        if constexpr (SKEWED) {
+#pragma unroll
+            for (int by = 2; by >= Parts<T>::COUNT; by--)
+#pragma unroll
+                for (int i = 0; i < 7 + by; i++)
+                    given[i] = either(arrival.skew & by * sizeof(float), given[i + by], given[i]);
+            __syncwarp(); // a lane's last chunk is another's first
+        }
+        if (!has_terms) continue;
 #pragma unroll
         for (int odd = 0; odd < 2; odd++) {
             Fragment<float, 4> halves;
 #pragma unroll
-            for (int i = 0; i < 4; i++) halves.set(i, given[i / 2].at[i % 2 * 2 + odd]);
-            four(slab.high, odd) = {halves.high[0], halves.high[1], halves.high[2], halves.high[3]};
-            four(slab.low, odd) = {halves.low[0], halves.low[1], halves.low[2], halves.low[3]};
+            for (int i = 0; i < 4; i++) halves.set(i, given[2 * i + odd]);
+            chunk(odd) = {halves.high[0], halves.high[1], halves.high[2], halves.high[3]};
+            chunk(odd, ROWS) = {halves.low[0], halves.low[1], halves.low[2], halves.low[3]};
         }
     }
 }
 
 // One slab arrives while the one before it is split.
-template <class T, int ROWS>
+template <class T, bool SKEWED, int ROWS>
 __device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<Halves<ROWS>> &ring,
                         unsigned warp) {
+#if WAY == 2
+    if constexpr (SKEWED) {
+        float values[ROWS / 4] = {};
+        const unsigned lane = threadIdx.x % 32, place = lane / 8 * 8 + lane % 2 * 4 + lane % 8 / 2;
+        const auto pass = [&](const Patch &tile, int k, unsigned turn) {
+            const float *from =
+                reinterpret_cast<const float *>(row_of_a<T>(job, tile, warp) + k) + lane;
+            const int room = k + lane / Parts<T>::COUNT < job.n ? tile.rows - warp : 0;
+            const unsigned step = opaque(4 * job.n * sizeof(T));
+            Halves<ROWS> &slab = ring.await_empty(turn ? turn - 1 : 0);
+#pragma unroll
+            for (int i = 0; i < ROWS / 4; i++) {
+                Fragment<float, 1> f;
+                f.set(0, values[i]);
+                values[i] = 4 * i < room ? __ldg(from) : 0;
+                from = bytes_on(from, step);
+                asm volatile("" : "+l"(from));
+                float *to = reinterpret_cast<float *>(slab.high[warp]) +
+                            (place ^ (warp + i % 2 * 4) * 4) + i * 128;
+                to[0] = f.high[0], to[ROWS * 32] = f.low[0];
+            }
+            if (turn == 0) return;
+            asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+            ring.full[(turn - 1) % ring.SLOTS].arrive();
+        };
+        pass(Patch{}, 0, for_each_slab<T>(job, tiles, warp, pass));
+        return;
+    }
+#endif
+    Arrival last{};
     const auto deliver = [&](unsigned turn) {
         __syncwarp();
-        split(ring.slabs[turn % ring.SLOTS], warp);
+        split<T, SKEWED>(ring.slabs[turn % ring.SLOTS], last, warp);
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
         ring.full[turn % ring.SLOTS].arrive();
     };
     const unsigned turns =
         for_each_slab<T>(job, tiles, warp, [&](const Patch &tile, int k, unsigned turn) {
-            copy_rows<SWIZZLE, T>(ring.await_empty(turn).high, job, tile, k, warp);
+            Halves<ROWS> &slab = ring.await_empty(turn);
+            if constexpr (SKEWED)
+                copy_skewed_rows<T>(slab, job, tile, k, warp);
+            else
+#if WAY == 0
+                if (!rows_are_aligned(static_cast<const T *>(job.operands[0]), job.n))
+                copy_rows<SWIZZLE, T, T>(slab.high, job, tile, k, warp);
+            else
+#endif
+                copy_rows<SWIZZLE, T, Chunk>(slab.high, job, tile, k, warp);
             commit_copies();
             await_copies<1>();
             if (turn > 0) deliver(turn - 1);
+            last = {tile.rows, job.n - k, skew_of(row_of_a<T>(job, tile, threadIdx.x % 4))};
         });
     await_copies<0>();
     deliver(turns - 1);
@@ -102,42 +228,13 @@ template <class T> class ColumnsAhead {
     }
 };
 
-#ifndef ORDER
-#define ORDER 1
-#endif
-// The groups take turns at the tensor cores, so that one adds up and splits while another
-// multiplies. Left alone they fall into step, and the tensor cores wait for them all at once.
-class Rota {
-    static constexpr int PAIR = 256; // threads at a barrier: one group's and the next one's
-    const int own_, next_;           // barriers; number 0 is __syncthreads's
-
-  public:
-    __device__ Rota(int group, int groups) : own_(1 + group), next_(1 + (group + 1) % groups) {
-        if (group == groups - 1) pass_on();
-#if ORDER == 3
-        const unsigned t = clock();
-        while ((unsigned)clock() - t < group * 800 + (group ? 4000 : 0)) {}
-#endif
-    }
-    __device__ void await() const {
-#if ORDER == 1 || ORDER == 2
-        asm volatile("bar.sync %0, %1;" ::"r"(own_), "n"(PAIR) : "memory");
-#endif
-    }
-    __device__ void pass_on() const {
-#if ORDER == 1 || ORDER == 2
-        asm volatile("bar.arrive %0, %1;" ::"r"(next_), "n"(PAIR) : "memory");
-#endif
-    }
-};
-
 // The sums of a slab's first `steps`. The products overlap only if no branch lies between them, so
 // each number of steps has code of its own.
 template <int MOST, int ROWS, int ALL>
 __device__ void multiply(float (&part)[ROWS / 8][4], const Fragment<float, 4> (&b)[ALL],
-                         const Halves<ROWS> &a, int steps, const Rota &rota) {
+                         const Halves<ROWS> &a, int steps) {
     if constexpr (MOST > 1)
-        if (steps < MOST) return multiply<MOST - 1>(part, b, a, steps, rota);
+        if (steps < MOST) return multiply<MOST - 1>(part, b, a, steps);
     constexpr int STEP = STEP_BYTES / 16;
     const unsigned high = swizzled_operand(a.high), low = high + sizeof a.high / 16;
     group_begin();
@@ -146,17 +243,14 @@ __device__ void multiply(float (&part)[ROWS / 8][4], const Fragment<float, 4> (&
         wgmma(part, b[step].low, high + step * STEP, step > 0);
         wgmma(part, b[step].high, low + step * STEP, true);
     }
-    if (ORDER == 2) rota.pass_on();
 #pragma unroll
     for (int step = 0; step < MOST; step++) wgmma(part, b[step].high, high + step * STEP, true);
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-    if (ORDER != 2) rota.pass_on();
-    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+    group_end<0>();
 #pragma unroll
     for (int i = 0; i < ROWS / 2; i++) asm volatile("" : "+f"(part[i / 4][i % 4])::"memory");
 }
 
-template <class T, int GROUPS, int ROWS>
+template <class T, int ROWS>
 __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<Halves<ROWS>> &ring,
                         unsigned warp) {
     const int n = job.n;
@@ -165,7 +259,6 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
         patch.left += warp * BLOCK_COLUMNS<T>, patch.columns -= warp * BLOCK_COLUMNS<T>;
         return patch;
     };
-    const Rota rota(warp / 4, GROUPS);
     ColumnsAhead<T> ahead;
     ahead.open(job, patch_of(blockIdx.x));
     ahead.load(n);
@@ -181,14 +274,11 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
             if (terms <= SLAB_TERMS<T>) ahead.open(job, patch_of(piece + gridDim.x));
             ahead.load(n);
             const Halves<ROWS> &a = ring.await_full(turn);
-            rota.await();
             if (group_has_work) {
                 float part[ROWS / 8][4];
-                multiply<SLAB_STEPS<T>>(part, b, a, (terms + STEP_TERMS<T> - 1U) / STEP_TERMS<T>, rota);
+                multiply<SLAB_STEPS<T>>(part, b, a, (terms + STEP_TERMS<T> - 1U) / STEP_TERMS<T>);
 #pragma unroll
                 for (int i = 0; i < ROWS / 2; i++) sums.at[0][i / 4][i % 4] += part[i / 4][i % 4];
-            } else {
-                rota.pass_on();
             }
             ring.release(turn);
         }
@@ -213,10 +303,13 @@ __global__ void __launch_bounds__(threads_with(GROUPS), 1)
     const unsigned warp = warp_index();
     if (warp < PRODUCERS) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(FEW));
-        produce<T>(job, tiles, ring, warp);
+        if (WAY == 0 || rows_are_aligned(static_cast<const T *>(job.operands[0]), job.n))
+            produce<T, false>(job, tiles, ring, warp);
+        else
+            produce<T, true>(job, tiles, ring, warp);
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(MANY));
-        consume<T, GROUPS>(job, tiles, ring, warp - PRODUCERS);
+        consume<T>(job, tiles, ring, warp - PRODUCERS);
     }
 #endif
 }
@@ -258,13 +351,17 @@ cudaError_t plan_cheapest(std::initializer_list<Instance> instances, dense_shape
 
 } // namespace
 
-#ifndef EXPERIMENT
 cudaError_t gemm_plan_wgmma(dense_shape shape, gemm_launch *launch) {
     using C64 = Complex<float>;
     if (shape.type == KERNEL_F32)
-        return plan_cheapest({instance<float, 80, 2>(), instance<float, 104, 2>(), instance<float, 128, 2>(), instance<float, 80, 3>(), instance<float, 96, 3>()}, shape, launch);
+        return plan_cheapest({instance<float, 80, 2>(), instance<float, 104, 2>(),
+                              instance<float, 128, 2>(), instance<float, 72, 3>(),
+                              instance<float, 80, 3>(), instance<float, 96, 3>()},
+                             shape, launch);
     if (shape.type == KERNEL_C64)
-        return plan_cheapest({instance<C64, 64, 2>(), instance<C64, 104, 2>(), instance<C64, 136, 2>(), instance<C64, 80, 3>(), instance<C64, 96, 3>()}, shape, launch);
+        return plan_cheapest({instance<C64, 64, 2>(), instance<C64, 104, 2>(),
+                              instance<C64, 128, 2>(), instance<C64, 136, 2>(),
+                              instance<C64, 80, 3>(), instance<C64, 96, 3>()},
+                             shape, launch);
     return cudaErrorInvalidConfiguration;
 }
-#endif

@@ -14,28 +14,20 @@ __device__ inline unsigned swizzled_operand(const void *b) {
 
 // The operands that hold d, as the assembler names them and as C++ does.
 #define BLOCK(i) "+f"(d[i][0]), "+f"(d[i][1]), "+f"(d[i][2]), "+f"(d[i][3])
-#define NAMES_48                                                                                   \
-    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, "                                           \
-    "%12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23"
-#define SUMS_48 BLOCK(0), BLOCK(1), BLOCK(2), BLOCK(3), BLOCK(4), BLOCK(5)
-#define NAMES_56 NAMES_48 ", %24, %25, %26, %27"
-#define SUMS_56 SUMS_48, BLOCK(6)
-#define NAMES_64 NAMES_56 ", %28, %29, %30, %31"
-#define SUMS_64 SUMS_56, BLOCK(7)
+#define NAMES_64                                                                                   \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15"                         \
+    ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define SUMS_64 BLOCK(0), BLOCK(1), BLOCK(2), BLOCK(3), BLOCK(4), BLOCK(5), BLOCK(6), BLOCK(7)
 #define NAMES_72 NAMES_64 ", %32, %33, %34, %35"
 #define SUMS_72 SUMS_64, BLOCK(8)
 #define NAMES_80 NAMES_72 ", %36, %37, %38, %39"
 #define SUMS_80 SUMS_72, BLOCK(9)
-#define NAMES_88 NAMES_80 ", %40, %41, %42, %43"
-#define SUMS_88 SUMS_80, BLOCK(10)
-#define NAMES_96 NAMES_88 ", %44, %45, %46, %47"
-#define SUMS_96 SUMS_88, BLOCK(11)
+#define NAMES_96 NAMES_80 ", %40, %41, %42, %43, %44, %45, %46, %47"
+#define SUMS_96 SUMS_80, BLOCK(10), BLOCK(11)
 #define NAMES_104 NAMES_96 ", %48, %49, %50, %51"
 #define SUMS_104 SUMS_96, BLOCK(12)
-#define NAMES_112 NAMES_104 ", %52, %53, %54, %55"
-#define SUMS_112 SUMS_104, BLOCK(13)
-#define NAMES_128 NAMES_112 ", %56, %57, %58, %59, %60, %61, %62, %63"
-#define SUMS_128 SUMS_112, BLOCK(14), BLOCK(15)
+#define NAMES_128 NAMES_104 ", %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define SUMS_128 SUMS_104, BLOCK(13), BLOCK(14), BLOCK(15)
 #define NAMES_136 NAMES_128 ", %64, %65, %66, %67"
 #define SUMS_136 SUMS_128, BLOCK(16)
 
@@ -53,14 +45,10 @@ __device__ inline unsigned swizzled_operand(const void *b) {
                        "r"(static_cast<int>(adds)));                                               \
     }
 
-DEFINE_WGMMA(48, "%24, %25, %26, %27", "%28", "%29")
-DEFINE_WGMMA(56, "%28, %29, %30, %31", "%32", "%33")
 DEFINE_WGMMA(64, "%32, %33, %34, %35", "%36", "%37")
 DEFINE_WGMMA(72, "%36, %37, %38, %39", "%40", "%41")
 DEFINE_WGMMA(80, "%40, %41, %42, %43", "%44", "%45")
-DEFINE_WGMMA(88, "%44, %45, %46, %47", "%48", "%49")
 DEFINE_WGMMA(96, "%48, %49, %50, %51", "%52", "%53")
-DEFINE_WGMMA(112, "%56, %57, %58, %59", "%60", "%61")
-DEFINE_WGMMA(128, "%64, %65, %66, %67", "%68", "%69")
 DEFINE_WGMMA(104, "%52, %53, %54, %55", "%56", "%57")
+DEFINE_WGMMA(128, "%64, %65, %66, %67", "%68", "%69")
 DEFINE_WGMMA(136, "%68, %69, %70, %71", "%72", "%73")

@@ -110,7 +110,7 @@ cudaError_t gemm_plan_whole(dense_shape shape, gemm_launch *launch) {
     case KERNEL_F64:
         return plan<double, 2, 1, 2, 2, 1, 1>(shape, launch);
     case KERNEL_C64:
-        return plan<Complex<float>, 2, 2, 3, 2, 3, 3, 2>(shape, launch);
+        return plan<Complex<float>, 2, 2, 3, 2, 3, 3>(shape, launch);
     default:
         return plan<Complex<double>, 2, 2, 3, 2, 1, 2>(shape, launch);
     }
