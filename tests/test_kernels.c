@@ -1,77 +1,8 @@
-/* Every candidate of our own kernels, at every size. `make memcheck` runs
+/* Every candidate of our own kernels, but for those of test_dense_kernels.c. `make memcheck` runs
  * this program under compute-sanitizer. */
 #include "tests/support/fixture.h"
-#include "tests/support/npy.h"
 
 static const char *const dtypes[] = {"f32", "f64", "c64", "c128"};
-static const char *const ours[] = {"tiled", "tensor", "pivoted", "cholesky", "fused", "blocked"};
-
-/* Under the sanitizer, where a kernel runs hundreds of times slower, only the sizes around each
- * tile. */
-static bool is_worth_trying(int n) {
-    static const int edges[] = {1, 3, 4, 7, 16, 22, 32, 45, 64, 80, 95, 128, 130, 177, 233, 256};
-    for (size_t i = 0; i < COUNT(edges); i++)
-        if (n == edges[i]) return true;
-    return n <= 128 && !getenv("TEST_EDGES_ONLY");
-}
-
-static void every_size_is_right(const char *op, int largest) {
-    need_gpu();
-    for (size_t d = 0; d < COUNT(dtypes); d++) {
-        for (int n = 1; n <= largest; n++) {
-            if (!is_worth_trying(n)) continue;
-            fixture *b =
-                open_fixture("%s n=%d batch=%d dtype=%s", op, n, n <= 16 ? 19 : 2, dtypes[d]);
-            int tried = 0;
-            for (size_t v = 0; v < COUNT(ours); v++) tried += try_each(b, ours[v], must_pass);
-            REQUIRE(tried > 0, "no kernel takes %s n=%d dtype=%s", op, n, dtypes[d]);
-        }
-    }
-}
-
-TEST(every_gemm_tiling_is_right) { every_size_is_right("gemm", 130); }
-
-TEST(every_inverse_tiling_is_right) { every_size_is_right("inverse", 256); }
-
-TEST(every_definite_inverse_tiling_is_right) { every_size_is_right("inverse structure=hpd", 256); }
-
-TEST(every_chain_tiling_is_right) { every_size_is_right("chain", 256); }
-
-TEST(the_small_kernels_between_library_calls_are_right) {
-    need_gpu();
-    fixture *b = open_fixture("inverse n=5 batch=7 dtype=c64");
-    assert_int_equal(try_each(b, "cublas-lu:then=getrs", must_pass) +
-                         try_each(b, "block-diagonal", must_pass),
-                     2);
-    assert_int_equal(
-        try_each(open_fixture("chain n=37 batch=7 dtype=c64"), "cublas-solve", must_pass), 1);
-}
-
-/* Tiny rows make every member doubted. At the largest size, the rescue works outside shared memory.
- */
-TEST(the_rescue_kernels_are_right) {
-    need_gpu();
-    static const int sizes[] = {2, 9, 33, 128, 256};
-    static double a[2 * 256 * 256], v[2 * 256];
-    for (size_t i = 0; i < COUNT(sizes) * COUNT(dtypes); i++) {
-        const int n = sizes[i / COUNT(dtypes)];
-        char shape[32];
-        for (int at = 0; at < 2 * n * n; at++)
-            a[at] = gt_random_uniform(1, (uint64_t)at) * (at / n % 2 ? 1e-17 : 1), v[at / n] = 1;
-        snprintf(shape, sizeof shape, "2, %d, %d", n, n);
-        write_doubles("a.npy", shape, a, 2 * (size_t)n * n);
-        snprintf(shape, sizeof shape, "2, %d", n);
-        write_doubles("v.npy", shape, v, 2 * (size_t)n);
-        const char *dtype = dtypes[i % COUNT(dtypes)];
-        assert_int_equal(try_each(open_fixture("inverse a=a.npy dtype=%s", dtype),
-                                  "cublas-lu:then=getrs", must_pass),
-                         1);
-        assert_int_equal(
-            try_each(open_fixture("chain a=a.npy b=a.npy x=v.npy y=v.npy dtype=%s", dtype),
-                     "cublas-solve", must_pass),
-            1);
-    }
-}
 
 static void every_layout_is_right(const char *pattern) {
     need_gpu();
@@ -199,13 +130,9 @@ TEST(the_fitting_kernels_are_right_at_any_length) {
                      5);
 }
 
-RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
-          CASE(every_definite_inverse_tiling_is_right), CASE(every_chain_tiling_is_right),
-          CASE(the_small_kernels_between_library_calls_are_right),
-          CASE(the_rescue_kernels_are_right), CASE(every_resident_cg_layout_is_right),
-          CASE(every_resident_bicgstab_layout_is_right), CASE(the_multigrid_kernels_are_right),
-          CASE(the_approximate_inverse_kernels_are_right), CASE(the_substitution_kernel_is_right),
-          CASE(the_graph_solvers_kernels_are_right),
+RUN_TESTS(CASE(every_resident_cg_layout_is_right), CASE(every_resident_bicgstab_layout_is_right),
+          CASE(the_multigrid_kernels_are_right), CASE(the_approximate_inverse_kernels_are_right),
+          CASE(the_substitution_kernel_is_right), CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),
           CASE(the_exponentials_kernels_are_right), CASE(the_fused_exponential_is_right),
           CASE(the_fused_forms_are_right), CASE(the_tensor_forms_are_right),
