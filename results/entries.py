@@ -1,9 +1,9 @@
-"""Replaces the entries of tuning tables that were made from files.
+"""Puts the entries of one sweep in tuning tables, in place of any for the same cases.
 
 Usage: entries.py GPUTUNE DATABASE TABLE.json...
 
 The database holds a sweep at reuse=1. A score is prepare / reuse + run, and the sweep times those
-two apart, so each of its cases gives the entries for other values of reuse too.
+two apart, so each case that was read from a file gives the entries for other values of reuse too.
 """
 
 import json
@@ -57,10 +57,12 @@ def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
 
 
 def replace_in(path: pathlib.Path, entries: list[Entry]) -> None:
-    """A table has a line for each entry, and the key of one that was made from a file has its #hash."""
+    """A table has a line for each entry."""
     lines = path.read_text().splitlines()
     head = [line for line in lines[:-2] if not line.startswith("    ")]
-    kept = [line.rstrip(",") for line in lines[len(head) : -2] if "=#" not in line]
+    keys = {entry["key"] for entry in entries}
+    earlier = [line.rstrip(",") for line in lines[len(head) : -2]]
+    kept = [line for line in earlier if json.loads(line)["key"] not in keys]
     body = ",\n".join(kept + [f"    {json.dumps(entry)}" for entry in entries])
     path.write_text("\n".join([*head, body, *lines[-2:], ""]))
 
@@ -68,11 +70,13 @@ def replace_in(path: pathlib.Path, entries: list[Entry]) -> None:
 def main(gputune: str, database: str, *tables: str) -> None:
     swept = subprocess.check_output([gputune, "table", "--db", database, "--format", "json"])
     results = sqlite3.connect(database)
-    entries = [
-        at_reuse(entry, results.execute(TIMES, (entry["key"],)).fetchall(), reuse)
-        for entry in json.loads(swept)["entries"]
-        for reuse in REUSES
-    ]
+    entries = []
+    for entry in json.loads(swept)["entries"]:
+        if "=#" in entry["key"]:  # the hash of a file
+            rows = results.execute(TIMES, (entry["key"],)).fetchall()
+            entries += [at_reuse(entry, rows, reuse) for reuse in REUSES]
+        else:
+            entries.append(entry)
     for table in tables:
         replace_in(pathlib.Path(table), entries)
 
