@@ -22,9 +22,6 @@ constexpr int registers_at_launch(int groups) { return 65536 / threads_with(grou
 
 constexpr int SWIZZLE = 16, STEP_BYTES = 32;
 
-#ifndef WAY
-#define WAY 1
-#endif
 using Chunk = Pack<float, 4>;
 constexpr int CHUNKS = SLAB_BYTES / sizeof(Chunk), PASS_ROWS = PRODUCERS * BLOCK_ROWS;
 
@@ -136,35 +133,6 @@ __device__ void split(Halves<ROWS> &slab, Arrival arrival, unsigned warp) {
 template <class T, bool SKEWED, int ROWS>
 __device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<Halves<ROWS>> &ring,
                         unsigned warp) {
-#if WAY == 2
-    if constexpr (SKEWED) {
-        float values[ROWS / 4] = {};
-        const unsigned lane = threadIdx.x % 32, place = lane / 8 * 8 + lane % 2 * 4 + lane % 8 / 2;
-        const auto pass = [&](const Patch &tile, int k, unsigned turn) {
-            const float *from =
-                reinterpret_cast<const float *>(row_of_a<T>(job, tile, warp) + k) + lane;
-            const int room = k + lane / Parts<T>::COUNT < job.n ? tile.rows - warp : 0;
-            const unsigned step = opaque(4 * job.n * sizeof(T));
-            Halves<ROWS> &slab = ring.await_empty(turn ? turn - 1 : 0);
-#pragma unroll
-            for (int i = 0; i < ROWS / 4; i++) {
-                Fragment<float, 1> f;
-                f.set(0, values[i]);
-                values[i] = 4 * i < room ? __ldg(from) : 0;
-                from = bytes_on(from, step);
-                asm volatile("" : "+l"(from));
-                float *to = reinterpret_cast<float *>(slab.high[warp]) +
-                            (place ^ (warp + i % 2 * 4) * 4) + i * 128;
-                to[0] = f.high[0], to[ROWS * 32] = f.low[0];
-            }
-            if (turn == 0) return;
-            asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-            ring.full[(turn - 1) % ring.SLOTS].arrive();
-        };
-        pass(Patch{}, 0, for_each_slab<T>(job, tiles, warp, pass));
-        return;
-    }
-#endif
     Arrival last{};
     const auto deliver = [&](unsigned turn) {
         __syncwarp();
@@ -178,11 +146,6 @@ __device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<
             if constexpr (SKEWED)
                 copy_skewed_rows<T>(slab, job, tile, k, warp);
             else
-#if WAY == 0
-                if (!rows_are_aligned(static_cast<const T *>(job.operands[0]), job.n))
-                copy_rows<SWIZZLE, T, T>(slab.high, job, tile, k, warp);
-            else
-#endif
                 copy_rows<SWIZZLE, T, Chunk>(slab.high, job, tile, k, warp);
             commit_copies();
             await_copies<1>();
@@ -303,7 +266,7 @@ __global__ void __launch_bounds__(threads_with(GROUPS), 1)
     const unsigned warp = warp_index();
     if (warp < PRODUCERS) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(FEW));
-        if (WAY == 0 || rows_are_aligned(static_cast<const T *>(job.operands[0]), job.n))
+        if (rows_are_aligned(static_cast<const T *>(job.operands[0]), job.n))
             produce<T, false>(job, tiles, ring, warp);
         else
             produce<T, true>(job, tiles, ring, warp);
