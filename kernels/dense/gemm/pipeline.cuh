@@ -131,10 +131,13 @@ inline cudaError_t share_out(dense_shape shape, int rows, int columns, gemm_laun
     const int64_t each = down.count * across.count, pieces = shape.batch * each;
     if (pieces * each >= 1 << 30) return cudaErrorInvalidConfiguration; // for the reciprocals
     launch->tiles = {rows, columns, down, across, static_cast<unsigned>(pieces)};
-    int blocks = 0;
-    KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, &blocks));
-    // The last tiles are smaller. With no common factor, every block gets its share of them.
-    while (blocks < pieces && std::gcd(blocks, each) > 1) blocks--;
+    int processors = 0;
+    KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, &processors));
+    // The last tiles are smaller. Every block gets its share of them if the number of blocks has no
+    // factor in common with a member's tiles. That is worth up to a twentieth more rounds.
+    int blocks = processors;
+    while (std::gcd(blocks, each) > 1) blocks--;
+    if (20 * ceil_div(pieces, blocks) > 21 * ceil_div(pieces, processors)) blocks = processors;
     launch->blocks = std::min<int64_t>(blocks, pieces);
     return cudaSuccess;
 }
