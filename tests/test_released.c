@@ -61,10 +61,9 @@ TEST(a_table_of_format_1_gives_its_picks) {
 
 TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
     HOST(0, "ln -s $TEST_BUILD/gputune $TEST_ROOT/results . && sh "
-            "$TEST_ROOT/harness/make/reference.sh . reference.html && for card in h100 h200; do "
-            "gputune table --db reference.db --device $card --format json | grep -v '\"gputune\":' "
-            ">made && xz -dc results/systems/h100.db.xz >systems.db && python3 "
-            "results/systems/entries.py gputune systems.db made && "
+            "$TEST_ROOT/harness/make/reference.sh . reference.html && sh results/tables.sh gputune "
+            ". && "
+            "for card in h100 h200; do grep -v '\"gputune\":' $card.json >made && "
             "grep -v '\"gputune\":' results/$card.json | cmp - made || exit; done");
     HAS(read_file("reference.html"), "Side by side");
     SELECTS("8|8", "reference.db",
