@@ -21,7 +21,8 @@ looping=test_kernels:the_graph_solvers_kernels_are_right
 sh -c "$check" $looping --tool memcheck
 
 # Racecheck looks only at shared memory, so it gets only the kernels that use any. Most of its work is
-# on the host, so each test has a process of its own.
+# on the host, so each test has a process of its own. It does not get the blocked kernels: see
+# docs/building.md.
 ours=$(for name in tiled resident_solver hashed_product invert_coarsest refine rescue inspect follow_paths \
     next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows \
     team_fits answer_questions open_windows apply_tiles column_products whole_products mma_products; do

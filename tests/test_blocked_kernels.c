@@ -73,7 +73,8 @@ static double chain_error(const bench *in, int64_t member) {
     return cabs(z);
 }
 
-/* It is laid out for `count` members, which decides what spills. Two blocks take the three members. */
+/* It is laid out for `count` members, which decides what spills. Two blocks take the three members.
+ */
 static void must_be_right(const bench *in, bool is_chain, int bands_per_warp, int64_t count) {
     const blocked_kernel *kernel = is_chain ? &chain_blocked_kernel : &inverse_blocked_kernel;
     const int n = in->shape.n;

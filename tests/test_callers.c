@@ -12,7 +12,7 @@
 
 static const char *const cases[] = {"gemm n=16 batch=9 dtype=c128",
                                     "gemm n=32 batch=9",
-                                    "inverse n=16 batch=9 dtype=c128",
+                                    "inverse n=20 batch=9 dtype=c128",
                                     "inverse n=16 batch=9 structure=hpd",
                                     "chain n=32 batch=9 dtype=c64",
                                     "solve n=8",

@@ -17,7 +17,7 @@ TEST(list_shows_axes_variants_and_parameters) {
     HOST(0, "gputune list && gputune list gemm");
     HAS(printed, "bicgstab-cusparse");
     HAS(printed, "1 to 256 (default: 32)");
-    HAS(printed, "tile=80:threads=256");
+    HAS(printed, "tile=80:threads=320");
 }
 
 TEST(bad_usage_exits_2_and_creates_nothing) {

@@ -17,5 +17,5 @@ for release in "$@"; do
     fi
     copy_sources "$tree"
     echo "CUDA $release"
-    CUDA_HOME=$toolkit make -C "$tree" --no-print-directory test
+    CUDA_HOME=$toolkit make -C "$tree" --no-print-directory test CUDA_HOME="$toolkit"
 done
