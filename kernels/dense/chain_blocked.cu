@@ -8,10 +8,6 @@
 struct BlockedChain {
     // x, y, and two that the solution passes between.
     static constexpr int SPARE_ROWS = 4;
-    template <class T, bool SPILLS>
-    static constexpr int REGISTERS = sizeof(T) == 4              ? 80
-                                     : sizeof(T) == 16 || SPILLS ? 128
-                                                                 : 96;
 
     // Solves w' P = y', and stores z and the status.
     template <class T, int COLUMNS, bool SPILLS>

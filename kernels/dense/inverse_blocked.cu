@@ -5,10 +5,6 @@
 
 struct BlockedInverse {
     static constexpr int SPARE_ROWS = 0;
-    template <class T, bool SPILLS>
-    static constexpr int REGISTERS = sizeof(T) == 4              ? 80
-                                     : sizeof(T) == 16 || SPILLS ? 128
-                                                                 : 96;
 
     template <class T, int COLUMNS, bool SPILLS>
     __device__ static void run(const dense_job &job, size_t member,

@@ -28,10 +28,12 @@ static void try_ours(fixture *b) {
 
 /* Tensor cores for our types came with compute capability 8.0, and of the older cards only that one
  * has the shared memory for `pipelined`. */
-static bool needs_more_than(const char *capability, const char *variant) {
+static bool needs_more_than(const char *capability, const char *op, const char *variant) {
     if (strcmp(variant, "pipelined") == 0) return strcmp(capability, "80") != 0;
-    return (strcmp(variant, "tensor") == 0 || strcmp(variant, "blocked") == 0) &&
-           strcmp(capability, "75") == 0;
+    const bool uses_tensor_cores = strcmp(variant, "tensor") == 0 ||
+                                   strcmp(variant, "blocked") == 0 ||
+                                   (strcmp(variant, "fused") == 0 && strcmp(op, "expm") == 0);
+    return uses_tensor_cores && strcmp(capability, "75") == 0;
 }
 
 static void each_must_have_run(const char *op_name) {
@@ -41,7 +43,7 @@ static void each_must_have_run(const char *op_name) {
     OK(gt_registry_find_op(builtins(), op_name, &op, &why));
     for (int i = 0; (variant = gt_registry_variant(builtins(), op, i)); i++) {
         if (variant->kind != GT_CUSTOM) continue;
-        const bool is_too_new = capability && needs_more_than(capability, variant->name);
+        const bool is_too_new = capability && needs_more_than(capability, op_name, variant->name);
         print_message("%s %s: %d answers\n", op_name, variant->name, answers[i]);
         failures += (answers[i] == 0) != is_too_new;
     }
@@ -52,7 +54,7 @@ static void each_must_have_run(const char *op_name) {
 }
 
 static void try_small_dense(const char *op, const char *axes) {
-    static const int sizes[] = {3, 8, 16, 23, 32, 47, 64, 80, 96, 128};
+    static const int sizes[] = {3, 8, 11, 16, 23, 32, 47, 64, 80, 96, 128};
     for (size_t d = 0; d < COUNT(DTYPES); d++)
         for (size_t i = 0; i < COUNT(sizes); i++)
             try_ours(open_fixture("%s n=%d batch=9 dtype=%s%s", op, sizes[i], DTYPES[d], axes));
@@ -69,12 +71,14 @@ TEST(of_inverse) {
     need_gpu();
     try_small_dense("inverse", "");
     try_small_dense("inverse", " structure=hpd");
+    try_ours(open_fixture("inverse n=250 batch=3 dtype=c128"));
     each_must_have_run("inverse");
 }
 
 TEST(of_chain) {
     need_gpu();
     try_small_dense("chain", "");
+    try_ours(open_fixture("chain n=250 batch=3 dtype=c128"));
     each_must_have_run("chain");
 }
 
@@ -102,7 +106,8 @@ TEST(of_solve) {
 }
 
 TEST(of_expm) {
-    TRY_CASES("expm", "n=67 tol=1e-6", "n=700 tol=1e-9", "matrix=markov n=300 dtype=f32 tol=1e-4");
+    TRY_CASES("expm", "n=67 tol=1e-6", "matrix=dense n=20 batch=3", "n=700 tol=1e-9",
+              "matrix=markov n=300 dtype=f32 tol=1e-4");
 }
 
 TEST(of_expmv) {

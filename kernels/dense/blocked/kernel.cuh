@@ -37,10 +37,16 @@ template <class T, int COLUMNS, bool SPILLS> struct BlockedMemory {
     }
 };
 
-// K has run(job, member, memory), SPARE_ROWS, and REGISTERS<T, SPILLS>, the
-// most that a thread may have.
+// The most that a thread may have. With more, fewer blocks would share a multiprocessor than its
+// shared memory allows.
+template <class T, bool SPILLS>
+constexpr int BLOCKED_REGISTERS = sizeof(T) == 4              ? 80
+                                  : sizeof(T) == 16 || SPILLS ? 128
+                                                              : 96;
+
+// K has run(job, member, memory) and SPARE_ROWS.
 template <class K, class T, int COLUMNS, bool SPILLS>
-__global__ void __launch_bounds__(65536 / K::template REGISTERS<T, SPILLS> / 128 * 128, 1)
+__global__ void __launch_bounds__(65536 / BLOCKED_REGISTERS<T, SPILLS> / 128 * 128, 1)
     blocked(const __grid_constant__ dense_job job, T *workspace, int in_shared) {
 #if __CUDA_ARCH__ >= 800
     using Memory = BlockedMemory<T, COLUMNS, SPILLS>;
