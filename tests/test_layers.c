@@ -32,7 +32,8 @@ TEST(the_engine_alone_sweeps_a_plugin_and_reports_stored_results) {
          "mkdir tree && cd $TEST_ROOT && cp -R Makefile configs harness variants kernels reports "
          "docs "
          "$OLDPWD/tree && mkdir $OLDPWD/tree/results && cp results/h*.json $OLDPWD/tree/results");
-    HOST(0, "cd tree && env -u MAKEFLAGS -u SANITIZE -u BUILD make -s OPS=none CFLAGS=-O0 && ldd "
+    HOST(0, "cd tree && env -u MAKEFLAGS -u SANITIZE -u BUILD -u PREBUILT make -s OPS=none "
+            "CFLAGS=-O0 && ldd "
             "build/gputune build/lib/libgputune.so >links && grep -q nvrtc links && ! grep -E "
             "'openblas|lapack|superlu|cusolver|cusparse' links");
     HOST(0,

@@ -51,7 +51,7 @@ static void take_member(const void *context, int64_t i, int thread) {
     select_member(state->operands, i, one);
     const gt_status status = state->loop->step(state->loop->context, one, i, thread, &why);
     if (status == GT_OK) return;
-#pragma omp critical(expm_first_failure)
+#pragma omp critical
     if (i < failure->member) {
         failure->member = i;
         failure->status = GT_FAIL(failure->error, status, "%s", why.message);
