@@ -48,7 +48,7 @@ __device__ void copy_columns(Slab<T> &slab, const dense_job &job, const Patch &t
 }
 
 // The thread's arrival counts once the copies that it has started are done.
-__device__ void arrive_after_copies([[maybe_unused]] Mbarrier &barrier) {
+__device__ inline void arrive_after_copies([[maybe_unused]] Mbarrier &barrier) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(&barrier))
                  : "memory");
