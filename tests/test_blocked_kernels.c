@@ -110,14 +110,15 @@ TEST(no_sound_member_is_doubted_or_wrong) {
     static const int sizes[] = {1,  7,  8,  9,  16, 17, 24, 25,  32,  33,  40,  47,  56,
                                 64, 65, 72, 80, 89, 96, 97, 120, 128, 133, 168, 201, 256};
     bench in = {0};
-    gt_operand *const arrays[] = {&in.a, &in.b, &in.x, &in.y, &in.out};
-    for (size_t i = 0; i < COUNT(arrays); i++)
+    enum { ARRAYS = 5 };
+    gt_operand *const arrays[ARRAYS] = {&in.a, &in.b, &in.x, &in.y, &in.out};
+    for (int i = 0; i < ARRAYS; i++)
         CUDA(cudaMallocHost(&arrays[i]->data[GT_VALUES], ROOM * sizeof(complex_fp64)));
     CUDA(cudaMallocHost((void **)&in.statuses, MEMBERS * sizeof *in.statuses));
     for (size_t at = 0; at < COUNT(sizes) * COUNT(dtypes); at++) {
         in.shape =
             (dense_shape){(kernel_type)(at % COUNT(dtypes)), sizes[at / COUNT(dtypes)], MEMBERS};
-        for (size_t i = 0; i < COUNT(arrays); i++) arrays[i]->dtype = dtypes[in.shape.type];
+        for (int i = 0; i < ARRAYS; i++) arrays[i]->dtype = dtypes[in.shape.type];
         fill(&in);
         for (int bands_per_warp = 1; bands_per_warp <= 4; bands_per_warp *= 2) {
             const int64_t count = bands_per_warp == 2 ? MEMBERS : 1000;
@@ -125,7 +126,7 @@ TEST(no_sound_member_is_doubted_or_wrong) {
             must_be_right(&in, true, bands_per_warp, count);
         }
     }
-    for (size_t i = 0; i < COUNT(arrays); i++) CUDA(cudaFreeHost(arrays[i]->data[GT_VALUES]));
+    for (int i = 0; i < ARRAYS; i++) CUDA(cudaFreeHost(arrays[i]->data[GT_VALUES]));
     CUDA(cudaFreeHost(in.statuses));
 }
 

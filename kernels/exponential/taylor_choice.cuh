@@ -23,7 +23,7 @@ struct InverseFactorials {
         for (int k = 1; k < 3 * MOST_BLOCKS + 2; k++) of[k] = 1 / (factorial *= k);
     }
 };
-static __constant__ InverseFactorials inverse_factorials;
+static __constant__ const InverseFactorials inverse_factorials;
 
 constexpr float LOG2_E = 1.442695F, LOG_ROUNDOFF = -53;
 
