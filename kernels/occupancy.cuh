@@ -39,6 +39,16 @@ template <class Kernel> cudaError_t reserve_shared(Kernel kernel, size_t shared_
                                 static_cast<int>(room));
 }
 
+// The same, for a kernel that is empty unless it was compiled for at least that `architecture`:
+// a compute capability, times ten. cudaErrorNotSupported means that it was not.
+template <class Kernel>
+cudaError_t reserve_shared_from(int architecture, Kernel kernel, size_t shared_bytes) {
+    cudaFuncAttributes built;
+    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
+    return built.ptxVersion < architecture ? cudaErrorNotSupported
+                                           : reserve_shared(kernel, shared_bytes);
+}
+
 // How many blocks of the kernel the whole device holds at once.
 template <class Kernel>
 cudaError_t resident_blocks(Kernel kernel, int threads, size_t shared_bytes, int *blocks) {

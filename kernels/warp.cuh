@@ -10,6 +10,9 @@ template <int WIDTH, class R> __device__ inline Complex<R> from_lane(Complex<R> 
     return {from_lane<WIDTH>(value.re, lane), from_lane<WIDTH>(value.im, lane)};
 }
 
+// The shuffle shows the compiler that a warp takes branches on it as one.
+__device__ inline int warp_in_block() { return from_lane<32>(threadIdx.x / 32, 0); }
+
 // Every lane gets the result.
 template <int WIDTH, class R, class Combine>
 __device__ inline R over_lanes(R value, Combine combine) {

@@ -7,9 +7,6 @@
 
 constexpr int BAND = 16, BAND_TILE = 8;
 
-// The shuffle shows the compiler that a warp takes branches on it as one.
-__device__ inline int warp_in_block() { return __shfl_sync(~0U, threadIdx.x / 32, 0); }
-
 // For the block's first `warps` alone. Barriers that are in use at once need different NUMBERs.
 template <int NUMBER> __device__ inline void barrier_of_first(int warps) {
     asm volatile("bar.sync %0, %1;" ::"n"(NUMBER), "r"(32 * warps) : "memory");
