@@ -347,10 +347,56 @@ TEST(every_built_in_variant_that_takes_slices_is_right_on_them) {
     }
 }
 
+enum { SIZES = 4, PORTS = 2 * SIZES };
+
+static gt_status echo_run(gt_plan *plan, const gt_operand *view, gt_error *error) {
+    GT_TRY_CUDA(pause_launch(0.002, gt_plan_stream(plan)), error);
+    for (int i = 0; i < PORTS; i++)
+        if ((uintptr_t)view[i].data[GT_VALUES] % 256) return GT_FAIL(error, GT_WRONG, "misaligned");
+    for (int i = 0; i < SIZES; i++)
+        GT_TRY_CUDA(cudaMemcpyAsync(view[SIZES + i].data[GT_VALUES], view[i].data[GT_VALUES],
+                                    gt_operand_bytes(&view[i]), cudaMemcpyDeviceToDevice,
+                                    gt_plan_stream(plan)),
+                    error);
+    return GT_OK;
+}
+
+/* The third array is one word too large for a parcel. Each run has other arrays than the last. */
+TEST(small_arrays_that_cross_together_reach_their_own_places) {
+    need_gpu();
+    enum { LARGEST = 8 * KIB + 1 };
+    static const int64_t words[SIZES] = {1, 8 * KIB, LARGEST, 65};
+    static uint32_t arrays[2][PORTS][LARGEST + 1];
+    gt_port ports[PORTS + 1] = {0};
+    gt_operand operands[2][PORTS];
+    memset(arrays, UNTOUCHED, sizeof arrays);
+    for (int at = 0; at < 2 * PORTS; at++) {
+        const int run = at / PORTS, i = at % PORTS;
+        ports[i] = (gt_port){&"abcdefgh"[i], i < SIZES ? GT_VARYING : GT_OUTPUT, ""};
+        operands[run][i] = gt_dense(GT_I32, GT_HOST, 1, &words[i % SIZES], arrays[run][i]);
+        if (i < SIZES) fill_words(arrays[run][i], 4 * (size_t)words[i], (uint32_t)at);
+    }
+    const gt_op op = {
+        .size = sizeof op, .name = "echo", .axes = (const gt_axis[]){{0}}, .ports = ports};
+    const gt_variant variant = {.name = "echo", .kind = GT_CUSTOM, .run = echo_run};
+    gt_case *spec = NULL;
+    gt_plan *plan = NULL;
+    OK(gt_case_create(&op, &spec, &why));
+    OK(gt_plan_create(spec, &(gt_candidate){.variant = &variant}, operands[0], NULL, &plan, &why));
+    for (int run = 0; run < 2; run++) {
+        OK(gt_plan_run(plan, operands[run], &why));
+        assert_memory_equal(arrays[run][SIZES], arrays[run][0], SIZES * sizeof **arrays);
+        assert_false(is_untouched((const char *)arrays[run][SIZES], 4));
+    }
+    OK(gt_plan_destroy(plan, &why));
+    gt_case_free(spec);
+}
+
 RUN_TESTS(CASE(threads_copy_every_byte_and_no_more_whether_awake_or_asleep),
           CASE(a_forked_child_copies_and_cleans_up_without_the_threads),
           CASE(arrays_arrive_whole_at_each_side_of_a_chunks_end),
           CASE(a_buffer_is_not_refilled_before_the_device_has_read_it),
+          CASE(small_arrays_that_cross_together_reach_their_own_places),
           CASE(slices_cover_the_batch_once_wherever_each_operand_is),
           CASE(with_one_thread_slices_go_by_the_drivers_own_copies),
           CASE(a_run_that_fails_leaves_nothing_to_be_written_later),

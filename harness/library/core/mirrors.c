@@ -22,12 +22,41 @@ static size_t largest_mirror(const mirrors *m, unsigned roles) {
     return largest;
 }
 
-gt_status mirrors_alloc(mirrors *m, resources *owned, gt_error *error) {
+/* Gives the role's small arrays their mirrors in one parcel, if there are several. */
+static gt_status pack_small(mirrors *m, gt_role role, resources *owned, parcel *out,
+                            gt_error *error) {
+    struct {
+        void **mirror;
+        size_t offset;
+    } packed[GT_MAX_OPERANDS * GT_PARTS];
+    size_t count = 0, bytes = 0;
+    for (int i = 0; i < m->count; i++) {
+        for (int part = 0; part < GT_PARTS && m->ports[i].role == role && is_mirrored(m, i);
+             part++) {
+            const size_t room = parcel_room(gt_operand_part_bytes(&m->ours[i], part));
+            if (!room) continue;
+            packed[count].mirror = &m->ours[i].data[part];
+            packed[count++].offset = bytes;
+            bytes += room;
+        }
+    }
+    if (count < 2) return GT_OK;
+    GT_TRY(parcel_create(owned, bytes, out, error));
+    for (size_t i = 0; i < count; i++) *packed[i].mirror = out->device + packed[i].offset;
+    return GT_OK;
+}
+
+gt_status mirrors_alloc(mirrors *m, bool is_sliced, resources *owned, gt_error *error) {
+    if (m->home == GT_DEVICE && !is_sliced) {
+        GT_TRY(pack_small(m, GT_VARYING, owned, &m->inputs, error));
+        GT_TRY(pack_small(m, GT_OUTPUT, owned, &m->outputs, error));
+    }
     const gt_memory memory = m->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_PINNED_MEMORY;
     for (int i = 0; i < m->count; i++) {
         for (int part = 0; part < GT_PARTS && is_mirrored(m, i); part++) {
             const size_t bytes = gt_operand_part_bytes(&m->ours[i], part);
-            if (bytes) GT_TRY(resources_alloc(owned, memory, bytes, &m->ours[i].data[part], error));
+            if (bytes && !m->ours[i].data[part])
+                GT_TRY(resources_alloc(owned, memory, bytes, &m->ours[i].data[part], error));
         }
     }
     if (m->home == GT_HOST) return GT_OK;
@@ -56,14 +85,19 @@ gt_status mirrors_view(const mirrors *m, const gt_operand *operands, unsigned ro
     return GT_OK;
 }
 
-static gt_status copy(const mirrors *m, const gt_operand *to, const gt_operand *from,
-                      unsigned roles, gt_stream stream, gt_error *error) {
+/* An array of the parcel `p` only goes to or from that parcel's side on the host. */
+static gt_status copy(const mirrors *m, const parcel *p, const gt_operand *to,
+                      const gt_operand *from, unsigned roles, gt_stream stream, gt_error *error) {
     for (int i = 0; i < m->count; i++) {
         for (int part = 0; part < GT_PARTS && has_role(m, i, roles) && is_mirrored(m, i); part++) {
             const size_t bytes = gt_operand_part_bytes(&from[i], part);
-            if (bytes)
-                GT_TRY(staging_copy(m->staging, to[i].home == GT_HOST ? TO_HOST : TO_DEVICE,
-                                    to[i].data[part], from[i].data[part], bytes, stream, error));
+            const direction way = to[i].home == GT_HOST ? TO_HOST : TO_DEVICE;
+            void *target = to[i].data[part], *source = from[i].data[part],
+                 *packed = parcel_find(p, m->ours[i].data[part]);
+            if (packed)
+                memcpy(way == TO_HOST ? target : packed, way == TO_HOST ? packed : source, bytes);
+            else if (bytes)
+                GT_TRY(staging_copy(m->staging, way, target, source, bytes, stream, error));
         }
     }
     return GT_OK;
@@ -71,7 +105,9 @@ static gt_status copy(const mirrors *m, const gt_operand *to, const gt_operand *
 
 gt_status mirrors_copy_in(const mirrors *m, const gt_operand *operands, const gt_operand *view,
                           unsigned roles, gt_stream stream, gt_error *error) {
-    const gt_status status = copy(m, view, operands, roles, stream, error);
+    gt_status status = copy(m, &m->inputs, view, operands, roles, stream, error);
+    if (status == GT_OK && roles & 1U << GT_VARYING)
+        status = parcel_send(&m->inputs, stream, error);
     /* A variant on the host is not in the stream's order. */
     return m->home == GT_HOST && any_mirrored(m, roles) ? mirrors_wait(m, stream, status, error)
                                                         : status;
@@ -79,7 +115,8 @@ gt_status mirrors_copy_in(const mirrors *m, const gt_operand *operands, const gt
 
 gt_status mirrors_copy_out(const mirrors *m, const gt_operand *operands, const gt_operand *view,
                            gt_stream stream, gt_error *error) {
-    return copy(m, operands, view, WRITTEN, stream, error);
+    GT_TRY(parcel_fetch(&m->outputs, stream, error));
+    return copy(m, &m->outputs, operands, view, WRITTEN, stream, error);
 }
 
 gt_status mirrors_wait(const mirrors *m, gt_stream stream, gt_status status, gt_error *error) {

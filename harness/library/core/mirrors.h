@@ -2,6 +2,7 @@
  * mirrors, and copies operands to and from them. */
 #pragma once
 
+#include "harness/library/core/parcel.h"
 #include "harness/library/core/staging.h"
 
 /* Sets of roles. */
@@ -19,6 +20,7 @@ typedef struct mirrors {
     gt_operand theirs[GT_MAX_OPERANDS]; /* the caller's layouts, as given to gt_plan_create */
     gt_operand ours[GT_MAX_OPERANDS];   /* the same on `home`; with pointers only where mirrored */
     staging *staging;
+    parcel inputs, outputs; /* which hold the small mirrors of GT_VARYING and GT_OUTPUT operands */
 } mirrors;
 
 static inline bool has_role(const mirrors *m, int i, unsigned roles) {
@@ -29,8 +31,9 @@ static inline bool is_mirrored(const mirrors *m, int i) { return m->theirs[i].ho
 
 bool any_mirrored(const mirrors *m, unsigned roles);
 
-/* Allocates the mirrors of an `m` that has its layouts, and any staging that they need. */
-gt_status mirrors_alloc(mirrors *m, resources *owned, gt_error *error);
+/* Allocates the mirrors of an `m` that has its layouts, and any staging that they need.
+ * `is_sliced` says that they will be copied a slice at a time. */
+gt_status mirrors_alloc(mirrors *m, bool is_sliced, resources *owned, gt_error *error);
 
 /* Gives the variant's view of the caller's operands: in its home, and with pointers only for
  * `roles`. Refuses operands that are not like those that the plan was made for. */

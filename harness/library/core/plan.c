@@ -96,9 +96,9 @@ static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *ope
     GT_TRY(resources_alloc(&plan->owned, GT_HOST_MEMORY, variant->state_size, &plan->state, error));
     memset(plan->state, 0, variant->state_size);
     GT_TRY(take_step(plan, variant->create, plan->mirrors.ours, error));
-    GT_TRY(mirrors_alloc(&plan->mirrors, &plan->owned, error));
-    if (!(variant->flags & GT_TAKES_SLICES) || plan->stacked) return GT_OK;
-    return pipeline_create(&plan->mirrors, &plan->owned, &plan->pipeline, error);
+    if (variant->flags & GT_TAKES_SLICES && !plan->stacked)
+        GT_TRY(pipeline_create(&plan->mirrors, &plan->owned, &plan->pipeline, error));
+    return mirrors_alloc(&plan->mirrors, plan->pipeline.slices != 0, &plan->owned, error);
 }
 
 gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
