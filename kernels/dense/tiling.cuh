@@ -3,6 +3,7 @@
 
 #include "kernels/dense/tiling.h"
 #include "kernels/occupancy.cuh"
+#include "kernels/overlap.cuh"
 #include "kernels/scalar.cuh"
 
 // A group is DOWN x ACROSS threads, each holding ROWS x COLUMNS elements. A thread's rows are DOWN
@@ -80,6 +81,7 @@ __global__ void __launch_bounds__(L::THREADS *L::GROUPS,
                                   BLOCKS_WANTED<K, L> < 16 ? BLOCKS_WANTED<K, L> : 16)
     tiled(const __grid_constant__ dense_job job, unsigned pieces) {
     extern __shared__ __align__(16) unsigned char shared[];
+    let_next_kernel_start(); // the second pass, where there is one
     const unsigned group = L::GROUPS == 1 ? 0 : threadIdx.x / L::THREADS,
                    wanted = blockIdx.x * L::GROUPS + group;
     const bool stores = L::GROUPS == 1 || wanted < pieces;
@@ -92,12 +94,7 @@ template <template <class, class> class Kernel, class... Tilings> class TiledKer
         static constexpr size_t SHARED_BYTES = L::GROUPS * sizeof(typename K::Shared);
 
         static cudaError_t reserve() {
-            cudaFuncAttributes attributes;
-            const cudaError_t status = cudaFuncGetAttributes(&attributes, tiled<K, L>);
-            if (status != cudaSuccess) return status;
-            return attributes.ptxVersion < K::ARCHITECTURE
-                       ? cudaErrorNotSupported
-                       : reserve_shared(tiled<K, L>, SHARED_BYTES);
+            return reserve_shared_from(K::ARCHITECTURE, tiled<K, L>, SHARED_BYTES);
         }
 
         static cudaError_t launch(dense_job job, cudaStream_t stream) {

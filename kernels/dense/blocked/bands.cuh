@@ -1,7 +1,7 @@
 // An n x n matrix in bands of 16 rows, padded with zeros to whole bands and to tiles of 8 columns.
 #pragma once
 
-#include "kernels/scalar.cuh"
+#include "kernels/warp.cuh"
 
 #include <type_traits>
 

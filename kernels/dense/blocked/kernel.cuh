@@ -50,6 +50,7 @@ __global__ void __launch_bounds__(65536 / BLOCKED_REGISTERS<T, SPILLS> / 128 * 1
     blocked(const __grid_constant__ dense_job job, T *workspace, int in_shared) {
 #if __CUDA_ARCH__ >= 800
     using Memory = BlockedMemory<T, COLUMNS, SPILLS>;
+    let_next_kernel_start(); // the second pass
     extern __shared__ __align__(16) unsigned char memory_at[];
     unsigned char *const shared = pinned(memory_at);
     const BandShape<T> shape(job.n);
@@ -116,10 +117,7 @@ template <class K> class BlockedKernel {
             return lay_out_columns<T, 2>(members, bands_per_warp, out);
         const auto kernel =
             spilled_bytes ? blocked<K, T, COLUMNS, MAY_SPILL> : blocked<K, T, COLUMNS, false>;
-        cudaFuncAttributes built;
-        KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
-        if (built.ptxVersion < 80) return cudaErrorNotSupported;
-        KERNEL_TRY(reserve_shared(kernel, shared_bytes));
+        KERNEL_TRY(reserve_shared_from(80, kernel, shared_bytes));
         KERNEL_TRY(resident_blocks(kernel, 32 * warps, shared_bytes, &blocks));
         // Each block needs its own workspace, so those that spill take many members each.
         if (spilled_bytes == 0 || members.batch < blocks)
