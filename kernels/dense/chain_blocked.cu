@@ -1,4 +1,4 @@
-// The product is summed in the bands that are then eliminated.
+// The transpose of the product is summed in the bands that are then eliminated.
 #include "kernels/dense/chain_blocked.h"
 
 #include "kernels/dense/blocked/kernel.cuh"
@@ -6,10 +6,11 @@
 #include "kernels/dense/chain_sums.cuh"
 
 struct BlockedChain {
-    // x, y, and two that the solution passes between.
+    // x, y's conjugate, and two that the solution passes between.
     static constexpr int SPARE_ROWS = 4;
+    static constexpr int LEAST_N = BAND;
 
-    // Solves w' P = y', and stores z and the status.
+    // Solves P w = x, and stores z and the status.
     template <class T, int COLUMNS, bool SPILLS>
     __device__ static void run(const dense_job &job, size_t member,
                                const BlockedMemory<T, COLUMNS, SPILLS> &memory) {
@@ -19,19 +20,22 @@ struct BlockedChain {
         };
         const auto &bands = memory.bands;
         const T *a = input(0, n * n), *b = input(1, n * n);
-        prefetch(b, n * n);
-        if (!SPILLS) prefetch(a, n * n);
+        prefetch(a, n * n);
+        if (!SPILLS) prefetch(b, n * n);
         T *const x = memory.spare, *const y = x + bands.pitch;
         const auto row_before = [&](int band) { return y + (1 + band % 2) * bands.pitch; };
 #pragma unroll 1
         for (int k = thread; k < n; k += blockDim.x) {
             const T of_x = input(2, n)[k], of_y = input(3, n)[k];
-            x[k] = of_x, y[k] = of_y, row_before(0)[k] = conjugate(of_y);
+            x[k] = of_x, y[k] = conjugate(of_y), row_before(0)[k] = of_x;
         }
 
         WarpSquares &squares = memory.fixed.squares;
         RealOf<T> own[2] = {};
-        multiply_into(bands, a, b, own);
+        if (rows_are_aligned(a, n))
+            multiply_transposed<true>(bands, a, b, own);
+        else
+            multiply_transposed<false>(bands, a, b, own);
         squares.put(0, own[0]);
         squares.put(1, own[1]);
         // The first warp has made the first band, so it need not wait if the panel is its alone.
@@ -54,7 +58,7 @@ struct BlockedChain {
 #pragma unroll 1
         for (int k = thread; k < n; k += 32) {
             const T inverse = memory.pivots.reciprocals[k];
-            sums.add(w[memory.pivots.places[k]] * inverse, x[k], y[k],
+            sums.add(w[memory.pivots.places[k]] * inverse, y[k], x[k],
                      magnitude(quick_reciprocal(inverse)));
         }
         sums.template finish<32>(

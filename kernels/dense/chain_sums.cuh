@@ -1,4 +1,5 @@
-// The last step of chain, once w' = y' P^-1 is known: z = w' x, and whether it is doubted.
+// The last step of chain, once w' = y' P^-1 is known: z = w' x, and whether it is doubted. A kernel
+// that works with the transpose of P exchanges x and y'.
 #pragma once
 
 #include "kernels/dense/singular.h"

@@ -4,7 +4,7 @@
 #include "kernels/dense/conditioning.cuh"
 
 struct BlockedInverse {
-    static constexpr int SPARE_ROWS = 0;
+    static constexpr int SPARE_ROWS = 0, LEAST_N = 1;
 
     template <class T, int COLUMNS, bool SPILLS>
     __device__ static void run(const dense_job &job, size_t member,

@@ -44,7 +44,7 @@ constexpr int BLOCKED_REGISTERS = sizeof(T) == 4              ? 80
                                   : sizeof(T) == 16 || SPILLS ? 128
                                                               : 96;
 
-// K has run(job, member, memory) and SPARE_ROWS.
+// K has run(job, member, memory), SPARE_ROWS and LEAST_N.
 template <class K, class T, int COLUMNS, bool SPILLS>
 __global__ void __launch_bounds__(65536 / BLOCKED_REGISTERS<T, SPILLS> / 128 * 128, 1)
     blocked(const __grid_constant__ dense_job job, T *workspace, int in_shared) {
@@ -129,7 +129,7 @@ template <class K> class BlockedKernel {
 
     // One warp takes the panel as far as its registers allow.
     static cudaError_t lay_out(dense_shape shape, int bands_per_warp, blocked_layout *out) {
-        if (shape.n > MOST_BLOCKED_WARPS * BAND) return cudaErrorLaunchOutOfResources;
+        if (shape.n < K::LEAST_N || shape.n > MOST_BLOCKED_WARPS * BAND) return cudaErrorLaunchOutOfResources;
         return for_type(shape.type, [&](auto element) {
             using T = decltype(element);
             if (shape.n <= 32) return lay_out_columns<T, 1>(shape, bands_per_warp, out);
