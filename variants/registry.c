@@ -57,6 +57,12 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
     ADD(fit_op, fit_scan, fit_thread, fit_host_lockstep, fit_host_serial, fit_openmp, fit_own_warp,
         fit_own_thread, fit_own_openmp);
 #endif
+#ifdef WITH_MATMUL
+    extern gt_status matmul_add_search(gt_registry *, gt_error *);
+    ADD(matmul_op, matmul_cublaslt, matmul_cublas, matmul_streaming, matmul_ragged,
+        matmul_openblas);
+    GT_TRY(matmul_add_search(registry, error));
+#endif
 #ifdef WITH_LIBRARIES
     GT_TRY(add_library_versions(registry, error));
 #endif

@@ -17,5 +17,5 @@ OP_SOURCES := variants/registry.c
 endif
 
 OP_DEFINES := $(addprefix -DWITH_,$(shell echo $(BUILT_OPS) $(if $(BUILT_OPS),libraries) | tr a-z A-Z))
-OP_LIBS := $(if $(BUILT_OPS),-lcublas -lcusparse -lcusolver -lopenblas) \
+OP_LIBS := $(if $(BUILT_OPS),-lcublas -lcusparse -lcusolver -lopenblas) $(if $(filter matmul,$(BUILT_OPS)),-lcublasLt) \
            $(if $(filter solve,$(BUILT_OPS)),-lsuperlu -lmetis -lamd) $(and $(filter fit,$(BUILT_OPS)),$(HAS_LIBCSV),-lcsv)

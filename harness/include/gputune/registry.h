@@ -29,6 +29,10 @@ typedef enum gt_scope { GT_EVERYWHERE = 0, GT_WITH_GPU = 1, GT_WITHOUT_GPU = 2 }
 gt_status gt_registry_add_library(gt_registry *registry, const char *name, const char *version,
                                   gt_scope scope, gt_error *error);
 
+/* Zeroed memory that lasts as long as the registry, for a definition that is made at run time.
+ * `pointer` is the address of a pointer of any type. */
+gt_status gt_registry_alloc(gt_registry *registry, size_t bytes, void *pointer, gt_error *error);
+
 /* NULL past the last. */
 const gt_op *gt_registry_op(const gt_registry *registry, int index);
 const gt_variant *gt_registry_variant(const gt_registry *registry, const gt_op *op, int index);

@@ -40,6 +40,10 @@ gt_status gt_registry_create_empty(gt_registry **out, gt_error *error) {
 
 pool *registry_pool(gt_registry *registry) { return &registry->memory; }
 
+gt_status gt_registry_alloc(gt_registry *registry, size_t bytes, void *pointer, gt_error *error) {
+    return pool_alloc(&registry->memory, bytes, pointer, error);
+}
+
 void gt_registry_free(gt_registry *registry) {
     if (registry) pool_clear(&registry->memory);
     free(registry);
