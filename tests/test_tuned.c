@@ -39,6 +39,9 @@ ON_BOTH(every_operation_runs_with_no_table_given) {
         {"expm n=60 tol=1e-6", "expm tol=1e-6"},
         {"expm matrix=dense n=50", "expm"},
         {"expmv n=3000", "expmv"},
+        {"matmul m=3 n=70 k=96 transb=t bias=random", "matmul transb=t"},
+        {"matmul m=50 n=99 k=33 batch=2 dtype=fp8 activation=gelu", "matmul activation=gelu"},
+        {"matmul m=20 n=64 k=64 dtype=f64 bias=random", "matmul"},
         {"quadform d=5 vectors=30 matrices=70 output=full", "quadform"},
         {"quadform vectors=300", "quadform"},
         {"fit rows=400 columns=2", "fit"}};

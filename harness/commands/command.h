@@ -6,7 +6,7 @@
 
 #define DEFAULT_DATABASE "results/gputune.db"
 
-enum { MOST_OPTIONS = 16 };
+enum { MOST_OPTIONS = 20 };
 
 typedef struct option_spec {
     const char *name;

@@ -1,4 +1,4 @@
-#include "harness/commands/workload.h"
+#include "harness/commands/logged.h"
 
 #include "harness/definitions/config/values.h"
 #include "harness/drivers/sweep/multi_gpu.h"
@@ -38,7 +38,7 @@ static gt_status read_shard(const char *text, shard *out, gt_error *error) {
                          "--shard %s: it must be I/N with I from 0 to N - 1, such as 0/4", text);
 }
 
-static gt_status carry_out(const invocation *call, workload *work, gt_error *error) {
+static gt_status carry_out(const invocation *call, workload *work, logged_calls *log, gt_error *error) {
     sweep_options options;
     shard part = {0, 1};
     GT_TRY(read_options(call, &options, error));
@@ -50,19 +50,25 @@ static gt_status carry_out(const invocation *call, workload *work, gt_error *err
     work->on_all_devices = strcasecmp(option_or(call, "device", ""), "all") == 0;
     work->is_dry_run = option(call, "dry-run") != NULL;
     GT_TRY(workload_read(call, MANY_CASES, work, error));
+    if (option(call, "log")) GT_TRY(logged_read(call, work, log, error));
     GT_TRY(workload_start(call, work, error));
     GT_TRY(cases_keep_shard(&work->cases, part, error));
     options.settings = work->settings;
     if (work->is_dry_run) return sweep_preview(call->registry, &work->cases, &options, error);
     if (profiler_forbids_storing()) options.database = NULL;
     interrupt_catch();
-    return (work->on_all_devices ? multi_gpu_run : sweep_run)(call->registry, &work->worker,
+    const gt_status swept = (work->on_all_devices ? multi_gpu_run : sweep_run)(call->registry, &work->worker,
                                                               &work->cases, &options, error);
+    if (log->count && (swept == GT_OK || swept == GT_WRONG))
+        GT_TRY(logged_write_savings(call, work, log, error));
+    return swept;
 }
 
 static gt_status run(const invocation *call, gt_error *error) {
     workload work = {0};
-    const gt_status status = carry_out(call, &work, error);
+    logged_calls log = {0};
+    const gt_status status = carry_out(call, &work, &log, error);
+    logged_calls_clear(&log);
     workload_close(&work);
     return status;
 }
@@ -99,6 +105,7 @@ const command sweep_command = {
             {"device", "N|all",
              "which GPU, counting from 0 (default: the first); or a worker for each", 0},
             {"shard", "I/N", "only part I of N parts of the cases, counting from 0", 0},
+            {"log", "FILE", "for matmul: the products in a cuBLASLt log, and the time that tuning saves", 0},
             PLUGIN_OPTION,
             {"dry-run", NULL,
              "list the cases, count their candidates, and check that a config's variants compile",

@@ -5,6 +5,7 @@ from ._commands import Comparison, compare, report, results, sweep, table
 from ._errors import DeviceFault, Error, InvalidError, SingularError, TuningWarning
 from ._fit import Fit, fit
 from ._loss import LossFit
+from ._matmul import Linear, matmul
 from ._operations import chain, expm, gemm, inverse, quadform
 from ._plans import clear_plans
 from ._race import race
@@ -18,6 +19,7 @@ __all__ = [
     "Error",
     "Fit",
     "InvalidError",
+    "Linear",
     "LossFit",
     "Outcome",
     "Result",
@@ -33,6 +35,7 @@ __all__ = [
     "fit",
     "gemm",
     "inverse",
+    "matmul",
     "quadform",
     "race",
     "report",

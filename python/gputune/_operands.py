@@ -2,7 +2,7 @@
 
 import importlib
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -69,8 +69,15 @@ def common_type(*names: str) -> str:
     return common if common in SUPPORTED else "float64"
 
 
-def gather(given: Sequence[Any]) -> tuple[Kind, int, list[Any]]:
-    """Gives the library, the device and the arrays. Those on the host join any on a GPU."""
+def one_type(*names: str) -> Sequence[str]:
+    return [common_type(*names)] * len(names)
+
+
+def gather(
+    given: Sequence[Any], types_for: Callable[..., Sequence[str]] = one_type
+) -> tuple[Kind, int, list[Any]]:
+    """Gives the library, the device and the arrays. Those on the host join any on a GPU.
+    `types_for` takes the name of each one's type, and gives the types that they are to have."""
     found = [as_array(x) for x in given]
     gpus = {kind.device(x) for kind, x in found} - {HOST}
     if len(gpus) > 1:
@@ -78,10 +85,10 @@ def gather(given: Sequence[Any]) -> tuple[Kind, int, list[Any]]:
     device = gpus.pop() if gpus else HOST
     kinds = [kind for kind, x in found if kind.device(x) == device]
     to = next((kind for kind in kinds if kind is not NUMPY), NUMPY)
-    name = common_type(*(dtype_name(x.dtype) for _, x in found))
+    names = types_for(*(dtype_name(x.dtype) for _, x in found))
     with to.on_device(device):
         arrays = [moved(kind.packed(x), kind, to, device) for kind, x in found]
-        return to, device, [to.packed(to.cast(x, name)) for x in arrays]
+        return to, device, [to.packed(to.cast(x, name)) for x, name in zip(arrays, names)]
 
 
 def handed_back(outputs: list[Any], given: Sequence[Any]) -> list[Any]:

@@ -24,6 +24,7 @@ MOST_BYTES = 4 << 30  # of the cached plans' operands, which their workspace goe
 MOST_SPARSE_PLANS = 2  # Each may hold factors that are far larger than its matrix.
 
 Shape = tuple[int, ...]
+Gather = Callable[[Sequence[Any]], tuple[Kind, int, list[Any]]]
 TableKey = tuple[str, int] | None  # a path, and when the file was written
 
 
@@ -46,6 +47,7 @@ class Layout:
     nonzeros: int | None = None  # if the first input is in CSR
     prepares_each_run: bool = False
     last_inputs: Sequence[Shape] = ()  # which come after the outputs
+    input_dtypes: Sequence[str] = ()  # where they are not all the first one's
 
 
 def table_key(table: FilePath | None) -> TableKey:
@@ -121,8 +123,9 @@ class Plan:
 
     def describe(self, layout: Layout, first: Any) -> None:
         kind, on_device, dtype = self.kind, self.device != HOST, dtype_name(first.dtype)
+        dtypes = layout.input_dtypes or [dtype] * len(layout.inputs)
         operands = [
-            operand_of(shape, dtype, on_device, layout.nonzeros if i == 0 else None)
+            operand_of(shape, dtypes[i], on_device, layout.nonzeros if i == 0 else None)
             for i, shape in enumerate(layout.inputs)
         ] + [
             operand_of(o.shape, o.dtype, on_device and not o.flags_singular) for o in layout.outputs
@@ -289,6 +292,7 @@ def find(
     lay_out: Callable[..., Layout],
     options: Hashable,
     given: Sequence[Any],
+    gather: Gather = gather,
 ) -> tuple[Plan, list[int], Sequence[Any]]:
     """Gives the plan for any arrays, and the addresses of those that it is to run on, and those."""
     kind = kind_of_type(type(given[0]))  # type: ignore[arg-type]
@@ -309,7 +313,8 @@ def run(
     lay_out: Callable[..., Layout],
     options: Hashable,
     *given: Any,
+    gather: Gather = gather,
 ) -> list[Any]:
-    plan, pointers, arrays = find(case, table, lay_out, options, given)
+    plan, pointers, arrays = find(case, table, lay_out, options, given, gather)
     outputs = plan.run(pointers)
     return outputs if arrays is given else handed_back(outputs, given)

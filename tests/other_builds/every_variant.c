@@ -32,6 +32,7 @@ static bool needs_more_than(const char *capability, const char *op, const char *
     if (strcmp(variant, "pipelined") == 0) return strcmp(capability, "80") != 0;
     const bool uses_tensor_cores = strcmp(variant, "tensor") == 0 ||
                                    strcmp(variant, "blocked") == 0 ||
+                                   strcmp(variant, "streaming") == 0 ||
                                    (strcmp(variant, "fused") == 0 && strcmp(op, "expm") == 0);
     return uses_tensor_cores && strcmp(capability, "75") == 0;
 }
@@ -100,6 +101,12 @@ static void try_cases(const char *op, const char *const *cases) {
 }
 #define TRY_CASES(op, ...) try_cases((op), (const char *const[]){__VA_ARGS__, NULL})
 
+TEST(of_matmul) {
+    TRY_CASES("matmul", "m=16 n=203 k=1000 dtype=f64", "m=16 n=203 k=1000 dtype=f16 bias=random",
+              "m=3 n=203 k=1000 dtype=f32 activation=gelu", "m=9 n=64 k=512 dtype=tf32 transb=t",
+              "m=9 n=64 k=512 dtype=bf16 transb=t", "m=8 n=64 k=512 dtype=fp8 transb=t");
+}
+
 TEST(of_solve) {
     TRY_CASES("solve", "matrix=poisson2d n=24", "matrix=poisson3d n=7 dtype=f32",
               "matrix=convection2d n=19 columns=9", "matrix=rod n=9");
@@ -121,4 +128,4 @@ TEST(of_fit) {
 }
 
 RUN_TESTS(CASE(of_gemm), CASE(of_inverse), CASE(of_chain), CASE(of_quadform), CASE(of_solve),
-          CASE(of_expm), CASE(of_expmv), CASE(of_fit))
+          CASE(of_expm), CASE(of_expmv), CASE(of_fit), CASE(of_matmul))

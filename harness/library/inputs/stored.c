@@ -64,6 +64,10 @@ static number load_number(const stored_array *array, const unsigned char *at, si
  */
 static bool convert(number stored, gt_dtype from, gt_dtype to, void *out, int64_t i) {
     const double value = element_at(&stored, from, 0);
+    if (from == to && (to == GT_F16 || to == GT_BF16)) { /* whose rounding is slow */
+        memcpy((char *)out + 2 * i, &stored, 2);
+        return isfinite(value);
+    }
     if (!dtype_is_integer(to)) {
         element_put(out, to, i, value);
         return isfinite(element_at(out, to, i));

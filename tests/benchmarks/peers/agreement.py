@@ -43,6 +43,14 @@ def chain(case: Case, ours: Any, a: Any, b: Any, x: Any, y: Any) -> Gap:
     return by_member(ours, 32 * ROUNDOFF * np.maximum(scale, abs(ours)))
 
 
+def matmul(case: Case, ours: Any, a: Any, b: Any) -> Gap:
+    """One step of f16, and what two accumulations in f32 can differ by."""
+    k, ours = a.shape[1], ours.astype(np.float32)
+    spread = np.outer(norms(a.astype(np.float32)), norms(b.astype(np.float32))) / k**0.5
+    allowed = 2**-10 * abs(ours) + ROUNDOFF * (16 + k) * (abs(ours) + 2 * spread)
+    return lambda theirs: np.max(abs(theirs - ours) / allowed)
+
+
 def quadform(case: Case, ours: Any, q: Any, w: Any) -> Gap:
     """Their index may differ, if its matrix gives the same value."""
     allowed = 2e-5 * norms(q[ours[1].astype(int)]) * norms(w) ** 2
@@ -75,7 +83,7 @@ def fit(case: Case, ours: Any, series: Any) -> Gap:
     return lambda theirs: np.max(abs(theirs.reshape(ours.shape) - ours)) / 2e-4
 
 
-GAPS = {each.__name__: each for each in (gemm, inverse, chain, quadform, solve, expm, fit)}
+GAPS = {each.__name__: each for each in (gemm, inverse, chain, matmul, quadform, solve, expm, fit)}
 
 
 def gap_from_ours(case: Case, inputs: list[Any]) -> Gap:

@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 
 GT_MISMATCH = 7
-DTYPES = {"<f4": 0, "<f8": 1, "<c8": 2, "<c16": 3, "<i4": 4}
+DTYPES = {"<f4": 0, "<f8": 1, "<c8": 2, "<c16": 3, "<i4": 4, "<f2": 5}
 
 
 class Operand(c.Structure):

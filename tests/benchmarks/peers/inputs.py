@@ -35,6 +35,14 @@ def quadform(axes: Axes, random: Random) -> Arrays:
     return {"q": (q + q.conj().swapaxes(1, 2)) / 2, "w": w}
 
 
+def matmul(axes: Axes, random: Random) -> Arrays:
+    """A layer's tokens, and its weights as (n, k)."""
+    if (axes.get("dtype"), axes.get("transb")) != ("f16", "t"):
+        raise ValueError("and matmul needs dtype = f16 and transb = t")
+    shapes = {"a": (int(axes["m"]), int(axes["k"])), "b": (int(axes["n"]), int(axes["k"]))}
+    return {name: random.uniform(-1, 1, s).astype(np.float16) for name, s in shapes.items()}
+
+
 def rod(n: int) -> Arrays:
     link, cooling = 100.0 * (n - 1), 100.0 * 107 / 23
     diagonal, beside, b = np.full(n, 2 * link), np.full(n - 1, -link), np.zeros(n)
@@ -73,6 +81,7 @@ DRAW = {
     "gemm": lambda axes, random: batch(axes, random, "ab"),
     "inverse": lambda axes, random: batch(axes, random, "a"),
     "chain": lambda axes, random: batch(axes, random, "ab", "xy"),
+    "matmul": matmul,
     "quadform": quadform,
     "solve": solve,
     "expm": expm,
@@ -101,7 +110,7 @@ def make_cases(config: str, out: Path) -> list[Case]:
     for name in sections.sections():
         axes, folder = dict(sections[name]), out / name
         op = axes.pop("op")
-        if op not in DRAW or axes.get("dtype", "c64") != "c64":
+        if op not in DRAW or (axes.get("dtype", "c64") != "c64" and op != "matmul"):
             raise ValueError(f"[{name}]: the peers take only {', '.join(DRAW)}, and dtype = c64")
         try:
             arrays = DRAW[op](axes, np.random.default_rng(1))

@@ -51,6 +51,8 @@ def contenders(build: Path, case: Case) -> str:
 def write_table(build: Path, case: Case) -> None:
     words = [f"{axis}={Path(case.folder, name)}" for axis, name in case.files.items()]
     words += [f"{axis}={case.axes[axis]}" for axis in KEPT_AXES if axis in case.axes]
+    if case.op == "matmul":  # Its times do not depend on the numbers, and drawing them is quicker.
+        words = [f"{a}={value}" for a, value in case.axes.items() if a != "variants"]
     database = ["--db", str(Path(case.folder, "sweep.db"))]
     gputune(build, "sweep", case.op, *words, "--variants", contenders(build, case), *database)
     gputune(build, "table", *database, "-o", str(Path(case.folder, "table.json")))

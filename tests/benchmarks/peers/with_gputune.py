@@ -15,7 +15,7 @@ from case import Case, Way
 VERSION = ""
 CUDA = c_library.lib  # which reaches the runtime that it is linked to
 ON_GPU = CUDA.cudaGetDeviceCount(c.byref(c.c_int())) == 0
-SPEC_AXES = ("cache", "reuse", "tol", "window")
+SPEC_AXES = ("cache", "reuse", "tol", "window", "transb")
 
 
 def cuda(name: str, *arguments: Any) -> None:
@@ -69,6 +69,7 @@ def outputs_of(case: Case, first: Any, *others: Any) -> list[Any]:
         "gemm": lambda: [np.zeros_like(first)],
         "inverse": lambda: [np.zeros_like(first), integers(count)],
         "chain": lambda: [np.zeros(count, first.dtype), integers(count)],
+        "matmul": lambda: [np.zeros(0, first.dtype), np.zeros((count, len(others[0])), first.dtype)],
         "quadform": lambda: [np.zeros(len(others[0]), np.float32), integers(len(others[0]))],
         "solve": lambda: [np.zeros(count), integers(2)],
         "expm": lambda: [np.zeros((count, count)), integers(3)],
@@ -80,6 +81,8 @@ def answer_of(case: Case, outputs: Any) -> Any:
     """What agreement.py compares."""
     if case.op in ("inverse", "chain"):
         outputs[0][outputs[1] != 0] = np.nan
+    if case.op == "matmul":
+        return outputs[1]  # after the empty bias
     if case.op == "quadform":
         return np.stack(outputs)
     return outputs[0][..., 4] if case.op == "fit" else outputs[0]
@@ -111,6 +114,6 @@ def ways(case: Case, *inputs: Any) -> Iterator[Way]:
         name = c_library.lib.gt_tuned_name(plan.plan).decode()
         if name != winner_in(table):
             raise RuntimeError(f"the library chose {name}, which did not win the sweep")
-        yield Way(name, run, prepare if case.op in ("solve", "quadform") else None)
+        yield Way(name, run, prepare if case.op in ("solve", "matmul", "quadform") else None)
     if ON_GPU:
         cuda("cudaStreamDestroy", stream)

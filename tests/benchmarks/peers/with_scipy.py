@@ -72,6 +72,13 @@ def chain(case: Case, *inputs: Any) -> Iterator[Way]:
     yield batched("matmul, cgesv", by_lapack, inputs[2][:, 0], *inputs)
 
 
+def matmul(case: Case, x: Any, weights: Any) -> Iterator[Way]:
+    """BLAS has no f16, so the factors are widened beforehand."""
+    x, weights = x.astype(np.float32), weights.astype(np.float32)
+    out = np.empty((len(weights), len(x)), np.float16)
+    yield Way("matmul, on threads", lambda: shared(lambda part: weights[part] @ x.T, out).T)
+
+
 def quadform(case: Case, q: Any, w: Any) -> Iterator[Way]:
     def work(packed: Any, part: slice) -> Any:
         table = recipes.packed_outer(w[part]) @ packed.T

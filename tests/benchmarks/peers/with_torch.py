@@ -82,6 +82,12 @@ def chain(case: Case, *inputs: Any) -> Iterator[Way]:
     )
 
 
+def matmul(case: Case, *inputs: Any) -> Iterator[Way]:
+    x, weights = map(place, inputs)
+    torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    yield from both("linear", partial(torch.nn.functional.linear, x, weights))
+
+
 def quadform(case: Case, *inputs: Any) -> Iterator[Way]:
     q, w = map(place, inputs)
     yield from both(

@@ -70,6 +70,8 @@ def measure_ours(library: Any, case: Case) -> Iterator[dict[str, Any]]:
 
 
 def measure_peer(library: Any, case: Case) -> Iterator[dict[str, Any]]:
+    if not hasattr(library, case.op):
+        return
     inputs = case.load()
     gap = gap_from_ours(case, inputs)
     for way in getattr(library, case.op)(case, *inputs):
