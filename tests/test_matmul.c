@@ -133,7 +133,26 @@ TEST(a_table_keeps_misaligned_sizes_apart_from_their_neighbours) {
     assert_string_equal(first_pick(table, "n=64 dtype=f64"), "");
 }
 
-RUN_TESTS(BOTH(files_give_their_product_however_they_are_stored),
+TEST(an_algorithm_of_another_cublas_is_passed_over) {
+    const fixture *f = open_fixture("matmul data=host");
+    gt_candidate own;
+    gt_pick pick;
+    OK(gt_registry_find_candidate(builtins(), f->inputs.op, "cublaslt-search", &own, &why));
+    const char *const versions[] = {gt_candidate_text(&own, "cublas"), "11.0.1"};
+    for (size_t i = 0; i < COUNT(versions); i++) {
+        char entry[512];
+        snprintf(entry, sizeof entry,
+                 ENTRY("matmul", "", "", "", CHOICE("cublaslt-search", "cublas=%s:suggestion=3", 1),
+                       CHOICE("cublaslt", "", 2)),
+                 versions[i]);
+        assert_int_equal(gt_table_lookup(table_of(builtins(), entry), f->spec, NULL, &pick, 1), 1);
+        assert_string_equal(pick.candidate.variant->name, i ? "cublaslt" : "cublaslt-search");
+    }
+    HOST(2, "gputune run matmul --variant cublaslt-search:cublas=11.0.1 -o never.npy");
+    HAS(complained, versions[0]);
+}
+
+RUN_TESTS(CASE(an_algorithm_of_another_cublas_is_passed_over), BOTH(files_give_their_product_however_they_are_stored),
           CASE(one_matrix_serves_a_whole_batch_and_a_vector_is_one_line),
           CASE(a_file_keeps_its_own_type), CASE(matlabs_pages_give_the_answer_of_numpys),
           CASE(bad_input_is_refused_with_its_cause),

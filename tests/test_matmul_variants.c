@@ -86,6 +86,15 @@ TEST(ragged_takes_every_type_and_layout) {
     assert_int_equal(try_each(open_fixture("matmul m=64"), "ragged", must_pass), 0);
 }
 
+TEST(the_search_finds_many_algorithms_and_all_are_right) {
+    static const char *const cases[] = {"m=128 n=512 k=4096 transb=t dtype=f16",
+                                        "m=200 n=264 k=1000 dtype=f32 bias=random activation=relu"};
+    need_gpu();
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_true(try_each(open_fixture("matmul %s", cases[i]), "cublaslt-search", note_failure) > 8);
+    must_have_no_failures();
+}
+
 /* Runs the candidate on copies of the operands, of which one starts an element past an aligned
  * address. Its gaps and its surroundings must stay as they were. */
 static gt_status run_shifted(fixture *b, const gt_candidate *candidate, int shifted) {
@@ -141,4 +150,4 @@ TEST(a_misaligned_pointer_gives_the_same_answer) {
 
 RUN_TESTS(BOTH(the_libraries_take_every_type_and_layout),
           CASE(streaming_takes_every_type_and_layout), CASE(ragged_takes_every_type_and_layout),
-          CASE(a_misaligned_pointer_gives_the_same_answer))
+          CASE(the_search_finds_many_algorithms_and_all_are_right), CASE(a_misaligned_pointer_gives_the_same_answer))

@@ -266,6 +266,8 @@ TEST(a_damaged_csv_file_is_refused_or_sound) {
     survives_damage("csv", exercise_csv);
 }
 
+TEST(a_damaged_log_is_refused_or_sound) { survives_damage("cublaslt_log", exercise_cublaslt_log); }
+
 RUN_TESTS(CASE(numbers_read_as_strtod_reads_them), CASE(any_matrix_market_file_reads_back),
           CASE(any_npy_file_reads_back), CASE(any_csv_file_reads_back), CASE(any_config_reads_back),
           CASE(any_table_reads_back_and_gives_the_nearest_entry),
@@ -273,4 +275,4 @@ RUN_TESTS(CASE(numbers_read_as_strtod_reads_them), CASE(any_matrix_market_file_r
           CASE(a_damaged_definition_is_refused_or_sound), CASE(a_damaged_table_is_refused_or_sound),
           CASE(a_damaged_matrix_is_refused_or_sound), CASE(a_damaged_npy_file_is_refused_or_sound),
           CASE(a_damaged_npz_file_is_refused_or_sound),
-          CASE(a_damaged_csv_file_is_refused_or_sound))
+          CASE(a_damaged_csv_file_is_refused_or_sound), CASE(a_damaged_log_is_refused_or_sound))

@@ -87,44 +87,68 @@ __device__ inline void add_words(Partial<TYPE> (&d)[4], uint4 upper, uint4 lower
     }
 }
 
-template <matmul_type TYPE>
-__device__ inline const uint4 *line_of(const matmul_factor &factor, int64_t line) {
-    return reinterpret_cast<const uint4 *>(static_cast<const char *>(factor.values) +
-                                           (blockIdx.y * factor.stride + line * factor.ld) *
-                                               matmul_input_size(TYPE));
-}
+// Where a lane's words are. A step is four words of each of a tile's 8 columns.
+struct Steps {
+    int64_t member, tile, column;
+    int step;
+};
+
+// What the kernel needs beyond the product, all in words.
+struct Words {
+    int count; // in k
+    int64_t a_member, a_row;
+    Steps b;
+};
 
 // TILES of 8 columns for each block, and ROWS of 8 or 16.
 template <matmul_type TYPE, int TILES, int ROWS>
-__global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p, int words) {
-    constexpr int COLUMNS = 8 * TILES, DEPTH = TILES == 4 ? 2 : 4; // words in flight, for each tile
+__global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p, Words words) {
+    constexpr int COLUMNS = 8 * TILES, DEPTH = TILES == 1 ? 4 : 2; // steps in flight
     using Sum = Partial<TYPE>;
+    using Output = OutputOf<TYPE>;
     extern __shared__ double shared[];
     const int warp = threadIdx.x / 32, warps = blockDim.x / 32, g = threadIdx.x % 32 / 4,
               t = threadIdx.x % 4, m = p.m, n = p.n, first_column = blockIdx.x * COLUMNS;
-    const uint4 *upper = line_of<TYPE>(p.a, g) + t, *lower = line_of<TYPE>(p.a, g + 8) + t,
-                *b[TILES];
+    const uint4 *upper = static_cast<const uint4 *>(p.a.values) + blockIdx.y * words.a_member +
+                         g * words.a_row + t,
+                *lower = upper + 8 * words.a_row, *b[TILES];
 #pragma unroll
-    for (int i = 0; i < TILES; i++) // columns past the end repeat the last, and are not stored
-        b[i] = line_of<TYPE>(p.b, min(first_column + 8 * i + g, n - 1)) + t;
+    for (int i = 0; i < TILES; i++) {
+        const int column = min(first_column + 8 * i + g, n - 1); // those past the end repeat the last
+        b[i] = static_cast<const uint4 *>(p.b.values) + blockIdx.y * words.b.member +
+               column / 8 * words.b.tile + column % 8 * words.b.column + t;
+    }
 
+    uint4 of_b[DEPTH][TILES], of_upper[DEPTH], of_lower[DEPTH];
+    const auto load = [&](int slot, int step) {
+        const bool inside = 4 * step + t < words.count;
+#pragma unroll
+        for (int i = 0; i < TILES; i++)
+            of_b[slot][i] = load_once(b[i] + int64_t{step} * words.b.step, inside);
+        of_upper[slot] = inside && g < m ? __ldg(upper + 4 * step) : uint4{};
+        of_lower[slot] = ROWS > 8 && inside && g + 8 < m ? __ldg(lower + 4 * step) : uint4{};
+    };
+    int step = DEPTH * warp;
+#pragma unroll
+    for (int slot = 0; slot < DEPTH; slot++) load(slot, step + slot);
+
+    // A thread's outputs are all in one column. Its bias is fetched now, beside the first loads.
+    const int own = threadIdx.x % COLUMNS, column = first_column + own;
+    const Output bias =
+        p.has_bias && column < n ? static_cast<const Output *>(p.bias)[column] : Output(0.0F);
+
+    // A slot is loaded again as soon as it is used, so the warp always has loads in flight.
     Sum sums[TILES][4] = {};
-    for (int first = 4 * DEPTH * warp; first < words; first += 4 * DEPTH * warps) {
-        uint4 of_b[DEPTH][TILES], of_upper[DEPTH], of_lower[DEPTH];
+#pragma unroll 1
+    while (4 * step < words.count) {
+        step += DEPTH * warps;
 #pragma unroll
-        for (int step = 0, at = first; step < DEPTH; step++, at += 4)
-#pragma unroll
-            for (int i = 0; i < TILES; i++) of_b[step][i] = load_once(b[i] + at, at + t < words);
-#pragma unroll
-        for (int step = 0, at = first; step < DEPTH; step++, at += 4) {
-            of_upper[step] = at + t < words && g < m ? __ldg(upper + at) : uint4{};
-            of_lower[step] = ROWS > 8 && at + t < words && g + 8 < m ? __ldg(lower + at) : uint4{};
-        }
-#pragma unroll
-        for (int step = 0; step < DEPTH; step++)
+        for (int slot = 0; slot < DEPTH; slot++) {
 #pragma unroll
             for (int i = 0; i < TILES; i++)
-                add_words<TYPE>(sums[i], of_upper[step], of_lower[step], of_b[step][i]);
+                add_words<TYPE>(sums[i], of_upper[slot], of_lower[slot], of_b[slot][i]);
+            load(slot, step + slot);
+        }
     }
 
     const auto parts = reinterpret_cast<Sum(*)[ROWS][COLUMNS]>(shared);
@@ -135,19 +159,36 @@ __global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p,
             parts[warp][g + j / 2 * 8][8 * i + 2 * t + j % 2] = sums[i][j];
     __syncthreads();
 
-    using Output = OutputOf<TYPE>;
-    for (int i = threadIdx.x; i < m * COLUMNS; i += blockDim.x) {
-        const int row = i / COLUMNS, column = first_column + i % COLUMNS;
-        if (column >= n) continue;
-        Sum sum = p.has_bias ? SumOf<TYPE>(static_cast<const Output *>(p.bias)[column]) : 0;
-#pragma unroll 4
-        for (int part = 0; part < warps; part++) sum += parts[part][row][i % COLUMNS];
+#pragma unroll 1
+    for (int row = threadIdx.x / COLUMNS; row < m && column < n; row += blockDim.x / COLUMNS) {
+        Sum sum = SumOf<TYPE>(bias);
+#pragma unroll 1
+        for (int part = 0; part < warps; part += 2)
+            sum += parts[part][row][own] + parts[part + 1][row][own];
         static_cast<Output *>(p.c)[blockIdx.y * p.c_stride + row * p.ldc + column] =
             Output(activated(static_cast<SumOf<TYPE>>(sum), p.activation));
     }
 }
 
-using Kernel = void (*)(matmul_product, int);
+// The words that round the tiles and the steps up are never read, so they are not written.
+__global__ void pack(const uint4 *b, Words from, int64_t n, uint4 *packed, Steps to) {
+    const int64_t i = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x,
+                  column = i / to.tile * 8 + i % 32 / 4, word = i % to.tile / 32 * 4 + i % 4;
+    if (column < n && word < from.count)
+        packed[blockIdx.y * to.member + i] = b[blockIdx.y * from.b.member + column * from.b.column + word];
+}
+
+Words words_of(const matmul_product &p, bool is_packed) {
+    const int each = MATMUL_ALIGNMENT / matmul_input_size(p.type);
+    const int64_t packed_tile = 32 * ceil_div(p.k / each, 4);
+    const Steps packed = {ceil_div(p.n, 8) * packed_tile, packed_tile, 4, 32},
+                plain = {p.b.stride / each, 8 * p.b.ld / each, p.b.ld / each, 4};
+    Words words = {static_cast<int>(p.k / each), p.a.stride / each, p.a.ld / each, plain};
+    if (is_packed) words.b = packed;
+    return words;
+}
+
+using Kernel = void (*)(matmul_product, Words);
 
 template <matmul_type TYPE, int ROWS> Kernel kernel_with(int columns) {
     return columns == 8    ? stream_product<TYPE, 1, ROWS>
@@ -185,7 +226,18 @@ cudaError_t matmul_streaming_launch(const matmul_product *product, streaming_blo
                                     cudaStream_t stream) {
     const matmul_product &p = *product;
     const dim3 blocks(ceil_div(p.n, block.columns), p.batch);
-    const int words = p.k * matmul_input_size(p.type) / MATMUL_ALIGNMENT;
-    kernel_for(p, block)<<<blocks, 32 * block.warps, shared_bytes(p, block), stream>>>(p, words);
+    kernel_for(p, block)<<<blocks, 32 * block.warps, shared_bytes(p, block), stream>>>(p, words_of(p, block.is_packed));
+    return cudaGetLastError();
+}
+
+size_t matmul_streaming_packed_bytes(const matmul_product *product) {
+    return product->batch * words_of(*product, true).b.member * sizeof(uint4);
+}
+
+cudaError_t matmul_streaming_pack_launch(const matmul_product *product, void *packed,
+                                         cudaStream_t stream) {
+    const Steps to = words_of(*product, true).b;
+    const dim3 blocks(ceil_div(to.member, MOST_THREADS), product->batch);
+    pack<<<blocks, MOST_THREADS, 0, stream>>>(static_cast<const uint4 *>(product->b.values), words_of(*product, false), product->n, static_cast<uint4 *>(packed), to);
     return cudaGetLastError();
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|search|library|compare|google|tuning|report|
-#        autotune|python|sparse|solve-sweeps|host|scan
+#        autotune|python|sparse|solve-sweeps|host|scan|matmul
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 # `search` replays the recorded spaces in the folder SPACES, with SEEDS seeds.
 # `sparse` and `solve-sweeps` solve the Matrix Market files that MATRICES lists.
@@ -71,6 +71,9 @@ google)
     sweep google "${CONFIG:-tests/benchmarks/long.ini}"
     "$gputune" bench "${CONFIG:-tests/benchmarks/long.ini}" --db "$out/google.db" --benchmark_min_time=0.2 >"$out/google.out" 2>&1
     "$programs/medians" "$out/google.db:1" "$out/google.db:2"
+    ;;
+matmul)
+    "${PYTHON:-python3}" -B tests/benchmarks/matmul.py "$gputune" "$out" "${CONFIG:-configs/matmul.ini}"
     ;;
 tuning)
     "${PYTHON:-python3}" -B tests/benchmarks/tuning.py "$gputune" "$out"

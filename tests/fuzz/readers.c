@@ -2,6 +2,7 @@
 
 #include "harness/definitions/cases/cases.h"
 #include "harness/definitions/config/config.h"
+#include "harness/definitions/config/cublaslt_log.h"
 #include "harness/definitions/config/values.h"
 #include "harness/definitions/variants/instance.h"
 #include "harness/library/dispatch/order.h"
@@ -209,5 +210,20 @@ bool exercise_csv(const char *path) {
         }
         csv_table_clear(&table);
     }
+    return read;
+}
+
+bool exercise_cublaslt_log(const char *path) {
+    logged_calls log = {0};
+    const bool read = was_read(cublaslt_log_read(path, &log, &error), path);
+    for (size_t i = 0; read && i < log.count; i++) {
+        if (!log.items[i].is_product) continue;
+        char *text = xformat("matmul %s", log.items[i].text);
+        gt_case *spec = NULL;
+        HOLDS(log.items[i].count > 0 && gt_case_parse(registry(), text, &spec, &error) == GT_OK);
+        gt_case_free(spec);
+        free(text);
+    }
+    logged_calls_clear(&log);
     return read;
 }

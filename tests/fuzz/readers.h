@@ -6,4 +6,4 @@
 
 typedef bool exercise(const char *path);
 exercise exercise_config, exercise_definitions, exercise_table, exercise_matrix_market,
-    exercise_npy, exercise_npz, exercise_csv;
+    exercise_npy, exercise_npz, exercise_csv, exercise_cublaslt_log;

@@ -50,7 +50,9 @@ static void judge_run(const judge *j, int64_t row, int64_t first, finding *worst
                      x = from.sign * j->columns[column].sign * sum.value + bias,
                      want = activated(x, p->activation),
                      got = decoded(&j->outputs, p->c, row * p->ldc + column);
-        double allowed = sum.allowance + 8 * roundoff * fabs(bias) + j->least_step;
+        double allowed = sum.allowance + j->least_step;
+        /* Some of cuBLAS's kernels round the whole sum before they add the bias. */
+        if (p->has_bias) allowed += j->roundoff * fabs(sum.value) + 8 * roundoff * fabs(bias);
         if (p->activation == MATMUL_GELU) allowed = GELU_SLOPE * allowed + j->gelu_error * fabs(x);
         const double excess = fabs(got - want) - j->roundoff * power_of_two_within(got);
         if (excess <= worst->error * allowed) continue;

@@ -63,6 +63,8 @@ gt_status lt_describe(gt_plan *plan, lt_library *library, const matmul_product *
     const vendor_terms v = vendor_terms_of(p);
     const matmul_factor c = {.is_k_major = true, .ld = p->ldc, .stride = p->c_stride};
     *out = (lt_call){.library = library, .alignment = alignment};
+    if (p->type == MATMUL_F64 && p->activation == MATMUL_GELU)
+        return GT_FAIL(error, GT_DECLINED, "cuBLASLt's GELU lacks the digits of f64");
     if (!library->handle) {
         TRY_CUBLAS(cublasLtCreate(&library->handle), error);
         GT_TRY(gt_plan_own(plan, library->handle, destroy_handle, error));

@@ -209,7 +209,7 @@ const gt_variant matmul_ragged = {
     .params = PARAMS({"edge", "split writes C in place, and pad goes through a buffer",
                       NAMES("split", "pad")},
                      {"panel", "MiB of B for each call with split, or of the buffer with pad",
-                      NAMES("16", "256")}),
+                      NAMES("16", "64", "256")}),
     .state_size = sizeof(state),
     .create = create,
     .prepare = prepare,

@@ -20,7 +20,7 @@ typedef struct sum_size {
 
 /* Tensor cores cut bits off where other units round, so their error can grow with every term. They
  * cut nothing when they add zeros. */
-static double allowance_of(const matmul_product *p, sum_size s) {
+static double allowance_of(const matmul_product *p, sum_size s, bool is_generated) {
     const double k = (double)p->k, scale = s.peak + 2 * s.spread,
                  adding = sum_roundoff(p->type) * (8 + fmin(k / 2, 4 * s.terms)) * scale;
     if (p->type == MATMUL_TF32) return adding + 0x1p-9 * scale; /* each factor keeps 11 bits */
@@ -28,13 +28,16 @@ static double allowance_of(const matmul_product *p, sum_size s) {
     /* FP8 tensor cores keep 14 bits over a short run of terms, which is then added in f32. What
      * they cut off cancels, unless most terms have one sign. */
     const double one_sidedness = fmin(1, 2 * s.peak / (sqrt(s.terms) * s.spread));
-    return adding + (0x1p-12 + 0x1p-10 * sqrt(s.terms / k)) * scale +
+    const double cutting = (0x1p-12 + 0x1p-10 * sqrt(s.terms / k)) * scale +
            0x1p-8 * one_sidedness * s.peak;
+    /* One huge term makes the rest of its run lose more. Generated inputs have none. */
+    return adding + (is_generated ? cutting / 2 : cutting);
 }
 
 typedef struct job {
     matmul_product product;
     originals own;
+    bool is_generated;
     expected_sum *sums;
     atomic_bool lacked_memory;
     decoder inputs;
@@ -126,7 +129,7 @@ static void compute_tile(const void *context, int64_t index, int thread) {
                                    sqrt(t->squares[i]) * t->a.largest[row] * t->b.largest[column],
                                    fmin(t->a.terms[row], t->b.terms[column])};
             j->sums[(member * j->own.rows + t->a.first + row) * j->own.columns + t->b.first +
-                    column] = (expected_sum){t->sums[i], allowance_of(&j->product, size)};
+                    column] = (expected_sum){t->sums[i], allowance_of(&j->product, size, j->is_generated)};
         }
     free(t);
 }
@@ -158,6 +161,7 @@ static gt_status compute(job *j, const gt_case *spec, const gt_operand *operands
     GT_TRY(product_of_case(spec, p, error));
     *p = product_at(*p, operands);
     j->own = originals_of(spec, p);
+    j->is_generated = !gt_case_text(spec, "a");
     j->sums = malloc((size_t)matmul_reference_bytes(spec, p));
     decoder_start(&j->inputs, matmul_input_dtype(p->type));
     if (j->sums)
@@ -166,7 +170,7 @@ static gt_status compute(job *j, const gt_case *spec, const gt_operand *operands
                              omp_get_max_threads(), compute_tile, j);
     if (!j->sums || j->lacked_memory)
         return GT_FAIL(error, GT_NO_MEMORY, "out of memory for the reference");
-    return gt_case_text(spec, "a") ? refuse_overflow(j, error) : GT_OK;
+    return j->is_generated ? GT_OK : refuse_overflow(j, error);
 }
 
 gt_status matmul_reference(const gt_problem *problem, const gt_operand *operands, uint64_t seed,

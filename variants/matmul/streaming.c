@@ -7,6 +7,7 @@
 typedef struct state {
     aligned_factors factors;
     streaming_block block;
+    void *packed;
 } state;
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -16,14 +17,21 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     if (p->m > STREAMING_MOST_ROWS || p->batch > STREAMING_LARGEST_BATCH)
         return GT_FAIL(error, GT_DECLINED, "it takes m up to %d, and a batch of up to %d",
                        STREAMING_MOST_ROWS, STREAMING_LARGEST_BATCH);
-    s->block = (streaming_block){param_int(plan, "columns"), param_int(plan, "warps")};
+    s->block = (streaming_block){param_int(plan, "columns"), param_int(plan, "warps"), param_is(plan, "weights", "packed")};
     GT_TRY(device_fits(matmul_streaming_fits(p, s->block), error));
-    return aligned_create(plan, &s->factors, error);
+    GT_TRY(aligned_create(plan, &s->factors, error));
+    if (!s->block.is_packed) return GT_OK;
+    return device_alloc(plan, matmul_streaming_packed_bytes(&s->factors.product), &s->packed, error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    return aligned_prepare(plan, &s->factors, operands, error);
+    matmul_product *p = &s->factors.product;
+    GT_TRY(aligned_prepare(plan, &s->factors, operands, error));
+    if (!s->block.is_packed) return GT_OK;
+    GT_TRY_CUDA(matmul_streaming_pack_launch(p, s->packed, gt_plan_stream(plan)), error);
+    p->b.values = s->packed;
+    return GT_OK;
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -40,7 +48,7 @@ const gt_variant matmul_streaming = {
     .description = "reads B once, straight into the tensor cores, for m up to 16",
     .kind = GT_CUSTOM,
     .flags = GT_CAPTURABLE,
-    .params = PARAMS({"columns", "of C, for each block", NAMES("16", "8", "32")},
+    .params = PARAMS({"weights", "whether B is read as it is, or from a copy in the order of the loads", NAMES("plain", "packed")}, {"columns", "of C, for each block", NAMES("16", "8", "32")},
                      {"warps", "in a block, which share k", NAMES("8", "4", "16")}),
     .state_size = sizeof(state),
     .create = create,

@@ -67,6 +67,10 @@ static bool has_plain_layout(const matrix *of) {
            of->columns <= LARGEST_SIZE && of->batch <= LARGEST_SIZE && of->ld <= LARGEST_SIZE;
 }
 
+static bool has_shape(const matrix *of, bool is_transposed, int64_t rows, int64_t columns) {
+    return of->rows == (is_transposed ? columns : rows) && of->columns == (is_transposed ? rows : columns);
+}
+
 static const char *dtype_of(const matrix *a, const matrix *b, const matrix *d, word compute) {
     static const char *const known[][3] = {{"R_64F", "R_64F", "f64"},
                                            {"R_32F", "R_32F", "f32"},
@@ -96,7 +100,7 @@ static void add_leading_dimension(char **axes, const char *axis, const matrix *o
     if (of->ld > width_of(of)) xappend(axes, " %s=%" PRId64, axis, of->ld);
 }
 
-static logged_call left_out(char *reason) { return (logged_call){reason, false, 0}; }
+static logged_call left_out(char *reason) { return (logged_call){reason, false, 1}; }
 
 static logged_call read_call(const char *line) {
     matrix factors[2], d;
@@ -116,10 +120,13 @@ static logged_call read_call(const char *line) {
 
     const bool is_transposed[] = {!is(field(operation, "transa=", "OP_N"), "OP_N"),
                                   !is(field(operation, "transb=", "OP_N"), "OP_N")};
+    const int64_t k = is_transposed[0] ? factors[0].rows : factors[0].columns;
+    if (!has_shape(&factors[0], is_transposed[0], d.rows, k) || !has_shape(&factors[1], is_transposed[1], k, d.columns))
+        return left_out(xstrdup("matrices whose sizes do not agree"));
     /* A column-major D is the transpose of our C, so its factors change places. */
     const int a = !is_row_major(&d), b = !a;
     char *axes = xformat("m=%" PRId64 " n=%" PRId64 " k=%" PRId64, a ? d.columns : d.rows,
-                         width_of(&d), is_transposed[0] ? factors[0].rows : factors[0].columns);
+                         width_of(&d), k);
     if (d.batch > 1) xappend(&axes, " batch=%" PRId64, d.batch);
     xappend(&axes, " dtype=%s", dtype);
     if (is_transposed[a] != (is_row_major(&factors[a]) != is_row_major(&d)))
@@ -130,63 +137,51 @@ static logged_call read_call(const char *line) {
     add_leading_dimension(&axes, "ldb", &factors[b]);
     add_leading_dimension(&axes, "ldc", &d);
     xappend(&axes, "%s", finish);
-    return (logged_call){axes, true, 0};
+    return (logged_call){axes, true, 1};
 }
 
-/* The calls at one level of the log. */
-typedef struct tally {
-    const char *level;
-    logged_calls calls;
-    json_t *places; /* of each text among them, as a hash table */
-} tally;
-
-static gt_status count_call(tally *t, const char *line, gt_error *error) {
-    const char *function = strstr(line, t->level), *end = function ? strstr(function, "] ") : NULL;
+/* `places` is a hash table of where each text is among the calls. */
+static gt_status count_call(const char *line, json_t *places, logged_calls *calls, gt_error *error) {
+    const char *function = strstr(line, "[Trace][cublasLt"),
+               *end = function ? strstr(function, "] ") : NULL;
     if (!end || strncmp(end - strlen("Matmul"), "Matmul", strlen("Matmul")) != 0) return GT_OK;
     const logged_call call = read_call(end);
-    const json_t *known = json_object_get(t->places, call.text);
-    const size_t place = known ? (size_t)json_integer_value(known) : t->calls.count;
-    if (known)
+    const json_t *known = json_object_get(places, call.text);
+    if (known) {
+        calls->items[json_integer_value(known)].count++;
         free(call.text);
-    else
-        *PUSH(t->calls.items, t->calls.count) = call;
-    t->calls.items[place].count++;
-    if (!known && json_object_set_new(t->places, call.text, json_integer((json_int_t)place)) != 0)
+        return GT_OK;
+    }
+    *PUSH(calls->items, calls->count) = call;
+    if (json_object_set_new(places, call.text, json_integer((json_int_t)calls->count - 1)) != 0)
         return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
-    return check_case_count((double)t->calls.count, error);
+    return check_case_count((double)calls->count, error);
 }
 
-static gt_status count_calls(const char *path, tally levels[2], gt_error *error) {
+static gt_status count_calls(const char *path, logged_calls *out, gt_error *error) {
     gt_lines *lines = NULL;
     if (gt_lines_open(path, &lines, error) != GT_OK)
         return GT_CONTEXT(error, GT_INVALID, "%s", path);
+    json_t *places = json_object();
     char *line = NULL;
     gt_status status = GT_OK;
     while (status == GT_OK && (status = gt_lines_next(lines, &line, error)) == GT_OK && line)
-        for (int i = 0; i < 2 && status == GT_OK; i++) status = count_call(&levels[i], line, error);
+        status = count_call(line, places, out, error);
     if (status != GT_OK) gt_error_prefix(error, "%s:%ld", path, gt_lines_number(lines));
+    json_decref(places);
     gt_lines_close(lines);
     return status;
 }
 
 gt_status cublaslt_log_read(const char *path, logged_calls *out, gt_error *error) {
-    /* A log with both levels has some calls twice. */
-    tally levels[] = {{.level = "[Trace][cublasLt", .places = json_object()},
-                      {.level = "[Api][cublasLt", .places = json_object()}};
-    const gt_status status = count_calls(path, levels, error);
-    const int used = levels[0].calls.count == 0;
-    *out = levels[used].calls;
-    logged_calls_clear(&levels[!used].calls);
-    for (int i = 0; i < 2; i++) json_decref(levels[i].places);
-    GT_TRY(status);
+    GT_TRY(count_calls(path, out, error));
     for (size_t i = 0; i < out->count; i++)
         if (out->items[i].is_product) return GT_OK;
     if (out->count)
         return GT_FAIL(error, GT_INVALID, "%s: matmul has none of its products; the first is %s",
                        path, out->items->text);
     return GT_FAIL(error, GT_INVALID,
-                   "%s: it has no products; run your program with CUBLASLT_LOG_LEVEL=2 and "
-                   "CUBLASLT_LOG_FILE set",
+                   "%s: it has no [Trace] lines, which give the products' shapes; run your program with CUBLASLT_LOG_LEVEL=2 and no CUBLASLT_LOG_MASK",
                    path);
 }
 
