@@ -17,7 +17,7 @@ static void write_factors(void) {
         const type want[] = {__VA_ARGS__};                                                         \
         type got[COUNT(want)];                                                                     \
         read_tail("c.npy", got, sizeof got);                                                       \
-        for (size_t i = 0; i < COUNT(want); i++) assert_true(got[i] == want[i]);                         \
+        for (size_t i = 0; i < COUNT(want); i++) assert_true(got[i] == want[i]);                   \
     } while (0)
 
 ON_BOTH(files_give_their_product_however_they_are_stored) {
@@ -45,8 +45,8 @@ TEST(a_file_keeps_its_own_type) {
     const uint16_t halves[] = {0x3C00, 0x4000}; /* 1 and 2 */
     write_raw_npy("h.npy", "{'descr': '<f2', 'fortran_order': False, 'shape': (2,), }", halves,
                   sizeof halves);
-    assert_string_equal(gt_case_text(open_fixture("matmul a=h.npy b=h.npy data=host")->spec, "dtype"),
-                        "f16");
+    assert_string_equal(
+        gt_case_text(open_fixture("matmul a=h.npy b=h.npy data=host")->spec, "dtype"), "f16");
     HOST(0, "gputune run matmul a=h.npy b=h.npy -o c.npy");
     ANSWER_IS(uint16_t, 0x4500); /* 5 */
 }
@@ -123,10 +123,10 @@ static const char *first_pick(const gt_table *table, const char *axes) {
 }
 
 TEST(a_table_keeps_misaligned_sizes_apart_from_their_neighbours) {
-    const gt_table *table =
-        table_of(builtins(),
-                 JOINED(ENTRY("matmul", "", "'n': 1001", "'aligned': 0", CHOICE("ragged", "", 1), ""),
-                        ENTRY("matmul", "", "'n': 64", "'aligned': 1", CHOICE("cublas", "", 1), "")));
+    const gt_table *table = table_of(
+        builtins(),
+        JOINED(ENTRY("matmul", "", "'n': 1001", "'aligned': 0", CHOICE("ragged", "", 1), ""),
+               ENTRY("matmul", "", "'n': 64", "'aligned': 1", CHOICE("cublas", "", 1), "")));
     assert_string_equal(first_pick(table, "n=1000"), "cublas");
     assert_string_equal(first_pick(table, "n=63"), "ragged");
     assert_string_equal(first_pick(table, "n=64 ldc=65 bias=random activation=gelu"), "ragged");
@@ -152,7 +152,8 @@ TEST(an_algorithm_of_another_cublas_is_passed_over) {
     HAS(complained, versions[0]);
 }
 
-RUN_TESTS(CASE(an_algorithm_of_another_cublas_is_passed_over), BOTH(files_give_their_product_however_they_are_stored),
+RUN_TESTS(CASE(an_algorithm_of_another_cublas_is_passed_over),
+          BOTH(files_give_their_product_however_they_are_stored),
           CASE(one_matrix_serves_a_whole_batch_and_a_vector_is_one_line),
           CASE(a_file_keeps_its_own_type), CASE(matlabs_pages_give_the_answer_of_numpys),
           CASE(bad_input_is_refused_with_its_cause),

@@ -31,9 +31,10 @@ static double with_bits(double value, int bits, bool cuts) {
 
 static double *widened(const gt_operand *matrix, int bits) {
     const int64_t count = matrix->shape[0] * matrix->shape[1];
-    double *values = malloc((size_t)count * sizeof *values);
+    double *values = calloc((size_t)count, sizeof *values);
     for (int64_t i = 0; i < count; i++)
-        values[i] = with_bits(gt_element_at(matrix->data[GT_VALUES], matrix->dtype, i), bits, false);
+        values[i] =
+            with_bits(gt_element_at(matrix->data[GT_VALUES], matrix->dtype, i), bits, false);
     return values;
 }
 
@@ -79,7 +80,8 @@ TEST(sixteen_bit_types_must_be_added_up_in_f32) {
 
 TEST(each_wide_type_is_told_from_the_next) {
     for (size_t i = 0; i < COUNT(LENGTHS); i++) {
-#define OPEN(dtype) open_fixture("matmul m=4 n=160 k=%d transb=t data=host dtype=" dtype, LENGTHS[i])
+#define OPEN(dtype)                                                                                \
+    open_fixture("matmul m=4 n=160 k=%d transb=t data=host dtype=" dtype, LENGTHS[i])
         const fixture *f = OPEN("f64");
         OK(check_arithmetic(f, (arithmetic){.sum_bits = 53}));
         TOO_COARSE(f, .sum_bits = 40);
@@ -146,9 +148,10 @@ TEST(every_output_is_judged) {
 
 /* Has cuBLASLt compute a case with transb=t, and checks the answer. */
 static gt_status check_cublaslt(fixture *f, cublasComputeType_t compute, int8_t is_fast) {
-    static const cudaDataType types[] = {
-        [GT_F32] = CUDA_R_32F, [GT_F16] = CUDA_R_16F, [GT_BF16] = CUDA_R_16BF,
-        [GT_E4M3] = CUDA_R_8F_E4M3};
+    static const cudaDataType types[] = {[GT_F32] = CUDA_R_32F,
+                                         [GT_F16] = CUDA_R_16F,
+                                         [GT_BF16] = CUDA_R_16BF,
+                                         [GT_E4M3] = CUDA_R_8F_E4M3};
     const gt_operand *operands = f->arena.operands;
     const bool is_half = compute == CUBLAS_COMPUTE_16F;
     double one = 0, zero = 0;

@@ -31,21 +31,21 @@ static const char *const FEW_ROWS[] = {
     "m=5 n=33 k=70 batch=3 transa=t lda=7 ldb=35 ldc=34 activation=gelu",
     "m=16 n=48 k=128 batch=5 transb=t bias=random"};
 
-static const char *const MANY_ROWS[] = {
-    "m=264 n=1001 k=96 transb=t",
-    "m=67 n=523 k=100 bias=random activation=gelu",
-    "m=3 n=1002 k=64 transb=t bias=random activation=relu",
-    "m=130 n=260 k=333 transa=t transb=t ldc=263 bias=random",
-    "m=40 n=75 k=48 batch=3 transb=t ldc=80 bias=random",
-    "m=33 n=9 k=17 batch=2 transa=t lda=36",
-    "m=64 n=128 k=8192 transb=t bias=random activation=gelu"};
+static const char *const MANY_ROWS[] = {"m=264 n=1001 k=96 transb=t",
+                                        "m=67 n=523 k=100 bias=random activation=gelu",
+                                        "m=3 n=1002 k=64 transb=t bias=random activation=relu",
+                                        "m=130 n=260 k=333 transa=t transb=t ldc=263 bias=random",
+                                        "m=40 n=75 k=48 batch=3 transb=t ldc=80 bias=random",
+                                        "m=33 n=9 k=17 batch=2 transa=t lda=36",
+                                        "m=64 n=128 k=8192 transb=t bias=random activation=gelu"};
 
 ON_BOTH(the_libraries_take_every_type_and_layout) {
     for (size_t d = 0; d < COUNT(DTYPES); d++)
         for (size_t i = 0; i < COUNT(FEW_ROWS) + COUNT(MANY_ROWS); i++) {
-            fixture *b = open_fixture(
-                "matmul %s dtype=%s data=%s",
-                i < COUNT(FEW_ROWS) ? FEW_ROWS[i] : MANY_ROWS[i - COUNT(FEW_ROWS)], DTYPES[d], HOME);
+            fixture *b =
+                open_fixture("matmul %s dtype=%s data=%s",
+                             i < COUNT(FEW_ROWS) ? FEW_ROWS[i] : MANY_ROWS[i - COUNT(FEW_ROWS)],
+                             DTYPES[d], HOME);
             const int answers = try_each(b, on_gpu ? "cublas" : "openblas", note_failure) +
                                 try_each(b, "cublaslt", note_failure);
             REQUIRE(answers > 0 || strcmp(DTYPES[d], "fp8") == 0, "%s has no answer", case_text);
@@ -91,7 +91,8 @@ TEST(the_search_finds_many_algorithms_and_all_are_right) {
                                         "m=200 n=264 k=1000 dtype=f32 bias=random activation=relu"};
     need_gpu();
     for (size_t i = 0; i < COUNT(cases); i++)
-        assert_true(try_each(open_fixture("matmul %s", cases[i]), "cublaslt-search", note_failure) > 8);
+        assert_true(try_each(open_fixture("matmul %s", cases[i]), "cublaslt-search", note_failure) >
+                    8);
     must_have_no_failures();
 }
 
@@ -129,10 +130,11 @@ static gt_status run_shifted(fixture *b, const gt_candidate *candidate, int shif
 }
 
 TEST(a_misaligned_pointer_gives_the_same_answer) {
-    static const char *const cases[][2] = {
-        {"cublaslt", "m=64 n=128 ldc=136"},          {"cublas", "m=64 n=128 ldc=136"},
-        {"streaming", "m=4 n=128 ldc=136"},          {"ragged:edge=split", "m=64 n=201 ldc=203"},
-        {"ragged:edge=pad", "m=64 n=201 ldc=203"}};
+    static const char *const cases[][2] = {{"cublaslt", "m=64 n=128 ldc=136"},
+                                           {"cublas", "m=64 n=128 ldc=136"},
+                                           {"streaming", "m=4 n=128 ldc=136"},
+                                           {"ragged:edge=split", "m=64 n=201 ldc=203"},
+                                           {"ragged:edge=pad", "m=64 n=201 ldc=203"}};
     need_gpu();
     for (size_t i = 0; i < COUNT(cases); i++)
         for (int single = 0; single < 2; single++) {
@@ -150,4 +152,5 @@ TEST(a_misaligned_pointer_gives_the_same_answer) {
 
 RUN_TESTS(BOTH(the_libraries_take_every_type_and_layout),
           CASE(streaming_takes_every_type_and_layout), CASE(ragged_takes_every_type_and_layout),
-          CASE(the_search_finds_many_algorithms_and_all_are_right), CASE(a_misaligned_pointer_gives_the_same_answer))
+          CASE(the_search_finds_many_algorithms_and_all_are_right),
+          CASE(a_misaligned_pointer_gives_the_same_answer))

@@ -21,7 +21,8 @@ static gt_status add_group(const invocation *call, const char *axes, groups *out
 
 static gt_status must_suit_a_log(const invocation *call, const group *given, gt_error *error) {
     if (strcmp(call->words[0], "matmul") != 0)
-        return GT_FAIL(error, GT_INVALID, "--log gives cases of matmul: gputune sweep matmul --log");
+        return GT_FAIL(error, GT_INVALID,
+                       "--log gives cases of matmul: gputune sweep matmul --log");
     for (const axis_values *each = given->axes; each < given->axes + given->axis_count; each++) {
         const char *name = each->axis->name;
         if (each->values.count > 1 ||
@@ -107,7 +108,8 @@ gt_status logged_write_savings(const invocation *call, const workload *work,
         all_calls += (double)each->count;
         if (!each->is_product) continue;
         const group *of_call = own++;
-        if (status != GT_OK || item == end || item->group != of_call) continue; /* another shard's */
+        if (status != GT_OK || item == end || item->group != of_call)
+            continue; /* another shard's */
         case_results known = {0};
         status = workload_recall(call, work, item++, &known, error);
         const result *before = baseline_of(&known), *after = results_pick(&known);

@@ -38,7 +38,8 @@ static gt_status read_shard(const char *text, shard *out, gt_error *error) {
                          "--shard %s: it must be I/N with I from 0 to N - 1, such as 0/4", text);
 }
 
-static gt_status carry_out(const invocation *call, workload *work, logged_calls *log, gt_error *error) {
+static gt_status carry_out(const invocation *call, workload *work, logged_calls *log,
+                           gt_error *error) {
     sweep_options options;
     shard part = {0, 1};
     GT_TRY(read_options(call, &options, error));
@@ -57,8 +58,8 @@ static gt_status carry_out(const invocation *call, workload *work, logged_calls 
     if (work->is_dry_run) return sweep_preview(call->registry, &work->cases, &options, error);
     if (profiler_forbids_storing()) options.database = NULL;
     interrupt_catch();
-    const gt_status swept = (work->on_all_devices ? multi_gpu_run : sweep_run)(call->registry, &work->worker,
-                                                              &work->cases, &options, error);
+    const gt_status swept = (work->on_all_devices ? multi_gpu_run : sweep_run)(
+        call->registry, &work->worker, &work->cases, &options, error);
     if (log->count && (swept == GT_OK || swept == GT_WRONG))
         GT_TRY(logged_write_savings(call, work, log, error));
     return swept;
@@ -105,7 +106,8 @@ const command sweep_command = {
             {"device", "N|all",
              "which GPU, counting from 0 (default: the first); or a worker for each", 0},
             {"shard", "I/N", "only part I of N parts of the cases, counting from 0", 0},
-            {"log", "FILE", "for matmul: the products in a cuBLASLt log, and the time that tuning saves", 0},
+            {"log", "FILE",
+             "for matmul: the products in a cuBLASLt log, and the time that tuning saves", 0},
             PLUGIN_OPTION,
             {"dry-run", NULL,
              "list the cases, count their candidates, and check that a config's variants compile",

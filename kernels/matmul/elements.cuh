@@ -10,21 +10,26 @@
 template <matmul_type TYPE> using SumOf = std::conditional_t<TYPE == MATMUL_F64, double, float>;
 
 template <matmul_type TYPE>
-using OutputOf =
-    std::conditional_t<TYPE <= MATMUL_TF32, SumOf<TYPE>,
-                       std::conditional_t<TYPE == MATMUL_F16, __half, __nv_bfloat16>>;
+using OutputOf = std::conditional_t<TYPE <= MATMUL_TF32, SumOf<TYPE>,
+                                    std::conditional_t<TYPE == MATMUL_F16, __half, __nv_bfloat16>>;
 
 template <matmul_type TYPE> using TypeTag = std::integral_constant<matmul_type, TYPE>;
 
 // Calls body(TypeTag<type>()).
 template <class Body> auto with_matmul_type(matmul_type type, Body body) {
     switch (type) {
-    case MATMUL_F64: return body(TypeTag<MATMUL_F64>());
-    case MATMUL_F32: return body(TypeTag<MATMUL_F32>());
-    case MATMUL_TF32: return body(TypeTag<MATMUL_TF32>());
-    case MATMUL_F16: return body(TypeTag<MATMUL_F16>());
-    case MATMUL_BF16: return body(TypeTag<MATMUL_BF16>());
-    default: return body(TypeTag<MATMUL_FP8>());
+    case MATMUL_F64:
+        return body(TypeTag<MATMUL_F64>());
+    case MATMUL_F32:
+        return body(TypeTag<MATMUL_F32>());
+    case MATMUL_TF32:
+        return body(TypeTag<MATMUL_TF32>());
+    case MATMUL_F16:
+        return body(TypeTag<MATMUL_F16>());
+    case MATMUL_BF16:
+        return body(TypeTag<MATMUL_BF16>());
+    default:
+        return body(TypeTag<MATMUL_FP8>());
     }
 }
 

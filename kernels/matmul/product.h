@@ -32,7 +32,8 @@ typedef struct matmul_product {
     int64_t ldc, c_stride, bias_stride;
 } matmul_product;
 
-/* The widest load or store. The tensor cores' fast kernels need every row to start at a multiple. */
+/* The widest load or store. The tensor cores' fast kernels need every row to start at a multiple.
+ */
 enum { MATMUL_ALIGNMENT = 16 };
 
 KERNEL_CONSTANT int matmul_input_size(matmul_type type) {

@@ -83,9 +83,13 @@ template <class T> cudaError_t launch(const matmul_repack &copy, cudaStream_t st
 cudaError_t matmul_repack_launch(const matmul_repack *copy, cudaStream_t stream) {
     if (copy->lines == 0 || copy->padded_length == 0) return cudaSuccess;
     switch (copy->element_size) {
-    case 1: return launch<uint8_t>(*copy, stream);
-    case 2: return launch<uint16_t>(*copy, stream);
-    case 4: return launch<uint32_t>(*copy, stream);
-    default: return launch<unsigned long long>(*copy, stream);
+    case 1:
+        return launch<uint8_t>(*copy, stream);
+    case 2:
+        return launch<uint16_t>(*copy, stream);
+    case 4:
+        return launch<uint32_t>(*copy, stream);
+    default:
+        return launch<unsigned long long>(*copy, stream);
     }
 }

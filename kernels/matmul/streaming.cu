@@ -114,7 +114,8 @@ __global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p,
                 *lower = upper + 8 * words.a_row, *b[TILES];
 #pragma unroll
     for (int i = 0; i < TILES; i++) {
-        const int column = min(first_column + 8 * i + g, n - 1); // those past the end repeat the last
+        const int column =
+            min(first_column + 8 * i + g, n - 1); // those past the end repeat the last
         b[i] = static_cast<const uint4 *>(p.b.values) + blockIdx.y * words.b.member +
                column / 8 * words.b.tile + column % 8 * words.b.column + t;
     }
@@ -175,7 +176,8 @@ __global__ void pack(const uint4 *b, Words from, int64_t n, uint4 *packed, Steps
     const int64_t i = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x,
                   column = i / to.tile * 8 + i % 32 / 4, word = i % to.tile / 32 * 4 + i % 4;
     if (column < n && word < from.count)
-        packed[blockIdx.y * to.member + i] = b[blockIdx.y * from.b.member + column * from.b.column + word];
+        packed[blockIdx.y * to.member + i] =
+            b[blockIdx.y * from.b.member + column * from.b.column + word];
 }
 
 Words words_of(const matmul_product &p, bool is_packed) {
@@ -226,7 +228,8 @@ cudaError_t matmul_streaming_launch(const matmul_product *product, streaming_blo
                                     cudaStream_t stream) {
     const matmul_product &p = *product;
     const dim3 blocks(ceil_div(p.n, block.columns), p.batch);
-    kernel_for(p, block)<<<blocks, 32 * block.warps, shared_bytes(p, block), stream>>>(p, words_of(p, block.is_packed));
+    kernel_for(p, block)<<<blocks, 32 * block.warps, shared_bytes(p, block), stream>>>(
+        p, words_of(p, block.is_packed));
     return cudaGetLastError();
 }
 
@@ -238,6 +241,8 @@ cudaError_t matmul_streaming_pack_launch(const matmul_product *product, void *pa
                                          cudaStream_t stream) {
     const Steps to = words_of(*product, true).b;
     const dim3 blocks(ceil_div(to.member, MOST_THREADS), product->batch);
-    pack<<<blocks, MOST_THREADS, 0, stream>>>(static_cast<const uint4 *>(product->b.values), words_of(*product, false), product->n, static_cast<uint4 *>(packed), to);
+    pack<<<blocks, MOST_THREADS, 0, stream>>>(static_cast<const uint4 *>(product->b.values),
+                                              words_of(*product, false), product->n,
+                                              static_cast<uint4 *>(packed), to);
     return cudaGetLastError();
 }

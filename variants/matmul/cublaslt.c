@@ -9,12 +9,7 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
 }
 
 const gt_variant matmul_cublaslt = {
-    BUILT_IN_VARIANT,
-    .name = "cublaslt",
-    .description = "cuBLASLt's first heuristic",
-    .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE,
-    .state_size = sizeof(lt_single),
-    .create = create,
-    .run = lt_single_run,
+    BUILT_IN_VARIANT,  .name = "cublaslt",     .description = "cuBLASLt's first heuristic",
+    .kind = GT_VENDOR, .flags = GT_CAPTURABLE, .state_size = sizeof(lt_single),
+    .create = create,  .run = lt_single_run,
 };

@@ -25,7 +25,7 @@ origin origin_of(int64_t line, int64_t own) {
 }
 
 origin *origins_of(int64_t lines, int64_t own) {
-    origin *all = malloc((size_t)lines * sizeof *all);
+    origin *all = calloc((size_t)lines, sizeof *all);
     for (int64_t line = 0; all && line < lines; line++) all[line] = origin_of(line, own);
     return all;
 }

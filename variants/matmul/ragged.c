@@ -57,8 +57,9 @@ static void divide_columns(state *s, double panel_bytes) {
     s->width = (p->n - s->head) / STEP * STEP;
     s->tail = p->n - s->width;
     if (s->width <= 0) return;
-    /* A panel bounds the buffer; or the part of B that the classes share, so that it stays in L2. */
-    const double column_bytes = s->pads          ? (double)(p->batch * p->m * MATMUL_ALIGNMENT / word)
+    /* A panel bounds the buffer; or the part of B that the classes share, so that it stays in L2.
+     */
+    const double column_bytes = s->pads ? (double)(p->batch * p->m * matmul_output_size(p->type))
                                 : s->classes > 1 ? (double)(p->k * matmul_input_size(p->type))
                                                  : 0;
     const int64_t panels = 1 + (int64_t)((double)s->width * column_bytes / panel_bytes);
@@ -136,8 +137,12 @@ static gt_status gather(const gt_plan *plan, const state *s, void *bias, int64_t
                         int64_t count, gt_error *error) {
     const matmul_product *p = &s->factors.product, *edge = &s->edge.product;
     if (count == 0) return GT_OK;
-    const matmul_repack weights = {matmul_input_size(p->type), p->batch, count, p->k,
-                                   .from = p->b, .to = edge->b},
+    const matmul_repack weights = {matmul_input_size(p->type),
+                                   p->batch,
+                                   count,
+                                   p->k,
+                                   .from = p->b,
+                                   .to = edge->b},
                         biases = {matmul_output_size(p->type), 1, 1, count, .from.values = bias,
                                   .to.values = edge->bias};
     GT_TRY(copy(plan, weights, from * p->b.ld, to * edge->b.ld, error));
@@ -150,8 +155,11 @@ static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *er
     GT_TRY(aligned_prepare(plan, &s->factors, operands, error));
     GT_TRY(gather(plan, s, bias, 0, 0, s->head, error));
     GT_TRY(gather(plan, s, bias, s->width, s->head, s->tail, error));
-    const matmul_repack shifted = {matmul_output_size(s->factors.given.type), 1, s->classes,
-                                   s->width, .from = {.values = bias, .ld = s->shift},
+    const matmul_repack shifted = {matmul_output_size(s->factors.given.type),
+                                   1,
+                                   s->classes,
+                                   s->width,
+                                   .from = {.values = bias, .ld = s->shift},
                                    .to = {.values = s->body_bias, .ld = s->width}};
     return s->body_bias ? copy(plan, shifted, 0, 0, error) : GT_OK;
 }
@@ -161,7 +169,10 @@ static gt_status scatter(const gt_plan *plan, const matmul_product *buffered,
                          const matmul_product *whole, int64_t from, int64_t to, int64_t count,
                          gt_error *error) {
     const matmul_repack columns = {
-        matmul_output_size(whole->type), whole->batch, whole->m, count,
+        matmul_output_size(whole->type),
+        whole->batch,
+        whole->m,
+        count,
         .from = {.values = buffered->c, .ld = buffered->ldc, .stride = buffered->c_stride},
         .to = {.values = whole->c, .ld = whole->ldc, .stride = whole->c_stride}};
     return copy(plan, columns, from, to, error);
@@ -206,10 +217,10 @@ const gt_variant matmul_ragged = {
     .description = "aligned cuBLASLt calls for a product whose rows are misaligned",
     .kind = GT_CUSTOM,
     .flags = GT_CAPTURABLE,
-    .params = PARAMS({"edge", "split writes C in place, and pad goes through a buffer",
-                      NAMES("split", "pad")},
-                     {"panel", "MiB of B for each call with split, or of the buffer with pad",
-                      NAMES("16", "64", "256")}),
+    .params = PARAMS(
+        {"edge", "split writes C in place, and pad goes through a buffer", NAMES("split", "pad")},
+        {"panel", "MiB of B for each call with split, or of the buffer with pad",
+         NAMES("16", "64", "256")}),
     .state_size = sizeof(state),
     .create = create,
     .prepare = prepare,

@@ -28,8 +28,8 @@ static double allowance_of(const matmul_product *p, sum_size s, bool is_generate
     /* FP8 tensor cores keep 14 bits over a short run of terms, which is then added in f32. What
      * they cut off cancels, unless most terms have one sign. */
     const double one_sidedness = fmin(1, 2 * s.peak / (sqrt(s.terms) * s.spread));
-    const double cutting = (0x1p-12 + 0x1p-10 * sqrt(s.terms / k)) * scale +
-           0x1p-8 * one_sidedness * s.peak;
+    const double cutting =
+        (0x1p-12 + 0x1p-10 * sqrt(s.terms / k)) * scale + 0x1p-8 * one_sidedness * s.peak;
     /* One huge term makes the rest of its run lose more. Generated inputs have none. */
     return adding + (is_generated ? cutting / 2 : cutting);
 }
@@ -129,7 +129,8 @@ static void compute_tile(const void *context, int64_t index, int thread) {
                                    sqrt(t->squares[i]) * t->a.largest[row] * t->b.largest[column],
                                    fmin(t->a.terms[row], t->b.terms[column])};
             j->sums[(member * j->own.rows + t->a.first + row) * j->own.columns + t->b.first +
-                    column] = (expected_sum){t->sums[i], allowance_of(&j->product, size, j->is_generated)};
+                    column] =
+                (expected_sum){t->sums[i], allowance_of(&j->product, size, j->is_generated)};
         }
     free(t);
 }

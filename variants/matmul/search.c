@@ -24,15 +24,16 @@ enum { VERSION_PARAM, SUGGESTION_PARAM, FIRST_SETTING_PARAM };
 #define TILE_ID(shape) CUBLASLT_MATMUL_TILE_##shape
 #define CLUSTER_ID(shape) CUBLASLT_CLUSTER_SHAPE_##shape
 
-static const gt_param *const params = PARAMS(
-    {"cublas", "the version of cuBLASLt; results of another are not used", NULL},
-    {"suggestion", "which of the heuristic's algorithms",
-     NAMES("1", "2", "3", "4", "5", "6", "7", "8")},
-    {"tile", "columns by rows of C, for each block", NAMES("same", TILES(NAME_OF))},
-    {"stages", "which of the tile's other pipelines", NAMES("same", "1", "2", "3", "4")},
-    {"splits", "of k, among blocks", NAMES("same", "1", "2", "3", "4", "8", "16")},
-    {"cluster", "blocks that share their loads", NAMES("same", CLUSTERS(NAME_OF))},
-    {"option", "which of the algorithm's other kernels for the tile", NAMES("same", "1", "2", "3")});
+static const gt_param *const params =
+    PARAMS({"cublas", "the version of cuBLASLt; results of another are not used", NULL},
+           {"suggestion", "which of the heuristic's algorithms",
+            NAMES("1", "2", "3", "4", "5", "6", "7", "8")},
+           {"tile", "columns by rows of C, for each block", NAMES("same", TILES(NAME_OF))},
+           {"stages", "which of the tile's other pipelines", NAMES("same", "1", "2", "3", "4")},
+           {"splits", "of k, among blocks", NAMES("same", "1", "2", "3", "4", "8", "16")},
+           {"cluster", "blocks that share their loads", NAMES("same", CLUSTERS(NAME_OF))},
+           {"option", "which of the algorithm's other kernels for the tile",
+            NAMES("same", "1", "2", "3")});
 
 static int count_changes(const gt_candidate *candidate) {
     int changes = 0;
@@ -72,8 +73,8 @@ static gt_status read_algorithm(search *s, gt_error *error) {
                                                  &s->last_option, sizeof s->last_option, &bytes),
                error);
     s->last_option = (int)smaller(s->last_option, MOST_OPTIONS - 1);
-    TRY_CUBLAS(cublasLtMatmulAlgoCapGetAttribute(&s->algorithm, CUBLASLT_ALGO_CAP_STAGES_IDS,
-                                                 NULL, 0, &bytes),
+    TRY_CUBLAS(cublasLtMatmulAlgoCapGetAttribute(&s->algorithm, CUBLASLT_ALGO_CAP_STAGES_IDS, NULL,
+                                                 0, &bytes),
                error);
     if (bytes == 0 || bytes > sizeof s->stages) return GT_OK;
     s->stage_count = (int)(bytes / sizeof *s->stages);

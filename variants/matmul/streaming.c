@@ -17,11 +17,13 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
     if (p->m > STREAMING_MOST_ROWS || p->batch > STREAMING_LARGEST_BATCH)
         return GT_FAIL(error, GT_DECLINED, "it takes m up to %d, and a batch of up to %d",
                        STREAMING_MOST_ROWS, STREAMING_LARGEST_BATCH);
-    s->block = (streaming_block){param_int(plan, "columns"), param_int(plan, "warps"), param_is(plan, "weights", "packed")};
+    s->block = (streaming_block){param_int(plan, "columns"), param_int(plan, "warps"),
+                                 param_is(plan, "weights", "packed")};
     GT_TRY(device_fits(matmul_streaming_fits(p, s->block), error));
     GT_TRY(aligned_create(plan, &s->factors, error));
     if (!s->block.is_packed) return GT_OK;
-    return device_alloc(plan, matmul_streaming_packed_bytes(&s->factors.product), &s->packed, error);
+    return device_alloc(plan, matmul_streaming_packed_bytes(&s->factors.product), &s->packed,
+                        error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -48,8 +50,11 @@ const gt_variant matmul_streaming = {
     .description = "reads B once, straight into the tensor cores, for m up to 16",
     .kind = GT_CUSTOM,
     .flags = GT_CAPTURABLE,
-    .params = PARAMS({"weights", "whether B is read as it is, or from a copy in the order of the loads", NAMES("plain", "packed")}, {"columns", "of C, for each block", NAMES("16", "8", "32")},
-                     {"warps", "in a block, which share k", NAMES("8", "4", "16")}),
+    .params =
+        PARAMS({"weights", "whether B is read as it is, or from a copy in the order of the loads",
+                NAMES("plain", "packed")},
+               {"columns", "of C, for each block", NAMES("16", "8", "32")},
+               {"warps", "in a block, which share k", NAMES("8", "4", "16")}),
     .state_size = sizeof(state),
     .create = create,
     .prepare = prepare,

@@ -68,7 +68,8 @@ static bool has_plain_layout(const matrix *of) {
 }
 
 static bool has_shape(const matrix *of, bool is_transposed, int64_t rows, int64_t columns) {
-    return of->rows == (is_transposed ? columns : rows) && of->columns == (is_transposed ? rows : columns);
+    return of->rows == (is_transposed ? columns : rows) &&
+           of->columns == (is_transposed ? rows : columns);
 }
 
 static const char *dtype_of(const matrix *a, const matrix *b, const matrix *d, word compute) {
@@ -109,7 +110,8 @@ static logged_call read_call(const char *line) {
         !read_matrix(line, "Ddesc=[", &d) || operation.length == 0)
         return left_out(xstrdup("a line that is cut short or damaged"));
     const word epilogue = field(operation, "epilogue=", "EPILOGUE_DEFAULT");
-    const char *dtype = dtype_of(&factors[0], &factors[1], &d, field(operation, "computeType=", "")),
+    const char *dtype =
+                   dtype_of(&factors[0], &factors[1], &d, field(operation, "computeType=", "")),
                *finish = axes_of_epilogue(epilogue);
     if (!dtype)
         return left_out(xformat("%s times %s into %s", factors[0].type.text, factors[1].type.text,
@@ -121,12 +123,13 @@ static logged_call read_call(const char *line) {
     const bool is_transposed[] = {!is(field(operation, "transa=", "OP_N"), "OP_N"),
                                   !is(field(operation, "transb=", "OP_N"), "OP_N")};
     const int64_t k = is_transposed[0] ? factors[0].rows : factors[0].columns;
-    if (!has_shape(&factors[0], is_transposed[0], d.rows, k) || !has_shape(&factors[1], is_transposed[1], k, d.columns))
+    if (!has_shape(&factors[0], is_transposed[0], d.rows, k) ||
+        !has_shape(&factors[1], is_transposed[1], k, d.columns))
         return left_out(xstrdup("matrices whose sizes do not agree"));
     /* A column-major D is the transpose of our C, so its factors change places. */
     const int a = !is_row_major(&d), b = !a;
-    char *axes = xformat("m=%" PRId64 " n=%" PRId64 " k=%" PRId64, a ? d.columns : d.rows,
-                         width_of(&d), k);
+    char *axes =
+        xformat("m=%" PRId64 " n=%" PRId64 " k=%" PRId64, a ? d.columns : d.rows, width_of(&d), k);
     if (d.batch > 1) xappend(&axes, " batch=%" PRId64, d.batch);
     xappend(&axes, " dtype=%s", dtype);
     if (is_transposed[a] != (is_row_major(&factors[a]) != is_row_major(&d)))
@@ -141,7 +144,8 @@ static logged_call read_call(const char *line) {
 }
 
 /* `places` is a hash table of where each text is among the calls. */
-static gt_status count_call(const char *line, json_t *places, logged_calls *calls, gt_error *error) {
+static gt_status count_call(const char *line, json_t *places, logged_calls *calls,
+                            gt_error *error) {
     const char *function = strstr(line, "[Trace][cublasLt"),
                *end = function ? strstr(function, "] ") : NULL;
     if (!end || strncmp(end - strlen("Matmul"), "Matmul", strlen("Matmul")) != 0) return GT_OK;
@@ -181,7 +185,8 @@ gt_status cublaslt_log_read(const char *path, logged_calls *out, gt_error *error
         return GT_FAIL(error, GT_INVALID, "%s: matmul has none of its products; the first is %s",
                        path, out->items->text);
     return GT_FAIL(error, GT_INVALID,
-                   "%s: it has no [Trace] lines, which give the products' shapes; run your program with CUBLASLT_LOG_LEVEL=2 and no CUBLASLT_LOG_MASK",
+                   "%s: it has no [Trace] lines, which give the products' shapes; run your program "
+                   "with CUBLASLT_LOG_LEVEL=2 and no CUBLASLT_LOG_MASK",
                    path);
 }
 

@@ -69,7 +69,10 @@ def outputs_of(case: Case, first: Any, *others: Any) -> list[Any]:
         "gemm": lambda: [np.zeros_like(first)],
         "inverse": lambda: [np.zeros_like(first), integers(count)],
         "chain": lambda: [np.zeros(count, first.dtype), integers(count)],
-        "matmul": lambda: [np.zeros(0, first.dtype), np.zeros((count, len(others[0])), first.dtype)],
+        "matmul": lambda: [
+            np.zeros(0, first.dtype),
+            np.zeros((count, len(others[0])), first.dtype),
+        ],
         "quadform": lambda: [np.zeros(len(others[0]), np.float32), integers(len(others[0]))],
         "solve": lambda: [np.zeros(count), integers(2)],
         "expm": lambda: [np.zeros((count, count)), integers(3)],
