@@ -130,7 +130,19 @@ TEST(the_fitting_kernels_are_right_at_any_length) {
                      5);
 }
 
-RUN_TESTS(CASE(every_resident_cg_layout_is_right), CASE(every_resident_bicgstab_layout_is_right),
+TEST(the_matmul_kernels_keep_within_their_operands) {
+    static const char *const cases[] = {"m=16 n=37 k=4200 transb=t dtype=f16 bias=random",
+                                        "m=3 n=203 k=333 batch=2 transa=t dtype=f64"};
+    need_gpu();
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        fixture *b = open_fixture("matmul %s", cases[i]);
+        assert_true(
+            try_each(b, "streaming", must_pass) + try_each(b, "ragged:panel=16", must_pass) > 0);
+    }
+}
+
+RUN_TESTS(CASE(the_matmul_kernels_keep_within_their_operands),
+          CASE(every_resident_cg_layout_is_right), CASE(every_resident_bicgstab_layout_is_right),
           CASE(the_multigrid_kernels_are_right), CASE(the_approximate_inverse_kernels_are_right),
           CASE(the_substitution_kernel_is_right), CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),

@@ -25,6 +25,7 @@ static void must_have_no_failures(void) {
 static const char *const FEW_ROWS[] = {
     "m=1 n=1 k=1",
     "m=1 n=520 k=4096 transb=t",
+    "m=13 n=800 k=9000 transb=t",
     "m=8 n=37 k=1000 bias=random activation=relu",
     "m=9 n=600 k=777 transb=t bias=random activation=gelu",
     "m=16 n=64 k=2064 transb=t lda=2080 ldb=2096 ldc=80 bias=random",
@@ -63,6 +64,7 @@ TEST(streaming_takes_every_type_and_layout) {
     must_have_no_failures();
     assert_true(answers > 0);
     assert_int_equal(try_each(open_fixture("matmul m=17"), "streaming", must_pass), 0);
+    assert_int_equal(try_each(open_fixture("matmul n=8 k=100000"), "streaming", must_pass), 0);
 }
 
 TEST(ragged_takes_every_type_and_layout) {

@@ -1,8 +1,13 @@
-// B goes from memory straight into the tensor cores' registers, in 16-byte words. A sum does not
-// depend on which of its terms a lane holds, so a lane feeds in whatever its word contains, and the
-// same word of A. Nothing passes through shared memory until the warps add up their parts.
+// A block takes a few columns of C, and its warps share k. Each warp has a ring of its own in
+// shared memory, which it fills with asynchronous copies of 256 contiguous bytes from each line of
+// A and B. So much is in flight for few registers, and the warps do not meet until they add up
+// their parts.
+//
+// A sum does not depend on which of its terms a lane holds. So a lane gives the tensor cores
+// whatever its 16-byte word of B contains, and the same word of A, with no rearranging.
 #include "kernels/matmul/streaming.h"
 
+#include "kernels/async_copy.cuh"
 #include "kernels/matmul/elements.cuh"
 #include "kernels/mma.cuh"
 #include "kernels/occupancy.cuh"
@@ -12,20 +17,13 @@
 
 namespace {
 
-constexpr int MOST_THREADS = 512;
+constexpr int MOST_THREADS = 256;
+
+// Words of each line in a stage of the ring. Half a warp copies them.
+constexpr int RUN = 16;
 
 // f32 goes through the tensor cores as f64, since they would round it to TF32.
 template <matmul_type TYPE> using Partial = std::conditional_t<TYPE <= MATMUL_F32, double, float>;
-
-// B is read once, so it is kept from displacing A in the first-level cache.
-__device__ inline uint4 load_once(const uint4 *word, bool inside) {
-    uint4 v = {};
-    if (inside)
-        asm volatile("ld.global.nc.L1::no_allocate.v4.u32 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
-                     : "l"(word));
-    return v;
-}
 
 // mma() for 16 x 8 x 16, where each register holds two numbers.
 template <bool IS_BF16>
@@ -87,74 +85,89 @@ __device__ inline void add_words(Partial<TYPE> (&d)[4], uint4 upper, uint4 lower
     }
 }
 
-// Where a lane's words are. A step is four words of each of a tile's 8 columns.
-struct Steps {
-    int64_t member, tile, column;
-    int step;
-};
+// Waits for the oldest of the stages in flight.
+__device__ inline void await_stage(int stages) {
+    if (stages == 2) await_copies<1>();
+    if (stages == 3) await_copies<2>();
+    if (stages == 4) await_copies<3>();
+    __syncwarp();
+}
 
-// What the kernel needs beyond the product, all in words.
-struct Words {
-    int count; // in k
-    int64_t a_member, a_row;
-    Steps b;
-};
+// The odd lines' words change places in fours, so that two lines are read from different banks.
+__device__ inline int place_in_stage(int line, int word) {
+    return line * RUN + (word ^ line % 2 * 4);
+}
 
-// TILES of 8 columns for each block, and ROWS of 8 or 16.
-template <matmul_type TYPE, int TILES, int ROWS>
-__global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p, Words words) {
-    constexpr int COLUMNS = 8 * TILES, DEPTH = TILES == 1 ? 4 : 2; // steps in flight
+template <matmul_type TYPE> __device__ inline int64_t in_words(int64_t elements) {
+    return static_cast<uint64_t>(elements) / (MATMUL_ALIGNMENT / matmul_input_size(TYPE));
+}
+
+// ROWS is m, rounded up to 8 or 16. A stage has the block's lines of B, and then the m of A.
+template <matmul_type TYPE, int COLUMNS, int ROWS>
+__global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p, int stages) {
     using Sum = Partial<TYPE>;
     using Output = OutputOf<TYPE>;
-    extern __shared__ double shared[];
-    const int warp = threadIdx.x / 32, warps = blockDim.x / 32, g = threadIdx.x % 32 / 4,
-              t = threadIdx.x % 4, m = p.m, n = p.n, first_column = blockIdx.x * COLUMNS;
-    const uint4 *upper = static_cast<const uint4 *>(p.a.values) + blockIdx.y * words.a_member +
-                         g * words.a_row + t,
-                *lower = upper + 8 * words.a_row, *b[TILES];
-#pragma unroll
-    for (int i = 0; i < TILES; i++) {
-        const int column =
-            min(first_column + 8 * i + g, n - 1); // those past the end repeat the last
-        b[i] = static_cast<const uint4 *>(p.b.values) + blockIdx.y * words.b.member +
-               column / 8 * words.b.tile + column % 8 * words.b.column + t;
-    }
+    extern __shared__ uint4 shared[];
+    const int warp = threadIdx.x / 32, warps = blockDim.x / 32, lane = threadIdx.x % 32, m = p.m,
+              n = p.n, words = in_words<TYPE>(p.k), first_column = blockIdx.x * COLUMNS,
+              stage_words = (COLUMNS + m) * RUN, lda = in_words<TYPE>(p.a.ld),
+              ldb = in_words<TYPE>(p.b.ld);
+    const auto parts = reinterpret_cast<Sum(*)[ROWS][COLUMNS]>(shared);
+    uint4 *ring = reinterpret_cast<uint4 *>(parts + warps) + warp * stages * stage_words;
+    const uint4 *a = static_cast<const uint4 *>(p.a.values) +
+                     blockIdx.y * in_words<TYPE>(p.a.stride),
+                *b = static_cast<const uint4 *>(p.b.values) +
+                     blockIdx.y * in_words<TYPE>(p.b.stride);
 
-    uint4 of_b[DEPTH][TILES], of_upper[DEPTH], of_lower[DEPTH];
-    const auto load = [&](int slot, int step) {
-        const bool inside = 4 * step + t < words.count;
+    // Words past k become zeros. Columns past n repeat the last, and are not stored.
+    const auto fill = [&](int stage, int first) {
+        const int odd = lane / RUN, word = min(first + lane % RUN, words - 1);
+        const bool inside = first + lane % RUN < words;
+        uint4 *to = ring + stage * stage_words + place_in_stage(odd, lane % RUN);
+        if (first < words) {
 #pragma unroll
-        for (int i = 0; i < TILES; i++)
-            of_b[slot][i] = load_once(b[i] + int64_t{step} * words.b.step, inside);
-        of_upper[slot] = inside && g < m ? __ldg(upper + 4 * step) : uint4{};
-        of_lower[slot] = ROWS > 8 && inside && g + 8 < m ? __ldg(lower + 4 * step) : uint4{};
+            for (int line = 0; line < COLUMNS; line += 2) {
+                const int64_t column = min(first_column + line + odd, n - 1);
+                copy_async(to + line * RUN, b + column * ldb + word, inside);
+            }
+#pragma unroll
+            for (int line = 0; line < ROWS; line += 2) {
+                const int64_t row = line + odd;
+                if (line + odd < m)
+                    copy_async(to + (COLUMNS + line) * RUN, a + row * lda + word, inside);
+            }
+        }
+        commit_copies();
     };
-    int step = DEPTH * warp;
-#pragma unroll
-    for (int slot = 0; slot < DEPTH; slot++) load(slot, step + slot);
+#pragma unroll 1
+    for (int stage = 0; stage < stages; stage++) fill(stage, (stage * warps + warp) * RUN);
 
-    // A thread's outputs are all in one column. Its bias is fetched now, beside the first loads.
+    // A thread's outputs are all in one column. Its bias is fetched now, beside the first copies.
     const int own = threadIdx.x % COLUMNS, column = first_column + own;
     const Output bias =
         p.has_bias && column < n ? static_cast<const Output *>(p.bias)[column] : Output(0.0F);
 
-    // A slot is loaded again as soon as it is used, so the warp always has loads in flight.
-    Sum sums[TILES][4] = {};
+    const int g = lane / 4, t = lane % 4;
+    Sum sums[COLUMNS / 8][4] = {};
 #pragma unroll 1
-    while (4 * step < words.count) {
-        step += DEPTH * warps;
+    for (int first = warp * RUN, stage = 0; first < words; first += warps * RUN) {
+        await_stage(stages);
 #pragma unroll
-        for (int slot = 0; slot < DEPTH; slot++) {
+        for (int word = 0; word < RUN; word += 4) {
+            const uint4 *of_b = ring + stage * stage_words + place_in_stage(g, word + t);
+            const uint4 upper = g < m ? of_b[COLUMNS * RUN] : uint4{},
+                        lower = ROWS > 8 && g + 8 < m ? of_b[(COLUMNS + 8) * RUN] : uint4{};
 #pragma unroll
-            for (int i = 0; i < TILES; i++)
-                add_words<TYPE>(sums[i], of_upper[slot], of_lower[slot], of_b[slot][i]);
-            load(slot, step + slot);
+            for (int i = 0; i < COLUMNS / 8; i++)
+                add_words<TYPE>(sums[i], upper, lower, of_b[8 * i * RUN]);
         }
+        __syncwarp();
+        fill(stage, first + stages * warps * RUN);
+        stage = stage + 1 == stages ? 0 : stage + 1;
     }
 
-    const auto parts = reinterpret_cast<Sum(*)[ROWS][COLUMNS]>(shared);
 #pragma unroll
-    for (int i = 0; i < TILES; i++)
+    for (int i = 0; i < COLUMNS / 8; i++)
 #pragma unroll
         for (int j = 0; j < ROWS / 4; j++)
             parts[warp][g + j / 2 * 8][8 * i + 2 * t + j % 2] = sums[i][j];
@@ -164,38 +177,18 @@ __global__ void __launch_bounds__(MOST_THREADS) stream_product(matmul_product p,
     for (int row = threadIdx.x / COLUMNS; row < m && column < n; row += blockDim.x / COLUMNS) {
         Sum sum = SumOf<TYPE>(bias);
 #pragma unroll 1
-        for (int part = 0; part < warps; part += 2)
-            sum += parts[part][row][own] + parts[part + 1][row][own];
+        for (int part = 0; part < warps; part += 4)
+            sum += (parts[part][row][own] + parts[part + 1][row][own]) +
+                   (parts[part + 2][row][own] + parts[part + 3][row][own]);
         static_cast<Output *>(p.c)[blockIdx.y * p.c_stride + row * p.ldc + column] =
             Output(activated(static_cast<SumOf<TYPE>>(sum), p.activation));
     }
 }
 
-// The words that round the tiles and the steps up are never read, so they are not written.
-__global__ void pack(const uint4 *b, Words from, int64_t n, uint4 *packed, Steps to) {
-    const int64_t i = static_cast<int64_t>(blockIdx.x) * blockDim.x + threadIdx.x,
-                  column = i / to.tile * 8 + i % 32 / 4, word = i % to.tile / 32 * 4 + i % 4;
-    if (column < n && word < from.count)
-        packed[blockIdx.y * to.member + i] =
-            b[blockIdx.y * from.b.member + column * from.b.column + word];
-}
-
-Words words_of(const matmul_product &p, bool is_packed) {
-    const int each = MATMUL_ALIGNMENT / matmul_input_size(p.type);
-    const int64_t packed_tile = 32 * ceil_div(p.k / each, 4);
-    const Steps packed = {ceil_div(p.n, 8) * packed_tile, packed_tile, 4, 32},
-                plain = {p.b.stride / each, 8 * p.b.ld / each, p.b.ld / each, 4};
-    Words words = {static_cast<int>(p.k / each), p.a.stride / each, p.a.ld / each, plain};
-    if (is_packed) words.b = packed;
-    return words;
-}
-
-using Kernel = void (*)(matmul_product, Words);
+using Kernel = void (*)(matmul_product, int);
 
 template <matmul_type TYPE, int ROWS> Kernel kernel_with(int columns) {
-    return columns == 8    ? stream_product<TYPE, 1, ROWS>
-           : columns == 16 ? stream_product<TYPE, 2, ROWS>
-                           : stream_product<TYPE, 4, ROWS>;
+    return columns == 8 ? stream_product<TYPE, 8, ROWS> : stream_product<TYPE, 16, ROWS>;
 }
 
 Kernel kernel_for(const matmul_product &p, streaming_block block) {
@@ -207,8 +200,10 @@ Kernel kernel_for(const matmul_product &p, streaming_block block) {
 }
 
 size_t shared_bytes(const matmul_product &p, streaming_block block) {
-    return (p.type <= MATMUL_F32 ? sizeof(double) : sizeof(float)) * block.warps *
-           (p.m <= 8 ? 8 : 16) * block.columns;
+    const size_t part = (p.type <= MATMUL_F32 ? sizeof(double) : sizeof(float)) *
+                        (p.m <= 8 ? 8 : 16) * block.columns,
+                 ring = sizeof(uint4) * block.stages * (block.columns + p.m) * RUN;
+    return block.warps * (part + ring);
 }
 
 } // namespace
@@ -229,20 +224,6 @@ cudaError_t matmul_streaming_launch(const matmul_product *product, streaming_blo
     const matmul_product &p = *product;
     const dim3 blocks(ceil_div(p.n, block.columns), p.batch);
     kernel_for(p, block)<<<blocks, 32 * block.warps, shared_bytes(p, block), stream>>>(
-        p, words_of(p, block.is_packed));
-    return cudaGetLastError();
-}
-
-size_t matmul_streaming_packed_bytes(const matmul_product *product) {
-    return product->batch * words_of(*product, true).b.member * sizeof(uint4);
-}
-
-cudaError_t matmul_streaming_pack_launch(const matmul_product *product, void *packed,
-                                         cudaStream_t stream) {
-    const Steps to = words_of(*product, true).b;
-    const dim3 blocks(ceil_div(to.member, MOST_THREADS), product->batch);
-    pack<<<blocks, MOST_THREADS, 0, stream>>>(static_cast<const uint4 *>(product->b.values),
-                                              words_of(*product, false), product->n,
-                                              static_cast<uint4 *>(packed), to);
+        p, block.stages);
     return cudaGetLastError();
 }

@@ -95,7 +95,7 @@ def matmul(
 class Linear:
     """A layer, activation(x @ weights.T + bias), whose weights are shaped (n, k) as in PyTorch.
 
-    The weights and the bias must not change, since a plan may keep a repacked copy. `reuse` is
+    The weights and the bias must not change, since a plan may keep copies of them. `reuse` is
     about how many calls are to come with each shape of x.
     """
 

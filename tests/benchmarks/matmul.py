@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 
+LARGE_BYTES = 20e6  # With smaller weights, cuBLASLt's time can be that of its call on the host.
 ROWS = """SELECT case_label, variant || ':' || params, score_s, winner FROM results
           WHERE status = 'ok' AND is_current ORDER BY score_s"""
 
@@ -46,7 +47,7 @@ def sweep(gputune, folder, source):
 
 
 def main(gputune, folder, source):
-    few, aligned, ragged, every = [], [], [], []
+    few, aligned, large, ragged, every = [], [], [], [], []
     print("| m | n | k | cuBLASLt | the winner | gain | |")
     cases = []
     for label, rows in sweep(gputune, folder, source).items():
@@ -61,6 +62,7 @@ def main(gputune, folder, source):
         every.append(gain)
         (few if m <= 16 else ragged).append(gain)
         aligned += [gain] if n % 8 == 0 else []
+        large += [gain] if n % 8 == 0 and 2 * n * k >= LARGE_BYTES else []
     if not few or not ragged:
         sys.exit("there is nothing to compare: it needs a GPU, and a layer with misaligned rows")
     bars = [
@@ -71,6 +73,10 @@ def main(gputune, folder, source):
     ]
     for words, gain, bar in bars:
         print(f"{words}: {gain:.2f}x, {'over' if gain >= bar else 'UNDER'} the bar of {bar:.2f}x")
+    if large:
+        print(
+            f"m <= 16 on aligned weights of 20 MB or more: {statistics.geometric_mean(large):.2f}x"
+        )
     return any(gain < bar for _, gain, bar in bars)
 
 

@@ -4,11 +4,21 @@
 #include "variants/common/device.h"
 #include "variants/matmul/aligned.h"
 
+/* With fewer blocks and longer lines than this, a few multiprocessors would do all the reading. */
+enum { FEW_BLOCKS = 48, LONG_LINE_BYTES = 16 << 10 };
+
 typedef struct state {
     aligned_factors factors;
     streaming_block block;
-    void *packed;
 } state;
+
+/* On an H100, the other combinations gain almost nothing over these six. */
+static bool allows(const gt_candidate *candidate) {
+    const int columns = gt_candidate_int(candidate, "columns"),
+              stages = gt_candidate_int(candidate, "stages");
+    return stages == 2 ? columns * gt_candidate_int(candidate, "warps") == 64
+                       : stages == (columns == 8 ? 4 : 3);
+}
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
@@ -18,22 +28,18 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
         return GT_FAIL(error, GT_DECLINED, "it takes m up to %d, and a batch of up to %d",
                        STREAMING_MOST_ROWS, STREAMING_LARGEST_BATCH);
     s->block = (streaming_block){param_int(plan, "columns"), param_int(plan, "warps"),
-                                 param_is(plan, "weights", "packed")};
+                                 param_int(plan, "stages")};
+    if (p->batch * pieces_of(p->n, s->block.columns) < FEW_BLOCKS &&
+        p->k * matmul_input_size(p->type) > LONG_LINE_BYTES)
+        return GT_FAIL(error, GT_DECLINED,
+                       "it does not split k among blocks, and n is too small to fill the GPU");
     GT_TRY(device_fits(matmul_streaming_fits(p, s->block), error));
-    GT_TRY(aligned_create(plan, &s->factors, error));
-    if (!s->block.is_packed) return GT_OK;
-    return device_alloc(plan, matmul_streaming_packed_bytes(&s->factors.product), &s->packed,
-                        error);
+    return aligned_create(plan, &s->factors, error);
 }
 
 static gt_status prepare(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    matmul_product *p = &s->factors.product;
-    GT_TRY(aligned_prepare(plan, &s->factors, operands, error));
-    if (!s->block.is_packed) return GT_OK;
-    GT_TRY_CUDA(matmul_streaming_pack_launch(p, s->packed, gt_plan_stream(plan)), error);
-    p->b.values = s->packed;
-    return GT_OK;
+    return aligned_prepare(plan, &s->factors, operands, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
@@ -47,14 +53,13 @@ static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error)
 const gt_variant matmul_streaming = {
     BUILT_IN_VARIANT,
     .name = "streaming",
-    .description = "reads B once, straight into the tensor cores, for m up to 16",
+    .description = "reads B once, in one launch, for m up to 16",
     .kind = GT_CUSTOM,
     .flags = GT_CAPTURABLE,
-    .params =
-        PARAMS({"weights", "whether B is read as it is, or from a copy in the order of the loads",
-                NAMES("plain", "packed")},
-               {"columns", "of C, for each block", NAMES("16", "8", "32")},
-               {"warps", "in a block, which share k", NAMES("8", "4", "16")}),
+    .params = PARAMS({"columns", "of C, for each block", NAMES("16", "8")},
+                     {"warps", "in a block, which share k", NAMES("4", "8")},
+                     {"stages", "of copies that each warp has in flight", NAMES("3", "4", "2")}),
+    .allows = allows,
     .state_size = sizeof(state),
     .create = create,
     .prepare = prepare,
