@@ -20,6 +20,8 @@ static const char *const cases[] = {"gemm n=16 batch=9 dtype=c128",
                                     "expm n=64 tol=1e-6",
                                     "expm matrix=dense n=32 dtype=f32",
                                     "expmv n=256",
+                                    "spmv matrix=powerlaw n=256",
+                                    "spmv n=16 vectors=4 dtype=f32",
                                     "quadform d=16 vectors=64 matrices=128",
                                     "quadform d=8 vectors=64 matrices=128 dtype=f32 output=full",
                                     "fit rows=200 columns=2"};

@@ -69,6 +69,18 @@ TEST(the_exponentials_kernels_are_right) {
                      3);
 }
 
+/* The graph has rows that are split among tiles, and the grid has steps that need wide indices. */
+TEST(the_sparse_products_are_right) {
+    need_gpu();
+    for (int vectors = 1; vectors <= 5; vectors += 4) {
+        fixture *b = open_fixture("spmv matrix=powerlaw n=1500 columns=9000 vectors=%d", vectors);
+        assert_true(try_each(b, "balanced", must_pass) >= 2);
+        b = open_fixture("spmv matrix=poisson3d n=17 vectors=%d dtype=f32", vectors);
+        assert_true(try_each(b, "sliced", must_pass) >= 3);
+        assert_true(try_each(b, "rows", must_pass) >= 3);
+    }
+}
+
 /* The larger scale makes it square, and compute each member again. */
 TEST(the_fused_exponential_is_right) {
     need_gpu();
@@ -134,7 +146,7 @@ RUN_TESTS(CASE(every_resident_cg_layout_is_right), CASE(every_resident_bicgstab_
           CASE(the_multigrid_kernels_are_right), CASE(the_approximate_inverse_kernels_are_right),
           CASE(the_substitution_kernel_is_right), CASE(the_graph_solvers_kernels_are_right),
           CASE(cyclic_reduction_is_right_around_each_level),
-          CASE(the_exponentials_kernels_are_right), CASE(the_fused_exponential_is_right),
-          CASE(the_fused_forms_are_right), CASE(the_tensor_forms_are_right),
-          CASE(the_passes_between_products_of_forms_are_right),
+          CASE(the_exponentials_kernels_are_right), CASE(the_sparse_products_are_right),
+          CASE(the_fused_exponential_is_right), CASE(the_fused_forms_are_right),
+          CASE(the_tensor_forms_are_right), CASE(the_passes_between_products_of_forms_are_right),
           CASE(the_fitting_kernels_are_right_at_any_length))

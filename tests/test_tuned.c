@@ -39,6 +39,8 @@ ON_BOTH(every_operation_runs_with_no_table_given) {
         {"expm n=60 tol=1e-6", "expm tol=1e-6"},
         {"expm matrix=dense n=50", "expm"},
         {"expmv n=3000", "expmv"},
+        {"spmv matrix=powerlaw n=3000 columns=700", "spmv"},
+        {"spmv n=50 vectors=3 dtype=f32", "spmv reuse=1000"},
         {"quadform d=5 vectors=30 matrices=70 output=full", "quadform"},
         {"quadform vectors=300", "quadform"},
         {"fit rows=400 columns=2", "fit"}};

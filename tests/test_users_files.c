@@ -53,6 +53,14 @@ TEST(the_exponentials_take_dense_and_sparse_matrices) {
     answers("expmv", "sparse73.mat", "expmv matrix=$f:S v=$f:b");
 }
 
+TEST(spmv_takes_sparse_and_dense_matrices) {
+    need_scipy();
+    copy_files();
+    answers("spmv", "sparse73.mat", "spmv matrix=$f:S x=$f:b");
+    answers("spmv", "sparse7.mat:D", "spmv matrix=$f x=sparse73.mat:b");
+    answers("spmv", "csc.npz", "spmv matrix=$f x=sparse73.mat:b");
+}
+
 TEST(solve_takes_every_kind_of_matrix) {
     static const char *const matrices[] = {"sparse7.mat:S", "sparse73.mat:D", "dia.npz"};
     copy_files();
@@ -228,7 +236,8 @@ RUN_TESTS(CASE(a_limit_on_a_files_size_leaves_the_old_answer),
           CASE(quadform_runs_from_a_matlab_users_own_file),
           CASE(the_batches_take_pages_and_write_them),
           CASE(the_exponentials_take_dense_and_sparse_matrices),
-          CASE(solve_takes_every_kind_of_matrix), CASE(fit_takes_a_series_from_each_column),
+          CASE(spmv_takes_sparse_and_dense_matrices), CASE(solve_takes_every_kind_of_matrix),
+          CASE(fit_takes_a_series_from_each_column),
           CASE(a_shape_that_does_not_fit_gets_the_one_found_and_the_one_wanted),
           CASE(messages_about_a_mat_file_count_from_1), CASE(two_arrays_of_one_file_are_two_cases),
           CASE(an_answer_never_replaces_the_file_that_it_came_from),

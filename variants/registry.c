@@ -40,6 +40,10 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
         solve_lu_cusolver, solve_cg_cpu, solve_bicgstab_cpu, solve_gmres_cpu, solve_band_lapack);
     GT_TRY(cudss_add_version(registry, error));
 #endif
+#ifdef WITH_SPMV
+    ADD(spmv_op, spmv_cusparse_csr, spmv_balanced, spmv_rows, spmv_sliced, spmv_cusparse_coo,
+        spmv_cusparse_sell, spmv_cusparse_bsr, spmv_cusparse_spmm, spmv_openmp);
+#endif
 #ifdef WITH_EXPM
     ADD(expm_op, expm_fused, expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse,
         expm_horner_panels, expm_taylor_fused, expm_taylor_norm, expm_taylor_estimate,

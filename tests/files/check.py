@@ -43,6 +43,7 @@ expected = {
     "expm": lambda: {"p": scipy.linalg.expm(S), "info": None},
     "exponentials": lambda: {"p": scipy.linalg.expm(A), "info": None},
     "expmv": lambda: {"y": scipy.linalg.expm(S) @ [0, 1, 0, 2], "info": None},
+    "spmv": lambda: {"y": S @ [0, 1, 0, 2]},
     "fit": fit,
     "apply": lambda: {
         "products": np.einsum("pij,pj->pi", B, y),

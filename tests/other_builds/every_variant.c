@@ -105,6 +105,12 @@ TEST(of_solve) {
               "matrix=convection2d n=19 columns=9", "matrix=rod n=9");
 }
 
+TEST(of_spmv) {
+    TRY_CASES("spmv", "matrix=powerlaw n=9000", "matrix=powerlaw n=9000 vectors=5",
+              "matrix=poisson3d n=19 vectors=4 dtype=f32",
+              "matrix=banded n=700 per_row=70 dtype=f32");
+}
+
 TEST(of_expm) {
     TRY_CASES("expm", "n=67 tol=1e-6", "matrix=dense n=20 batch=3", "n=700 tol=1e-9",
               "matrix=markov n=300 dtype=f32 tol=1e-4");
@@ -121,4 +127,4 @@ TEST(of_fit) {
 }
 
 RUN_TESTS(CASE(of_gemm), CASE(of_inverse), CASE(of_chain), CASE(of_quadform), CASE(of_solve),
-          CASE(of_expm), CASE(of_expmv), CASE(of_fit))
+          CASE(of_spmv), CASE(of_expm), CASE(of_expmv), CASE(of_fit))
