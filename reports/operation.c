@@ -144,6 +144,7 @@ static void write_case(page *p, const op_section *c, const case_results *each, i
     HTML(p->file, each->count ? "candidates" : "no-candidates", NULL);
     for (size_t i = 0; i < each->count; i++) write_candidate(p, each, &each->rows[i], footnote);
     if (each->count) HTML(p->file, "end-table", NULL);
+    break_even_write(p, each);
     page_query(p, "report_profiles", VALUES(INT(each->id)), write_profile,
                &(profile){.page = p, .op = each->op});
     HTML(p->file, "end-case", NULL);

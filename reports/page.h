@@ -43,6 +43,7 @@ void overview_write(page *p, const device_results *device);
 void failures_write(const page *p, const device_results *device);
 void operation_write(page *p, const op_section *c);
 void chart_data_write(page *p, const op_section *c);
+void break_even_write(const page *p, const case_results *each);
 void insight_write(page *p, const case_results *each);
 
 /* For free(), when each row's candidate was first checked, with the case's races laid end to end.

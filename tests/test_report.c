@@ -216,6 +216,21 @@ TEST(real_results_open_on_a_full_case_beside_the_vendors) {
     in_a_browser("reference", "h100.html");
 }
 
+/* With the times below, slow is the best for one run, and honest overtakes it at the fifth. */
+TEST(it_says_after_how_many_runs_a_prepare_pays) {
+    static const char *const plant =
+        "UPDATE outcomes SET (prepare_s, run_s) = (SELECT iif(variant = 'slow', 0, 4.5), "
+        "iif(variant = 'slow', 2, %g) FROM results WHERE outcome_id = outcomes.id)";
+    HOST(0, RIG "--variants honest,slow --db even.db");
+    query("even.db", plant, 1.0);
+    HOST(0, "gputune report --db even.db -o - | sed -n '/When "
+            "preparing/,/<.table>/p' | sed 's/<td/|&/g; s/<[^>]*>//g'");
+    HAS(printed, "|2.00 s||1\n|honest|");
+    HAS(printed, "|honest|4.50 s|1.00 s|5|5");
+    query("even.db", plant, 1.99);
+    HOST(1, "gputune report --db even.db -o - | grep 'When preparing pays'");
+}
+
 TEST(an_empty_database_gives_a_page_that_says_so) {
     HOST(0, RIG "--shard 1/2 --db none.db && gputune report --db none.db -o none.html && grep -q "
                 "'holds no results' none.html");
@@ -240,4 +255,5 @@ RUN_TESTS(CASE(it_is_one_file_with_its_librarys_licence),
           CASE(the_insight_suits_the_dark_a_phone_and_no_script),
           CASE(parameters_and_reasons_stay_text), CASE(ten_thousand_candidates_make_a_short_page),
           CASE(real_results_open_on_a_full_case_beside_the_vendors),
+          CASE(it_says_after_how_many_runs_a_prepare_pays),
           CASE(an_empty_database_gives_a_page_that_says_so))
