@@ -10,6 +10,7 @@ from ._plans import clear_plans
 from ._race import race
 from ._results import Case, Outcome, Result
 from ._sparse import Solver, expmv, solve
+from ._spmv import SparseMatrix, spmv
 
 __all__ = [
     "Case",
@@ -23,6 +24,7 @@ __all__ = [
     "Result",
     "SingularError",
     "Solver",
+    "SparseMatrix",
     "TuningWarning",
     "autotune",
     "chain",
@@ -38,6 +40,7 @@ __all__ = [
     "report",
     "results",
     "solve",
+    "spmv",
     "sweep",
     "table",
 ]

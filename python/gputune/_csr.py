@@ -62,19 +62,21 @@ def triplets_of(a: Any) -> tuple[Kind, Any, Any, Any]:
     return kind, rows, columns, dense[rows, columns]
 
 
-def csr_of(a: Any) -> Csr:
-    """Takes a square matrix, dense or in any sparse format of SciPy, CuPy or PyTorch."""
+def csr_of(a: Any, is_system: bool = True) -> Csr:
+    """Takes a matrix, dense or in any sparse format of SciPy, CuPy or PyTorch. That of a system must
+    be square and finite."""
     shape = tuple((a if is_sparse(a) else as_array(a)[1]).shape)
-    if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0:
-        raise InvalidError(f"the matrix must be square and not empty, but it is {shape}")
+    if len(shape) != 2 or 0 in shape or (is_system and shape[0] != shape[1]):
+        form = "square" if is_system else "two-dimensional"
+        raise InvalidError(f"the matrix must be {form} and not empty, but it is {shape}")
     kind, rows, columns, values = triplets_of(a)
-    xp, n, device = kind.xp, shape[0], kind.device(values)
-    refuse_too_large(n, len(values))
+    xp, (m, n), device = kind.xp, shape, kind.device(values)
+    refuse_too_large(max(m, n), len(values))
     with kind.on_device(device):
         values = kind.cast(values, common_type(dtype_name(values.dtype)))
-        if ((rows < 0) | (rows >= n) | (columns < 0) | (columns >= n)).any():
-            raise InvalidError(f"the matrix has an index outside its {n} rows and columns")
-        if not xp.isfinite(values).all():
+        if ((rows < 0) | (rows >= m) | (columns < 0) | (columns >= n)).any():
+            raise InvalidError(f"the matrix has an index outside its {m} rows and {n} columns")
+        if is_system and not xp.isfinite(values).all():
             raise InvalidError("the matrix holds NaN or infinity")
         places = kind.cast(rows, "int64") * n + kind.cast(columns, "int64")
         if (places[1:] > places[:-1]).all():
@@ -82,6 +84,6 @@ def csr_of(a: Any) -> Csr:
         else:
             places, owners = xp.unique(places, return_inverse=True)
             values = kind.sums_by(owners, values, len(places))
-        starts = xp.searchsorted(places, kind.count_to(n + 1, places) * n)
+        starts = xp.searchsorted(places, kind.count_to(m + 1, places) * n)
         indices = [kind.cast(x, "int32") for x in (starts, places % n)]
     return Csr(kind, device, shape, [values, *indices])

@@ -14,7 +14,7 @@ from ._errors import InvalidError
 LONGEST_NAME = 63
 MOST_AXES = 80
 COMMON_AXES = ("data", "cache", "reuse")
-BUILT_IN = ("chain", "expm", "expmv", "fit", "gemm", "inverse", "quadform", "solve")
+BUILT_IN = ("chain", "expm", "expmv", "fit", "gemm", "inverse", "quadform", "solve", "spmv")
 
 Axes = dict[str, float | str]
 
