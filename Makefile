@@ -25,7 +25,7 @@ build = $(if $(PREBUILT),@test -x $(BUILD)/$(3) || { echo "PREBUILT=1 needs $(BU
         +@sh harness/make/packages.sh $(1) && $(INNER) $(2))
 
 BENCHMARKS := bench-racing bench-timer bench-reading bench-spaces bench-search bench-library bench-compare bench-google bench-tuning bench-report \
-              bench-autotune bench-python bench-sparse bench-solve-sweeps bench-host bench-scan
+              bench-autotune bench-python bench-sparse bench-solve-sweeps bench-host bench-scan bench-spmv
 
 .PHONY: all tests wheel cudss first-results sweep reference peers test test-conda test-cuda12 test-older-gpus test-pip test-slurm test-tables memcheck fuzz lint format install dist distcheck clean $(BENCHMARKS)
 .NOTPARALLEL:

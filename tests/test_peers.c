@@ -17,13 +17,13 @@ TEST(scipy_agrees_on_every_operation_until_our_answers_are_spoiled) {
     HOST(0, PYTHON PEERS "main.py $TEST_BUILD " PEERS "small.ini p.json --peers scipy --keep kept");
     HAS(printed, "| case | gputune | SciPy | against the best |");
     HAS(printed, "\n| fit | ");
-    HAS(printed, "15 answers agree with gputune's");
+    HAS(printed, "17 answers agree with gputune's");
 
     /* One element of each answer, by a hundredth. */
     HOST(0, "$(cat python) -c 'import glob, numpy\nfor path in glob.glob(\"kept/*/answer.npy\"):\n"
             "    x = numpy.load(path); x.flat[0] *= 1.01; numpy.save(path, x)' && " PYTHON PEERS
             "worker.py scipy kept | grep -c 'differs from gputune by'");
-    assert_string_equal(printed, "15\n");
+    assert_string_equal(printed, "17\n");
 }
 
 TEST(a_section_that_the_peers_cannot_take_is_refused_by_name) {

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Usage: tests/benchmarks/run.sh BUILD racing|timer|reading|spaces|search|library|compare|google|tuning|report|
-#        autotune|python|sparse|solve-sweeps|host|scan
+#        autotune|python|sparse|solve-sweeps|host|scan|spmv
 # The databases stay in BUILD/bench. CONFIG replaces the config that is swept.
 # `search` replays the recorded spaces in the folder SPACES, with SEEDS seeds.
-# `sparse` and `solve-sweeps` solve the Matrix Market files that MATRICES lists.
+# `sparse` and `solve-sweeps` solve the Matrix Market files that MATRICES lists. `spmv` multiplies any.
 # `scan` takes the options in SCAN.
 set -eu
 programs=$1/tests/benchmarks gputune=$1/gputune rigged=$1/tests/rigged.so out=$1/bench
@@ -78,6 +78,10 @@ tuning)
 sparse | solve-sweeps)
     # shellcheck disable=SC2086
     "${PYTHON:-python3}" -B "tests/benchmarks/$(echo "$2" | tr - _).py" "$gputune" "$out" ${MATRICES:?name some Matrix Market files}
+    ;;
+spmv)
+    # shellcheck disable=SC2086
+    "${PYTHON:-python3}" -B tests/benchmarks/spmv.py "$gputune" "$out" ${MATRICES:-}
     ;;
 autotune | python)
     "${PYTHON:-python3}" -m pip install -q --no-index --no-deps --upgrade --target "$out/site" "$1"/python/gputune-*.whl

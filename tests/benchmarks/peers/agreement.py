@@ -62,6 +62,11 @@ def solve(case: Case, ours: Any, a: Any, b: Any) -> Gap:
     )
 
 
+def spmv(case: Case, ours: Any, a: Any, x: Any) -> Gap:
+    allowed = 2 * (np.diff(a.indptr) + 2) * 2.0**-53 * (abs(a) @ abs(x)) + np.finfo(float).tiny
+    return lambda theirs: np.max(abs(theirs - ours) / allowed)
+
+
 def expm(case: Case, ours: Any, a: Any) -> Gap:
     allowed = 2 * case.tol * np.linalg.norm(norms(ours))
     return (
@@ -75,7 +80,7 @@ def fit(case: Case, ours: Any, series: Any) -> Gap:
     return lambda theirs: np.max(abs(theirs.reshape(ours.shape) - ours)) / 2e-4
 
 
-GAPS = {each.__name__: each for each in (gemm, inverse, chain, quadform, solve, expm, fit)}
+GAPS = {each.__name__: each for each in (gemm, inverse, chain, quadform, solve, spmv, expm, fit)}
 
 
 def gap_from_ours(case: Case, inputs: list[Any]) -> Gap:

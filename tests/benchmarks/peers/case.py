@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import scipy.io
+import scipy.sparse
 
 
 @dataclass
@@ -48,6 +49,8 @@ class Way:
 def read(path: Path) -> Any:
     if path.suffix == ".mtx":
         return scipy.io.mmread(path).tocsr()
+    if path.suffix == ".npz":
+        return scipy.sparse.load_npz(path)
     if path.suffix == ".csv":
         return np.ascontiguousarray(np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2).T)
     return np.load(path)

@@ -53,6 +53,19 @@ def solve(axes: Axes, random: Random) -> Arrays:
     return {"matrix": matrix, "rhs": random.standard_normal(n**dimensions)}
 
 
+def spmv(axes: Axes, random: Random) -> Arrays:
+    """A grid; or a graph whose rows' lengths and columns' popularity follow one power law."""
+    if axes["matrix"] != "powerlaw":
+        system = solve(axes, random)
+        return {"matrix": system["matrix"], "x": system["rhs"]}
+    n = int(axes["n"])
+    rows, columns = (
+        random.permutation(n)[(n * random.random(16 * n) ** 3).astype(int)] for _ in range(2)
+    )
+    matrix = sparse.csr_matrix((random.uniform(-1, 1, 16 * n), (rows, columns)), (n, n))
+    return {"matrix": matrix, "x": random.standard_normal(n)}
+
+
 def expm(axes: Axes, random: Random) -> Arrays:
     n, per_row = int(axes["n"]), 6
     columns = np.concatenate([np.sort(random.choice(n, per_row, replace=False)) for _ in range(n)])
@@ -75,12 +88,16 @@ DRAW = {
     "chain": lambda axes, random: batch(axes, random, "ab", "xy"),
     "quadform": quadform,
     "solve": solve,
+    "spmv": spmv,
     "expm": expm,
     "fit": fit,
 }
 
 
-def write(folder: Path, axis: str, array: Any) -> str:
+def write(folder: Path, op: str, axis: str, array: Any) -> str:
+    if sparse.issparse(array) and op == "spmv":  # which is too large to parse as text
+        sparse.save_npz(folder / f"{axis}.npz", array, compressed=False)
+        return f"{axis}.npz"
     if sparse.issparse(array):
         array.eliminate_zeros()
         scipy.io.mmwrite(str(folder / f"{axis}.mtx"), array, precision=17, symmetry="general")
@@ -108,6 +125,6 @@ def make_cases(config: str, out: Path) -> list[Case]:
         except (KeyError, ValueError) as error:
             raise ValueError(f"[{name}]: each size needs one value, as a number: {error}") from None
         folder.mkdir()
-        files = {axis: write(folder, axis, array) for axis, array in arrays.items()}
+        files = {axis: write(folder, op, axis, array) for axis, array in arrays.items()}
         cases.append(Case(name, op, axes, files, str(folder)))
     return cases

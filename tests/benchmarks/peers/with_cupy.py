@@ -101,6 +101,11 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
     yield Way("sine transform", partial(recipes.sine_solver(case, place), b), knows_grid=True)
 
 
+def spmv(case: Case, *inputs: Any) -> Iterator[Way]:
+    a, x = map(place, inputs)
+    yield Way("CSR", lambda: a @ x)
+
+
 # CuPy's sparse product wants its dense operand column-major, where it is several times slower.
 horner_step = cp.ElementwiseKernel(
     "raw int32 starts, raw int32 columns, raw T values, raw T panel, int32 width, int32 first, T by",

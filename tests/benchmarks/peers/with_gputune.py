@@ -71,6 +71,7 @@ def outputs_of(case: Case, first: Any, *others: Any) -> list[Any]:
         "chain": lambda: [np.zeros(count, first.dtype), integers(count)],
         "quadform": lambda: [np.zeros(len(others[0]), np.float32), integers(len(others[0]))],
         "solve": lambda: [np.zeros(count), integers(2)],
+        "spmv": lambda: [np.zeros(count)],
         "expm": lambda: [np.zeros((count, count)), integers(3)],
         "fit": lambda: [np.zeros((windows, count, 5)), integers(windows, count, 2)],
     }[case.op]()
@@ -111,6 +112,6 @@ def ways(case: Case, *inputs: Any) -> Iterator[Way]:
         name = c_library.lib.gt_tuned_name(plan.plan).decode()
         if name != winner_in(table):
             raise RuntimeError(f"the library chose {name}, which did not win the sweep")
-        yield Way(name, run, prepare if case.op in ("solve", "quadform") else None)
+        yield Way(name, run, prepare if case.op in ("solve", "spmv", "quadform") else None)
     if ON_GPU:
         cuda("cudaStreamDestroy", stream)

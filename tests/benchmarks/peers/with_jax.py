@@ -78,6 +78,15 @@ def horner(degree: int, width: int, rows: Any) -> Any:
     return jax.lax.fori_loop(0, -(-n // width), add_panel, jnp.empty((n, n)))
 
 
+def spmv(case: Case, a: Any, x: Any) -> Iterator[Way]:
+    def by_segments(rows: Any, columns: Any, values: Any, x: Any) -> Any:
+        return jax.ops.segment_sum(values * x[columns], rows, a.shape[0], indices_are_sorted=True)
+
+    yield jitted("segment_sum", by_segments, a.tocoo().row, a.indices, a.data, x)
+    if np.diff(a.indptr).max() * a.shape[0] <= 2 * a.nnz:
+        yield jitted("ELLPACK", times, recipes.padded_rows(a), x)
+
+
 def expm(case: Case, a: Any) -> Iterator[Way]:
     degree, a = recipes.horner_inputs(case, a)
     for width in recipes.panel_widths(a):

@@ -124,6 +124,14 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
     )
 
 
+def spmv(case: Case, a: Any, x: Any) -> Iterator[Way]:
+    rows = -(-a.shape[0] // CORES)
+    parts = {first: a[first : first + rows] for first in range(0, a.shape[0], rows)}
+    out = np.empty(a.shape[0])
+    yield Way("CSR, on threads", partial(shared, lambda part: parts[part.start] @ x, out))
+    yield Way("CSR", lambda: a @ x)
+
+
 def expm(case: Case, a: Any) -> Iterator[Way]:
     n, (degree, a) = a.shape[0], recipes.horner_inputs(case, a)
     factors = [a * a.dtype.type(1 / k) for k in range(degree, 0, -1)]

@@ -138,6 +138,13 @@ def solve(case: Case, a: Any, b: Any) -> Iterator[Way]:
     yield from both("sine transform", partial(recipes.sine_solver(case, place), b), knows_grid=True)
 
 
+def spmv(case: Case, *inputs: Any) -> Iterator[Way]:
+    a, x = map(place, inputs)
+    y = x.new_zeros(a.shape[0])
+    yield from both("addmv on CSR", partial(torch.addmv, y, a, x, beta=0, out=y))
+    yield from both("mv on CSR", partial(torch.mv, a, x))
+
+
 def horner(a: Any, degree: int, width: int) -> Any:
     n = a.shape[0]
     out = torch.empty(n, n, dtype=torch.float64, device=DEVICE)
