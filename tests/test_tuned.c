@@ -42,6 +42,8 @@ ON_BOTH(every_operation_runs_with_no_table_given) {
         {"matmul m=3 n=70 k=96 transb=t bias=random", "matmul transb=t"},
         {"matmul m=50 n=99 k=33 batch=2 dtype=fp8 activation=gelu", "matmul activation=gelu"},
         {"matmul m=20 n=64 k=64 dtype=f64 bias=random", "matmul"},
+        {"spmv matrix=powerlaw n=3000 columns=700", "spmv"},
+        {"spmv n=50 vectors=3 dtype=f32", "spmv reuse=1000"},
         {"quadform d=5 vectors=30 matrices=70 output=full", "quadform"},
         {"quadform vectors=300", "quadform"},
         {"fit rows=400 columns=2", "fit"}};

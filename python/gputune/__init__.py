@@ -11,6 +11,7 @@ from ._plans import clear_plans
 from ._race import race
 from ._results import Case, Outcome, Result
 from ._sparse import Solver, expmv, solve
+from ._spmv import SparseMatrix, spmv
 
 __all__ = [
     "Case",
@@ -25,6 +26,7 @@ __all__ = [
     "Result",
     "SingularError",
     "Solver",
+    "SparseMatrix",
     "TuningWarning",
     "autotune",
     "chain",
@@ -41,6 +43,7 @@ __all__ = [
     "report",
     "results",
     "solve",
+    "spmv",
     "sweep",
     "table",
 ]
