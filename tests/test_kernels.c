@@ -130,15 +130,14 @@ TEST(the_fitting_kernels_are_right_at_any_length) {
                      5);
 }
 
+/* Racecheck runs this, so it leaves out `ragged`: the sanitizer stops with an internal error in one
+ * of its calls of cuBLASLt. test_matmul_variants.c has that variant. */
 TEST(the_matmul_kernels_keep_within_their_operands) {
     static const char *const cases[] = {"m=16 n=37 k=4200 transb=t dtype=f16 bias=random",
                                         "m=3 n=203 k=333 batch=2 transa=t dtype=f64"};
     need_gpu();
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        fixture *b = open_fixture("matmul %s", cases[i]);
-        assert_true(
-            try_each(b, "streaming", must_pass) + try_each(b, "ragged:panel=16", must_pass) > 0);
-    }
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_true(try_each(open_fixture("matmul %s", cases[i]), "streaming", must_pass) > 0);
 }
 
 RUN_TESTS(CASE(the_matmul_kernels_keep_within_their_operands),
