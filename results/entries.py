@@ -2,8 +2,8 @@
 
 Usage: entries.py GPUTUNE DATABASE TABLE.json...
 
-The database holds a sweep at reuse=1. A score is prepare / reuse + run, and the sweep times those
-two apart, so each case that was read from a file gives the entries for other values of reuse too.
+A score is prepare / reuse + run, and a sweep times those two apart. So each case of spmv, and each
+that was read from a file, gives the entries for other values of reuse too.
 """
 
 import json
@@ -18,6 +18,7 @@ Entry = dict[str, Any]
 
 REUSES = (1, 10, 100, 1000)
 MARGIN = 1.5
+CLOSE = 1.15
 TIMES = """SELECT variant, params, kind, prepare_s, run_s FROM results
            WHERE case_key = ? AND status = 'ok' AND is_current AND cause IS NULL"""
 
@@ -39,6 +40,16 @@ def worth_the_risk(rows: list[Any], reuse: int) -> list[Any]:
     return sorted(kept, key=score)
 
 
+def close_or_first(winner: Entry, fallbacks: list[Entry]) -> list[Entry]:
+    """Those that are close to the winner, and each other variant's best."""
+    seen, kept = {winner["variant"]}, []
+    for choice in fallbacks:
+        if choice["variant"] not in seen or choice["score_s"] < CLOSE * winner["score_s"]:
+            kept.append(choice)
+        seen.add(choice["variant"])
+    return kept
+
+
 def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
     named = {choice["variant"] for choice in (entry["winner"], *entry["fallbacks"])}
     best: dict[tuple[str, ...], Entry] = {}
@@ -48,8 +59,10 @@ def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
         if variant in named:  # Any other is not safe to dispatch.
             best.setdefault(method_of(choice), choice)
     winner, *fallbacks = best.values()
+    if entry["op"] == "spmv":
+        fallbacks = close_or_first(winner, fallbacks)
     return entry | {
-        "key": entry["key"] + (f" reuse={reuse}" if reuse > 1 else ""),
+        "key": re.sub(r" reuse=\d+", "", entry["key"]) + (f" reuse={reuse}" if reuse > 1 else ""),
         "axes": entry["axes"] | {"reuse": reuse},
         "winner": winner,
         "fallbacks": fallbacks,
@@ -72,7 +85,7 @@ def main(gputune: str, database: str, *tables: str) -> None:
     results = sqlite3.connect(database)
     entries = []
     for entry in json.loads(swept)["entries"]:
-        if "=#" in entry["key"]:  # the hash of a file
+        if entry["op"] == "spmv" or "=#" in entry["key"]:  # the hash of a file
             rows = results.execute(TIMES, (entry["key"],)).fetchall()
             entries += [at_reuse(entry, rows, reuse) for reuse in REUSES]
         else:

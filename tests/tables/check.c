@@ -60,7 +60,7 @@ TEST(every_candidate_of_the_shipped_tables_passes) {
         fixture *b = open_fixture("%s", key);
         json_object_foreach(names, name, unused) {
             last_status = GT_DECLINED;
-            tried += try_each(b, name, keep_status);
+            tried += try_anywhere(b, name, keep_status);
             if (last_status == GT_OK) continue;
             rejected++;
             print_message("%s, %s: %s\n", key, name, why.message);
