@@ -1,4 +1,4 @@
-// A ring of buffers in shared memory, which one warp fills while others use them.
+// A ring of buffers in shared memory, which some warps fill while others use them.
 #pragma once
 
 #include "kernels/mbarrier.cuh"
@@ -14,15 +14,23 @@ struct RingTurn {
 
 template <int MOST_BUFFERS> class Ring {
   public:
-    // One thread calls this, before a barrier.
-    __device__ void open(int user_warps) {
+    // One thread calls this, before a barrier, with the arrivals that free a buffer and that fill
+    // it. In the calls below, a warp is one arrival.
+    __device__ void open(int freeing, int filling = 1) {
         for (int slot = 0; slot < MOST_BUFFERS; slot++)
-            full_[slot].open(1), empty_[slot].open(user_warps);
+            full_[slot].open(filling), empty_[slot].open(freeing);
     }
 
-    // The filling warp makes these three calls for each turn, with copies of `bytes` in all.
+    // For those that make their own copies and arrivals. A new barrier counts the round before its
+    // first as complete.
+    __device__ void await_empty(RingTurn turn) { empty_[turn.slot].wait(turn.lap + 1); }
+    __device__ Mbarrier &full(RingTurn turn) { return full_[turn.slot]; }
+    __device__ Mbarrier &empty(RingTurn turn) { return empty_[turn.slot]; }
+
+    // Otherwise, the filling warp makes these three calls for each turn, with copies of `bytes` in
+    // all.
     __device__ void begin_filling(RingTurn turn, unsigned bytes) {
-        if (turn.lap > 0) empty_[turn.slot].wait(turn.lap - 1);
+        if (turn.lap > 0) await_empty(turn);
         full_[turn.slot].expect(bytes);
     }
 

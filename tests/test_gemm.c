@@ -162,12 +162,14 @@ static bool multiplies_in_a_buffer(const char *name, batch shape, int skew) {
     return ran;
 }
 
-/* The batches give each block of `pipelined` several pieces, and the last of `packed` too few. */
+/* The batches give each block of `pipelined` several pieces, and the last of `packed` too few. At
+ * 97 and 130, c64 has an edge. */
 TEST(operands_may_start_on_any_element_and_nothing_beside_them_is_touched) {
     need_gpu();
     static const gt_dtype types[] = {GT_F32, GT_F64, GT_C64, GT_C128};
-    static const int shapes[][2] = {{4, 1001}, {7, 301},  {15, 50},  {24, 50}, {33, 700},
-                                    {49, 500}, {68, 300}, {131, 60}, {162, 70}};
+    static const int shapes[][2] = {{4, 1001}, {7, 301},  {15, 50},  {24, 50},
+                                    {33, 700}, {49, 500}, {68, 300}, {97, 280},
+                                    {130, 70}, {131, 60}, {162, 70}};
     int ran = 0;
     for (size_t i = 0; i < 2 * COUNT(shapes) * COUNT(types); i++) {
         const int *size = shapes[i / 2 / COUNT(types)], skew = (int)i % 2;

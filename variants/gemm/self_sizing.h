@@ -9,14 +9,9 @@ typedef struct self_sizing {
     const char *refusal; /* why it declines a shape that it is not for */
 } self_sizing;
 
-typedef struct self_sizing_plan {
-    gemm_launch launch;
-    int64_t members; /* that it is for */
-} self_sizing_plan;
-
 gt_step self_sizing_create, self_sizing_run;
 
 #define SELF_SIZING_VARIANT(...)                                                                   \
     .kind = GT_CUSTOM, .flags = GT_CAPTURABLE | GT_TAKES_SLICES,                                   \
-    .state_size = sizeof(self_sizing_plan), .create = self_sizing_create, .run = self_sizing_run,  \
+    .state_size = sizeof(gemm_launch), .create = self_sizing_create, .run = self_sizing_run,       \
     CONTEXT(self_sizing, __VA_ARGS__)

@@ -11,6 +11,7 @@
 
 #include "kernels/dense/gemm/redo.cuh"
 #include "kernels/dense/tensor_product.cuh"
+#include "kernels/distinct.cuh"
 
 template <class T> constexpr bool IS_COMPLEX = Parts<T>::COUNT == 2;
 constexpr int BLOCK_ROWS = 8;
@@ -38,15 +39,6 @@ template <class T> __device__ inline T *bytes_on(T *pointer, unsigned bytes) {
 __device__ inline float negated(float x) { return -x; }
 __device__ inline double negated(double x) {
     return __longlong_as_double(__double_as_longlong(x) ^ INT64_MIN);
-}
-
-// x, in a way that the compiler cannot see: the grid is one-dimensional. Given the same value twice
-// in one operand, it would build that operand anew for every instruction.
-__device__ inline float distinct(float x) {
-    return __uint_as_float(__float_as_uint(x) ^ blockIdx.y);
-}
-__device__ inline double distinct(double x) {
-    return __hiloint2double(__double2hiint(x) ^ blockIdx.y, __double2loint(x) ^ blockIdx.y);
 }
 
 // A lane's share of A for one step of one block.

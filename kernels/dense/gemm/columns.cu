@@ -63,11 +63,11 @@ template <class T, int MOST = SIZES_EACH> cudaError_t plan(dense_shape shape, ge
         if (shape.n > MOST) return plan<T, MOST + SIZES_EACH>(shape, launch);
     if (shape.n > LARGEST_N<T> || shape.batch > INT32_MAX) return cudaErrorInvalidConfiguration;
     *launch = {(const void *)column_products<T, MOST>,
-               static_cast<unsigned>(ceil_div(shape.batch, THREADS / shape.n)),
                THREADS,
                2 * THREADS * shape.n * sizeof(T),
+               THREADS / shape.n,
                {}};
-    return reserve(*launch, 0);
+    return reserve_shared(launch->kernel, launch->shared_bytes);
 }
 
 } // namespace

@@ -64,7 +64,7 @@ __device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<
             copy_rows<STEP_BYTES, T, decltype(unit)>(slab.a, job, tile, k, warp);
         });
         copy_columns(slab, job, tile, k, warp);
-        arrive_after_copies(ring.full[turn % ring.SLOTS]);
+        arrive_after_copies(ring.full(turn));
     });
     commit_copies();
     await_copies<0>();
@@ -118,7 +118,7 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
     // which evens out their work.
     const unsigned side = warp / WARPS_DOWN, level = side ? CONSUMERS - 1 - warp : warp;
     unsigned turn = 0;
-    for (unsigned piece = blockIdx.x; piece < tiles.pieces; piece += gridDim.x) {
+    for (unsigned piece = blockIdx.x; piece < tiles.pieces; piece = piece_after(piece, tiles)) {
         Patch patch = tile_of(piece, n, tiles);
         const Part<WARPS_DOWN, BLOCK_ROWS> down(patch.rows, level);
         const Part<WARPS_ACROSS, BLOCK_COLUMNS<T>> across(patch.columns, side);
@@ -143,8 +143,8 @@ __global__ void __launch_bounds__(THREADS, 1)
     dmma_products(const __grid_constant__ dense_job job, const __grid_constant__ gemm_tiles tiles) {
     extern __shared__ __align__(16) unsigned char shared[];
     auto &ring = *pinned(reinterpret_cast<SlabRing<Slab<T>> *>(shared));
-    ring.open(32 * PRODUCERS, CONSUMERS);
-    const unsigned warp = warp_index();
+    ring.open(32 * PRODUCERS, 32 * CONSUMERS);
+    const unsigned warp = warp_in_block();
     if (warp < PRODUCERS)
         produce(job, tiles, ring, warp);
     else
@@ -158,10 +158,11 @@ int tile_side(int n, int block, int most) {
 }
 
 template <class T> cudaError_t plan(dense_shape shape, gemm_launch *launch) {
-    *launch = {(const void *)dmma_products<T>, 0, THREADS, sizeof(SlabRing<Slab<T>>), {}};
-    KERNEL_TRY(reserve(*launch, 80));
+    *launch = {(const void *)dmma_products<T>, THREADS, sizeof(SlabRing<Slab<T>>), 0, {}};
+    KERNEL_TRY(reserve_shared_from(80, launch->kernel, launch->shared_bytes));
     return share_out(shape, tile_side(shape.n, BLOCK_ROWS, WARPS_DOWN * DOWN),
-                     tile_side(shape.n, BLOCK_COLUMNS<T>, WARPS_ACROSS * ACROSS), launch);
+                     tile_side(shape.n, BLOCK_COLUMNS<T>, WARPS_ACROSS * ACROSS), shape.n,
+                     &launch->tiles);
 }
 
 } // namespace

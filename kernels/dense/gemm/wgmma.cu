@@ -6,6 +6,7 @@
 // joins the total by an ordinary rounded addition.
 #include "kernels/dense/gemm/wgmma.h"
 
+#include "kernels/dense/gemm/edge.cuh"
 #include "kernels/dense/gemm/pipeline.cuh"
 #include "kernels/dense/gemm/wgmma_tf32.cuh"
 #include "kernels/warp_group.cuh"
@@ -18,7 +19,22 @@ template <class T> constexpr int GROUP_COLUMNS = 4 * BLOCK_COLUMNS<T>;
 constexpr int threads_with(int groups) { return 32 * PRODUCERS + 128 * groups; }
 constexpr int registers_at_launch(int groups) { return 65536 / threads_with(groups) / 8 * 8; }
 
+// An edge pays only in c64, and in the tiles that have a block of rows to spare for it.
+template <class T, int ROWS, int GROUPS>
+constexpr bool TAKES_EDGE = IS_COMPLEX<T> &&ROWS == (GROUPS == 2 ? 136 : 104);
+
+// A piece's edge comes with its last slab. A piece that has one has more slabs than the ring, so by
+// then every consumer is done with the edge before.
+template <class T, int ROWS, int GROUPS> struct Shared {
+    SlabRing<Halves<ROWS>> ring;
+    std::conditional_t<TAKES_EDGE<T, ROWS, GROUPS>, Edge<T>, char> edge;
+};
+
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
+
+__device__ bool ends_at_edge(const Patch &tile, const gemm_tiles &tiles, int n) {
+    return tiles.width < n && tile.left + tile.columns == tiles.width;
+}
 
 constexpr int SWIZZLE = 16, STEP_BYTES = 32;
 
@@ -130,15 +146,16 @@ __device__ void split(Halves<ROWS> &slab, Arrival arrival, unsigned warp) {
 }
 
 // One slab arrives while the one before it is split.
-template <class T, bool SKEWED, int ROWS>
-__device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<Halves<ROWS>> &ring,
-                        unsigned warp) {
+template <bool SKEWED, class T, int ROWS, int GROUPS>
+__device__ void produce(const dense_job &job, const gemm_tiles &tiles,
+                        Shared<T, ROWS, GROUPS> &shared, unsigned warp) {
+    auto &ring = shared.ring;
     Arrival last{};
     const auto deliver = [&](unsigned turn) {
         __syncwarp();
-        split<T, SKEWED>(ring.slabs[turn % ring.SLOTS], last, warp);
+        split<T, SKEWED>(ring.slab(turn), last, warp);
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-        ring.full[turn % ring.SLOTS].arrive();
+        arrive_each_lane(ring.full(turn));
     };
     const unsigned turns =
         for_each_slab<T>(job, tiles, warp, [&](const Patch &tile, int k, unsigned turn) {
@@ -147,6 +164,9 @@ __device__ void produce(const dense_job &job, const gemm_tiles &tiles, SlabRing<
                 copy_skewed_rows<T>(slab, job, tile, k, warp);
             else
                 copy_rows<SWIZZLE, T, Chunk>(slab.high, job, tile, k, warp);
+            if constexpr (TAKES_EDGE<T, ROWS, GROUPS>)
+                if (k + SLAB_TERMS<T> >= job.n && ends_at_edge(tile, tiles, job.n))
+                    shared.edge.copy(job, tile.member_start, tiles.width, 32 * PRODUCERS);
             commit_copies();
             await_copies<1>();
             if (turn > 0) deliver(turn - 1);
@@ -213,9 +233,21 @@ __device__ void multiply(float (&part)[ROWS / 8][4], const Fragment<float, 4> (&
     for (int i = 0; i < ROWS / 2; i++) asm volatile("" : "+f"(part[i / 4][i % 4])::"memory");
 }
 
-template <class T, int ROWS>
-__device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<Halves<ROWS>> &ring,
-                        unsigned warp) {
+// The consumers of a tile that ends at the edge share its rows of that.
+template <int ROWS, int WARPS, class T>
+__device__ void finish_rows(const dense_job &job, const gemm_tiles &tiles, Patch tile,
+                            const Edge<T> &edge, unsigned warp) {
+    constexpr int EACH = (ROWS + WARPS - 1) / WARPS;
+    const int first = warp * EACH;
+    if (ends_at_edge(tile, tiles, job.n) && first < tile.rows)
+        edge.template multiply<EACH>(job, {tile.member_start, tile.top + first, tiles.width,
+                                           min(EACH, tile.rows - first), job.n - tiles.width});
+}
+
+template <class T, int ROWS, int GROUPS>
+__device__ void consume(const dense_job &job, const gemm_tiles &tiles,
+                        Shared<T, ROWS, GROUPS> &shared, unsigned warp) {
+    auto &ring = shared.ring;
     const int n = job.n;
     const auto patch_of = [&](unsigned piece) {
         Patch patch = tile_of(piece, n, tiles);
@@ -226,7 +258,7 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
     ahead.open(job, patch_of(blockIdx.x));
     ahead.load(n);
     unsigned turn = 0;
-    for (unsigned piece = blockIdx.x; piece < tiles.pieces; piece += gridDim.x) {
+    for (unsigned piece = blockIdx.x; piece < tiles.pieces; piece = piece_after(piece, tiles)) {
         const bool group_has_work =
             static_cast<int>(warp / 4 * GROUP_COLUMNS<T>) < tile_of(piece, n, tiles).columns;
         BlockSums<T, ROWS / BLOCK_ROWS, 1> sums;
@@ -234,7 +266,7 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
         for (int terms = n; terms > 0; terms -= SLAB_TERMS<T>, turn++) {
             Fragment<float, 4> b[SLAB_STEPS<T>];
             ahead.split(b);
-            if (terms <= SLAB_TERMS<T>) ahead.open(job, patch_of(piece + gridDim.x));
+            if (terms <= SLAB_TERMS<T>) ahead.open(job, patch_of(piece_after(piece, tiles)));
             ahead.load(n);
             const Halves<ROWS> &a = ring.await_full(turn);
             if (group_has_work) {
@@ -247,6 +279,9 @@ __device__ void consume(const dense_job &job, const gemm_tiles &tiles, SlabRing<
         }
         const Patch patch = patch_of(piece);
         if (patch.columns > 0) sums.store(job, patch);
+        if constexpr (TAKES_EDGE<T, ROWS, GROUPS>)
+            finish_rows<ROWS, 4 * GROUPS>(job, tiles, tile_of(opaque(piece), n, tiles), shared.edge,
+                                          warp);
     }
 }
 
@@ -259,20 +294,20 @@ __global__ void __launch_bounds__(threads_with(GROUPS), 1)
                    [[maybe_unused]] const __grid_constant__ gemm_tiles tiles) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     extern __shared__ __align__(1024) unsigned char swizzled[];
-    auto &ring = *reinterpret_cast<SlabRing<Halves<ROWS>> *>(swizzled);
-    ring.open(PRODUCERS, 4 * GROUPS);
+    auto &shared = *reinterpret_cast<Shared<T, ROWS, GROUPS> *>(swizzled);
+    shared.ring.open(32 * PRODUCERS, 128 * GROUPS);
     // The producers hand the registers that they do not need to the consumers.
     constexpr int FEW = 56, MANY = GROUPS == 2 ? 224 : 152;
-    const unsigned warp = warp_index();
+    const unsigned warp = warp_in_block();
     if (warp < PRODUCERS) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(FEW));
         if (rows_are_aligned(static_cast<const T *>(job.operands[0]), job.n))
-            produce<T, false>(job, tiles, ring, warp);
+            produce<false>(job, tiles, shared, warp);
         else
-            produce<T, true>(job, tiles, ring, warp);
+            produce<true>(job, tiles, shared, warp);
     } else {
         asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(MANY));
-        consume<T>(job, tiles, ring, warp - PRODUCERS);
+        consume(job, tiles, shared, warp - PRODUCERS);
     }
 #endif
 }
@@ -280,12 +315,24 @@ __global__ void __launch_bounds__(threads_with(GROUPS), 1)
 struct Instance {
     const void *kernel;
     int rows, groups, group_columns;
+    bool takes_edge;
     size_t shared_bytes;
 
-    // In proportion to the time for a member.
+    // The columns that go to the tensor cores.
+    int width(int n) const {
+        const int edge = n % (groups * group_columns);
+        const bool outlasts_ring = n > static_cast<int>(SLOTS) * SLAB_TERMS<Complex<float>>;
+        return takes_edge && edge <= MOST_EDGE_COLUMNS && outlasts_ring && n <= MOST_EDGE_N
+                   ? n - edge
+                   : n;
+    }
+
+    // In proportion to the time for a member: the products, a start for each tile, and the edge.
     int64_t cost(int n) const {
-        const int64_t all_groups = ceil_div(n, group_columns);
-        return ceil_div(n, rows) * (all_groups * rows + ceil_div(all_groups, groups) * 100);
+        const int64_t all_groups = ceil_div(width(n), group_columns),
+                      start = rows / 2 + 40 * groups;
+        return ceil_div(n, rows) * (all_groups * rows + ceil_div(all_groups, groups) * start +
+                                    (n - width(n)) * rows * 3 / 4);
     }
 
     cudaError_t plan(dense_shape shape, gemm_launch *launch) const {
@@ -293,15 +340,19 @@ struct Instance {
         cudaFuncAttributes attributes;
         KERNEL_TRY(cudaFuncGetAttributes(&attributes, kernel));
         if (attributes.numRegs != registers_at_launch(groups)) return cudaErrorNotSupported;
-        *launch = {kernel, 0, static_cast<unsigned>(threads_with(groups)), shared_bytes, {}};
-        KERNEL_TRY(reserve(*launch, 90));
-        return share_out(shape, rows, groups * group_columns, launch);
+        *launch = {kernel, static_cast<unsigned>(threads_with(groups)), shared_bytes, 0, {}};
+        KERNEL_TRY(reserve_shared_from(90, kernel, shared_bytes));
+        return share_out(shape, rows, groups * group_columns, width(shape.n), &launch->tiles);
     }
 };
 
 template <class T, int ROWS, int GROUPS> Instance instance() {
-    return {(const void *)wgmma_products<T, ROWS, GROUPS>, ROWS, GROUPS, GROUP_COLUMNS<T>,
-            sizeof(SlabRing<Halves<ROWS>>)};
+    return {(const void *)wgmma_products<T, ROWS, GROUPS>,
+            ROWS,
+            GROUPS,
+            GROUP_COLUMNS<T>,
+            TAKES_EDGE<T, ROWS, GROUPS>,
+            sizeof(Shared<T, ROWS, GROUPS>)};
 }
 
 cudaError_t plan_cheapest(std::initializer_list<Instance> instances, dense_shape shape,
@@ -324,7 +375,8 @@ cudaError_t gemm_plan_wgmma(dense_shape shape, gemm_launch *launch) {
     if (shape.type == KERNEL_C64)
         return plan_cheapest({instance<C64, 64, 2>(), instance<C64, 104, 2>(),
                               instance<C64, 128, 2>(), instance<C64, 136, 2>(),
-                              instance<C64, 80, 3>(), instance<C64, 96, 3>()},
+                              instance<C64, 80, 3>(), instance<C64, 96, 3>(),
+                              instance<C64, 104, 3>()},
                              shape, launch);
     return cudaErrorInvalidConfiguration;
 }

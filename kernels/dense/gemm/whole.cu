@@ -3,6 +3,7 @@
 #include "kernels/dense/gemm/whole.h"
 
 #include "kernels/dense/gemm/blocks.cuh"
+#include "kernels/occupancy.cuh"
 
 #include <limits.h>
 
@@ -89,11 +90,11 @@ cudaError_t plan(dense_shape shape, gemm_launch *launch) {
     using S = Strips<T, DOWN, ACROSS>;
     if (ceil_div(shape.n, BLOCK_ROWS) == DOWN && shape.batch <= INT32_MAX) {
         *launch = {(const void *)whole_products<T, DOWN, ACROSS>,
-                   static_cast<unsigned>(shape.batch),
                    S::THREADS,
                    S::shared_bytes(shape.n),
+                   1,
                    {}};
-        return reserve(*launch, 80);
+        return reserve_shared_from(80, launch->kernel, launch->shared_bytes);
     }
     if constexpr (sizeof...(LATER) > 0)
         return plan<T, DOWN + 1, LATER...>(shape, launch);
