@@ -61,6 +61,15 @@ TEST(the_kernel_is_right_at_the_edges_of_its_tiles) {
     assert_int_equal(try_each(open_fixture("expm n=129 batch=2"), "fused", must_pass), 0);
 }
 
+/* Horner's rule would take 22. */
+TEST(a_member_that_is_computed_twice_takes_the_nested_polynomial) {
+    need_gpu();
+    most_products = 19, most_squarings = 5;
+    assert_int_equal(try_each(open_fixture("expm matrix=dense n=48 batch=5 scale=7"), "fused",
+                              must_stay_in_the_kernel),
+                     1);
+}
+
 TEST(a_block_takes_one_member_after_another) {
     need_gpu();
     static const char *const cases[] = {"n=3 batch=20000", "n=20 batch=3000 scale=5"};
@@ -266,6 +275,7 @@ TEST(bad_batches_get_their_cause) {
 
 RUN_TESTS(BOTH(every_sound_variant_takes_a_batch),
           CASE(the_kernel_is_right_at_the_edges_of_its_tiles),
+          CASE(a_member_that_is_computed_twice_takes_the_nested_polynomial),
           CASE(a_block_takes_one_member_after_another), BOTH(members_of_any_norm_are_each_right),
           CASE(nonnormal_members_meet_the_tolerance),
           CASE(the_check_holds_each_member_to_the_tolerance),

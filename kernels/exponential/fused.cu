@@ -27,7 +27,7 @@ template <int N> struct Tiling {
     // Blocks in a multiprocessor. More would leave each too few registers.
     static constexpr int RESIDENT = N <= 16 ? 16 : N <= 32 ? 6 : N <= 48 ? 4 : N <= 80 ? 2 : 1;
     static constexpr size_t SHARED_BYTES = (IS_ROOMY ? 3 : 1) * ELEMENTS * sizeof(double);
-    static constexpr size_t WORKSPACE = (IS_ROOMY ? 2 : 5) * ELEMENTS;
+    static constexpr size_t WORKSPACE = (IS_ROOMY ? 1 : 4) * ELEMENTS;
     using LeftFactor = std::conditional_t<IS_ROOMY, HeldFactor<N>, StoredFactor<N>>;
 };
 
@@ -42,7 +42,8 @@ template <int N> class Exponential {
     const fused_job &job_;
     const int n_;
     const bool is_single_;
-    double *const right_, *const first_result_, *const root_, *const a_, *const a_squared_;
+    double2 *const first_result_;
+    double *const right_, *const a_, *const a_squared_;
     typename T::LeftFactor left_;
     const TaylorChooser chooser_{};
     Strip<N> x_;
@@ -52,32 +53,42 @@ template <int N> class Exponential {
         sum_over_strips<Strip<N>::WARPS>(values);
     }
 
-    // Makes x the right factor.
-    __device__ void share() {
+    // Stores x as a right factor. A barrier must come before its use.
+    __device__ void share(double *factor) {
         __syncthreads();
-        x_.store(right_);
-        __syncthreads();
+        x_.store(factor);
     }
 
-    // x += left right
-    __device__ void add_product() {
-        left_.multiply(right_, x_);
+    // x += left right. With `finish`, see the left factor's `multiply`.
+    template <class... Finish> __device__ void add_product(const double *right, Finish... finish) {
+        left_.multiply(right, x_, finish...);
         products_++;
     }
 
-    // From A in x, stores A and A^2, and leaves A^3 in x.
+    // x = x right. `stored` is a copy of x in memory, or null.
+    template <class... Finish>
+    __device__ void multiply(const double *right, const double *stored, Finish... finish) {
+        left_.take(x_, stored);
+        x_.clear();
+        add_product(right, finish...);
+    }
+
+    // From A in x, stores A and A^2, and leaves A^3 in x and as the right factor.
     __device__ LogSizes take_powers() {
-        double sums[4] = {x_.squares()};
-        x_.each_on_diagonal(n_, [&](double element) { sums[3] += element; });
-        share();
-#pragma unroll
-        for (int power = 1; power <= 2; power++) {
-            double *const kept = power == 1 ? a_ : a_squared_;
-            x_.store(kept);
-            left_.take(x_, kept);
-            x_.clear();
-            add_product();
-            sums[power] = x_.squares();
+        double *const factor = T::IS_ROOMY ? a_ : right_;
+        share(factor);
+        if (!T::IS_ROOMY) x_.store(a_);
+        double sums[4] = {x_.squares(), 0, 0, x_.trace(n_)};
+        __syncthreads();
+#pragma unroll 1
+        for (int power = 2; power <= 3; power++) {
+            double *const kept = power == 2 ? a_squared_ : right_;
+            SquareSum squares;
+            multiply(factor, power == 2 ? a_ : a_squared_, [&](int tile, int i) {
+                kept[x_.place(tile, i)] = x_.at[tile][i];
+                squares.add(i, x_.at[tile][i]);
+            });
+            sums[1] = sums[2], sums[2] = squares.total();
         }
         sum(sums);
         // The singular values of exp(A) have the geometric mean e^(trace / n).
@@ -87,24 +98,75 @@ template <int N> class Exponential {
 
     // Horner's rule in A^3, which is in x, over quadratics in A. It leaves out the first term, I.
     __device__ void evaluate(TaylorChoice choice) {
-        const double scale = power_of_two(-choice.squarings);
-        x_.scale(power_of_two(-3 * choice.squarings));
-        x_.store(right_);
-        x_.scale(inverse_factorials.of[3 * choice.blocks]);
-        __syncthreads();
+        // The coefficients carry the scale of A^3 too, unless they would underflow.
+        constexpr int MOST_CARRIED = 30;
+        const int carried = choice.squarings <= MOST_CARRIED ? 3 * choice.squarings : 0;
+        if (choice.squarings > MOST_CARRIED) {
+            x_.scale(power_of_two(-3 * choice.squarings));
+            x_.store(right_);
+            __syncthreads();
+        }
+        const auto coefficient = [&](int block, int power) {
+            return inverse_factorials.of[3 * block + power] *
+                   power_of_two(-carried * block - choice.squarings * power);
+        };
+        x_.scale(coefficient(choice.blocks, 0));
 #pragma unroll 1
         for (int block = choice.blocks - 1;; block--) {
-            const double *coefficients = inverse_factorials.of + 3 * block;
-            const double first = coefficients[1] * scale, second = coefficients[2] * scale * scale;
+            const double first = coefficient(block, 1), second = coefficient(block, 2);
             x_.each([&](double &element, ptrdiff_t place) {
                 element = fma(first, a_[place], fma(second, a_squared_[place], element));
             });
             if (block == 0) return;
-            x_.add_to_diagonal(n_, coefficients[0]);
-            left_.take(x_);
-            x_.clear();
-            add_product();
+            x_.add_to_diagonal(n_, coefficient(block, 0));
+            multiply(right_, nullptr);
         }
+    }
+
+    // From there, leaves A^6 in x and A^3 as the left factor. Gives log |A^6|^(1/6).
+    __device__ float take_sixth_power() {
+        SquareSum own;
+        multiply(right_, right_, [&](int tile, int i) { own.add(i, x_.at[tile][i]); });
+        double squares[1] = {own.total()};
+        sum(squares);
+        return log2_of(squares[0]) * (1.0F / 12);
+    }
+
+    // Then this gives the polynomial of NESTED_BLOCKS, with `first_term` times I for its first, in
+    // x and as the right factor. Each sum takes the place of a power.
+    __device__ void evaluate_nested(int squarings, double first_term) {
+        // The compiler moves no load ahead of a store, so each is made a tile early.
+        constexpr int COUNT = 4 * Strip<N>::TILES, AHEAD = 4;
+        double first[AHEAD], second[AHEAD];
+#pragma unroll
+        for (int at = -AHEAD; at < COUNT; at++) {
+            if (at >= 0) {
+                const ptrdiff_t place = x_.place(at / 4, at % 4);
+                double &third = left_.at(at / 4, at % 4), &sixth = x_.at[at / 4][at % 4];
+                const NestedSums sums =
+                    nested_sums(squarings, first[at % AHEAD], second[at % AHEAD], third, sixth);
+                third = sums.p, right_[place] = sums.q, sixth = sums.r;
+                a_[place] = sums.s, a_squared_[place] = sums.u;
+            }
+            const int later = at + AHEAD;
+            if (later >= COUNT) continue;
+            first[later % AHEAD] = a_[x_.place(later / 4, later % 4)];
+            second[later % AHEAD] = a_squared_[x_.place(later / 4, later % 4)];
+        }
+        __syncthreads();
+        add_product(right_, [&](int tile, int i) {
+            double &element = x_.at[tile][i], &kept = a_[x_.place(tile, i)];
+            const double y = element;
+            element += kept, kept = y;
+            if (x_.is_on_diagonal(n_, tile, i)) element += NestedSums::IDENTITY_IN_S;
+        });
+        __syncthreads();
+        multiply(a_, nullptr, [&](int tile, int i) {
+            double &element = x_.at[tile][i];
+            element += a_squared_[x_.place(tile, i)];
+            if (x_.is_on_diagonal(n_, tile, i)) element += first_term;
+            right_[x_.place(tile, i)] = element;
+        });
     }
 
     // Whether I + x is small, so that x alone would lose its digits.
@@ -115,39 +177,35 @@ template <int N> class Exponential {
         return squares[0] < 0.5;
     }
 
-    // Replaces x with (I + x)^(2^squarings). With care, the identity stays out for as long as it
-    // can, which keeps the digits of entries that are small beside 1: (I + E)^2 = I + (E^2 + 2 E).
-    __device__ void square(int squarings, bool with_care) {
-        bool is_whole = false;
+    // Squares I + x up to `squarings` times, and gives how often. The identity stays out for as
+    // long as it can, which keeps the digits of entries that are small beside 1:
+    // (I + E)^2 = I + (E^2 + 2 E).
+    __device__ int square_with_care(int squarings) {
+        int done = 0;
 #pragma unroll 1
-        for (int done = 0;; done++) {
-            if (!is_whole && (done == squarings || !with_care || has_decayed())) {
-                x_.add_to_diagonal(n_, 1);
-                is_whole = true;
-            }
-            if (done == squarings) return;
-            share();
+        for (; done < squarings && !has_decayed(); done++) {
+            x_.store(right_);
+            __syncthreads();
             left_.take(x_, right_);
-            if (is_whole)
-                x_.clear();
-            else
-                x_.scale(2);
-            add_product();
+            x_.scale(2);
+            add_product(right_);
         }
+        return done;
     }
 
-    // Replaces x with x^(2^attempt + 1).
-    __device__ void raise(int attempt) {
-        x_.store(root_);
+    // Squares x, which is also in `factor`, and gives where the result is, if that is `kept`. With
+    // room, each product stores its result while other warps still read its factor.
+    __device__ double *square(int squarings, double *factor, bool kept) {
 #pragma unroll 1
-        for (int step = 0; step <= attempt; step++) {
-            share();
-            if (step == attempt)
-                x_.each([&](double &element, ptrdiff_t place) { element = root_[place]; });
-            left_.take(x_, step == attempt ? root_ : right_);
-            x_.clear();
-            add_product();
+        for (int left = squarings; left > 0; left--) {
+            double *const next = T::IS_ROOMY && factor == right_ ? a_ : right_;
+            __syncthreads();
+            multiply(factor, factor, [&](int tile, int i) {
+                if (T::IS_ROOMY || kept || left > 1) next[x_.place(tile, i)] = x_.at[tile][i];
+            });
+            factor = next;
         }
+        return factor;
     }
 
     __device__ void read(int64_t member) {
@@ -164,35 +222,49 @@ template <int N> class Exponential {
             x_.write(static_cast<double *>(job_.p) + member * n_ * n_, n_);
     }
 
-    // What an error of the first result is relative to, and the distance of x from that result.
+    // Relative to the first result: half of what may underflow, and the distance of another result.
     struct Comparison {
-        double scale, distance;
+        double underflow, distance;
     };
 
+    // x, which is also in `factor`, is the root to the power 2^(attempt - 1). The root itself is in
+    // A^2's place, unless it is x. This compares root^(2^attempt + 1) with the first result.
+    //
     // The distance is infinite if the result is too large for the dtype, or for these sums, or too
     // small for them.
-    __device__ Comparison compare() {
-        double squares[2] = {};
-        x_.each([&](double &element, ptrdiff_t place) {
-            const double first = first_result_[place];
-            squares[0] += first * first;
-            squares[1] += (element - first) * (element - first);
+    __device__ Comparison compare(int attempt, double *factor) {
+        __syncthreads();
+        multiply(factor, factor);
+        if (attempt > 1) {
+            __syncthreads();
+            x_.each([&](double &, ptrdiff_t place) { factor[place] = a_squared_[place]; });
+            __syncthreads();
+        }
+        SquareSum of_first, of_gap;
+        multiply(factor, nullptr, [&](int tile, int i) {
+            const double first = x_.aside(first_result_, tile, i);
+            of_first.add(i, first), of_gap.add(i, x_.at[tile][i] - first);
         });
+        double squares[2] = {of_first.total(), of_gap.total()};
         sum(squares);
-        const double norm = sqrt(squares[0]), scale = fmax(norm, underflow() / job_.tolerance),
-                     distance = sqrt(squares[1]) / scale;
-        const bool is_in_range = norm <= (is_single_ ? FLT_MAX : DBL_MAX) && scale >= 1e-130;
-        return {scale, is_in_range && !isnan(distance) ? distance : INFINITY};
+        // The norm of an f32 matrix whose entries are all the least number.
+        const double underflow = is_single_ ? n_ * 0x1p-149 : 0;
+        double squared_scale = squares[0];
+        if (is_single_) {
+            const double least_scale = underflow / job_.tolerance;
+            squared_scale = fmax(squared_scale, least_scale * least_scale);
+        }
+        const double inverse = rsqrt(squared_scale), distance = sqrt(squares[1]) * inverse;
+        const bool is_in_range = squares[0] <= (is_single_ ? double{FLT_MAX} * FLT_MAX : DBL_MAX) &&
+                                 squared_scale >= 1e-260;
+        return {underflow * inverse / 2, is_in_range && !isnan(distance) ? distance : INFINITY};
     }
-
-    // The norm of an f32 matrix whose entries are all the least number.
-    __device__ double underflow() const { return is_single_ ? n_ * 0x1p-149 : 0; }
 
   public:
     __device__ Exponential(const fused_job &job, double *shared, double *workspace)
-        : job_(job), n_(job.shape.n), is_single_(job.shape.type == KERNEL_F32), right_(shared),
-          first_result_(workspace), root_(workspace + T::ELEMENTS),
-          a_(T::IS_ROOMY ? shared + T::ELEMENTS : workspace + 2 * T::ELEMENTS),
+        : job_(job), n_(job.shape.n), is_single_(job.shape.type == KERNEL_F32),
+          first_result_(reinterpret_cast<double2 *>(workspace)), right_(shared),
+          a_(T::IS_ROOMY ? shared + T::ELEMENTS : workspace + T::ELEMENTS),
           a_squared_(a_ + T::ELEMENTS), left_(a_squared_ + T::ELEMENTS) {}
 
     __device__ int products() const { return products_; }
@@ -209,38 +281,62 @@ template <int N> class Exponential {
         for (int attempt = 0;; attempt++) {
             read(member);
             if (attempt) x_.scale(attempt == 1 ? 1.0 / 3 : attempt == 2 ? 1.0 / 5 : 1.0 / 9);
-            const LogSizes sizes = take_powers();
+            LogSizes sizes = take_powers();
             bool is_settled = false;
             if (!attempt) {
                 const double reach = exp2f(sizes.reach), norm = exp2f(sizes.norm);
                 normal = normal_error(ROUNDOFF, reach);
                 if (!(stored + normal <= ROUNDING_SHARE * tolerance && isfinite(norm)))
                     return false;
+                // The first test is quick, and follows from the second.
                 is_settled =
+                    2 * sizes.norm_of_square + LOG_ROUNDOFF <= log_share + 3 &&
                     stored + worst_error(ROUNDOFF, norm, exp2f(sizes.norm_of_square), reach) <=
-                    ROUNDING_SHARE * tolerance;
+                        ROUNDING_SHARE * tolerance;
             }
             // Results that are compared get far less truncation, which would pass for rounding.
+            // Only they may be nested, since worst_error is for Horner's rule.
             const float log_own_share = log_share - (attempt ? attempt + 1 : 0);
-            const TaylorChoice choice =
-                chooser_.choose(sizes, log_own_share - (is_settled ? 0 : 6), log_own_share);
+            const auto choose = [&](Scheme scheme) {
+                return chooser_.choose(sizes, scheme, log_own_share - (is_settled ? 0 : 6),
+                                       log_own_share);
+            };
+            const bool may_nest = T::IS_ROOMY && !is_settled;
+            TaylorChoice choice = choose(may_nest ? Scheme::EITHER : Scheme::HORNER);
             if (!choice.blocks) return false;
-            evaluate(choice);
-            square(choice.squarings,
-                   squarings_need_care(ROUNDOFF, choice.squarings + attempt, tolerance));
+            const bool is_nested = may_nest && choice.blocks == NESTED_BLOCKS;
+            if (is_nested) {
+                sizes.far_reach = fminf(sizes.reach, take_sixth_power());
+                choice = choose(Scheme::NESTED); // the first choice still fits
+            }
+            const bool with_care =
+                squarings_need_care(ROUNDOFF, choice.squarings + attempt, tolerance);
+            if (!is_nested)
+                evaluate(choice);
+            else if constexpr (T::IS_ROOMY)
+                evaluate_nested(choice.squarings, with_care ? 0 : 1);
+            int remaining = choice.squarings;
+            if (!is_nested || with_care) {
+                if (with_care) remaining -= square_with_care(remaining);
+                x_.add_to_diagonal(n_, 1);
+                if (remaining || attempt) share(right_);
+            }
+            double *factor = square(remaining, right_, attempt > 0);
             if (!attempt) {
                 squarings = choice.squarings;
                 write(member);
                 if (is_settled) return true;
-                x_.store(first_result_);
+                x_.set_aside(first_result_);
                 continue;
             }
-            raise(attempt);
-            const Comparison found = compare();
+            if (attempt > 1) {
+                x_.store(a_squared_);
+                factor = square(attempt - 1, factor, true);
+            }
+            const Comparison found = compare(attempt, factor);
             farthest = fmax(farthest, found.distance);
             if (repetitions_suffice(attempt, farthest, tolerance))
-                return stored + underflow() / (2 * found.scale) +
-                           fmax(normal, REPETITION_MARGIN * farthest) <=
+                return stored + found.underflow + fmax(normal, REPETITION_MARGIN * farthest) <=
                        tolerance;
         }
     }
@@ -290,11 +386,8 @@ template <class Use> cudaError_t with_kernel(int n, Use use) {
 
 cudaError_t fused_exponential_layout(dense_shape shape, fused_layout *out) {
     return with_kernel(shape.n, [&](auto kernel, auto tiling) {
-        cudaFuncAttributes attributes;
-        KERNEL_TRY(cudaFuncGetAttributes(&attributes, kernel));
-        if (attributes.ptxVersion < 80) return cudaErrorNotSupported;
         int resident = 0;
-        KERNEL_TRY(reserve_shared(kernel, tiling.SHARED_BYTES));
+        KERNEL_TRY(reserve_shared_from(80, kernel, tiling.SHARED_BYTES));
         KERNEL_TRY(resident_blocks(kernel, tiling.THREADS, tiling.SHARED_BYTES, &resident));
         out->blocks = static_cast<int>(std::min<int64_t>(resident, shape.batch));
         out->workspace_bytes = out->blocks * tiling.WORKSPACE * sizeof(double);

@@ -6,14 +6,24 @@
 // factor has to pass through shared memory.
 #pragma once
 
+#include "kernels/distinct.cuh"
+#include "kernels/lane_sums.cuh"
 #include "kernels/mma.cuh"
-#include "kernels/warp.cuh"
 
 // A matrix in memory is made of 8 x 8 tiles. A tile is stored by columns, so that one load gives a
 // lane its two terms of a right factor. The XOR spreads a strip's accesses over all the banks.
 __device__ inline unsigned place_in_tile(unsigned row, unsigned column) {
     return (8 * column + row) ^ (column / 2 * 4);
 }
+
+// A sum of squares in four parts, so that an addition need not wait for the one before.
+class SquareSum {
+    double parts_[4] = {};
+
+  public:
+    __device__ void add(int part, double value) { parts_[part] += value * value; }
+    __device__ double total() const { return (parts_[0] + parts_[1]) + (parts_[2] + parts_[3]); }
+};
 
 template <int N> struct Strip {
     static constexpr int TILES = N / 8, WARPS = N / 16;
@@ -39,17 +49,28 @@ template <int N> struct Strip {
             for (int i = 0; i < 4; i++) visit(at[tile][i], place(tile, i));
     }
 
-    // Calls visit(element) for those on the diagonal of the leading n x n matrix.
+    // Whether that element is on the diagonal of the leading n x n matrix.
+    __device__ static bool is_on_diagonal(int n, int tile, int i) {
+        const int row = first_row() + i / 2 * 8;
+        return tile % 2 == i / 2 && (row < n ? row - first_column() : -1) == 8 * tile + i % 2;
+    }
+
+    // Calls visit(element) for those that are.
     template <class Visit> __device__ void each_on_diagonal(int n, Visit visit) {
 #pragma unroll
-        for (int half = 0; half < 2; half++) {
-            const int row = first_row() + 8 * half, across = row < n ? row - first_column() : -1;
+        for (int tile = 0; tile < TILES; tile++)
 #pragma unroll
-            for (int tile = half; tile < TILES; tile += 2)
+            for (int i = 0; i < 4; i++)
+                if (is_on_diagonal(n, tile, i)) visit(at[tile][i]);
+    }
+
+    // The thread's part of the trace. It has at most one such element in each of its two rows.
+    __device__ double trace(int n) const {
+        double found[2] = {};
 #pragma unroll
-                for (int i = 0; i < 2; i++)
-                    if (across == 8 * tile + i) visit(at[tile][2 * half + i]);
-        }
+        for (int i = 0; i < 4 * TILES; i++)
+            if (is_on_diagonal(n, i / 4, i % 4)) found[i % 4 / 2] = at[i / 4][i % 4];
+        return found[0] + found[1];
     }
 
     __device__ void add_to_diagonal(int n, double value) {
@@ -68,14 +89,24 @@ template <int N> struct Strip {
         each([=](double &element, ptrdiff_t place) { matrix[place] = element; });
     }
 
+    // For a copy that only this thread reads again, in the order that is quickest in global memory.
+    __device__ void set_aside(double2 *room) const {
+#pragma unroll
+        for (int i = 0; i < 2 * TILES; i++)
+            room[i * 32 * WARPS + threadIdx.x] = {at[i / 2][i % 2 * 2], at[i / 2][i % 2 * 2 + 1]};
+    }
+
+    __device__ static double aside(const double2 *room, int tile, int i) {
+        const double2 pair = room[(2 * tile + i / 2) * 32 * WARPS + threadIdx.x];
+        return i % 2 ? pair.y : pair.x;
+    }
+
     // The thread's part of the squared Frobenius norm.
     __device__ double squares() const {
-        double sums[4] = {};
+        SquareSum sum;
 #pragma unroll
-        for (int tile = 0; tile < TILES; tile++)
-#pragma unroll
-            for (int i = 0; i < 4; i++) sums[i] += at[tile][i] * at[tile][i];
-        return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        for (int i = 0; i < 4 * TILES; i++) sum.add(i % 4, at[i / 4][i % 4]);
+        return sum.total();
     }
 
     // From a packed n x n matrix, with zeros around it.
@@ -97,15 +128,15 @@ template <int N> struct Strip {
         });
     }
 
-    // Adds terms 8 k to 8 k + 7 of a product. `left` is tile k of the left factor's strip.
-    __device__ void add_terms(const double (&left)[4], const double *right, int k) {
-        const double2 *terms = reinterpret_cast<const double2 *>(
-            right + 8 * N * k + place_in_tile(first_column(), threadIdx.x % 32 / 4));
-#pragma unroll
-        for (int tile = 0; tile < TILES; tile++) {
-            const double2 pair = terms[32 * tile];
-            mma(at[tile], {left[0], left[2], left[1], left[3]}, {pair.x, pair.y});
-        }
+    // The lane's share of a right factor, for terms 8 k to 8 k + 7 of a tile of the product.
+    __device__ static double2 terms_of(const double *right, int k, int tile) {
+        return reinterpret_cast<const double2 *>(
+            right + place_in_tile(first_column(), threadIdx.x % 32 / 4))[4 * N * k + 32 * tile];
+    }
+
+    // Adds them. `left` is tile k of the left factor's strip.
+    __device__ void add_terms(int tile, const double (&left)[4], double2 terms) {
+        mma(at[tile], {left[0], left[2], left[1], left[3]}, {terms.x, terms.y});
     }
 
   private:
@@ -114,7 +145,7 @@ template <int N> struct Strip {
         T at[COUNT];
     };
 
-    template <int LENGTH, class T, class Visit>
+    template <int LENGTH, bool IS_FULL, class T, class Visit>
     __device__ void each_run_of(T *matrix, int n, Visit visit) {
         using Packed = Run<std::remove_const_t<T>, LENGTH>;
         using Pointer = std::conditional_t<std::is_const_v<T>, const Packed *, Packed *>;
@@ -126,7 +157,7 @@ template <int N> struct Strip {
             for (int tile = 0; tile < TILES; tile++)
 #pragma unroll
                 for (int i = 0; i < 2; i += LENGTH)
-                    if (8 * tile + i < room)
+                    if (IS_FULL || 8 * tile + i < room)
                         visit(&at[tile][2 * half + i],
                               reinterpret_cast<Pointer>(start + 8 * tile + i));
         }
@@ -135,10 +166,12 @@ template <int N> struct Strip {
     // Pairs the thread's elements with those of a packed matrix, two at once where they are
     // aligned.
     template <class T, class Visit> __device__ void each_run(T *matrix, int n, Visit visit) {
-        if (n % 2 == 0 && reinterpret_cast<uintptr_t>(matrix) % (2 * sizeof(T)) == 0)
-            each_run_of<2>(matrix, n, visit);
+        if (n % 2 != 0 || reinterpret_cast<uintptr_t>(matrix) % (2 * sizeof(T)) != 0)
+            each_run_of<1, false>(matrix, n, visit);
+        else if (n < N)
+            each_run_of<2, false>(matrix, n, visit);
         else
-            each_run_of<1>(matrix, n, visit);
+            each_run_of<2, true>(matrix, N, visit);
     }
 };
 
@@ -154,13 +187,40 @@ template <int N> class HeldFactor {
         held_ = x;
         // mma wants these in another order of registers. After a plain copy, the compiler would
         // reorder them again for each mma.
-        held_.each([](double &element, ptrdiff_t) { element += 0.0; });
+        held_.each([](double &element, ptrdiff_t) { element = distinct(element); });
     }
 
-    // sum += this times `right`, which is in shared memory.
-    __device__ void multiply(const double *right, Strip<N> &sum) const {
+    __device__ double &at(int tile, int i) { return held_.at[tile][i]; }
+
+    // sum += this times `right`, which is in shared memory. It calls finish(tile, i) for each
+    // element once that is complete, while later ones are not: so that must not write to `right`.
+    // Work that is left until after a product idles the tensor cores, even with another block at
+    // hand, since that block's FP64 arithmetic waits for the product too.
+    template <class Finish>
+    __device__ void multiply(const double *right, Strip<N> &sum, Finish finish) const {
+        constexpr int TILES = Strip<N>::TILES, PAIR = 2 * TILES, STEPS = TILES * TILES, AHEAD = 4;
+        // Two tiles take turns, since each mma must wait for the one before on its tile.
+        const auto tile_of = [](int step) { return step / PAIR * 2 + step % 2; };
+        double2 terms[AHEAD];
 #pragma unroll
-        for (int k = 0; k < Strip<N>::TILES; k++) sum.add_terms(held_.at[k], right, k);
+        for (int step = -AHEAD; step < STEPS; step++) {
+            if (step >= 0)
+                sum.add_terms(tile_of(step), held_.at[step % PAIR / 2], terms[step % AHEAD]);
+            const int later = step + AHEAD;
+            if (later < STEPS)
+                terms[later % AHEAD] = sum.terms_of(right, later % PAIR / 2, tile_of(later));
+            if (step < PAIR) continue;
+#pragma unroll
+            for (int i = 0; i < 8; i++)
+                if (step % PAIR == (i + 1) * PAIR / 8 - 1)
+                    finish(step / PAIR * 2 - 2 + i / 4, i % 4);
+        }
+#pragma unroll
+        for (int i = 0; i < 8; i++) finish(TILES - 2 + i / 4, i % 4);
+    }
+
+    __device__ void multiply(const double *right, Strip<N> &sum) const {
+        multiply(right, sum, [](int, int) {});
     }
 };
 
@@ -177,6 +237,15 @@ template <int N> class StoredFactor {
         stored_ = stored ? stored : room_;
     }
 
+    // Here `finish` comes after the whole block's product, and may write to `right`.
+    template <class Finish>
+    __device__ void multiply(const double *right, Strip<N> &sum, Finish finish) const {
+        multiply(right, sum);
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < 4 * Strip<N>::TILES; i++) finish(i / 4, i % 4);
+    }
+
     __device__ void multiply(const double *right, Strip<N> &sum) const {
         double next[4];
 #pragma unroll
@@ -187,7 +256,9 @@ template <int N> class StoredFactor {
 #pragma unroll
             for (int i = 0; i < 4; i++)
                 next[i] = stored_[Strip<N>::place(min(k + 1, Strip<N>::TILES - 1), i)];
-            sum.add_terms(left, right, k);
+#pragma unroll
+            for (int tile = 0; tile < Strip<N>::TILES; tile++)
+                sum.add_terms(tile, left, sum.terms_of(right, k, tile));
         }
     }
 };
@@ -196,16 +267,16 @@ template <int N> class StoredFactor {
 // must come before the next call with as many values.
 template <int WARPS, int COUNT> __device__ inline void sum_over_strips(double (&values)[COUNT]) {
     __shared__ double parts[WARPS][COUNT];
-#pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-        values[i] = sum_over_lanes<32>(values[i]);
-        if (WARPS > 1 && threadIdx.x % 32 == 0) parts[threadIdx.x / 32][i] = values[i];
-    }
+    const unsigned lane = threadIdx.x % 32;
+    double sum = sum_to_each_lane(values, lane);
+    if (WARPS > 1 && lane < COUNT) parts[threadIdx.x / 32][lane] = sum;
     __syncthreads();
+    if (WARPS > 1) {
+        sum = parts[0][lane % COUNT];
 #pragma unroll
-    for (int i = 0; i < COUNT && WARPS > 1; i++) {
-        values[i] = parts[0][i];
-#pragma unroll
-        for (int warp = 1; warp < WARPS; warp++) values[i] += parts[warp][i];
+        for (int warp = 1; warp < WARPS; warp++) sum += parts[warp][lane % COUNT];
     }
+#pragma unroll
+    for (int i = 0; i < COUNT; i++)
+        values[i] = COUNT > 1 || WARPS == 1 ? from_lane<32>(sum, i) : sum;
 }

@@ -2,6 +2,7 @@
 // Each lane of a warp tries one pair. Sizes are base 2 logarithms, so that floats can hold them.
 #pragma once
 
+#include "kernels/exponential/nested_taylor.cuh"
 #include "kernels/warp.cuh"
 
 // The polynomial has the degree 3 blocks.
@@ -11,9 +12,14 @@ struct TaylorChoice {
     int blocks, squarings; // no blocks if no pair will do
 };
 
+// How the polynomial may be evaluated. With EITHER, a choice of NESTED_BLOCKS means the nested
+// form.
+enum class Scheme { HORNER, EITHER, NESTED };
+
 struct LogSizes {
     float norm, norm_of_square, reach; // the Frobenius norms of A and A^2, and |A^3|^(1/3)
     float least_result;                // a lower bound on |exp(A)|
+    float far_reach = reach;           // for NESTED alone it may be |A^6|^(1/6), which is less
 };
 
 struct InverseFactorials {
@@ -43,14 +49,14 @@ class TaylorChooser {
                     last = exp2f(3 * log_reach) * third,
                     first_three = exp2f(a.norm - squarings) +
                                   exp2f(a.norm_of_square - 2 * squarings) * second + last;
-        return log_coefficient_ + degree * log_reach + __log2f(first_three) -
+        return log_coefficient_ + degree * (a.far_reach - squarings) + __log2f(first_three) -
                __log2f(1 - __fdividef(last, degree + 4));
     }
 
   public:
     // The fewest products for which truncation and cancellation, doubled by each squaring, stay
     // within what each is allowed.
-    __device__ TaylorChoice choose(const LogSizes &a, float log_truncation,
+    __device__ TaylorChoice choose(const LogSizes &a, Scheme scheme, float log_truncation,
                                    float log_cancellation) const {
         // The first that bring the reach down to 4, and the next three.
         const int squarings =
@@ -61,10 +67,13 @@ class TaylorChooser {
         const bool fits =
             log_error <= fmaxf(log_truncation - squarings, LOG_ROUNDOFF - 10) &&
             (reach <= 1 || LOG_ROUNDOFF + 2 * LOG2_E * reach <= log_cancellation - squarings);
-        // Ties go to fewer squarings.
-        const unsigned cost = (blocks_ + squarings) << 16U | squarings,
-                       least = ~max_over_lanes<32>(fits ? ~cost : 0);
-        const int taken = least & 0xFFFFU;
-        return {least == ~0U ? 0 : static_cast<int>(least >> 16U) - taken, taken};
+        const bool is_nested = scheme != Scheme::HORNER && blocks_ == NESTED_BLOCKS;
+        // Ties go to fewer squarings, and then to the higher degree.
+        const unsigned cost = ((is_nested ? NESTED_COST_BLOCKS : blocks_) + squarings) << 16U |
+                              squarings << 4U | (MOST_BLOCKS - blocks_),
+                       least = ~max_over_lanes<32>(
+                           fits && (is_nested || scheme != Scheme::NESTED) ? ~cost : 0);
+        return {least == ~0U ? 0 : MOST_BLOCKS - static_cast<int>(least & 0xFU),
+                static_cast<int>(least >> 4U & 0xFFFU)};
     }
 };
