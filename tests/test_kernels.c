@@ -102,7 +102,7 @@ static void every_form_is_right(const char *variant) {
 
 TEST(the_fused_forms_are_right) { every_form_is_right("fused"); }
 
-TEST(the_tensor_forms_are_right) { every_form_is_right("tensor"); }
+TEST(the_tensor_forms_are_right) { every_form_is_right("tensor*"); }
 
 TEST(the_passes_between_products_of_forms_are_right) {
     need_gpu();

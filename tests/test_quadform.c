@@ -81,7 +81,7 @@ ON_BOTH(crowded_negative_and_extreme_forms_are_right) {
                                   write_doubles("q.npy", "3000, 4, 4", q, COUNT(q)),
                                   write_doubles("w.npy", "40, 4", w, COUNT(w)), HOME);
         assert_true(try_each(b, "*", must_pass) >= 1);
-        if (on_gpu) assert_int_equal(try_each(b, "tensor", must_pass), 5);
+        if (on_gpu) assert_int_equal(try_each(b, "tensor*", must_pass), 5);
     }
 }
 
@@ -128,13 +128,12 @@ static void crowd_must_be_right(const crowd *c, const char *dtype, const char *o
     write_crowd(c, false, dtype[0] == 'c' ? 2 : 1);
     fixture *b = open_fixture("quadform q=q.npy w=w.npy dtype=%s output=%s", dtype, output);
     assert_true(try_each(b, "tensor", must_pass) >= 1);
-    if (strcmp(output, "max") == 0)
-        assert_int_equal(try_each(b, "tensor:way=screen", must_pass), 2);
+    if (strcmp(output, "max") == 0) assert_int_equal(try_each(b, "tensor-eager", must_pass), 2);
 }
 
-/* In turn: the pilot calls the screen off; it goes on, but several tiles of vectors are crowded;
- * every third is; only the last is; there is no pilot; and the sums are too long for a tile of 256.
- */
+/* In turn: the pilot calls the screen off; the middle stage does; the pilot lets a third be
+ * crowded, which the middle stage does not; only the last vector is crowded, so every stage runs;
+ * there is no pilot; and the sums are too long for a tile of 256. */
 TEST(nearly_alike_matrices_are_right_whichever_vectors_they_crowd) {
     need_gpu();
     static const char *const dtypes[] = {"f32", "c64", "f64", "c128"};
@@ -156,7 +155,19 @@ TEST(blocks_that_walk_over_several_tiles_are_right) {
     for (size_t i = 0; i < 2 * COUNT(cases); i++)
         assert_true(try_each(open_fixture("quadform %s vectors=2101 matrices=3501 output=%s",
                                           cases[i / 2], i % 2 ? "full" : "max"),
-                             "tensor", must_pass) >= 1);
+                             "tensor*", must_pass) >= 1);
+}
+
+TEST(the_screen_takes_only_cases_whose_worst_time_it_can_bound) {
+    need_gpu();
+    static const char *const small[] = {"vectors=1000 matrices=2000",
+                                        "d=4 vectors=10000 matrices=20000"};
+    for (size_t i = 0; i < COUNT(small); i++)
+        assert_int_equal(
+            try_each(open_fixture("quadform %s", small[i]), "tensor:way=screen", must_pass), 0);
+    assert_int_equal(try_each(open_fixture("quadform vectors=10000 matrices=20000"),
+                              "tensor:way=screen", must_pass),
+                     2);
 }
 
 /* The bounds are floats. In turn, the matrices differ by less than a float can tell; are too large
@@ -338,7 +349,7 @@ static size_t plan_bytes(const char *candidate, int count) {
 TEST(our_kernels_memory_does_not_grow_with_the_table) {
     need_gpu();
     static const char *const ours[] = {"fused", "tensor:way=split:tile=128",
-                                       "tensor:way=screen:tile=256"};
+                                       "tensor-eager:way=screen:tile=256"};
     /* The table would be 160 GB. */
     for (size_t i = 0; i < COUNT(ours); i++)
         assert_in_range(plan_bytes(ours[i], 200000), 1, 1U << 30U);
@@ -349,6 +360,7 @@ RUN_TESTS(BOTH(every_variant_is_right_in_every_dtype), BOTH(exact_ties_give_the_
           BOTH(crowded_negative_and_extreme_forms_are_right),
           CASE(nearly_alike_matrices_are_right_whichever_vectors_they_crowd),
           CASE(blocks_that_walk_over_several_tiles_are_right),
+          CASE(the_screen_takes_only_cases_whose_worst_time_it_can_bound),
           CASE(screening_ranks_doubles_that_floats_cannot),
           BOTH(forms_in_range_are_right_whatever_the_sizes_of_their_factors),
           CASE(plain_tf32_and_fp16_fail_the_check),

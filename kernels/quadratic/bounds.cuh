@@ -16,6 +16,12 @@ __device__ inline float screening_slack(int slabs) {
     return (0x1.04p-10F + slabs * 64 * 0x1p-22F) * (LIFTED_NORM / BOUND_UNIT);
 }
 
+// Whether an earlier stage has called the screen off. What this one finds does not change that.
+__device__ inline bool is_called_off(const tensor_forms &bounds) {
+    const int last = bounds.tally->last_stage;
+    return last > 0 && bounds.stage >= last;
+}
+
 // Rounded up, so that it is still a bound if it underflows.
 __device__ inline float bound_of(float sum, float slack, float matrix_scale) {
     return __fmul_ru(fmaf(sum, 1 / BOUND_UNIT, slack), matrix_scale);

@@ -83,8 +83,8 @@ __global__ void __launch_bounds__(THREADS, 1)
     const BlockShare share = block_share(f, layout.split, layout.choice, TILE);
     if (share.tiles <= 0) return;
 
-    const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32,
-              steps = layout.steps, turns = share.tiles * steps;
+    const int warp = warp_in_block(), lane = threadIdx.x % 32, steps = layout.steps,
+              turns = share.tiles * steps;
     const auto at_turn = [&](int turn) {
         return RingTurn{turn & ((1 << layout.ring_bits) - 1), turn >> layout.ring_bits};
     };
@@ -176,16 +176,13 @@ auto kernel_for(const forms &f) { return f.wants_table ? fp64_product<true> : fp
 
 cudaError_t fp64_lay_out(forms f, fp64_forms *layout) {
     const auto kernel = kernel_for(f);
-    cudaFuncAttributes built;
     size_t room = 0;
     int at_once = 0;
-    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
-    if (built.ptxVersion < 80) return cudaErrorNotSupported;
-    layout->overlaps = built.ptxVersion >= 90;
+    KERNEL_TRY(can_overlap(kernel, &layout->overlaps));
     KERNEL_TRY(shared_room(kernel, &room));
     layout->ring_bits = MOST_RING_BITS;
     if (shared_bytes(*layout) > room) layout->ring_bits--;
-    KERNEL_TRY(reserve_shared(kernel, shared_bytes(*layout)));
+    KERNEL_TRY(reserve_shared_from(80, kernel, shared_bytes(*layout)));
     KERNEL_TRY(resident_blocks(kernel, THREADS, shared_bytes(*layout), &at_once));
     layout->steps = ceil_div(packed_length(&f), STEP);
     const table_split split = layout->split =

@@ -18,16 +18,17 @@ constexpr int LOOK_COST_SINGLE = 400, LOOK_COST_DOUBLE = 200;
 // A pilot needs this many tiles of vectors in all.
 constexpr int FEWEST_TILES_FOR_PILOT = 4;
 
+// A crowded vector wastes this much of the screen, and each look but the first its share of that.
+constexpr unsigned WHOLE_WASTE = 64;
+
 // All that the product kept of one vector's bounds. The whole warp makes each call.
 class Contenders {
   public:
     __device__ Contenders(const screen_forms &layout, int64_t place) : layout_(layout) {
-        const bool in_pilot = place < layout.pilot_vectors;
-        lists_ = 4 * (in_pilot ? layout.pilot : layout.rest).splits;
-        leaders_ = static_cast<const Leaders *>(layout.bounds.partials) +
-                   (in_pilot ? place * lists_
-                             : layout.pilot_bytes / sizeof(Leaders) +
-                                   (place - layout.pilot_vectors) * lists_);
+        const screen_stage &stage = layout.stages[layout.bounds.stage];
+        lists_ = 4 * stage.split.splits;
+        leaders_ =
+            static_cast<const Leaders *>(layout.bounds.partials) + (place - stage.first) * lists_;
 #pragma unroll 4
         for (int list = threadIdx.x % 32; list < lists_; list += 32)
             highest_.offer({leaders_[list].bounds[0], leaders_[list].groups[0]});
@@ -78,24 +79,17 @@ class Contenders {
     Best<float> highest_{-INFINITY, 0};
 };
 
-// The screen is called off once more than `most_crowded` of the pilot's vectors seem crowded.
-__global__ void __launch_bounds__(32 * WARPS)
-    judge_pilot(const __grid_constant__ screen_forms layout, int most_crowded) {
-    let_next_kernel_start();
-    await_kernel_before();
-    const int place = blockIdx.x * WARPS + threadIdx.x / 32;
-    screen_tally &tally = *layout.bounds.tally;
-    if (layout.bounds.w_scales[place] != 0 && Contenders(layout, place).seem_crowded() &&
-        threadIdx.x % 32 == 0 && atomicAdd(&tally.crowded_in_pilot, 1) == most_crowded)
-        tally.is_called_off = true;
-}
-
 // A warp computes the forms of a group from the matrices as given, and offers them to `best`.
 template <class T>
 __device__ inline void look_at_group(const forms &f, const T *w, int group, Best<RealOf<T>> &best) {
     const int size = f.d * f.d, first = group * GROUP,
               count = min(static_cast<int64_t>(GROUP), f.matrices - first);
     const T *q = static_cast<const T *>(f.q) + static_cast<int64_t>(first) * size;
+    // The loop below would wait for memory several times over. Large groups would crowd L2.
+    constexpr int LINE = 128, MOST_PREFETCHED = 32 << 10;
+    const int bytes = count * size * static_cast<int>(sizeof(T));
+    for (int at = threadIdx.x % 32 * LINE; at < bytes && bytes <= MOST_PREFETCHED; at += 32 * LINE)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(reinterpret_cast<const char *>(q) + at));
     RealOf<T> sums[GROUP] = {};
 #pragma unroll 2
     for (int at = threadIdx.x % 32; at < size; at += 32) {
@@ -117,10 +111,11 @@ __device__ inline void look_at_group(const forms &f, const T *w, int group, Best
     }
 }
 
-// Writes a vector's maximum, or returns false if it is crowded. It starts with the highest bound,
-// and then looks only at those that reach the best value so far. `w` has room for the vector.
+// Writes a vector's maximum and gives the looks that it took, or gives none if it is crowded. It
+// starts with the highest bound, and then looks only at those that reach the best value so far. `w`
+// has room for the vector.
 template <class T>
-__device__ inline bool find_maximum(const forms &f, const screen_forms &layout, int place, T *w) {
+__device__ inline int find_maximum(const forms &f, const screen_forms &layout, int place, T *w) {
     using R = RealOf<T>;
     const int64_t vector = shuffled_vector(f, layout.bounds, place);
     const T *given = static_cast<const T *>(f.w) + vector * f.d;
@@ -131,23 +126,24 @@ __device__ inline bool find_maximum(const forms &f, const screen_forms &layout, 
     const double scale = layout.bounds.w_scales[place];
     const bool has_bounds = scale > 0;
     const Contenders contenders(layout, place);
-    if (has_bounds && contenders.seem_crowded()) return false;
+    if (has_bounds && contenders.seem_crowded()) return 0;
 
     Best<R> best = Best<R>::none();
-    const auto look = [&](int group) { look_at_group(f, w, group, best); };
+    int looks = 0;
+    const auto look = [&](int group) { look_at_group(f, w, group, best), looks++; };
     // An empty place in a list has the bound -infinity, which must not reach it.
     const auto level = [&] {
         const float value = __double2float_rd(best.value * (scale * scale / BOUND_UNIT));
         return value == -INFINITY ? -FLT_MAX : value;
     };
     look(has_bounds ? contenders.highest_group() : 0);
-    if (has_bounds && contenders.are_crowded(level())) return false;
+    if (has_bounds && contenders.are_crowded(level())) return 0;
     if (has_bounds) contenders.each_other(level, look);
     if (threadIdx.x % 32 == 0) {
         static_cast<R *>(f.values)[vector] = best.value / static_cast<double>(down) / down;
         f.index[vector] = best.index;
     }
-    return true;
+    return looks;
 }
 
 // Asking for only one block at a time frees the registers to keep many loads in flight.
@@ -157,15 +153,26 @@ __global__ void __launch_bounds__(32 * WARPS, 1)
     __shared__ T scaled[WARPS][LARGEST_D];
     let_next_kernel_start();
     await_kernel_before();
-    const int warp = threadIdx.x / 32, place = blockIdx.x * WARPS + warp;
+    const int number = layout.bounds.stage, warp = threadIdx.x / 32;
+    const screen_stage &stage = layout.stages[number];
     screen_tally &tally = *layout.bounds.tally;
-    if (place >= f.vectors) return;
-    if (tally.is_called_off) {
-        if (threadIdx.x % 32 == 0) layout.crowded[place] = place;
-        if (threadIdx.x == 0 && place == 0) tally.crowded = f.vectors;
-    } else if (!find_maximum(f, layout, place, scaled[warp]) && threadIdx.x % 32 == 0) {
+    const auto pass_on = [&](int place) {
         layout.crowded[atomicAdd(&tally.crowded, 1)] = shuffled_vector(f, layout.bounds, place);
+    };
+    if (is_called_off(layout.bounds)) {
+        const int64_t within = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+        if (within < stage.vectors) pass_on(stage.first + within);
+        return;
     }
+    const int within = blockIdx.x * WARPS + warp;
+    if (within >= stage.vectors) return;
+    const int looks = find_maximum(f, layout, stage.first + within, scaled[warp]);
+    if (threadIdx.x % 32 != 0 || looks == 1) return;
+    if (looks == 0) pass_on(stage.first + within);
+    if (number == layout.stage_count - 1) return;
+    const unsigned waste = looks == 0 ? WHOLE_WASTE : WHOLE_WASTE * (looks - 1) / layout.most_looks;
+    if (atomicAdd(&tally.waste[number], waste) + waste > stage.most_waste)
+        tally.last_stage = number + 1;
 }
 
 forms with_vectors(forms f, int64_t vectors) {
@@ -173,21 +180,17 @@ forms with_vectors(forms f, int64_t vectors) {
     return f;
 }
 
-cudaError_t launch_bounds(const forms &f, const screen_forms &layout, cudaStream_t stream) {
-    const int pilots = layout.pilot_vectors;
+template <class T>
+cudaError_t launch_stage(const forms &f, screen_forms layout, int number, cudaStream_t stream) {
+    const screen_stage &stage = layout.stages[number];
+    layout.bounds.stage = number;
     tensor_forms part = layout.bounds;
-    if (pilots > 0) {
-        // Bounds cost nearly half of the split product, but only an eighth of FP64's.
-        const int most_crowded = type_is_single(f.type) ? pilots / 2 : pilots - pilots / 8;
-        part.split = layout.pilot;
-        KERNEL_TRY(tensor_launch(with_vectors(f, pilots), &part, stream));
-        KERNEL_TRY(launch_overlapping(part.overlaps, judge_pilot, pilots / WARPS, 32 * WARPS, 0,
-                                      stream, layout, most_crowded));
-    }
-    part.split = layout.rest;
-    part.packed_w = static_cast<char *>(part.packed_w) + pilots * part.slabs * SLAB_ROW_BYTES;
-    part.partials = static_cast<char *>(part.partials) + layout.pilot_bytes;
-    return tensor_launch(with_vectors(f, f.vectors - pilots), &part, stream);
+    part.split = stage.split;
+    part.packed_w =
+        static_cast<char *>(part.packed_w) + int64_t{stage.first} * part.slabs * SLAB_ROW_BYTES;
+    KERNEL_TRY(tensor_launch(with_vectors(f, stage.vectors), &part, stream));
+    return launch_overlapping(part.overlaps, look_again<T>, ceil_div(stage.vectors, WARPS),
+                              32 * WARPS, 0, stream, f, layout);
 }
 
 cudaError_t launch_unscreened(const forms &f, screen_forms layout, cudaStream_t stream) {
@@ -227,6 +230,73 @@ int golden_step(int vectors) {
     return step;
 }
 
+// Rough times in microseconds, fitted on an H100. A slower card has less to fear from launches.
+struct Times {
+    double product, packing; // unscreened
+    double screen;           // the bounds, and one look at each vector
+    double stage;            // its launches, and the wait for its slowest look
+
+    Times(const forms &f, const tensor_forms &bounds) {
+        constexpr double STEP = 27.5e-9; // of 16 FP16 terms, for one form
+        const bool is_single = type_is_single(f.type);
+        const double vectors = 128.0 * ceil_div(f.vectors, 128),
+                     padded = static_cast<double>(bounds.split.vector_tiles) * bounds.tile_vectors,
+                     form = STEP * (11 + (is_single ? 8 * pieces_of(f)
+                                                    : 10 * ceil_div(packed_length(&f), 8)));
+        product = form * vectors * f.matrices;
+        stage = 10 + 0.012 * f.d * f.d;
+        packing = 12 + 1.3e-4 * pieces_of(f) * f.matrices;
+        screen = STEP * (15 + 4 * bounds.slabs) * padded * f.matrices +
+                 form * f.vectors * GROUP * (is_single ? LOOK_COST_SINGLE : LOOK_COST_DOUBLE);
+    }
+
+    // The time over the unscreened product's, if `wasted` is added to it.
+    double ratio(int stages, double wasted) const {
+        return 1 + (20 + stage * stages + wasted) / (product + packing);
+    }
+};
+
+// Adds the stage that ends at place `end`, and may waste `share` of its vectors.
+cudaError_t add_stage(const forms &f, int end, double share, screen_forms *layout) {
+    const screen_stage *last =
+        layout->stage_count ? &layout->stages[layout->stage_count - 1] : nullptr;
+    const int first = last ? last->first + last->vectors : 0;
+    tensor_forms part = layout->bounds;
+    KERNEL_TRY(tensor_lay_out(with_vectors(f, end - first), &part));
+    layout->stages[layout->stage_count++] = {
+        first, end - first, part.split, static_cast<unsigned>(share * WHOLE_WASTE * (end - first))};
+    layout->bounds.partial_bytes = std::max(layout->bounds.partial_bytes, part.partial_bytes);
+    return cudaSuccess;
+}
+
+// A pilot of one tile finds most inputs that are not worth screening. One that gets past it could
+// waste all of the screen. Where that is too much, a middle stage must save nearly all of its share
+// of the product before the rest is screened. It ends where its own waste, if it fails, is as large
+// as the rest's less that saving.
+cudaError_t plan_stages(const forms &f, screen_forms *layout) {
+    constexpr double MOST_RATIO_AT_ONCE = 1.47, MIDDLE_WASTE = 1.0 / 16;
+    tensor_forms &bounds = layout->bounds;
+    const Times times(f, bounds);
+    const int tile = bounds.tile_vectors, tiles = bounds.split.vector_tiles;
+    bounds.partial_bytes = 0;
+    // Bounds cost nearly half of the split product, but only an eighth of FP64's.
+    if (tiles >= FEWEST_TILES_FOR_PILOT)
+        KERNEL_TRY(add_stage(f, tile, type_is_single(f.type) ? 0.5 : 0.875, layout));
+    const int pilots = layout->stage_count;
+    layout->worst_ratio = times.ratio(pilots + 1, times.screen);
+    if (layout->worst_ratio > MOST_RATIO_AT_ONCE && tiles > 1) {
+        const double saving = (1 - MIDDLE_WASTE) * times.product,
+                     even = times.screen / (times.screen + saving);
+        const int end = std::clamp<int>(lround(even * tiles), pilots + 1, tiles - 1);
+        KERNEL_TRY(add_stage(f, end * tile, MIDDLE_WASTE, layout));
+        const double screened = static_cast<double>(end) / tiles,
+                     vouched = static_cast<double>(end - pilots) / tiles;
+        layout->worst_ratio = times.ratio(
+            pilots + 2, std::max(screened * times.screen, times.screen - vouched * saving));
+    }
+    return add_stage(f, f.vectors, 1, layout);
+}
+
 } // namespace
 
 cudaError_t screen_lay_out(forms f, int tile_vectors, screen_forms *layout) {
@@ -236,16 +306,7 @@ cudaError_t screen_lay_out(forms f, int tile_vectors, screen_forms *layout) {
     bounds.tile_vectors = tile_vectors;
     bounds.shuffle = golden_step(f.vectors);
     KERNEL_TRY(tensor_lay_out(f, &bounds));
-    tensor_forms part = bounds;
-    if (bounds.split.vector_tiles >= FEWEST_TILES_FOR_PILOT) {
-        layout->pilot_vectors = tile_vectors;
-        KERNEL_TRY(tensor_lay_out(with_vectors(f, tile_vectors), &part));
-        layout->pilot = part.split;
-        layout->pilot_bytes = part.partial_bytes;
-        KERNEL_TRY(tensor_lay_out(with_vectors(f, f.vectors - tile_vectors), &part));
-    }
-    layout->rest = part.split;
-    bounds.partial_bytes = layout->pilot_bytes + part.partial_bytes;
+    KERNEL_TRY(plan_stages(f, layout));
     KERNEL_TRY(count_looks(f, &layout->most_looks));
     return lay_out_unscreened(f, layout);
 }
@@ -261,10 +322,8 @@ cudaError_t screen_launch(forms f, const screen_forms *layout, cudaStream_t stre
     return for_type(f.type, [&](auto element) {
         using T = decltype(element);
         KERNEL_TRY((launch_packing<T, false, TENSOR_BOUNDS>(f, layout->bounds, stream)));
-        KERNEL_TRY(launch_bounds(f, *layout, stream));
-        KERNEL_TRY(launch_overlapping(layout->bounds.overlaps, look_again<T>,
-                                      ceil_div(f.vectors, WARPS), 32 * WARPS, 0, stream, f,
-                                      *layout));
+        for (int stage = 0; stage < layout->stage_count; stage++)
+            KERNEL_TRY(launch_stage<T>(f, *layout, stage, stream));
         return launch_unscreened(f, *layout, stream);
     });
 }

@@ -2,13 +2,22 @@
  *
  * One FP16 product bounds each form from above. A second look then computes the few that could be
  * the maximum, in the dtype's own precision. A vector with too many of those is crowded, and goes
- * to the unscreened product instead. One tile of vectors, taken from all over the list, goes first
- * as a pilot: if most of them are crowded, the screen is called off, and all go there. The device
- * decides all this, so the launches are the same for any data. */
+ * to the unscreened product instead. The vectors go in stages, each taken from all over the list:
+ * if a stage saves too little, the screen is called off, and the later ones go there too. The
+ * device decides all this, so the launches are the same for any data. */
 #pragma once
 
 #include "kernels/quadratic/fp64.h"
 #include "kernels/quadratic/tensor.h"
+
+/* The most `worst_ratio` that is accepted: 1.5, less a little for the error of an estimate. */
+#define SCREEN_MOST_RATIO 1.49
+
+typedef struct screen_stage {
+    int first, vectors; /* its places in the shuffled list */
+    table_split split;
+    unsigned most_waste; /* past which it calls the screen off */
+} screen_stage;
 
 typedef struct screen_forms {
     tensor_forms bounds;
@@ -16,11 +25,12 @@ typedef struct screen_forms {
     tensor_forms split;
     fp64_forms fp64;
 
-    int pilot_vectors; /* zero where there are too few vectors for a pilot to pay */
-    table_split pilot, rest;
-    size_t pilot_bytes; /* of the partials; the rest's follow */
-    int most_looks;     /* at groups of matrices, for a vector that is not crowded */
-    int32_t *crowded;   /* room for a list of all the vectors */
+    double worst_ratio; /* an estimate of the most time that any data takes, over the unscreened
+                           product's */
+    int stage_count;
+    screen_stage stages[MOST_STAGES];
+    int most_looks;   /* at groups of matrices, for a vector that is not crowded */
+    int32_t *crowded; /* room for a list of all the vectors */
 } screen_forms;
 
 /* Fills in the splits and the sizes, for the caller to allocate. `tile_vectors` is 128 or 256.

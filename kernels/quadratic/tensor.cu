@@ -131,8 +131,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         return buffers + ring_size * Q_SLAB_BYTES +
                (layout.keeps_w ? slab : turn.slot) * W_SLAB_BYTES;
     };
-    // Through a shuffle, which shows the compiler that it is the same in the whole warp.
-    const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0), lane = threadIdx.x % 32;
+    const int warp = warp_in_block(), lane = threadIdx.x % 32;
     if (threadIdx.x == USERS) ring.open(USERS / 32);
     if constexpr (WAY == TENSOR_SPLIT_ALONE) {
         pack_vectors_together(f, layout, buffers);
@@ -141,7 +140,7 @@ __global__ void __launch_bounds__(2 * VECTORS + 32, 1)
         if (OUTPUT == BOUNDS) let_next_kernel_start();
         await_kernel_before();
     }
-    if (OUTPUT == BOUNDS && layout.tally->is_called_off) return;
+    if (OUTPUT == BOUNDS && is_called_off(layout)) return;
     const BlockShare share = block_share(f, layout.split, choice_of<WAY>(layout), VECTORS);
     const int first_tile = share.first_tile, tiles = share.tiles;
     const int64_t first_vector = static_cast<int64_t>(share.vector_tile) * VECTORS;
@@ -299,21 +298,19 @@ void keep_w_if_it_fits(int room, tensor_forms *layout) {
 cudaError_t tensor_lay_out(forms f, tensor_forms *layout) {
     const Kernel kernel = kernel_for(f, *layout);
     const int vectors = layout->tile_vectors;
-    cudaFuncAttributes built;
     int at_once = 0;
     layout->slabs = ceil_div(pieces_of(f), layout->way == TENSOR_BOUNDS ? 2 : 1);
     if (layout->way != TENSOR_BOUNDS && vectors != 128 && layout->slabs > SLABS_A_SUM)
         return cudaErrorInvalidValue;
-    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
-    if (built.ptxVersion < 80) return cudaErrorNotSupported;
-    layout->overlaps = built.ptxVersion >= 90;
+    // The ring below is sized to fit.
+    KERNEL_TRY(reserve_shared_from(80, kernel, 0));
+    KERNEL_TRY(can_overlap(kernel, &layout->overlaps));
     size_t room = 0;
     KERNEL_TRY(shared_room(kernel, &room));
     layout->ring_size = plain_ring_size(room, vectors);
     layout->keeps_w = false;
     layout->lead = 0;
     if (layout->ring_size < 2) return cudaErrorLaunchOutOfResources;
-    KERNEL_TRY(reserve_shared(kernel, shared_bytes(*layout)));
     KERNEL_TRY(resident_blocks(kernel, 2 * vectors + 32, shared_bytes(*layout), &at_once));
     // A tile of bounds is quicker, so starting a block counts for more.
     const int start = layout->way == TENSOR_BOUNDS ? 4 : 1;

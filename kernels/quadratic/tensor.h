@@ -23,10 +23,13 @@ typedef enum tensor_way {
     TENSOR_BOUNDS
 } tensor_way;
 
+enum { MOST_STAGES = 3 };
+
 /* What one run of the screen has found out so far. Packing its vectors clears it. */
 typedef struct screen_tally {
-    int32_t crowded_in_pilot, crowded;
-    bool is_called_off; /* no more bounds are wanted */
+    int32_t crowded;             /* vectors, which go to the unscreened product */
+    unsigned waste[MOST_STAGES]; /* of each stage, where a crowded vector counts WHOLE_WASTE */
+    int last_stage;              /* counted from 1, once one has called the screen off */
 } screen_tally;
 
 typedef struct tensor_forms {
@@ -45,7 +48,7 @@ typedef struct tensor_forms {
     vector_choice choice; /* for TENSOR_SPLIT_CHOSEN */
     /* For TENSOR_BOUNDS. Place p holds vector p * shuffle, modulo their number. */
     screen_tally *tally;
-    int shuffle;
+    int shuffle, stage;
 } tensor_forms;
 
 /* From the first two fields, fills in the split and the sizes, for the caller to allocate.

@@ -18,7 +18,7 @@ DTYPE = DTYPES[os.environ.get("DTYPE", "c64")]
 D = int(os.environ.get("D", "16"))
 VECTORS = int(os.environ.get("VECTORS", "10000"))
 MATRICES = int(os.environ.get("MATRICES", "20000"))
-INPUTS = ["distinct", "alike", "scan", "half", "hidden"]
+INPUTS = ["distinct", "alike", "scan", "hidden", "late"]
 WAYS = "tensor:way=screen,tensor:way=split,tensor:way=fp64"
 BEST = """SELECT min(prepare_s + run_s) FROM results
           WHERE status = 'ok' AND (params LIKE 'way=screen%') = ?"""
@@ -29,12 +29,12 @@ def draw(random, *shape):
     return real + 1j * imaginary if np.issubdtype(DTYPE, np.complexfloating) else real
 
 
-def pilot_vectors():
-    """Those that golden_step picks, in kernels/quadratic/screen.cu."""
+def first_vectors(count):
+    """Those that golden_step picks first, in kernels/quadratic/screen.cu."""
     step = int(VECTORS * 0.6180339887)
     while math.gcd(step, VECTORS) != 1:
         step += 1
-    return np.arange(256) * step % VECTORS
+    return np.arange(count) * step % VECTORS
 
 
 def make(name):
@@ -46,10 +46,10 @@ def make(name):
         a = np.cos(angles) * a[0] + np.sin(angles) * a[1]
     elif name != "distinct":
         a = a[0] + 1e-4 * a
-    if name == "half":  # nearly as many crowded vectors as the pilot lets by in single precision
-        w[: VECTORS * 11 // 20] = 0
-    if name == "hidden":  # the pilot sees only zeros, so the whole screen runs in vain
-        w[pilot_vectors()] = 0
+    if name in ("hidden", "late"):
+        a[3::8] *= 1e-3  # a vector then seems crowded only after a second look
+        # Zeros are never crowded. They get the screen past its pilot, or past its middle stage too.
+        w[first_vectors(256 if name == "hidden" else VECTORS * 7 // 16)] = 0
     return (a @ a.conj().swapaxes(1, 2)).astype(DTYPE), w.astype(DTYPE)
 
 
@@ -75,6 +75,8 @@ def main(gputune, folder, *names):
     print("| input | screen | unscreened | ratio |")
     for name in names or INPUTS:
         screen, plain = sweep(gputune, folder, name)
+        if screen is None:
+            sys.exit("the screen declines this case")
         times = f"{1e3 * screen:.3f} ms | {1e3 * plain:.3f} ms"
         print(f"| {name} | {times} | {screen / plain:.2f} |", flush=True)
 

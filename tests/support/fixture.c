@@ -2,6 +2,26 @@
 
 char case_text[1024];
 
+static bool screens(const gt_candidate *candidate) {
+    return gt_candidate_is(candidate, "way", "screen");
+}
+
+/* quadform's screen declines the small cases that tests use. `tensor-eager` is the same code with
+ * no limit on its worst case. */
+static void add_eager_screen(void) {
+    static const double no_limit = INFINITY;
+    static bool is_added;
+    if (is_added) return;
+    const gt_op *op = NULL;
+    gt_candidate screen;
+    OK(gt_registry_find_op(builtins(), "quadform", &op, &why));
+    OK(gt_registry_find_candidate(builtins(), op, "tensor:way=screen:tile=128", &screen, &why));
+    gt_variant eager = *screen.variant;
+    eager.name = "tensor-eager", eager.allows = screens, eager.context = (void *)&no_limit;
+    OK(gt_registry_add_variant((gt_registry *)builtins(), "quadform", &eager, &why));
+    is_added = true;
+}
+
 fixture *open_fixture(const char *format, ...) {
     static gpu card;
     static fixture b;
@@ -19,6 +39,7 @@ fixture *open_fixture(const char *format, ...) {
     snprintf(words, sizeof words - 1, "%.*s label%s", op_length, case_text, case_text + op_length);
     for (char *c = words; (c = strpbrk(c, " ="));) *c++ = '\0';
 
+    if (strcmp(words, "quadform") == 0) add_eager_screen();
     const gt_status opened = fixture_open(&b, words, 1, &why);
     if (opened != GT_OK && strstr(why.message, "built without libcsv")) need_libcsv();
     OK(opened);

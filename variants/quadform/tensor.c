@@ -1,5 +1,5 @@
 /* Our packed product on tensor cores, as accurate as the dtype. Screening does the least work on a
- * large case, but has more launches. */
+ * large case, and declines a small one, where its launches cost too much. */
 #include "kernels/quadratic/screen.h"
 #include "variants/quadform/quadform.h"
 
@@ -58,6 +58,10 @@ static gt_status create_fp64(gt_plan *plan, forms f, fp64_forms *s, gt_error *er
 static gt_status create_screen(gt_plan *plan, forms f, screen_forms *s, gt_error *error) {
     if (f.wants_table) return GT_FAIL(error, GT_DECLINED, "screening gives only the maxima");
     GT_TRY(device_fits(screen_lay_out(f, param_int(plan, "tile"), s), error));
+    if (s->worst_ratio > CONTEXT_OF(double, plan))
+        return GT_FAIL(error, GT_DECLINED,
+                       "the case is too small, or its rows too short: on matrices that are nearly "
+                       "alike, screening could take over 1.5 times as long as the whole product");
     GT_TRY(allocate_halves(plan, &s->bounds, error));
     GT_TRY(device_alloc(plan, sizeof *s->bounds.tally, &s->bounds.tally, error));
     GT_TRY(device_alloc(plan, (size_t)f.vectors * sizeof *s->crowded, &s->crowded, error));
@@ -120,4 +124,5 @@ const gt_variant quadform_tensor = {
     .create = create,
     .prepare = prepare,
     .run = run,
+    CONTEXT(double, SCREEN_MOST_RATIO),
 };
