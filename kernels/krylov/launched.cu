@@ -100,14 +100,9 @@ __global__ void __launch_bounds__(THREADS)
 int blocks_for(const launched_job &job, bool has_product) {
     const int64_t threads =
         static_cast<int64_t>(job.system.a.entries.rows) * (has_product ? job.system.a.lanes : 1);
-    // Several columns fill the device between them, and fewer blocks have fewer sums to join. A
-    // product waits on memory in every turn, so it takes no fewer blocks than do fill it.
+    // Several columns fill the device between them, and fewer blocks have fewer sums to join.
     const int turns = std::clamp(job.columns, 1, MOST_TURNS);
-    const int64_t filling =
-        has_product ? std::min<int64_t>(ceil_div(threads, THREADS), job.most_blocks / job.columns)
-                    : 0;
-    return std::min<int64_t>(std::max(ceil_div(threads, THREADS * turns), filling),
-                             job.most_blocks);
+    return std::min<int64_t>(ceil_div(threads, THREADS * turns), job.most_blocks);
 }
 
 template <class T, solver_method METHOD, bool PRECONDITIONED, int INDEX, Part PART>

@@ -31,23 +31,6 @@ template <class T> struct LaneTerms {
     }
 };
 
-#ifdef EVICT
-template <class T> __device__ inline T load_passing(const T *from) {
-    unsigned long long policy;
-    asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
-    float4 w;
-    if constexpr (sizeof(T) == 4) asm("ld.global.L2::cache_hint.f32 %0, [%1], %2;" : "=f"(w.x) : "l"(from), "l"(policy));
-    else if constexpr (sizeof(T) == 8) asm("ld.global.L2::cache_hint.v2.f32 {%0,%1}, [%2], %3;" : "=f"(w.x), "=f"(w.y) : "l"(from), "l"(policy));
-    else asm("ld.global.L2::cache_hint.v4.f32 {%0,%1,%2,%3}, [%4], %5;" : "=f"(w.x), "=f"(w.y), "=f"(w.z), "=f"(w.w) : "l"(from), "l"(policy));
-    T value;
-    memcpy(&value, &w, sizeof value);
-    return value;
-}
-#define FIRST_READ(p) (SPILLS ? load_passing(p) : *(p))
-#else
-#define FIRST_READ(p) *(p)
-#endif
-
 // n is at least 16, and IS_ALIGNED is rows_are_aligned of A. The bands' padding on the right gets copies of the last column. `squares` gains
 // the thread's share of the squared norms of A and B.
 template <bool IS_ALIGNED, class T, bool SPILLS>
@@ -75,7 +58,7 @@ __device__ inline void multiply_transposed(const Bands<T, SPILLS> &bands, const 
                 const int own = at / 2, v = at % 2, k = term + Terms::offset(own),
                           column = band * BAND + Factor::row() + 8 * v;
                 T &entry = entries[own / 2][v][own % 2];
-                entry = column < n && k >= done ? FIRST_READ(b + (k * n + column)) : T{};
+                entry = column < n && k >= done ? b[k * n + column] : T{};
                 add_square(squares[1], entry);
             }
             // Each square of A is counted by one warp, which so brings it into L1 for the others.
@@ -83,7 +66,7 @@ __device__ inline void multiply_transposed(const Bands<T, SPILLS> &bands, const 
             for (int at = 0; at < 8; at++) {
                 const int row = band * BAND + threadIdx.x % 32 / BAND + 2 * at,
                           k = done + threadIdx.x % BAND;
-                add_square(squares[0], row < n && k < n ? FIRST_READ(a + (row * n + k)) : T{});
+                add_square(squares[0], row < n && k < n ? a[row * n + k] : T{});
             }
             const Factor factor(entries);
             const auto take = [&](typename Factor::Tile &tile, int left) {
