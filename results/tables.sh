@@ -10,8 +10,7 @@ for card in h100 h200; do
     xz -dc "$results/$card.db.xz" >"$scratch/$card.db"
     "$1" table --db "$scratch/$card.db" --format json >"$2/$card.json"
 done
-for packed in "$results"/kernels/*.db.xz "$results"/systems/*.db.xz "$results"/spmv/*.db.xz; do
-    [ -e "$packed" ] || continue
+for packed in "$results"/*/*.db.xz; do
     later=$(mktemp -p "$scratch")
     xz -dc "$packed" >"$later"
     python3 "$results/entries.py" "$1" "$later" "$2/h100.json" "$2/h200.json"
