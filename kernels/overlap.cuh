@@ -2,6 +2,8 @@
 // ended, which hides its launch and set-up.
 #pragma once
 
+#include "kernels/launch.h"
+
 #include <cuda_runtime.h>
 
 __device__ inline void let_next_kernel_start() {
@@ -17,7 +19,15 @@ __device__ inline void await_kernel_before() {
 #endif
 }
 
-// `overlaps` must be false for a kernel compiled for an earlier card.
+// Whether the kernel was compiled for a card on which it may overlap the one before.
+template <class Kernel> cudaError_t can_overlap(Kernel kernel, bool *overlaps) {
+    cudaFuncAttributes built;
+    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
+    *overlaps = built.ptxVersion >= 90;
+    return cudaSuccess;
+}
+
+// `overlaps` is from can_overlap.
 template <class Kernel, class... Arguments>
 cudaError_t launch_overlapping(bool overlaps, Kernel kernel, dim3 blocks, dim3 threads,
                                size_t shared_bytes, cudaStream_t stream,

@@ -44,11 +44,10 @@ cudaError_t rescue_lay_out(dense_shape shape, rescue_layout *out) {
     const auto kernel = kernel_for<true>(shape.type);
     const size_t bytes = rescue_bytes(shape);
     size_t room = 0;
-    cudaFuncAttributes built;
-    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
     KERNEL_TRY(shared_room(kernel, &room));
     *out = {MOST_BLOCKS_WITH_WORKSPACE, std::min<int>(ceil_div(4 * shape.n, 32) * 32, MOST_THREADS),
-            0, 0, built.ptxVersion >= 90};
+            0, 0, false};
+    KERNEL_TRY(can_overlap(kernel, &out->overlaps));
     if (bytes <= room) {
         out->shared_bytes = bytes;
         KERNEL_TRY(reserve_shared(kernel, bytes));

@@ -12,14 +12,6 @@ __device__ inline int64_t chosen_vector(const vector_choice &choice, int64_t pla
     return choice.list ? choice.list[place] : place;
 }
 
-// Whether the kernel was compiled for a card on which it may overlap the one before.
-template <class Kernel> cudaError_t can_overlap(Kernel kernel, bool *overlaps) {
-    cudaFuncAttributes built;
-    KERNEL_TRY(cudaFuncGetAttributes(&built, kernel));
-    *overlaps = built.ptxVersion >= 90;
-    return cudaSuccess;
-}
-
 struct BlockShare {
     int vectors, splits; // of the whole launch
     int vector_tile, split;
