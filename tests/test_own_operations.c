@@ -56,6 +56,34 @@ TEST(every_command_takes_it) {
     assert_string_equal(printed, "0 7 mine");
 }
 
+/* Its variant has the name of one of the built-in matmul's, and its axis is near to one. */
+TEST(it_takes_the_place_of_the_built_in_matmul_or_spmv) {
+    static const char *const names[] = {"matmul", "spmv"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        write_race("[variant cublaslt]\nsource = mine.c\nparam.WAIT = 0\n"
+                   "call = scale(n, alpha, x, y)\n");
+        HOST(0, "sed -i 's/operation scale/operation %s/; s/alpha/per_rod/g' own.ini && " FRESH_OWN,
+             names[i]);
+        HAS(printed, "the winner is cublaslt");
+        HOST(0, "gputune table --db own.db -o before.json");
+
+        /* Without the config, the built-in has the name. */
+        HOST(0, "gputune sweep gemm n=2 batch=1 --variants openblas --db own.db && gputune table "
+                "--db own.db -o after.json && gputune table --db own.db -o t.h");
+        HOST(0, "grep '\"op\": \"%s' before.json | sed 's/,$//' >line && grep -qFf line after.json",
+             names[i]);
+        HOST(0, "gputune table --explain gemm n=2 batch=1 --table after.json");
+        HOST(0, "gputune table --explain %s --table after.json --plugin own.ini", names[i]);
+        HAS(printed, "cublaslt:WAIT=0");
+        HOST(0,
+             "gputune table --explain gemm --table $TEST_ROOT/results/h100.json --plugin own.ini");
+    }
+    write_file("more.ini", "[variant mine]\noperation = spmv\nsource = more.c\ncall = more()\n");
+    write_file("more.c", "void more(void) {}\n");
+    HOST(2, "gputune list --plugin more.ini --plugin own.ini");
+    HAS(complained, "already an operation named spmv");
+}
+
 static void measures(const char *words) {
     HOST(0, OWN);
     HAS(words[0] ? complained : printed, words[0] ? words : "(from the database)");
@@ -302,7 +330,8 @@ TEST(files_as_editors_save_them_give_the_same_results) {
     HAS(printed, "(from the database)");
 }
 
-RUN_TESTS(CASE(every_command_takes_it), CASE(an_edit_makes_just_the_affected_results_stale),
+RUN_TESTS(CASE(every_command_takes_it), CASE(it_takes_the_place_of_the_built_in_matmul_or_spmv),
+          CASE(an_edit_makes_just_the_affected_results_stale),
           CASE(a_library_that_is_linked_or_a_header_that_a_macro_names_is_tracked),
           BOTH(the_library_runs_the_winner_on_a_programs_own_pointers),
           CASE(a_variant_of_a_built_in_has_its_operands_and_its_check),

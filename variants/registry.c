@@ -43,6 +43,7 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
 #ifdef WITH_SPMV
     ADD(spmv_op, spmv_cusparse_csr, spmv_balanced, spmv_rows, spmv_sliced, spmv_cusparse_coo,
         spmv_cusparse_sell, spmv_cusparse_bsr, spmv_cusparse_spmm, spmv_openmp);
+    GT_TRY(gt_registry_yield_name(registry, "spmv", error));
 #endif
 #ifdef WITH_EXPM
     ADD(expm_op, expm_fused, expm_powers_cublas, expm_pade_cusolver, expm_horner_cusparse,
@@ -66,6 +67,7 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
     ADD(matmul_op, matmul_cublaslt, matmul_cublas, matmul_streaming, matmul_ragged,
         matmul_openblas);
     GT_TRY(matmul_add_search(registry, error));
+    GT_TRY(gt_registry_yield_name(registry, "matmul", error));
 #endif
 #ifdef WITH_LIBRARIES
     GT_TRY(add_library_versions(registry, error));

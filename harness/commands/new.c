@@ -1,5 +1,6 @@
 /* The plugin that this writes is the one in docs/examples/plugin, under another name. */
 #include "harness/commands/command.h"
+#include "harness/library/core/registry.h"
 
 #include "harness/commands/skeleton.h"
 #include "harness/library/core/embed.h"
@@ -77,7 +78,7 @@ static gt_status run(const invocation *call, gt_error *error) {
             error, GT_INVALID,
             "'%s' cannot be a name: use a letter, then up to 62 letters, digits, '-' and '_'",
             name);
-    if (gt_registry_find_op(call->registry, name, &(const gt_op *){NULL}, NULL) == GT_OK)
+    if (registry_name_is_taken(call->registry, name))
         return GT_FAIL(error, GT_INVALID,
                        "there is already an operation named %s; choose another name", name);
     if (mkdir(name, 0777) != 0)

@@ -2,6 +2,7 @@
 
 #include "harness/commands/kernel_scan.h"
 #include "harness/definitions/language/c_types.h"
+#include "harness/library/core/registry.h"
 #include "harness/util/output.h"
 
 #include <ctype.h>
@@ -189,9 +190,7 @@ static void choose_names(skeleton *s, const gt_registry *registry, const char *s
     const kernel_scan *k = &s->found;
     char *op = pool_format(s->memory, "%.48s", stem[0] ? stem : "kernel");
     for (char *c = op; *c; c++) *c = (char)(isalnum((unsigned char)*c) || *c == '-' ? *c : '_');
-    s->op = gt_registry_find_op(registry, op, &(const gt_op *){NULL}, NULL) == GT_OK
-                ? pool_format(s->memory, "my-%s", op)
-                : op;
+    s->op = registry_name_is_taken(registry, op) ? pool_format(s->memory, "my-%s", op) : op;
     s->size = "elements";
     s->block = ANY_BLOCK;
     for (int i = k->parameters.count - 1; i >= 0; i--)

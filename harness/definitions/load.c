@@ -32,7 +32,7 @@ static section_reader reader_of(const loader *l, const ini_section *section) {
 static gt_status add_operation(loader *l, const ini_section *section) {
     section_reader r = reader_of(l, section);
     defined_op **added = &l->ops[l->op_count++];
-    if (gt_registry_find_op(l->registry, section->name, &(const gt_op *){NULL}, NULL) == GT_OK)
+    if (registry_name_is_taken(l->registry, section->name))
         return GT_FAIL(l->error, GT_INVALID,
                        "%s: there is already an operation named %s; choose another name, or to "
                        "race against its variants, "

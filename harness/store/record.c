@@ -1,6 +1,7 @@
 #include "harness/store/record.h"
 
 #include "harness/library/core/candidate.h"
+#include "harness/library/core/registry.h"
 #include "harness/library/core/text.h"
 #include "harness/store/axes.h"
 #include "harness/util/clock.h"
@@ -9,14 +10,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_swept(const gt_op *op, const sweep_case *swept, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (gt_case_op(swept[i].spec) == op) return true;
+    return false;
+}
+
 /* A variant that is gone stops competing once its operation is swept without it. A sweep of other
  * operations has no reason to load its plugin, so that says nothing about it. */
 static gt_status age_revisions(const recorder *to, const gt_op *op, const environment *machine,
                                const sweep_case *swept, size_t count, double now, gt_error *error) {
-    for (size_t i = 0; i < count; i++)
-        if (gt_case_op(swept[i].spec) == op)
-            return store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
-                             NULL, error);
+    if (is_swept(op, swept, count))
+        return store_run(to->db, "clear_revisions", VALUES(INT(to->device_id), TEXT(op->name)),
+                         NULL, error);
     return store_run(to->db, "carry_revisions",
                      VALUES(INT(to->device_id), TEXT(op->name), TEXT(op->revision),
                             TEXT(machine->fingerprint), REAL(now)),
@@ -31,6 +37,10 @@ static gt_status put_machine(recorder *to, const gt_registry *registry, const en
     const gt_op *op = NULL;
     const gt_variant *variant = NULL;
     for (int i = 0; (op = gt_registry_op(registry, i)); i++) {
+        /* What is stored under a yielded name may be another operation's, and still current. */
+        if (to->purpose == FOR_SWEEP && !registry_name_is_taken(registry, op->name) &&
+            !is_swept(op, swept, count))
+            continue;
         if (to->purpose == FOR_SWEEP)
             GT_TRY(age_revisions(to, op, machine, swept, count, now, error));
         for (int j = 0; (variant = gt_registry_variant(registry, op, j)); j++) {

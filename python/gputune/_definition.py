@@ -14,7 +14,8 @@ from ._errors import InvalidError
 LONGEST_NAME = 63
 MOST_AXES = 80
 COMMON_AXES = ("data", "cache", "reuse")
-BUILT_IN = ("chain", "expm", "expmv", "fit", "gemm", "inverse", "matmul", "quadform", "solve", "spmv")
+# The built-in matmul and spmv yield their names.
+BUILT_IN = ("chain", "expm", "expmv", "fit", "gemm", "inverse", "quadform", "solve")
 
 Axes = dict[str, float | str]
 

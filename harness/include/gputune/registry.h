@@ -23,6 +23,10 @@ gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *e
 gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const gt_variant *variant,
                                   gt_error *error);
 
+/* Lets a later operation of the same name take this one's place, until another variant is added to
+ * it. The built-in matmul and spmv do this, since users give their own those names. */
+gt_status gt_registry_yield_name(gt_registry *registry, const char *op, gt_error *error);
+
 /* Records the version of a library that variants call. When the versions differ from a sweep's, its
  * results are stale and its table gives GT_MISMATCH. `scope` says on which machines that holds. */
 typedef enum gt_scope { GT_EVERYWHERE = 0, GT_WITH_GPU = 1, GT_WITHOUT_GPU = 2 } gt_scope;

@@ -19,6 +19,8 @@ typedef struct op_node {
     gt_op op;
     digest revision;
     variant_node *variants;
+    bool shares_name; /* it has yielded its name, or taken one that was yielded */
+    bool yields;      /* and may still be replaced */
     struct op_node *next;
 } op_node;
 
@@ -144,15 +146,35 @@ gt_status gt_registry_add_op(gt_registry *registry, const gt_op *op, gt_error *e
     gt_op copy = *op;
     if (!copy.revision && registry->revision.hex[0]) copy.revision = registry->revision.hex;
     GT_TRY(check_op(&copy, error));
-    if (node_named(registry, copy.name))
+    if (registry_name_is_taken(registry, copy.name))
         return GT_FAIL(error, GT_INVALID, "there is already an operation named %s", copy.name);
-    op_node **end = &registry->ops;
-    while (*end) end = &(*end)->next;
-    GT_TRY(pool_alloc(&registry->memory, sizeof **end, end, error));
-    (*end)->revision = registry->revision;
-    if (copy.revision == registry->revision.hex) copy.revision = (*end)->revision.hex;
-    (*end)->op = copy;
+    op_node *added = NULL, *replaced = node_named(registry, copy.name), **place = &registry->ops;
+    GT_TRY(pool_alloc(&registry->memory, sizeof *added, &added, error));
+    added->revision = registry->revision;
+    if (copy.revision == registry->revision.hex) copy.revision = added->revision.hex;
+    added->op = copy;
+    added->shares_name = replaced != NULL;
+    added->next = replaced ? replaced->next : NULL;
+    while (*place != replaced) place = &(*place)->next;
+    *place = added;
     return GT_OK;
+}
+
+gt_status gt_registry_yield_name(gt_registry *registry, const char *op, gt_error *error) {
+    GT_TRY(gt_registry_find_op(registry, op, &(const gt_op *){NULL}, error));
+    op_node *node = node_named(registry, op);
+    node->shares_name = node->yields = true;
+    return GT_OK;
+}
+
+bool registry_name_is_taken(const gt_registry *registry, const char *op) {
+    const op_node *node = node_named(registry, op);
+    return node && !node->yields;
+}
+
+bool registry_name_is_shared(const gt_registry *registry, const char *op) {
+    const op_node *node = node_named(registry, op);
+    return node && node->shares_name;
 }
 
 gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const gt_variant *variant,
@@ -172,6 +194,7 @@ gt_status gt_registry_add_variant(gt_registry *registry, const char *op, const g
     (*end)->revision = registry->revision;
     if (copy.revision == registry->revision.hex) copy.revision = (*end)->revision.hex;
     (*end)->variant = copy;
+    node_named(registry, op)->yields = false;
     return GT_OK;
 }
 

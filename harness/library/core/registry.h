@@ -22,6 +22,12 @@ void *library_open(const char *path);
 /* gt_registry_load_plugin, for a shared library. */
 gt_status registry_load_library(gt_registry *registry, const char *path, gt_error *error);
 
+/* Whether gt_registry_add_op would refuse the name. */
+bool registry_name_is_taken(const gt_registry *registry, const char *op);
+
+/* Whether the name may mean another operation in a table or a database, since it was yielded. */
+bool registry_name_is_shared(const gt_registry *registry, const char *op);
+
 /* Whether a plugin added the variant. */
 bool registry_is_from_plugin(const gt_registry *registry, const char *op, const char *variant);
 

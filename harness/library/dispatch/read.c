@@ -1,5 +1,6 @@
 #include "harness/library/dispatch/read.h"
 
+#include "harness/library/core/registry.h"
 #include "harness/library/core/text.h"
 #include "harness/library/dispatch/order.h"
 
@@ -167,7 +168,11 @@ static gt_status read_entry(const gt_registry *registry, json_t *from, gt_table 
         if (!read_choice(registry, op, i ? json_array_get(fallbacks, i - 1) : winner, added, table))
             status = GT_FAIL(error, GT_INVALID, NEEDS);
     if (status == GT_OK && op) status = gt_case_create(op, &model, error);
-    if (status == GT_OK && op) status = place(table, model, from, &added, error);
+    if (status == GT_OK && op) {
+        status = place(table, model, from, &added, error);
+        /* An entry with other axes is then not a slip, but for the other operation. */
+        if (status == GT_INVALID && registry_name_is_shared(registry, op_name)) status = GT_OK;
+    }
     gt_case_free(model);
     if (added) free(added->key);
     free(added);
