@@ -2,8 +2,8 @@
 
 Usage: entries.py GPUTUNE DATABASE TABLE.json...
 
-A score is prepare / reuse + run, and a sweep times those two apart. So each case of spmv, and each
-that was read from a file, gives the entries for other values of reuse too.
+A score is prepare / reuse + run, and a sweep times those two apart. So each case of spmv or matmul,
+and each that was read from a file, gives the entries for other values of reuse too.
 """
 
 import json
@@ -16,7 +16,8 @@ from typing import Any
 
 Entry = dict[str, Any]
 
-REUSES = (1, 10, 100, 1000)
+REUSES = {"spmv": (1, 10, 100, 1000), "matmul": (1, 1000)}
+REUSES_OF_A_FILE = (1, 10, 100, 1000)
 MARGIN = 1.5
 CLOSE = 1.15
 TIMES = """SELECT variant, params, kind, prepare_s, run_s FROM results
@@ -85,9 +86,10 @@ def main(gputune: str, database: str, *tables: str) -> None:
     results = sqlite3.connect(database)
     entries = []
     for entry in json.loads(swept)["entries"]:
-        if entry["op"] == "spmv" or "=#" in entry["key"]:  # the hash of a file
+        if entry["op"] in REUSES or "=#" in entry["key"]:  # the hash of a file
             rows = results.execute(TIMES, (entry["key"],)).fetchall()
-            entries += [at_reuse(entry, rows, reuse) for reuse in REUSES]
+            reuses = REUSES.get(entry["op"], REUSES_OF_A_FILE)
+            entries += [at_reuse(entry, rows, reuse) for reuse in reuses]
         else:
             entries.append(entry)
     for table in tables:

@@ -59,6 +59,18 @@ TEST(matlabs_pages_give_the_answer_of_numpys) {
             "cmp matlab.npy numpy.npy");
 }
 
+TEST(a_grid_of_pages_is_not_paired_between_matlab_and_numpy) {
+    need_matio();
+    WRITE_DOUBLES("line.npy", "4, 1, 1", 1, 2, 3, 4);
+    WRITE_DOUBLES("grid.npy", "2, 2, 1, 1", 1, 2, 3, 4);
+    WRITE_DOUBLES("one.npy", "1, 1", 1);
+    HOST(0, "gputune run matmul a=line.npy b=one.npy -o line.mat && "
+            "gputune run matmul a=line.npy b=line.mat -o c.npy");
+    ANSWER_IS(double, 1, 4, 9, 16);
+    HOST(2, "gputune run matmul a=grid.npy b=line.mat -o never.npy");
+    HAS(complained, "MATLAB orders pages otherwise");
+}
+
 TEST(bad_input_is_refused_with_its_cause) {
     static const char *const lines[][2] = {
         {"a=a.npy", "b= is missing"},
@@ -66,6 +78,7 @@ TEST(bad_input_is_refused_with_its_cause) {
         {"a=a.npy b=b.npy k=4", "has k=3, not 4"},
         {"a=a.npy b=b.npy bias=a.npy", "a vector of n=2"},
         {"a=two.npy b=three.npy", "the batches of two.npy and three.npy differ"},
+        {"a=down.npy b=two.npy", "the batches of down.npy and two.npy differ"},
         {"a=large.npy b=large.npy dtype=fp8", "too large for e4m3"},
         {"a=nan.npy b=large.npy", "is NaN"},
         {"k=64 lda=60", "lda=60 is less than the row's length, k=64"},
@@ -73,6 +86,7 @@ TEST(bad_input_is_refused_with_its_cause) {
         {"dtype=c64", "unknown dtype"}};
     write_factors();
     WRITE_DOUBLES("two.npy", "2, 1, 1", 1, 2);
+    WRITE_DOUBLES("down.npy", "2, 1, 1, 1", 1, 2);
     WRITE_DOUBLES("three.npy", "3, 1, 1", 1, 2, 3);
     WRITE_DOUBLES("large.npy", "1, 1", 1000);
     WRITE_DOUBLES("nan.npy", "1, 1", NAN);
@@ -156,6 +170,7 @@ RUN_TESTS(CASE(an_algorithm_of_another_cublas_is_passed_over),
           BOTH(files_give_their_product_however_they_are_stored),
           CASE(one_matrix_serves_a_whole_batch_and_a_vector_is_one_line),
           CASE(a_file_keeps_its_own_type), CASE(matlabs_pages_give_the_answer_of_numpys),
+          CASE(a_grid_of_pages_is_not_paired_between_matlab_and_numpy),
           CASE(bad_input_is_refused_with_its_cause),
           CASE(a_programs_operands_give_the_sizes_but_for_rows_with_gaps),
           CASE(a_table_keeps_misaligned_sizes_apart_from_their_neighbours))

@@ -160,6 +160,12 @@ TEST(run_takes_a_graphs_pattern_and_a_matrix_of_zeros) {
     HAS(read_file("y.mtx"), "2 1\n0\n0\n");
 }
 
+/* Counting its rows' entries would outlast the limit. */
+TEST(a_case_too_large_for_memory_is_refused_before_its_entries_are_counted) {
+    HOST(0, "! timeout 20 gputune run spmv matrix=random n=5e8 per_row=4 vectors=1024 -o y.npy");
+    HAS(complained, "TiB");
+}
+
 TEST(bad_input_is_refused_with_its_cause) {
     static const char *const refused[][2] = {
         {"matrix=wide.mtx x=two.npy", "needs a vector of 3"},
@@ -188,4 +194,5 @@ RUN_TESTS(BOTH(every_candidate_is_right_on_the_generators),
           CASE(split_rows_are_added_in_one_order), CASE(every_variant_on_the_gpu_can_be_captured),
           BOTH(run_multiplies_a_wide_file_by_one_vector_or_several),
           CASE(run_takes_a_graphs_pattern_and_a_matrix_of_zeros),
+          CASE(a_case_too_large_for_memory_is_refused_before_its_entries_are_counted),
           CASE(bad_input_is_refused_with_its_cause))

@@ -27,6 +27,8 @@ def product_types(a: str, b: str, *bias: str) -> tuple[str, ...]:
     """The factors decide, and the bias follows the output. Narrow floats are never promoted."""
     if any(name.startswith("complex") for name in (a, b, *bias)):
         raise InvalidError("matmul takes real numbers; gemm takes complex ones")
+    if odd := [name for name in (a, b) if name.startswith("float8") and name != FP8]:
+        raise InvalidError(f"matmul does not take {odd[0]}: its 8-bit type is {FP8}")
     if a != b and (a in NARROW or b in NARROW):
         raise InvalidError(f"matmul cannot mix {a} and {b}: convert one of them")
     dtype = a if a in NARROW else common_type(a, b)
@@ -141,7 +143,7 @@ class Linear:
         if not probed or x.dtype != self.fixed[0].dtype or kind.device(x) != self.device:
             raise InvalidError(
                 f"x must be like the weights: an array of {kind.name}, of {self.fixed[0].dtype}, "
-                "on the same device"
+                f"on the same device; but it is of {x.dtype}"
             )
         if not (plan := self.plans.get(probed[0])):
             plan = self.plan_for(x)

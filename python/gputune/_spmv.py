@@ -4,6 +4,8 @@ import threading
 from collections.abc import Hashable
 from typing import Any
 
+import numpy as np
+
 from ._arrays import NUMPY, Kind, dtype_name, kind_of_type
 from ._csr import Csr, csr_of
 from ._errors import InvalidError
@@ -65,7 +67,7 @@ class SparseMatrix:
 
     `reuse` is about how many products will follow, which decides whether converting it pays. It is
     prepared at the first product, and again for an x of another library, device, stream, type or
-    number of columns. SciPy's iterative solvers take it as an operator.
+    number of columns. SciPy's iterative solvers take it as an operator, if they need no transpose.
     """
 
     def __init__(self, a: Any, *, reuse: int = 1000, table: FilePath | None = None):
@@ -74,7 +76,8 @@ class SparseMatrix:
         self._copies: dict[Hashable, Csr] = {}  # which the plans read
         self._plans: dict[Hashable, Plan] = {}  # by what probe gives for an x
         self._plan: Plan | None = None
-        self.shape, self.dtype = self._matrix.shape, self._matrix.parts[0].dtype
+        self.shape = self._matrix.shape
+        self.dtype = np.dtype(common_type(dtype_name(self._matrix.parts[0].dtype)))
 
     def _find(self, kind: Kind, device: int, dtype: str, x: Any) -> Plan:
         probed = kind.probe([x])

@@ -70,6 +70,12 @@ def test_spmv_serves_scipys_solvers(rng):
     assert not failed and np.linalg.norm(a @ x - b) < 1e-4 * np.linalg.norm(b)
 
 
+def test_a_matrix_of_tensors_has_the_dtype_that_scipy_needs():
+    torch = pytest.importorskip("torch")
+    a = gputune.SparseMatrix(torch.eye(3, dtype=torch.float64).to_sparse_csr())
+    assert linalg.aslinearoperator(a).dtype == np.float64
+
+
 def test_spmv_names_what_it_refuses():
     a = sparse.eye(3, 4, format="csr")
     for matrix, x, words in [

@@ -3,7 +3,7 @@
 /* Rows of a copy start on a cache line. */
 enum { LINE_BYTES = 128 };
 
-static bool has_aligned_layout(const matmul_product *given, const matmul_factor *f) {
+bool has_aligned_layout(const matmul_product *given, const matmul_factor *f) {
     return f->is_k_major &&
            (f->ld | given->k) * matmul_input_size(given->type) % MATMUL_ALIGNMENT == 0;
 }

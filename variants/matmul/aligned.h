@@ -21,3 +21,6 @@ gt_status aligned_prepare(gt_plan *plan, aligned_factors *f, const gt_operand *o
 /* For `run`: queues any copy of A, and gives the product with all its pointers. */
 gt_status aligned_product(const gt_plan *plan, const aligned_factors *f, const gt_operand *operands,
                           matmul_product *out, gt_error *error);
+
+/* Whether the factor needs no copy, if its pointer is aligned too. */
+bool has_aligned_layout(const matmul_product *given, const matmul_factor *f);

@@ -51,17 +51,28 @@ static gt_status read_header(const char *source, bool is_k_major, factor_file *o
     return GT_OK;
 }
 
-/* Whether the dimensions that count the pages are the same, but for singletons. */
+/* The sizes that count a file's pages, from the one that runs fastest: NumPy's last, and MATLAB's
+ * first. Both programs line those up, and take any that are missing for 1. */
+static int64_t page_size(const gt_array_info *info, int i) {
+    if (i >= info->rank - 2) return 1;
+    return info->shape[info->is_matlab ? 2 + i : info->rank - 3 - i];
+}
+
+static bool has_one_page_size(const factor_file *f) {
+    for (int i = 0; i < GT_MAX_FILE_RANK; i++)
+        if (page_size(&f->info, i) == f->pages) return true;
+    return false;
+}
+
+/* Whether page i of one goes with page i of the other. Between the two programs, that is clear only
+ * where one size counts the pages. */
 static bool pages_pair_off(const factor_file *a, const factor_file *b) {
-    int64_t counts[2][GT_MAX_FILE_RANK] = {{0}};
-    int ranks[2] = {0};
-    for (int f = 0; f < 2; f++) {
-        const gt_array_info *info = f ? &b->info : &a->info;
-        const int64_t *pages = info->shape + (info->is_matlab ? 2 : 0);
-        for (int i = 0; i < info->rank - 2; i++)
-            if (pages[i] > 1) counts[f][ranks[f]++] = pages[i];
-    }
-    return a->pages == 1 || b->pages == 1 || memcmp(counts[0], counts[1], sizeof *counts) == 0;
+    if (a->pages == 1 || b->pages == 1) return true;
+    if (a->info.is_matlab != b->info.is_matlab)
+        return a->pages == b->pages && has_one_page_size(a) && has_one_page_size(b);
+    for (int i = 0; i < GT_MAX_FILE_RANK; i++)
+        if (page_size(&a->info, i) != page_size(&b->info, i)) return false;
+    return true;
 }
 
 static gt_status adopt_factors(gt_case *spec, gt_error *error) {
@@ -79,8 +90,11 @@ static gt_status adopt_factors(gt_case *spec, gt_error *error) {
     if (!pages_pair_off(&a, &b))
         return GT_FAIL(error, GT_INVALID,
                        "the batches of %s and %s differ, and neither is one matrix; their shapes "
-                       "are %s and %s",
-                       a.source, b.source, a.info.shape_text, b.info.shape_text);
+                       "are %s and %s%s",
+                       a.source, b.source, a.info.shape_text, b.info.shape_text,
+                       a.info.is_matlab == b.info.is_matlab
+                           ? ""
+                           : ", and MATLAB orders pages otherwise than NumPy");
     GT_TRY(adopt_size(spec, a.source, "m", a.lines, error));
     GT_TRY(adopt_size(spec, b.source, "n", b.lines, error));
     GT_TRY(adopt_size(spec, a.source, "k", a.k, error));

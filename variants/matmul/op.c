@@ -1,4 +1,6 @@
 /* The definition of matmul. */
+#include "kernels/matmul/streaming.h"
+#include "variants/matmul/aligned.h"
 #include "variants/matmul/check.h"
 #include "variants/matmul/files.h"
 #include "variants/matmul/generate.h"
@@ -28,9 +30,11 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
                    "or a and b are e4m3 and the others bf16");
 }
 
-/* One more column can make a product several times slower, so a table keeps those apart. */
+/* One more row or column can change the winner, so a table keeps those cases apart. */
 static void note_features(const matmul_product *p, gt_metrics *features) {
     gt_metrics_set(features, "aligned", product_is_aligned(p));
+    gt_metrics_set(features, "few_rows", p->m <= STREAMING_MOST_ROWS);
+    gt_metrics_set(features, "copies_b", !has_aligned_layout(p, &p->b));
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A row of `banded` has its entries within a window of this many columns for each. */
 enum { WINDOW_PER_ENTRY = 8 };
@@ -95,14 +96,25 @@ static gt_status must_be_countable(const gt_case *spec, double nonzeros, gt_erro
                    gt_case_int(spec, "n"), gt_case_text(spec, "matrix"), nonzeros);
 }
 
+/* Counting the entries of so large a case would only delay its refusal. */
+static bool outgrows_memory(const gt_case *spec, const random_pattern *p, double nonzeros) {
+    const double numbers =
+        nonzeros + (double)(p->rows + p->columns) * (double)gt_case_int(spec, "vectors");
+    return numbers * (double)gt_dtype_size(gt_case_dtype(spec)) >
+           (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
 gt_status generator_describe(const gt_case *spec, gt_operand *layout, pattern_summary *summary,
                              gt_error *error) {
     int64_t columns = 0;
     if (is_random_pattern(spec)) {
         const random_pattern p = random_pattern_of(spec, 0);
         columns = p.columns;
-        GT_TRY(must_be_countable(spec, (double)p.rows * fmin(p.per_row, (double)columns), error));
-        *summary = summarise_pattern(&(pattern){p.rows, length_of, leading_of, &p});
+        const double nonzeros = (double)p.rows * fmin(p.per_row, (double)columns);
+        GT_TRY(must_be_countable(spec, nonzeros, error));
+        *summary = outgrows_memory(spec, &p, nonzeros)
+                       ? (pattern_summary){.rows = p.rows, .nonzeros = (int64_t)nonzeros}
+                       : summarise_pattern(&(pattern){p.rows, length_of, leading_of, &p});
         GT_TRY(must_be_countable(spec, (double)summary->nonzeros, error));
     } else {
         const grid g = grid_of(spec);
