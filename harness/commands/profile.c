@@ -251,7 +251,7 @@ const command profile_command = {
     .options =
         {
             VARIANTS_OPTION,
-            {"runs", "N", "how many to capture of each (default: 3, and 1 of those over 0.5 s)", 0},
+            {"runs", "N", "how many to capture of each (default: 3), but 1 of any over 0.5 s", 0},
             {"output", "FILE", "the " TRACE_EXTENSION " to keep (default: beside the database)",
              'o'},
             {"nsys", "PROGRAM", "(default: on PATH, or beside Nsight Compute)", 0},

@@ -97,7 +97,7 @@ const command sweep_command = {
              0},
             {"refine", "ROUNDS",
              "add a size between neighbours whose winners differ, this many times over", 0},
-            {"exhaustive", NULL, "no racing: give every candidate 0.5 s and 10 samples", 0},
+            {"exhaustive", NULL, "no racing: each candidate tried gets 0.5 s and 10 samples", 0},
             {"cutoff", "TIME", "--exhaustive, for the candidates that take no longer than this", 0},
             TIMEOUT_OPTION,
             {"power", "all|long",
