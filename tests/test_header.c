@@ -1,5 +1,5 @@
 /* The stand-alone header picks what the library picks. */
-#include "tests/support/shell.h"
+#include "tests/support/own.h"
 
 #include "harness/util/alloc.h"
 
@@ -55,6 +55,63 @@ TEST(a_plugins_defaults_hold_without_the_plugin) {
     query("p.db", "UPDATE cases SET axes = NULL");
     build_lookup("p.db");
     finds("n=1000000 ", "blend cache=hot");
+}
+
+/* Sweeps a variant with these conditions at the given sizes, through a merge. */
+static void sweep_with(const char *conditions, const char *sizes) {
+    char *rest = xformat("[variant mine]\nsource = plain.c\nparam.STEP = 4\n%s\n"
+                         "call = scale(n, alpha, x, y)\n[sizes]\nn = %s\n",
+                         conditions, sizes);
+    write_scale(rest);
+    free(rest);
+    HOST(0, "rm -f all.db; " FRESH_OWN " --variants mine && gputune merge -o all.db own.db");
+    build_lookup("all.db");
+}
+
+TEST(a_winner_is_not_given_for_a_size_that_its_conditions_rule_out) {
+    sweep_with("require = n % STEP == 0\nrequire = x.size < 1000", "8, 400");
+    finds("n=8 ", "scale n=12");
+    finds("n=400 ", "scale n=996");
+    finds("-1", "scale n=10");
+    finds("-1", "scale n=1000");
+}
+
+/* The sweep itself says at which sizes each condition holds. */
+TEST(conditions_mean_what_they_do_in_a_sweep) {
+    static const char *const conditions[] = {
+        "n / STEP * STEP == n || n / 8.0 > 2.3 && n != 21",
+        "(n & (n - 1)) == 0 || (n | 1) == 7 || (n ^ 5) == 14 || ~n == -20",
+        "ceil_div(n, 5) - (n >> 2) >= 0 && (1 << n) <= 1e6 && !(-n / 3 == -2)",
+        "n == 7 ? 0 : 20 / (n - 7) < 3 && min(n, 20) + max(n, 5) < 41",
+        "(int)sqrt(n) * 2 >= floor(n / alpha) && ceil(log2(n)) != 3 || pow(n, 2) == 400",
+        "abs(10 - y.rows) > 3 && (double)n / 2 != 1.5 && x.size * sizeof(f64) < 160"};
+    for (size_t i = 0; i < COUNT(conditions); i++) {
+        char *line = xformat("require = STEP > 0 && (%s)", conditions[i]);
+        sweep_with(line, "16");
+        free(line);
+        HOST(0, "seq -f 'scale n=%%g ' 24 | ./look | grep -nv '^-1' | cut -d: -f1 | xargs printf ' "
+                "%%s'");
+        char *found = xstrdup(printed);
+        HOST(0,
+             "gputune sweep scale n=1..24:+1 --plugin own.ini --variants mine --db own.db; true");
+        SELECTS(found + 1, "own.db",
+                "SELECT number FROM (SELECT CAST(number AS INT) AS number FROM results JOIN "
+                "case_values USING (case_id) WHERE name = 'n' AND status = 'ok') ORDER BY 1");
+        assert_true(strlen(found) > 12 && strlen(found) < 60);
+        free(found);
+    }
+}
+
+/* Nothing says how a built-in operation's operands follow from its axes. */
+TEST(a_condition_that_cannot_be_evaluated_holds_only_where_it_was_swept) {
+    write_file("g.c", "void g(long n, const float *a, const float *b, float *c) {\n"
+                      "    for (long i = 0; i < n; i++) c[i] = a[i] * b[i];\n}\n");
+    write_file("g.ini", "[variant mine]\noperation = gemm\nsource = g.c\n"
+                        "require = a.size == batch\ncall = g(batch, a, b, c)\n");
+    HOST(0, "gputune sweep gemm n=1 batch=8 --plugin g.ini --variants mine --db g.db");
+    build_lookup("g.db");
+    finds("n=1 batch=8", "gemm n=1 batch=8");
+    finds("-1", "gemm n=2 batch=8");
 }
 
 static double uniform(void) {
@@ -144,4 +201,7 @@ TEST(it_agrees_with_the_library_on_a_shipped_table) {
 
 RUN_TESTS(CASE(axes_that_are_left_out_take_their_defaults),
           CASE(a_plugins_defaults_hold_without_the_plugin),
+          CASE(a_winner_is_not_given_for_a_size_that_its_conditions_rule_out),
+          CASE(conditions_mean_what_they_do_in_a_sweep),
+          CASE(a_condition_that_cannot_be_evaluated_holds_only_where_it_was_swept),
           CASE(it_agrees_with_the_library_on_a_shipped_table))

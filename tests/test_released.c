@@ -35,7 +35,7 @@ TEST(a_database_of_format_1_is_changed_only_by_a_write_and_keeps_its_winners) {
             "gputune table --db one.db -o one.h && gputune merge -o two.db one.db && cmp one.db "
             "before && "
             "gputune merge -o one.db before");
-    SELECTS("2", "one.db", "PRAGMA user_version");
+    SELECTS("3", "one.db", "PRAGMA user_version");
     const char *rows = query("one.db", "%s", read_file("rows.sql"));
     assert_string_equal(rows, read_file("format-1.rows"));
 

@@ -90,10 +90,10 @@ SELECT id, row_number() OVER (ORDER BY id) + (SELECT coalesce(max(id), 0) FROM m
 FROM other.outcomes JOIN race_ids ON theirs = race_id;
 INSERT INTO main.outcomes (id, race_id, candidate_id, code, operation, status, reason, score_s, prepare_s,
                            run_s, ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s,
-                           host_share, host_pace_s, sources, is_outdated)
+                           host_share, host_pace_s, sources, is_outdated, conditions)
 SELECT o.ours, race, c.ours, code, operation, status, reason, score_s, prepare_s,
        run_s, ci_low_s, ci_high_s, samples, error, tolerance, won, tied, cause, limit_s,
-       host_share, host_pace_s, sources, is_outdated
+       host_share, host_pace_s, sources, is_outdated, conditions
 FROM other.outcomes JOIN outcome_ids o ON o.theirs = id JOIN candidate_ids c ON c.theirs = candidate_id;
 INSERT INTO main.samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,
                           throttle_reasons)

@@ -92,6 +92,9 @@ INSERT INTO outcomes (race_id, candidate_id, code, operation, status, reason, sc
                       host_share, host_pace_s, sources)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id;
 
+-- name: put_conditions
+UPDATE outcomes SET conditions = ?2 WHERE id = ?1;
+
 -- name: add_sample
 INSERT INTO samples (outcome_id, position, prepare_s, run_s, host_prepare_s, host_run_s, sm_mhz,
                      throttle_reasons)
@@ -166,7 +169,7 @@ SELECT variant, results.kind, params, results.status, results.reason, results.sc
        (SELECT max(value) FROM metrics WHERE outcome_id = results.outcome_id
         -- IN would build a temporary table for each case.
         AND (+name = 'iterations' OR +name = 'products' OR +name = 'evaluations')),
-       scheduling, outcomes.code
+       scheduling, outcomes.code, outcomes.conditions
 FROM results
 JOIN outcomes ON outcomes.id = outcome_id
 JOIN races ON races.id = results.race_id

@@ -81,7 +81,8 @@ static void take_result(sqlite3_stmt *row, void *context) {
         HOST_PEAK,
         PASSES,
         SCHEDULING,
-        CODE
+        CODE,
+        CONDITIONS
     };
     case_results *out = context;
     const staleness change = staleness_at(row, STALENESS);
@@ -93,6 +94,7 @@ static void take_result(sqlite3_stmt *row, void *context) {
                       .status = store_text(row, STATUS),
                       .reason = store_text(row, REASON),
                       .metrics = store_text(row, METRICS),
+                      .conditions = store_text(row, CONDITIONS),
                       .score_s = store_real(row, SCORE),
                       .prepare_s = store_real(row, PREPARE),
                       .run_s = store_real(row, RUN),
@@ -251,7 +253,7 @@ static void free_rows(result *rows, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const result *row = &rows[i];
         FREE_EACH(row->name, row->variant, row->kind, row->params, row->status, row->reason,
-                  row->metrics);
+                  row->metrics, row->conditions);
     }
     free(rows);
 }

@@ -22,7 +22,8 @@ typedef enum staleness {
 typedef struct result {
     char *name; /* "variant:params" */
     char *variant, *kind, *params, *status, *reason;
-    char *metrics; /* "iterations=313" */
+    char *metrics;    /* "iterations=313" */
+    char *conditions; /* see drivers/sweep/conditions.h; "" if it may run at any size */
     double score_s, prepare_s, run_s, ci_low_s, ci_high_s, error, tolerance, peak_device_bytes,
         peak_host_bytes;
     double passes; /* of an iterative method: how many times it does the case's flops and bytes */

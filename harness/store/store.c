@@ -16,9 +16,10 @@
 EMBED(queries_sql, "harness/store/queries.sql");
 EMBED(schema_1_sql, "harness/store/schema-1.sql");
 EMBED(schema_2_sql, "harness/store/schema-2.sql");
+EMBED(schema_3_sql, "harness/store/schema-3.sql");
 
 /* migrations[i] takes a database from version i to version i + 1. */
-static const char *const migrations[] = {schema_1_sql, schema_2_sql};
+static const char *const migrations[] = {schema_1_sql, schema_2_sql, schema_3_sql};
 
 enum {
     VERSION = sizeof migrations / sizeof *migrations,

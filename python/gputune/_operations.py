@@ -1,6 +1,6 @@
 """The built-in operations on dense arrays. A batch is any leading dimensions, or none.
 
-`table` names a tuning table; by default the one that ships for the GPU chooses the variant.
+`table` names a tuning table; otherwise the GPU's default table chooses the variant.
 """
 
 from math import prod

@@ -121,6 +121,15 @@ static gt_status fill_axes(instance *self, const gt_case *spec, gt_error *error)
     return status;
 }
 
+void slots_from_candidate(const gt_candidate *candidate, device_limits device, scalar *slots) {
+    const defined_variant *v = candidate->variant->context;
+    for (int i = 0; i < v->param_count; i++)
+        slots[PARAM_SLOTS + i] = v->values[i][candidate->choice[i]];
+    slots[DEVICE_SLOTS] = whole_scalar(device.multiprocessors);
+    slots[DEVICE_SLOTS + 1] = whole_scalar(device.shared_bytes);
+    slots[DEVICE_SLOTS + 2] = whole_scalar(device.capability);
+}
+
 static void fill_slots(instance *self) {
     const defined_variant *v = self->v;
     for (int i = 0; v->op->ports[i].name; i++) {
@@ -128,11 +137,7 @@ static void fill_slots(instance *self) {
         self->slots[SIZE_SLOTS + 2 * i + 1] =
             whole_scalar(self->operands[i].rank ? self->operands[i].shape[0] : 1);
     }
-    for (int i = 0; i < v->param_count; i++)
-        self->slots[PARAM_SLOTS + i] = v->values[i][self->candidate.choice[i]];
-    self->slots[DEVICE_SLOTS] = whole_scalar(self->device.multiprocessors);
-    self->slots[DEVICE_SLOTS + 1] = whole_scalar(self->device.shared_bytes);
-    self->slots[DEVICE_SLOTS + 2] = whole_scalar(self->device.capability);
+    slots_from_candidate(&self->candidate, self->device, self->slots);
 }
 
 /* A condition that is false excuses a fault in any other, whichever comes first. */

@@ -48,6 +48,9 @@ typedef struct instance {
     const char *log;
 } instance;
 
+/* Sets the slots of the parameters and of the device's limits. */
+void slots_from_candidate(const gt_candidate *candidate, device_limits device, scalar *slots);
+
 /* Evaluates the expressions. GT_DECLINED if a condition or the device's limits rule the candidate
  * out, and GT_INVALID for a mistake in the config. Sizes come from the layouts. */
 gt_status instance_bind(instance *self, const gt_candidate *candidate, const gt_case *spec,

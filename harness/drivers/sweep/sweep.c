@@ -3,6 +3,7 @@
 #include "harness/drivers/compile/ahead.h"
 #include "harness/drivers/compile/flags.h"
 #include "harness/drivers/compile/preflight.h"
+#include "harness/drivers/sweep/conditions.h"
 #include "harness/drivers/sweep/neighbours.h"
 #include "harness/drivers/sweep/outdated.h"
 #include "harness/drivers/sweep/progress.h"
@@ -147,7 +148,11 @@ static gt_status race(sweep *s, size_t index, case_job *t, race_facts *facts, gt
 }
 
 static gt_status measure(sweep *s, size_t index, case_job *t, gt_error *error) {
-    race_facts facts = {.seed = t->settings.seed, .exhaustive = s->options->exhaustive};
+    const condition_context context = {t->item->spec, s->worker->environment.limits};
+    race_facts facts = {.seed = t->settings.seed,
+                        .exhaustive = s->options->exhaustive,
+                        .store_more = conditions_store,
+                        .context = &context};
     if (race_queue_size(&t->queue)) {
         GT_TRY(ensure_run(s, error));
         if (clock_now() < s->deadline)

@@ -16,7 +16,7 @@ typedef struct gt_tuned gt_tuned;
  * the rest, such as a tolerance. If a fixed input in CSR has its pointers, it is read now, to find
  * features such as its symmetry and bandwidth.
  *
- * `table` must outlive the plan; NULL loads the one that ships for this GPU. After the table's
+ * `table` must outlive the plan; NULL loads the default table for this GPU. After the table's
  * picks come the operation's variants in their order, which starts with a safe default. */
 gt_status gt_tuned_create(const gt_registry *registry, const gt_table *table, const gt_case *spec,
                           const gt_operand *operands, gt_stream stream, gt_tuned **out,

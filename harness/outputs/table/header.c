@@ -155,7 +155,9 @@ static void write_entries(FILE *file, const void *context) {
         write_string(file, winner->variant);
         fputs(", ", file);
         write_string(file, winner->params);
-        fprintf(file, ", %.6g, gputune_rules_%zu},\n", winner->score_s, h->rule_of[i]);
+        fprintf(file, ", %.6g, gputune_rules_%zu, ", winner->score_s, h->rule_of[i]);
+        write_string(file, winner->conditions);
+        fputs("},\n", file);
     }
 }
 
