@@ -111,7 +111,7 @@ static void must_be_right(const bench *in, bool is_chain, int bands_per_warp, in
 
 TEST(no_sound_member_is_doubted_or_wrong) {
     need_gpu();
-    static const int sizes[] = {1,  7,  8,  9,  16, 17, 18, 24, 25,  32,  33,  40,  47,  56,
+    static const int sizes[] = {1,  7,  8,  9,  16, 17, 18, 24,  25,  32,  33,  40,  47, 56,
                                 64, 65, 72, 80, 89, 96, 97, 120, 128, 133, 168, 201, 256};
     bench in = {0};
     enum { ARRAYS = 5 };

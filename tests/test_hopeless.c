@@ -159,7 +159,7 @@ TEST(findings_are_kept_past_a_page_and_only_in_a_race) {
     const fixture *b = open_fixture("solve n=3 data=host");
     gt_findings shared = {0};
     gt_plan *plan = NULL;
-    char names[3 * GT_MAX_METRICS][8];
+    char names[3 * GT_MAX_METRICS][12];
     OK(gt_plan_create(b->spec, &(gt_candidate){.variant = &idle}, b->arena.operands, NULL, &plan,
                       &why));
     gt_plan_set_finding(plan, "lost", 1);

@@ -23,7 +23,8 @@ __global__ void hash_words(const uint8_t *bytes, size_t count, uint64_t salt,
         if (4 * i + 4 <= count && reinterpret_cast<uintptr_t>(bytes) % 4 == 0)
             word = reinterpret_cast<const uint32_t *>(bytes)[i];
         else
-            for (size_t at = 4 * i; at < count && at < 4 * i + 4; at++) word = word << 8 | bytes[at];
+            for (size_t at = 4 * i; at < count && at < 4 * i + 4; at++)
+                word = word << 8 | bytes[at];
         sum += scramble((i + 1 + (salt << 48)) * 0x9E3779B97F4A7C15U + word);
     });
     for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);

@@ -129,7 +129,8 @@ template <class K> class BlockedKernel {
 
     // One warp takes the panel as far as its registers allow.
     static cudaError_t lay_out(dense_shape shape, int bands_per_warp, blocked_layout *out) {
-        if (shape.n < K::LEAST_N || shape.n > MOST_BLOCKED_WARPS * BAND) return cudaErrorLaunchOutOfResources;
+        if (shape.n < K::LEAST_N || shape.n > MOST_BLOCKED_WARPS * BAND)
+            return cudaErrorLaunchOutOfResources;
         return for_type(shape.type, [&](auto element) {
             using T = decltype(element);
             if (shape.n <= 32) return lay_out_columns<T, 1>(shape, bands_per_warp, out);

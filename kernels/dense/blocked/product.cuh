@@ -31,8 +31,8 @@ template <class T> struct LaneTerms {
     }
 };
 
-// n is at least 16, and IS_ALIGNED is rows_are_aligned of A. The bands' padding on the right gets copies of the last column. `squares` gains
-// the thread's share of the squared norms of A and B.
+// n is at least 16, and IS_ALIGNED is rows_are_aligned of A. The bands' padding on the right gets
+// copies of the last column. `squares` gains the thread's share of the squared norms of A and B.
 template <bool IS_ALIGNED, class T, bool SPILLS>
 __device__ inline void multiply_transposed(const Bands<T, SPILLS> &bands, const T *a, const T *b,
                                            RealOf<T> (&squares)[2]) {
@@ -49,7 +49,8 @@ __device__ inline void multiply_transposed(const Bands<T, SPILLS> &bands, const 
             const T *const of_term = settled(a + term);
             T next[4];
             const auto fetch = [&](int left) {
-                Terms::template load<IS_ALIGNED>(next, of_term + min(left + Factor::tile_column(), n - 1) * n);
+                Terms::template load<IS_ALIGNED>(
+                    next, of_term + min(left + Factor::tile_column(), n - 1) * n);
             };
             fetch(0);
             typename Factor::Entries entries;

@@ -88,7 +88,9 @@ def fit(case: Case, ours: Any, series: Any) -> Gap:
     return lambda theirs: np.max(abs(theirs.reshape(ours.shape) - ours)) / 2e-4
 
 
-GAPS = {each.__name__: each for each in (gemm, inverse, chain, matmul, quadform, solve, spmv, expm, fit)}
+GAPS = {
+    each.__name__: each for each in (gemm, inverse, chain, matmul, quadform, solve, spmv, expm, fit)
+}
 
 
 def gap_from_ours(case: Case, inputs: list[Any]) -> Gap:

@@ -118,6 +118,8 @@ def ways(case: Case, *inputs: Any) -> Iterator[Way]:
         name = c_library.lib.gt_tuned_name(plan.plan).decode()
         if name != winner_in(table):
             raise RuntimeError(f"the library chose {name}, which did not win the sweep")
-        yield Way(name, run, prepare if case.op in ("solve", "matmul", "spmv", "quadform") else None)
+        yield Way(
+            name, run, prepare if case.op in ("solve", "matmul", "spmv", "quadform") else None
+        )
     if ON_GPU:
         cuda("cudaStreamDestroy", stream)
