@@ -365,7 +365,7 @@ static gt_status echo_run(gt_plan *plan, const gt_operand *view, gt_error *error
 TEST(small_arrays_that_cross_together_reach_their_own_places) {
     need_gpu();
     enum { LARGEST = 8 * KIB + 1 };
-    static const int64_t words[SIZES] = {1, 8 * KIB, LARGEST, 65};
+    static const int64_t words[SIZES] = {1, 8L * KIB, LARGEST, 65};
     static uint32_t arrays[2][PORTS][LARGEST + 1];
     gt_port ports[PORTS + 1] = {0};
     gt_operand operands[2][PORTS];
