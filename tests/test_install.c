@@ -1,23 +1,9 @@
 /* An installed copy, and the examples built against it. */
-#include "tests/support/shell.h"
+#include "tests/support/install.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#define CC "cc -fsanitize=address,undefined -Wall -Wextra -Werror "
-#else
-#define CC "cc -Wall -Wextra -Werror "
-#endif
-
-#define MAKE "MAKEFLAGS= make -s -C $TEST_ROOT PREBUILT=1 BUILD=$TEST_BUILD "
-#define INSTALLED "P=$PWD/prefix; export PATH=$P/bin:$PATH PKG_CONFIG_PATH=$P/lib/pkgconfig; "
 #define FLAGS " $(pkg-config --cflags --libs gputune) "
 #define WITH_CUDA " -I$CUDA_INCLUDE -L$CUDA_LIB -Wl,-rpath,$CUDA_LIB -lcudart "
 #define EXAMPLE "$TEST_ROOT/docs/examples/"
-
-static void install_once(void) {
-    static bool done;
-    if (!done) HOST(0, MAKE "install PREFIX=$PWD/prefix");
-    done = true;
-}
 
 TEST(destdir_gets_every_part_and_no_mention) {
     HOST(0, MAKE
