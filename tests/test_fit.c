@@ -122,7 +122,21 @@ static void must_count_the_hard_fits(const fixture *b, const char *candidate, gt
     must_pass(b, candidate, status, verdict);
     const double fits_made = (double)b->inputs.answer[FIT_FITS].shape[0] * 5;
     NEAR(gt_metrics_get(&verdict->metrics, "boundary") / fits_made, 0.15, 0.1);
-    NEAR(gt_metrics_get(&verdict->metrics, "poorer") / fits_made, 0.025, 0.025);
+    NEAR(gt_metrics_get(&verdict->metrics, "poorer"), 0, 0);
+}
+
+static void must_find_the_best(const fixture *b, const char *candidate, gt_status status,
+                               const gt_verdict *verdict) {
+    must_pass(b, candidate, status, verdict);
+    NEAR(gt_metrics_get(&verdict->metrics, "poorer"), 0, 0);
+}
+
+/* From the likeliest start alone, 7 of these 270 fits end at a poorer optimum inside the bounds. */
+ON_BOTH(a_short_window_gets_the_best_of_its_optima) {
+    fixture *b = open_fixture("fit window=250 windows=30 step=50 data=%s", HOME);
+    assert_int_equal(try_each(b, on_gpu ? "scan:optimiser=newton" : "openmp:optimiser=newton",
+                              must_find_the_best),
+                     on_gpu ? 2 : 1);
 }
 
 ON_BOTH(short_windows_of_exchange_rates_pass_and_are_counted) {
@@ -333,6 +347,7 @@ RUN_TESTS(CASE(the_derivatives_match_differences), BOTH(the_published_benchmark_
           BOTH(every_optimiser_finds_the_same_optima_of_residuals),
           CASE(the_simulation_has_the_stated_coefficients),
           BOTH(the_unit_does_not_matter_and_a_constant_spoils_nothing),
+          BOTH(a_short_window_gets_the_best_of_its_optima),
           BOTH(short_windows_of_exchange_rates_pass_and_are_counted),
           CASE(stopping_early_does_not_pass),
           CASE(run_names_its_columns_and_writes_a_row_for_each_fit),

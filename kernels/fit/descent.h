@@ -42,6 +42,16 @@ KERNEL_INLINE bool descent_solve(descent *d, unsigned held, double damping) {
     return true;
 }
 
+/* The variance of a quantity with that gradient, by the inverse of d->here's Hessian; infinite if
+ * that is not definite. It ends the descent, whose gradient and direction it overwrites. */
+KERNEL_INLINE double descent_variance(descent *d, const double *gradient) {
+    double variance = 0;
+    for (int i = 0; i < LOSS_PARAMETERS; i++) d->here.gradient[i] = -gradient[i];
+    if (!descent_solve(d, 0, 0)) return INFINITY;
+    for (int i = 0; i < LOSS_PARAMETERS; i++) variance += gradient[i] * d->direction[i];
+    return variance;
+}
+
 /* The parameters at a bound that a move of `sign` times `along` would cross. */
 KERNEL_INLINE unsigned descent_blocked(const descent *d, const double *along, double sign) {
     unsigned blocked = 0;

@@ -12,7 +12,7 @@
 #include "kernels/fit/window.h"
 
 enum { MU, OMEGA, ALPHA, BETA, LOSS_PARAMETERS };
-enum { LOSS_STARTS = 4 };
+enum { LOSS_LIKELY_STARTS = 4, LOSS_STARTS = 7 };
 
 #define LOSS_NAMES "mu,omega,alpha,beta"
 
@@ -29,20 +29,30 @@ KERNEL_INLINE double loss_upper(int i) {
     return i < ALPHA ? INFINITY : i == ALPHA ? MOST_PERSISTENCE : 1;
 }
 
-/* From long memory to short, each with the window's own variance. */
+/* The likely starts go from long memory to short. The others reach the optima of a window with
+ * little GARCH in it: one with no memory, or with a variance that only decays. */
 KERNEL_INLINE void loss_start(int which, double *x) {
-    const double alpha = which == 0   ? 0.02
-                         : which == 1 ? 0.07
-                         : which == 2 ? 0.2
-                                      : 0.25,
-                 beta = which == 0   ? 0.97
-                        : which == 1 ? 0.9
-                        : which == 2 ? 0.65
-                                     : 0.1;
-    x[MU] = 0;
-    x[OMEGA] = 1 - alpha - beta;
-    x[ALPHA] = alpha;
-    x[BETA] = beta / (MOST_PERSISTENCE - alpha);
+    const struct {
+        double alpha, beta, variance; /* the last is the long run's, over the window's */
+    } starts[LOSS_STARTS] = {{0.02, 0.97, 1}, {0.07, 0.9, 1}, {0.2, 0.65, 1},  {0.25, 0.1, 1},
+                             {0.1, 0, 1},     {0.02, 0, 1},   {0, 0.999, 0.01}};
+    /* A loop of constants, since an index would put the table in a thread's local memory. */
+    UNROLLED for (int i = 0; i < LOSS_STARTS; i++) {
+        if (i != which) continue;
+        x[MU] = 0;
+        x[OMEGA] = starts[i].variance * (1 - starts[i].alpha - starts[i].beta);
+        x[ALPHA] = starts[i].alpha;
+        x[BETA] = starts[i].beta / (MOST_PERSISTENCE - starts[i].alpha);
+    }
+}
+
+/* The gradient of log(1 - beta), which says how fast the model forgets. A window's several optima
+ * differ mostly in that. */
+KERNEL_INLINE void loss_forgetting_gradient(const double *x, double *gradient) {
+    const double room = MOST_PERSISTENCE - x[ALPHA], forgetting = 1 - x[BETA] * room;
+    gradient[MU] = gradient[OMEGA] = 0;
+    gradient[ALPHA] = x[BETA] / forgetting;
+    gradient[BETA] = -room / forgetting;
 }
 
 /* How far the model is from its boundary. */

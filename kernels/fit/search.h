@@ -1,5 +1,6 @@
-/* One fit, from its starts to its status. It runs the optimiser from the best of the loss's starts.
- * If that ends on the boundary, where poorer optima gather, it runs it from the others too. */
+/* One fit, from its starts to its status. It runs the optimiser from the best of the loss's likely
+ * starts. Unless that ends at a sharp optimum inside the bounds, a better one may lie elsewhere, so
+ * it runs it from all the other starts too. */
 #pragma once
 
 #include "kernels/fit/descent.h"
@@ -17,6 +18,7 @@ typedef struct search {
     optimiser method;
     int observations, evaluations, allowance;
     int first_start, runs; /* there are none while the starts are compared */
+    bool awaits_hessian;   /* at the first run's optimum */
     int other_ways;        /* tried from the best */
     double best[LOSS_PARAMETERS], best_value;
     fit_status status;
@@ -32,6 +34,7 @@ KERNEL_INLINE void search_start(search *s, optimiser method, const window *w) {
     s->method = method;
     s->observations = w->length;
     s->evaluations = s->other_ways = s->first_start = s->runs = 0;
+    s->awaits_hessian = false;
     s->best_value = INFINITY;
     loss_start(0, s->asked.x);
     loss_start(0, s->best);
@@ -60,7 +63,7 @@ KERNEL_INLINE void search_keep(search *s, const double *x, double value, bool co
 
 KERNEL_INLINE void search_go_on(search *s) {
     for (int i = 0; i < LOSS_PARAMETERS; i++) s->asked.x[i] = s->best[i];
-    if (s->runs < LOSS_STARTS && (s->runs != 1 || s->status != FIT_OK)) {
+    if (s->runs < LOSS_STARTS) {
         loss_start((s->first_start + s->runs++) % LOSS_STARTS, s->asked.x);
     } else if (!loss_other_way(s->asked.x, s->other_ways++)) {
         s->asked.wants = WANT_NOTHING;
@@ -69,17 +72,45 @@ KERNEL_INLINE void search_go_on(search *s) {
     search_run(s);
 }
 
+/* With the Hessian in s->by.descent. The first optimum is trusted if the standard error of how fast
+ * it forgets is small. The limit is below that of every window, real or simulated, that was seen
+ * to have a better optimum elsewhere; short windows have those at smaller errors. */
+KERNEL_INLINE void search_judge_first_run(search *s) {
+    const double limit = fmin(0.5, s->observations / 3000.0);
+    double gradient[LOSS_PARAMETERS];
+    loss_forgetting_gradient(s->best, gradient);
+    if (descent_variance(&s->by.descent, gradient) < limit * limit) s->runs = LOSS_STARTS;
+}
+
+KERNEL_INLINE void search_end_run(search *s) {
+    if (s->runs == 1 && s->status == FIT_OK) {
+        s->awaits_hessian = s->method != NEWTON && !s->awaits_hessian;
+        if (s->awaits_hessian) {
+            for (int i = 0; i < LOSS_PARAMETERS; i++) s->asked.x[i] = s->best[i];
+            s->asked.wants = WANT_HESSIAN;
+            return;
+        }
+        search_judge_first_run(s);
+    }
+    search_go_on(s);
+}
+
 KERNEL_INLINE void search_tell(search *s, const evaluation *told) {
     s->evaluations += s->asked.wants == WANT_DIFFERENCES ? 2 * LOSS_PARAMETERS + 1 : 1;
     if (s->runs == 0) {
         if (told->value < s->best_value)
             s->best_value = told->value, s->first_start = s->evaluations - 1;
-        if (s->evaluations < LOSS_STARTS) {
+        if (s->evaluations < LOSS_LIKELY_STARTS) {
             loss_start(s->evaluations, s->asked.x);
         } else {
             s->best_value = INFINITY;
             search_go_on(s);
         }
+        return;
+    }
+    if (s->awaits_hessian) {
+        s->by.descent.here = *told;
+        search_end_run(s);
         return;
     }
     const bool by_simplex = s->method == NELDER_MEAD,
@@ -89,7 +120,7 @@ KERNEL_INLINE void search_tell(search *s, const evaluation *told) {
     if (by_simplex) simplex_ask(s->by.simplex.corners[0], &s->asked);
     search_keep(s, by_simplex ? s->asked.x : s->by.descent.x,
                 by_simplex ? s->by.simplex.values[0] : s->by.descent.here.value, converged);
-    search_go_on(s);
+    search_end_run(s);
 }
 
 KERNEL_INLINE void search_report(const search *s, const window *w, double *numbers,
