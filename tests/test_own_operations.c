@@ -137,6 +137,30 @@ TEST(a_library_that_is_linked_or_a_header_that_a_macro_names_is_tracked) {
     has_outcome("own.db", "mine", "wrong", "y[0]");
 }
 
+TEST(a_header_or_an_archive_that_the_environment_finds_is_tracked) {
+    write_file("lib.c", "float gain(void) { return 1; }\n");
+    HOST(0, "mkdir -p far && echo '#define MORE 0' >far/more.h");
+    write_file(
+        "mine.c",
+        "#include <more.h>\nfloat gain(void);\nvoid scale(int n, float alpha, const float *x, "
+        "float *y) {\n"
+        "    for (int i = 0; i < n; i++) y[i] = alpha * x[i] * gain() + MORE;\n}\n");
+    write_scale("[variant mine]\nsource = mine.c\nlink = -lfar\ncall = scale(n, alpha, x, y)\n");
+#define BUILD_ARCHIVE "cc -c -fPIC lib.c && ar rcs far/libfar.a lib.o && "
+#define FROM_FAR "CPATH=/absent:$PWD/far LIBRARY_PATH=$PWD/far "
+    HOST(0, "rm -f own.db; " BUILD_ARCHIVE FROM_FAR OWN);
+    has_outcome("own.db", "mine", "ok", "");
+    edit_file("far/more.h", "0", "1");
+    HOST(0, FROM_FAR OWN);
+    has_outcome("own.db", "mine", "wrong", "y[0]");
+    edit_file("far/more.h", "1", "0");
+    HOST(0, FROM_FAR OWN);
+    has_outcome("own.db", "mine", "ok", "");
+    edit_file("lib.c", "1", "2");
+    HOST(0, BUILD_ARCHIVE FROM_FAR OWN);
+    has_outcome("own.db", "mine", "wrong", "y[0]");
+}
+
 /* Its filter is fixed, and its size shows only in n + N - 1. */
 static void write_window(bool on_gpu) {
     write_file(
@@ -333,6 +357,7 @@ TEST(files_as_editors_save_them_give_the_same_results) {
 RUN_TESTS(CASE(every_command_takes_it), CASE(it_takes_the_place_of_the_built_in_matmul_or_spmv),
           CASE(an_edit_makes_just_the_affected_results_stale),
           CASE(a_library_that_is_linked_or_a_header_that_a_macro_names_is_tracked),
+          CASE(a_header_or_an_archive_that_the_environment_finds_is_tracked),
           BOTH(the_library_runs_the_winner_on_a_programs_own_pointers),
           CASE(a_variant_of_a_built_in_has_its_operands_and_its_check),
           CASE(candidates_with_the_same_code_run_once),

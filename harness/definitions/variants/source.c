@@ -4,6 +4,7 @@
 #include "harness/definitions/language/lists.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -99,6 +100,18 @@ static text_list linker_words(pool *memory, const source_file *source) {
     return words;
 }
 
+/* A static library is copied into the cached code, so one that LIBRARY_PATH finds counts too. */
+static void find_archives(section_reader *r, source_file *source, const text_list *names) {
+    const char *given = getenv("LIBRARY_PATH");
+    char *rest = given ? pool_format(r->memory, "%s", given) : NULL;
+    for (const char *folder = NULL; (folder = strsep(&rest, ":"));)
+        for (size_t i = 0; i < names->count; i++)
+            if (!strstr(names->items[i], ".so"))
+                note_linked(
+                    r, source,
+                    pool_format(r->memory, "%s/%s", *folder ? folder : ".", names->items[i]));
+}
+
 /* The user's own files that the linker reads: those given by path, or in a folder of -L. */
 static void find_linked(section_reader *r, source_file *source) {
     const text_list words = linker_words(r->memory, source);
@@ -122,6 +135,7 @@ static void find_linked(section_reader *r, source_file *source) {
         note_linked(r, source,
                     pool_format(r->memory, "%s/%s", folders.items[i / names.count],
                                 names.items[i % names.count]));
+    find_archives(r, source, &names);
 }
 
 gt_status source_hash_includes(const source_file *source, text_visitor *visit, void *context,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The files found so far, in the order in which they are read. */
 typedef struct include_list {
@@ -52,6 +53,30 @@ static const char *folder_in(const char *option) {
     return NULL;
 }
 
+static bool folder_has(const char *folder, int folder_length, const char *name, int length) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/%.*s", folder_length, folder, length, name);
+    return access(path, F_OK) == 0;
+}
+
+/* The same in each folder of a variable such as CPATH, where an empty one is the working folder.
+ * Only files that exist count, so that the hash does not depend on folders that are not used. The
+ * CUDA Toolkit's headers are left out, since its version stands for them. */
+static gt_status add_from_variable(include_list *list, const char *variable, const char *name,
+                                   int length, gt_error *error) {
+    static const char TOOLKITS[] = "cuda_runtime.h";
+    const char *next = getenv(variable);
+    for (next = next && *next ? next : NULL; next;) {
+        const int given = (int)strcspn(next, ":"), size = given ? given : 1;
+        const char *folder = given ? next : ".";
+        if (folder_has(folder, size, name, length) &&
+            !folder_has(folder, size, TOOLKITS, sizeof TOOLKITS))
+            GT_TRY(add_file(list, folder, size, name, length, error));
+        next = next[given] ? next + given + 1 : NULL;
+    }
+    return GT_OK;
+}
+
 /* Lists every file that a "name" or a <name> could be. As for NVRTC, only the first kind may lie
  * beside the file that includes it, which for a source with no path is in the working folder. */
 static gt_status add_include(include_list *list, const char *includer, const char *quoted,
@@ -66,6 +91,9 @@ static gt_status add_include(include_list *list, const char *includer, const cha
     for (const char *const *each = list->source->options; each && *each; each++)
         if (folder_in(*each))
             GT_TRY(add_file(list, folder_in(*each), PATH_MAX, name, length, error));
+    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        GT_TRY(add_from_variable(list, variables[i], name, length, error));
     return GT_OK;
 }
 
