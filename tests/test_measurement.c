@@ -48,6 +48,12 @@ TEST(a_variant_that_keeps_its_answers_loses_with_the_reason) {
     LACKS(printed, "keeps");
 }
 
+TEST(a_variant_that_is_slowed_by_the_making_of_inputs_is_not_blamed) {
+    HOST(0, RIG "--variants feels-the-generator --db feels.db");
+    SELECTS("1", "feels.db",
+            "SELECT count(*) FROM results WHERE winner AND reason IS NULL AND score_s < 0.004");
+}
+
 TEST(the_hash_of_an_output_covers_its_last_bytes) {
     need_gpu();
     char *bytes = NULL;
@@ -145,6 +151,7 @@ TEST(a_size_that_overflows_is_refused_at_once) {
 
 RUN_TESTS(CASE(no_bad_candidate_wins_or_ends_the_sweep),
           CASE(a_variant_that_keeps_its_answers_loses_with_the_reason),
+          CASE(a_variant_that_is_slowed_by_the_making_of_inputs_is_not_blamed),
           CASE(the_hash_of_an_output_covers_its_last_bytes),
           CASE(a_candidate_that_hangs_is_stopped),
           CASE(a_case_with_no_correct_candidate_is_bad_news), CASE(a_slow_first_call_is_not_timed),

@@ -57,6 +57,9 @@ static inline int session_unseen_round(session *s, int like) {
     return ROUNDS * ++s->unseen_rounds + like;
 }
 
+/* The next load makes its inputs again, even if they are those in place. */
+static inline void session_forget_round(session *s) { s->round = -1; }
+
 /* Makes sure of a worker, with the case open and a round of its inputs in place. If the fault is
  * the case's, `refusal` holds it too: GT_NO_MEMORY where it does not fit. */
 gt_status session_load(session *s, int round, gt_error *error);

@@ -1,5 +1,6 @@
-/* New inputs may be harder than the old, and putting them in place disturbs the caches and threads.
- * So samples come in pairs, taken in just the same way on the same new inputs. Only the second of a
+/* New inputs may be harder than the old. Making them and putting them in place also disturbs the
+ * caches and threads, which can double the time of a launch. So samples come in pairs, taken in
+ * just the same way on the same new inputs, which are made afresh for each. Only the second of a
  * pair has seen them. */
 #include "harness/race/unseen.h"
 
@@ -36,6 +37,8 @@ static gt_status take_pairs(const step_context *on, trial *t, gt_error *error) {
         if (!is_slower(on, first_s, t->score.median)) {
             cleared += slower == 0 ? PAIRS_TO_CLEAR : 1;
         } else {
+            /* An embedder would make other inputs, which the candidate had not seen. */
+            if (!on->session->embedder) session_forget_round(on->session);
             GT_TRY(step_sample_unseen(on, t, round, &second, error));
             again[slower] = trial_score_of(t, &second, reuse);
             prepares[slower] = first.prepare.timed_s - second.prepare.timed_s;

@@ -101,6 +101,12 @@ STEP(keep_all) {
     return compute(plan, operands, error);
 }
 
+/* It stands for a launch, which is slow just after the host has generated inputs. */
+STEP(feel_the_generator) {
+    if (rig_last_filled == rig_values(operands, RIG_A)[0]) rig_last_filled = 0, usleep(8000);
+    return compute(plan, operands, error);
+}
+
 STEP(keep_preparation) {
     if (is_new_input(gt_plan_state(plan), rig_values(operands, RIG_K)[0])) usleep(8000);
     return GT_OK;
@@ -184,6 +190,7 @@ const gt_variant rig_host_variants[] = {
     {ON_CPU("bad-runs-out"), .run = run_out},
     {ON_CPU("leaks"), .run = leak},
     {ON_CPU("counted"), .create = announce, .run = honest},
+    {ON_CPU("feels-the-generator"), .run = feel_the_generator},
     {ON_CPU("keeps-last"), .run = keep_last},
     {ON_CPU("keeps-all"), .run = keep_all},
     {ON_CPU("keeps-prepared"), .prepare = keep_preparation, .run = compute},

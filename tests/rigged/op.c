@@ -11,6 +11,8 @@ static gt_status describe(gt_problem *problem, gt_error *error) {
     return GT_OK;
 }
 
+double rig_last_filled;
+
 static gt_status fill(const gt_problem *problem, const gt_operand *operands, uint64_t seed,
                       int round, gt_error *error) {
     if (gt_case_is(problem->spec, "inputs", "crash")) die_of(SIGSEGV);
@@ -21,6 +23,7 @@ static gt_status fill(const gt_problem *problem, const gt_operand *operands, uin
     if (gt_case_is(problem->spec, "inputs", "constant")) seed = 1; /* as a file would be */
     if (round == 0) gt_random_fill(&operands[RIG_K], gt_random_uniform, gt_random_bits(seed, 2));
     gt_random_fill(&operands[RIG_A], gt_random_uniform, gt_random_bits(seed, (uint64_t)round));
+    rig_last_filled = rig_values(operands, RIG_A)[0];
     memset(rig_values(operands, RIG_TOTAL), 0, gt_operand_bytes(&operands[RIG_TOTAL]));
     return GT_OK;
 }

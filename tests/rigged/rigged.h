@@ -9,6 +9,9 @@ enum { RIG_K, RIG_A, RIG_Y, RIG_TOTAL };
 
 extern const gt_op rig_op;
 
+/* The first value of the `a` that was generated last. */
+extern double rig_last_filled;
+
 /* The operation `copy`, with its one variant. */
 gt_status add_copy(gt_registry *registry, gt_error *error);
 
