@@ -39,27 +39,26 @@ gt_status read_dense_as_csr(gt_array_file *file, const char *path, const int64_t
     return status;
 }
 
-static gt_status read_as_csr(gt_array_file *file, const char *path, gt_operand *out,
-                             gt_error *error) {
+static gt_status read_as_csr(gt_array_file *file, const char *path, bool takes_vector,
+                             gt_operand *out, gt_error *error) {
     const gt_array_info *info = gt_array_file_info(file);
     const bool is_squeezed = info->is_matlab && info->rank > 2;
     const int rank = is_squeezed ? info->squeezed_rank : info->rank;
     const int64_t *sizes = is_squeezed ? info->squeezed : info->shape;
-    if (info->rank < 1 || rank > 2)
-        return GT_FAIL(error, GT_INVALID,
-                       "%s: its shape is %s, and it must be a matrix or a vector", path,
-                       info->shape_text);
+    if (takes_vector ? info->rank < 1 || rank > 2 : info->rank != 2)
+        return GT_FAIL(error, GT_INVALID, "%s: its shape is %s, and it must be a matrix%s", path,
+                       info->shape_text, takes_vector ? " or a vector" : "");
     if (info->is_sparse) return gt_array_file_read_sparse(file, out, error);
     const int64_t shape[] = {rank > 0 ? sizes[0] : 1, rank > 1 ? sizes[1] : 1};
     return read_dense_as_csr(file, path, shape, out, error);
 }
 
-static gt_status read_any(const char *path, gt_operand *out, gt_error *error) {
+gt_status read_csr(const char *path, bool takes_vector, gt_operand *out, gt_error *error) {
     gt_array_file *file = NULL;
     *out = (gt_operand){0};
     if (!gt_is_array_file(path)) return gt_matrix_market_read(path, out, error);
     GT_TRY(gt_array_file_open(path, &file, error));
-    const gt_status status = read_as_csr(file, path, out, error);
+    const gt_status status = read_as_csr(file, path, takes_vector, out, error);
     gt_array_file_close(file);
     return status;
 }
@@ -67,7 +66,7 @@ static gt_status read_any(const char *path, gt_operand *out, gt_error *error) {
 gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
                              gt_error *error) {
     const char *path = gt_case_text(spec, axis);
-    GT_TRY(read_any(path, out, error));
+    GT_TRY(read_csr(path, true, out, error));
     if (out->shape[0] == out->shape[1]) return GT_OK;
     return GT_FAIL(error, GT_INVALID,
                    "%s: it is %" PRId64 " x %" PRId64 ", not square, and %s needs a square matrix",
@@ -105,7 +104,7 @@ gt_status read_vectors(const gt_case *spec, const char *axis, int64_t n, bool ta
                        file_vectors *out, gt_error *error) {
     const char *path = gt_case_text(spec, axis);
     gt_operand read;
-    gt_status status = read_any(path, &read, error);
+    gt_status status = read_csr(path, true, &read, error);
     if (status == GT_OK) status = expand_columns(&read, path, n, takes_several, out, error);
     gt_matrix_market_free(&read);
     GT_TRY(status);

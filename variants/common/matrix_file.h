@@ -17,8 +17,11 @@ typedef struct file_vectors {
 gt_status round_to_dtype(gt_dtype dtype, double *values, int64_t count, const char *source,
                          gt_error *error);
 
-/* Reads the file that `axis` names, as CSR in f64 or c128. It is for gt_matrix_market_free even
- * after a failure. */
+/* Reads a file as CSR in f64 or c128, which is for gt_matrix_market_free even after a failure. If
+ * it `takes_vector`, an array of one dimension is a column. */
+gt_status read_csr(const char *path, bool takes_vector, gt_operand *out, gt_error *error);
+
+/* The same for the square matrix in the file that `axis` names. */
 gt_status read_square_matrix(const gt_case *spec, const char *axis, gt_operand *out,
                              gt_error *error);
 

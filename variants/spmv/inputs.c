@@ -22,30 +22,11 @@ static gt_status refuse_complex(const char *path, gt_error *error) {
     return GT_FAIL(error, GT_INVALID, "%s: it is complex, and spmv takes f32 or f64", path);
 }
 
-static gt_status read_array(gt_array_file *file, const char *path, gt_operand *out,
-                            gt_error *error) {
-    const gt_array_info *info = gt_array_file_info(file);
-    if (info->is_sparse && info->rank == 2) return gt_array_file_read_sparse(file, out, error);
-    if (info->rank == 2) return read_dense_as_csr(file, path, info->shape, out, error);
-    return GT_FAIL(error, GT_INVALID, "%s: its shape is %s, and it must be a matrix", path,
-                   info->shape_text);
-}
-
-static gt_status read_matrix(const char *path, gt_operand *out, gt_error *error) {
-    if (!gt_is_array_file(path)) return gt_matrix_market_read(path, out, error);
-    gt_array_file *file = NULL;
-    gt_status status = gt_array_file_open(path, &file, error);
-    if (status != GT_OK) return status;
-    status = read_array(file, path, out, error);
-    gt_array_file_close(file);
-    return status;
-}
-
 static gt_status describe_file(const gt_case *spec, gt_operand *read, gt_operand *layout,
                                pattern_summary *summary, gt_error *error) {
     const char *path = gt_case_text(spec, "matrix");
     const gt_dtype dtype = gt_case_dtype(spec);
-    GT_TRY(read_matrix(path, read, error));
+    GT_TRY(read_csr(path, false, read, error));
     if (gt_dtype_is_complex(read->dtype)) return refuse_complex(path, error);
     GT_TRY(round_to_dtype(dtype, read->data[GT_VALUES], read->nonzeros, path, error));
     *layout =
