@@ -17,6 +17,10 @@ template <class R> struct Parts<Complex<R>> {
     static constexpr int COUNT = 2;
 };
 template <class T> using RealOf = typename Parts<T>::Real;
+template <class T>
+constexpr kernel_type TYPE_OF = sizeof(T) == sizeof(RealOf<T>)
+                                    ? (sizeof(T) == 4 ? KERNEL_F32 : KERNEL_F64)
+                                    : (sizeof(T) == 8 ? KERNEL_C64 : KERNEL_C128);
 template <class T> constexpr double ROUNDOFF = sizeof(RealOf<T>) == 4 ? 0x1p-24 : 0x1p-53;
 
 template <class R> __device__ inline R real_part(R a) { return a; }

@@ -76,7 +76,41 @@ TEST(the_rescue_kernels_are_right) {
     }
 }
 
+/* A block holds up to 16 members here. Every third has tiny rows, as does the last, whose block is
+ * not full. */
+TEST(a_small_tile_rescues_its_own_members) {
+    need_gpu();
+    enum { MEMBERS = 37 };
+    static const int sizes[] = {2, 6, 7, 12, 15, 20, 24};
+    static double a[MEMBERS * 24 * 24], definite[MEMBERS * 24 * 24], v[MEMBERS * 24];
+    for (size_t i = 0; i < COUNT(sizes) * COUNT(dtypes); i++) {
+        const int n = sizes[i / COUNT(dtypes)];
+        char shape[32];
+        for (int at = 0; at < MEMBERS * n * n; at++) {
+            const int row = at / n % n, column = at % n;
+            const double tiny = at / (n * n) % 3 ? 1 : 1e-17;
+            a[at] = (gt_random_uniform(1, (uint64_t)at) + (row == column ? n : 0)) *
+                    (row % 2 ? tiny : 1);
+            definite[at] = (row == column ? 3 : 1) * (row % 2 ? tiny : 1) * (column % 2 ? tiny : 1);
+            v[at / n] = row % 2 ? tiny : 1;
+        }
+        snprintf(shape, sizeof shape, "%d, %d, %d", MEMBERS, n, n);
+        write_doubles("a.npy", shape, a, MEMBERS * (size_t)n * n);
+        write_doubles("definite.npy", shape, definite, MEMBERS * (size_t)n * n);
+        snprintf(shape, sizeof shape, "%d, %d", MEMBERS, n);
+        write_doubles("v.npy", shape, v, MEMBERS * (size_t)n);
+        const char *dtype = dtypes[i % COUNT(dtypes)];
+        assert_true(try_each(
+            open_fixture("inverse a=a.npy dtype=%s data=%s", dtype, i % 3 ? "device" : "host"),
+            "pivoted", must_pass));
+        assert_true(try_each(open_fixture("inverse a=definite.npy structure=hpd dtype=%s", dtype),
+                             "cholesky", must_pass));
+        assert_true(try_each(open_fixture("chain a=a.npy b=a.npy x=v.npy y=v.npy dtype=%s", dtype),
+                             "fused", must_pass));
+    }
+}
+
 RUN_TESTS(CASE(every_gemm_tiling_is_right), CASE(every_inverse_tiling_is_right),
           CASE(every_definite_inverse_tiling_is_right), CASE(every_chain_tiling_is_right),
           CASE(the_small_kernels_between_library_calls_are_right),
-          CASE(the_rescue_kernels_are_right))
+          CASE(the_rescue_kernels_are_right), CASE(a_small_tile_rescues_its_own_members))

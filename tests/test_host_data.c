@@ -355,17 +355,16 @@ static gt_status echo_run(gt_plan *plan, const gt_operand *view, gt_error *error
         if ((uintptr_t)view[i].data[GT_VALUES] % 256) return GT_FAIL(error, GT_WRONG, "misaligned");
     for (int i = 0; i < SIZES; i++)
         GT_TRY_CUDA(cudaMemcpyAsync(view[SIZES + i].data[GT_VALUES], view[i].data[GT_VALUES],
-                                    gt_operand_bytes(&view[i]), cudaMemcpyDeviceToDevice,
+                                    gt_operand_bytes(&view[i]), cudaMemcpyDefault,
                                     gt_plan_stream(plan)),
                     error);
     return GT_OK;
 }
 
 /* The third array is one word too large for a parcel. Each run has other arrays than the last. */
-TEST(small_arrays_that_cross_together_reach_their_own_places) {
-    need_gpu();
+static void echo_small_arrays(unsigned flags, int64_t second_words) {
     enum { LARGEST = 8 * KIB + 1 };
-    static const int64_t words[SIZES] = {1, 8L * KIB, LARGEST, 65};
+    const int64_t words[SIZES] = {1, second_words, LARGEST, 65};
     static uint32_t arrays[2][PORTS][LARGEST + 1];
     gt_port ports[PORTS + 1] = {0};
     gt_operand operands[2][PORTS];
@@ -378,7 +377,7 @@ TEST(small_arrays_that_cross_together_reach_their_own_places) {
     }
     const gt_op op = {
         .size = sizeof op, .name = "echo", .axes = (const gt_axis[]){{0}}, .ports = ports};
-    const gt_variant variant = {.name = "echo", .kind = GT_CUSTOM, .run = echo_run};
+    const gt_variant variant = {.name = "echo", .kind = GT_CUSTOM, .flags = flags, .run = echo_run};
     gt_case *spec = NULL;
     gt_plan *plan = NULL;
     OK(gt_case_create(&op, &spec, &why));
@@ -392,11 +391,24 @@ TEST(small_arrays_that_cross_together_reach_their_own_places) {
     gt_case_free(spec);
 }
 
+TEST(small_arrays_that_cross_together_reach_their_own_places) {
+    need_gpu();
+    echo_small_arrays(0, 8L * KIB);
+}
+
+/* The outputs are just within the limit for pinned memory, and then just past it. */
+TEST(small_outputs_that_are_written_once_reach_their_own_places) {
+    need_gpu();
+    echo_small_arrays(GT_WRITES_ONCE, 8L * KIB - 67);
+    echo_small_arrays(GT_WRITES_ONCE, 8L * KIB - 66);
+}
+
 RUN_TESTS(CASE(threads_copy_every_byte_and_no_more_whether_awake_or_asleep),
           CASE(a_forked_child_copies_and_cleans_up_without_the_threads),
           CASE(arrays_arrive_whole_at_each_side_of_a_chunks_end),
           CASE(a_buffer_is_not_refilled_before_the_device_has_read_it),
           CASE(small_arrays_that_cross_together_reach_their_own_places),
+          CASE(small_outputs_that_are_written_once_reach_their_own_places),
           CASE(slices_cover_the_batch_once_wherever_each_operand_is),
           CASE(with_one_thread_slices_go_by_the_drivers_own_copies),
           CASE(a_run_that_fails_leaves_nothing_to_be_written_later),

@@ -28,9 +28,9 @@ __device__ inline void chain_multiply(Product &product, typename Product::Shared
     }
 }
 
-// Solves w' P = y', and stores z and the status.
+// Solves w' P = y', and stores z and the status. Returns true in a thread that flagged the member.
 template <class T, class L>
-__device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const dense_job &job,
+__device__ inline bool chain_finish(T (&product)[L::ROWS][L::COLUMNS], const dense_job &job,
                                     ChainShared<T, L> &chain, Group group) {
     const int n = job.n;
     auto &shared = chain.elimination;
@@ -49,7 +49,7 @@ __device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const den
         if (column_at(place) < n) w[shared.row_of[place]] = carried[c];
     });
     L::barrier();
-    if (thread >= L::LANES) return;
+    if (thread >= L::LANES) return false;
 
     ChainSums<T> sums;
     if (thread < L::THREADS / L::LANES)
@@ -58,7 +58,7 @@ __device__ inline void chain_finish(T (&product)[L::ROWS][L::COLUMNS], const den
         sums.add(w[k] * shared.reciprocal[k], x[k], y[k],
                  magnitude(reciprocal(shared.reciprocal[k])));
     const bool stores = group.stores && thread == 0;
-    sums.template finish<L::LANES>(
+    return sums.template finish<L::LANES>(
         n, stores ? static_cast<T *>(job.operands[4]) + group.piece : nullptr,
         stores ? static_cast<int32_t *>(job.operands[5]) + group.piece : nullptr);
 }

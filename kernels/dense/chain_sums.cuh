@@ -22,8 +22,8 @@ template <class T> class ChainSums {
     }
 
     // Sums over each run of LANES lanes. The whole warp calls it, and pointers that are not null
-    // are written.
-    template <int LANES> __device__ void finish(int n, T *z, int32_t *status) const {
+    // are written. Returns whether it wrote a flag.
+    template <int LANES> __device__ bool finish(int n, T *z, int32_t *status) const {
         const T total = sum_over_lanes<LANES>(z_);
         const solve_signs signs = {
             over_lanes<LANES>(signs_.least_pivot, [](double a, double b) { return fmin(a, b); }),
@@ -34,10 +34,11 @@ template <class T> class ChainSums {
             sum_over_lanes<LANES>(signs_.y_squares),
         };
         if (z) *z = total;
-        if (status)
-            *status = solve_is_doubtful(ROUNDOFF<T>, n, signs) || !isfinite(magnitude(total))
-                          ? MEMBER_FLAGGED
-                          : MEMBER_OK;
+        if (!status) return false;
+        const bool flagged =
+            solve_is_doubtful(ROUNDOFF<T>, n, signs) || !isfinite(magnitude(total));
+        *status = flagged ? MEMBER_FLAGGED : MEMBER_OK;
+        return flagged;
     }
 
   private:

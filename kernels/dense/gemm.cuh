@@ -3,7 +3,7 @@
 
 #include "kernels/dense/gemm/redo.cuh"
 
-template <class T, class L, class Product> struct Gemm {
+template <class T, class L, class Product> struct Gemm : KernelDefaults {
     static constexpr bool SPLITS = true;
     static constexpr int ARCHITECTURE = Product::ARCHITECTURE, REGISTERS = Product::REGISTERS;
     using Shared = typename Product::Shared;

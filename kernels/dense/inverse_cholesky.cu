@@ -5,6 +5,7 @@
 #include "kernels/dense/inverse_cholesky.h"
 
 #include "kernels/dense/conditioning.cuh"
+#include "kernels/dense/self_rescue.cuh"
 
 template <class T, class L> struct CholeskyInverse : KernelDefaults {
     using R = RealOf<T>;
@@ -66,7 +67,7 @@ template <class T, class L> struct CholeskyInverse : KernelDefaults {
         if constexpr (S + 1 < EACH) sweep<S + 1>(a, shared, n, thread);
     }
 
-    __device__ static void run(const dense_job &job, Shared &shared, Group group) {
+    __device__ static bool run(const dense_job &job, Shared &shared, Group group) {
         const int n = job.n;
         const unsigned thread = group.thread;
         const size_t start = static_cast<size_t>(group.piece) * n * n;
@@ -101,11 +102,16 @@ template <class T, class L> struct CholeskyInverse : KernelDefaults {
         const int status = shared.conditioning.take_inverse(thread, values);
         if (group.stores && thread == 0)
             static_cast<int32_t *>(job.operands[2])[group.piece] = status;
+        return status != MEMBER_OK;
     }
 };
 
+template <class T, class L>
+using RescuingCholeskyInverse =
+    SelfRescuing<CholeskyInverse<T, L>, T, L, Rescued::DEFINITE_INVERSE>;
+
 const tiled_kernel inverse_cholesky_kernel =
-    TiledKernel<CholeskyInverse, Tiling<4, 2, 2>, Tiling<8, 4, 4>, Tiling<16, 4, 4>,
+    TiledKernel<RescuingCholeskyInverse, Tiling<4, 2, 2>, Tiling<8, 4, 4>, Tiling<16, 4, 4>,
                 Tiling<24, 4, 4>, Tiling<32, 8, 8>, Tiling<48, 8, 8>, Tiling<64, 8, 8>,
                 Tiling<80, 8, 8>, Tiling<80, 16, 16>, Tiling<96, 16, 16>,
                 Tiling<128, 16, 16>>::table();

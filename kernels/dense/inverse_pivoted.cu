@@ -2,6 +2,7 @@
 
 #include "kernels/dense/conditioning.cuh"
 #include "kernels/dense/elimination.cuh"
+#include "kernels/dense/self_rescue.cuh"
 
 template <class T, class L> struct PivotedInverse : KernelDefaults {
     static constexpr int REGISTERS = SOLVE_REGISTERS<T, L>;
@@ -12,7 +13,7 @@ template <class T, class L> struct PivotedInverse : KernelDefaults {
         Conditioning<T, L> conditioning;
     };
 
-    __device__ static void run(const dense_job &job, Shared &shared, Group group) {
+    __device__ static bool run(const dense_job &job, Shared &shared, Group group) {
         const int n = job.n;
         const unsigned thread = group.thread;
         const size_t start = static_cast<size_t>(group.piece) * n * n;
@@ -43,6 +44,7 @@ template <class T, class L> struct PivotedInverse : KernelDefaults {
         const int status = shared.conditioning.take_inverse(thread, values);
         if (group.stores && thread == 0)
             static_cast<int32_t *>(job.operands[2])[group.piece] = status;
+        return status != MEMBER_OK;
     }
 
     __device__ static void store(const T (&a)[L::ROWS][L::COLUMNS], Shared &shared, int n,
@@ -67,8 +69,11 @@ template <class T, class L> struct PivotedInverse : KernelDefaults {
     }
 };
 
+template <class T, class L>
+using RescuingPivotedInverse = SelfRescuing<PivotedInverse<T, L>, T, L, Rescued::INVERSE>;
+
 const tiled_kernel inverse_pivoted_kernel =
-    TiledKernel<PivotedInverse, Tiling<4, 1, 4>, Tiling<6, 2, 2>, Tiling<8, 1, 8>, Tiling<12, 2, 4>,
-                Tiling<16, 1, 16>, Tiling<20, 4, 4>, Tiling<24, 4, 8>, Tiling<32, 4, 16>,
-                Tiling<48, 4, 16>, Tiling<64, 8, 16>, Tiling<80, 8, 16>, Tiling<80, 16, 16>,
-                Tiling<96, 16, 16>, Tiling<128, 16, 16>>::table();
+    TiledKernel<RescuingPivotedInverse, Tiling<4, 1, 4>, Tiling<6, 2, 2>, Tiling<8, 1, 8>,
+                Tiling<12, 2, 4>, Tiling<16, 1, 16>, Tiling<20, 4, 4>, Tiling<24, 4, 8>,
+                Tiling<32, 4, 16>, Tiling<48, 4, 16>, Tiling<64, 8, 16>, Tiling<80, 8, 16>,
+                Tiling<80, 16, 16>, Tiling<96, 16, 16>, Tiling<128, 16, 16>>::table();

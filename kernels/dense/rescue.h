@@ -3,6 +3,10 @@
 
 #include "kernels/dense/equilibrated.h"
 
+/* Up to this tile, a tiled kernel needs no second launch: see self_rescue.cuh. With a larger one,
+ * the rescue's shared memory would leave room for fewer blocks. */
+enum { LARGEST_SELF_RESCUING_TILE = 24 };
+
 /* For an inverse `b` is NULL, and `out` is the inverses. For a chain it is z. */
 typedef struct rescue_job {
     dense_shape shape;

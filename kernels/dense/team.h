@@ -3,7 +3,8 @@
 #pragma once
 
 #ifdef __CUDA_ARCH__
-#define FOR_TEAM(i, count) for (int i = threadIdx.x; i < (count); i += blockDim.x)
+#define FOR_TEAM(i, count)                                                                         \
+    _Pragma("unroll 1") for (int i = threadIdx.x; i < (count); i += blockDim.x)
 #define TEAM_BARRIER() __syncthreads()
 #define TEAM_RAISE(largest, value) atomicMax(largest, value)
 #else

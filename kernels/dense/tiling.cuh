@@ -6,6 +6,8 @@
 #include "kernels/overlap.cuh"
 #include "kernels/scalar.cuh"
 
+#include <algorithm>
+
 // A group is DOWN x ACROSS threads, each holding ROWS x COLUMNS elements. A thread's rows are DOWN
 // apart and its columns ACROSS apart, so that neighbouring lanes touch neighbouring memory.
 template <int TILE_, int DOWN_, int ACROSS_> struct Tiling {
@@ -55,7 +57,8 @@ template <class T, class L> constexpr int TILE_REGISTERS = L::ROWS *L::COLUMNS *
 // Shared struct, and run(job, shared, group).
 struct KernelDefaults {
     static constexpr bool SPLITS = false;
-    static constexpr int ARCHITECTURE = 0; // the least compute capability, times ten
+    static constexpr int ARCHITECTURE = 0;           // the least compute capability, times ten
+    static size_t least_shared_bytes() { return 0; } // for a block, whatever its groups need
 };
 
 // Asking for as many blocks as the registers allow keeps the compiler from spending them on
@@ -91,10 +94,12 @@ __global__ void __launch_bounds__(L::THREADS *L::GROUPS,
 
 template <template <class, class> class Kernel, class... Tilings> class TiledKernel {
     template <class K, class L> struct Instance {
-        static constexpr size_t SHARED_BYTES = L::GROUPS * sizeof(typename K::Shared);
+        static size_t shared_bytes() {
+            return std::max(L::GROUPS * sizeof(typename K::Shared), K::least_shared_bytes());
+        }
 
         static cudaError_t reserve() {
-            return reserve_shared_from(K::ARCHITECTURE, tiled<K, L>, SHARED_BYTES);
+            return reserve_shared_from(K::ARCHITECTURE, tiled<K, L>, shared_bytes());
         }
 
         static cudaError_t launch(dense_job job, cudaStream_t stream) {
@@ -104,7 +109,7 @@ template <template <class, class> class Kernel, class... Tilings> class TiledKer
             unsigned pieces = count;
             void *arguments[] = {&job, &pieces};
             return cudaLaunchKernel((const void *)tiled<K, L>, ceil_div(count, L::GROUPS),
-                                    L::THREADS * L::GROUPS, arguments, SHARED_BYTES, stream);
+                                    L::THREADS * L::GROUPS, arguments, shared_bytes(), stream);
         }
     };
 

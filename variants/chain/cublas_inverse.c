@@ -1,5 +1,6 @@
 /* Batched calls that follow the formula to the letter, inverse and all. It is here to show what
- * that costs. */
+ * that costs. Multiplying by an inverse is less accurate than solving, so at a tiny n a few members
+ * of a large batch can miss the tolerance. */
 #include "variants/chain/library.h"
 
 typedef struct state {
@@ -37,7 +38,7 @@ const gt_variant chain_cublas_inverse = {
     .name = "cublas-inverse",
     .description = "cuBLAS batched gemm, getrf, getri and a product with the vector",
     .kind = GT_VENDOR,
-    .flags = GT_CAPTURABLE | GT_TAKES_SLICES,
+    .flags = GT_CAPTURABLE | GT_TAKES_SLICES | GT_HEURISTIC,
     .state_size = sizeof(state),
     .create = create,
     RUN_IN_CHUNKS(run_chunk),

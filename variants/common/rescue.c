@@ -37,6 +37,8 @@ gt_status rescued_create(gt_plan *plan, const gt_operand *operands, gt_error *er
 }
 
 gt_status rescued_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    const rescued_plan *state = gt_plan_state(plan);
     GT_TRY(tiled_run(plan, operands, error));
-    return rescue_run(plan, &((const rescued_plan *)gt_plan_state(plan))->rescue, operands, error);
+    if (state->tiled.tiling.tile <= LARGEST_SELF_RESCUING_TILE) return GT_OK;
+    return rescue_run(plan, &state->rescue, operands, error);
 }

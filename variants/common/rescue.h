@@ -22,7 +22,8 @@ gt_status rescue_create(gt_plan *plan, const gt_operand *operands, bool definite
 gt_status rescue_run(const gt_plan *plan, const device_rescue *rescue, const gt_operand *operands,
                      gt_error *error);
 
-/* The plan of a tiled kernel that a rescue follows. */
+/* The plan of a tiled kernel that a rescue follows, unless its tile is so small that it does its
+ * own. */
 typedef struct rescued_plan {
     tiled_plan tiled;
     device_rescue rescue;
@@ -30,4 +31,5 @@ typedef struct rescued_plan {
 
 gt_step rescued_create, rescued_run;
 
-#define RESCUED_VARIANT(kernel) TILED_STEPS(kernel, rescued_plan, rescued_create, rescued_run)
+#define RESCUED_VARIANT(kernel)                                                                    \
+    TILED_STEPS(kernel, GT_WRITES_ONCE, rescued_plan, rescued_create, rescued_run)

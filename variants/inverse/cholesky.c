@@ -13,4 +13,4 @@ static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *err
 
 const gt_variant inverse_cholesky = {
     BUILT_IN_VARIANT, .name = "cholesky", .description = "our Cholesky inversion, in registers",
-    TILED_STEPS(inverse_cholesky_kernel, rescued_plan, create, rescued_run)};
+    TILED_STEPS(inverse_cholesky_kernel, GT_WRITES_ONCE, rescued_plan, create, rescued_run)};

@@ -26,7 +26,10 @@ enum {
     /* The first dimension of every operand but the fixed ones is a batch of independent members,
      * and `run` takes any slice of the batch that `create` saw. A plan can then copy one slice of
      * host operands while the device works on another. */
-    GT_TAKES_SLICES = 64
+    GT_TAKES_SLICES = 64,
+    /* `run` writes each output about once, with no atomics. Small outputs that are wanted on the
+     * host are then written straight to pinned memory, which saves a copy. */
+    GT_WRITES_ONCE = 128
 };
 
 enum { GT_MAX_PARAMS = 64, GT_CANDIDATE_NAME_SIZE = 4096 };

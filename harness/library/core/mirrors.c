@@ -22,9 +22,17 @@ static size_t largest_mirror(const mirrors *m, unsigned roles) {
     return largest;
 }
 
-/* Gives the role's small arrays their mirrors in one parcel, if there are several. */
-static gt_status pack_small(mirrors *m, gt_role role, resources *owned, parcel *out,
-                            gt_error *error) {
+static size_t mirrored_bytes(const mirrors *m, gt_role role) {
+    size_t bytes = 0;
+    for (int i = 0; i < m->count; i++)
+        if (m->ports[i].role == role && is_mirrored(m, i)) bytes += gt_operand_bytes(&m->ours[i]);
+    return bytes;
+}
+
+/* Gives the role's small arrays their mirrors in one parcel, if there are several, or it needs no
+ * copy. */
+static gt_status pack_small(mirrors *m, gt_role role, bool is_zero_copy, resources *owned,
+                            parcel *out, gt_error *error) {
     struct {
         void **mirror;
         size_t offset;
@@ -33,23 +41,25 @@ static gt_status pack_small(mirrors *m, gt_role role, resources *owned, parcel *
     for (int i = 0; i < m->count; i++) {
         for (int part = 0; part < GT_PARTS && m->ports[i].role == role && is_mirrored(m, i);
              part++) {
-            const size_t room = parcel_room(gt_operand_part_bytes(&m->ours[i], part));
+            const size_t room = parcel_room(gt_operand_part_bytes(&m->ours[i], part), is_zero_copy);
             if (!room) continue;
             packed[count].mirror = &m->ours[i].data[part];
             packed[count++].offset = bytes;
             bytes += room;
         }
     }
-    if (count < 2) return GT_OK;
-    GT_TRY(parcel_create(owned, bytes, out, error));
+    if (count < 2 && !is_zero_copy) return GT_OK;
+    GT_TRY(parcel_create(owned, bytes, is_zero_copy, out, error));
     for (size_t i = 0; i < count; i++) *packed[i].mirror = out->device + packed[i].offset;
     return GT_OK;
 }
 
-gt_status mirrors_alloc(mirrors *m, bool is_sliced, resources *owned, gt_error *error) {
+gt_status mirrors_alloc(mirrors *m, bool is_sliced, bool writes_once, resources *owned,
+                        gt_error *error) {
     if (m->home == GT_DEVICE && !is_sliced) {
-        GT_TRY(pack_small(m, GT_VARYING, owned, &m->inputs, error));
-        GT_TRY(pack_small(m, GT_OUTPUT, owned, &m->outputs, error));
+        const bool is_zero_copy = writes_once && mirrored_bytes(m, GT_OUTPUT) <= LARGEST_ZERO_COPY;
+        GT_TRY(pack_small(m, GT_VARYING, false, owned, &m->inputs, error));
+        GT_TRY(pack_small(m, GT_OUTPUT, is_zero_copy, owned, &m->outputs, error));
     }
     const gt_memory memory = m->home == GT_DEVICE ? GT_DEVICE_MEMORY : GT_PINNED_MEMORY;
     for (int i = 0; i < m->count; i++) {

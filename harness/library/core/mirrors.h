@@ -33,7 +33,8 @@ bool any_mirrored(const mirrors *m, unsigned roles);
 
 /* Allocates the mirrors of an `m` that has its layouts, and any staging that they need.
  * `is_sliced` says that they will be copied a slice at a time. */
-gt_status mirrors_alloc(mirrors *m, bool is_sliced, resources *owned, gt_error *error);
+gt_status mirrors_alloc(mirrors *m, bool is_sliced, bool writes_once, resources *owned,
+                        gt_error *error);
 
 /* Gives the variant's view of the caller's operands: in its home, and with pointers only for
  * `roles`. Refuses operands that are not like those that the plan was made for. */

@@ -98,7 +98,8 @@ static gt_status build(gt_plan *plan, const gt_case *spec, const gt_operand *ope
     GT_TRY(take_step(plan, variant->create, plan->mirrors.ours, error));
     if (variant->flags & GT_TAKES_SLICES && !plan->stacked)
         GT_TRY(pipeline_create(&plan->mirrors, &plan->owned, &plan->pipeline, error));
-    return mirrors_alloc(&plan->mirrors, plan->pipeline.slices != 0, &plan->owned, error);
+    return mirrors_alloc(&plan->mirrors, plan->pipeline.slices != 0,
+                         variant->flags & GT_WRITES_ONCE, &plan->owned, error);
 }
 
 gt_status gt_plan_create(const gt_case *spec, const gt_candidate *candidate,
