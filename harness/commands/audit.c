@@ -38,7 +38,7 @@ static void add_to(tally *sum, double ratio) {
 static double mean_of(const tally *sum) { return exp(sum->sum_of_logs / (double)sum->count); }
 
 /* What a tuned plan would end up running. It goes past a candidate that declines or reports its own
- * failure. */
+ * failure. NULL if that is none, or one that --variants has left out. */
 static const result *outcome_of_pick(const invocation *call, const job *j, const sweep_case *item,
                                      const case_results *measured) {
     pick_order order;
@@ -47,6 +47,7 @@ static const result *outcome_of_pick(const invocation *call, const job *j, const
         char name[GT_CANDIDATE_NAME_SIZE];
         gt_candidate_name(&pick->candidate, name);
         const result *row = results_named(measured, name);
+        if (!row && j->options.settings.variants.count) return NULL;
         if (!row || row->cause == CAUSE_NO_GPU || outcome_named(row->status) == OUTCOME_DECLINED)
             continue;
         if (outcome_named(row->status) != OUTCOME_FAILED) return row;
@@ -70,7 +71,8 @@ static void judge(const invocation *call, const job *j, const sweep_case *item,
     if (!best) {
         printf("%s: no candidate has a time, so it is left out\n", item->label);
     } else if (!pick || !(pick->ok || pick->limit_s > 0)) {
-        printf("%s: the pick is %s\n", item->label, pick ? pick->status : "missing");
+        printf("%s: the pick is %s\n", item->label,
+               pick ? pick->status : "missing, or was not raced");
         all->wrong++;
     } else {
         const double ratio = (pick->ok ? pick->score_s : pick->limit_s) / best->score_s;
@@ -123,18 +125,31 @@ static gt_status read_options(const invocation *call, job *j, gt_error *error) {
                                  .command = call->line,
                                  .began = clock_now(),
                                  .budget = INFINITY};
-    if (call->word_count != 1)
-        return GT_FAIL(error, GT_INVALID, "audit needs one table, as in: %s",
-                       call->command->example);
+    if (call->word_count == 0)
+        return GT_FAIL(error, GT_INVALID, "audit needs a table, as in: %s", call->command->example);
     GT_TRY(values_whole("--cases", option_or(call, "cases", "100"), MOST_CASES, &j->wanted, error));
     GT_TRY(values_whole("--within", option_or(call, "within", "5"), 1000000, &j->within_percent,
                         error));
     return settings_options(call, &j->options.settings, error);
 }
 
+/* Those that are named after the table, or else all. */
+static gt_status choose_operations(const invocation *call, groups *out, gt_error *error) {
+    const gt_op *op = NULL;
+    for (int i = 1; i < call->word_count; i++) {
+        GT_TRY(gt_registry_find_op(call->registry, call->words[i], &op, error));
+        PUSH(out->items, out->count)->op = op;
+    }
+    for (int i = 0; call->word_count == 1 && (op = gt_registry_op(call->registry, i)); i++)
+        PUSH(out->items, out->count)->op = op;
+    return GT_OK;
+}
+
 static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     workload *work = &j->work;
     GT_TRY(read_options(call, j, error));
+    GT_TRY(choose_operations(call, &work->groups, error));
+    GT_TRY(patterns_check(call->registry, &j->options.settings.variants, &work->groups, error));
     if (profiler_variable())
         return GT_FAIL(error, GT_INVALID,
                        "a profiler is attached (%s is set), which would spoil the times",
@@ -145,7 +160,7 @@ static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     GT_TRY(open_table(call, call->words[0], &work->worker.environment, &j->table, error));
     work->cases.plugins = &call->plugins;
     work->cases.has_gpu = work->worker.environment.has_gpu;
-    GT_TRY(cases_between(call->registry, j->document, (size_t)j->wanted,
+    GT_TRY(cases_between(j->document, (size_t)j->wanted,
                          (uint64_t)settings_seed(&j->options.settings), &work->groups, &work->cases,
                          error));
     if (work->cases.count == 0)
@@ -165,6 +180,7 @@ static gt_status run(const invocation *call, gt_error *error) {
     gt_status status = carry_out(call, &j, error);
     status = store_close(j.db, status, error);
     workload_close(&j.work);
+    strings_clear(&j.options.settings.variants);
     gt_table_free(j.table);
     json_decref(j.document);
     return status;
@@ -173,9 +189,10 @@ static gt_status run(const invocation *call, gt_error *error) {
 const command audit_command = {
     .name = "audit",
     .summary = "hold a table's picks against the best, at sizes that it lacks",
-    .usage = "gputune audit TABLE.json [OPTION...]",
-    .details = "Draws sizes between the table's entries, races every candidate on them, and gives "
-               "the time of\nthe table's pick over the best time.",
+    .usage = "gputune audit TABLE.json [OP...] [OPTION...]",
+    .details =
+        "Draws sizes between the table's entries, races every candidate on them, and gives "
+        "the time of\nthe table's pick over the best time. With no OP, it takes every operation.",
     .example = "gputune audit results/tuning.json",
     .options =
         {
@@ -183,6 +200,7 @@ const command audit_command = {
             {"within", "PERCENT",
              "exit with 1 if the geometric mean is further from the best (default: 5)", 0},
             {"db", "FILE", "where the races are stored (default: " AUDIT_DATABASE ")", 0},
+            {"variants", "GLOB,...", "race only these, which must include the picks", 0},
             TIMEOUT_OPTION,
             {"seed", "N", "for the sizes and the inputs (default: 1)", 0},
             DEVICE_OPTION,

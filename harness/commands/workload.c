@@ -34,9 +34,8 @@ static gt_status read_groups(const invocation *call, groups *out, gt_error *erro
     return config_read(call->registry, first, out, error);
 }
 
-/* A pattern that names nothing in any of the sweep's operations is a mistake. */
-static gt_status check_patterns(const gt_registry *registry, const strings *patterns,
-                                const groups *within, gt_error *error) {
+gt_status patterns_check(const gt_registry *registry, const strings *patterns, const groups *within,
+                         gt_error *error) {
     for (size_t i = 0; i < patterns->count; i++) {
         gt_status status = GT_INVALID;
         for (size_t g = 0; g < within->count && status != GT_OK; g++)
@@ -55,7 +54,7 @@ gt_status workload_read(const invocation *call, workload_form form, workload *ou
         return GT_FAIL(error, GT_INVALID, "%s needs %san operation, as in: %s", call->command->name,
                        form == MANY_CASES ? "a config file or " : "", call->command->example);
     GT_TRY((form == ONE_CASE ? one_case_words : read_groups)(call, &out->groups, error));
-    return check_patterns(call->registry, &out->settings.variants, &out->groups, error);
+    return patterns_check(call->registry, &out->settings.variants, &out->groups, error);
 }
 
 gt_status sweep_options_start(const invocation *call, sweep_options *out, gt_error *error) {

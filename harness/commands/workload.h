@@ -27,6 +27,10 @@ typedef enum workload_form { ONE_CASE, MANY_CASES } workload_form;
 /* Adds the group of "OP AXIS=VALUE...", and refuses a list of values. */
 gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
 
+/* Refuses a pattern that names no candidate in any of the groups' operations. */
+gt_status patterns_check(const gt_registry *registry, const strings *patterns, const groups *within,
+                         gt_error *error);
+
 /* Reads the settings, the device and the groups. */
 gt_status workload_read(const invocation *call, workload_form form, workload *out, gt_error *error);
 

@@ -126,10 +126,8 @@ static int by_group(const void *left, const void *right) {
     return a->group != b->group ? (a->group < b->group ? -1 : 1) : strverscmp(a->key, b->key);
 }
 
-gt_status cases_between(const gt_registry *registry, json_t *document, size_t wanted, uint64_t seed,
-                        groups *within, cases *out, gt_error *error) {
-    for (const gt_op *op = NULL; (op = gt_registry_op(registry, (int)within->count));)
-        PUSH(within->items, within->count)->op = op;
+gt_status cases_between(json_t *document, size_t wanted, uint64_t seed, const groups *within,
+                        cases *out, gt_error *error) {
     entry_set *pools = xcalloc(within->count, sizeof *pools);
     random_stream d = {.seed = seed};
     gt_status status = GT_OK;

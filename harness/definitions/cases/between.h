@@ -4,7 +4,7 @@
 #include "harness/definitions/cases/cases.h"
 
 /* Each operation gets a few, and then a share by its entries, until `out` has `wanted` or no more
- * can be found. `within` gets a group for each operation, and `out` has its has_gpu set. Entries
+ * can be found. `within` has a group for each operation, and `out` has its has_gpu set. Entries
  * with files are passed over. */
-gt_status cases_between(const gt_registry *registry, json_t *document, size_t wanted, uint64_t seed,
-                        groups *within, cases *out, gt_error *error);
+gt_status cases_between(json_t *document, size_t wanted, uint64_t seed, const groups *within,
+                        cases *out, gt_error *error);
