@@ -104,6 +104,18 @@ TEST(features_and_reuse_find_the_nearest_entry) {
     assert_string_equal(nearest(table, "solve reuse=30", &features), "reused");
 }
 
+TEST(a_feature_counts_even_if_the_first_entry_lacks_it) {
+    const gt_table *table =
+        table_of(builtins(), JOINED(SOLVE("rod", "", "'rows': 100"),
+                                    SOLVE("stiff", "", "'rows': 200, 'dominant': 0"),
+                                    SOLVE("grid", "", "'rows': 400, 'dominant': 1")));
+    gt_metrics features = {0};
+    gt_metrics_set(&features, "rows", 100);
+    assert_string_equal(nearest(table, "solve", &features), "rod");
+    gt_metrics_set(&features, "dominant", 1);
+    assert_string_equal(nearest(table, "solve", &features), "grid");
+}
+
 TEST(an_absent_or_heuristic_variant_gives_way_to_the_next_best) {
     const gt_table *table =
         table_of(builtins(), JOINED(ENTRY("expm", "e", "", "", CHOICE("gone", "", 1),
@@ -214,6 +226,15 @@ TEST(an_audit_races_sizes_that_the_table_lacks) {
     HOST(1, "sed s/us=100/us=20000/ good.json >bad.json && gputune audit bad.json --plugin two.so");
     HAS(printed, "nap:us=20000  (best: nap:us=100)");
     HAS(complained, "longer than the best");
+    HOST(0, "gputune audit good.json two --plugin two.so --variants nap:us=100 --db few.db");
+    SELECTS("3", "few.db", "SELECT count(*) FROM results");
+    HOST(1, "gputune audit bad.json two --plugin two.so --variants nap:us=100 --db few.db");
+    HAS(printed, "was not raced");
+    HOST(2, "gputune audit good.json two --plugin two.so --variants tiled");
+    HOST(2, "gputune audit good.json twoo --plugin two.so");
+    HAS(complained, "did you mean 'two'");
+    HOST(2, "gputune audit good.json gemm --plugin two.so");
+    HAS(complained, "no size lies between");
     HOST(2, "gputune audit good.json");
     HAS(complained, "no size lies between");
 }
@@ -228,6 +249,7 @@ RUN_TESTS(CASE(right_hand_sides_count_as_reuse), CASE(choices_must_match_and_siz
           CASE(run_and_explain_take_an_entry_with_another_cache_and_data),
           CASE(accuracy_must_be_the_same_or_stricter),
           CASE(features_and_reuse_find_the_nearest_entry),
+          CASE(a_feature_counts_even_if_the_first_entry_lacks_it),
           CASE(an_absent_or_heuristic_variant_gives_way_to_the_next_best),
           CASE(a_neighbours_winner_comes_before_a_distant_runner_up),
           CASE(a_table_from_elsewhere_loads_and_says_what_differs),

@@ -74,19 +74,36 @@ static void locate(const family *f, const axis_value *values, const gt_metrics *
     }
 }
 
-static family *found_family(const gt_case *model, const axis_value *values,
-                            const gt_metrics *features) {
+static family *found_family(const gt_case *model, const axis_value *values) {
     family *f = calloc(1, sizeof *f);
     if (!f) return NULL;
     f->op = gt_case_op(model);
-    f->features = *features;
     for (const gt_axis *axis = NULL; (axis = gt_case_axis(model, f->axis_count)); f->axis_count++) {
         f->axes[f->axis_count] = axis;
         f->choices[f->axis_count] = values[f->axis_count].choice;
         f->index.rules[f->axis_count] = axis->match;
     }
-    f->index.dimensions = f->axis_count + features->count;
+    f->index.dimensions = f->axis_count;
     return f;
+}
+
+/* Gives the family a dimension for each feature that it lacks. Its entries so far are zero there.
+ */
+static void learn_features(family *f, const gt_metrics *features) {
+    for (int i = 0; i < features->count; i++)
+        gt_metrics_set(&f->features, features->items[i].name, 0);
+    for (; f->index.dimensions < f->axis_count + f->features.count; f->index.dimensions++)
+        for (size_t i = 0; i < f->index.count; i++)
+            f->index.points[i].at[f->index.dimensions] = ZERO;
+}
+
+/* Not every case has every feature, so an operation's are those of any of its entries. */
+static void share_features(gt_table *table, family *added_to) {
+    for (family *f = table->families; f; f = f->next) {
+        if (f->op != added_to->op || f == added_to) continue;
+        learn_features(added_to, &f->features);
+        learn_features(f, &added_to->features);
+    }
 }
 
 gt_status table_add(gt_table *table, const gt_case *model, const axis_value *values,
@@ -96,9 +113,12 @@ gt_status table_add(gt_table *table, const gt_case *model, const axis_value *val
     family **link = &table->families;
     while (*link && !((*link)->op == gt_case_op(model) && differences(*link, values) == 0))
         link = &(*link)->next;
-    if (!*link) *link = found_family(model, values, features);
+    if (!*link) *link = found_family(model, values);
     point_index *index = *link ? &(*link)->index : NULL;
     if (!index) return GT_FAIL(error, GT_NO_MEMORY, "out of memory");
+    const int known = index->count ? (*link)->features.count : -1;
+    learn_features(*link, features);
+    if ((*link)->features.count != known) share_features(table, *link);
     if ((index->count & (index->count - 1)) == 0) { /* the capacity is the next power of two */
         point *grown =
             reallocarray(index->points, index->count ? 2 * index->count : 1, sizeof *grown);

@@ -43,8 +43,9 @@ static void write_values(FILE *file, const named_values *values, const char *sep
 /* The entries, and the rules of their axes. Entries with the same rules share them. */
 typedef struct header {
     const device_results *device;
-    strings rules;   /* each is the C of an array's elements */
-    size_t *rule_of; /* by case */
+    strings rules;    /* each is the C of an array's elements */
+    size_t *rule_of;  /* by case */
+    strings features; /* of the operation whose rules are being written */
 } header;
 
 static gt_status write_axis(FILE *file, json_t *axis, gt_error *error) {
@@ -75,16 +76,25 @@ static gt_status write_axis(FILE *file, json_t *axis, gt_error *error) {
     return GT_OK;
 }
 
-static gt_status write_axes(FILE *file, const gt_registry *registry, const device_results *device,
+/* Not every case has every feature, so an operation's are those of any of its entries. */
+static void gather_features(header *h, const char *op) {
+    strings_clear(&h->features);
+    for (const case_results *of = h->device->cases; of < h->device->cases + h->device->count; of++)
+        for (size_t i = 0; i < of->features.count && strcmp(of->op, op) == 0 && results_pick(of);
+             i++)
+            strings_add_new(&h->features, of->features.items[i].name);
+}
+
+static gt_status write_axes(FILE *file, const gt_registry *registry, const header *h,
                             const case_results *of, gt_error *error) {
     json_t *axes = NULL;
-    gt_status status = axes_recall(registry, device, of, &axes, error);
+    gt_status status = axes_recall(registry, h->device, of, &axes, error);
     for (size_t i = 0; i < json_array_size(axes) && status == GT_OK; i++)
         status = write_axis(file, json_array_get(axes, i), error);
     json_decref(axes);
-    for (size_t i = 0; i < of->features.count; i++) {
+    for (size_t i = 0; i < h->features.count; i++) {
         fputs("    {\"", file);
-        write_escaped(file, of->features.items[i].name, " ");
+        write_escaped(file, h->features.items[i], " ");
         fputs("\", GPUTUNE_FEATURE, GPUTUNE_PLAIN, -HUGE_VAL, HUGE_VAL, \"\", \"\", \"\"},\n",
               file);
     }
@@ -96,7 +106,7 @@ static gt_status add_rules(header *h, const gt_registry *registry, size_t index,
     size_t bytes = 0, *place = &h->rule_of[index];
     FILE *file = open_memstream(&text, &bytes);
     gt_status status =
-        file ? write_axes(file, registry, h->device, &h->device->cases[index], error) : GT_OK;
+        file ? write_axes(file, registry, h, &h->device->cases[index], error) : GT_OK;
     if (!file || fclose(file) != 0)
         status = GT_FAIL(error, GT_NO_MEMORY, "out of memory for the table");
     if (status == GT_OK) {
@@ -108,11 +118,8 @@ static gt_status add_rules(header *h, const gt_registry *registry, size_t index,
 }
 
 static bool have_same_rules(const case_results *a, const case_results *b) {
-    bool same = a->described_axes[0] && strcmp(a->described_axes, b->described_axes) == 0 &&
-                a->features.count == b->features.count;
-    for (size_t i = 0; same && i < a->features.count; i++)
-        same = strcmp(a->features.items[i].name, b->features.items[i].name) == 0;
-    return same;
+    return strcmp(a->op, b->op) == 0 && a->described_axes[0] &&
+           strcmp(a->described_axes, b->described_axes) == 0;
 }
 
 static void write_rules(FILE *file, const void *context) {
@@ -174,6 +181,7 @@ gt_status table_write_header(FILE *file, const void *device, gt_error *error) {
     const case_results *cases = h.device->cases, *last = NULL;
     for (size_t i = 0; i < h.device->count && status == GT_OK; i++) {
         if (!results_pick(&cases[i])) continue;
+        if (!last || strcmp(last->op, cases[i].op) != 0) gather_features(&h, cases[i].op);
         if (last && have_same_rules(last, &cases[i]))
             h.rule_of[i] = h.rule_of[last - cases];
         else
@@ -183,6 +191,7 @@ gt_status table_write_header(FILE *file, const void *device, gt_error *error) {
     if (status == GT_OK) template_write(file, header_template, slots, &h);
     gt_registry_free(builtins);
     strings_clear(&h.rules);
+    strings_clear(&h.features);
     free(h.rule_of);
     return status;
 }
