@@ -65,14 +65,15 @@ function drawSizes(figure, view) {
                                               borderWidth: kind === 'custom' ? 2.5 : 1.5,
                                               pointBorderWidth: 1
                                           })),
-        x: isSize ? logAxis(
-                        axis, sizes, String,
-                        {margin: 1.06, ticks: sizes.length <= 16 ? sizes : undefined}) :
-                    {
-                        ...rowAxis(line.map(item => item.axes[axis])),
-                        reverse: false,
-                        title: {display: true, text: axis}
-                    },
+        x: isSize ?
+            logAxis(
+                axis, sizes, String,
+                {margin: 1.06, ticks: sizes.length <= 16 ? spacedTicks(sizes) : undefined}) :
+            {
+                ...rowAxis(line.map(item => item.axes[axis])),
+                reverse: false,
+                title: {display: true, text: axis}
+            },
         y: logAxis('', points.flatMap(point => [point.low, point.high]), sayTime),
         rules: crossovers.slice(0, 12).map(
             crossover => ({x: crossover.size, text: `≈ ${near(crossover)}`})),

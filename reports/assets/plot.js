@@ -81,6 +81,14 @@ function roundTicks(min, max) {
     return ticks.filter(tick => tick >= min && tick <= max);
 }
 
+// Of ascending values, those whose labels have room on a logarithmic axis. The larger of two stays.
+function spacedTicks(values) {
+    const least = (values.at(-1) / values[0]) ** (1 / 25), ticks = [];
+    for (const value of [...values].reverse())
+        if (!ticks.length || ticks[0] / value >= least) ticks.unshift(value);
+    return ticks;
+}
+
 function logAxis(title, values, say, {margin = 1.5, ticks} = {}) {
     const min = values.reduce((a, b) => Math.min(a, b)) / margin,
           max = values.reduce((a, b) => Math.max(a, b)) * margin;
