@@ -2,8 +2,8 @@
 
 Usage: entries.py GPUTUNE DATABASE TABLE.json...
 
-A score is prepare / reuse + run, and a sweep times those two apart. So each case of spmv or matmul,
-and each that was read from a file, gives the entries for other values of reuse too.
+A score is prepare / reuse + run, and a sweep times those two apart. So a case of spmv, matmul or solve
+that was swept at reuse=1000, or read from a file, gives the entries for other values of reuse too.
 """
 
 import json
@@ -16,7 +16,7 @@ from typing import Any
 
 Entry = dict[str, Any]
 
-REUSES = {"spmv": (1, 10, 100, 1000), "matmul": (1, 1000)}
+REUSES = {"spmv": (1, 10, 100, 1000), "matmul": (1, 1000), "solve": (3, 10, 30, 100, 300, 1000)}
 REUSES_OF_A_FILE = (1, 10, 100, 1000)
 MARGIN = 1.5
 CLOSE = 1.15
@@ -29,13 +29,19 @@ def method_of(choice: Entry) -> tuple[str, ...]:
     return choice["variant"], *re.findall(r"(?:form|lanes)=\w+", choice["params"])
 
 
-def worth_the_risk(rows: list[Any], reuse: int) -> list[Any]:
-    """A like matrix takes about as long to factor, but may need many times the iterations. So an
-    iteration that beats the direct solvers only narrowly is left out."""
+def is_of_a_file(entry: Entry) -> bool:
+    return "=#" in entry["key"]  # the file's hash
+
+
+def ranked(entry: Entry, rows: list[Any], reuse: int) -> list[Any]:
+    """A matrix like a file's takes about as long to factor, but may need many times the iterations.
+    So there an iteration that beats the direct solvers only narrowly is left out."""
 
     def score(row: Any) -> float:
         return float(row[3] / reuse + row[4])
 
+    if not is_of_a_file(entry):
+        return sorted(rows, key=score)
     direct = min((score(row) for row in rows if "precond=" not in row[1]), default=0)
     kept = [r for r in rows if "precond=" not in r[1] or not score(r) < direct < MARGIN * score(r)]
     return sorted(kept, key=score)
@@ -54,7 +60,7 @@ def close_or_first(winner: Entry, fallbacks: list[Entry]) -> list[Entry]:
 def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
     named = {choice["variant"] for choice in (entry["winner"], *entry["fallbacks"])}
     best: dict[tuple[str, ...], Entry] = {}
-    for variant, params, kind, prepare_s, run_s in worth_the_risk(rows, reuse):
+    for variant, params, kind, prepare_s, run_s in ranked(entry, rows, reuse):
         score_s = float(f"{prepare_s / reuse + run_s:.4g}")
         choice = {"variant": variant, "params": params, "kind": kind, "score_s": score_s}
         if variant in named:  # Any other is not safe to dispatch.
@@ -86,9 +92,9 @@ def main(gputune: str, database: str, *tables: str) -> None:
     results = sqlite3.connect(database)
     entries = []
     for entry in json.loads(swept)["entries"]:
-        if entry["op"] in REUSES or "=#" in entry["key"]:  # the hash of a file
+        if is_of_a_file(entry) or (entry["op"] in REUSES and entry["axes"]["reuse"] == 1000):
             rows = results.execute(TIMES, (entry["key"],)).fetchall()
-            reuses = REUSES.get(entry["op"], REUSES_OF_A_FILE)
+            reuses = REUSES_OF_A_FILE if is_of_a_file(entry) else REUSES[entry["op"]]
             entries += [at_reuse(entry, rows, reuse) for reuse in reuses]
         else:
             entries.append(entry)

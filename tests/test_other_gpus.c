@@ -142,7 +142,7 @@ TEST(a_cards_own_table_comes_first_for_the_operations_that_it_has) {
 
     write_file(path, "{\"format\": ");
     REFUSED(load_default("A/../card 9", 89), GT_MISMATCH, "passed over: mine/tables/A-..-card-9");
-    HAS(entry_for("gemm n=16 batch=128"), "gemm n=16 batch=128");
+    HAS(entry_for("gemm n=16 batch=1024"), "gemm n=16 batch=1024");
 }
 
 /* The candidate that the loaded table picks for a symmetric matrix that is not dominant. */

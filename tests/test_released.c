@@ -29,6 +29,13 @@ TEST(a_database_of_format_1_opens_whole) {
     }
 }
 
+TEST(a_database_of_format_3_opens_whole) {
+    HOST(0, "xz -dc " RELEASED "format-3.db.xz >three.db && cp " RELEASED "*rows* . && gputune "
+            "report --db three.db -o three.html && gputune merge -o copy.db three.db");
+    const char *rows = query("copy.db", "%s", read_file("rows.sql"));
+    assert_string_equal(rows, read_file("format-3.rows"));
+}
+
 TEST(a_database_of_format_1_is_changed_only_by_a_write_and_keeps_its_winners) {
     HOST(0, "xz -dc " RELEASED "format-1.db.xz >one.db && cp one.db before && cp " RELEASED
             "*rows* . && "
@@ -73,7 +80,7 @@ TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
 
 RUN_TESTS(CASE(every_released_function_member_flag_and_axis_is_still_there),
           BOTH(the_released_example_plugin_compiles_and_works_unchanged),
-          CASE(a_database_of_format_1_opens_whole),
+          CASE(a_database_of_format_1_opens_whole), CASE(a_database_of_format_3_opens_whole),
           CASE(a_database_of_format_1_is_changed_only_by_a_write_and_keeps_its_winners),
           CASE(a_table_of_format_1_gives_its_picks),
           CASE(the_shipped_tables_are_those_of_the_shipped_databases))

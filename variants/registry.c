@@ -20,8 +20,10 @@ extern gt_status cudss_add_version(gt_registry *registry, gt_error *error);
 static gt_status add_builtins(gt_registry *registry, gt_error *error) {
     (void)registry, (void)error; /* with OPS=none */
 #ifdef WITH_GEMM
-    ADD(gemm_op, gemm_cublas_strided, gemm_cublas_batched, gemm_tiled, gemm_tensor, gemm_packed,
-        gemm_pipelined, gemm_cublas_loop, gemm_cublas_graph, gemm_cublas_streams, gemm_openblas);
+    /* The kernels that size themselves win ties with the tilings, since they suit the sizes near
+     * by. */
+    ADD(gemm_op, gemm_cublas_strided, gemm_cublas_batched, gemm_packed, gemm_pipelined, gemm_tiled,
+        gemm_tensor, gemm_cublas_loop, gemm_cublas_graph, gemm_cublas_streams, gemm_openblas);
 #endif
 #ifdef WITH_INVERSE
     ADD(inverse_op, inverse_cublas_lu, inverse_cublas_matinv, inverse_cusolver_cholesky,

@@ -343,11 +343,14 @@ def reference():
         for name, look in ask("sizes", "chart.data.datasets.map(s => [s.label, s.borderColor])"):
             assert looks.setdefault(name, look) == look, name
         assert len({looks[name] for name in lines("sizes")}) == len(lines("sizes")), op
-    assert "batch=2048 dtype=c64" in find(".shown [data-view=sizes] .note").text
-    chooses("chain n=80 batch=2048 dtype=c64")
+    assert "batch=128 dtype=c64" in find(".shown [data-view=sizes] .note").text
+    chooses("chain n=80 batch=128 dtype=c64")
     Select(find(".shown select[name=dtype]")).select_by_value("c128")
-    chooses("chain n=80 batch=2048 dtype=c128")
-    assert "cublas-solve from n ≈ 128." in find(".shown [data-view=sizes] .note").text
+    chooses("chain n=64 batch=128 dtype=c128")
+    assert "then blocked from n ≈ 20," in find(".shown [data-view=sizes] .note").text
+    # Both 31 and 32 were swept, and their labels would overlap.
+    ticks = ask("sizes", "chart.scales.x.ticks.map(tick => tick.value)")
+    assert 32 in ticks and 31 not in ticks, ticks
 
 
 def empty():

@@ -6,7 +6,7 @@
 extern "C" {
 #endif
 
-#define GT_VERSION "0.1.0"
+#define GT_VERSION "0.2.0"
 
 /* The numbers are stable. Treat one you do not know as GT_FAILED. */
 typedef enum gt_status {
