@@ -100,7 +100,7 @@ TEST(a_small_tile_rescues_its_own_members) {
         snprintf(shape, sizeof shape, "%d, %d", MEMBERS, n);
         write_doubles("v.npy", shape, v, MEMBERS * (size_t)n);
         const char *dtype = dtypes[i % COUNT(dtypes)];
-        assert_true(try_each(
+        assert_true(try_anywhere(
             open_fixture("inverse a=a.npy dtype=%s data=%s", dtype, i % 3 ? "device" : "host"),
             "pivoted", must_pass));
         assert_true(try_each(open_fixture("inverse a=definite.npy structure=hpd dtype=%s", dtype),

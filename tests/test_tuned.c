@@ -138,12 +138,12 @@ TEST(operands_that_are_not_sound_are_refused) {
 
 TEST(the_shipped_table_is_used_on_its_gpu) {
     need_gpu();
-    fixture *b = open_fixture("inverse n=30 batch=500");
+    fixture *b = open_fixture("inverse n=11 batch=4000");
     const char *card = b->card->properties.name;
     if (!strstr(card, "H100") && !strstr(card, "H200")) skip();
     OK(create(b, NULL, "inverse"));
     assert_non_null(gt_tuned_pick(plan)->entry);
-    HAS(gt_tuned_name(plan), "pivoted:tile=32");
+    HAS(gt_tuned_name(plan), "pivoted:tile=12");
     runs_right(b);
 }
 
