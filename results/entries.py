@@ -1,6 +1,6 @@
-"""Puts the entries of one sweep in tuning tables, in place of any for the same cases.
+"""Puts the entries of one sweep in a tuning table, in place of any for the same cases.
 
-Usage: entries.py GPUTUNE DATABASE TABLE.json...
+Usage: entries.py GPUTUNE DATABASE TABLE.json
 
 A score is prepare / reuse + run, and a sweep times those two apart. So a case of spmv, matmul or solve
 that was swept at reuse=1000, or read from a file, gives the entries for other values of reuse too.
@@ -87,7 +87,7 @@ def replace_in(path: pathlib.Path, entries: list[Entry]) -> None:
     path.write_text("\n".join([*head, body, *lines[-2:], ""]))
 
 
-def main(gputune: str, database: str, *tables: str) -> None:
+def main(gputune: str, database: str, table: str) -> None:
     swept = subprocess.check_output([gputune, "table", "--db", database, "--format", "json"])
     results = sqlite3.connect(database)
     entries = []
@@ -98,8 +98,7 @@ def main(gputune: str, database: str, *tables: str) -> None:
             entries += [at_reuse(entry, rows, reuse) for reuse in reuses]
         else:
             entries.append(entry)
-    for table in tables:
-        replace_in(pathlib.Path(table), entries)
+    replace_in(pathlib.Path(table), entries)
 
 
 main(*sys.argv[1:])

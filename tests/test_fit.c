@@ -117,18 +117,17 @@ ON_BOTH(the_unit_does_not_matter_and_a_constant_spoils_nothing) {
                  "*:optimiser=newton", must_pass) >= 1);
 }
 
-static void must_count_the_hard_fits(const fixture *b, const char *candidate, gt_status status,
-                                     const gt_verdict *verdict) {
-    must_pass(b, candidate, status, verdict);
-    const double fits_made = (double)b->inputs.answer[FIT_FITS].shape[0] * 5;
-    NEAR(gt_metrics_get(&verdict->metrics, "boundary") / fits_made, 0.15, 0.1);
-    NEAR(gt_metrics_get(&verdict->metrics, "poorer"), 0, 0);
-}
-
 static void must_find_the_best(const fixture *b, const char *candidate, gt_status status,
                                const gt_verdict *verdict) {
     must_pass(b, candidate, status, verdict);
     NEAR(gt_metrics_get(&verdict->metrics, "poorer"), 0, 0);
+}
+
+static void must_count_the_hard_fits(const fixture *b, const char *candidate, gt_status status,
+                                     const gt_verdict *verdict) {
+    must_find_the_best(b, candidate, status, verdict);
+    const double fits_made = (double)b->inputs.answer[FIT_FITS].shape[0] * 5;
+    NEAR(gt_metrics_get(&verdict->metrics, "boundary") / fits_made, 0.15, 0.1);
 }
 
 /* From the likeliest start alone, 7 of these 270 fits end at a poorer optimum inside the bounds. */

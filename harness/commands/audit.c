@@ -133,22 +133,10 @@ static gt_status read_options(const invocation *call, job *j, gt_error *error) {
     return settings_options(call, &j->options.settings, error);
 }
 
-/* Those that are named after the table, or else all. */
-static gt_status choose_operations(const invocation *call, groups *out, gt_error *error) {
-    const gt_op *op = NULL;
-    for (int i = 1; i < call->word_count; i++) {
-        GT_TRY(gt_registry_find_op(call->registry, call->words[i], &op, error));
-        PUSH(out->items, out->count)->op = op;
-    }
-    for (int i = 0; call->word_count == 1 && (op = gt_registry_op(call->registry, i)); i++)
-        PUSH(out->items, out->count)->op = op;
-    return GT_OK;
-}
-
 static gt_status carry_out(const invocation *call, job *j, gt_error *error) {
     workload *work = &j->work;
     GT_TRY(read_options(call, j, error));
-    GT_TRY(choose_operations(call, &work->groups, error));
+    GT_TRY(operation_words(call, 1, &work->groups, error));
     GT_TRY(patterns_check(call->registry, &j->options.settings.variants, &work->groups, error));
     if (profiler_variable())
         return GT_FAIL(error, GT_INVALID,

@@ -9,13 +9,11 @@
 EMBED(full_config, "configs/full.ini");
 
 static gt_status choose_operations(const invocation *call, strings *out, gt_error *error) {
-    const gt_op *op = NULL;
-    for (int i = 0; i < call->word_count; i++) {
-        GT_TRY(gt_registry_find_op(call->registry, call->words[i], &op, error));
-        strings_add(out, op->name);
-    }
-    for (int i = 0; call->word_count == 0 && (op = gt_registry_op(call->registry, i)); i++)
-        strings_add(out, op->name);
+    groups chosen = {0};
+    const gt_status status = operation_words(call, 0, &chosen, error);
+    for (size_t i = 0; i < chosen.count; i++) strings_add(out, chosen.items[i].op->name);
+    groups_clear(&chosen);
+    GT_TRY(status);
     return out->count ? GT_OK
                       : GT_FAIL(error, GT_INVALID,
                                 "this build has no built-in operations; use `gputune sweep` for "

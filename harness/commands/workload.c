@@ -21,6 +21,17 @@ gt_status one_case_words(const invocation *call, groups *out, gt_error *error) {
     return GT_OK;
 }
 
+gt_status operation_words(const invocation *call, int first_word, groups *out, gt_error *error) {
+    const gt_op *op = NULL;
+    for (int i = first_word; i < call->word_count; i++) {
+        GT_TRY(gt_registry_find_op(call->registry, call->words[i], &op, error));
+        PUSH(out->items, out->count)->op = op;
+    }
+    for (int i = 0; call->word_count == first_word && (op = gt_registry_op(call->registry, i)); i++)
+        PUSH(out->items, out->count)->op = op;
+    return GT_OK;
+}
+
 static gt_status read_groups(const invocation *call, groups *out, gt_error *error) {
     const char *first = call->words[0];
     const gt_op *op = NULL;

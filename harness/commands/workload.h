@@ -27,6 +27,10 @@ typedef enum workload_form { ONE_CASE, MANY_CASES } workload_form;
 /* Adds the group of "OP AXIS=VALUE...", and refuses a list of values. */
 gt_status one_case_words(const invocation *call, groups *out, gt_error *error);
 
+/* Adds an empty group for each operation that the words from `first_word` on name, or for all if
+ * there are no such words. */
+gt_status operation_words(const invocation *call, int first_word, groups *out, gt_error *error);
+
 /* Refuses a pattern that names no candidate in any of the groups' operations. */
 gt_status patterns_check(const gt_registry *registry, const strings *patterns, const groups *within,
                          gt_error *error);
