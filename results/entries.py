@@ -2,7 +2,7 @@
 
 Usage: entries.py GPUTUNE DATABASE TABLE.json
 
-A score is prepare / reuse + run, and a sweep times those two apart. So a case of spmv, matmul or solve
+A score is prepare / reuse + run, and a sweep times those two apart. So a case of spmv or solve
 that was swept at reuse=1000, or read from a file, gives the entries for other values of reuse too.
 """
 
@@ -16,7 +16,7 @@ from typing import Any
 
 Entry = dict[str, Any]
 
-REUSES = {"spmv": (1, 10, 100, 1000), "matmul": (1, 1000), "solve": (3, 10, 30, 100, 300, 1000)}
+REUSES = {"spmv": (1, 10, 30, 100, 300, 1000), "solve": (3, 10, 30, 100, 300, 1000)}
 REUSES_OF_A_FILE = (1, 10, 100, 1000)
 MARGIN = 1.5
 CLOSE = 1.15

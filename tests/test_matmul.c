@@ -147,6 +147,26 @@ TEST(a_table_keeps_misaligned_sizes_apart_from_their_neighbours) {
     assert_string_equal(first_pick(table, "n=64 dtype=f64"), "");
 }
 
+TEST(a_table_tells_a_misaligned_output_from_misaligned_factors) {
+    const gt_table *table = table_of(
+        builtins(),
+        JOINED(ENTRY("matmul", "", "'n': 1001", "'aligned_c': 0", CHOICE("ragged", "", 1), ""),
+               ENTRY("matmul", "", "'n': 64", "'aligned_c': 1", CHOICE("cublas", "", 1), "")));
+    assert_string_equal(first_pick(table, "n=1000 lda=17"), "cublas");
+    assert_string_equal(first_pick(table, "n=64 ldc=65"), "ragged");
+}
+
+/* By its sizes alone, the case is nearer to the first entry: 16 times against 32. */
+TEST(a_table_prefers_an_entry_with_as_much_work) {
+    const gt_table *table =
+        table_of(builtins(), JOINED(ENTRY("matmul", "", "'m': 16, 'n': 16, 'k': 16",
+                                          "'terms': 4096", CHOICE("cublas", "", 1), ""),
+                                    ENTRY("matmul", "", "'m': 512, 'n': 16, 'k': 16",
+                                          "'terms': 131072", CHOICE("ragged", "", 1), "")));
+    assert_string_equal(first_pick(table, "m=64 n=64"), "ragged");
+    assert_string_equal(first_pick(table, "m=64 n=16"), "cublas");
+}
+
 TEST(an_algorithm_of_another_cublas_is_passed_over) {
     const fixture *f = open_fixture("matmul data=host");
     gt_candidate own;
@@ -173,4 +193,6 @@ RUN_TESTS(CASE(an_algorithm_of_another_cublas_is_passed_over),
           CASE(a_grid_of_pages_is_not_paired_between_matlab_and_numpy),
           CASE(bad_input_is_refused_with_its_cause),
           CASE(a_programs_operands_give_the_sizes_but_for_rows_with_gaps),
+          CASE(a_table_tells_a_misaligned_output_from_misaligned_factors),
+          CASE(a_table_prefers_an_entry_with_as_much_work),
           CASE(a_table_keeps_misaligned_sizes_apart_from_their_neighbours))

@@ -18,7 +18,6 @@ typedef struct search {
     optimiser method;
     int observations, evaluations, allowance;
     int first_start, runs; /* there are none while the starts are compared */
-    bool awaits_hessian;   /* at the first run's optimum */
     int other_ways;        /* tried from the best */
     double best[LOSS_PARAMETERS], best_value;
     fit_status status;
@@ -34,7 +33,6 @@ KERNEL_INLINE void search_start(search *s, optimiser method, const window *w) {
     s->method = method;
     s->observations = w->length;
     s->evaluations = s->other_ways = s->first_start = s->runs = 0;
-    s->awaits_hessian = false;
     s->best_value = INFINITY;
     loss_start(0, s->asked.x);
     loss_start(0, s->best);
@@ -84,8 +82,7 @@ KERNEL_INLINE void search_judge_first_run(search *s) {
 
 KERNEL_INLINE void search_end_run(search *s) {
     if (s->runs == 1 && s->status == FIT_OK) {
-        s->awaits_hessian = s->method != NEWTON && !s->awaits_hessian;
-        if (s->awaits_hessian) {
+        if (s->asked.wants != WANT_HESSIAN) {
             for (int i = 0; i < LOSS_PARAMETERS; i++) s->asked.x[i] = s->best[i];
             s->asked.wants = WANT_HESSIAN;
             return;
@@ -108,7 +105,8 @@ KERNEL_INLINE void search_tell(search *s, const evaluation *told) {
         }
         return;
     }
-    if (s->awaits_hessian) {
+    /* The other methods ask for a Hessian only at the first run's optimum. */
+    if (s->method != NEWTON && s->asked.wants == WANT_HESSIAN) {
         s->by.descent.here = *told;
         search_end_run(s);
         return;

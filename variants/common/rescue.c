@@ -30,15 +30,25 @@ gt_status rescue_run(const gt_plan *plan, const device_rescue *rescue, const gt_
     return GT_OK;
 }
 
-gt_status rescued_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+static bool rescues_itself(const rescued_plan *state) {
+    return state->tiled.tiling.tile <= LARGEST_SELF_RESCUING_TILE;
+}
+
+gt_status rescued_create_as(gt_plan *plan, const gt_operand *operands, bool definite,
+                            gt_error *error) {
+    rescued_plan *state = gt_plan_state(plan);
     GT_TRY(tiled_create(plan, operands, error));
-    return rescue_create(plan, operands, false, &((rescued_plan *)gt_plan_state(plan))->rescue,
-                         error);
+    if (rescues_itself(state)) return GT_OK;
+    return rescue_create(plan, operands, definite, &state->rescue, error);
+}
+
+gt_status rescued_create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
+    return rescued_create_as(plan, operands, false, error);
 }
 
 gt_status rescued_run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     const rescued_plan *state = gt_plan_state(plan);
     GT_TRY(tiled_run(plan, operands, error));
-    if (state->tiled.tiling.tile <= LARGEST_SELF_RESCUING_TILE) return GT_OK;
+    if (rescues_itself(state)) return GT_OK;
     return rescue_run(plan, &state->rescue, operands, error);
 }

@@ -29,6 +29,8 @@ typedef struct rescued_plan {
     device_rescue rescue;
 } rescued_plan;
 
+gt_status rescued_create_as(gt_plan *plan, const gt_operand *operands, bool definite,
+                            gt_error *error);
 gt_step rescued_create, rescued_run;
 
 #define RESCUED_VARIANT(kernel)                                                                    \

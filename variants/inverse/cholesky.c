@@ -6,9 +6,7 @@
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     GT_TRY(inverse_needs_hpd(plan, error));
-    GT_TRY(tiled_create(plan, operands, error));
-    return rescue_create(plan, operands, true, &((rescued_plan *)gt_plan_state(plan))->rescue,
-                         error);
+    return rescued_create_as(plan, operands, true, error);
 }
 
 const gt_variant inverse_cholesky = {

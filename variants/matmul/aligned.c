@@ -44,6 +44,10 @@ gt_status aligned_create(gt_plan *plan, aligned_factors *f, gt_error *error) {
     f->product.k = rounded_up(given->k, MATMUL_ALIGNMENT / matmul_input_size(given->type));
     f->product.a = aligned_layout(given, &given->a, given->m);
     f->product.b = aligned_layout(given, &given->b, given->n);
+    /* Allocating takes longer than most copies, so `prepare` does it only for a misaligned pointer.
+     */
+    if (!has_aligned_layout(given, &given->b))
+        GT_TRY(allocate_copy(plan, &f->product, &f->product.b, &f->b_copy, error));
     return allocate_copy(plan, &f->product, &f->product.a, &f->a_copy, error);
 }
 
@@ -53,7 +57,8 @@ gt_status aligned_prepare(gt_plan *plan, aligned_factors *f, const gt_operand *o
     matmul_factor *b = &f->product.b;
     b->values = given.b.values;
     if (is_aligned(&given, &given.b)) return GT_OK;
-    GT_TRY(allocate_copy(plan, &f->product, b, &b->values, error));
+    b->values = f->b_copy;
+    if (!f->b_copy) GT_TRY(allocate_copy(plan, &f->product, b, &b->values, error));
     return copy_factor(plan, f, given.n, given.b, *b, error);
 }
 

@@ -8,7 +8,7 @@
 typedef struct aligned_factors {
     matmul_product given;   /* as the operands have it */
     matmul_product product; /* with aligned factors; `prepare` gives B its pointer */
-    void *a_copy;
+    void *a_copy, *b_copy;  /* `create` makes the second only if B's layout calls for it */
 } aligned_factors;
 
 /* For `create`, once `given` is set. */

@@ -117,10 +117,12 @@ gt_status product_of_operands(const gt_case *spec, const gt_operand *operands, m
     return GT_OK;
 }
 
+bool product_has_aligned_c(const matmul_product *p) {
+    return (p->ldc | p->n) * matmul_output_size(p->type) % MATMUL_ALIGNMENT == 0;
+}
+
 bool product_is_aligned(const matmul_product *p) {
-    const int64_t inputs = p->a.ld | p->b.ld | (p->a.is_k_major ? p->k : p->m) |
-                           (p->b.is_k_major ? p->k : p->n),
-                  outputs = p->ldc | p->n;
-    return inputs * matmul_input_size(p->type) % MATMUL_ALIGNMENT == 0 &&
-           outputs * matmul_output_size(p->type) % MATMUL_ALIGNMENT == 0;
+    const int64_t inputs =
+        p->a.ld | p->b.ld | (p->a.is_k_major ? p->k : p->m) | (p->b.is_k_major ? p->k : p->n);
+    return inputs * matmul_input_size(p->type) % MATMUL_ALIGNMENT == 0 && product_has_aligned_c(p);
 }

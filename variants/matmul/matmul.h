@@ -37,6 +37,7 @@ static inline matmul_product product_at(matmul_product product, const gt_operand
 
 /* Whether every row of A, B and C is a whole number of 16-byte words, and starts on one. */
 bool product_is_aligned(const matmul_product *product);
+bool product_has_aligned_c(const matmul_product *product);
 
 /* Where element `along` of a line is. */
 static inline int64_t factor_index(const matmul_factor *factor, int64_t member, int64_t line,

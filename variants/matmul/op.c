@@ -30,11 +30,15 @@ static gt_status validate(const gt_operand *operands, gt_error *error) {
                    "or a and b are e4m3 and the others bf16");
 }
 
-/* One more row or column can change the winner, so a table keeps those cases apart. */
+/* One more row or column can change the winner, so a table keeps those cases apart. Whether the
+ * several calls of `ragged` pay depends more on the whole work than on any one size. */
 static void note_features(const matmul_product *p, gt_metrics *features) {
     gt_metrics_set(features, "aligned", product_is_aligned(p));
+    gt_metrics_set(features, "aligned_c", product_has_aligned_c(p));
     gt_metrics_set(features, "few_rows", p->m <= STREAMING_MOST_ROWS);
     gt_metrics_set(features, "copies_b", !has_aligned_layout(p, &p->b));
+    gt_metrics_set(features, "terms",
+                   (double)p->batch * (double)p->m * (double)p->n * (double)p->k);
 }
 
 static gt_status describe(gt_problem *problem, gt_error *error) {
