@@ -37,8 +37,13 @@ if [ "$jobs" -ge 8 ]; then
     python_tests python_3 $at --ignore=$at/test_autotune.py --ignore=$at/test_loss.py --ignore=$at/test_operations.py &
 fi
 # The programs that try many candidates on a GPU start first, so that none runs on alone at the end.
-long='solve|right_sides|kernels|exp[mo]|examples|own_loss|quadform|inverse|direct|gemm|matmul_variants|host_data'
-{ echo "$names" | grep -E "$long" && echo "$names" | grep -Ev "$long|^test_alone\$"; } | xargs -n 1 -P "$jobs" sh -c "$one"
+longest='solve|own_loss|users_files'
+long='right_sides|kernels|exp[mo]|examples|quadform|inverse|direct|gemm|matmul_variants|host_data'
+{
+    echo "$names" | grep -E "$longest"
+    echo "$names" | grep -E "$long"
+    echo "$names" | grep -Ev "$longest|$long|^test_alone\$"
+} | xargs -n 1 -P "$jobs" sh -c "$one"
 [ "$jobs" -ge 8 ] || python_tests python python/tests
 wait
 sh -c "$one" test_alone

@@ -1,7 +1,8 @@
 /* New inputs may be harder than the old. Making them and putting them in place also disturbs the
  * caches and threads, which can double the time of a launch. So samples come in pairs, taken in
  * just the same way on the same new inputs, which are made afresh for each. Only the second of a
- * pair has seen them. */
+ * pair has seen them. One pair follows straight on another, since any step between them would slow
+ * the launches of each first sample alone. */
 #include "harness/race/unseen.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static gt_status take_pairs(const step_context *on, trial *t, gt_error *error) {
     double prepares[PAIRS_TO_MARK], runs[PAIRS_TO_MARK], again[PAIRS_TO_MARK];
     int slower = 0, cleared = 0;
     while (slower < PAIRS_TO_MARK) {
-        sample first, second;
+        sample first, second = {0};
         const int round = session_unseen_round(on->session, (slower + cleared) % ROUNDS);
         GT_TRY(step_sample_unseen(on, t, round, &first, error));
         /* NaN, for inputs that it cannot take, clears it too. */
@@ -45,8 +46,9 @@ static gt_status take_pairs(const step_context *on, trial *t, gt_error *error) {
             runs[slower] = first.run.timed_s - second.run.timed_s;
             ++*(is_slower(on, first_s, again[slower]) ? &slower : &cleared);
         }
-        GT_TRY(step_leave_unseen(on, t, error));
         if (cleared >= PAIRS_TO_CLEAR || t->status != OUTCOME_OK) return GT_OK;
+        const bool has_failed = isnan(first.run.timed_s) || isnan(second.run.timed_s);
+        if (has_failed) GT_TRY(step_leave_unseen(on, t, error));
     }
     t->unseen.prepare_s = fmax(0, estimate_of(prepares, PAIRS_TO_MARK).median);
     t->unseen.run_s = fmax(0, estimate_of(runs, PAIRS_TO_MARK).median);
@@ -59,6 +61,7 @@ gt_status examine_on_unseen_inputs(const step_context *on, trial *t, gt_error *e
     t->unseen.is_examined = true;
     GT_TRY(step_warm(on, t, error));
     GT_TRY(take_pairs(on, t, error));
+    GT_TRY(step_leave_unseen(on, t, error));
     trial_assess(t, session_reuse(on->session));
     return GT_OK;
 }
