@@ -124,6 +124,15 @@ static double scaled(double value) {
     return value * exp2(uniform() < 0.5 ? floor(5 * uniform()) - 2 : 6 * uniform() - 3);
 }
 
+/* A generator ignores the axes of others, as a grid does `per_row`. A header cannot tell which. */
+static bool applies(const gt_case *spec, const char *axis) {
+    gt_case *settled = NULL;
+    OK(gt_case_copy(spec, &settled, &why));
+    const bool is_kept = gt_case_settle(settled, NULL) != GT_OK || gt_case_text(settled, axis);
+    gt_case_free(settled);
+    return is_kept;
+}
+
 /* A query near an entry, with some axes and features left out. */
 static char *draw_query(json_t *entry, gt_case **spec, gt_metrics *features) {
     char *text = xstrdup(json_string_value(json_object_get(entry, "op")));
@@ -140,7 +149,7 @@ static char *draw_query(json_t *entry, gt_case **spec, gt_metrics *features) {
                                   axis->type == GT_AXIS_REAL ? number : ceil(number), &why));
         else if (choices)
             OK(gt_case_set(*spec, axis->name, axis->choices[(int)(choices * uniform())], &why));
-        if (gt_case_is_set(*spec, axis->name))
+        if (gt_case_is_set(*spec, axis->name) && applies(*spec, axis->name))
             xappend(&text, " %s=%s", axis->name, gt_case_text(*spec, axis->name));
     }
     const char *name = NULL;

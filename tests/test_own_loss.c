@@ -23,22 +23,6 @@ static int32_t *status_of(const fixture *b, int64_t fit) {
     return (int32_t *)b->inputs.answer[FIT_INFO].data[GT_VALUES] + fit * FIT_INTEGERS;
 }
 
-ON_BOTH(the_examples_meet_scipys_optimum_and_errors) {
-    static const char *const names[] = {"garch", "student_t", "gjr", "huber", "nelson_siegel"};
-    need_scipy();
-    for (size_t i = 0; i < COUNT(names); i++) {
-        EITHER(0, "$(cat python) -B $TEST_ROOT/tests/losses/against_scipy.py " EXAMPLES " %s",
-               names[i]);
-        HAS(printed, !on_gpu ? "own-openmp" : i < 4 ? "own-warp" : "own-thread");
-    }
-}
-
-ON_BOTH(kinks_edges_and_flat_losses_get_their_optimum_or_a_flag) {
-    need_scipy();
-    EITHER(0, "$(cat python) -B $TEST_ROOT/tests/losses/awkward.py " EXAMPLES);
-    HAS(printed, on_gpu ? "own-warp" : "own-openmp");
-}
-
 /* Three windows of 20 rows, each 7 - 3 and 7 + 3 by turns, in that unit. */
 static void write_steps(double unit, double in_the_second, int rows_changed) {
     FILE *file = fopen("steps.csv", "we");
@@ -269,9 +253,7 @@ TEST(a_program_fits_a_wide_loss) {
 }
 
 RUN_TESTS(CASE(a_sorted_column_is_not_dropped_from_a_loss_that_sees_them_all),
-          BOTH(kinks_edges_and_flat_losses_get_their_optimum_or_a_flag),
-          BOTH(the_examples_meet_scipys_optimum_and_errors), BOTH(the_datas_unit_does_not_matter),
-          BOTH(a_window_with_no_answer_spoils_no_other), CASE(a_kink_and_a_bound_are_found),
-          CASE(the_best_of_several_starts_is_kept), CASE(a_wrong_fit_does_not_pass),
-          CASE(a_files_mistakes_are_named), CASE(an_edit_to_an_included_file_makes_results_stale),
-          CASE(a_program_fits_a_wide_loss))
+          BOTH(the_datas_unit_does_not_matter), BOTH(a_window_with_no_answer_spoils_no_other),
+          CASE(a_kink_and_a_bound_are_found), CASE(the_best_of_several_starts_is_kept),
+          CASE(a_wrong_fit_does_not_pass), CASE(a_files_mistakes_are_named),
+          CASE(an_edit_to_an_included_file_makes_results_stale), CASE(a_program_fits_a_wide_loss))

@@ -214,7 +214,13 @@ static void search_family(const family *f, const axis_value *values, const gt_me
 static finding find_nearest(const gt_table *table, const gt_case *spec, const gt_metrics *features,
                             int wanted) {
     axis_value values[MOST_DIMENSIONS] = {0};
-    for (int i = 0; gt_case_axis(spec, i); i++) values[i] = case_value_at(spec, i);
+    const gt_axis *axis = NULL;
+    for (int i = 0; (axis = gt_case_axis(spec, i)); i++) {
+        values[i] = case_value_at(spec, i);
+        /* An axis that does not apply to the case lies at its preset, as it does in an entry. */
+        if (axis->match == GT_MATCH_NEVER && axis->preset && !gt_case_text(spec, axis->name))
+            values[i] = axis_value_of(axis, axis->preset);
+    }
     const gt_op *op = gt_case_op(spec);
     finding best = {.differences = CANNOT_SERVE};
     for (const family *f = table->families; f && best.differences; f = f->next) {
