@@ -13,6 +13,7 @@ from ._errors import Error, InvalidError, OutOfMemoryError, warn
 
 NATIVE = Path(__file__).parent / "native"
 MESSAGE_BYTES = 1024
+OMP_PAUSE_SOFT = 1
 
 # gt_status, as in gputune/status.h.
 OK, INVALID, DECLINED, FAILED, WRONG, NO_MEMORY, NO_GPU, MISMATCH = range(8)
@@ -87,6 +88,9 @@ def library() -> c.CDLL:
     lib.binding_tolerance.restype = c.c_double
     lib.binding_find_column.restype = c.c_int64
     lib.binding_evict.argtypes = [c.c_void_p, c.c_size_t]
+    # A forked child has none of OpenMP's threads, and would wait for them for ever. So they end
+    # before a fork, and each process starts new ones when it needs them.
+    os.register_at_fork(before=lambda: lib.omp_pause_resource_all(OMP_PAUSE_SOFT))
     return lib
 
 
