@@ -143,8 +143,8 @@ $(ENGINE) $(HARNESS):
 $(BUILD)/gputune: $(call objects,harness/commands/main.c) $(HARNESS) | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) $^ $(PROGRAM_LIBS) -o $@ && $(call bring,benchmark)
 
-# What the Python package loads. Its fit refuses prices, and reads a loss, as the program's does.
-FIT_IN_BINDING := $(addprefix variants/fit/,prices.c own/loss.c own/purity.c own/source.c)
+# What the Python package loads. Its fit refuses prices, and reads dates and a loss, as the program's does.
+FIT_IN_BINDING := $(addprefix variants/fit/,prices.c csv/dates.c csv/numerals.c own/loss.c own/purity.c own/source.c)
 $(BINDING): $(call objects,$(BINDING_SOURCES) $(filter $(FIT_IN_BINDING),$(OP_SOURCES))) $(HARNESS) \
             harness/binding/exports.map | $(LIBRARY)
 	$(call quietly,LINK) $(LINK) -shared -Wl,--no-undefined,--version-script=$(lastword $^) \

@@ -6,12 +6,14 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import index
+from pathlib import PurePath
 from typing import Any, Literal, overload
 
 import numpy as np
 
 from ._arrays import HOST, dtype_name, kind_of
 from ._errors import Error, InvalidError
+from ._frames import is_frame, must_be_oldest_first
 from ._loss import Loss, LossFit, fits_of, loss_in
 from ._native import FilePath, call, library
 from ._operands import as_array, common_type, handed_back
@@ -58,7 +60,9 @@ class Fit:
 def lay_out(dtype: str, options: tuple[Any, Any, str, Loss | None], series: Shape) -> Layout:
     (columns, rows), (window, step, cross, loss) = (1, *series)[-2:], options
     window, least = rows if window is None else window, 1 if loss else SHORTEST_WINDOW
-    if not least <= window <= rows or step < 1 or columns < 1:
+    if window > rows:
+        raise InvalidError(f"the window of {window} rows is longer than the series, of {rows} rows")
+    if window < least or step < 1 or columns < 1:
         raise InvalidError(
             f"fit needs a window of {least} rows or more, and a step of 1 or more; but the "
             f"series has {rows} rows of {columns} columns, the window is {window} and the step {step}"
@@ -122,9 +126,12 @@ def case_of(window: int | None, step: int, cross: str, loss: Loss | None) -> str
 
 def returns_of(series: Any, returns: str) -> Any:
     """In float64, with the rows as its last dimension."""
-    dates: Any = getattr(series, "index", None)
-    if hasattr(dates, "day") and not dates.is_monotonic_increasing:
-        raise InvalidError("the dates are not oldest first: call .sort_index()")
+    if is_frame(series):
+        must_be_oldest_first(series)
+    elif isinstance(series, (str, PurePath)):
+        raise InvalidError(
+            "fit takes an array or a frame, and not a path: load the file, or use `gputune run fit`"
+        )
     if returns not in ("given", "log", "unchecked"):
         raise InvalidError(f"returns is {returns!r}: it must be 'given', 'log' or 'unchecked'")
     kind = kind_of(series)
@@ -187,7 +194,8 @@ def fit(
         window, step = window if window is None else index(window), index(step)
     except TypeError:
         raise InvalidError(
-            f"window and step are whole numbers of rows, not {window!r} and {step!r}"
+            f"window and step are whole numbers of rows, not {window!r} and {step!r}. "
+            "With no window, all the rows are fitted"
         ) from None
     own = None if loss is None else loss_in(loss)
     options = (window, step, cross, own)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ._arrays import HOST, NUMPY, Kind, PyTorch, dtype_name, kind_of, kind_of_type, moved
 from ._errors import InvalidError
+from ._frames import is_frame, numbers_of
 
 SUPPORTED = ("float32", "float64", "complex64", "complex128")
 DLPACK_CPU = 1
@@ -49,7 +50,10 @@ def as_array(x: Any) -> tuple[Kind, Any]:
         x = x.detach().as_subclass(kind.array_type)
     if kind and kind is not NUMPY:
         return kind, x
-    return as_array(from_dlpack(x)) if is_foreign(x) else (NUMPY, np.asarray(x))
+    if is_foreign(x):
+        return as_array(from_dlpack(x))
+    array = np.asarray(x)
+    return NUMPY, numbers_of(x) if array.dtype == object and is_frame(x) else array
 
 
 def refuse_unusable(kind: Kind, tensor: Any) -> None:

@@ -3,6 +3,7 @@
 #include "variants/fit/csv/numerals.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -105,3 +106,21 @@ bool date_read(date_reader *reader, const char *text, double *out) {
 }
 
 bool is_date(const char *text) { return date_read(&(date_reader){0}, text, &(double){0}); }
+
+bool dates_are_out_of_order(const char *const *labels, int64_t count) {
+    bool are_dates = false;
+    for (date_order order = YEAR_FIRST; order < AS_NUMBERS; order++) {
+        date_reader reader = {.order = order};
+        double before = -INFINITY, date = 0;
+        bool is_sorted = true;
+        int64_t read = 0;
+        for (; read < count && date_read(&reader, labels[read], &date); read++, before = date)
+            is_sorted = is_sorted && date >= before;
+        if (read < count) continue;
+        /* Dates like 31/01/24 that were sorted as text are in order with the year first, so that
+         * reading counts only if it is the only one. */
+        if (is_sorted && order != YEAR_FIRST) return false;
+        are_dates = are_dates || !is_sorted;
+    }
+    return are_dates;
+}

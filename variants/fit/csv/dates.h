@@ -19,5 +19,8 @@ typedef struct date_reader {
 bool date_read(date_reader *reader, const char *text, double *out);
 bool is_date(const char *text);
 
+/* Whether the labels are all dates, and no way to read them puts them oldest first. */
+bool dates_are_out_of_order(const char *const *labels, int64_t count);
+
 /* Seconds since midnight, or else a plain number, such as 153000 or a month's. */
 bool time_read(const char *text, double *out);
