@@ -21,6 +21,17 @@ static gt_status take_bounds(sheet *s, gt_error *error) {
     return s->columns ? GT_OK : GT_FAIL(error, GT_NO_MEMORY, "out of memory");
 }
 
+/* NumPy's savetxt starts its header with "# ", which is one cell too many where spaces divide them.
+ */
+static void drop_comment_mark(sheet *s) {
+    if (s->header == NO_ROW || s->cells.delimiter != ' ') return;
+    cell_row *header = &s->cells.rows[s->header];
+    if (strcmp(cell_at(&s->cells, s->header, 0), "#") != 0 ||
+        header->count != s->cells.rows[(s->first + s->end) / 2].count + 1)
+        return;
+    header->first++, header->count--, header->fields--;
+}
+
 /* The header sets the width, or else the middle row does. */
 static gt_status check_width(sheet *s, gt_error *error) {
     const cell_row *rows = s->cells.rows, *middle = &rows[(s->first + s->end) / 2],
@@ -85,6 +96,7 @@ static gt_status read_sheet(const char *path, sheet *s, csv_table *out, gt_error
     sheet_classify_columns(s);
     GT_TRY(sheet_find_extent(s, error));
     if (!s->settings.is_header_set) GT_TRY(sheet_find_header(s, error));
+    drop_comment_mark(s);
     GT_TRY(check_width(s, error));
     sheet_name_columns(s);
     GT_TRY(check_quotes(s, error));
