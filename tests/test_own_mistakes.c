@@ -90,6 +90,7 @@ TEST(a_mistake_in_an_operation_is_placed_and_explained) {
         {"reference = plain", "tolerance = 1", "own.ini:6", "as in tolerance.NAME"},
         {"variant plain", "varient plain", "own.ini:7", "did you mean [variant NAME]"},
         {"axis.alpha", "axis.cache", "own.ini:3", "choose another name"},
+        {"axis.alpha", "axis.m = 1,000\naxis.alpha", "own.ini:3", "no comma in it"},
         {"reference = plain", "reference = plian", "own.ini:6", "did you mean 'plain'"},
         {"reference = plain", "tolerance.x = 1", "own.ini:6", "unknown output 'x'"},
         {"reference = plain", "tolerance.y = nan", "own.ini:6", "no tolerance"},

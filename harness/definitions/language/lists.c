@@ -40,6 +40,19 @@ gt_status list_split(pool *memory, const char *text, text_list *out, gt_error *e
                    : GT_OK;
 }
 
+static bool is_padded(const char *item) { return *item == '0' && strspn(item, "0123456789") == 3; }
+
+gt_status list_refuse_thousands(const text_list *items, gt_error *error) {
+    /* Numbers that are padded with zeros from the first, as in "008,016", are a list. */
+    for (size_t i = 1; i < items->count && !is_padded(items->items[0]); i++)
+        if (is_padded(items->items[i]))
+            return GT_FAIL(error, GT_INVALID,
+                           "'%.100s,%.100s': commas divide a list, so write each number with no "
+                           "comma in it",
+                           items->items[i - 1], items->items[i]);
+    return GT_OK;
+}
+
 typedef struct range {
     double first, last, step;
     bool multiplies;
@@ -100,11 +113,12 @@ gt_status list_expand(pool *memory, const gt_axis *axis, const char *text, text_
                       gt_error *error) {
     text_list items = {0};
     gt_status status = list_split(memory, text, &items, error);
-    if (status != GT_OK) gt_error_prefix(error, "%s", axis->name);
     bool is_numeric = axis->type != GT_AXIS_CHOICE && axis->type != GT_AXIS_FILE;
     for (size_t i = 0; i < items.count && axis->type == GT_AXIS_NAMES; i++)
         is_numeric = is_numeric && (gt_text_number(items.items[i], &(double){0}) ||
                                     parse_range(items.items[i], &(range){0}));
+    if (status == GT_OK && is_numeric) status = list_refuse_thousands(&items, error);
+    if (status != GT_OK) gt_error_prefix(error, "%s", axis->name);
     const bool is_one_value = axis->type == GT_AXIS_NAMES && !is_numeric && items.count > 1;
     if (status == GT_OK && is_one_value) pool_add(memory, out, text);
     for (size_t i = 0; i < items.count && status == GT_OK && !is_one_value; i++) {

@@ -11,6 +11,9 @@ enum { MOST_CASES = 100000 };
  * comma. */
 gt_status list_split(pool *memory, const char *text, text_list *out, gt_error *error);
 
+/* For a list of numbers. Refuses one such as "1,024", which is not meant as 1 and 24. */
+gt_status list_refuse_thousands(const text_list *items, gt_error *error);
+
 /* Adds the values of "16,32", "8..128:+8" or "1..4096:x4". A range includes its end if a step lands
  * on it. */
 gt_status list_expand(pool *memory, const gt_axis *axis, const char *text, text_list *out,

@@ -88,6 +88,7 @@ static gt_status read_axis(section_reader *r, const char *name, const ini_entry 
     GT_TRY(list_split(r->memory, entry->value, &items, r->error));
     bool has_words = false;
     for (size_t i = 0; i < items.count; i++) has_words |= is_word(items.items[i]);
+    if (!has_words) GT_TRY(list_refuse_thousands(&items, r->error));
     if (!has_words && !strchr(entry->value, '(') && (items.count > 1 || strstr(entry->value, "..")))
         return GT_FAIL(r->error, GT_INVALID,
                        "a numeric axis has one default. To sweep several values, add a section "
