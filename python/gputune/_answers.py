@@ -91,6 +91,11 @@ def chunks(x: Any) -> Iterator[Any]:
     return (flat[first : first + CHUNK] for first in range(0, len(flat), CHUNK))
 
 
+def say_element(element: Any) -> str:
+    value = element.item()
+    return f"{value:d}" if isinstance(value, int) else f"{value:.9g}"
+
+
 class Expected:
     """A copy of one array of the right answer."""
 
@@ -166,8 +171,8 @@ class Expected:
                     wrong, at = wrong + int(misses.sum()), int((misses * 1).argmax())
                     index = ", ".join(map(str, np.unravel_index(i * CHUNK + at, want.shape)))
                     first = first or (
-                        f"{name}{f'[{index}]' if index else ''} is {ours[at].item():.9g}, "
-                        f"and should be {theirs[at].item():.9g}"
+                        f"{name}{f'[{index}]' if index else ''} is {say_element(ours[at])}, "
+                        f"and should be {say_element(theirs[at])}"
                     )
         if wrong:
             count = f"{wrong} of {math.prod(want.shape)} elements"
@@ -205,7 +210,8 @@ class Answer:
         places = {place_of(value) for value in leaves.values() if is_array(value)}
         arrays = [each.live for each in arguments.saved.values() if isinstance(each, SavedArray)]
         self.returns_argument = any(place_of(array) in places for array in arrays)
-        for name in set(arguments.changed()).intersection(self.counted):
+        self.changed = set(arguments.changed())
+        for name in self.changed.intersection(self.counted):
             saved = arguments.saved[name]
             is_array_argument = isinstance(saved, SavedArray)
             if not leaves or (is_array_argument and place_of(saved.live) not in places):

@@ -56,6 +56,7 @@ class Race(Contest):
         super().__init__(values, positional)
         self.entrants, self.remake = entrants, remake
         self.has_one_answer = False  # for both sets of inputs
+        self.writable: set[str] = set()  # what the reference changes, and what is ignored
         floats = [t for _, x in arrays_in("", values) if (t := tolerance_of(x.dtype))]
         self.tolerances = Tolerances(min(floats, default=0.0), entrants.tolerance)
 
@@ -145,6 +146,7 @@ class Race(Contest):
         answer = Answer(returned, arguments, tolerances, entrants.ignored)
         if number == 0 and is_all_nan(answer):
             raise InvalidError("the reference gives nothing but NaN, so it cannot judge the others")
+        self.writable |= answer.changed | arguments.saved.keys() - answer.counted
         if number:
             self.answers[0].write_over(returned)
         return answer
@@ -378,6 +380,11 @@ def race(
         if contest.was_unchecked or contest.has_one_answer:
             warn(UNCHECKED if contest.was_unchecked else ONE_ANSWER)
         cases.append(as_given(case, spaces))
+        if overwritten := contest.writes.get(case.winner or "", set()) - contest.writable:
+            warn(
+                f"the winner, {cases[-1].winner}, overwrites {', '.join(sorted(overwritten))}, and "
+                "the reference does not. If that is as intended, name it in ignore="
+            )
     return Result(cases)
 
 

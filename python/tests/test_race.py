@@ -5,6 +5,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import gputune
@@ -111,6 +112,28 @@ def test_arguments_that_are_changed_in_place_are_restored(lib, rng):
         result = gputune.race(candidates, args=(x,), reference=reference)
         assert statuses(result) == {"in_place": "ok", "spoils": "failed", "new": "ok"}
         assert (lib.numpy(x) == values).all() and seen == {1, 0.5}
+
+
+def test_a_winner_that_overwrites_an_input_gets_a_warning(rng, recwarn):
+    def in_place(x):
+        x.sort()
+        return x
+
+    def reference(x):
+        return np.sort(x)
+
+    race = partial(gputune.race, {"in_place": in_place}, args=(rng.standard_normal(99),), db=None)
+    race(reference=reference, ignore="x")
+    race(reference=in_place)
+    assert not [each for each in recwarn if "overwrites" in str(each.message)]
+    with pytest.warns(gputune.TuningWarning, match="the winner, in_place, overwrites x"):
+        race(reference=reference)
+
+
+def test_whole_numbers_that_differ_are_shown_in_full():
+    candidates = {"right": lambda x: x.sum(), "off": lambda x: x.sum() + 1}
+    result = gputune.race(candidates, args=(np.array([10**15, 5]),), db=None)
+    assert "is 1000000000000006, and should be 1000000000000005" in result["off"].reason
 
 
 def test_an_output_argument_is_checked_even_if_it_starts_right(lib, rng):
