@@ -134,15 +134,17 @@ class Linear:
         return plan
 
     def __call__(self, x: Any) -> Any:
-        """x is shaped (..., k), and has the type and the device of the weights."""
-        kind, given = self.kind, x
-        if not (probed := kind.probe((x,))):
+        """x is shaped (..., k), on the device of the weights. It is promoted to their type."""
+        kind, given, dtype = self.kind, x, self.fixed[0].dtype
+        if not (probed := kind.probe((x,))) or x.dtype != dtype:
             found, x = as_array(x)
             x = found.packed(x)
+            if product_types(dtype_name(x.dtype), name := dtype_name(dtype))[0] == name:
+                x = found.cast(x, name)
             probed = kind.probe((x,))
-        if not probed or x.dtype != self.fixed[0].dtype or kind.device(x) != self.device:
+        if not probed or x.dtype != dtype or kind.device(x) != self.device:
             raise InvalidError(
-                f"x must be like the weights: an array of {kind.name}, of {self.fixed[0].dtype}, "
+                f"x must be like the weights: an array of {kind.name}, of {dtype}, "
                 f"on the same device; but it is of {x.dtype}"
             )
         if not (plan := self.plans.get(probed[0])):

@@ -49,6 +49,13 @@ def test_a_layer_takes_any_number_of_tokens(lib, rng):
     assert len(layer.plans) == 8
 
 
+@pytest.mark.parametrize("types", [("int64", "int64"), ("float32", "float64"), ("int8", "float32")])
+def test_a_layer_promotes_x_to_the_type_of_its_weights(rng, types):
+    x, weights = (rng.integers(-9, 9, (rows, 6)).astype(t) for rows, t in zip((3, 4), types))
+    want = gputune.matmul(x, weights.T)
+    assert_near(gputune.Linear(weights)(x), x.astype(float) @ weights.T, want.dtype)
+
+
 @pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn"])
 def test_torchs_narrow_types_give_bfloat16(name):
     torch = pytest.importorskip("torch", reason="needs torch")
