@@ -70,6 +70,11 @@ static gt_status run(const invocation *call, gt_error *error) {
         return GT_FAIL(error, GT_INVALID, "new needs one name, as in: %s", call->command->example);
     const char *name = call->words[0];
     if (names_a_source(name)) return skeleton_write(call->registry, name, error);
+    if (names_host_source(name))
+        return GT_FAIL(error, GT_INVALID,
+                       "new drafts a config only from a .cu file. For %s, write one with the key "
+                       "`call`, as docs/own-kernels.md shows",
+                       name);
     bool is_plain = isalpha((unsigned char)*name) && strlen(name) < 64;
     for (const char *c = name; *c; c++)
         is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("-_", *c));

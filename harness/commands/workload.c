@@ -1,5 +1,6 @@
 #include "harness/commands/workload.h"
 
+#include "harness/commands/skeleton.h"
 #include "harness/definitions/config/config.h"
 #include "harness/definitions/config/values.h"
 #include "harness/drivers/compile/preflight.h"
@@ -39,9 +40,16 @@ static gt_status read_groups(const invocation *call, groups *out, gt_error *erro
                            (strpbrk(first, "./") || access(first, F_OK) == 0);
     if (!is_config)
         return groups_from_words(call->registry, call->words, call->word_count, out, error);
+    if (names_a_source(first) || names_host_source(first))
+        return GT_FAIL(error, GT_INVALID,
+                       "%s is a source file, and %s takes a config that names it. `gputune new "
+                       "NAME.cu` drafts one, and docs/own-kernels.md shows how to write one",
+                       first, call->command->name);
     if (call->word_count > 1)
-        return GT_FAIL(error, GT_INVALID, "'%s' cannot follow a config; put it in a section of %s",
-                       call->words[1], first);
+        return GT_FAIL(error, GT_INVALID,
+                       "'%s' cannot follow a config; put it in a section of %s. For an operation "
+                       "that the config defines, you can also give: OPERATION %s --plugin %s",
+                       call->words[1], first, call->words[1], first);
     return config_read(call->registry, first, out, error);
 }
 

@@ -15,12 +15,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ._errors import Error
+from ._errors import Error, InvalidError
 from ._native import NATIVE, FilePath, call_for_json, library
 from ._results import Result, case_from_json
 
 DEFAULT_DATABASE = "results/gputune.db"
 FOUND_FAULT = 1  # The exit status for a case with no correct candidate, or for a regression.
+BAD_INPUT = 2
 
 
 def flags_of(options: dict[str, Any]) -> Iterator[str]:
@@ -57,7 +58,8 @@ def run(command: str, words: list[str], options: dict[str, Any], echoes: bool = 
             raise
     if program.returncode not in (0, FOUND_FAULT):
         why = said.removeprefix("gputune: ").strip()[-2000:]
-        raise Error(why or f"gputune {command} ended with status {program.returncode}")
+        failure = InvalidError if program.returncode == BAD_INPUT else Error
+        raise failure(why or f"gputune {command} ended with status {program.returncode}")
     return program.returncode
 
 

@@ -66,6 +66,8 @@ def csr_of(a: Any, is_system: bool = True) -> Csr:
     """Takes a matrix, dense or in any sparse format of SciPy, CuPy or PyTorch. That of a system must
     be square and finite."""
     shape = tuple((a if is_sparse(a) else as_array(a)[1]).shape)
+    if not shape:
+        raise InvalidError(f"the matrix must be a dense or sparse array, not a {type(a).__name__}")
     if len(shape) != 2 or 0 in shape or (is_system and shape[0] != shape[1]):
         form = "square" if is_system else "two-dimensional"
         raise InvalidError(f"the matrix must be {form} and not empty, but it is {shape}")

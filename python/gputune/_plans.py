@@ -15,7 +15,7 @@ import numpy as np
 
 from . import _native
 from ._arrays import FLOATS, HOST, NUMPY, Kind, dtype_name, kind_of_type
-from ._errors import OutOfMemoryError, SingularError
+from ._errors import InvalidError, OutOfMemoryError, SingularError
 from ._native import FilePath, Operand, call, library
 from ._operands import gather, handed_back
 
@@ -51,7 +51,10 @@ class Layout:
 
 
 def table_key(table: FilePath | None) -> TableKey:
-    return None if table is None else (os.path.abspath(table), os.stat(table).st_mtime_ns)
+    try:
+        return None if table is None else (os.path.abspath(table), os.stat(table).st_mtime_ns)
+    except OSError as why:
+        raise InvalidError(f"cannot read the tuning table: {why}") from None
 
 
 def case_text(op: str, **axes: object) -> str:
@@ -228,7 +231,8 @@ def singular(flags: Any) -> SingularError:
     listed = ", ".join(map(str, members[:8])) + (", ..." if len(members) > 8 else "")
     return SingularError(
         f"{len(members)} of {len(flags)} matrices are singular to working precision, or not finite, "
-        f"or not of the structure given: {listed}. With status=True the others are returned",
+        f"or not of the structure given. Their places in the batch are [{listed}]. "
+        "With status=True the others are returned",
         members,
     )
 

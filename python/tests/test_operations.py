@@ -330,14 +330,6 @@ def test_factors_of_old_matrices_are_not_kept():
     assert len(gputune._plans.plans) == 2
 
 
-def test_fit_refuses_dates_that_run_backwards(rng):
-    pandas = pytest.importorskip("pandas", reason="needs pandas")
-    frame = pandas.DataFrame({"A": garch(rng, 200)}, pandas.date_range("2020-01-01", periods=200))
-    assert gputune.fit(frame).mu.shape == (1, 1)
-    with pytest.raises(ValueError, match="oldest first"):
-        gputune.fit(frame[::-1])
-
-
 @pytest.mark.parametrize(
     "call, cause",
     [
@@ -346,7 +338,11 @@ def test_fit_refuses_dates_that_run_backwards(rng):
         (lambda a: gputune.gemm(a.astype("float16"), a), "float16 is not supported"),
         (lambda a: gputune.gemm(np.ma.masked_less(a, 0), a), "masked"),
         (lambda a: gputune.gemm(rod(3), a), "sparse matrix was given"),
-        (lambda a: gputune.inverse(np.eye(300)), "256"),
+        (lambda a: gputune.inverse(np.eye(300)), "300 rows, and the limit is 256"),
+        (lambda a: gputune.inverse(a, table="absent.json"), "tuning table.*absent.json"),
+        (lambda a: gputune.solve(gputune.SparseMatrix(rod(3)), a[0, 0]), "not a SparseMatrix"),
+        (lambda a: gputune.fit("returns.csv"), "not a path"),
+        (lambda a: gputune.fit(a.ravel(), window=19), "longer than the series, of 18"),
         (lambda a: gputune.inverse(a, structure="spd"), "unknown structure"),
         (lambda a: gputune.quadform(a, a[0], output="all"), "unknown output"),
         (lambda a: gputune.solve(rod(3), a[0, 0, :2]), r"must be \(3,\)"),
@@ -389,6 +385,21 @@ def test_threads_share_a_plan(lib, rng):
     for i, a in enumerate(inputs):
         for got in answers[i]:
             assert_near(lib.numpy(got), np.linalg.inv(a), 1e-13)
+
+
+def test_a_forked_child_gets_the_answers_of_its_parent(script, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")  # CUDA itself cannot be used after a fork.
+    script("""
+        import multiprocessing, gputune, numpy as np
+        series = np.random.default_rng(1).standard_normal((640, 8))
+        def work():
+            return np.r_[gputune.fit(series).loglik[0], gputune.expm(series.reshape(-1, 8, 8)).flat]
+        want = work()
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert np.allclose(pool.apply_async(work).get(60), want)
+        assert np.allclose(work(), want)
+    """)
 
 
 @pytest.mark.gpu

@@ -79,7 +79,7 @@ static gt_status blame_reference(const comparison *c, const answer_key *answers,
                    has_it_too ? "" : "it cannot be checked, since from the reference, ",
                    has_it_too ? "" : answers->judge, has_it_too ? "" : ", ", c->name,
                    say_index(c->layout, i).text, is_integer ? "changes from run to run" : "is NaN",
-                   is_integer ? "" : ", or the inputs need another fill");
+                   is_integer ? "" : ", or an input is too short or needs another fill");
 }
 
 static gt_status compare(const comparison *c, double *largest, gt_error *error) {

@@ -92,7 +92,8 @@ gt_status npy_header_parse(const unsigned char *file, size_t file_bytes, stored_
     if (file_bytes >= 2 && memcmp(file, "\x1F\x8B", 2) == 0)
         return GT_FAIL(error, GT_INVALID, "it is gzipped; unpack it first");
     if (file_bytes < MAGIC_BYTES + 6 || memcmp(file, NPY_MAGIC, MAGIC_BYTES) != 0)
-        return GT_FAIL(error, GT_INVALID, "not a NumPy .npy file");
+        return GT_FAIL(error, GT_INVALID,
+                       "not a NumPy .npy file; dense arrays are read from .npy, .npz and .mat");
     const int version = file[MAGIC_BYTES];
     if (version < 1 || version > 3)
         return GT_FAIL(error, GT_INVALID, "it has .npy version %d, and gputune reads 1 to 3",

@@ -83,8 +83,8 @@ gt_status bound_prepare(error_bound *bound, gt_error *error) {
     GT_TRY(find_null_vector(&bound->solver, &is_singular, &(solver_stop){0}, error));
     if (!is_singular)
         return GT_FAIL(error, GT_FAILED,
-                       "%s, on the random right-hand side that bounds the error of x; max_error=1 "
-                       "needs no bound",
+                       "%s, on the random right-hand side that bounds the error of x. The matrix "
+                       "may be singular, or too hard for this method; max_error=1 needs no bound",
                        stop_reason(stop));
     bound->gain = 0;
     return GT_OK;
