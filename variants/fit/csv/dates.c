@@ -114,8 +114,10 @@ bool dates_are_out_of_order(const char *const *labels, int64_t count) {
         double before = -INFINITY, date = 0;
         bool is_sorted = true;
         int64_t read = 0;
-        for (; read < count && date_read(&reader, labels[read], &date); read++, before = date)
+        for (; read < count && date_read(&reader, labels[read], &date); read++) {
             is_sorted = is_sorted && date >= before;
+            before = date;
+        }
         if (read < count) continue;
         /* Dates like 31/01/24 that were sorted as text are in order with the year first, so that
          * reading counts only if it is the only one. */
