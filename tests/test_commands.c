@@ -36,6 +36,7 @@ TEST(bad_usage_exits_2_and_creates_nothing) {
         {"sweep blur.cu", "blur.cu is a source file"},
         {"sweep blur.ini n=8", "OPERATION n=8 --plugin blur.ini"},
         {"new blur.c", "only from a .cu file"},
+        {"new blur.cxx", "only from a .cu file"},
         {"table", "run a sweep first"},
         {"table --format yaml", "choose from: text, csv, json, header"},
         {"report", "needs -o"},

@@ -3,6 +3,7 @@
 #include "harness/library/core/registry.h"
 
 #include "harness/commands/skeleton.h"
+#include "harness/library/compile/toolchain.h"
 #include "harness/library/core/embed.h"
 
 #include <ctype.h>
@@ -69,8 +70,11 @@ static gt_status run(const invocation *call, gt_error *error) {
     if (call->word_count != 1)
         return GT_FAIL(error, GT_INVALID, "new needs one name, as in: %s", call->command->example);
     const char *name = call->words[0];
-    if (names_a_source(name)) return skeleton_write(call->registry, name, error);
-    if (names_host_source(name))
+    language written_in = LANGUAGE_C;
+    const bool is_source = language_of(name, &written_in);
+    if (is_source && written_in == LANGUAGE_CUDA)
+        return skeleton_write(call->registry, name, error);
+    if (is_source)
         return GT_FAIL(error, GT_INVALID,
                        "new drafts a config only from a .cu file. For %s, write one with the key "
                        "`call`, as docs/own-kernels.md shows",

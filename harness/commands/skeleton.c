@@ -22,14 +22,6 @@ typedef struct skeleton {
     long fixed_threads;
 } skeleton;
 
-bool names_a_source(const char *name) {
-    return has_extension(name, ".cu") || has_extension(name, ".cuh");
-}
-
-bool names_host_source(const char *name) {
-    return has_extension(name, ".c") || has_extension(name, ".cpp") || has_extension(name, ".cc");
-}
-
 static bool is_type_parameter(const c_declaration *each) {
     return strcmp(each->type, "typename") == 0 || strcmp(each->type, "class") == 0;
 }

@@ -1,9 +1,9 @@
 #include "harness/commands/workload.h"
 
-#include "harness/commands/skeleton.h"
 #include "harness/definitions/config/config.h"
 #include "harness/definitions/config/values.h"
 #include "harness/drivers/compile/preflight.h"
+#include "harness/library/compile/toolchain.h"
 #include "harness/library/core/architectures.h"
 #include "harness/util/clock.h"
 
@@ -40,7 +40,7 @@ static gt_status read_groups(const invocation *call, groups *out, gt_error *erro
                            (strpbrk(first, "./") || access(first, F_OK) == 0);
     if (!is_config)
         return groups_from_words(call->registry, call->words, call->word_count, out, error);
-    if (names_a_source(first) || names_host_source(first))
+    if (language_of(first, &(language){0}))
         return GT_FAIL(error, GT_INVALID,
                        "%s is a source file, and %s takes a config that names it. `gputune new "
                        "NAME.cu` drafts one, and docs/own-kernels.md shows how to write one",

@@ -6,22 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
-
-static bool language_of(const char *path, language *out) {
-    static const struct {
-        const char *extension;
-        language language;
-    } known[] = {{".cu", LANGUAGE_CUDA}, {".cuh", LANGUAGE_CUDA}, {".c", LANGUAGE_C},
-                 {".cpp", LANGUAGE_CXX}, {".cc", LANGUAGE_CXX},   {".cxx", LANGUAGE_CXX}};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof known / sizeof *known; i++) {
-        *out = known[i].language;
-        if (strcasecmp(extension, known[i].extension) == 0) return true;
-    }
-    return false;
-}
 
 gt_status source_read(section_reader *r, const char *name, const ini_entry *entry) {
     (void)name;

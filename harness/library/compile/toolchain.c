@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -272,4 +273,18 @@ gt_status gt_compile_for_host(const gt_source *source, void **library, gt_error 
     free(compiled.data);
     pool_clear(&memory);
     return status;
+}
+
+bool language_of(const char *path, language *out) {
+    static const struct {
+        const char *extension;
+        language language;
+    } known[] = {{".cu", LANGUAGE_CUDA}, {".cuh", LANGUAGE_CUDA}, {".c", LANGUAGE_C},
+                 {".cpp", LANGUAGE_CXX}, {".cc", LANGUAGE_CXX},   {".cxx", LANGUAGE_CXX}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof known / sizeof *known; i++) {
+        *out = known[i].language;
+        if (strcasecmp(extension, known[i].extension) == 0) return true;
+    }
+    return false;
 }

@@ -5,6 +5,9 @@
 
 typedef enum language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA } language;
 
+/* By the path's extension. False if it is not that of a source file. */
+bool language_of(const char *path, language *out);
+
 typedef struct host_source {
     gt_source source; /* with a path; its folders and options serve only to find what it includes */
     language language;
