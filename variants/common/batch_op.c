@@ -55,8 +55,8 @@ gt_status batch_validate(const batch_forms *forms, const gt_operand *operands, g
                                          [STATUS] = "(batch) in i32"};
     const batch shape = batch_of(operands);
     if (shape.n > forms->largest_n)
-        return GT_FAIL(error, GT_INVALID, "the matrices have %lld rows, and the limit is %d",
-                       (long long)shape.n, forms->largest_n);
+        return GT_FAIL(error, GT_INVALID, "the matrices have %d rows, and the limit is %d", shape.n,
+                       forms->largest_n);
     if (shape.dtype == GT_I32 || shape.count < 1 || shape.count > INT32_MAX || shape.n < 1)
         return GT_FAIL(error, GT_INVALID,
                        "the first operand must be a floating-point batch, shaped (batch, n, n) "
