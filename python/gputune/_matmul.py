@@ -97,8 +97,8 @@ def matmul(
 class Linear:
     """A layer, activation(x @ weights.T + bias), whose weights are shaped (n, k) as in PyTorch.
 
-    The weights and the bias must not change, since a plan may keep copies of them. `reuse` is
-    about how many calls are to come with each shape of x.
+    It holds a copy of the weights and the bias. `reuse` is about how many calls are to come with
+    each shape of x.
     """
 
     def __init__(
@@ -112,15 +112,19 @@ class Linear:
         table: FilePath | None = None,
     ):
         given = (weights,) if bias is None else (weights, bias)
-        self.kind, self.device, self.fixed = gather(
+        self.kind, self.device, arrays = gather(
             given, lambda first, *rest: product_types(first, first, *rest)[1:]
         )
-        shapes = [tuple(x.shape) for x in self.fixed]
+        shapes = [tuple(x.shape) for x in arrays]
         if len(shapes[0]) != 2 or shapes[1:] not in ([], [shapes[0][:1]]):
             raise InvalidError(
                 f"the weights must be shaped (n, k), and any bias (n,); but their shapes are {shapes}"
             )
         self.case, self.table = case_of(True, activation, tf32, reuse), table_key(table)
+        # Some plans repack the weights and others read them in place, so a change to the caller's
+        # arrays would reach only some shapes of x.
+        with self.kind.on_device(self.device):
+            self.fixed = [*map(self.kind.copy, arrays)]
         self.pointers = [*map(self.kind.pointer, self.fixed)]
         self.plans: dict[Hashable, Plan] = {}
 

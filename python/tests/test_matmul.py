@@ -49,6 +49,19 @@ def test_a_layer_takes_any_number_of_tokens(lib, rng):
     assert len(layer.plans) == 8
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_a_layer_keeps_the_weights_that_it_was_given(lib, rng, dtype):
+    weights, bias, x = (rng.standard_normal(s).astype(dtype) for s in [(203, 63), 203, (70, 63)])
+    want = x.astype(float) @ weights.T + bias
+    given = lib.array(weights), lib.array(bias)
+    layer = gputune.Linear(*given)
+    layer(lib.array(x[:2]))
+    for array in given:
+        array *= -1
+    for tokens in (2, 70):  # a shape that it has prepared for, and a new one
+        assert_near(lib.numpy(layer(lib.array(x[:tokens]))), want[:tokens], dtype)
+
+
 @pytest.mark.parametrize("types", [("int64", "int64"), ("float32", "float64"), ("int8", "float32")])
 def test_a_layer_promotes_x_to_the_type_of_its_weights(rng, types):
     x, weights = (rng.integers(-9, 9, (rows, 6)).astype(t) for rows, t in zip((3, 4), types))
