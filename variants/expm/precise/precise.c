@@ -71,7 +71,7 @@ static errors errors_of(const precise_job *job, gt_dtype dtype, const long doubl
 static gt_status must_be_usable(errors found, gt_dtype dtype, double tolerance, gt_error *error) {
     if (found.overflows && found.own < 1)
         return GT_FAIL(error, GT_INVALID,
-                       "the exponential overflows %s, which ends at %.2g: lower scale%s",
+                       "the exponential overflows %s, which ends at %.2g: scale the matrix down%s",
                        gt_dtype_name(dtype), largest_number(dtype),
                        dtype == GT_F32 ? ", or try dtype=f64" : "");
     if (must_meet_tolerance(found.own / OWN_SHARE, tolerance, GT_INVALID, error) != GT_OK)
@@ -127,6 +127,6 @@ gt_status precise_compute(const precise_job *job, gt_dtype dtype, long double *x
     if (status != GT_DECLINED) return status;
     return GT_FAIL(error, GT_DECLINED,
                    "with %" PRId64 " rows and a norm of %.2Lg, the exponential would take too long "
-                   "in double-double: lower scale",
+                   "in double-double: scale the matrix down",
                    n, norm);
 }
