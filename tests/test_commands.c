@@ -35,6 +35,7 @@ TEST(bad_usage_exits_2_and_creates_nothing) {
         {"sweep absent.ini", "absent.ini: cannot open it"},
         {"sweep blur.cu", "blur.cu is a source file"},
         {"sweep blur.ini n=8", "OPERATION n=8 --plugin blur.ini"},
+        {"sweep blur n=8", "as --plugin FILE does, or choose from: gemm"},
         {"new blur.c", "only from a .cu file"},
         {"new blur.cxx", "only from a .cu file"},
         {"table", "run a sweep first"},

@@ -253,6 +253,11 @@ gt_status gt_registry_find_op(const gt_registry *registry, const char *name, con
                      "unknown operation '%.200s': this build has none (see OPS in "
                      "docs/building.md), so load a plugin",
                      name);
+    else if (!options.closest)
+        gt_error_set(error,
+                     "unknown operation '%.200s'; load its config or plugin, as --plugin FILE "
+                     "does, or choose from: %s",
+                     name, options.list);
     return GT_INVALID;
 }
 
