@@ -21,6 +21,9 @@ class Csr:
     parts: list[Any]
     is_real_form: bool = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return csr_from_parts, (self.shape, self.parts, self.is_real_form)
+
     @property
     def vector_type(self) -> str:
         """The name of the type that it multiplies."""
@@ -37,6 +40,13 @@ class Csr:
             refuse_too_large(2 * self.shape[0], 4 * len(values))
             shape = tuple(2 * size for size in self.shape)
             return Csr(kind, device, shape, sparse_to_real_form(kind, *parts), True)
+
+
+def csr_from_parts(shape: tuple[int, ...], parts: list[Any], is_real_form: bool) -> Csr:
+    """Unpickled arrays may be on another device than before, or mapped from a temporary file."""
+    kind, values = as_array(parts[0])
+    with kind.on_device(device := kind.device(values)):
+        return Csr(kind, device, shape, [kind.copy(as_array(x)[1]) for x in parts], is_real_form)
 
 
 def refuse_too_large(rows: int, nonzeros: int) -> None:
@@ -65,6 +75,8 @@ def triplets_of(a: Any) -> tuple[Kind, Any, Any, Any]:
 def csr_of(a: Any, is_system: bool = True) -> Csr:
     """Takes a matrix, dense or in any sparse format of SciPy, CuPy or PyTorch. That of a system must
     be square and finite."""
+    if isinstance(a, Csr):  # of a Solver or a SparseMatrix that is being copied
+        return a
     shape = tuple((a if is_sparse(a) else as_array(a)[1]).shape)
     if not shape:
         raise InvalidError(f"the matrix must be a dense or sparse array, not a {type(a).__name__}")

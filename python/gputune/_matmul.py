@@ -9,7 +9,7 @@ from ._arrays import Kind, dtype_name, kind_of
 from ._errors import InvalidError
 from ._native import FilePath
 from ._operands import as_array, common_type, gather, handed_back
-from ._plans import Layout, Output, Plan, Shape, case_text, run, table_key
+from ._plans import Layout, Output, Plan, Shape, case_text, remake, run, table_key
 
 Activation = Literal["relu", "gelu"] | None
 
@@ -121,12 +121,16 @@ class Linear:
                 f"the weights must be shaped (n, k), and any bias (n,); but their shapes are {shapes}"
             )
         self.case, self.table = case_of(True, activation, tf32, reuse), table_key(table)
+        self.options = {"activation": activation, "tf32": tf32, "reuse": reuse}
         # Some plans repack the weights and others read them in place, so a change to the caller's
         # arrays would reach only some shapes of x.
         with self.kind.on_device(self.device):
             self.fixed = [*map(self.kind.copy, arrays)]
         self.pointers = [*map(self.kind.pointer, self.fixed)]
         self.plans: dict[Hashable, Plan] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return remake(type(self), self.table, self.options, *self.fixed)
 
     def plan_for(self, x: Any) -> Plan:
         arrays = [x, *self.fixed]

@@ -7,7 +7,7 @@ import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from math import prod
 from typing import Any
 
@@ -55,6 +55,14 @@ def table_key(table: FilePath | None) -> TableKey:
         return None if table is None else (os.path.abspath(table), os.stat(table).st_mtime_ns)
     except OSError as why:
         raise InvalidError(f"cannot read the tuning table: {why}") from None
+
+
+def remake(
+    make: Callable[..., Any], table: TableKey, options: dict[str, Any], *arguments: Any
+) -> tuple[Any, ...]:
+    """For the __reduce__ of an object that owns plans. They hold addresses and prepared state, which
+    no copy may share, so `copy` and `pickle` call its constructor again."""
+    return partial(make, table=table and table[0], **options), arguments
 
 
 def case_text(op: str, **axes: object) -> str:

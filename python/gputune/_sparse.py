@@ -9,7 +9,7 @@ from ._csr import Csr, csr_of
 from ._errors import Error, InvalidError
 from ._native import FilePath
 from ._operands import common_type, gather, handed_back
-from ._plans import Layout, Output, Plan, Shape, case_text, plan_for, plans, table_key
+from ._plans import Layout, Output, Plan, Shape, case_text, plan_for, plans, remake, table_key
 
 EFFORT, STOP = 3, 2  # the length of the operand `info`: of expm and expmv, and of solve
 STOPS = {1: "reached max_iterations", 2: "broke down", 3: "stagnated", 4: "diverged"}
@@ -162,19 +162,22 @@ class Solver:
         reuse: int = 100,
         table: FilePath | None = None,
     ):
-        self._case = case_text(
-            "solve pattern=same",
-            tol=tol,
-            max_error=max_error,
-            max_iterations=max_iterations,
-            reuse=reuse,
-        )
+        self._options = {
+            "tol": tol,
+            "max_error": max_error,
+            "max_iterations": max_iterations,
+            "reuse": reuse,
+        }
+        self._case = case_text("solve pattern=same", **self._options)
         self._table, self._lock = table_key(table), threading.Lock()
         self._prepared: dict[Hashable, tuple[Plan, Csr]] = {}
         self._quick: dict[Hashable, tuple[Plan, Csr]] = {}  # the same, by what probe gives for a b
         self._outdated: dict[Hashable, Plan] = {}  # prepared for an earlier matrix
         self._matrix = csr_of(a)
         self._prepare()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return remake(type(self), self._table, self._options, self._matrix)
 
     def update(self, a: Any) -> None:
         """Takes another matrix, as a time step or Newton's method does. If only the values are new,

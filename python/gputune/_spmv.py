@@ -11,7 +11,7 @@ from ._csr import Csr, csr_of
 from ._errors import InvalidError
 from ._native import FilePath
 from ._operands import common_type, gather, handed_back
-from ._plans import Layout, Output, Plan, Shape, case_text, plan_for, plans, table_key
+from ._plans import Layout, Output, Plan, Shape, case_text, plan_for, plans, remake, table_key
 
 MOST_PREPARED = 8  # for one SparseMatrix. Each may hold a converted copy of it.
 
@@ -71,13 +71,17 @@ class SparseMatrix:
     """
 
     def __init__(self, a: Any, *, reuse: int = 1000, table: FilePath | None = None):
-        self._case, self._table = case_text("spmv", reuse=reuse), table_key(table)
+        self._options = {"reuse": reuse}
+        self._case, self._table = case_text("spmv", **self._options), table_key(table)
         self._matrix, self._lock = csr_of(a, is_system=False), threading.Lock()
         self._copies: dict[Hashable, Csr] = {}  # which the plans read
         self._plans: dict[Hashable, Plan] = {}  # by what probe gives for an x
         self._plan: Plan | None = None
         self.shape = self._matrix.shape
         self.dtype = np.dtype(common_type(dtype_name(self._matrix.parts[0].dtype)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return remake(type(self), self._table, self._options, self._matrix)
 
     def _find(self, kind: Kind, device: int, dtype: str, x: Any) -> Plan:
         probed = kind.probe([x])
