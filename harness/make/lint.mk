@@ -36,10 +36,12 @@ build/lint/%.cpp.ok: %.cpp %.h .clang-tidy
 	@touch $@
 
 # clang-tidy cannot parse CUDA 13's device headers, so kernels are held to the compilers' warnings.
+# The code is thrown away, and optimising it would take most of the time: hence --Ofast-compile.
 LINT_GENCODE := -gencode=arch=compute_90,code=compute_90 \
                 $(foreach arch,75 80 89 100 120,-gencode=arch=compute_$(arch),code=sm_$(arch))
 build/lint/%.cu.ok: %.cu $(filter kernels/%,$(HEADERS))
-	$(call quietly,LINT) $(COMPILE_KERNEL) $(LINT_GENCODE) -Werror all-warnings -Xcompiler -Werror -c $< -o $@.o
+	$(call quietly,LINT) $(COMPILE_KERNEL) $(LINT_GENCODE) --Ofast-compile=max \
+	    -Werror all-warnings -Xcompiler -Werror -c $< -o $@.o
 	@rm $@.o && touch $@
 
 # An example leaves its callbacks' unused parameters unmarked, as a user's plugin would.
