@@ -73,7 +73,7 @@ TEST(the_shipped_tables_are_those_of_the_shipped_databases) {
             "for card in h100 h200; do grep -v '\"gputune\":' $card.json >made && "
             "grep -v '\"gputune\":' results/$card.json | cmp - made || exit; done");
     HAS(read_file("reference.html"), "Side by side");
-    SELECTS("8|10", "reference.db",
+    SELECTS("10|10", "reference.db",
             "SELECT min(ops), max(ops) FROM (SELECT count(DISTINCT op) AS ops FROM results WHERE "
             "winner GROUP BY device)");
 }
