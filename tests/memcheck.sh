@@ -26,7 +26,8 @@ sh -c "$check" $looping --tool memcheck
 ours=$(for name in tiled resident_solver hashed_product invert_coarsest refine rescue inspect follow_paths \
     next_term taylor_action survey fused_product tensor_product pack_halves look_again deliver_rows \
     team_fits answer_questions open_windows apply_tiles column_products whole_products \
-    wgmma_products dmma_products exponentials multiply_tiles stream_product transpose_lines; do
+    wgmma_products dmma_products exponentials multiply_tiles stream_product \
+    unaligned_product transpose_lines; do
     printf -- ' --kernel-name kns=%s' "$name"
 done)
 for test in $(cd tests && grep '^TEST(' test_*kernels.c | grep -v ^test_own | sed 's/\.c:TEST(\([a-z_]*\)).*/:\1/' | grep -vx $looping); do

@@ -150,6 +150,10 @@ TEST(the_matmul_kernels_keep_within_their_operands) {
     need_gpu();
     for (size_t i = 0; i < COUNT(cases); i++)
         assert_true(try_each(open_fixture("matmul %s", cases[i]), "streaming", must_pass) > 0);
+    assert_int_equal(
+        try_each(open_fixture("matmul m=37 n=71 k=1301 transb=t"), "unaligned", must_pass) +
+            try_each(open_fixture("matmul m=37 n=71 k=1301 transa=t"), "unaligned", must_pass),
+        2);
 }
 
 RUN_TESTS(CASE(the_matmul_kernels_keep_within_their_operands),

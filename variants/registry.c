@@ -66,8 +66,8 @@ static gt_status add_builtins(gt_registry *registry, gt_error *error) {
 #endif
 #ifdef WITH_MATMUL
     extern gt_status matmul_add_search(gt_registry *, gt_error *);
-    ADD(matmul_op, matmul_cublaslt, matmul_cublas, matmul_streaming, matmul_ragged,
-        matmul_openblas);
+    ADD(matmul_op, matmul_cublaslt, matmul_cublas, matmul_streaming, matmul_unaligned,
+        matmul_ragged, matmul_openblas);
     GT_TRY(matmul_add_search(registry, error));
     GT_TRY(gt_registry_yield_name(registry, "matmul", error));
 #endif

@@ -9,6 +9,7 @@
 
 #include "kernels/async_copy.cuh"
 #include "kernels/matmul/elements.cuh"
+#include "kernels/matmul/pairs.cuh"
 #include "kernels/mma.cuh"
 #include "kernels/occupancy.cuh"
 #include "kernels/scalar.cuh"
@@ -24,24 +25,6 @@ constexpr int RUN = 16;
 
 // f32 goes through the tensor cores as f64, since they would round it to TF32.
 template <matmul_type TYPE> using Partial = std::conditional_t<TYPE <= MATMUL_F32, double, float>;
-
-// mma() for 16 x 8 x 16, where each register holds two numbers.
-template <bool IS_BF16>
-__device__ inline void mma_pairs([[maybe_unused]] float (&d)[4], [[maybe_unused]] uint2 upper,
-                                 [[maybe_unused]] uint2 lower, [[maybe_unused]] uint2 b) {
-#if __CUDA_ARCH__ >= 800
-#define MMA_PAIRS(type)                                                                            \
-    asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, "           \
-        "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                                            \
-        : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])                                           \
-        : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(b.x), "r"(b.y))
-    if constexpr (IS_BF16)
-        MMA_PAIRS("bf16");
-    else
-        MMA_PAIRS("f16");
-#undef MMA_PAIRS
-#endif
-}
 
 // Four e4m3 numbers as f16, which is exact.
 __device__ inline uint2 widened(unsigned four) {

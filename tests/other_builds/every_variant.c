@@ -33,6 +33,7 @@ static bool needs_more_than(const char *capability, const char *op, const char *
     const bool uses_tensor_cores = strcmp(variant, "tensor") == 0 ||
                                    strcmp(variant, "blocked") == 0 ||
                                    strcmp(variant, "streaming") == 0 ||
+                                   strcmp(variant, "unaligned") == 0 ||
                                    (strcmp(variant, "fused") == 0 && strcmp(op, "expm") == 0);
     return uses_tensor_cores && strcmp(capability, "75") == 0;
 }
