@@ -1,3 +1,4 @@
+#include "kernels/fit/divided.h"
 #include "tests/support/fixture.h"
 #include "tests/support/shell.h"
 #include "variants/fit/fit.h"
@@ -123,6 +124,15 @@ static void must_find_the_best(const fixture *b, const char *candidate, gt_statu
     NEAR(gt_metrics_get(&verdict->metrics, "poorer"), 0, 0);
 }
 
+static void must_have_tried_other_starts(const fixture *b, const char *candidate, gt_status status,
+                                         const gt_verdict *verdict) {
+    must_find_the_best(b, candidate, status, verdict);
+    int long_searches = 0;
+    for (int64_t fit = 0; fit < b->inputs.answer[FIT_INFO].shape[1]; fit++)
+        long_searches += status_of(b, fit)[FIT_EVALUATIONS] > 40;
+    assert_true(long_searches > 0);
+}
+
 static void must_count_the_hard_fits(const fixture *b, const char *candidate, gt_status status,
                                      const gt_verdict *verdict) {
     must_find_the_best(b, candidate, status, verdict);
@@ -136,6 +146,60 @@ ON_BOTH(a_short_window_gets_the_best_of_its_optima) {
     assert_int_equal(try_each(b, on_gpu ? "scan:optimiser=newton" : "openmp:optimiser=newton",
                               must_find_the_best),
                      on_gpu ? 2 : 1);
+}
+
+static void answer_all(search *s, const window *w) {
+    while (s->asked.wants != WANT_NOTHING) {
+        const evaluation told = loss_answer((Alone){0}, w, &s->asked);
+        search_tell(s, &told);
+    }
+}
+
+/* As the kernel does it, but with the later runs in reverse. False if the first run is enough. */
+static bool search_divided(optimiser method, const window *w, search *s) {
+    divided_search d;
+    search_start(s, method, w);
+    s->pause_after = 1;
+    answer_all(s, w);
+    if (!search_is_paused(s)) return false;
+    divided_open(&d, 0, s);
+    for (int run = LATER_RUNS - 1; run >= 0; run--) {
+        search_start(s, method, w);
+        divided_take(&d, run, s);
+        answer_all(s, w);
+        divided_post(&d, s);
+    }
+    search_start(s, method, w);
+    divided_join(&d, s);
+    answer_all(s, w);
+    return true;
+}
+
+TEST(a_divided_search_gives_the_answer_of_a_whole_one) {
+    const fixture *b = open_fixture("fit rows=1500 columns=1 data=host");
+    const double *series = b->inputs.answer[FIT_SERIES].data[GT_VALUES];
+    int tried = 0, divided = 0;
+    for (int length = 12; length <= 1500; length *= 5)
+        for (optimiser method = NEWTON; method <= NELDER_MEAD; method++, tried++) {
+            const window w = window_open((Alone){0}, series, NULL, length);
+            double whole[FIT_NUMBERS], joined[FIT_NUMBERS];
+            int32_t whole_info[FIT_INTEGERS], joined_info[FIT_INTEGERS];
+            search s;
+            search_through((Alone){0}, method, &w, whole, whole_info);
+            divided += search_divided(method, &w, &s);
+            search_report(&s, &w, joined, joined_info);
+            for (int i = 0; i < FIT_NUMBERS; i++) NEAR(joined[i], whole[i], 0);
+            assert_memory_equal(joined_info, whole_info, sizeof whole_info);
+        }
+    assert_true(divided > 0 && divided < tried);
+}
+
+/* With windows this long, the second pass has blocks even if the first has warps. */
+TEST(the_second_pass_finishes_what_the_first_leaves) {
+    need_gpu();
+    assert_int_equal(try_each(open_fixture("fit columns=60 rows=1200"), "scan:optimiser=newton",
+                              must_have_tried_other_starts),
+                     2);
 }
 
 ON_BOTH(short_windows_of_exchange_rates_pass_and_are_counted) {
@@ -347,6 +411,8 @@ RUN_TESTS(CASE(the_derivatives_match_differences), BOTH(the_published_benchmark_
           CASE(the_simulation_has_the_stated_coefficients),
           BOTH(the_unit_does_not_matter_and_a_constant_spoils_nothing),
           BOTH(a_short_window_gets_the_best_of_its_optima),
+          CASE(a_divided_search_gives_the_answer_of_a_whole_one),
+          CASE(the_second_pass_finishes_what_the_first_leaves),
           BOTH(short_windows_of_exchange_rates_pass_and_are_counted),
           CASE(stopping_early_does_not_pass),
           CASE(run_names_its_columns_and_writes_a_row_for_each_fit),

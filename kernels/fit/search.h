@@ -18,6 +18,7 @@ typedef struct search {
     optimiser method;
     int observations, evaluations, allowance;
     int first_start, runs; /* there are none while the starts are compared */
+    int pause_after;       /* this many runs, for others to go on from; -1 for never */
     int other_ways;        /* tried from the best */
     double best[LOSS_PARAMETERS], best_value;
     fit_status status;
@@ -33,6 +34,7 @@ KERNEL_INLINE void search_start(search *s, optimiser method, const window *w) {
     s->method = method;
     s->observations = w->length;
     s->evaluations = s->other_ways = s->first_start = s->runs = 0;
+    s->pause_after = -1;
     s->best_value = INFINITY;
     loss_start(0, s->asked.x);
     loss_start(0, s->best);
@@ -59,14 +61,16 @@ KERNEL_INLINE void search_keep(search *s, const double *x, double value, bool co
     for (int i = 0; i < LOSS_PARAMETERS; i++) s->best[i] = x[i];
 }
 
+KERNEL_INLINE bool search_is_paused(const search *s) { return s->runs == s->pause_after; }
+
 KERNEL_INLINE void search_go_on(search *s) {
+    s->asked.wants = WANT_NOTHING;
+    if (search_is_paused(s)) return;
     for (int i = 0; i < LOSS_PARAMETERS; i++) s->asked.x[i] = s->best[i];
-    if (s->runs < LOSS_STARTS) {
+    if (s->runs < LOSS_STARTS)
         loss_start((s->first_start + s->runs++) % LOSS_STARTS, s->asked.x);
-    } else if (!loss_other_way(s->asked.x, s->other_ways++)) {
-        s->asked.wants = WANT_NOTHING;
+    else if (!loss_other_way(s->asked.x, s->other_ways++))
         return;
-    }
     search_run(s);
 }
 

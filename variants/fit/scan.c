@@ -12,10 +12,12 @@ typedef struct state {
 
 static gt_status create(gt_plan *plan, const gt_operand *operands, gt_error *error) {
     state *s = gt_plan_state(plan);
-    s->layout.by_block = param_is(plan, "team", "block");
+    team_layout *layout = &s->layout;
     GT_TRY(fit_create(plan, operands, error));
-    GT_TRY(device_fits(team_fits_lay_out(s->fits, &s->layout), error));
-    return device_alloc(plan, sizeof *s->layout.taken, &s->layout.taken, error);
+    GT_TRY(device_fits(team_fits_lay_out(s->fits, param_is(plan, "team", "block"), layout), error));
+    GT_TRY(device_alloc(plan, sizeof *layout->counters, &layout->counters, error));
+    return device_alloc(plan, (size_t)layout->most_divided * sizeof *layout->divided,
+                        &layout->divided, error);
 }
 
 static gt_status run(gt_plan *plan, const gt_operand *operands, gt_error *error) {
