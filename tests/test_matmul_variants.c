@@ -88,18 +88,18 @@ TEST(ragged_takes_every_type_and_layout) {
     assert_int_equal(try_each(open_fixture("matmul m=64"), "ragged", must_pass), 0);
 }
 
-/* Between them, the sizes take every tiling, and k fills a slice or the ring, or falls just short. */
+/* Between them, the sizes take every tiling, and k fills a slice or the ring, or falls just short.
+ */
 TEST(unaligned_takes_every_layout_and_tiling) {
-    static const char *const sizes[] = {
-        "m=1 n=1 k=1",
-        "m=33 n=9 k=17 batch=2 lda=36 ldb=19",
-        "m=31 n=65 k=1281 bias=random activation=gelu",
-        "m=32 n=63 k=256 lda=264 ldb=264",
-        "m=30 n=8001 k=383 bias=random",
-        "m=130 n=2001 k=641 ldc=2003 activation=relu",
-        "m=201 n=3003 k=130 bias=random",
-        "m=1001 n=2001 k=321 bias=random",
-        "m=129 n=131 k=63 batch=150 bias=random activation=relu"};
+    static const char *const sizes[] = {"m=1 n=1 k=1",
+                                        "m=33 n=9 k=17 batch=2 lda=36 ldb=19",
+                                        "m=31 n=65 k=1281 bias=random activation=gelu",
+                                        "m=32 n=63 k=256 lda=264 ldb=264",
+                                        "m=30 n=8001 k=383 bias=random",
+                                        "m=130 n=2001 k=641 ldc=2003 activation=relu",
+                                        "m=201 n=3003 k=130 bias=random",
+                                        "m=1001 n=2001 k=321 bias=random",
+                                        "m=129 n=131 k=63 batch=150 bias=random activation=relu"};
     need_gpu();
     for (size_t i = 0; i < COUNT(sizes); i++)
         for (size_t layout = 0; layout < 4; layout++)
@@ -109,7 +109,7 @@ TEST(unaligned_takes_every_layout_and_tiling) {
                          "unaligned", note_failure),
                 1);
     must_have_no_failures();
-    static const char *const declined[] = {"m=64", "n=9 dtype=f32", "n=9 k=100001"};
+    static const char *const declined[] = {"m=64", "n=9 dtype=f32", "n=9 k=2049"};
     for (size_t i = 0; i < COUNT(declined); i++)
         assert_int_equal(try_each(open_fixture("matmul %s", declined[i]), "unaligned", must_pass),
                          0);
@@ -159,12 +159,10 @@ static gt_status run_shifted(fixture *b, const gt_candidate *candidate, int shif
 }
 
 TEST(a_misaligned_pointer_gives_the_same_answer) {
-    static const char *const cases[][2] = {{"cublaslt", "m=64 n=128 ldc=136"},
-                                           {"cublas", "m=64 n=128 ldc=136"},
-                                           {"streaming", "m=4 n=128 ldc=136"},
-                                           {"unaligned", "m=64 n=201 ldc=203"},
-                                           {"ragged:edge=split", "m=64 n=201 ldc=203"},
-                                           {"ragged:edge=pad", "m=64 n=201 ldc=203"}};
+    static const char *const cases[][2] = {
+        {"cublaslt", "m=64 n=128 ldc=136"},          {"cublas", "m=64 n=128 ldc=136"},
+        {"streaming", "m=4 n=128 ldc=136"},          {"unaligned", "m=64 n=201 ldc=203"},
+        {"ragged:edge=split", "m=64 n=201 ldc=203"}, {"ragged:edge=pad", "m=64 n=201 ldc=203"}};
     need_gpu();
     for (size_t i = 0; i < COUNT(cases); i++)
         for (int single = 0; single < 2; single++) {

@@ -1,6 +1,6 @@
-// A block takes a tile of C, and runs through k with a ring of slices in shared memory. A small tile
-// has deep slices, whose k its warps share. So even a small product has many bytes in flight, and
-// needs no second launch to add up parts.
+// A block takes a tile of C, and runs through k with a ring of slices in shared memory. A small
+// tile has deep slices, whose k its warps share. So even a small product has many bytes in flight,
+// and needs no second launch to add up parts.
 #include "kernels/matmul/unaligned.h"
 
 #include "kernels/matmul/elements.cuh"
@@ -10,12 +10,13 @@
 #include "kernels/scalar.cuh"
 
 #include <algorithm>
-#include <climits>
 
 namespace {
 
 struct Tiling {
     int rows, columns, depth;
+    // What a block costs, and each of its slices: microseconds, fitted to 260 sizes on an H100.
+    float block_cost, slice_cost;
 
     // A warp's part of the tile has 32 columns.
     constexpr __host__ __device__ int warp_rows() const { return rows * columns > 8192 ? 64 : 32; }
@@ -26,20 +27,20 @@ struct Tiling {
     constexpr __host__ __device__ int pitch() const { return columns + 8; }
 };
 
-constexpr int TILINGS = 7;
+constexpr int TILINGS = 4;
 
 constexpr __host__ __device__ Tiling tiling_number(int which) {
-    constexpr Tiling all[TILINGS] = {{32, 32, 256}, {32, 64, 128}, {64, 64, 128}, {64, 128, 64},
-                                     {128, 128, 64}, {64, 32, 128}, {128, 64, 64}};
+    constexpr Tiling all[TILINGS] = {{32, 32, 256, 1.11F, 1.19F},
+                                     {32, 64, 128, 1.30F, 0.97F},
+                                     {64, 64, 128, 1.51F, 1.27F},
+                                     {128, 128, 64, 2.07F, 1.51F}};
     return all[which];
 }
 
 // Waits for the oldest of the slices in flight.
 __device__ inline void await_slice(int stages) {
+    await_copies<1>();
     if (stages == 2) await_copies<0>();
-    if (stages == 3) await_copies<1>();
-    if (stages == 4) await_copies<2>();
-    if (stages == 5) await_copies<3>();
     __syncwarp();
 }
 
@@ -48,17 +49,26 @@ template <class Output, int WHICH>
 __device__ inline void store_tile(const matmul_product &p, const float *sums, float bias,
                                   int first_row, int column) {
     constexpr Tiling T = tiling_number(WHICH);
-    constexpr int STEP = SLICE_THREADS / T.columns;
+    constexpr int STEP = SLICE_THREADS / T.columns, AT_ONCE = T.rows < 8 * STEP ? T.rows / STEP : 8;
     const int rows = min(T.rows, static_cast<int>(p.m) - first_row), top = threadIdx.x / T.columns;
-    Output *c = static_cast<Output *>(p.c) + blockIdx.y * p.c_stride + (first_row + top) * p.ldc +
-                column;
+    Output *c =
+        static_cast<Output *>(p.c) + blockIdx.y * p.c_stride + (first_row + top) * p.ldc + column;
     sums += threadIdx.x % T.columns;
-#pragma unroll 4
-    for (int row = top; row < rows; row += STEP, c += STEP * p.ldc) {
-        float sum = bias;
+#pragma unroll 1
+    for (int row = top; row < rows; row += AT_ONCE * STEP) {
+        float totals[AT_ONCE];
 #pragma unroll
-        for (int i = 0; i < T.sharers(); i++) sum += sums[(i * T.rows + row) * T.pitch()];
-        *c = Output(activated(sum, p.activation));
+        for (int i = 0; i < AT_ONCE; i++) {
+            totals[i] = bias;
+#pragma unroll
+            for (int sharer = 0; sharer < T.sharers(); sharer++)
+                totals[i] += sums[(sharer * T.rows + row + i * STEP) * T.pitch()];
+        }
+        if (p.activation != MATMUL_IDENTITY)
+            for (float &total : totals) total = activated(total, p.activation);
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; i++, c += STEP * p.ldc)
+            if (row + i * STEP < rows) *c = Output(totals[i]);
     }
 }
 
@@ -76,14 +86,6 @@ __global__ void __launch_bounds__(SLICE_THREADS, 2)
               slices = (k + T.depth - 1) / T.depth;
     A a(p.a, blockIdx.y, first_row, m, k);
     B b(p.b, blockIdx.y, first_column, n, k);
-    const auto slot = [](int stage) { return ring + stage * (A::WORDS + B::WORDS); };
-    const auto fetch = [&](int slice, int stage) {
-        if (slice < slices) b.fetch(slot(stage) + A::WORDS), a.fetch(slot(stage));
-        commit_copies();
-    };
-#pragma unroll 1
-    for (int stage = 0; stage < stages - 1; stage++) fetch(stage, stage);
-
     const int column = first_column + threadIdx.x % T.columns;
     const Output bias =
         p.has_bias && column < n ? static_cast<const Output *>(p.bias)[column] : Output(0.0F);
@@ -94,27 +96,38 @@ __global__ void __launch_bounds__(SLICE_THREADS, 2)
               left = warp % (T.columns / 32) * 32;
     float sums[DOWN][4][4] = {};
 #pragma unroll 1
-    for (int slice = 0, stage = 0, spent = stages - 1; slice < slices; slice++) {
-        uint4 *of_a = slot(stage), *of_b = of_a + A::WORDS;
-        await_slice(stages);
-        a.align(of_a), b.align(of_b);
-        __syncthreads();
-        fetch(slice + stages - 1, spent);
+    for (int slice = 1 - stages, spent = 0; slice < slices; slice++) {
+        // The first rounds only fill the ring. Each later one refills the last round's stage.
+        const int stage = spent + 1 == stages ? 0 : spent + 1,
+                  k_left = k - (slice + stages - 1) * T.depth;
+        uint4 *of_a = ring + stage * (A::WORDS + B::WORDS), *of_b = of_a + A::WORDS,
+              *refilled = ring + spent * (A::WORDS + B::WORDS);
+        spent = stage;
+        if (slice >= 0) {
+            await_slice(stages);
+            a.align(of_a), b.align(of_b);
+            __syncthreads();
+        }
+        if (k_left > 0) b.fetch(refilled + A::WORDS, k_left), a.fetch(refilled, k_left);
+        commit_copies();
+        if (slice < 0) continue;
 #pragma unroll
-        for (int depth = 0; depth < SHARE; depth += 16) {
-            uint2 upper, lower, columns[4];
-            B::read(of_b, left, sharer * SHARE + depth, columns[0], columns[1]);
-            B::read(of_b, left + 16, sharer * SHARE + depth, columns[2], columns[3]);
+        for (int step = 0; step < SHARE; step += 16) {
+            const int depth = sharer * SHARE + step;
+            const uint4 columns[2] = {B::template read<false>(of_b, left, depth),
+                                      B::template read<false>(of_b, left + 16, depth)};
 #pragma unroll
             for (int i = 0; i < DOWN; i++) {
-                A::read(of_a, top + 16 * i, sharer * SHARE + depth, upper, lower);
+                const uint4 rows = A::template read<true>(of_a, top + 16 * i, depth);
 #pragma unroll
-                for (int j = 0; j < 4; j++)
-                    mma_pairs<TYPE == MATMUL_BF16>(sums[i][j], upper, lower, columns[j]);
+                for (int j = 0; j < 4; j++) {
+                    const uint4 two = columns[j / 2];
+                    mma_pairs<TYPE == MATMUL_BF16>(sums[i][j], {rows.x, rows.z}, {rows.y, rows.w},
+                                                   j % 2 ? uint2{two.z, two.w}
+                                                         : uint2{two.x, two.y});
+                }
             }
         }
-        spent = stage;
-        stage = stage + 1 == stages ? 0 : stage + 1;
     }
 
     __syncthreads();
@@ -149,8 +162,10 @@ template <int WHICH = 0> Kernel kernel_for(const matmul_product &p, int tiling) 
     if constexpr (WHICH + 1 < TILINGS)
         if (tiling != WHICH) return kernel_for<WHICH + 1>(p, tiling);
     if (p.a.is_k_major)
-        return (p.b.is_k_major ? kernel_of<WHICH, true, true> : kernel_of<WHICH, true, false>)(p.type);
-    return (p.b.is_k_major ? kernel_of<WHICH, false, true> : kernel_of<WHICH, false, false>)(p.type);
+        return (p.b.is_k_major ? kernel_of<WHICH, true, true>
+                               : kernel_of<WHICH, true, false>)(p.type);
+    return (p.b.is_k_major ? kernel_of<WHICH, false, true>
+                           : kernel_of<WHICH, false, false>)(p.type);
 }
 
 size_t shared_bytes(const Kernel &kernel, const unaligned_layout &layout) {
@@ -163,6 +178,13 @@ int64_t tiles_of(const matmul_product &p, Tiling t) {
     return (p.m + t.rows - 1) / t.rows * ((p.n + t.columns - 1) / t.columns);
 }
 
+// Two blocks that share a multiprocessor take less than twice as long as one.
+double cost_of(const matmul_product &p, Tiling t, int processors) {
+    const int64_t waves = (tiles_of(p, t) * p.batch + processors - 1) / processors,
+                  slices = (p.k + t.depth - 1) / t.depth;
+    return (waves == 1 ? 1 : 0.82 * waves) * (t.block_cost + t.slice_cost * slices);
+}
+
 } // namespace
 
 cudaError_t matmul_unaligned_lay_out(const matmul_product *product, unaligned_layout *layout) {
@@ -170,11 +192,19 @@ cudaError_t matmul_unaligned_lay_out(const matmul_product *product, unaligned_la
     int processors = 0;
     KERNEL_TRY(device_attribute(cudaDevAttrMultiProcessorCount, &processors));
     layout->tiling = 0;
-    while (layout->tiling < 4 && tiles_of(p, tiling_number(layout->tiling)) * p.batch > processors)
-        layout->tiling++;
-    layout->stages = 3;
+    for (int i = 1; i < TILINGS; i++)
+        if (cost_of(p, tiling_number(i), processors) <
+            cost_of(p, tiling_number(layout->tiling), processors))
+            layout->tiling = i;
     layout->blocks = tiles_of(p, tiling_number(layout->tiling));
+
+    // A third stage is worth less than a second block on each multiprocessor. A fourth gains
+    // nothing.
     const Kernel kernel = kernel_for(p, layout->tiling);
+    const size_t together = layout->blocks * p.batch > processors ? 2 : 1;
+    size_t room = 0;
+    KERNEL_TRY(shared_room(kernel.function, &room));
+    layout->stages = 3 * kernel.stage_bytes * together <= room ? 3 : 2;
     return reserve_shared_from(80, kernel.function, shared_bytes(kernel, *layout));
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct unaligned_layout {
     int tiling; /* which of the kernel's tiles of C a block takes */
-    int stages; /* of the ring in shared memory */
+    int stages; /* 2 or 3, of the ring in shared memory */
     int64_t blocks;
 } unaligned_layout;
 

@@ -30,11 +30,10 @@ static void try_ours(fixture *b) {
  * has the shared memory for `pipelined`. */
 static bool needs_more_than(const char *capability, const char *op, const char *variant) {
     if (strcmp(variant, "pipelined") == 0) return strcmp(capability, "80") != 0;
-    const bool uses_tensor_cores = strcmp(variant, "tensor") == 0 ||
-                                   strcmp(variant, "blocked") == 0 ||
-                                   strcmp(variant, "streaming") == 0 ||
-                                   strcmp(variant, "unaligned") == 0 ||
-                                   (strcmp(variant, "fused") == 0 && strcmp(op, "expm") == 0);
+    const bool uses_tensor_cores =
+        strcmp(variant, "tensor") == 0 || strcmp(variant, "blocked") == 0 ||
+        strcmp(variant, "streaming") == 0 || strcmp(variant, "unaligned") == 0 ||
+        (strcmp(variant, "fused") == 0 && strcmp(op, "expm") == 0);
     return uses_tensor_cores && strcmp(capability, "75") == 0;
 }
 

@@ -5,7 +5,7 @@
 #include "variants/matmul/matmul.h"
 
 /* With fewer blocks and a longer k than this, a few multiprocessors would do all the reading. */
-enum { FEW_BLOCKS = 48, LONG_K = 8192 };
+enum { FEW_BLOCKS = 48, LONG_K = 2048 };
 
 typedef struct state {
     matmul_product product;
