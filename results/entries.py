@@ -2,8 +2,8 @@
 
 Usage: entries.py GPUTUNE DATABASE TABLE.json
 
-A score is prepare / reuse + run, and a sweep times those two apart. So a case of spmv or solve
-that was swept at reuse=1000, or read from a file, gives the entries for other values of reuse too.
+A score is prepare / reuse + run, and a sweep times those two apart. So a case of matmul, solve or
+spmv that was swept at reuse=1000, or read from a file, gives entries for other values of reuse too.
 """
 
 import json
@@ -16,7 +16,11 @@ from typing import Any
 
 Entry = dict[str, Any]
 
-REUSES = {"spmv": (1, 10, 30, 100, 300, 1000), "solve": (3, 10, 30, 100, 300, 1000)}
+REUSES = {
+    "matmul": (30, 1000),
+    "solve": (3, 6, 10, 18, 30, 55, 100, 180, 300, 550, 1000),
+    "spmv": (1, 10, 30, 100, 300, 1000),
+}
 REUSES_OF_A_FILE = (1, 10, 100, 1000)
 MARGIN = 1.5
 CLOSE = 1.15
