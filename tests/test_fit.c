@@ -194,9 +194,13 @@ TEST(a_divided_search_gives_the_answer_of_a_whole_one) {
     assert_true(divided > 0 && divided < tried);
 }
 
-/* With windows this long, the second pass has blocks even if the first has warps. */
+/* Only the last 32,768 fits leave their other starts to the second pass. With long windows, that
+ * pass has blocks even if the first has warps. */
 TEST(the_second_pass_finishes_what_the_first_leaves) {
     need_gpu();
+    assert_int_equal(try_each(open_fixture("fit columns=3 rows=11100 window=20 windows=11000"),
+                              "scan:optimiser=newton", must_pass),
+                     2);
     assert_int_equal(try_each(open_fixture("fit columns=60 rows=1200"), "scan:optimiser=newton",
                               must_have_tried_other_starts),
                      2);

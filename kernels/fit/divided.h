@@ -14,7 +14,7 @@ typedef struct run_result {
 
 typedef struct divided_search {
     int64_t fit;
-    int first_start, finished; /* how many of the later runs are */
+    int first_start;
     run_result runs[LOSS_STARTS];
 } divided_search;
 
@@ -31,7 +31,6 @@ KERNEL_INLINE void divided_post(divided_search *d, const search *s) {
 KERNEL_INLINE void divided_open(divided_search *d, int64_t fit, const search *s) {
     d->fit = fit;
     d->first_start = s->first_start;
-    d->finished = 0;
     divided_post(d, s);
 }
 

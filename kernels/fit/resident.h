@@ -10,19 +10,20 @@ KERNEL_API cudaError_t thread_fits_launch(fits f, cudaStream_t stream);
 /* A warp or a block for each, with its window in shared memory. One that finishes takes the next.
  *
  * A fit that needs its other starts takes ten times as long, and could run on alone after the rest
- * are done. So the last fits leave those to a second pass, in which each start has a team. */
-typedef struct team_pass {
+ * are done. So the last fits leave those to a second pass, in which each start has a team. A third
+ * joins them. */
+typedef struct team_grid {
     bool by_block;
     int blocks;
-} team_pass;
+} team_grid;
 
 typedef struct team_counters {
-    unsigned long long taken[2]; /* in each pass */
+    unsigned long long taken[3]; /* in each pass */
     int divided;
 } team_counters;
 
 typedef struct team_layout {
-    team_pass passes[2];
+    team_grid first, later; /* for the first pass, and for the others */
     int most_divided;
     team_counters *counters;
     divided_search *divided;
