@@ -1,5 +1,6 @@
 """What a race or a sweep found. Times are in seconds."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from html import escape
@@ -55,11 +56,14 @@ class Case:
         return found
 
 
+def params_in(name: str) -> dict[str, int | str]:
+    """A whole number becomes an int. Any other value stays as it was written."""
+    pins = (pin.split("=", 1) for pin in name.split(":")[1:])
+    return {p: int(text) if re.fullmatch("0|-?[1-9][0-9]*", text) else text for p, text in pins}
+
+
 def case_from_json(found: dict[str, Any]) -> Case:
-    outcomes = [
-        Outcome(**row, params=dict(pin.split("=", 1) for pin in row["name"].split(":")[1:]))
-        for row in found["rows"]
-    ]
+    outcomes = [Outcome(**row, params=params_in(row["name"])) for row in found["rows"]]
     return Case(found["op"], found["label"], found["axes"], outcomes)
 
 

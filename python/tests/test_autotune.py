@@ -67,7 +67,7 @@ def test_configs_that_disagree_with_most_are_rejected():
     kernel = gputune.autotune(configs(1, 2, 3, 4), key=["n"])(add)
     with pytest.warns(gputune.TuningWarning, match="of 7 configs are rejected"):
         call(kernel)
-    assert faults_that_are("wrong", kernel) == {"1", "2", "3"}
+    assert faults_that_are("wrong", kernel) == {1, 2, 3}
     assert faults_that_are("ok", kernel) == {"unset"}
     assert "FAULT" not in kernel.best_config.kwargs
 
@@ -79,7 +79,7 @@ def test_a_config_that_skips_work_is_caught_on_unrevealing_inputs(start):
     kernel = gputune.autotune(configs(1), key=["n"])(add)
     with pytest.warns(gputune.TuningWarning, match="on new inputs"):
         call(kernel, out=out, x=x)
-    assert faults_that_are("wrong", kernel) == {"1"}
+    assert faults_that_are("wrong", kernel) == {1}
 
 
 def test_a_race_on_whole_zeros_is_held_again_once_they_are_filled():
@@ -159,7 +159,7 @@ def test_hooks_and_pruning_and_heuristics_are_as_tritons():
     with warnings.catch_warnings():
         warnings.simplefilter("error", gputune.TuningWarning)
         call(kernel, 128)
-    assert {each.params["BLOCK"] for each in outcomes(kernel).values()} == {"64", "128"}
+    assert {each.params["BLOCK"] for each in outcomes(kernel).values()} == {64, 128}
     raced = events[events.index("pre") - 1 : -2]
     assert raced == ["config", "pre", "post"] * (len(raced) // 3)
     assert events[-2:] == ["reset", "config"]
@@ -186,7 +186,7 @@ def test_a_new_size_starts_from_its_neighbours():
     leader = kernel.best_config.kwargs["BLOCK"]
     brief = gputune.autotune(configs(blocks=blocks), key=["n"], db="k.db", search=1)(add)
     call(brief, 2048)
-    assert [each.params["BLOCK"] for each in outcomes(brief).values()] == [str(leader)]
+    assert [each.params["BLOCK"] for each in outcomes(brief).values()] == [leader]
 
 
 def test_a_table_chooses_with_no_tuning():

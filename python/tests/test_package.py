@@ -87,6 +87,15 @@ def test_a_config_is_swept_and_reported(capsys):
         gputune.sweep("absent.ini")
 
 
+def test_a_stored_parameter_that_is_a_whole_number_is_an_int():
+    params = "param.STEP = 4\nparam.REAL = float\n"
+    Path("twice.ini").write_text(CONFIG.replace("call =", params + "call ="))
+    source = "void twice(const REAL *x, REAL *y, int n) { while (n--) y[n] = STEP / 2 * x[n]; }"
+    Path("twice.c").write_text(source)
+    gputune.sweep("twice.ini", quiet=True)
+    assert gputune.results().cases[0].best.params == {"STEP": 4, "REAL": "float"}
+
+
 def test_an_operation_follows_the_table_of_a_sweep():
     sparse = pytest.importorskip("scipy.sparse", reason="needs scipy")
     a = sparse.diags([-1.0, 3, -1], [-1, 0, 1], (50, 50))
