@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: tests/run.sh BUILD
-# Runs every test program, each in an empty folder of its own, and ends with the totals.
+# Runs every test program, each in an empty folder of its own, and ends with the totals. A line as
+# each program ends shows which are slow, and how far a run got if it is stopped.
 set -eu
 TEST_BUILD=$(cd "$1" && pwd)
 TEST_ROOT=$(pwd)
@@ -18,15 +19,19 @@ export TEST_BUILD TEST_ROOT TEST_DATA scratch CMOCKA_MESSAGE_OUTPUT=TAP PATH="$T
 jobs=$(nproc) # before OMP_NUM_THREADS, which nproc obeys
 export OMP_WAIT_POLICY=passive OMP_NUM_THREADS=4
 names=$(cd tests && ls test_*.c | sed 's/\.c$//')
-one='
-    mkdir "$scratch/$0" && cd "$scratch/$0" && "$TEST_BUILD/tests/$0" >"../$0.log" 2>&1
-    echo "exit $?" >>"$scratch/$0.log"'
+# Its $0 names the log, and its arguments are the command.
+logged='
+    began=$(date +%s)
+    "$@" >"$scratch/$0.log" 2>&1
+    status=$?
+    echo "exit $status" >>"$scratch/$0.log"
+    echo "$0 ended with status $status after $(($(date +%s) - began)) s"'
+one='mkdir "$scratch/$0" && cd "$scratch/$0" && set -- "$TEST_BUILD/tests/$0" &&'$logged
 # Usage: python_tests LOG PYTEST-ARGUMENT...
 python_tests() {
-    log=$scratch/$1.log status=0
+    log=$1
     shift
-    sh tests/python.sh "$@" >"$log" 2>&1 || status=$?
-    echo "exit $status" >>"$log"
+    sh -c "$logged" "$log" sh tests/python.sh "$@"
 }
 # Python's tests are long, and go beside the others where there are cores to spare.
 parts=python
