@@ -175,13 +175,13 @@ size_t shared_bytes(const Kernel &kernel, const unaligned_layout &layout) {
 }
 
 int64_t tiles_of(const matmul_product &p, Tiling t) {
-    return (p.m + t.rows - 1) / t.rows * ((p.n + t.columns - 1) / t.columns);
+    return ceil_div(p.m, t.rows) * ceil_div(p.n, t.columns);
 }
 
 // Two blocks that share a multiprocessor take less than twice as long as one.
 double cost_of(const matmul_product &p, Tiling t, int processors) {
-    const int64_t waves = (tiles_of(p, t) * p.batch + processors - 1) / processors,
-                  slices = (p.k + t.depth - 1) / t.depth;
+    const int64_t waves = ceil_div(tiles_of(p, t) * p.batch, processors),
+                  slices = ceil_div(p.k, t.depth);
     return (waves == 1 ? 1 : 0.82 * waves) * (t.block_cost + t.slice_cost * slices);
 }
 
