@@ -148,30 +148,23 @@ ON_BOTH(a_short_window_gets_the_best_of_its_optima) {
                      on_gpu ? 2 : 1);
 }
 
-static void answer_all(search *s, const window *w) {
-    while (s->asked.wants != WANT_NOTHING) {
-        const evaluation told = loss_answer((Alone){0}, w, &s->asked);
-        search_tell(s, &told);
-    }
-}
-
 /* As the kernel does it, but with the later runs in reverse. False if the first run is enough. */
 static bool search_divided(optimiser method, const window *w, search *s) {
     divided_search d;
     search_start(s, method, w);
     s->pause_after = 1;
-    answer_all(s, w);
+    search_answer_all((Alone){0}, s, w);
     if (!search_is_paused(s)) return false;
     divided_open(&d, 0, s);
     for (int run = LATER_RUNS - 1; run >= 0; run--) {
         search_start(s, method, w);
         divided_take(&d, run, s);
-        answer_all(s, w);
+        search_answer_all((Alone){0}, s, w);
         divided_post(&d, s);
     }
     search_start(s, method, w);
     divided_join(&d, s);
-    answer_all(s, w);
+    search_answer_all((Alone){0}, s, w);
     return true;
 }
 

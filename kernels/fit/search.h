@@ -133,14 +133,20 @@ KERNEL_INLINE void search_report(const search *s, const window *w, double *numbe
     integers[FIT_EVALUATIONS] = s->evaluations;
 }
 
+/* Answers the search's questions until it is over or paused. */
+TEAM_FUNCTION void search_answer_all(Team team, search *s, const window *w) {
+    while (s->asked.wants != WANT_NOTHING) {
+        const evaluation told = loss_answer(team, w, &s->asked);
+        search_tell(s, &told);
+    }
+}
+
 /* A whole fit, in which each member of the team keeps a search of its own. It suits a team of one.
  */
 TEAM_FUNCTION void search_through(Team team, optimiser method, const window *w, double *numbers,
                                   int32_t *integers) {
     search s;
-    for (search_start(&s, method, w); s.asked.wants != WANT_NOTHING;) {
-        const evaluation told = loss_answer(team, w, &s.asked);
-        search_tell(&s, &told);
-    }
+    search_start(&s, method, w);
+    search_answer_all(team, &s, w);
     search_report(&s, w, numbers, integers);
 }
