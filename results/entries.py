@@ -17,7 +17,7 @@ from typing import Any
 Entry = dict[str, Any]
 
 REUSES = {
-    "matmul": (30, 1000),
+    "matmul": (8, 30, 1000),
     "solve": (3, 6, 10, 18, 30, 55, 100, 180, 300, 550, 1000),
     "spmv": (1, 10, 30, 100, 300, 1000),
 }
