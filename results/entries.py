@@ -81,13 +81,13 @@ def at_reuse(entry: Entry, rows: list[Any], reuse: int) -> Entry:
 
 
 def replace_in(path: pathlib.Path, entries: list[Entry]) -> None:
-    """A table has a line for each entry."""
+    """A table has a line for each entry. Of two entries for one case, the later is kept."""
     lines = path.read_text().splitlines()
     head = [line for line in lines[:-2] if not line.startswith("    ")]
-    keys = {entry["key"] for entry in entries}
+    by_key = {entry["key"]: entry for entry in entries}
     earlier = [line.rstrip(",") for line in lines[len(head) : -2]]
-    kept = [line for line in earlier if json.loads(line)["key"] not in keys]
-    body = ",\n".join(kept + [f"    {json.dumps(entry)}" for entry in entries])
+    kept = [line for line in earlier if json.loads(line)["key"] not in by_key]
+    body = ",\n".join(kept + [f"    {json.dumps(entry)}" for entry in by_key.values()])
     path.write_text("\n".join([*head, body, *lines[-2:], ""]))
 
 
