@@ -40,6 +40,13 @@ TEST(choices_must_match_and_sizes_are_nearest) {
     FINDS("hpd", table, "inverse structure=hpd");
 }
 
+TEST(the_side_of_a_matrix_counts_for_more_than_the_batch) {
+    const gt_table *table = table_of(builtins(), JOINED(GEMM("24", "'n': 24, 'batch': 4096"),
+                                                        GEMM("40", "'n': 40, 'batch': 2048")));
+    FINDS("24", table, "gemm n=23 batch=1962");
+    FINDS("40", table, "gemm n=25 batch=1962");
+}
+
 TEST(another_cache_or_data_serves_only_where_no_valid_entry_has_the_same) {
     const gt_table *table =
         table_of(builtins(), JOINED(GEMM("8", "'n': 8"), GEMM("64", "'n': 64"),
@@ -245,6 +252,7 @@ TEST(an_audit_of_a_gpus_table_without_one_is_not_bad_news) {
 }
 
 RUN_TESTS(CASE(right_hand_sides_count_as_reuse), CASE(choices_must_match_and_sizes_are_nearest),
+          CASE(the_side_of_a_matrix_counts_for_more_than_the_batch),
           CASE(another_cache_or_data_serves_only_where_no_valid_entry_has_the_same),
           CASE(run_and_explain_take_an_entry_with_another_cache_and_data),
           CASE(accuracy_must_be_the_same_or_stricter),

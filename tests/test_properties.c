@@ -198,9 +198,9 @@ TEST(any_table_reads_back_and_gives_the_nearest_entry) {
         assert_int_equal(gt_table_lookup(table, spec, NULL, &pick, 1), 1);
         double least = INFINITY, distances[60];
         for (size_t i = 0; i < count; i++) {
-            distances[i] = fabs(log(sizes[i][0] / sizes[count][0])) +
+            distances[i] = 3 * fabs(log(sizes[i][0] / sizes[count][0])) +
                            fabs(log(sizes[i][1] / sizes[count][1])) +
-                           0.5 * (sizes[i][0] < sizes[count][0]);
+                           1.5 * (sizes[i][0] < sizes[count][0]);
             least = fmin(least, distances[i]);
         }
         NEAR(distances[strtol(pick.entry, NULL, 10)], least, 1e-4);

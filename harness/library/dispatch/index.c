@@ -7,6 +7,10 @@
  * 20 is still nearer to 16 than to 64. */
 static const double BELOW = 0.5;
 
+/* Such an axis is the side of a matrix. It sets the tile, and the work grows as up to its cube, so
+ * it counts for more than a batch does. */
+static const double SIDE_WEIGHT = 3;
+
 /* A range of the array, and a lower bound on the distance to its points. */
 typedef struct branch {
     point *first;
@@ -58,8 +62,10 @@ void index_build(point_index *index) {
 }
 
 static double gap(gt_match rule, double have, double wanted) {
-    if (have < wanted) return wanted - have + (rule == GT_MATCH_ROUND_UP ? BELOW : 0);
-    if (have > wanted) return rule == GT_MATCH_ACCURACY ? INFINITY : have - wanted;
+    const bool rounds_up = rule == GT_MATCH_ROUND_UP;
+    const double weight = rounds_up ? SIDE_WEIGHT : 1;
+    if (have < wanted) return weight * (wanted - have + (rounds_up ? BELOW : 0));
+    if (have > wanted) return rule == GT_MATCH_ACCURACY ? INFINITY : weight * (have - wanted);
     return 0;
 }
 
@@ -96,7 +102,7 @@ void index_search(const point_index *index, const float *query, neighbours *out)
                                                 : query[d];
         if (rounds_up && query[d] > index->high[d]) {
             inside[d] = index->high[d] + 0x1p-10F; /* every point stays below it */
-            shared += query[d] - inside[d];
+            shared += SIDE_WEIGHT * (query[d] - inside[d]);
         } else {
             shared += gap(index->rules[d], inside[d], query[d]);
         }
